@@ -1,0 +1,20 @@
+# One library for each folder: atomc_<name>, from every .cpp in it. Headers are included by their
+# path under compiler/.
+function(atomc_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  list(TRANSFORM arg_USES PREPEND atomc_)
+  add_library(atomc_${name} STATIC ${sources})
+  target_include_directories(atomc_${name} PUBLIC ${PROJECT_SOURCE_DIR}/compiler)
+  target_link_libraries(atomc_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# Each layer uses only those before it.
+add_subdirectory(support)
+add_subdirectory(target)
+
+add_subdirectory(ir)
+
+add_subdirectory(verify)
+
+add_subdirectory(tool)

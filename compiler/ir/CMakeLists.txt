@@ -1,0 +1,1 @@
+atomc_library(ir USES support)

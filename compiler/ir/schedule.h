@@ -1,0 +1,155 @@
+#pragma once
+
+#include "support/source_file.h"
+
+#include <gmpxx.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// The typed schedule. Names are resolved, `const`s are replaced by their values, and the tree is
+/// a plain value: analyses key their results on the addresses of its nodes.
+namespace atomc::ir {
+
+enum class Algebra { Ring, Group };
+
+enum class Type { Integer, Element };
+
+/// An index into Schedule::variables.
+using VariableId = unsigned;
+
+struct Variable {
+  enum class Kind { Register, Var, Let, LoopCounter, Matrix };
+
+  std::string name;
+  Kind kind = Kind::Var;
+  /// Empty for a scalar. Only a matrix can have two.
+  std::vector<unsigned> dimensions;
+  /// A matrix's entries, row by row.
+  std::vector<mpz_class> entries;
+  SourceRange where;
+
+  Type type() const { return kind == Kind::Register ? Type::Element : Type::Integer; }
+  /// The number of cells: 1 for a scalar.
+  unsigned size() const;
+};
+
+enum class Op {
+  // Of either type.
+  Constant, ///< `value`
+  Load,     ///< `variable`, with one operand for each of its dimensions
+  Select,   ///< `operands[0] ? operands[1] : operands[2]`; all three are evaluated
+  Negate,
+  Add,
+  Subtract,
+  Multiply,
+
+  // Elements.
+  Base,
+  Square,
+  Halve, ///< `value` halvings in a row, at least one
+  Invert,
+
+  // Integers.
+  Length, ///< k
+  Bit,    ///< `d[operands[0]]`
+  Not,
+  Divide,
+  Modulo,
+  ShiftLeft,
+  ShiftRight,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Equal,
+  NotEqual,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+  And,
+  Or,
+};
+
+/// Operands are evaluated left to right, all of them.
+struct Expr {
+  Op op = Op::Constant;
+  Type type = Type::Integer;
+  std::vector<Expr> operands;
+  mpz_class value;
+  VariableId variable = 0;
+  SourceRange where;
+};
+
+struct Stmt {
+  enum class Kind {
+    /// Brings `variable` into scope, with one of `values` for each cell. `values` is empty for a
+    /// matrix, and for registers that start unset.
+    Declare,
+    /// `places[i] = values[i]`. Every index and value is evaluated before anything is stored. A
+    /// place is a Load.
+    Assign,
+    /// `variable` runs over `values[0]` up to `values[1] - 1`, or down if `reverse`.
+    For,
+    /// Runs `body` while `values[0]` holds.
+    AtomicWhile,
+    /// Runs `body` if `values[0]` holds, else `otherwise`.
+    If,
+    /// Compares the elements `values[0]` and `values[1]`.
+    Check,
+    /// Fails if `values[0]` holds.
+    FailIf,
+    /// Gives `values[0]`. It is the last statement of the schedule, and stands nowhere else.
+    Return,
+  };
+
+  Kind kind = Kind::Assign;
+  VariableId variable = 0;
+  bool reverse = false;
+  std::vector<Expr> places;
+  std::vector<Expr> values;
+  std::vector<Stmt> body;
+  std::vector<Stmt> otherwise;
+  SourceRange where;
+};
+
+using Block = std::vector<Stmt>;
+
+enum class Property { Safe, Correct, Uniform, SquareDistinguisher, SafeErrors };
+
+/// The property's name in the language and in reports.
+const char *nameOf(Property property);
+
+/// A property that a `resists` clause lists.
+struct Resistance {
+  Property property = Property::SquareDistinguisher;
+  SourceRange where;
+};
+
+/// Computes `base ** exponent`.
+struct Schedule {
+  std::string name;
+  Algebra algebra = Algebra::Group;
+  std::string baseName;
+  std::string exponentName;
+  std::string lengthName;
+
+  /// Conditions on the exponent and its length, which read no variable.
+  std::vector<Expr> requirements;
+  bool leaksRounds = false;
+  bool mayFail = false;
+  std::vector<Resistance> resists;
+
+  /// One for each declaration, so two variables in different blocks may share a name.
+  std::vector<Variable> variables;
+  Block body;
+
+  /// The schedule's name in its header.
+  SourceRange where;
+  /// Owns the text that every range points into.
+  std::shared_ptr<const SourceFile> source;
+};
+
+} // namespace atomc::ir

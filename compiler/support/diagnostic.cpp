@@ -1,0 +1,71 @@
+#include "support/diagnostic.h"
+
+#include <algorithm>
+#include <cstdio>
+
+// llvm::SMDiagnostic drops the caret from a line that is not ASCII, and a character pasted from a
+// paper is just where the caret is needed.
+
+namespace atomc {
+namespace {
+
+/// How much of a long line is shown on either side of the caret.
+constexpr std::size_t contextBytes = 100;
+
+bool startsCharacter(char byte) {
+  return (static_cast<unsigned char>(byte) & 0xc0) != 0x80;
+}
+
+std::size_t countCharacters(std::string_view text) {
+  return std::ranges::count_if(text, startsCharacter);
+}
+
+std::string excerpt(std::string_view line, std::size_t at, std::size_t length) {
+  std::size_t from = at > contextBytes ? at - contextBytes : 0;
+  std::size_t to = std::min(line.size(), at + contextBytes);
+  while (from < at && !startsCharacter(line[from]))
+    ++from;
+  while (to < line.size() && !startsCharacter(line[to]))
+    ++to;
+
+  std::string shown = from > 0 ? "..." : "";
+  std::string marks(shown.size(), ' ');
+  for (const char byte : line.substr(from, to - from)) {
+    const bool control = static_cast<unsigned char>(byte) < 0x20 || byte == 0x7f;
+    shown += control && byte != '\t' ? '?' : byte;
+  }
+  for (const char byte : line.substr(from, at - from))
+    if (startsCharacter(byte))
+      marks += byte == '\t' ? '\t' : ' ';
+  const std::size_t width = countCharacters(line.substr(at, std::min(length, to - at)));
+  marks += '^' + std::string(width > 0 ? width - 1 : 0, '~');
+  return shown + (to < line.size() ? "...\n" : "\n") + marks + '\n';
+}
+
+} // namespace
+
+std::string Diagnostic::render() const {
+  const std::string headline =
+      (severity == Severity::Error ? ": error: " : ": warning: ") + message + '\n';
+  std::string text = "atomc" + headline;
+  if (where.file) {
+    const unsigned number = where.line();
+    const std::string_view line = where.file->lineText(number);
+    const std::size_t at =
+        std::min<std::size_t>(where.begin - where.file->lineStart(number), line.size());
+    text = where.file->path() + ':' + std::to_string(number) + ':' +
+           std::to_string(countCharacters(line.substr(0, at)) + 1) + headline +
+           excerpt(line, at, where.end - where.begin);
+  }
+  for (const std::string &note : notes)
+    text += "note: " + note + '\n';
+  if (!hint.empty())
+    text += "help: " + hint + '\n';
+  return text;
+}
+
+void report(const Diagnostic &diagnostic) {
+  std::fputs(diagnostic.render().c_str(), stderr);
+}
+
+} // namespace atomc

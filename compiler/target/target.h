@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// What the compiler knows of a chip. Each folder under targets/ defines its own.
+namespace atomc::target {
+
+enum class Optimize { Speed, Size };
+
+/// The functions of runtime/include/kernels.h.
+enum class Kernel {
+  Mul,
+  Sqr,
+  Add,
+  Sub,
+  Half,
+  Copy,
+  Cmov,
+  Cswap,
+  Gather,
+  AddLimbs,
+  SubLimbs,
+  ShiftRight,
+  IsZero,
+};
+
+struct KernelRequest {
+  /// The kernel `mul` becomes the symbol PREFIX + "mul". It is a C identifier.
+  std::string prefix;
+  unsigned modulusBits = 0;
+  Optimize optimize = Optimize::Speed;
+  /// Those that the program calls; no other need take up flash.
+  std::set<Kernel> needed;
+};
+
+struct KernelSet {
+  /// ATOMC_LIMBS: enough for the modulus, or more where the kernels work in blocks.
+  unsigned limbs = 0;
+  /// ATOMC_INVERSE_LIMBS.
+  unsigned inverseLimbs = 1;
+  /// A whole .S file, for GNU as and for Clang's assembler.
+  std::string assembly;
+  /// The most stack that a call of one kernel uses, its return address included.
+  unsigned stackBytes = 0;
+};
+
+/// A chip that programs are cross-compiled for, and run on in a simulator.
+struct Microcontroller {
+  std::uint32_t flashBytes = 0;
+  std::uint32_t ramBytes = 0;
+  /// The cross compiler, the Debian packages that provide it, and its flags for this chip.
+  std::string compiler;
+  std::string compilerPackages;
+  std::vector<std::string> compilerFlags;
+  /// The further flags that link an image for the simulator.
+  std::vector<std::string> imageFlags;
+  /// The simulator's executable beside atomc, and the Debian package that building it needs.
+  std::string simulator;
+  std::string simulatorPackage;
+  /// Whether simulated cycles are exact, or a model.
+  bool exactCycles = false;
+};
+
+struct Target {
+  std::string name;
+  /// LLVM's names for the chip. An empty triple is the machine that atomc runs on.
+  std::string triple;
+  std::string cpu;
+  unsigned limbBits = 0;
+  /// Writes kernels specialised to one size. Null where the portable C serves.
+  KernelSet (*generateKernels)(const KernelRequest &) = nullptr;
+  std::optional<Microcontroller> microcontroller;
+};
+
+const std::vector<Target> &allTargets();
+
+/// The target of that name, or an Error that lists the names.
+const Target &findTarget(std::string_view name);
+
+} // namespace atomc::target

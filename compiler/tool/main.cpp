@@ -1,0 +1,43 @@
+#include "support/version.h"
+#include "tool/command.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <vector>
+
+namespace atomc::tool {
+namespace {
+
+std::vector<std::unique_ptr<Command>> makeCommands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  return commands;
+}
+
+ExitStatus dispatch(int argc, char **argv) {
+  // The shared LLVM registers hundreds of options of its own.
+  llvm::cl::OptionCategory none("");
+  llvm::cl::HideUnrelatedOptions(none);
+  llvm::cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << "atomc " << version() << '\n'; });
+
+  const auto commands = makeCommands();
+  if (!llvm::cl::ParseCommandLineOptions(
+          argc, argv, "proves exponentiation schedules and compiles them to constant-flow code\n",
+          &llvm::errs()))
+    return ExitStatus::BadInput;
+  for (const auto &command : commands)
+    if (command->chosen())
+      return command->run();
+  throw Error("no command given", "'atomc --help' lists the commands");
+}
+
+} // namespace
+} // namespace atomc::tool
+
+int main(int argc, char **argv) {
+  try {
+    return static_cast<int>(atomc::tool::dispatch(argc, argv));
+  } catch (const atomc::Error &error) {
+    llvm::errs() << error.what();
+    return static_cast<int>(error.status());
+  }
+}

@@ -1,0 +1,1 @@
+atomc_library(verify USES ir)

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "ir/schedule.h"
+#include "support/diagnostic.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace atomc::verify {
+
+enum class Verdict { Proved, Refuted, Unknown };
+
+const char *nameOf(Verdict verdict);
+
+/// Inputs on which the interpreter has seen a property fail.
+struct Witness {
+  unsigned k = 1;
+  /// One for `safe` and `correct`, two for the others.
+  std::vector<mpz_class> exponents;
+  std::optional<mpz_class> base;
+  std::optional<mpz_class> modulus;
+};
+
+struct Outcome {
+  ir::Property property = ir::Property::Safe;
+  Verdict verdict = Verdict::Unknown;
+  /// Why the property is refuted or unknown.
+  Diagnostic explanation;
+  std::optional<Witness> witness;
+};
+
+/// A standalone SMT-LIB script whose answer is `unsat`.
+struct Obligation {
+  std::string name;
+  std::string script;
+};
+
+struct Options {
+  double timeoutSeconds = 60;
+  bool keepObligations = false;
+};
+
+struct Report {
+  /// `safe`, `correct`, `uniform`, then what the schedule lists under `resists`.
+  std::vector<Outcome> outcomes;
+  /// What the proofs rest on, if Options::keepObligations asked for it.
+  std::vector<Obligation> obligations;
+
+  bool proves(ir::Property property) const;
+  /// Failed if a claim is refuted, else Unknown if one is, else Done.
+  ExitStatus status() const;
+};
+
+Report verifySchedule(const ir::Schedule &schedule, const Options &options);
+
+} // namespace atomc::verify

@@ -1,0 +1,9 @@
+#include "targets/portable/description.h"
+
+namespace atomc::target {
+
+Target portableTarget() {
+  return {.name = "portable", .limbBits = 32};
+}
+
+} // namespace atomc::target

@@ -1,0 +1,11 @@
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+# One CTest entry for each folder, so that `ctest -j` shares the cores among them.
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(entry IN LISTS entries)
+  if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${entry} AND NOT entry MATCHES "^(Inputs|__pycache__)$")
+    add_test(NAME lit.${entry}
+             COMMAND Python3::Interpreter ${ATOMC_LIT} -sv -j1 --show-unsupported --no-progress-bar
+                     ${CMAKE_CURRENT_BINARY_DIR}/${entry})
+  endif()
+endforeach()
