@@ -48,8 +48,9 @@ void ATOMC_FN(cmov)(atomc_limb *r, const atomc_limb *a, atomc_limb mask);
 /* Exchanges a and b if the mask is set. */
 void ATOMC_FN(cswap)(atomc_limb *a, atomc_limb *b, atomc_limb mask);
 /* r = the number at `index` of `count` consecutive ones, all of which are read. count is at least
-   1 and index is below it. r is outside the table. */
-void ATOMC_FN(gather)(atomc_limb *r, const atomc_limb *table, size_t count, size_t index);
+   1 and index is below it. r is outside the table. Only the features of m matter. */
+void ATOMC_FN(gather)(atomc_limb *r, const atomc_limb *table, size_t count, size_t index,
+                      const atomc_modulus *m);
 
 /* r = a + (b & mask) and r = a - (b & mask) modulo R. They return the carry or borrow as a mask. */
 atomc_limb ATOMC_FN(add_limbs)(atomc_limb *r, const atomc_limb *a, const atomc_limb *b,
