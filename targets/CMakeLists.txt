@@ -1,1 +1,4 @@
+add_subdirectory(simulator)
+
+add_subdirectory(avr)
 add_subdirectory(portable)

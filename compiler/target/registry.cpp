@@ -1,6 +1,7 @@
 #include "target/target.h"
 
 #include "support/diagnostic.h"
+#include "targets/avr/description.h"
 #include "targets/portable/description.h"
 
 namespace atomc::target {
@@ -8,6 +9,7 @@ namespace atomc::target {
 const std::vector<Target> &allTargets() {
   static const std::vector<Target> targets{
       portableTarget(),
+      avrTarget(),
   };
   return targets;
 }

@@ -1,0 +1,2 @@
+target_sources(atomc_target PRIVATE description.cpp)
+add_subdirectory(simulator)
