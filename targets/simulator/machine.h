@@ -55,6 +55,8 @@ struct Architecture {
   unsigned registerCount = 0;
   /// Those that a function must leave as it found them.
   std::vector<unsigned> preservedRegisters;
+  /// Holds a function's first argument, if that is a single byte.
+  unsigned argumentRegister = 0;
 };
 
 /// A simulated processor with its memory. Errors are thrown as a Fault.

@@ -83,11 +83,10 @@ bool Monitor::beforeInstruction(const Step &step) {
   Site &here = site(position_);
   ++here.arrivals;
   instructionDigest_ = mix(instructionDigest_, position_);
-  if (wantsWrites) {
+  if (here.counted)
+    countArrival(here);
+  if (wantsWrites)
     writeSample();
-    if (here.counted)
-      positions_[position_].push_back(instructions_);
-  }
   ++instructions_;
   return true;
 }
@@ -131,6 +130,15 @@ void Monitor::interrupt(std::uint32_t stackPointer) {
   machine_.write(top - size, std::span(junk).first(size));
 }
 
+void Monitor::countArrival(Site &here) {
+  const std::uint8_t argument = machine_.reg(machine_.architecture().argumentRegister);
+  if (call_.countArgument.value_or(argument) != argument)
+    return;
+  ++here.count;
+  if (call_.leakage)
+    positions_[position_].push_back(instructions_);
+}
+
 /// The sample of the instruction that ran last.
 void Monitor::writeSample() {
   if (instructions_ > 0) {
@@ -144,7 +152,7 @@ void Monitor::writeSample() {
 std::map<std::string, std::uint64_t> Monitor::counts() {
   std::map<std::string, std::uint64_t> counts;
   for (const std::string &name : call_.count)
-    counts[name] = site(image_.symbol(name).address).arrivals;
+    counts[name] = site(image_.symbol(name).address).count;
   return counts;
 }
 

@@ -29,6 +29,7 @@ private:
     std::uint64_t arrivals = 0;
     std::uint64_t cycles = 0;
     bool counted = false;
+    std::uint64_t count = 0;
   };
 
   /// Instructions are aligned to two bytes on every target.
@@ -36,6 +37,7 @@ private:
   bool stop(std::string reason);
   bool handleEvents(const Step &step);
   void interrupt(std::uint32_t stackPointer);
+  void countArrival(Site &here);
   void writeSample();
   std::map<std::string, std::uint64_t> counts();
   std::vector<ProfileEntry> profile();

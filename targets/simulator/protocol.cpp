@@ -37,6 +37,7 @@ void fields(Call &m, auto field) {
   field("arguments", m.arguments);
   field("result_bytes", m.resultBytes);
   field("count", m.count);
+  field("count_argument", m.countArgument);
   field("step_limit", m.stepLimit);
   field("progress_every", m.progressEvery);
   field("interrupt_every", m.interruptEvery);

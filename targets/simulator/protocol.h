@@ -61,6 +61,8 @@ struct Call {
   unsigned resultBytes = 0;
   /// Code symbols to count arrivals at.
   std::vector<std::string> count;
+  /// Counts only the arrivals at which the first argument, a single byte, has this value.
+  std::optional<std::uint8_t> countArgument;
   /// A call that needs more instructions is a fault; 0 is no limit.
   std::uint64_t stepLimit = 0;
   /// Sends a Progress after every so many instructions.

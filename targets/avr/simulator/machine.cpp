@@ -34,7 +34,8 @@ AvrMachine::AvrMachine(bool externalRam) {
                    .pointerBytes = 2,
                    .ram = {ramStart, core_->ramend + 1U},
                    .registerCount = 32,
-                   .preservedRegisters = {28, 29}};
+                   .preservedRegisters = {28, 29},
+                   .argumentRegister = 24};
   for (unsigned i = 1; i <= 17; ++i)
     architecture_.preservedRegisters.push_back(i);
   effects_.reserve(0x10000);
