@@ -1,0 +1,124 @@
+#pragma once
+
+#include "support/diagnostic.h"
+#include "target/target.h"
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace llvm::json {
+class Value;
+} // namespace llvm::json
+
+/// Checks linked AVR and Thumb machine code for flow that depends on a secret.
+namespace atomc::audit {
+
+/// What one pointer-sized parameter holds.
+struct Argument {
+  enum class Kind {
+    SecretBuffer,
+    /// Bytes that may have any value, and may steer the code.
+    PublicBuffer,
+    SecretValue,
+    PublicValue,
+    /// A secret buffer if the code uses it as a pointer, else a secret value.
+    Inferred,
+  };
+  Kind kind = Kind::Inferred;
+  /// What findings call it. Buffers of one name are the same memory in all calls of a scenario.
+  std::string name;
+  /// A buffer's bytes, or 0 if unknown; a public value itself.
+  std::uint32_t number = 0;
+};
+
+struct Call {
+  std::string function;
+  std::vector<Argument> arguments;
+  /// The stack that the header claims, with the return address where a call pushes one.
+  std::optional<std::uint32_t> claimedStackBytes;
+  /// The size of the returned value, which is no leftover secret. Unset means an `int`.
+  std::optional<unsigned> resultBytes;
+};
+
+/// Calls made one after the other, such as NAME_init and NAME_exp.
+using Scenario = std::vector<Call>;
+
+struct Request {
+  std::vector<Scenario> scenarios;
+  /// The function `uint8_t f(uint8_t)` whose argument becomes public. Empty allows none.
+  std::string declassifier;
+  /// Whether secret addresses are a declared leak, as under `--memory indexed`.
+  bool secretAddresses = false;
+  /// The function `void *f(void *array, size_t bytes, size_t offset)`, which returns
+  /// `array + offset`. A store at a secret address must go through a pointer that it returned, and
+  /// is taken to stay within those bytes.
+  std::string locator;
+  /// Whether a secret left on the stack or in a register is a finding.
+  bool checkLeftovers = true;
+  /// Variables of the image that hold secrets, and those that hold their initial, public values.
+  std::vector<std::string> secretSymbols;
+  std::vector<std::string> publicSymbols;
+  std::uint64_t stepLimit = 500'000'000;
+};
+
+struct Finding {
+  enum class Kind {
+    Branch,
+    Skip,
+    Address,
+    VariableTime,
+    StackLeftover,
+    RegisterLeftover,
+    StackFigure,
+    /// The audit could not follow the code from here. It is no leak, and it is not clean.
+    Incomplete,
+  };
+  Kind kind = Kind::Incomplete;
+  std::uint32_t address = 0;
+  std::string instruction;
+  std::string function;
+  /// The functions that led there, innermost first.
+  std::vector<std::string> callers;
+  std::vector<std::string> secrets;
+  std::string message;
+};
+
+struct FunctionReport {
+  std::string function;
+  /// Its arguments, with what was inferred.
+  std::vector<Argument> arguments;
+  /// The peak, measured as `Call::claimedStackBytes` is.
+  std::uint32_t stackBytes = 0;
+};
+
+struct Report {
+  std::string target;
+  std::vector<FunctionReport> functions;
+  std::vector<Finding> findings;
+  /// The declared leaks that the code made use of, and what else the verdict rests on.
+  std::vector<std::string> assumptions;
+  /// The instructions that were interpreted; a remembered call counts once.
+  std::uint64_t steps = 0;
+
+  bool clean() const { return findings.empty(); }
+  /// Done if clean, Unknown if every finding is Incomplete, else Failed.
+  ExitStatus status() const;
+};
+
+/// Audits a linked ELF file, whose header tells the target. A bad file or symbol is an Error.
+Report auditImage(const std::string &path, const Request &request);
+
+/// Builds every .c, .S and .o file of a folder with the target's cross compiler, and audits that.
+Report auditFolder(const std::string &folder, const target::Target &target, const Request &request);
+
+Diagnostic diagnose(const Finding &finding, Severity severity = Severity::Error);
+
+/// A request as the manifest keeps it, under "audit". A malformed one is an Error.
+llvm::json::Value toJson(const Request &request);
+Request requestFromJson(const llvm::json::Value &json);
+
+llvm::json::Value toJson(const Report &report);
+
+} // namespace atomc::audit
