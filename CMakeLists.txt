@@ -32,6 +32,8 @@ if(ATOMC_LLD)
   add_link_options(-B${lld_folder} -fuse-ld=lld)
 endif()
 
+add_subdirectory(grammar)
+add_subdirectory(schedules)
 add_subdirectory(compiler)
 
 include(CTest)

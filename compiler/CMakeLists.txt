@@ -14,6 +14,8 @@ add_subdirectory(support)
 add_subdirectory(target)
 
 add_subdirectory(ir)
+add_subdirectory(syntax)
+add_subdirectory(sema)
 
 add_subdirectory(verify)
 

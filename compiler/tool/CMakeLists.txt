@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(atomc ${sources})
 target_link_libraries(atomc PRIVATE atomc_verify)
+target_link_libraries(atomc PRIVATE atomc_sema atomc_schedules)
 install(TARGETS atomc)

@@ -1,0 +1,1 @@
+atomc_library(sema USES ir PRIVATE atomc_syntax)

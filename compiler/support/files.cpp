@@ -1,0 +1,157 @@
+#include "support/files.h"
+
+#include "support/diagnostic.h"
+#include "support/limits.h"
+#include "support/number.h"
+#include "support/wording.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/ConvertUTF.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+namespace atomc {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr const char *saveAsUtf8 = "save it as plain text in UTF-8";
+
+[[noreturn]] void failToRead(const std::string &path, int code) {
+  const char *hint = code == ENOENT   ? "check the spelling of the path"
+                     : code == EISDIR ? "name a file inside it"
+                                      : "check the path and its permissions";
+  throw Error("cannot read '" + path + "': " + std::strerror(code), hint);
+}
+
+std::string describeSize(std::size_t bytes) {
+  constexpr std::size_t megabyte = 1 << 20;
+  return bytes % megabyte == 0 ? std::to_string(bytes / megabyte) + " MB"
+                               : std::to_string(bytes) + " bytes";
+}
+
+/// Reads in pieces, since a pipe has no size and a device may never end.
+std::string readBytes(const std::string &path, std::size_t maxBytes) {
+  const auto close = [](std::FILE *file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"));
+  if (!file)
+    failToRead(path, errno);
+  std::string bytes;
+  std::array<char, 1 << 14> piece;
+  while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), file.get())) {
+    bytes.append(piece.data(), count);
+    if (bytes.size() > maxBytes)
+      throw Error("'" + path + "' is larger than the limit of " + describeSize(maxBytes),
+                  "check that it is the file that you meant");
+  }
+  if (std::ferror(file.get()))
+    failToRead(path, errno);
+  return bytes;
+}
+
+std::string fromUtf16(const std::string &path, const std::string &bytes) {
+  std::string text;
+  if (bytes.size() % 2 != 0 ||
+      !llvm::convertUTF16ToUTF8String(llvm::ArrayRef(bytes.data(), bytes.size()), text))
+    throw Error("'" + path + "' starts as UTF-16, but is not valid UTF-16", saveAsUtf8);
+  return text;
+}
+
+/// ASCII in UTF-16 has a zero in every other byte.
+bool looksLikeUtf16(std::string_view bytes) {
+  const std::string_view start = bytes.substr(0, 16);
+  for (std::size_t i = 1; i < start.size(); ++i)
+    if ((start[i] == 0) == (start[i - 1] == 0))
+      return false;
+  return start.size() >= 4;
+}
+
+std::string withUnixLineEnds(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\r')
+      result += text[i];
+    else if (!text.substr(i + 1).starts_with('\n'))
+      result += '\n';
+  }
+  return result;
+}
+
+void requireUtf8(const std::string &path, const std::string &text) {
+  const auto *begin = reinterpret_cast<const llvm::UTF8 *>(text.data());
+  const llvm::UTF8 *stop = begin;
+  if (llvm::isLegalUTF8String(&stop, begin + text.size()))
+    return;
+  const unsigned offset = stop - begin;
+  std::string shown = text;
+  std::replace_if(
+      shown.begin() + offset, shown.end(), [](unsigned char byte) { return byte >= 0x80; }, '?');
+  const SourceFile file(path, std::move(shown));
+  throw Error({&file, offset, offset + 1}, "the byte " + toHex(*stop) + " is not valid UTF-8 here",
+              "the file is binary or in another encoding; " + std::string(saveAsUtf8));
+}
+
+std::string hintForNumber(std::string_view text) {
+  const std::size_t foreign = firstNonAscii(text);
+  if (foreign != std::string_view::npos) {
+    const CharacterAdvice advice = adviseOnCharacter(text.substr(foreign));
+    return "it holds " + advice.name + "; " + advice.hint;
+  }
+  if (parseNatural("0x" + std::string(text)))
+    return "a hexadecimal number starts with 0x";
+  return "write it in decimal, or in hexadecimal after 0x; @PATH reads it from a file";
+}
+
+} // namespace
+
+std::shared_ptr<const SourceFile> readTextFile(const std::string &path, std::size_t maxBytes) {
+  return decodeText(path, readBytes(path, maxBytes));
+}
+
+std::shared_ptr<const SourceFile> decodeText(const std::string &path, std::string bytes) {
+  if (bytes.starts_with("\xff\xfe\0\0"sv) || bytes.starts_with("\0\0\xfe\xff"sv))
+    throw Error("'" + path + "' is in UTF-32", saveAsUtf8);
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"))
+    bytes = fromUtf16(path, bytes);
+  else if (bytes.starts_with("\xef\xbb\xbf"))
+    bytes.erase(0, 3);
+  if (looksLikeUtf16(bytes))
+    throw Error("'" + path + "' seems to be UTF-16 without a byte-order mark", saveAsUtf8);
+  if (bytes.find('\0') != std::string::npos)
+    throw Error("'" + path + "' is a binary file, not text",
+                "check that it is the file that you meant, and " + std::string(saveAsUtf8));
+  std::string text = withUnixLineEnds(bytes);
+  requireUtf8(path, text);
+  return std::make_shared<const SourceFile>(path, std::move(text));
+}
+
+mpz_class readIntegerArgument(std::string_view argument, std::string_view what) {
+  std::shared_ptr<const SourceFile> file;
+  std::string subject(what);
+  if (argument.starts_with('@')) {
+    file = readTextFile(std::string(argument.substr(1)), limits::sourceBytes);
+    subject += " (from '" + file->path() + "')";
+    argument = file->text();
+  }
+  const std::string_view text = llvm::StringRef(argument).trim();
+  const bool negative = text.starts_with('-');
+  if (const std::optional<mpz_class> magnitude = parseNatural(text.substr(negative)))
+    return negative ? mpz_class(-*magnitude) : *magnitude;
+  throw Error(subject + (text.empty() ? " is empty" : " is not a number: " + quote(text)),
+              hintForNumber(text));
+}
+
+mpz_class readNaturalArgument(std::string_view argument, std::string_view what) {
+  mpz_class number = readIntegerArgument(argument, what);
+  if (number < 0)
+    throw Error(std::string(what) + " is negative", "give a number that is 0 or more");
+  return number;
+}
+
+} // namespace atomc

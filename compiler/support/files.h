@@ -1,0 +1,27 @@
+#pragma once
+
+#include "support/source_file.h"
+
+#include <gmpxx.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+/// Reads what a user hands over. Each function throws an Error that names the cause.
+namespace atomc {
+
+/// Reads a file or a pipe of at most `maxBytes`, and decodes it as `decodeText` does.
+std::shared_ptr<const SourceFile> readTextFile(const std::string &path, std::size_t maxBytes);
+
+/// Takes UTF-8, or UTF-16 with a byte-order mark. Drops the mark, and makes CRLF and CR into '\n'.
+std::shared_ptr<const SourceFile> decodeText(const std::string &path, std::string bytes);
+
+/// Reads a natural number from the command line: decimal, 0x-hexadecimal, or `@PATH` for a file
+/// that holds one. `what` names it in errors, as in "--modulus".
+mpz_class readNaturalArgument(std::string_view argument, std::string_view what);
+
+/// The same, with an optional minus sign.
+mpz_class readIntegerArgument(std::string_view argument, std::string_view what);
+
+} // namespace atomc

@@ -1,0 +1,1 @@
+atomc_library(syntax USES ir PRIVATE atomc_grammar)

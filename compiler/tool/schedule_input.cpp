@@ -1,0 +1,73 @@
+#include "tool/schedule_input.h"
+
+#include "support/diagnostic.h"
+#include "support/files.h"
+#include "support/limits.h"
+#include "support/wording.h"
+#include "tool/library.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace atomc::tool {
+namespace {
+
+[[noreturn]] void failUnknown(const std::string &name) {
+  std::vector<std::string> names;
+  for (const LibrarySchedule &schedule : library())
+    names.emplace_back(schedule.name);
+  throw Error("no such file or library schedule: '" + name + "'",
+              suggestName(llvm::sys::path::stem(name), names,
+                          "check the path; the library has " + llvm::join(names, ", ")));
+}
+
+std::shared_ptr<const SourceFile> findSource(const std::string &name) {
+  llvm::sys::fs::file_status status;
+  const bool missing = llvm::sys::fs::status(name, status) == std::errc::no_such_file_or_directory;
+  // A folder does not hide a library schedule: it is often the output of `compile NAME -o NAME`.
+  if (missing || llvm::sys::fs::is_directory(status))
+    for (const LibrarySchedule &schedule : library())
+      if (schedule.name == name)
+        return decodeText(name + ".sched", std::string(schedule.text));
+  if (missing)
+    failUnknown(name);
+  return readTextFile(name, limits::sourceBytes);
+}
+
+} // namespace
+
+ScheduleInput::ScheduleInput(llvm::cl::SubCommand &subcommand)
+    : definitions_("D", llvm::cl::Prefix, llvm::cl::value_desc("NAME=VALUE"),
+                   llvm::cl::desc("Give a const of the schedule another value"),
+                   llvm::cl::sub(subcommand)) {}
+
+sema::Definitions ScheduleInput::definitions() const {
+  sema::Definitions result;
+  for (const std::string &definition : definitions_) {
+    const std::size_t equals = definition.find('=');
+    if (equals == 0 || equals == std::string::npos)
+      throw Error("-D takes NAME=VALUE, not " + quote(definition), "write it as in '-D W=5'");
+    const std::string name = definition.substr(0, equals);
+    result[name] = readIntegerArgument(definition.substr(equals + 1), "the value of -D " + name);
+  }
+  return result;
+}
+
+ir::Schedule ScheduleInput::load(const std::string &fileOrLibraryName) const {
+  return std::move(loadAll({fileOrLibraryName}).front());
+}
+
+std::vector<ir::Schedule>
+ScheduleInput::loadAll(const std::vector<std::string> &filesOrLibraryNames) const {
+  const sema::Definitions values = definitions();
+  std::set<std::string> constants;
+  std::vector<ir::Schedule> schedules;
+  schedules.reserve(filesOrLibraryNames.size());
+  for (const std::string &name : filesOrLibraryNames)
+    schedules.push_back(sema::readSchedule(findSource(name), values, constants));
+  sema::checkDefinitions(values, constants);
+  return schedules;
+}
+
+} // namespace atomc::tool
