@@ -35,6 +35,7 @@ endif()
 add_subdirectory(grammar)
 add_subdirectory(schedules)
 add_subdirectory(compiler)
+add_subdirectory(runtime)
 
 include(CTest)
 if(BUILD_TESTING)

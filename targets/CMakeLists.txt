@@ -1,4 +1,5 @@
 add_subdirectory(simulator)
 
 add_subdirectory(avr)
+add_subdirectory(host)
 add_subdirectory(portable)

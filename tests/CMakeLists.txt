@@ -11,4 +11,6 @@ function(atomc_gtest name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+add_subdirectory(support)
 add_subdirectory(lit)
+add_subdirectory(runtime)

@@ -2,12 +2,14 @@
 
 #include "support/diagnostic.h"
 #include "targets/avr/description.h"
+#include "targets/host/description.h"
 #include "targets/portable/description.h"
 
 namespace atomc::target {
 
 const std::vector<Target> &allTargets() {
   static const std::vector<Target> targets{
+      hostTarget(),
       portableTarget(),
       avrTarget(),
   };

@@ -20,6 +20,9 @@ struct RuntimeRequest {
   std::set<std::string> calls;
   /// The odd modulus of `setup_fixed`.
   std::optional<mpz_class> fixedModulus;
+  /// Lets whoever compiles the sources choose ATOMC_LIMB_BITS. Only for a target without assembly,
+  /// and a driver in C that is written in terms of the macros.
+  bool anyLimbSize = false;
 };
 
 /// The sources under runtime/ and a target's kernels, specialised to one program.

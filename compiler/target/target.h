@@ -47,6 +47,8 @@ struct KernelSet {
   std::string assembly;
   /// The most stack that a call of one kernel uses, its return address included.
   unsigned stackBytes = 0;
+  /// Whether the assembly also defines PREFIX + "cpu_features", which returns `features`.
+  bool detectsFeatures = false;
 };
 
 /// A chip that programs are cross-compiled for, and run on in a simulator.
@@ -75,6 +77,9 @@ struct Target {
   /// Writes kernels specialised to one size. Null where the portable C serves.
   KernelSet (*generateKernels)(const KernelRequest &) = nullptr;
   std::optional<Microcontroller> microcontroller;
+  /// Writes `wipe_stack` of runtime/include/arith.h, to follow the kernels in their file. Null
+  /// where the portable C serves.
+  std::string (*generateStackWipe)(const std::string &symbol, unsigned bytes) = nullptr;
 };
 
 const std::vector<Target> &allTargets();

@@ -23,7 +23,7 @@ typedef struct {
 } atomc_context;
 
 /* Sets up a context from ATOMC_BYTES bytes, which may start with zeros. An even modulus clears
-   ctx->valid and is replaced by 2^(8 * ATOMC_BYTES) - 1, so that the same code runs. */
+   ctx->valid and is replaced by R - 1, so that the same code runs. */
 void ATOMC_FN(setup)(atomc_context *ctx, const uint8_t *modulus);
 
 /* Sets up a context for the public modulus that was fixed at compile time. */

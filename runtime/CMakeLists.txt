@@ -1,0 +1,23 @@
+file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS *.c *.h)
+
+# atomc carries the sources as text, and finds each by its name alone.
+set(embedded ${PROJECT_BINARY_DIR}/generated/runtime_files.inc)
+set(entries "")
+foreach(path IN LISTS runtime_files)
+  get_filename_component(name ${path} NAME)
+  file(READ ${path} text)
+  string(APPEND entries "{\"${name}\", R\"source(${text})source\"},\n")
+endforeach()
+file(WRITE ${embedded}.new "${entries}")
+file(COPY_FILE ${embedded}.new ${embedded} ONLY_IF_DIFFERENT)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${runtime_files})
+target_include_directories(atomc_target PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+# One instance, so that editors and linters know how to compile each file.
+add_library(atomc_runtime_sample OBJECT EXCLUDE_FROM_ALL ${runtime_files})
+set_target_properties(atomc_runtime_sample PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_include_directories(atomc_runtime_sample PUBLIC include mp mp/kernels)
+target_compile_options(atomc_runtime_sample PUBLIC "-DATOMC_FN(name)=sample_##name")
+target_compile_definitions(atomc_runtime_sample PUBLIC
+  ATOMC_LIMB_BITS=32 ATOMC_LIMBS=2 ATOMC_INVERSE_LIMBS=1 ATOMC_BYTES=8 ATOMC_FEATURES=0
+  ATOMC_WIPE_BYTES=1024 ATOMC_FIXED_LIMBS=1,0,0,0,0xffffffff)

@@ -1,0 +1,84 @@
+/* Sums and products of limbs with their carries, for the kernels in C. */
+#ifndef ATOMC_CARRY_H
+#define ATOMC_CARRY_H
+
+#include "limb.h"
+
+/* A double-width product is a library call that branches on Armv6-M and AVR, and an instruction of
+   variable time on Armv7-M. There, and without a double-width type, limbs are multiplied in halves.
+   Define ATOMC_NARROW_MULTIPLY for any other chip of that kind. */
+#if !defined(ATOMC_NARROW_MULTIPLY) &&                                                             \
+    (defined(__AVR__) || defined(__ARM_ARCH_6M__) || defined(__ARM_ARCH_7M__) ||                   \
+     defined(__ARM_ARCH_8M_BASE__) || (ATOMC_LIMB_BITS == 64 && !defined(__SIZEOF_INT128__)))
+#define ATOMC_NARROW_MULTIPLY
+#endif
+
+/* The low limb of a * b. The 1u keeps a narrow limb from becoming a signed int. */
+ATOMC_INLINE atomc_limb atomc_low_product(atomc_limb a, atomc_limb b) {
+  return (atomc_limb)(1u * a * b);
+}
+
+#ifdef ATOMC_NARROW_MULTIPLY
+
+#define ATOMC_HALF_BITS (ATOMC_LIMB_BITS / 2)
+#define ATOMC_LOW(x) ((atomc_limb)((x) & ATOMC_ALL_ONES >> ATOMC_HALF_BITS))
+#define ATOMC_HIGH(x) ((atomc_limb)((x) >> ATOMC_HALF_BITS))
+
+/* Returns the low limb of a * b + c + *carry, and leaves the high limb in *carry. */
+ATOMC_INLINE atomc_limb atomc_multiply_add(atomc_limb a, atomc_limb b, atomc_limb c,
+                                           atomc_limb *carry) {
+  const atomc_limb low = (atomc_limb)(atomc_low_product(ATOMC_LOW(a), ATOMC_LOW(b)) + ATOMC_LOW(c) +
+                                      ATOMC_LOW(*carry));
+  const atomc_limb cross = (atomc_limb)(atomc_low_product(ATOMC_HIGH(a), ATOMC_LOW(b)) +
+                                        ATOMC_HIGH(low) + ATOMC_HIGH(c));
+  const atomc_limb middle = (atomc_limb)(atomc_low_product(ATOMC_LOW(a), ATOMC_HIGH(b)) +
+                                         ATOMC_LOW(cross) + ATOMC_HIGH(*carry));
+  *carry = (atomc_limb)(atomc_low_product(ATOMC_HIGH(a), ATOMC_HIGH(b)) + ATOMC_HIGH(cross) +
+                        ATOMC_HIGH(middle));
+  return (atomc_limb)(middle << ATOMC_HALF_BITS | ATOMC_LOW(low));
+}
+
+#else
+
+#if ATOMC_LIMB_BITS == 64
+__extension__ typedef unsigned __int128 atomc_double_limb;
+#elif ATOMC_LIMB_BITS == 32
+typedef uint64_t atomc_double_limb;
+#else
+typedef uint32_t atomc_double_limb;
+#endif
+
+ATOMC_INLINE atomc_limb atomc_multiply_add(atomc_limb a, atomc_limb b, atomc_limb c,
+                                           atomc_limb *carry) {
+  const atomc_double_limb sum = (atomc_double_limb)a * b + c + *carry;
+  *carry = (atomc_limb)(sum >> ATOMC_LIMB_BITS);
+  return (atomc_limb)sum;
+}
+
+#endif
+
+/* a + b + *carry and a - b - *borrow, where a carry or borrow is 0 or 1. It comes from the top
+   bits, because some compilers branch on a comparison, and even on a wider sum. */
+ATOMC_INLINE atomc_limb atomc_add_carry(atomc_limb a, atomc_limb b, atomc_limb *carry) {
+  const atomc_limb sum = (atomc_limb)(a + b + *carry);
+  *carry = atomc_opaque((atomc_limb)((a & b) | ((a | b) & ~sum)) >> ATOMC_TOP_BIT);
+  return sum;
+}
+
+ATOMC_INLINE atomc_limb atomc_sub_borrow(atomc_limb a, atomc_limb b, atomc_limb *borrow) {
+  const atomc_limb difference = (atomc_limb)(a - b - *borrow);
+  *borrow = atomc_opaque((atomc_limb)((~a & b) | ((~a | b) & difference)) >> ATOMC_TOP_BIT);
+  return difference;
+}
+
+/* A mask: whether x is zero. */
+ATOMC_INLINE atomc_limb atomc_limb_is_zero(atomc_limb x) {
+  const atomc_limb spread = atomc_opaque(x | atomc_opaque((atomc_limb)(0 - x)));
+  return (atomc_limb)~atomc_mask(spread >> ATOMC_TOP_BIT);
+}
+
+/* r = t mod n, where t is below 2n and has the mask `top` as one more bit. */
+void ATOMC_FN(reduce_once)(atomc_limb *r, const atomc_limb *t, atomc_limb top,
+                           const atomc_modulus *m);
+
+#endif

@@ -1,0 +1,5 @@
+#include "limb.h"
+
+void ATOMC_FN(half)(atomc_limb *r, const atomc_limb *a, const atomc_modulus *m) {
+  ATOMC_FN(shift_right)(r, ATOMC_FN(add_limbs)(r, a, m->n, atomc_mask(a[0])));
+}

@@ -1,0 +1,37 @@
+/* Constant-flow operations on one limb, and helpers that the arithmetic's files share. */
+#ifndef ATOMC_LIMB_H
+#define ATOMC_LIMB_H
+
+#include "arith.h"
+
+#ifdef __GNUC__
+#define ATOMC_INLINE static inline __attribute__((__unused__, __always_inline__))
+#else
+#define ATOMC_INLINE static inline
+#endif
+
+#define ATOMC_ALL_ONES ((atomc_limb) ~(atomc_limb)0)
+#define ATOMC_LIMB_BYTES (ATOMC_LIMB_BITS / 8)
+#define ATOMC_TOP_BIT (ATOMC_LIMB_BITS - 1)
+
+/* Hides a value from the optimizer, which could otherwise turn a mask into a branch, or a loop
+   into a call of memcpy or memset. Clang on AVR has no register operand wider than 16 bits. */
+ATOMC_INLINE atomc_limb atomc_opaque(atomc_limb x) {
+#if defined(__GNUC__) && !(defined(__AVR__) && ATOMC_LIMB_BITS > 16)
+  __asm__ __volatile__("" : "+r"(x));
+  return x;
+#else
+  volatile atomc_limb hidden = x;
+  return hidden;
+#endif
+}
+
+/* The lowest bit of x as a mask. */
+ATOMC_INLINE atomc_limb atomc_mask(atomc_limb x) {
+  return atomc_opaque((atomc_limb)(0 - atomc_opaque(x & 1)));
+}
+
+/* r = a big-endian integer that is no longer than a number. */
+void ATOMC_FN(load)(atomc_limb *r, const uint8_t *bytes, size_t length);
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(atomc_target PRIVATE description.cpp)
