@@ -2,6 +2,7 @@
 
 #include "support/diagnostic.h"
 #include "targets/avr/description.h"
+#include "targets/cortex-m/description.h"
 #include "targets/host/description.h"
 #include "targets/portable/description.h"
 
@@ -12,6 +13,8 @@ const std::vector<Target> &allTargets() {
       hostTarget(),
       portableTarget(),
       avrTarget(),
+      cortexM0Target(),
+      cortexM4Target(),
   };
   return targets;
 }

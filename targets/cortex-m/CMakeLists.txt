@@ -1,0 +1,3 @@
+target_sources(atomc_target PRIVATE assembler.cpp description.cpp kernels.cpp moves.cpp
+               multiply_blocks.cpp multiply_compact.cpp multiply_halves.cpp sums.cpp writer.cpp)
+add_subdirectory(simulator)

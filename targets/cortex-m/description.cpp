@@ -1,0 +1,40 @@
+#include "targets/cortex-m/description.h"
+
+#include "targets/cortex-m/kernels.h"
+
+namespace atomc::target {
+namespace {
+
+using cortex_m::Core;
+
+template <Core core> Target describe(const std::string &cpu, const std::string &triple) {
+  const Microcontroller chip{
+      .flashBytes = flashBytes(core),
+      .ramBytes = ramBytes(core),
+      .compiler = "arm-none-eabi-gcc",
+      .compilerPackages = "gcc-arm-none-eabi libnewlib-arm-none-eabi",
+      .compilerFlags = {"-mcpu=" + cpu, "-mthumb"},
+      // The simulator calls functions by name, so the entry point is only a number.
+      .imageFlags = {"-nostartfiles", "-Wl,-Ttext=0x100,-Tdata=0x20000000,--entry=0x101"},
+      .simulator = "atomc-sim-" + cpu,
+      .simulatorPackage = "libunicorn-dev"};
+  return {.name = cpu,
+          .triple = triple,
+          .cpu = cpu,
+          .limbBits = 32,
+          .generateKernels =
+              [](const KernelRequest &request) { return cortex_m::generateKernels(core, request); },
+          .microcontroller = chip};
+}
+
+} // namespace
+
+Target cortexM0Target() {
+  return describe<Core::M0>("cortex-m0", "thumbv6m-none-eabi");
+}
+
+Target cortexM4Target() {
+  return describe<Core::M4>("cortex-m4", "thumbv7em-none-eabi");
+}
+
+} // namespace atomc::target

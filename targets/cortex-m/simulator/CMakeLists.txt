@@ -1,0 +1,16 @@
+pkg_check_modules(UNICORN IMPORTED_TARGET GLOBAL unicorn>=2)
+if(NOT UNICORN_FOUND)
+  message(STATUS "libunicorn-dev is missing: atomc will compile for Cortex-M, but not simulate it")
+  return()
+endif()
+
+add_library(atomc_cortex_m_machine STATIC effects.cpp machine.cpp)
+target_link_libraries(atomc_cortex_m_machine PUBLIC atomc_simulator_server PRIVATE PkgConfig::UNICORN)
+
+foreach(core M0 M4)
+  string(TOLOWER atomc-sim-cortex-${core} program)
+  add_executable(${program} main.cpp)
+  target_compile_definitions(${program} PRIVATE ATOMC_CORE=${core})
+  target_link_libraries(${program} PRIVATE atomc_cortex_m_machine)
+  install(TARGETS ${program})
+endforeach()
