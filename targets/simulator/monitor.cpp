@@ -62,6 +62,8 @@ Monitor::Monitor(Machine &machine, const Image &image, const Call &call, Address
     samples_.open(call.leakage->path, std::ios::binary);
     if (!samples_)
       throw Fault("cannot write '" + call.leakage->path + "'");
+    if (call.leakage->addressPath)
+      addresses_.open(*call.leakage->addressPath, std::ios::binary);
   }
 }
 
@@ -87,6 +89,9 @@ bool Monitor::beforeInstruction(const Step &step) {
     countArrival(here);
   if (wantsWrites)
     writeSample();
+  if (wantsWrites && call_.leakage->addressPath)
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      addresses_.put(static_cast<char>(position_ >> shift));
   ++instructions_;
   return true;
 }
@@ -193,6 +198,8 @@ Outcome Monitor::finish() {
     writeSample();
     if (!samples_.flush())
       throw Fault("cannot write '" + call_.leakage->path + "'");
+    if (call_.leakage->addressPath && !addresses_.flush())
+      throw Fault("cannot write '" + *call_.leakage->addressPath + "'");
     for (const std::string &name : call_.count)
       outcome.positions[name] = positions_[image_.symbol(name).address];
   }

@@ -64,6 +64,7 @@ private:
   std::uint64_t instructionDigest_ = 0;
   std::uint64_t dataDigest_ = 0;
   std::ofstream samples_;
+  std::ofstream addresses_;
   unsigned sample_ = 0;
   std::map<std::uint32_t, std::vector<std::uint64_t>> positions_;
 };

@@ -29,6 +29,7 @@ void fields(SymbolAddress &m, auto field) {
 void fields(Leakage &m, auto field) {
   field("path", m.path);
   field("model", m.model);
+  field("address_path", m.addressPath);
 }
 
 void fields(Call &m, auto field) {

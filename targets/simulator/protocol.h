@@ -48,6 +48,8 @@ enum class LeakageModel { HammingWeight, HammingDistance };
 struct Leakage {
   std::string path;
   LeakageModel model = LeakageModel::HammingWeight;
+  /// Another file, which gets the little-endian 32-bit address of each instruction.
+  std::optional<std::string> addressPath;
 };
 
 /// One call under the platform's C ABI. Each starts from the image as it was linked, with junk in

@@ -252,14 +252,22 @@ inline const Effects &CortexMachine::effectsAt(std::uint32_t address) {
   return effects;
 }
 
-void CortexMachine::halt(std::string fault) {
+void CortexMachine::halt(std::string_view fault) {
   halted_ = true;
-  fault_ = std::move(fault);
+  fault_ = fault;
   uc_emu_stop(engine_);
 }
 
+void CortexMachine::reportRegisters(unsigned written) {
+  for (unsigned rest = written & ~(1U << programRegister); rest; rest &= rest - 1) {
+    const unsigned index = std::countr_zero(rest);
+    const std::uint32_t value = reg(index);
+    observer_->wrote(std::exchange(registers_[index], value), value);
+  }
+}
+
 /// Accounts for the instruction that has just run, given the address of the next that does.
-inline void CortexMachine::retire(std::uint32_t next) {
+[[gnu::always_inline]] inline void CortexMachine::retire(std::uint32_t next) {
   const Effects &effects = *running_;
   // Inside an IT block, only the last instruction may branch.
   const bool branched =
@@ -267,24 +275,19 @@ inline void CortexMachine::retire(std::uint32_t next) {
   step_.cycles += effects.cycles + (branched ? refillCycles : 0);
   if (effects.registers >> stackRegister & 1)
     step_.stackPointer = stackPointer();
-  if (!observer_->wantsWrites)
-    return;
-  for (unsigned rest = effects.registers & ~(1U << programRegister); rest; rest &= rest - 1) {
-    const unsigned index = std::countr_zero(rest);
-    const std::uint32_t value = reg(index);
-    observer_->wrote(std::exchange(registers_[index], value), value);
-  }
+  if (observer_->wantsWrites)
+    reportRegisters(effects.registers);
 }
 
-inline bool CortexMachine::announce(std::uint32_t address) {
+[[gnu::always_inline]] inline bool CortexMachine::announce(std::uint32_t address) {
   step_.address = address;
   running_ = &effectsAt(address);
   conditionals_ = conditionals_ ? conditionals_ - 1 : running_->conditionals;
   if (!observer_->beforeInstruction(step_))
-    halt({});
+    halt();
   else if (!running_->valid)
-    halt(std::string("the Cortex-") + (core_ == Core::M0 ? "M0" : "M4") +
-         " does not have this instruction");
+    halt(core_ == Core::M0 ? "the Cortex-M0 does not have this instruction"
+                           : "the simulated Cortex-M4 has no FPU or other coprocessor");
   return !halted_;
 }
 

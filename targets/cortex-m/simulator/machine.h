@@ -52,7 +52,9 @@ private:
   void onAccess(std::uint32_t address, unsigned bytes, bool write, std::uint32_t value);
   void retire(std::uint32_t next);
   bool announce(std::uint32_t address);
-  void halt(std::string fault);
+  void reportRegisters(unsigned written);
+  /// Ends the run, with a Fault if there is a message.
+  void halt(std::string_view fault = {});
 
   Core core_;
   Architecture architecture_;
