@@ -17,6 +17,7 @@ add_subdirectory(ir)
 add_subdirectory(syntax)
 add_subdirectory(sema)
 
+add_subdirectory(eval)
 add_subdirectory(verify)
 
 add_subdirectory(tool)

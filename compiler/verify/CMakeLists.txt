@@ -1,1 +1,1 @@
-atomc_library(verify USES ir)
+atomc_library(verify USES eval)

@@ -1,0 +1,1 @@
+atomc_library(eval USES ir)

@@ -1,0 +1,33 @@
+#include "eval/concrete_integers.h"
+
+namespace atomc::eval {
+
+mpz_class applyChecked(ir::Op op, const mpz_class &left, const mpz_class &right,
+                       SourceRange where) {
+  const std::optional<ir::IntegerFault> fault = ir::faultOf(op, left, right);
+  if (fault == ir::IntegerFault::DivisionByZero)
+    throw Violation{where, "this divides by zero"};
+  if (fault == ir::IntegerFault::NegativeShift)
+    throw Violation{where, "this shifts by the negative count " + right.get_str()};
+  if (fault)
+    throw GaveUp("an integer on line " + std::to_string(where.line()) + " grows too large");
+  return ir::applyBinary(op, left, right);
+}
+
+unsigned checkIndex(const mpz_class &index, unsigned size, SourceRange where) {
+  if (index < 0 || index >= size)
+    throw Violation{where, "this index is " + index.get_str() + ", outside 0 to " +
+                               std::to_string(size - 1)};
+  return index.get_ui();
+}
+
+void ConcreteIntegers::enter(const Step & /*step*/) {
+  // The tape grows with every step, so this bounds memory too.
+  constexpr unsigned maxSteps = 1 << 21;
+  if (++steps_ > maxSteps)
+    throw GaveUp("a run takes more than " + std::to_string(maxSteps) + " steps");
+  if (steps_ % 1024 == 0)
+    deadline_.enforce();
+}
+
+} // namespace atomc::eval

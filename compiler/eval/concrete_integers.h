@@ -1,0 +1,50 @@
+#pragma once
+
+#include "eval/machine.h"
+#include "ir/integer_ops.h"
+#include "support/deadline.h"
+
+#include <functional>
+
+namespace atomc::eval {
+
+/// Applies a binary operator. Throws Violation, or GaveUp if the result is too large to hold.
+mpz_class applyChecked(ir::Op op, const mpz_class &left, const mpz_class &right, SourceRange where);
+
+/// Returns the index, or throws Violation if it is not below `size`.
+unsigned checkIndex(const mpz_class &index, unsigned size, SourceRange where);
+
+/// Plain integers for a Machine, at one exponent length.
+class ConcreteIntegers {
+public:
+  using Int = mpz_class;
+  /// Gives the bit at an index from 0 to k - 1, which the expression reads.
+  using BitReader = std::function<bool(unsigned index, const ir::Expr &)>;
+
+  ConcreteIntegers(unsigned k, BitReader readBit, const Deadline &deadline)
+      : k_(k), readBit_(std::move(readBit)), deadline_(deadline) {}
+
+  static const Int &constant(const Int &value) { return value; }
+  Int length() const { return k_; }
+  Int bit(const Int &index, const ir::Expr &expr) const {
+    return index >= 0 && index < k_ && readBit_(index.get_ui(), expr);
+  }
+  static Int unary(ir::Op op, const Int &operand) { return ir::applyUnary(op, operand); }
+  static Int binary(ir::Op op, const Int &left, const Int &right, SourceRange where) {
+    return applyChecked(op, left, right, where);
+  }
+  static bool holds(const Int &value) { return value != 0; }
+  static unsigned index(const Int &value, unsigned size, SourceRange where) {
+    return checkIndex(value, size, where);
+  }
+  /// Throws GaveUp once the run has taken too long.
+  void enter(const Step &step);
+
+private:
+  unsigned k_;
+  BitReader readBit_;
+  Deadline deadline_;
+  unsigned steps_ = 0;
+};
+
+} // namespace atomc::eval

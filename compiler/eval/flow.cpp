@@ -1,0 +1,97 @@
+#include "eval/flow.h"
+
+#include "eval/liveness.h"
+#include "ir/walk.h"
+
+#include <optional>
+
+namespace atomc::eval {
+namespace {
+
+using Kind = ir::Stmt::Kind;
+
+/// Each bit that a transition reads doubles the number of transitions.
+constexpr unsigned maxUnrolledBits = 8;
+constexpr unsigned maxUnrolledTrips = 1 << 16;
+
+std::optional<mpz_class> constantTrips(const ir::Stmt &stmt) {
+  if (stmt.kind != Kind::For || stmt.values[0].op != ir::Op::Constant ||
+      stmt.values[1].op != ir::Op::Constant)
+    return std::nullopt;
+  return abs(stmt.values[1].value - stmt.values[0].value);
+}
+
+/// About how many exponent bits one run of the block reads, with its constant loops unrolled.
+mpz_class bitsRead(const ir::Block &block) {
+  mpz_class most = ir::uses(block, ir::Op::Bit, ir::Type::Integer) ? 1 : 0;
+  for (const ir::Stmt &stmt : block) {
+    const mpz_class inside = std::max(bitsRead(stmt.body), bitsRead(stmt.otherwise));
+    most = std::max(most, mpz_class(constantTrips(stmt).value_or(1) * inside));
+  }
+  return most;
+}
+
+bool needsCut(const ir::Stmt &loop) {
+  const std::optional<mpz_class> trips = constantTrips(loop);
+  return !trips || *trips > maxUnrolledTrips || *trips * bitsRead(loop.body) > maxUnrolledBits;
+}
+
+} // namespace
+
+Flow::Flow(const ir::Schedule &schedule) : schedule_(schedule) {
+  for (ir::VariableId id = 0; id < schedule.variables.size(); ++id) {
+    const ir::Variable &variable = schedule.variables[id];
+    auto &cells = variable.type() == ir::Type::Integer ? integerOwners_ : registerOwners_;
+    firstCell_.push_back(cells.size());
+    if (variable.kind == ir::Variable::Kind::LoopCounter)
+      cells.insert(cells.end(), 2, id);
+    else if (variable.kind != ir::Variable::Kind::Matrix)
+      cells.insert(cells.end(), variable.size(), id);
+  }
+  flatten(schedule.body, nullptr);
+  markLiveCells(*this, steps_);
+}
+
+std::string Flow::cellName(ir::Type type, unsigned cell) const {
+  const ir::VariableId owner = ownerOf(type, cell);
+  const ir::Variable &variable = schedule_.variables[owner];
+  const unsigned offset = cell - firstCell_[owner];
+  if (!variable.dimensions.empty())
+    return variable.name + '[' + std::to_string(offset) + ']';
+  return offset == 0 ? variable.name : "the end of " + variable.name;
+}
+
+void Flow::flatten(const ir::Block &block, const ir::Stmt *outermostLoop) {
+  for (const ir::Stmt &stmt : block) {
+    const bool loops = stmt.kind == Kind::For || stmt.kind == Kind::AtomicWhile;
+    const ir::Stmt *around = outermostLoop || !loops ? outermostLoop : &stmt;
+    const auto add = [&](Step::Kind kind, unsigned target = 0) -> unsigned {
+      steps_.push_back({kind, &stmt, target, around});
+      return steps_.size() - 1;
+    };
+
+    if (loops) {
+      if (stmt.kind == Kind::For)
+        add(Step::Kind::StartFor);
+      const unsigned test = add(Step::Kind::Test);
+      if (needsCut(stmt))
+        add(Step::Kind::Cut);
+      flatten(stmt.body, around);
+      if (stmt.kind == Kind::For)
+        add(Step::Kind::AdvanceFor);
+      add(Step::Kind::Jump, test);
+      steps_[test].target = steps_.size();
+    } else if (stmt.kind == Kind::If) {
+      const unsigned test = add(Step::Kind::Test);
+      flatten(stmt.body, around);
+      const unsigned skip = add(Step::Kind::Jump);
+      steps_[test].target = steps_.size();
+      flatten(stmt.otherwise, around);
+      steps_[skip].target = steps_.size();
+    } else {
+      add(Step::Kind::Simple);
+    }
+  }
+}
+
+} // namespace atomc::eval

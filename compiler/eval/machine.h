@@ -1,0 +1,294 @@
+#pragma once
+
+#include "eval/flow.h"
+#include "eval/tape.h"
+
+#include <string>
+
+namespace atomc::eval {
+
+/// Thrown when a run does what `safe` forbids.
+struct Violation {
+  SourceRange where;
+  std::string what;
+};
+
+/// Where a run stands, and what its cells hold.
+template <class Int> struct Snapshot {
+  explicit Snapshot(const Flow &flow)
+      : integers(flow.cellCount(ir::Type::Integer)), registers(flow.cellCount(ir::Type::Element)) {}
+
+  /// Lets the run go on on an empty tape, to which its live registers are inputs.
+  void startTape(const Flow &flow, Tape &tape) {
+    for (const unsigned cell : flow.steps()[step].liveRegisters) {
+      registers[cell] = tape.nodes.size();
+      tape.nodes.push_back({.kind = Node::Kind::Input, .cell = cell});
+    }
+  }
+
+  unsigned step = 0;
+  std::vector<Int> integers;
+  std::vector<NodeId> registers;
+  /// Whether a `fail if` has fired.
+  bool failed = false;
+};
+
+/// The interpreter. It records register operations on a tape, and leaves integers to `Integers`,
+/// which may be concrete or symbolic:
+///
+///   Int constant(mpz_class), length(), bit(Int index, Expr)
+///   Int unary(Op, Int), binary(Op, Int, Int, SourceRange)
+///   bool holds(Int)
+///   unsigned index(Int, unsigned size, SourceRange)
+///   void enter(Step)
+template <class Integers> class Machine {
+public:
+  using Int = typename Integers::Int;
+
+  Machine(const Flow &flow, Integers &integers, Snapshot<Int> &state, Tape &tape)
+      : flow_(flow), integers_(integers), state_(state), tape_(tape) {}
+
+  bool meetsRequirements() {
+    bool met = true;
+    for (const ir::Expr &requirement : flow_.schedule().requirements)
+      met &= holds(requirement);
+    return met;
+  }
+
+  /// Runs to the next Cut and returns true, or to the end and returns false.
+  bool advance() {
+    do {
+      const Step &step = flow_.steps()[state_.step++];
+      integers_.enter(step);
+      perform(step);
+      if (state_.step == flow_.steps().size())
+        return false;
+    } while (flow_.steps()[state_.step].kind != Step::Kind::Cut);
+    return true;
+  }
+
+private:
+  using Kind = ir::Stmt::Kind;
+
+  void perform(const Step &step) {
+    const ir::Stmt &stmt = *step.stmt;
+    switch (step.kind) {
+    case Step::Kind::Simple:
+      return performSimple(step);
+    case Step::Kind::StartFor: {
+      const Int from = integer(stmt.values[0]);
+      const Int to = integer(stmt.values[1]);
+      counter(stmt) = stmt.reverse ? plus(to, -1) : from;
+      counterEnd(stmt) = stmt.reverse ? plus(from, -1) : to;
+      return;
+    }
+    case Step::Kind::Test: {
+      const bool taken = stmt.kind == Kind::For ? continues(stmt) : holds(stmt.values[0]);
+      tape_.branches.push_back({&stmt, taken});
+      state_.step = taken ? state_.step : step.target;
+      return;
+    }
+    case Step::Kind::AdvanceFor:
+      counter(stmt) = plus(counter(stmt), stmt.reverse ? -1 : 1);
+      return;
+    case Step::Kind::Jump:
+      state_.step = step.target;
+      return;
+    case Step::Kind::Cut:
+      return;
+    }
+  }
+
+  void performSimple(const Step &step) {
+    const ir::Stmt &stmt = *step.stmt;
+    if (stmt.kind == Kind::Declare) {
+      declare(stmt, step.outermostLoop ? Node::Kind::UnsetAgain : Node::Kind::Unset);
+    } else if (stmt.kind == Kind::Assign) {
+      assign(stmt);
+    } else if (stmt.kind == Kind::Check) {
+      const NodeId left = element(stmt.values[0]).node;
+      tape_.checks.push_back({left, element(stmt.values[1]).node, &stmt});
+    } else if (stmt.kind == Kind::FailIf) {
+      state_.failed |= holds(stmt.values[0]);
+    } else {
+      tape_.result = element(stmt.values[0]).node;
+    }
+  }
+
+  void declare(const ir::Stmt &stmt, Node::Kind unset) {
+    const ir::Variable &variable = flow_.schedule().variables[stmt.variable];
+    if (variable.kind == ir::Variable::Kind::Matrix)
+      return;
+    for (unsigned offset = 0; offset < variable.size(); ++offset) {
+      const unsigned cell = flow_.firstCell(stmt.variable) + offset;
+      if (variable.type() == ir::Type::Integer)
+        state_.integers[cell] = integer(stmt.values[offset]);
+      else if (stmt.values.empty())
+        state_.registers[cell] = record({.kind = unset, .cell = cell}).node;
+      else
+        store(cell, element(stmt.values[offset]), stmt);
+    }
+  }
+
+  void assign(const ir::Stmt &stmt) {
+    std::vector<std::pair<unsigned, Int>> integers;
+    std::vector<std::pair<unsigned, Operand>> elements;
+    unsigned unpaired = 0;
+    for (std::size_t lane = 0; lane < stmt.places.size(); ++lane) {
+      const ir::Expr &place = stmt.places[lane];
+      const unsigned cell = cellOf(place);
+      const auto requireNew = [&](const auto &taken) {
+        for (const auto &earlier : taken)
+          if (earlier.first == cell)
+            throw Violation{place.where, "this parallel assignment sets " +
+                                             flow_.cellName(place.type, cell) + " twice"};
+      };
+      if (place.type == ir::Type::Integer) {
+        requireNew(integers);
+        integers.emplace_back(cell, integer(stmt.values[lane]));
+      } else {
+        requireNew(elements);
+        const NodeId first = tape_.nodes.size();
+        elements.emplace_back(cell, element(stmt.values[lane]));
+        unpaired = pairProducts(first, unpaired);
+      }
+    }
+    for (auto &[cell, value] : integers)
+      state_.integers[cell] = std::move(value);
+    for (const auto &[cell, value] : elements)
+      store(cell, value, stmt);
+  }
+
+  /// Pairs the products from `first` on with those that earlier lanes left over, and returns how
+  /// many are left over now.
+  unsigned pairProducts(NodeId first, unsigned waiting) {
+    unsigned fresh = 0;
+    for (NodeId id = first; id < tape_.nodes.size(); ++id) {
+      Node &node = tape_.nodes[id];
+      if (!node.isProduct())
+        continue;
+      node.paired = waiting > 0;
+      node.paired ? --waiting : ++fresh;
+    }
+    return waiting + fresh;
+  }
+
+  void store(unsigned cell, const Operand &value, const ir::Stmt &stmt) {
+    state_.registers[cell] = value.node;
+    tape_.writes.push_back({cell, value, &stmt});
+  }
+
+  Int &counter(const ir::Stmt &loop) { return state_.integers[flow_.firstCell(loop.variable)]; }
+  Int &counterEnd(const ir::Stmt &loop) {
+    return state_.integers[flow_.firstCell(loop.variable) + 1];
+  }
+  bool continues(const ir::Stmt &loop) {
+    return integers_.holds(integers_.binary(loop.reverse ? ir::Op::Greater : ir::Op::Less,
+                                            counter(loop), counterEnd(loop), loop.where));
+  }
+  Int plus(const Int &value, int amount) {
+    return integers_.binary(ir::Op::Add, value, integers_.constant(amount), {});
+  }
+  bool holds(const ir::Expr &condition) { return integers_.holds(integer(condition)); }
+
+  unsigned offsetOf(const ir::Expr &load) {
+    const ir::Variable &variable = flow_.schedule().variables[load.variable];
+    unsigned offset = 0;
+    for (std::size_t axis = 0; axis < load.operands.size(); ++axis) {
+      const ir::Expr &index = load.operands[axis];
+      const unsigned size = variable.dimensions[axis];
+      offset = offset * size + integers_.index(integer(index), size, index.where);
+    }
+    return offset;
+  }
+  unsigned cellOf(const ir::Expr &load) { return flow_.firstCell(load.variable) + offsetOf(load); }
+
+  Int integer(const ir::Expr &expr) {
+    switch (expr.op) {
+    case ir::Op::Constant:
+      return integers_.constant(expr.value);
+    case ir::Op::Length:
+      return integers_.length();
+    case ir::Op::Bit:
+      return integers_.bit(integer(expr.operands[0]), expr);
+    case ir::Op::Load: {
+      const ir::Variable &variable = flow_.schedule().variables[expr.variable];
+      if (variable.kind == ir::Variable::Kind::Matrix)
+        return integers_.constant(variable.entries[offsetOf(expr)]);
+      return state_.integers[cellOf(expr)];
+    }
+    case ir::Op::Select: {
+      const bool first = holds(expr.operands[0]);
+      Int chosen = integer(expr.operands[1]);
+      Int other = integer(expr.operands[2]);
+      return std::move(first ? chosen : other);
+    }
+    case ir::Op::Negate:
+    case ir::Op::Not:
+      return integers_.unary(expr.op, integer(expr.operands[0]));
+    default: {
+      const Int left = integer(expr.operands[0]);
+      return integers_.binary(expr.op, left, integer(expr.operands[1]), expr.where);
+    }
+    }
+  }
+
+  Operand element(const ir::Expr &expr) {
+    switch (expr.op) {
+    case ir::Op::Constant:
+      return record({.kind = Node::Kind::Literal, .expr = &expr});
+    case ir::Op::Base:
+      return record({.kind = Node::Kind::Base});
+    case ir::Op::Load: {
+      const unsigned cell = cellOf(expr);
+      return {state_.registers[cell], cell};
+    }
+    case ir::Op::Select: {
+      const bool first = holds(expr.operands[0]);
+      const Operand chosen = element(expr.operands[1]);
+      const Operand other = element(expr.operands[2]);
+      return first ? chosen : other;
+    }
+    case ir::Op::Halve: {
+      Operand value = element(expr.operands[0]);
+      for (unsigned long left = expr.value.get_ui(); left > 0; --left)
+        value = record({.kind = Node::Kind::Halve, .left = value, .right = value, .expr = &expr});
+      return value;
+    }
+    default: {
+      const Operand left = element(expr.operands[0]);
+      const Operand right = expr.operands.size() > 1 ? element(expr.operands[1]) : left;
+      return record({.kind = operationOf(expr.op), .left = left, .right = right, .expr = &expr});
+    }
+    }
+  }
+
+  static Node::Kind operationOf(ir::Op op) {
+    switch (op) {
+    case ir::Op::Add:
+      return Node::Kind::Add;
+    case ir::Op::Subtract:
+      return Node::Kind::Subtract;
+    case ir::Op::Multiply:
+      return Node::Kind::Multiply;
+    case ir::Op::Negate:
+      return Node::Kind::Negate;
+    case ir::Op::Square:
+      return Node::Kind::Square;
+    default:
+      return Node::Kind::Invert;
+    }
+  }
+
+  Operand record(const Node &node) {
+    tape_.nodes.push_back(node);
+    return {static_cast<NodeId>(tape_.nodes.size() - 1), std::nullopt};
+  }
+
+  const Flow &flow_;
+  Integers &integers_;
+  Snapshot<Int> &state_;
+  Tape &tape_;
+};
+
+} // namespace atomc::eval

@@ -1,0 +1,68 @@
+#include "eval/residues.h"
+
+namespace atomc::eval {
+namespace {
+
+/// A value for each node that no schedule's arithmetic relates to another.
+mpz_class unrelated(NodeId id) {
+  mpz_class value;
+  const mpz_class seed = mpz_class(id) + 0x9e3779b9U;
+  const mpz_class prime = (mpz_class(1) << 89) - 1;
+  mpz_powm_ui(value.get_mpz_t(), seed.get_mpz_t(), 0x5bd1e995, prime.get_mpz_t());
+  return value;
+}
+
+} // namespace
+
+mpz_class Residues::leaf(const Node &node, NodeId id) const {
+  mpz_class value = base;
+  if (node.kind == Node::Kind::Literal)
+    value = node.expr->value;
+  else if (node.kind != Node::Kind::Base)
+    value = unsetIsZero ? 0 : unrelated(id);
+  mpz_mod(value.get_mpz_t(), value.get_mpz_t(), modulus.get_mpz_t());
+  return value;
+}
+
+mpz_class Residues::apply(const Node &node, NodeId id, const mpz_class &left,
+                          const mpz_class &right) {
+  mpz_class value;
+  if (id == faulty) {
+    value = unrelated(id);
+  } else if (node.isProduct()) {
+    value = left * right;
+  } else if (node.kind == Node::Kind::Add) {
+    value = left + right;
+  } else if (node.kind == Node::Kind::Subtract) {
+    value = left - right;
+  } else if (node.kind == Node::Kind::Negate) {
+    value = -left;
+  } else if (node.kind == Node::Kind::Halve) {
+    value = (mpz_odd_p(left.get_mpz_t()) ? mpz_class(left + modulus) : left) / 2;
+  } else if (mpz_invert(value.get_mpz_t(), left.get_mpz_t(), modulus.get_mpz_t()) == 0) {
+    value = 0;
+    nonUnit = nonUnit.value_or(id);
+  }
+  mpz_mod(value.get_mpz_t(), value.get_mpz_t(), modulus.get_mpz_t());
+  return value;
+}
+
+mpz_class Residues::power(const mpz_class &exponent) const {
+  mpz_class value;
+  mpz_powm(value.get_mpz_t(), base.get_mpz_t(), exponent.get_mpz_t(), modulus.get_mpz_t());
+  return value;
+}
+
+Residues Residues::generic() {
+  // A safe prime, so that repeated squaring does not soon come round.
+  static const mpz_class prime = [] {
+    mpz_class half("0x2b7e151628aed2a6abf7158809cf4f3");
+    do
+      mpz_nextprime(half.get_mpz_t(), half.get_mpz_t());
+    while (mpz_probab_prime_p(mpz_class(2 * half + 1).get_mpz_t(), 20) == 0);
+    return mpz_class(2 * half + 1);
+  }();
+  return {prime, mpz_class("0x243f6a8885a308d313198a2e0370734")};
+}
+
+} // namespace atomc::eval

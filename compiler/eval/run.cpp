@@ -1,0 +1,44 @@
+#include "eval/run.h"
+
+#include "eval/concrete_integers.h"
+#include "eval/endless.h"
+
+namespace atomc::eval {
+
+Run run(const Flow &flow, const Input &input, const Deadline &deadline, Observer *observer) {
+  Observer nobody;
+  Observer &watcher = observer ? *observer : nobody;
+  const auto readBit = [&](unsigned index, const ir::Expr &expr) {
+    watcher.onBit(index, expr);
+    return mpz_tstbit(input.exponent.get_mpz_t(), index) != 0;
+  };
+  ConcreteIntegers integers(input.k, readBit, deadline);
+  Snapshot<mpz_class> state(flow);
+  Run outcome;
+  Machine machine(flow, integers, state, outcome.tape);
+  try {
+    if (!machine.meetsRequirements()) {
+      outcome.end = Run::End::Excluded;
+      return outcome;
+    }
+    // Few schedules pass this many cuts, so looking for a repetition then is seldom wasted.
+    unsigned suspicious = 8 * input.k + 32;
+    for (unsigned cuts = 1; machine.advance(); ++cuts) {
+      watcher.onCut(state, outcome.tape);
+      if (cuts == suspicious) {
+        rejectEndlessLoop(flow, input, state, cuts / 2, deadline);
+        suspicious *= 4;
+      }
+    }
+    outcome.end = Run::End::Returned;
+  } catch (const Violation &violation) {
+    outcome.end = Run::End::Unsafe;
+    outcome.violation = violation;
+  } catch (const GaveUp &) {
+    deadline.enforce();
+  }
+  outcome.failed = state.failed;
+  return outcome;
+}
+
+} // namespace atomc::eval

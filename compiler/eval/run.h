@@ -1,0 +1,47 @@
+#pragma once
+
+#include "eval/machine.h"
+#include "support/deadline.h"
+
+namespace atomc::eval {
+
+/// An exponent and its length.
+struct Input {
+  unsigned k = 1;
+  mpz_class exponent;
+};
+
+/// Watches a run.
+class Observer {
+public:
+  virtual ~Observer() = default;
+  /// The expression reads the exponent's bit at an index from 0 to k - 1.
+  virtual void onBit(unsigned /*index*/, const ir::Expr & /*expr*/) {}
+  /// The run is about to enter the body of the loop at `state.step`, having recorded `tape`.
+  virtual void onCut(const Snapshot<mpz_class> & /*state*/, const Tape & /*tape*/) {}
+};
+
+/// One run of the integer part of a schedule.
+struct Run {
+  enum class End {
+    Returned,
+    /// The input does not meet `requires`.
+    Excluded,
+    /// See `violation`. A loop that is certain never to end is one.
+    Unsafe,
+    /// It took too many steps, or an integer grew too large.
+    Abandoned,
+  };
+
+  End end = End::Abandoned;
+  Tape tape;
+  /// Whether a `fail if` fired.
+  bool failed = false;
+  Violation violation;
+};
+
+/// Throws GaveUp only if the deadline passes.
+Run run(const Flow &flow, const Input &input, const Deadline &deadline = Deadline::never(),
+        Observer *observer = nullptr);
+
+} // namespace atomc::eval

@@ -1,0 +1,101 @@
+#pragma once
+
+#include "ir/schedule.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+namespace atomc::eval {
+
+/// An index into Tape::nodes.
+using NodeId = unsigned;
+
+/// A node, and the register that it was read from, if it was.
+struct Operand {
+  NodeId node = 0;
+  std::optional<unsigned> cell;
+};
+
+struct Node {
+  enum class Kind {
+    /// What the register `cell` holds when the tape starts.
+    Input,
+    /// What the register `cell` holds when it is declared without a value, outside any loop.
+    Unset,
+    /// The same inside a loop, where it may be another value each time.
+    UnsetAgain,
+    Literal,
+    Base,
+
+    // Operations.
+    Add,
+    Subtract,
+    Multiply,
+    Negate,
+    Square,
+    Halve,
+    Invert,
+  };
+
+  Kind kind = Kind::Base;
+  /// An operation of one operand has it on both sides.
+  Operand left;
+  Operand right;
+  unsigned cell = 0;
+  /// For a literal or an operation.
+  const ir::Expr *expr = nullptr;
+  /// Whether this product runs beside an earlier one of the same parallel assignment.
+  bool paired = false;
+
+  bool isOperation() const { return kind >= Kind::Add; }
+  bool isBinary() const { return kind >= Kind::Add && kind <= Kind::Multiply; }
+  bool isProduct() const { return kind == Kind::Multiply || kind == Kind::Square; }
+};
+
+/// What a run, or a stretch of one, does to registers once its integers are known. The same tape
+/// is then read as residues, as polynomials or as logarithms.
+struct Tape {
+  struct Write {
+    unsigned cell;
+    Operand value;
+    const ir::Stmt *stmt;
+  };
+  struct Check {
+    NodeId left;
+    NodeId right;
+    const ir::Stmt *stmt;
+  };
+  struct Branch {
+    const ir::Stmt *stmt;
+    bool taken;
+
+    bool startsRound() const { return taken && stmt->kind == ir::Stmt::Kind::AtomicWhile; }
+    auto operator<=>(const Branch &) const = default;
+  };
+
+  std::vector<Node> nodes;
+  std::vector<Write> writes;
+  std::vector<Check> checks;
+  std::vector<Branch> branches;
+  std::optional<NodeId> result;
+
+  unsigned rounds() const { return std::ranges::count_if(branches, &Branch::startsRound); }
+  unsigned count(Node::Kind kind) const { return std::ranges::count(nodes, kind, &Node::kind); }
+};
+
+/// The value of each node. `algebra` has `leaf(node, id)` for what is no operation, and
+/// `apply(node, id, left, right)` for the rest.
+template <class Algebra> auto evaluate(const Tape &tape, Algebra &&algebra) {
+  std::vector<decltype(algebra.leaf(Node(), 0))> values;
+  values.reserve(tape.nodes.size());
+  for (const Node &node : tape.nodes) {
+    const NodeId id = values.size();
+    values.push_back(node.isOperation()
+                         ? algebra.apply(node, id, values[node.left.node], values[node.right.node])
+                         : algebra.leaf(node, id));
+  }
+  return values;
+}
+
+} // namespace atomc::eval
