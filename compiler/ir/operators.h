@@ -20,7 +20,6 @@ enum class Precedence {
   Sum,
   Product,
   Unary,
-  Primary,
 };
 
 struct BinaryOperator {

@@ -1,0 +1,273 @@
+#include "ir/printer.h"
+
+#include "ir/operators.h"
+#include "support/number.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace atomc::ir {
+namespace {
+
+constexpr std::size_t lineWidth = 100;
+
+constexpr std::string_view reservedWords[] = {"and",    "const",   "else", "for",  "if",
+                                              "in",     "let",     "not",  "or",   "reg",
+                                              "return", "reverse", "var",  "while"};
+
+Precedence tighterThan(Precedence precedence) {
+  return static_cast<Precedence>(static_cast<int>(precedence) + 1);
+}
+
+Precedence precedenceOf(const Expr &expr) {
+  if (const BinaryOperator *binary = findBinaryOperator(expr.op))
+    return binary->precedence;
+  if (expr.op == Op::Select)
+    return Precedence::Select;
+  if (expr.op == Op::Halve)
+    return Precedence::Product;
+  return Precedence::Unary;
+}
+
+std::string number(const mpz_class &value) {
+  if (bitLength(value) <= 20)
+    return value.get_str();
+  return (value < 0 ? "-" : "") + toHex(abs(value));
+}
+
+class Printer {
+public:
+  explicit Printer(const Schedule &schedule) : schedule_(schedule) {}
+
+  std::string schedule() {
+    visible_ = {schedule_.baseName, schedule_.exponentName, schedule_.lengthName};
+    header();
+    block(schedule_.body);
+    return text_ + '\n';
+  }
+
+  /// In parentheses if it binds less tightly than its place needs.
+  std::string expr(const Expr &node, Precedence place = Precedence::Select) const {
+    return precedenceOf(node) < place ? '(' + bare(node) + ')' : bare(node);
+  }
+
+private:
+  std::string bare(const Expr &node) const {
+    const std::vector<Expr> &operands = node.operands;
+    switch (node.op) {
+    case Op::Constant:
+      return number(node.value);
+    case Op::Base:
+      return schedule_.baseName;
+    case Op::Length:
+      return schedule_.lengthName;
+    case Op::Load:
+      return nameOf(node.variable) + indices(operands);
+    case Op::Bit:
+      return schedule_.exponentName + indices(operands);
+    case Op::Square:
+      return "sqr(" + expr(operands[0]) + ')';
+    case Op::Invert:
+      return "inv(" + expr(operands[0]) + ')';
+    case Op::Halve:
+      return expr(operands[0], Precedence::Product) + " / " +
+             number(mpz_class(1) << node.value.get_ui());
+    case Op::Not:
+      return "not " + expr(operands[0], Precedence::Unary);
+    case Op::Negate: {
+      const std::string operand = expr(operands[0], Precedence::Unary);
+      return (operand.starts_with('-') ? "- " : "-") + operand;
+    }
+    case Op::Select:
+      return expr(operands[0], Precedence::Or) + " ? " + expr(operands[1]) + " : " +
+             expr(operands[2]);
+    default:
+      const BinaryOperator &binary = *findBinaryOperator(node.op);
+      const Precedence right = tighterThan(binary.precedence);
+      return expr(operands[0], isComparison(node.op) ? right : binary.precedence) + ' ' +
+             std::string(binary.spelling) + ' ' + expr(operands[1], right);
+    }
+  }
+
+  std::string indices(const std::vector<Expr> &operands) const {
+    std::string text;
+    for (const Expr &operand : operands)
+      text += '[' + expr(operand) + ']';
+    return text;
+  }
+
+  const std::string &nameOf(VariableId variable) const {
+    const auto renamed = names_.find(variable);
+    return renamed == names_.end() ? schedule_.variables[variable].name : renamed->second;
+  }
+
+  const std::string &declare(VariableId variable) {
+    const std::string &wanted = schedule_.variables[variable].name;
+    std::string name = wanted;
+    for (unsigned suffix = 2;
+         std::ranges::count(reservedWords, name) > 0 || visible_.contains(name); ++suffix)
+      name = wanted + '_' + std::to_string(suffix);
+    visible_.insert(name);
+    return names_[variable] = name;
+  }
+
+  void header() {
+    const std::string algebra = schedule_.algebra == Algebra::Ring ? "ring" : "group";
+    text_ = "schedule " + schedule_.name + '(' + schedule_.baseName + ": " + algebra + ", " +
+            schedule_.exponentName + ": secret bits[" + schedule_.lengthName + "]) -> " + algebra +
+            "\n  computes " + schedule_.baseName + " ** " + schedule_.exponentName;
+    for (const Expr &requirement : schedule_.requirements)
+      text_ += "\n  requires " + expr(requirement);
+    if (schedule_.leaksRounds)
+      text_ += "\n  leaks rounds";
+    if (schedule_.mayFail)
+      text_ += "\n  may fail";
+    const char *separator = "\n  resists ";
+    for (const Resistance &resistance : schedule_.resists)
+      text_ += std::exchange(separator, ", ") + std::string(ir::nameOf(resistance.property));
+    text_ += '\n';
+  }
+
+  void newLine() { text_ += '\n' + std::string(2 * depth_, ' '); }
+
+  void block(const Block &statements) {
+    text_ += '{';
+    ++depth_;
+    for (const Stmt &stmt : statements) {
+      newLine();
+      statement(stmt);
+    }
+    --depth_;
+    newLine();
+    text_ += '}';
+    for (const Stmt &stmt : statements)
+      if (stmt.kind == Stmt::Kind::Declare)
+        visible_.erase(nameOf(stmt.variable));
+  }
+
+  void statement(const Stmt &stmt) {
+    switch (stmt.kind) {
+    case Stmt::Kind::Declare:
+      declaration(stmt);
+      break;
+    case Stmt::Kind::Assign:
+      for (std::size_t i = 0; i < stmt.places.size(); ++i)
+        text_ += (i > 0 ? " || " : "") + expr(stmt.places[i]) + " = " + expr(stmt.values[i]);
+      break;
+    case Stmt::Kind::For:
+      return forLoop(stmt);
+    case Stmt::Kind::AtomicWhile:
+      text_ += "atomic while " + expr(stmt.values[0]) + ' ';
+      return block(stmt.body);
+    case Stmt::Kind::If:
+      return branch(stmt);
+    case Stmt::Kind::Check:
+      text_ += "check " + expr(stmt.values[0], Precedence::BitOr) +
+               " == " + expr(stmt.values[1], Precedence::BitOr);
+      break;
+    case Stmt::Kind::FailIf:
+      text_ += "fail if " + expr(stmt.values[0]);
+      break;
+    case Stmt::Kind::Return:
+      text_ += "return " + expr(stmt.values[0]);
+      break;
+    }
+    text_ += ';';
+  }
+
+  void forLoop(const Stmt &stmt) {
+    // `0..k - 1` would parse, but it reads as if the range came first.
+    text_ += "for " + declare(stmt.variable) + (stmt.reverse ? " in reverse " : " in ") +
+             expr(stmt.values[0], Precedence::Unary) + ".." +
+             expr(stmt.values[1], Precedence::Unary) + ' ';
+    block(stmt.body);
+    visible_.erase(nameOf(stmt.variable));
+  }
+
+  void branch(const Stmt &stmt) {
+    text_ += "if " + expr(stmt.values[0]) + ' ';
+    block(stmt.body);
+    if (stmt.otherwise.empty())
+      return;
+    text_ += " else ";
+    if (stmt.otherwise.size() == 1 && stmt.otherwise[0].kind == Stmt::Kind::If)
+      branch(stmt.otherwise[0]);
+    else
+      block(stmt.otherwise);
+  }
+
+  void declaration(const Stmt &stmt) {
+    const Variable &variable = schedule_.variables[stmt.variable];
+    if (variable.kind == Variable::Kind::Matrix) {
+      text_ += "matrix " + declare(stmt.variable) + " = ";
+      return matrix(variable);
+    }
+    text_ += (variable.kind == Variable::Kind::Register ? "reg "
+              : variable.kind == Variable::Kind::Let    ? "let "
+                                                        : "var ") +
+             declare(stmt.variable);
+    if (!variable.dimensions.empty())
+      text_ += '[' + std::to_string(variable.size()) + ']';
+    if (stmt.values.empty())
+      return;
+    text_ += " = ";
+    if (variable.dimensions.empty())
+      text_ += expr(stmt.values[0]);
+    else
+      list(stmt.values.size(), [&](std::size_t i) { return expr(stmt.values[i]); });
+  }
+
+  void matrix(const Variable &variable) {
+    const std::size_t width = variable.dimensions.back();
+    const auto row = [&](std::size_t first) {
+      list(width, [&](std::size_t i) { return number(variable.entries[first + i]); });
+    };
+    if (variable.dimensions.size() == 1)
+      return row(0);
+    text_ += '[';
+    ++depth_;
+    for (std::size_t first = 0; first < variable.entries.size(); first += width) {
+      newLine();
+      row(first);
+      text_ += ',';
+    }
+    --depth_;
+    newLine();
+    text_ += ']';
+  }
+
+  template <class Item> void list(std::size_t count, const Item &item) {
+    text_ += '[';
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::string next = item(i);
+      if (i > 0) {
+        text_ += ',';
+        if (text_.size() - text_.rfind('\n') + next.size() + 2 > lineWidth)
+          newLine();
+        text_ += ' ';
+      }
+      text_ += next;
+    }
+    text_ += ']';
+  }
+
+  const Schedule &schedule_;
+  std::map<VariableId, std::string> names_;
+  std::set<std::string> visible_;
+  std::string text_;
+  unsigned depth_ = 0;
+};
+
+} // namespace
+
+std::string print(const Schedule &schedule) {
+  return Printer(schedule).schedule();
+}
+
+std::string print(const Schedule &schedule, const Expr &expr) {
+  return Printer(schedule).expr(expr);
+}
+
+} // namespace atomc::ir
