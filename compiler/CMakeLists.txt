@@ -20,4 +20,6 @@ add_subdirectory(sema)
 add_subdirectory(eval)
 add_subdirectory(verify)
 
+add_subdirectory(lower)
+
 add_subdirectory(tool)

@@ -1,0 +1,1 @@
+atomc_library(lower USES ir)

@@ -1,0 +1,338 @@
+#include "lower/ranges.h"
+
+#include "ir/operators.h"
+#include "ir/walk.h"
+#include "lower/ranges_eval.h"
+#include "support/diagnostic.h"
+
+#include <utility>
+
+// Abstract execution over a bounded set of states. A first pass finds each loop's invariant by
+// widening, which takes no longer for a large k. Where that leaves an integer unbounded, as it does
+// a counter that only the number of rounds limits, another pass runs that loop out, round by round.
+//
+// Every value is clamped to 64 bits. That is sound: a run is covered up to its first overflow, and
+// that overflow is then reported.
+
+namespace atomc::lower::ranges {
+namespace {
+
+using Kind = ir::Stmt::Kind;
+
+constexpr std::size_t maxStates = 64;
+/// A long `for` loop ends whatever its states are, so it can afford to keep fewer apart.
+constexpr std::size_t maxStatesInLongFor = 8;
+/// A `for` loop of at most this many rounds is always run out.
+constexpr int shortLoopRounds = 64;
+constexpr unsigned maxPasses = 4;
+
+/// What is known of a loop, from one pass to the next.
+struct LoopNotes {
+  /// The integers from outside that its body assigns.
+  std::set<ir::VariableId> assigned;
+  /// The cells that behave as cursors or counters.
+  std::set<Slot> counters;
+  /// Widening left one of them unbounded.
+  bool unbounded = false;
+  bool runOut = false;
+};
+
+using Notes = std::unordered_map<const ir::Stmt *, LoopNotes>;
+
+Notes loopsOf(const ir::Schedule &schedule) {
+  Notes notes;
+  ir::forEachStmt(schedule.body, [&](const ir::Stmt &loop) {
+    if (loop.kind != Kind::For && loop.kind != Kind::AtomicWhile)
+      return;
+    std::set<ir::VariableId> &assigned = notes[&loop].assigned;
+    std::set<ir::VariableId> local;
+    ir::forEachStmt(loop.body, [&](const ir::Stmt &stmt) {
+      if (stmt.kind == Kind::Declare)
+        local.insert(stmt.variable);
+      for (const ir::Expr &place : stmt.places)
+        if (place.type == ir::Type::Integer && !local.contains(place.variable))
+          assigned.insert(place.variable);
+    });
+  });
+  return notes;
+}
+
+/// The bounds that a cell is likely to stop at.
+std::set<std::int64_t> thresholdsOf(const ir::Schedule &schedule, unsigned k) {
+  std::set<std::int64_t> thresholds{smallest, largest};
+  const auto addAround = [&](Wide value) {
+    for (const Wide near : {value - 1, value, value + 1})
+      if (fits(near))
+        thresholds.insert(static_cast<std::int64_t>(near));
+  };
+  addAround(0);
+  addAround(k);
+  ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
+    if (ir::isComparison(expr.op) || expr.op == ir::Op::Modulo || expr.op == ir::Op::BitAnd)
+      for (const ir::Expr &operand : expr.operands)
+        if (operand.op == ir::Op::Constant && operand.value.fits_slong_p())
+          addAround(operand.value.get_si());
+  });
+  return thresholds;
+}
+
+std::set<Slot> slotsAtLimit(const States &states) {
+  std::set<Slot> slots;
+  for (const State &state : states)
+    for (Slot slot = 0; slot < state.cells.size(); ++slot)
+      if (state.cells[slot].touchesLimit())
+        slots.insert(slot);
+  return slots;
+}
+
+/// A loop, with the bounds that a `for` was entered with.
+struct Loop {
+  const ir::Stmt &stmt;
+  IntegerSet from;
+  IntegerSet to;
+
+  bool isFor() const { return stmt.kind == Kind::For; }
+  Wide fewestRounds() const { return Wide(to.low()) - from.high(); }
+  Wide mostRounds() const { return Wide(to.high()) - from.low(); }
+
+  /// The counter in a round before the last possible one has ended, or in any round.
+  IntegerSet counter(std::optional<std::int64_t> round) const {
+    const std::int64_t first = from.low();
+    const std::int64_t last = to.high() - 1;
+    if (!round)
+      return {first, last};
+    if (stmt.reverse)
+      return {static_cast<std::int64_t>(std::max<Wide>(Wide(to.low()) - 1 - *round, first)),
+              last - *round};
+    return {first + *round,
+            static_cast<std::int64_t>(std::min<Wide>(Wide(from.high()) + *round, last))};
+  }
+};
+
+class Pass {
+public:
+  Pass(const ir::Schedule &schedule, unsigned k, Notes &notes, std::uint64_t budget)
+      : evaluator_(schedule, k), thresholds_(thresholdsOf(schedule, k)), notes_(notes), k_(k),
+        budget_(budget) {
+    block(schedule.body, {State()});
+  }
+
+  Findings &findings() { return evaluator_.findings; }
+  bool ranOutOfBudget() const { return evaluator_.work > budget_; }
+
+private:
+  States block(const ir::Block &statements, States states) {
+    if (states.empty())
+      return states;
+    const Slot outer = states[0].cells.size();
+    for (const ir::Stmt &stmt : statements) {
+      evaluator_.hurried = ranOutOfBudget();
+      states = statement(stmt, std::move(states));
+      if (states.size() > capacity()) {
+        evaluator_.work += states.size() * (capacity() + states[0].cells.size());
+        Partition fewer(capacity());
+        fewer.add(std::move(states));
+        states = fewer.take();
+      }
+    }
+    for (State &state : states)
+      state.truncate(outer);
+    return states;
+  }
+
+  std::size_t capacity() const { return ranOutOfBudget() ? 1 : maxStates; }
+
+  States statement(const ir::Stmt &stmt, States states) {
+    if (stmt.kind == Kind::AtomicWhile)
+      return loop({stmt}, std::move(states));
+    if (stmt.kind == Kind::For)
+      return forLoop(stmt, std::move(states));
+    States after;
+    after.reserve(states.size());
+    if (stmt.kind == Kind::If) {
+      States taken = block(stmt.body, test(stmt, std::move(states), after));
+      after = block(stmt.otherwise, std::move(after));
+      std::ranges::move(taken, std::back_inserter(after));
+      return after;
+    }
+    for (State &state : states)
+      evaluator_.execute(stmt, std::move(state), after);
+    return after;
+  }
+
+  /// Gives the states where the condition may hold, and appends those where it may not.
+  States test(const ir::Stmt &stmt, States states, States &failing) {
+    States holding;
+    for (State &state : states)
+      evaluator_.evaluate(stmt, std::move(state), [&](State &&part, llvm::ArrayRef<Value> values) {
+        if (values[0].set.mayBeFalse())
+          failing.push_back(part);
+        if (values[0].set.mayBeTrue())
+          holding.push_back(std::move(part));
+      });
+    return holding;
+  }
+
+  States forLoop(const ir::Stmt &stmt, States states) {
+    std::map<std::pair<IntegerSet, IntegerSet>, States> byBounds;
+    for (State &state : states)
+      evaluator_.evaluate(stmt, std::move(state), [&](State &&part, llvm::ArrayRef<Value> bounds) {
+        byBounds[{bounds[0].set, bounds[1].set}].push_back(std::move(part));
+      });
+    States after;
+    while (!byBounds.empty()) {
+      auto group = byBounds.extract(byBounds.begin());
+      Loop entered{stmt, group.key().first, group.key().second};
+      // Past the budget, the body is entered only once more.
+      while (ranOutOfBudget() && !byBounds.empty()) {
+        auto other = byBounds.extract(byBounds.begin());
+        entered.from.join(other.key().first);
+        entered.to.join(other.key().second);
+        std::ranges::move(other.mapped(), std::back_inserter(group.mapped()));
+      }
+      std::ranges::move(loop(entered, std::move(group.mapped())), std::back_inserter(after));
+    }
+    return after;
+  }
+
+  /// Gives the states that start a round, and appends those that may leave the loop instead.
+  States enter(const Loop &loop, States heads, std::optional<std::int64_t> round, States &leaving) {
+    if (!loop.isFor())
+      return test(loop.stmt, std::move(heads), leaving);
+    if (!round || *round >= loop.fewestRounds())
+      leaving.insert(leaving.end(), heads.begin(), heads.end());
+    if (round.value_or(0) >= loop.mostRounds())
+      return {};
+    for (State &state : heads)
+      evaluator_.pushCounter(loop.stmt.variable, loop.counter(round), state);
+    return heads;
+  }
+
+  States finishRound(const Loop &loop, States entered) {
+    States heads = block(loop.stmt.body, std::move(entered));
+    for (State &state : heads) {
+      state.truncate(state.cells.size() - loop.isFor());
+      evaluator_.dropPassedBits(state);
+    }
+    evaluator_.work += heads.size() * (8 + heads.size() / 4);
+    return heads;
+  }
+
+  States loop(const Loop &loop, States heads) {
+    LoopNotes &notes = notes_.at(&loop.stmt);
+    Partition exits(maxStates, notes.counters);
+    if (!notes.assigned.empty()) {
+      heads = runOut(loop, notes, std::move(heads), exits);
+      if (!heads.empty())
+        heads = invariant(loop, notes, std::move(heads));
+    }
+    States leaving;
+    States entered = enter(loop, std::move(heads), std::nullopt, leaving);
+    if (evaluator_.recording)
+      finishRound(loop, std::move(entered));
+    exits.add(std::move(leaving));
+    return exits.take();
+  }
+
+  /// Follows the loop round by round, as far as that is worth it. Gives the states still in it.
+  States runOut(const Loop &loop, const LoopNotes &notes, States heads, Partition &exits) {
+    const bool isShort = loop.isFor() && loop.mostRounds() <= shortLoopRounds;
+    if (!isShort && !notes.runOut)
+      return heads;
+    const std::int64_t maxRounds = loop.isFor() ? largest : 256 * (std::int64_t(k_) + 64);
+    Partition next(loop.isFor() && !isShort ? maxStatesInLongFor : maxStates, notes.counters);
+    for (std::int64_t round = 0; round < maxRounds && !heads.empty(); ++round) {
+      if (ranOutOfBudget() || (findings().overflow && !isShort))
+        break;
+      States leaving;
+      next.add(finishRound(loop, enter(loop, std::move(heads), round, leaving)));
+      exits.add(std::move(leaving));
+      heads = next.take();
+    }
+    return heads;
+  }
+
+  /// States that cover the loop's head in every round from here on.
+  States invariant(const Loop &loop, LoopNotes &notes, States entry) {
+    const bool wasRecording = std::exchange(evaluator_.recording, false);
+    const std::set<Slot> unboundedBefore = slotsAtLimit(entry);
+    Partition heads(maxStates, notes.counters, &thresholds_);
+    heads.add(entry);
+    States grown = heads.takeGrown();
+    for (; !grown.empty() && !ranOutOfBudget(); grown = heads.takeGrown()) {
+      States leaving;
+      heads.add(finishRound(loop, enter(loop, std::move(grown), std::nullopt, leaving)));
+    }
+    evaluator_.recording = wasRecording;
+
+    if (!grown.empty()) {
+      for (State &state : entry)
+        for (const ir::VariableId variable : notes.assigned)
+          evaluator_.forget(variable, state);
+      return entry;
+    }
+    // What the widened states lead to covers every round as well, and is tighter than they are.
+    States result = heads.take();
+    notes.counters.insert(heads.widenedSlots().begin(), heads.widenedSlots().end());
+    notes.unbounded |= !std::ranges::includes(unboundedBefore, slotsAtLimit(result));
+    return result;
+  }
+
+  Evaluator evaluator_;
+  std::set<std::int64_t> thresholds_;
+  Notes &notes_;
+  unsigned k_;
+  std::uint64_t budget_;
+};
+
+/// Marks the loops for the next pass to run out. False if there is no new one.
+bool chooseLoopsToRunOut(Notes &notes) {
+  bool any = false;
+  for (auto &[stmt, loop] : notes)
+    any |= loop.unbounded && !std::exchange(loop.runOut, true);
+  return any;
+}
+
+Findings analyse(const ir::Schedule &schedule, unsigned k) {
+  Notes notes = loopsOf(schedule);
+  Findings best;
+  for (unsigned number = 0; number < maxPasses; ++number) {
+    // Counted in operations and not in time, so that the result is the same on every machine.
+    const std::uint64_t budget = 30'000'000 + (number == 0 ? 0 : 8192 * std::uint64_t(k));
+    Pass pass(schedule, k, notes, budget);
+    if (number == 0 || best.overflow || !pass.findings().overflow)
+      best = std::move(pass.findings());
+    if ((number > 0 && pass.ranOutOfBudget()) || !chooseLoopsToRunOut(notes))
+      break;
+  }
+  return best;
+}
+
+Range rangeOf(const IntegerSet &set) {
+  Range range{set.low(), set.high()};
+  if (set.isSmall())
+    set.forEach([&](std::int64_t value) { range.values.push_back(value); });
+  return range;
+}
+
+} // namespace
+} // namespace atomc::lower::ranges
+
+namespace atomc::lower {
+
+Ranges inferRanges(const ir::Schedule &schedule, unsigned k) {
+  const ranges::Findings findings = ranges::analyse(schedule, k);
+  if (findings.overflow)
+    throw Error(*findings.overflow,
+                "this integer does not provably fit 64 signed bits with k = " + std::to_string(k),
+                "bound it with '%', '&' or a comparison; a counter also needs its loop to end");
+  Ranges result;
+  for (const auto &[expr, set] : findings.expressions)
+    result.expressions.emplace(expr, ranges::rangeOf(set));
+  result.variables.resize(schedule.variables.size());
+  for (const auto &[variable, set] : findings.variables)
+    result.variables[variable] = ranges::rangeOf(set);
+  return result;
+}
+
+} // namespace atomc::lower

@@ -1,0 +1,103 @@
+#pragma once
+
+#include "lower/ranges_state.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <map>
+
+namespace atomc::lower::ranges {
+
+/// What one pass over the schedule has seen.
+struct Findings {
+  llvm::DenseMap<const ir::Expr *, IntegerSet> expressions;
+  llvm::DenseMap<ir::VariableId, IntegerSet> variables;
+  /// The first place where an integer may not fit.
+  std::optional<SourceRange> overflow;
+};
+
+struct Value {
+  IntegerSet set;
+  /// How it follows from one cell, where it does.
+  std::optional<Affine> form;
+};
+
+/// Runs the statements that have no body on abstract states.
+///
+/// Nothing is ever inferred backwards from a condition. Where a comparison, an exponent bit or a
+/// cell with few values is undecided, the state is split so that each part decides it, and the
+/// statement starts again on each.
+class Evaluator {
+public:
+  using Visit = llvm::function_ref<void(State &&, llvm::ArrayRef<Value>)>;
+
+  Evaluator(const ir::Schedule &schedule, unsigned k);
+
+  /// Calls `visit` with each part of the state, and what the statement's values are there.
+  void evaluate(const ir::Stmt &stmt, State state, Visit visit);
+  /// Appends the states that follow a declaration, an assignment, a check or a return.
+  void execute(const ir::Stmt &stmt, State state, States &after);
+
+  void pushCounter(ir::VariableId counter, const IntegerSet &values, State &state);
+  /// Lets a variable hold anything.
+  void forget(ir::VariableId variable, State &state) const;
+  /// Drops the known bits that no expression asks for, so that a loop's states stay few.
+  void dropPassedBits(State &state) const;
+
+  /// Off while a loop's invariant is still a guess.
+  bool recording = true;
+  /// Splits as little as possible.
+  bool hurried = false;
+  /// Roughly, the operations so far.
+  std::uint64_t work = 0;
+  Findings findings;
+
+private:
+  struct Layout {
+    Slot first = 0;
+    /// A long array has one cell, for all its elements.
+    bool summarised = false;
+    /// A matrix's entries, and their union.
+    std::vector<std::int64_t> entries;
+    IntegerSet all;
+    bool fits = true;
+  };
+  using Values = llvm::SmallVector<Value, 4>;
+
+  void assume(const ir::Expr &requirement);
+  void forEachPart(State state, llvm::function_ref<void()> attempt,
+                   llvm::function_ref<void(State &&)> done);
+  bool splitAt(const Value &value, Wide point);
+  void splitOnComparison(ir::Op op, const Value &value, const IntegerSet &other);
+
+  Value evaluate(const ir::Expr &expr);
+  Value compute(const ir::Expr &expr);
+  Value condition(const ir::Expr &expr);
+  Value binary(const ir::Expr &expr, ir::Op op, const Value &left, const Value &right);
+  Value load(const ir::Expr &expr);
+  IntegerSet matrixEntries(const ir::Expr &expr);
+  IntegerSet bit(const Value &index);
+  std::optional<IntegerSet> indicesOf(const ir::Expr &access, unsigned dimension);
+
+  void declare(const ir::Stmt &stmt, llvm::ArrayRef<Value> values, State &state);
+  void store(ir::VariableId variable, const IntegerSet &indices, const Value &value, State &state);
+  void noteOverflow(SourceRange where);
+  template <class Key>
+  void note(llvm::DenseMap<Key, IntegerSet> &map, Key key, const IntegerSet &set);
+
+  const ir::Schedule &schedule_;
+  unsigned k_;
+  std::vector<Layout> layouts_;
+  /// The bits that `requires` fixes.
+  std::map<std::int64_t, bool> fixedBits_;
+  std::set<Affine> indicesRead_;
+
+  /// The state under evaluation, and its two parts once it has been split.
+  const State *state_ = nullptr;
+  States parts_;
+  unsigned splitsLeft_ = 0;
+};
+
+} // namespace atomc::lower::ranges

@@ -1,0 +1,3 @@
+atomc_gtest(language_passes schedule_sources.cpp printer_round_trip.cpp ranges_cover_runs.cpp
+            USES atomc_sema atomc_lower)
+target_compile_definitions(language_passes PRIVATE ATOMC_SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
