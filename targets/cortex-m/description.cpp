@@ -14,8 +14,9 @@ template <Core core> Target describe(const std::string &cpu, const std::string &
       .compiler = "arm-none-eabi-gcc",
       .compilerPackages = "gcc-arm-none-eabi libnewlib-arm-none-eabi",
       .compilerFlags = {"-mcpu=" + cpu, "-mthumb"},
-      // The simulator calls functions by name, so the entry point is only a number.
-      .imageFlags = {"-nostartfiles", "-Wl,-Ttext=0x100,-Tdata=0x20000000,--entry=0x101"},
+      // The simulator calls functions by name, so the entry point is only a number. --nmagic keeps
+      // the ELF headers out of the flash.
+      .imageFlags = {"-nostartfiles", "-Wl,--nmagic,-Ttext=0x100,-Tdata=0x20000000,--entry=0x101"},
       .simulator = "atomc-sim-" + cpu,
       .simulatorPackage = "libunicorn-dev"};
   return {.name = cpu,

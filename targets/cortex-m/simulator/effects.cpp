@@ -160,13 +160,13 @@ Effects wideControl(Core core, unsigned first, unsigned second) {
 
 Effects thumb2(unsigned first, unsigned second) {
   const unsigned result = field(second, 8, 4);
+  // Coprocessors, the FPU among them, and the vector transfers that Unicorn lends to every core.
+  if ((first & 0xec00) == 0xec00 || (first & 0xff10) == 0xf900)
+    return {.valid = false};
   if (first >> 9 == 0b1110100)
     return wideTransferMany(first, second);
   if (first >> 9 == 0b1111100)
     return wideTransfer(first, second);
-  // Coprocessors, the FPU among them.
-  if ((first & 0xec00) == 0xec00)
-    return {.valid = false};
   if ((first & 0xffd0) == 0xfb90)
     return {.cycles = divisionCycles, .registers = only(result)};
   if (first >> 7 == 0b111110111)

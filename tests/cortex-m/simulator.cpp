@@ -1,0 +1,157 @@
+#include "tests/cortex-m/program.h"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <random>
+
+namespace atomc::test {
+namespace {
+
+using namespace simulator;
+
+/// The function `f`. The assembler accepts every Cortex-M4 instruction in it, whatever the core.
+ThumbProgram function(Core core, const std::string &body) {
+  return {core, ".syntax unified; .cpu cortex-m4; .fpu fpv4-sp-d16; .thumb\n"
+                ".global f; .thumb_func; f: " +
+                    body + "\n bx lr\n"};
+}
+
+Call callWith(std::uint32_t argument) {
+  return {.function = "f", .arguments = {Integer{argument}}, .resultBytes = 4, .digest = true};
+}
+
+std::string faultOf(Core core, const std::string &body) {
+  Call call = callWith(0);
+  call.buffers = {Bytes(16)};
+  call.arguments = {Pointer{0, 1}};
+  call.stepLimit = 100;
+  try {
+    function(core, body).call(call);
+    return "none";
+  } catch (const Fault &fault) {
+    return fault.what();
+  }
+}
+
+#define EXPECT_FAULT(core, body, words)                                                            \
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, words, faultOf(core, body))
+
+TEST(CortexSimulator, TheM0LacksThumb2) {
+  for (const char *body : {"it eq; moveq r0, r0", "cbz r0, 1f; nop; 1:", "movw r0, #1",
+                           "umull r0, r1, r2, r3", "b.w 1f; 1:"}) {
+    EXPECT_FAULT(Core::M0, body, "does not have this instruction, at 0x100 (f");
+    EXPECT_FAULT(Core::M4, body, "none");
+  }
+  EXPECT_FAULT(Core::M0, "dmb; mrs r0, apsr", "none");
+  EXPECT_FAULT(Core::M4, "vmov s0, r0", "no FPU");
+}
+
+TEST(CortexSimulator, UnalignedAccessesFaultAsOnTheChips) {
+  for (const char *body : {"ldr r1, [r0]", "strh r1, [r0]"}) {
+    EXPECT_FAULT(Core::M0, body, "unaligned");
+    EXPECT_FAULT(Core::M4, body, "none");
+  }
+  EXPECT_FAULT(Core::M4, "ldm r0!, {r1, r2}", "unaligned");
+  EXPECT_FAULT(Core::M4, "strd r2, r3, [r0]", "unaligned");
+}
+
+TEST(CortexSimulator, CrashesAreFaults) {
+  EXPECT_FAULT(Core::M0, "movs r0, #0; str r0, [r0]", "writes outside the RAM");
+  EXPECT_FAULT(Core::M4, "mov r0, #0x40000000; ldr r0, [r0]", "reads outside");
+  EXPECT_FAULT(Core::M4, "udf #0", "cannot be run");
+  EXPECT_FAULT(Core::M4, "1: b 1b", "has not returned");
+  EXPECT_FAULT(Core::M0, "mov r8, r0", "r8 changed");
+}
+
+TEST(CortexSimulator, UntakenInstructionsCountAndShowInTheDigest) {
+  ThumbProgram program =
+      function(Core::M4, "cmp r0, #0; itee eq; moveq r0, #5; movne r0, #6; addne.w r0, r0, #1");
+  const Outcome zero = program.call(callWith(0));
+  const Outcome one = program.call(callWith(1));
+  EXPECT_EQ(zero.result, 5U);
+  EXPECT_EQ(one.result, 7U);
+  for (const Outcome &outcome : {zero, one}) {
+    EXPECT_EQ(outcome.instructions, 6U);
+    EXPECT_EQ(outcome.cycles, 5U + 3);
+  }
+  EXPECT_NE(zero.dataDigest, one.dataDigest);
+  EXPECT_EQ(one.dataDigest, program.call(callWith(2)).dataDigest);
+}
+
+TEST(CortexSimulator, CyclesFollowTheModel) {
+  const std::string body = "push {r4, lr}; sub sp, #8; 1: ldr r1, [sp]; muls r1, r0, r1;"
+                           "subs r0, #1; bne 1b; bl 2f; add sp, #8; pop {r4, pc}; 2:";
+  const Outcome m0 = function(Core::M0, body).call(callWith(2));
+  EXPECT_EQ(m0.instructions, 14U);
+  EXPECT_EQ(m0.stackBytes, 16U);
+  EXPECT_EQ(m0.cycles, 3U + 1 + (4 + 3) + (4 + 1) + 4 + 3 + 1 + 6);
+  EXPECT_EQ(function(Core::M4, body).call(callWith(2)).cycles, m0.cycles - 2);
+}
+
+TEST(CortexSimulator, LaterArgumentsGoOnTheStack) {
+  Call call = callWith(0);
+  call.arguments = {Integer{1}, Integer{0x300000002, 8}, Integer{4, 1}, Integer{0x50}};
+  EXPECT_EQ(
+      function(Core::M0, "ldr r0, [sp]; ldr r1, [sp, #4]; adds r0, r1; lsls r3, #8; adds r0, r3")
+          .call(call)
+          .result,
+      0x354U);
+}
+
+TEST(CortexSimulator, LeakageIsWhatEachInstructionWrites) {
+  ThumbProgram program =
+      function(Core::M4, "movs r0, #0xf0; movs r0, #0xf0; cmp r0, #1; movs r0, #7;"
+                         "strb r0, [sp, #-1]; it eq; moveq r0, #0xff");
+  const ScratchFolder folder;
+  const auto samples = [&](LeakageModel model) {
+    Call call = callWith(0);
+    call.leakage = {folder.path("samples"), model};
+    program.call(call);
+    std::ifstream file(folder.path("samples"), std::ios::binary);
+    std::vector<int> values;
+    for (int low = file.get(); low != EOF; low = file.get())
+      values.push_back(low + 256 * file.get());
+    return values;
+  };
+  EXPECT_EQ(samples(LeakageModel::HammingWeight), (std::vector{4, 4, 0, 3, 3, 0, 0, 0}));
+  // Unused memory holds 0xa5.
+  EXPECT_EQ(samples(LeakageModel::HammingDistance), (std::vector{4, 0, 0, 7, 3, 0, 0, 0}));
+}
+
+/// The leakage model and the stack figure rest on the decoder's list of written registers.
+TEST(CortexSimulator, TheDecoderKnowsEveryRegisterThatChanges) {
+  cortex_m::CortexMachine machine(Core::M4);
+  std::mt19937 random(1);
+  unsigned ran = 0;
+  for (unsigned trial = 0; trial < 8000; ++trial) {
+    const std::uint16_t first = trial % 2 ? random() : 0xe800 + random() % 0x1800;
+    const std::uint16_t second = random();
+    const cortex_m::Effects effects = cortex_m::effectsOf(Core::M4, first, second);
+    // The system instructions would change the processor's mode for the later trials.
+    if (effects.conditionals || (first & 0xff80) == 0xf380 || (first & 0xff00) == 0xb600)
+      continue;
+    const std::uint32_t address = 0x1000 + 8 * trial;
+    Bytes code{0, 0, 0, 0, 0x00, 0xbf, 0xfe, 0xe7};
+    for (unsigned i = 0; i < 4; ++i)
+      code[i] = (first | (effects.bytes == 4 ? second : 0xbf00U) << 16) >> 8 * i;
+    machine.writeFlash(address, code);
+    std::array<std::uint32_t, cortex_m::programRegister> before;
+    for (unsigned i = 0; i < before.size(); ++i)
+      machine.setReg(i,
+                     before[i] = machine.architecture().ram.begin + 0x8000 + 4 * (random() % 999));
+    try {
+      machine.step(address);
+    } catch (const Fault &) {
+      continue;
+    }
+    ++ran;
+    for (unsigned i = 0; i < before.size(); ++i)
+      ASSERT_TRUE(machine.reg(i) == before[i] || (effects.registers >> i & 1))
+          << std::hex << first << " " << second << " changes r" << std::dec << i;
+  }
+  EXPECT_GT(ran, 3000U);
+}
+
+} // namespace
+} // namespace atomc::test
