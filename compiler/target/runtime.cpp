@@ -161,6 +161,11 @@ std::string featureSource(const KernelSet &kernels) {
 
 } // namespace
 
+std::string kernelName(Kernel kernel) {
+  return std::ranges::find(kernelsByName(), kernel, [](const auto &entry) { return entry.second; })
+      ->first;
+}
+
 Runtime instantiateRuntime(const Target &target, const RuntimeRequest &request) {
   assert(!request.anyLimbSize || !target.generateKernels);
   Reach reach;

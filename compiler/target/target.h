@@ -29,6 +29,9 @@ enum class Kernel {
   IsZero,
 };
 
+/// Its name in kernels.h.
+std::string kernelName(Kernel kernel);
+
 struct KernelRequest {
   /// The kernel `mul` becomes the symbol PREFIX + "mul". It is a C identifier.
   std::string prefix;

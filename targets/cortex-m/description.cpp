@@ -1,6 +1,7 @@
 #include "targets/cortex-m/description.h"
 
 #include "targets/cortex-m/kernels.h"
+#include "targets/cortex-m/stack_wipe.h"
 
 namespace atomc::target {
 namespace {
@@ -25,7 +26,8 @@ template <Core core> Target describe(const std::string &cpu, const std::string &
           .limbBits = 32,
           .generateKernels =
               [](const KernelRequest &request) { return cortex_m::generateKernels(core, request); },
-          .microcontroller = chip};
+          .microcontroller = chip,
+          .generateStackWipe = cortex_m::generateStackWipe};
 }
 
 } // namespace

@@ -1,9 +1,68 @@
 #include "targets/host/description.h"
 
+#include "targets/host/kernels.h"
+
+#include <map>
+
 namespace atomc::target {
+namespace {
+
+using namespace x86;
+
+#if defined(__x86_64__) && defined(__ELF__) && defined(__LP64__)
+constexpr bool hostRunsKernels = true;
+#else
+constexpr bool hostRunsKernels = false;
+#endif
+
+/// Eight limbs fill the registers. Narrower blocks need less padding, but each row also costs
+/// about as much as two more products.
+Shape chooseShape(unsigned limbs) {
+  constexpr unsigned widest = 8;
+  if (limbs <= widest)
+    return {limbs, 1};
+  const auto cost = [](const Shape &shape) {
+    return shape.limbs() * shape.blocks * (shape.width + 2);
+  };
+  const auto withWidth = [&](unsigned width) { return Shape{width, (limbs + width - 1) / width}; };
+  Shape best = withWidth(widest);
+  for (unsigned width = 3; width < widest; ++width)
+    if (cost(withWidth(width)) < cost(best))
+      best = withWidth(width);
+  return best;
+}
+
+KernelSet generateKernels(const KernelRequest &request) {
+  static const std::map<Kernel, KernelWriter *> writers{
+      {Kernel::Mul, writeMul},           {Kernel::Sqr, writeSqr},
+      {Kernel::Add, writeAdd},           {Kernel::Sub, writeSub},
+      {Kernel::Half, writeHalf},         {Kernel::Copy, writeCopy},
+      {Kernel::Cmov, writeCmov},         {Kernel::Cswap, writeCswap},
+      {Kernel::Gather, writeGather},     {Kernel::AddLimbs, writeAddLimbs},
+      {Kernel::SubLimbs, writeSubLimbs}, {Kernel::ShiftRight, writeShiftRight},
+      {Kernel::IsZero, writeIsZero},
+  };
+  const Shape shape = chooseShape((request.modulusBits + 63) / 64);
+  Assembly out;
+  writeCpuFeatures(out, request.prefix + "cpu_features");
+  for (const Kernel kernel : request.needed)
+    writers.at(kernel)(out, request.prefix + kernelName(kernel), shape);
+  return {.limbs = shape.limbs(),
+          .inverseLimbs = shape.inverseLimbs(),
+          .assembly = out.finish(),
+          .stackBytes = out.stackBytes(),
+          .detectsFeatures = true};
+}
+
+} // namespace
 
 Target hostTarget() {
-  return {.name = "host", .limbBits = 64};
+  if (!hostRunsKernels)
+    return {.name = "host", .limbBits = 64};
+  return {.name = "host",
+          .limbBits = 64,
+          .generateKernels = generateKernels,
+          .generateStackWipe = generateStackWipe};
 }
 
 } // namespace atomc::target

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string>
+
+namespace atomc::target::cortex_m {
+
+/// `wipe_stack` of runtime/include/arith.h.
+std::string generateStackWipe(const std::string &symbol, unsigned bytes);
+
+} // namespace atomc::target::cortex_m

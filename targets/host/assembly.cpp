@@ -1,0 +1,108 @@
+#include "targets/host/assembly.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::target::x86 {
+
+std::string Limbs::operator[](unsigned i) const {
+  return base.empty() ? "r" + std::to_string(first + i) : "qword ptr " + address(i);
+}
+
+std::string Limbs::address(unsigned i) const {
+  const int offset = 8 * (first + static_cast<int>(i));
+  return "[" + base + (offset > 0 ? "+" : "") + (offset == 0 ? "" : std::to_string(offset)) + "]";
+}
+
+void Assembly::emit(const std::string &mnemonic, const std::vector<std::string> &operands) {
+  text += "\t" + mnemonic + (operands.empty() ? "" : "\t") + llvm::join(operands, ", ") + "\n";
+}
+
+void Assembly::move(const std::string &to, const std::string &from) {
+  if (to.ends_with(']') && from.ends_with(']')) {
+    emit("mov", {"rax", from});
+    emit("mov", {to, "rax"});
+  } else if (to != from) {
+    emit("mov", {to, from});
+  }
+}
+
+void Assembly::comment(const std::string &words) {
+  text += "\t/* " + words + " */\n";
+}
+
+std::string Assembly::newLabel() {
+  return ".L" + function + "_" + std::to_string(++labels);
+}
+
+void Assembly::place(const std::string &label) {
+  text += label + ":\n";
+}
+
+std::string Assembly::loopHead() {
+  std::string label = newLabel();
+  emit(".p2align", {"5"});
+  place(label);
+  return label;
+}
+
+void Assembly::begin(const std::string &symbol, unsigned frameLimbs,
+                     const std::vector<std::string> &saved) {
+  function = symbol;
+  savedRegisters = saved;
+  frameBytes = 8 * frameLimbs;
+  labels = 0;
+  deepest = std::max<unsigned>(deepest, 8 + 8 * saved.size() + frameBytes);
+
+  text += "\n";
+  emit(".p2align", {"5"});
+  if (!llvm::is_contained(localSymbols, symbol))
+    emit(".globl", {symbol});
+  emit(".type", {symbol, "@function"});
+  place(symbol);
+  emit(".cfi_startproc", {});
+  for (const std::string &name : saved) {
+    emit("push", {name});
+    emit(".cfi_adjust_cfa_offset", {"8"});
+    emit(".cfi_rel_offset", {name, "0"});
+  }
+  if (frameBytes != 0) {
+    (*this)("sub", "rsp", frameBytes);
+    (*this)(".cfi_adjust_cfa_offset", frameBytes);
+  }
+}
+
+void Assembly::end() {
+  if (frameBytes != 0) {
+    (*this)("add", "rsp", frameBytes);
+    (*this)(".cfi_adjust_cfa_offset", -long{frameBytes});
+  }
+  for (const std::string &name : llvm::reverse(savedRegisters)) {
+    emit("pop", {name});
+    emit(".cfi_adjust_cfa_offset", {"-8"});
+  }
+  emit("ret", {});
+  close();
+}
+
+void Assembly::close() {
+  emit(".cfi_endproc", {});
+  emit(".size", {function, ".-" + function});
+}
+
+void Assembly::dispatch(const std::string &symbol, const std::string &features, Feature feature,
+                        const std::string &name) {
+  localSymbols = {symbol + "_" + name, symbol + "_baseline"};
+  begin(symbol);
+  (*this)("test", features, feature);
+  emit("jnz", {localSymbols[0]});
+  emit("jmp", {localSymbols[1]});
+  close();
+}
+
+std::string Assembly::finish() const {
+  return "\t.intel_syntax noprefix\n\t.text\n" + text +
+         "\n\t.att_syntax\n\t.section .note.GNU-stack, \"\", @progbits\n";
+}
+
+} // namespace atomc::target::x86

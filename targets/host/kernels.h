@@ -1,0 +1,35 @@
+#pragma once
+
+#include "targets/host/assembly.h"
+
+namespace atomc::target::x86 {
+
+/// Products work on `blocks` blocks of `width` limbs, as many as stay in registers.
+struct Shape {
+  unsigned width = 0;
+  unsigned blocks = 0;
+
+  unsigned limbs() const { return width * blocks; }
+  /// A narrow row takes less time than finding the next multiplier of the reduction, so there they
+  /// are found in pairs.
+  unsigned inverseLimbs() const { return width >= 4 && width <= 6 ? 2 : 1; }
+  /// The fields after n in an `atomc_modulus`.
+  Limbs inverse(const Limbs &modulus) const { return modulus.from(limbs()); }
+  std::string features(const Limbs &modulus) const { return inverse(modulus)[inverseLimbs()]; }
+};
+
+/// Each writes one function of runtime/include/kernels.h.
+using KernelWriter = void(Assembly &out, const std::string &symbol, const Shape &shape);
+KernelWriter writeMul, writeSqr;
+KernelWriter writeAdd, writeSub, writeHalf, writeAddLimbs, writeSubLimbs, writeShiftRight,
+    writeIsZero;
+KernelWriter writeCopy, writeCmov, writeCswap, writeGather;
+
+/// r = t mod n, where t is below 2n and has the register `top`, 0 or 1, as one more limb.
+void reduceOnce(Assembly &out, const Limbs &r, const Limbs &t, const std::string &top,
+                const Limbs &n, const Limbs &scratch, unsigned limbs);
+
+void writeCpuFeatures(Assembly &out, const std::string &symbol);
+std::string generateStackWipe(const std::string &symbol, unsigned bytes);
+
+} // namespace atomc::target::x86
