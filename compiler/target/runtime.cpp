@@ -152,6 +152,12 @@ std::string sizeSource(const RuntimeRequest &request, unsigned limbBits, const K
          define("ATOMC_LIMBS", std::to_string(kernels.limbs)) + others;
 }
 
+/// A declaration that compiles only if the structure is as large as the public header says.
+std::string checkSize(const std::string &name, unsigned limbs) {
+  return "typedef char atomc_" + name + "_fits[sizeof(atomc_" + name +
+         ") == " + std::to_string(limbs) + " * sizeof(atomc_limb) ? 1 : -1];\n";
+}
+
 std::string featureSource(const KernelSet &kernels) {
   if (!kernels.detectsFeatures)
     return defineDefault("ATOMC_FEATURES", "0");
@@ -184,6 +190,7 @@ Runtime instantiateRuntime(const Target &target, const RuntimeRequest &request) 
   runtime.limbs = kernels.limbs;
   runtime.validLimb = 2 * kernels.limbs + kernels.inverseLimbs + 1;
   runtime.contextLimbs = runtime.validLimb + 1;
+  runtime.laneLimbs = 4 * kernels.limbs + kernels.inverseLimbs + 7 + 5 * 1024 / target.limbBits;
   runtime.stackBytes = stackNumbers * kernels.limbs * (target.limbBits / 8) + kernels.stackBytes +
                        frameAllowance(target);
   runtime.wipeOverheadBytes = target.generateStackWipe && target.microcontroller ? 24 : 256;
@@ -192,13 +199,20 @@ Runtime instantiateRuntime(const Target &target, const RuntimeRequest &request) 
     runtime.generateStackWipe = target.generateStackWipe;
 
   Amalgamation sources;
-  sources.add("arith.h");
+  const bool usesLanes = std::ranges::any_of(reach.inC, [](const std::string &name) {
+    return runtimeFile(name + ".c").contains("handover.h");
+  });
+  sources.add(usesLanes ? "lanes.h" : "arith.h");
   runtime.header = sizeSource(request, target.limbBits, kernels) +
                    define("ATOMC_FN(name)", request.prefix + "##name") + sources.take();
 
   runtime.definitions = featureSource(kernels);
   if (reach.inC.contains("setup_fixed"))
     runtime.definitions += fixedModulusSource(request, target.limbBits, kernels);
+  if (!request.anyLimbSize)
+    runtime.definitions += checkSize("context", runtime.contextLimbs);
+  if (usesLanes && !request.anyLimbSize)
+    runtime.definitions += checkSize("lane", runtime.laneLimbs);
   for (const std::string &name : reach.inC)
     sources.add(name + ".c");
   runtime.definitions += sources.take();

@@ -15,7 +15,7 @@ struct RuntimeRequest {
   std::string prefix;
   unsigned modulusBits = 0;
   Optimize optimize = Optimize::Speed;
-  /// The functions of arith.h and kernels.h that the driver calls, such as "setup" and "sqr".
+  /// The functions of runtime/include/ that the driver calls, such as "setup" and "sqr".
   /// What they call in turn is added, and everything else is left out.
   std::set<std::string> calls;
   /// The odd modulus of `setup_fixed`.
@@ -33,6 +33,8 @@ struct Runtime {
   /// The limbs of an `atomc_context`, and the position of `valid` among them.
   unsigned contextLimbs = 0;
   unsigned validLimb = 0;
+  /// The limbs of an `atomc_lane`. Calling a function of lanes.h adds that file to the header.
+  unsigned laneLimbs = 0;
   /// A bound on the stack that one call uses, `wipe_stack` apart.
   unsigned stackBytes = 0;
   /// A bound on what `wipe_stack` uses beyond the bytes that it is asked to clear.

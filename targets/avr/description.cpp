@@ -1,5 +1,7 @@
 #include "targets/avr/description.h"
 
+#include "targets/avr/stack_wipe.h"
+
 namespace atomc::target {
 
 Target avrTarget() {
@@ -15,7 +17,8 @@ Target avrTarget() {
                                              .imageFlags = {"-nostartfiles"},
                                              .simulator = "atomc-sim-avr",
                                              .simulatorPackage = "libsimavr-dev",
-                                             .exactCycles = true}};
+                                             .exactCycles = true},
+          .generateStackWipe = avr::generateStackWipe};
 }
 
 } // namespace atomc::target

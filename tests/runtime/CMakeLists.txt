@@ -1,4 +1,4 @@
-atomc_gtest(runtime_test arithmetic.cpp build.cpp constant_flow.cpp kernels.cpp
+atomc_gtest(runtime_test arithmetic.cpp build.cpp constant_flow.cpp kernels.cpp lanes.cpp
             USES atomc_kernel_cases atomc_shared_library)
 target_compile_definitions(runtime_test PRIVATE
   ATOMC_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang"

@@ -12,13 +12,14 @@ bool longTests() {
 target::Runtime Build::write(const ScratchFolder &folder) const {
   target::RuntimeRequest request{.prefix = "rt_",
                                  .modulusBits = bits,
-                                 .optimize = optimize,
                                  .calls = {"setup", "from_bytes", "from_limb", "from_integer",
                                            "to_bytes", "negate", "equal", "invert", "zeroize",
                                            "wipe_stack", "sqr", "cmov", "gather"},
                                  .fixedModulus = fixedModulus};
   if (fixedModulus)
     request.calls.insert("setup_fixed");
+  if (lanes)
+    request.calls.insert({"lane_open", "lane_serve", "lane_close", "lane_begin", "pair"});
   target::Runtime runtime = target::instantiateRuntime(target, request);
   folder.write("arith.h", runtime.header);
   folder.write("runtime.c", target::runtimeSource(runtime, "arith.h", runtime.stackBytes));

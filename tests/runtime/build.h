@@ -16,7 +16,7 @@ struct Build {
   /// The compiler and its flags.
   std::vector<std::string> compiler;
   std::optional<mpz_class> fixedModulus;
-  target::Optimize optimize = target::Optimize::Speed;
+  bool lanes = false;
 
   /// Writes arith.h and the sources.
   target::Runtime write(const ScratchFolder &folder) const;
