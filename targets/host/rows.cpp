@@ -1,5 +1,7 @@
 #include "targets/host/rows.h"
 
+#include <algorithm>
+
 namespace atomc::target::x86 {
 namespace {
 
@@ -32,6 +34,9 @@ void RowWriter::writeWithAdx(const Row &row) {
     overflowPending |= holdsLimb(row, j + 1);
     if (overflowPending)
       out("adox", window[j], holdsLimb(row, j + 1) ? window[j + 1] : "rbp");
+    // Zen 3 schedules a row a little better with the store here than at its earliest place.
+    if (row.output && j == std::min(3u, row.width - 1))
+      out("mov", *row.output, "rbx");
   }
   if (row.width > 1 || holdsLimb(row, 0))
     out("adcx", window[row.width - 1], "rbp");
@@ -52,7 +57,6 @@ void RowWriter::writeLowestLimb(const Row &row) {
     out("adox", "rbx", *row.addend);
   if (holdsLimb(row, 0))
     out("adcx", "rbx", "rax");
-  out("mov", *row.output, "rbx");
 }
 
 void RowWriter::writeWithMul(const Row &row) {
