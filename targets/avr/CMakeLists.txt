@@ -1,2 +1,3 @@
-target_sources(atomc_target PRIVATE description.cpp stack_wipe.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.cpp)
+target_sources(atomc_target PRIVATE description.cpp stack_wipe.cpp ${kernel_sources})
 add_subdirectory(simulator)

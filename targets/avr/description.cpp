@@ -1,5 +1,6 @@
 #include "targets/avr/description.h"
 
+#include "targets/avr/kernels/generate.h"
 #include "targets/avr/stack_wipe.h"
 
 namespace atomc::target {
@@ -9,6 +10,7 @@ Target avrTarget() {
           .triple = "avr",
           .cpu = "atmega2560",
           .limbBits = 8,
+          .generateKernels = avr::generateKernels,
           .microcontroller = Microcontroller{.flashBytes = 256 * 1024,
                                              .ramBytes = 8 * 1024,
                                              .compiler = "avr-gcc",

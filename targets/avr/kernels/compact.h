@@ -1,0 +1,15 @@
+#pragma once
+
+#include "targets/avr/kernels/linear.h"
+
+namespace atomc::target::avr {
+
+/// The limbs of -1/n that the compact kernels read. They work on words of as many bytes.
+constexpr unsigned compactWordBytes = 2;
+
+/// Writes `mul`, and `sqr` if asked, in the least flash and RAM: Montgomery's product by finely
+/// integrated product scanning (Koç, Acar and Kaliski), on an even number of bytes.
+std::vector<Function> writeCompactProducts(Assembly &out, LinearKernels &linear, unsigned bytes,
+                                           bool withSquare);
+
+} // namespace atomc::target::avr

@@ -1,0 +1,39 @@
+#include "targets/avr/kernels/generate.h"
+
+#include "targets/avr/kernels/compact.h"
+#include "targets/avr/kernels/montgomery.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace atomc::target::avr {
+
+KernelSet generateKernels(const KernelRequest &request) {
+  const bool forSpeed = request.optimize == Optimize::Speed;
+  const unsigned leastBytes = (request.modulusBits + 7) / 8;
+  const std::optional<FastLayout> fast = forSpeed ? fastLayout(leastBytes) : std::nullopt;
+  const unsigned bytes = fast ? fast->bytes : leastBytes + leastBytes % compactWordBytes;
+
+  Assembly out(request.prefix);
+  LinearKernels linear(out, bytes, forSpeed ? std::gcd(bytes, 4U) : 1, fast ? fast->leafBytes : 0);
+  std::vector<Function> kernels;
+  const bool withSquare = request.needed.contains(Kernel::Sqr);
+  if (withSquare || request.needed.contains(Kernel::Mul))
+    kernels = fast ? writeFastProducts(out, *fast, withSquare)
+                   : writeCompactProducts(out, linear, bytes, withSquare);
+  for (const Kernel kernel : request.needed)
+    if (kernel != Kernel::Mul && kernel != Kernel::Sqr)
+      kernels.push_back(linear.write(kernel));
+
+  KernelSet set{.limbs = bytes, .inverseLimbs = fast ? bytes : compactWordBytes};
+  set.assembly = "/* Arithmetic on numbers of " + std::to_string(bytes) +
+                 " bytes, for the ATmega2560. No branch or address depends on their\n"
+                 "   values. Only the global functions follow the C calling convention. */\n"
+                 "\t.section\t.text." +
+                 request.prefix + "kernels, \"ax\", @progbits\n\t.p2align\t1\n" + out.text();
+  for (const Function &kernel : kernels)
+    set.stackBytes = std::max(set.stackBytes, kernel.stackBytes);
+  return set;
+}
+
+} // namespace atomc::target::avr

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "target/target.h"
+
+namespace atomc::target::avr {
+
+KernelSet generateKernels(const KernelRequest &request);
+
+} // namespace atomc::target::avr

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "targets/avr/kernels/assembly.h"
+
+#include <optional>
+
+namespace atomc::target::avr {
+
+/// The size that the fast kernels work at: a leaf, doubled at least once.
+struct FastLayout {
+  unsigned leafBytes = 0;
+  unsigned bytes = 0;
+};
+
+/// The smallest that holds so many bytes, or nothing for a size that the fast kernels do not serve.
+std::optional<FastLayout> fastLayout(unsigned bytes);
+
+/// Writes `mul`, and `sqr` if asked, for speed. They read all of -1/n.
+std::vector<Function> writeFastProducts(Assembly &out, FastLayout layout, bool withSquare);
+
+} // namespace atomc::target::avr

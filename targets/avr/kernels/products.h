@@ -1,0 +1,49 @@
+#pragma once
+
+#include "targets/avr/kernels/pass.h"
+
+#include <map>
+
+namespace atomc::target::avr {
+
+/// Writes the routines for products of integers, each once and when first asked for. Sizes are the
+/// leaf size times a power of two, and each routine builds on those of half its size. A result may
+/// not overlap an operand.
+class Products {
+public:
+  Products(Assembly &out, int leafBytes) : out_(out), leaf_(leafBytes) {}
+
+  /// a * b and a * a, by the subtractive form of Karatsuba's method.
+  const Routine &multiply(int bytes);
+  const Routine &square(int bytes);
+  /// The low half of a * b.
+  const Routine &low(int bytes);
+  /// An estimate of the high half of a * b and of one byte below it: as writeHighLeaf describes,
+  /// but each leaf on the diagonal drops its own lowest byte.
+  const Routine &high(int bytes);
+
+  /// The sign of `difference`, as a mask. Another call of it leaves `keptSign` alone.
+  static constexpr Reg sign{20}, keptSign{21};
+  /// |a0 - a1|, for the halves of a, each of `bytes`.
+  const Routine &difference(int bytes);
+
+  /// How much of a number of this size a pass takes at a time.
+  int chunk(int bytes) const;
+
+private:
+  using Body = std::function<Pointers()>;
+
+  const Routine *find(const std::string &name, int bytes) const;
+  const Routine &define(const std::string &name, int bytes, std::string_view purpose,
+                        const Body &body);
+  Pointers writeKaratsuba(int half, bool squaring);
+  void writeDifference(Procedure &procedure, int bytes, Address from, Address to);
+  void addMiddle(Procedure &procedure, int half, Address middle, bool alwaysSubtract);
+  const Routine &middle(int half);
+
+  Assembly &out_;
+  int leaf_;
+  std::map<std::pair<std::string, int>, Routine> routines_;
+};
+
+} // namespace atomc::target::avr

@@ -1,0 +1,72 @@
+#include "tests/simulated/simulation.h"
+
+#include <cstdlib>
+
+namespace atomc::test {
+namespace {
+
+const std::string prefix = "kernel_";
+
+std::string simulatorPath(const target::Target &target) {
+  return ATOMC_BIN "/" + target.microcontroller->simulator;
+}
+
+std::string link(const target::Target &target, const ScratchFolder &folder,
+                 const std::string &fileName, const std::string &source) {
+  const target::Microcontroller &chip = *target.microcontroller;
+  folder.write(fileName, source);
+  std::vector<std::string> command{chip.compiler,         "-Os", "-nostdlib",
+                                   folder.path(fileName), "-o",  folder.path("image.elf")};
+  command.insert(command.end(), chip.compilerFlags.begin(), chip.compilerFlags.end());
+  command.insert(command.end(), chip.imageFlags.begin(), chip.imageFlags.end());
+  runOrThrow(command);
+  return folder.path("image.elf");
+}
+
+} // namespace
+
+bool longTests() {
+  const char *value = std::getenv("ATOMC_LONG_TESTS");
+  return value && *value != '\0';
+}
+
+bool canSimulate(const target::Target &target) {
+  return target.microcontroller && std::filesystem::exists(simulatorPath(target));
+}
+
+Simulation::Simulation(const target::Target &target, const std::string &fileName,
+                       const std::string &source, const std::vector<std::string> &simulatorOptions)
+    : client_(simulatorPath(target), link(target, folder_, fileName, source), simulatorOptions) {}
+
+SimulatedKernels::SimulatedKernels(const target::Target &target, unsigned bits,
+                                   target::Optimize optimize,
+                                   const std::vector<target::Kernel> &needed)
+    : limbBits_(target.limbBits),
+      set_(target.generateKernels({prefix, bits, optimize, {needed.begin(), needed.end()}})),
+      simulation_(target, "kernels.S", set_.assembly, {"--external-ram"}) {}
+
+std::string SimulatedKernels::check(target::Kernel kernel, unsigned cases,
+                                    const simulator::Call &options, const Inspector &inspect) {
+  const unsigned limbBytes = limbBits_ / 8;
+  const auto caller = [&](KernelCall &kernelCall) -> std::uint64_t {
+    simulator::Call call = options;
+    call.function = prefix + kernelCall.name;
+    call.buffers = {kernelCall.memory};
+    call.resultBytes = limbBytes;
+    for (const auto &[kind, value] : kernelCall.arguments) {
+      if (kind == KernelArgument::Pointer)
+        call.arguments.emplace_back(simulator::Pointer{0, static_cast<unsigned>(value)});
+      else
+        call.arguments.emplace_back(
+            simulator::Integer{value, kind == KernelArgument::Limb ? limbBytes : 0});
+    }
+    const simulator::Outcome outcome = simulation_.client().call(call);
+    kernelCall.memory = outcome.buffers[0];
+    inspect(kernelCall, outcome);
+    return outcome.result;
+  };
+  return checkKernel(kernel, {limbBits_, set_.limbs, set_.inverseLimbs}, caller, cases,
+                     /*seed=*/set_.limbs);
+}
+
+} // namespace atomc::test

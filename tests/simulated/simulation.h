@@ -1,0 +1,48 @@
+#pragma once
+
+#include "targets/simulator/client.h"
+#include "tests/support/kernel_cases.h"
+#include "tests/support/shared_library.h"
+
+namespace atomc::test {
+
+bool longTests();
+bool canSimulate(const target::Target &target);
+
+/// One source file, linked by the target's cross compiler and loaded in its simulator.
+class Simulation {
+public:
+  /// `fileName` tells C from assembly.
+  Simulation(const target::Target &target, const std::string &fileName, const std::string &source,
+             const std::vector<std::string> &simulatorOptions = {});
+
+  simulator::Client &client() { return client_; }
+  const ScratchFolder &folder() const { return folder_; }
+
+private:
+  ScratchFolder folder_;
+  simulator::Client client_;
+};
+
+/// A target's kernels for one size, in its simulator with all the RAM that it can have.
+class SimulatedKernels {
+public:
+  SimulatedKernels(const target::Target &target, unsigned bits, target::Optimize optimize,
+                   const std::vector<target::Kernel> &needed = allKernels());
+
+  const target::KernelSet &set() const { return set_; }
+  unsigned flashBytes() { return simulation_.client().greeting().flashBytes; }
+
+  using Inspector = std::function<void(const KernelCall &, const simulator::Outcome &)>;
+
+  /// As `checkKernel`, with the given options for each call.
+  std::string check(target::Kernel kernel, unsigned cases, const simulator::Call &options,
+                    const Inspector &inspect);
+
+private:
+  unsigned limbBits_;
+  target::KernelSet set_;
+  Simulation simulation_;
+};
+
+} // namespace atomc::test
