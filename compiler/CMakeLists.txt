@@ -21,5 +21,7 @@ add_subdirectory(eval)
 add_subdirectory(verify)
 
 add_subdirectory(lower)
+add_subdirectory(emit)
+add_subdirectory(run)
 
 add_subdirectory(tool)

@@ -1,1 +1,1 @@
-atomc_library(lower USES ir)
+atomc_library(lower USES ir target)

@@ -69,6 +69,8 @@ struct Microcontroller {
   std::string simulatorPackage;
   /// Whether simulated cycles are exact, or a model.
   bool exactCycles = false;
+  /// Whether flash is an address space of its own, which ordinary loads do not reach.
+  bool separateFlash = false;
 };
 
 struct Target {
@@ -77,6 +79,8 @@ struct Target {
   std::string triple;
   std::string cpu;
   unsigned limbBits = 0;
+  /// Whether the output is C for any machine, with a limb size that its user may choose.
+  bool portable = false;
   /// Writes kernels specialised to one size. Null where the portable C serves.
   KernelSet (*generateKernels)(const KernelRequest &) = nullptr;
   std::optional<Microcontroller> microcontroller;

@@ -1,5 +1,7 @@
 #include "support/version.h"
 #include "tool/command.h"
+#include "tool/compile_command.h"
+#include "tool/run_command.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -10,6 +12,8 @@ namespace {
 
 std::vector<std::unique_ptr<Command>> makeCommands() {
   std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(makeRunCommand());
+  commands.push_back(makeCompileCommand());
   return commands;
 }
 

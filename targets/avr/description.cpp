@@ -19,7 +19,8 @@ Target avrTarget() {
                                              .imageFlags = {"-nostartfiles"},
                                              .simulator = "atomc-sim-avr",
                                              .simulatorPackage = "libsimavr-dev",
-                                             .exactCycles = true},
+                                             .exactCycles = true,
+                                             .separateFlash = true},
           .generateStackWipe = avr::generateStackWipe};
 }
 

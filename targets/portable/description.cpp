@@ -3,7 +3,7 @@
 namespace atomc::target {
 
 Target portableTarget() {
-  return {.name = "portable", .limbBits = 32};
+  return {.name = "portable", .limbBits = 32, .portable = true};
 }
 
 } // namespace atomc::target

@@ -1,0 +1,1 @@
+atomc_library(emit USES lower verify eval)

@@ -1,0 +1,168 @@
+#include "emit/header.h"
+
+#include "emit/text.h"
+#include "lower/status.h"
+#include "support/number.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::emit {
+namespace {
+
+constexpr std::size_t lineWidth = 96;
+
+/// Lines of a comment. The first starts with `lead`, and the others line up with its end.
+std::string wrap(const std::string &lead, llvm::StringRef text) {
+  std::string out;
+  std::string line = " * " + lead;
+  const std::size_t margin = line.size();
+  for (const llvm::StringRef word : llvm::split(text, ' ')) {
+    if (line.size() > margin && line.size() + word.size() >= lineWidth)
+      out += std::exchange(line, " *" + std::string(margin - 2, ' ')) + '\n';
+    line += (line.size() > margin ? " " : "") + word.str();
+  }
+  return out + line + '\n';
+}
+
+std::string list(const std::string &title, const std::vector<std::string> &items) {
+  std::string out = " *\n" + wrap("", title + (items.empty() ? " none." : ""));
+  for (const std::string &item : items)
+    out += wrap("- ", item);
+  return out;
+}
+
+std::string describeClaims(const Settings &settings) {
+  std::vector<std::string> proved;
+  std::vector<std::string> others;
+  for (const auto &[property, verdict] : settings.verdicts) {
+    if (verdict == verify::Verdict::Proved)
+      proved.emplace_back(ir::nameOf(property));
+    else
+      others.push_back(std::string(ir::nameOf(property)) + " (" + verify::nameOf(verdict) + ')');
+  }
+  std::string out =
+      " *\n" + wrap("Proved: ", (proved.empty() ? "nothing" : llvm::join(proved, ", ")) + '.');
+  if (!others.empty())
+    out += wrap("WARNING: ",
+                "compiled with --allow-unproved. Not proved: " + llvm::join(others, ", ") +
+                    ". This code may give wrong results or leak its secrets.");
+  return out;
+}
+
+std::string describe(const ir::Schedule &schedule, const Settings &settings,
+                     const Interface &interface) {
+  const std::string summary = "base ** exponent mod modulus by the schedule '" + schedule.name +
+                              "', for the target '" + settings.target->name + "', with --memory " +
+                              nameOf(settings.memory) + '.';
+  return "/*\n" + wrap("", summary) + describeClaims(settings) +
+         list("Declared leaks:", declaredLeaks(schedule, settings)) +
+         list("Assumed:", assumptions(settings)) + " *\n" +
+         wrap("Stack: ",
+              "at most " + std::to_string(interface.stackBytes) + " bytes, wiped before return.") +
+         " */\n";
+}
+
+std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
+                         const Interface &interface) {
+  const std::string prefix = llvm::StringRef(settings.name).upper() + '_';
+  std::string out;
+  const auto define = [&](const char *name, const std::string &value) {
+    out += "#define " + prefix + name + ' ' + value + '\n';
+  };
+  const auto defineStatus = [&](const char *name, lower::Status status, const std::string &cause) {
+    out += blockComment(cause) + '\n';
+    define(name, '(' + std::to_string(static_cast<int>(status)) + ')');
+  };
+  out += "/* The lengths of the big-endian byte strings. */\n";
+  define("BYTES", std::to_string(settings.modulusBytes()));
+  define("EXPONENT_BYTES", std::to_string(settings.exponentBytes()));
+  out += "/* An exponent is below 2 to this power. */\n";
+  define("EXPONENT_BITS", std::to_string(settings.exponentBits));
+  out += "/* The most stack that a call uses. */\n";
+  define("STACK_BYTES", std::to_string(interface.stackBytes));
+  if (!settings.modulus) {
+    out += "/* The same for the calls that take a context. */\n";
+    define("CTX_STACK_BYTES", std::to_string(interface.twoStepStackBytes));
+  }
+
+  out += '\n';
+  defineStatus("ERROR_MODULUS", lower::Status::BadModulus,
+               "The modulus is even, or the context has been wiped.");
+  defineStatus("ERROR_EXPONENT", lower::Status::BadExponent,
+               schedule.requirements.empty()
+                   ? "The exponent is too long."
+                   : "The exponent is too long, or does not meet what the schedule requires:");
+  for (const ir::Expr &requirement : schedule.requirements)
+    out.insert(out.rfind("#define"),
+               blockComment("  " + std::string(requirement.where.text())) + '\n');
+  defineStatus("ERROR_BASE", lower::Status::BadBase,
+               "The schedule uses 'inv', and the base has no inverse.");
+  defineStatus("ERROR_CHECK", lower::Status::CheckFailed,
+               "A 'check' failed, which is the sign of a fault.");
+  defineStatus("ERROR_FAILED", lower::Status::GaveUp, "A 'fail if' fired.");
+  return out;
+}
+
+std::string declareFunctions(const Settings &settings, const Interface &interface) {
+  const std::string &name = settings.name;
+  const std::string operands = "uint8_t *result, const uint8_t *base, const uint8_t *exponent";
+  std::string out =
+      R"(/* Returns 0, or a negative status with the result zeroed. The base need not be reduced, and the
+   result may overlap any input. A failing call runs the same code as any other. */
+)";
+  if (settings.modulus)
+    return "/* The modulus is built in, and public:\n" + wrap("", toHex(*settings.modulus)) +
+           " */\n" + out + "int " + name + '(' + operands + ");\n";
+
+  const std::string context = name + "_ctx";
+  const unsigned words = interface.contextBytes * 8 / interface.contextWordBits;
+  out += "int " + name + '(' + operands + ", const uint8_t *modulus);\n\n";
+  out +=
+      "/* The same in two steps, for many exponentiations under one modulus. A context holds the\n"
+      "   modulus until it is wiped, and threads may share it. */\n";
+  out += "typedef struct {\n  " + unsignedType(interface.contextWordBits) + " opaque[" +
+         std::to_string(words) + "];\n} " + context + ";\n\n";
+  out += "int " + name + "_init(" + context + " *ctx, const uint8_t *modulus);\n";
+  out += "int " + name + "_exp(const " + context + " *ctx, " + operands + ");\n";
+  return out + "void " + name + "_wipe(" + context + " *ctx);\n";
+}
+
+} // namespace
+
+std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings) {
+  std::vector<std::string> leaks;
+  if (schedule.leaksRounds)
+    leaks.emplace_back("The number of rounds ('leaks rounds'): the running time depends on the "
+                       "exponent.");
+  if (schedule.mayFail)
+    leaks.emplace_back("Whether a 'fail if' fired ('may fail'), through the status.");
+  if (settings.memory == lower::Memory::Indexed)
+    leaks.emplace_back("Addresses (--memory indexed): they depend on secrets, so this code is only "
+                       "for chips without a cache.");
+  return leaks;
+}
+
+std::vector<std::string> assumptions(const Settings &settings) {
+  std::vector<std::string> assumed{
+      "The status is public.",
+      "The code generator and the multi-word arithmetic are right: they are tested, not proved.",
+      "Multiply instructions take a time that does not depend on their operands."};
+  const bool audited = settings.target->microcontroller &&
+                       (settings.form == Form::Assembly || settings.form == Form::Object);
+  assumed.emplace_back(audited ? "Your compiler treats the C files as the audit's did. 'atomc "
+                                 "audit' can check the linked image."
+                               : "Your compiler keeps the flow constant.");
+  return assumed;
+}
+
+std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
+                       const Interface &interface) {
+  const std::string guard = "ATOMC_GENERATED_" + settings.name + "_H";
+  return banner("Modular exponentiation.") + describe(schedule, settings, interface) + "#ifndef " +
+         guard + "\n#define " + guard + "\n\n#include <stddef.h>\n#include <stdint.h>\n\n" +
+         defineMacros(schedule, settings, interface) +
+         "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" +
+         declareFunctions(settings, interface) + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
+}
+
+} // namespace atomc::emit

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "lower/program.h"
+#include "target/runtime.h"
+
+#include <map>
+
+namespace atomc::emit {
+
+/// How the objects of a program lie in memory.
+struct Layout {
+  unsigned limbBits = 0;
+  /// Where the limb size is the user's choice, these are the largest sizes.
+  unsigned elementBytes = 0;
+  unsigned contextBytes = 0;
+  unsigned validOffset = 0;
+  /// Of an array of elements.
+  unsigned alignment = 1;
+  /// Whether tables need instructions of their own to be read.
+  bool tablesInFlash = false;
+  std::string runtimePrefix;
+
+  Layout(const target::Target &target, const target::Runtime &runtime);
+
+  unsigned cellBytes(const lower::Object &object) const;
+  std::uint64_t bytesOf(const lower::Object &object) const;
+};
+
+/// The stack of a driver: the bytes that each function needs for itself, by symbol.
+using Frames = std::map<std::string, std::uint64_t>;
+
+/// The driver in one form.
+struct Driver {
+  std::string contents;
+  Frames frames;
+};
+
+} // namespace atomc::emit

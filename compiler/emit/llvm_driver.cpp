@@ -1,0 +1,171 @@
+#include "emit/llvm_driver.h"
+
+#include "emit/llvm_module.h"
+#include "emit/text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <stdexcept>
+
+namespace atomc::emit {
+namespace {
+
+constexpr llvm::StringLiteral markerWord = " schedule-comment ";
+/// What LLVM's figure for a frame leaves out: the return address, and arguments that are pushed.
+constexpr unsigned callOverheadBytes = 12;
+
+std::unique_ptr<llvm::TargetMachine> makeMachine(const target::Target &target, Form form) {
+  initializeLlvm();
+  const std::string triple = target.triple.empty() ? llvm::sys::getProcessTriple() : target.triple;
+  std::string problem;
+  const llvm::Target *backend = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!backend)
+    throw Error("this LLVM cannot generate code for '" + target.name + "': " + problem,
+                "use --emit c");
+  llvm::TargetOptions options;
+  options.FunctionSections = target.microcontroller.has_value();
+  // This keeps the text to what GNU as accepts.
+  options.DisableIntegratedAS = form == Form::Assembly;
+  const auto relocation = target.microcontroller ? llvm::Reloc::Static : llvm::Reloc::PIC_;
+  return std::unique_ptr<llvm::TargetMachine>(
+      backend->createTargetMachine(triple, target.cpu, "", options, relocation));
+}
+
+void describeTarget(llvm::Module &module, const target::Target &target) {
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    if (!target.cpu.empty())
+      function.addFnAttr("target-cpu", target.cpu);
+    // The wipe clears no vector or floating-point register of a microcontroller.
+    function.addFnAttr(llvm::Attribute::NoImplicitFloat);
+    if (target.microcontroller)
+      function.addFnAttr(llvm::Attribute::OptimizeForSize);
+    else
+      function.setUWTableKind(llvm::UWTableKind::Default);
+  }
+  // Tag_ABI_VFP_args: no floating-point argument is passed, so both float ABIs can link it.
+  if (llvm::Triple(module.getTargetTriple()).isThumb())
+    module.setModuleInlineAsm(".eabi_attribute 28, 3");
+}
+
+/// Hears of each frame's size, as a warning that it exceeds zero.
+struct FrameListener : llvm::DiagnosticHandler {
+  Frames frames;
+  std::string errors;
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
+    if (const auto *frame = llvm::dyn_cast<llvm::DiagnosticInfoStackSize>(&info)) {
+      frames[frame->getFunction().getName().str()] = frame->getStackSize();
+    } else if (info.getSeverity() == llvm::DS_Error) {
+      llvm::raw_string_ostream stream(errors);
+      llvm::DiagnosticPrinterRawOStream printer(stream);
+      info.print(printer);
+    }
+    return true;
+  }
+};
+
+Driver generateCode(llvm::Module &module, llvm::TargetMachine &machine, const Layout &layout,
+                    llvm::CodeGenFileType type) {
+  auto owned = std::make_unique<FrameListener>();
+  FrameListener &listener = *owned;
+  module.getContext().setDiagnosticHandler(std::move(owned));
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    function.addFnAttr("warn-stack-size", "0");
+    listener.frames[function.getName().str()] = 0;
+  }
+
+  llvm::SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+    throw std::logic_error("LLVM cannot write this kind of file");
+  passes.run(module);
+  if (!listener.errors.empty())
+    throw Error("LLVM cannot compile this schedule: " + listener.errors, "use --emit c");
+
+  Driver driver{code.str().str(), listener.frames};
+  for (auto &[symbol, bytes] : driver.frames)
+    bytes += callOverheadBytes + layout.alignment;
+  return driver;
+}
+
+/// Puts the comments in place of their markers, and drops LLVM's own.
+std::string annotate(llvm::StringRef assembly, llvm::StringRef commentStart,
+                     const std::vector<std::string> &comments) {
+  std::string out;
+  for (const llvm::StringRef line : llvm::split(assembly, '\n')) {
+    llvm::StringRef rest = line.trim();
+    std::size_t number = 0;
+    if (!rest.consume_front(commentStart)) {
+      if (!rest.empty())
+        out += line.str() + (rest.starts_with(".size") ? "\n\n" : "\n");
+    } else if (rest.consume_front(markerWord) && !rest.getAsInteger(10, number)) {
+      out += "\n\t" + blockComment(comments.at(number)) + '\n';
+    }
+  }
+  return out;
+}
+
+} // namespace
+
+void initializeLlvm() {
+  static const bool done = [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+    return true;
+  }();
+  (void)done;
+}
+
+Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
+                       const Settings &settings) {
+  const auto machine = makeMachine(*settings.target, settings.form);
+  llvm::LLVMContext context;
+  llvm::Module module(settings.name, context);
+  module.setTargetTriple(machine->getTargetTriple().str());
+  module.setDataLayout(machine->createDataLayout());
+
+  const llvm::StringRef commentStart = machine->getMCAsmInfo()->getCommentString();
+  std::vector<std::string> comments;
+  const auto marker = [&](const std::string &comment) {
+    comments.push_back(comment);
+    return (commentStart + markerWord).str() + std::to_string(comments.size() - 1);
+  };
+  const bool assembly = settings.form == Form::Assembly;
+  buildModule(module, program, layout, assembly ? CommentMarker(marker) : nullptr);
+  describeTarget(module, *settings.target);
+  if (llvm::verifyModule(module, &llvm::errs()))
+    throw std::logic_error("the generated LLVM IR is not valid");
+
+  std::string text;
+  if (settings.form == Form::Llvm)
+    llvm::raw_string_ostream(text) << module;
+  Driver driver = generateCode(module, *machine, layout,
+                               assembly ? llvm::CodeGenFileType::AssemblyFile
+                                        : llvm::CodeGenFileType::ObjectFile);
+  if (settings.form == Form::Llvm)
+    driver.contents = text;
+  if (assembly)
+    driver.contents = banner("The schedule behind " + settings.name + ".h.") +
+                      annotate(driver.contents, commentStart, comments);
+  return driver;
+}
+
+} // namespace atomc::emit

@@ -1,0 +1,341 @@
+#include "emit/llvm_module.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include <stdexcept>
+#include <unordered_map>
+
+namespace atomc::emit {
+namespace {
+
+using lower::Address;
+using lower::Argument;
+using lower::Object;
+using lower::Op;
+using lower::Step;
+using lower::Word;
+
+llvm::Instruction::BinaryOps opcodeOf(Op op) {
+  switch (op) {
+  case Op::Add:
+    return llvm::Instruction::Add;
+  case Op::Subtract:
+    return llvm::Instruction::Sub;
+  case Op::Multiply:
+    return llvm::Instruction::Mul;
+  case Op::And:
+    return llvm::Instruction::And;
+  case Op::Or:
+    return llvm::Instruction::Or;
+  case Op::Xor:
+    return llvm::Instruction::Xor;
+  case Op::ShiftLeft:
+    return llvm::Instruction::Shl;
+  case Op::ShiftRight:
+    return llvm::Instruction::LShr;
+  case Op::ShiftRightSigned:
+    return llvm::Instruction::AShr;
+  default:
+    throw std::logic_error("not a binary word operation");
+  }
+}
+
+class FunctionBuilder {
+public:
+  FunctionBuilder(llvm::Module &module, const lower::Program &program,
+                  const lower::Function &function, const Layout &layout,
+                  const CommentMarker &marker)
+      : module_(module), program_(program), source_(function), layout_(layout), marker_(marker),
+        builder_(module.getContext()),
+        sizeType_(module.getDataLayout().getIntPtrType(module.getContext())) {}
+
+  void build();
+
+private:
+  llvm::Type *wordType(unsigned bits) { return builder_.getIntNTy(bits); }
+  llvm::Value *size(std::uint64_t bytes) { return llvm::ConstantInt::get(sizeType_, bytes); }
+  llvm::BasicBlock *newBlock(const char *name) {
+    return llvm::BasicBlock::Create(module_.getContext(), name, function_);
+  }
+  llvm::Value *defineTable(const Object &table);
+  void allocateObjects();
+
+  llvm::Value *valueOf(const Word &word);
+  llvm::Value *pointer(const Address &address);
+  llvm::Value *argument(const Argument &argument);
+  llvm::Value *call(const std::string &symbol, llvm::Type *result,
+                    const std::vector<llvm::Value *> &arguments);
+  llvm::Value *call(const Step &step);
+  llvm::Value *compute(const Step &step);
+  void branch(const Word &condition, llvm::BasicBlock *ifTrue, llvm::BasicBlock *ifFalse);
+  void buildBlock(const lower::Steps &steps, llvm::BasicBlock *entry, llvm::BasicBlock *next);
+  void continueAt(llvm::BasicBlock *block);
+  void buildStep(const Step &step);
+
+  llvm::Module &module_;
+  const lower::Program &program_;
+  const lower::Function &source_;
+  const Layout &layout_;
+  const CommentMarker &marker_;
+  llvm::IRBuilder<> builder_;
+  llvm::IntegerType *sizeType_;
+  llvm::Function *function_ = nullptr;
+  llvm::BasicBlock *loopExit_ = nullptr;
+  std::vector<llvm::Value *> objects_;
+  std::vector<llvm::AllocaInst *> scalars_;
+  std::unordered_map<std::uint64_t, llvm::Value *> words_;
+};
+
+llvm::Value *FunctionBuilder::defineTable(const Object &table) {
+  std::vector<llvm::Constant *> entries;
+  entries.reserve(table.entries.size());
+  for (const std::uint64_t entry : table.entries)
+    entries.push_back(builder_.getIntN(table.bits, entry));
+  auto *type = llvm::ArrayType::get(wordType(table.bits), table.count);
+  const unsigned space =
+      layout_.tablesInFlash ? module_.getDataLayout().getProgramAddressSpace() : 0;
+  return new llvm::GlobalVariable(module_, type, true, llvm::GlobalValue::InternalLinkage,
+                                  llvm::ConstantArray::get(type, entries),
+                                  source_.symbol + '_' + table.name, nullptr,
+                                  llvm::GlobalValue::NotThreadLocal, space);
+}
+
+void FunctionBuilder::allocateObjects() {
+  for (const Object &object : source_.objects) {
+    llvm::Value *place = nullptr;
+    if (object.storage == Object::Storage::Parameter) {
+      place = function_->getArg(objects_.size());
+      place->setName(object.name);
+    } else if (!object.used) {
+      // It takes no storage.
+    } else if (object.storage == Object::Storage::Table) {
+      place = defineTable(object);
+    } else if (object.storage == Object::Storage::Scalar) {
+      place =
+          scalars_.emplace_back(builder_.CreateAlloca(wordType(object.bits), nullptr, object.name));
+    } else {
+      const unsigned bits = object.cell == Object::Cell::Word ? object.bits : layout_.limbBits;
+      llvm::AllocaInst *array = builder_.CreateAlloca(
+          llvm::ArrayType::get(wordType(bits), layout_.bytesOf(object) * 8 / bits), nullptr,
+          object.name);
+      if (object.cell == Object::Cell::Element)
+        array->setAlignment(llvm::Align(layout_.alignment));
+      place = array;
+    }
+    objects_.push_back(place);
+  }
+}
+
+llvm::Value *FunctionBuilder::valueOf(const Word &word) {
+  return word.isConstant ? builder_.getIntN(word.bits, word.value) : words_.at(word.value);
+}
+
+llvm::Value *FunctionBuilder::pointer(const Address &address) {
+  llvm::Value *array = objects_[address.object];
+  if (!address.index && address.offset == 0)
+    return array;
+  const Object &object = source_.objects[address.object];
+  llvm::Value *offset = size(address.offset);
+  if (address.index) {
+    llvm::Value *index = builder_.CreateZExtOrTrunc(valueOf(*address.index), sizeType_);
+    offset = address.offset == 0 ? index : builder_.CreateAdd(index, offset);
+  }
+  if (const unsigned stride = address.asBytes ? 1 : layout_.cellBytes(object); stride > 1)
+    offset = builder_.CreateMul(offset, size(stride));
+  if (address.located)
+    return call(*program_.locate, builder_.getPtrTy(),
+                {array, size(layout_.bytesOf(object)), offset});
+  return builder_.CreatePtrAdd(array, offset);
+}
+
+llvm::Value *FunctionBuilder::argument(const Argument &argument) {
+  switch (argument.kind) {
+  case Argument::Kind::Pointer:
+  case Argument::Kind::Modulus:
+    return pointer(argument.address);
+  case Argument::Kind::ContextSize:
+    return size(layout_.contextBytes);
+  case Argument::Kind::Limb:
+    return builder_.CreateSExtOrTrunc(valueOf(argument.word), wordType(layout_.limbBits));
+  case Argument::Kind::Size:
+    return builder_.CreateZExtOrTrunc(valueOf(argument.word), sizeType_);
+  case Argument::Kind::Word:
+    return valueOf(argument.word);
+  }
+  return nullptr;
+}
+
+llvm::Value *FunctionBuilder::call(const std::string &symbol, llvm::Type *result,
+                                   const std::vector<llvm::Value *> &arguments) {
+  std::vector<llvm::Type *> types;
+  types.reserve(arguments.size());
+  for (const llvm::Value *each : arguments)
+    types.push_back(each->getType());
+  llvm::CallInst *instruction = builder_.CreateCall(
+      module_.getOrInsertFunction(symbol, llvm::FunctionType::get(result, types, false)),
+      arguments);
+  // On a machine with wider registers, the caller extends a byte.
+  for (unsigned i = 0; i < types.size(); ++i)
+    if (types[i]->isIntegerTy(8) && layout_.limbBits > 8)
+      instruction->addParamAttr(i, llvm::Attribute::ZExt);
+  return instruction;
+}
+
+llvm::Value *FunctionBuilder::call(const Step &step) {
+  std::vector<llvm::Value *> arguments;
+  arguments.reserve(step.arguments.size());
+  for (const Argument &each : step.arguments)
+    arguments.push_back(argument(each));
+  const bool inRuntime = step.op == Op::CallRuntime;
+  const std::string symbol = (inRuntime ? layout_.runtimePrefix : "") + step.text;
+  if (!step.result)
+    return call(symbol, builder_.getVoidTy(), arguments);
+  llvm::Type *type = wordType(step.result->bits);
+  return builder_.CreateSExtOrTrunc(
+      call(symbol, inRuntime ? wordType(layout_.limbBits) : type, arguments), type);
+}
+
+llvm::Value *FunctionBuilder::compute(const Step &step) {
+  llvm::Type *type = wordType(step.result->bits);
+  const auto operand = [&](unsigned i) { return valueOf(step.operands[i]); };
+  const auto compare = [&](llvm::CmpInst::Predicate predicate) {
+    return builder_.CreateZExt(builder_.CreateICmp(predicate, operand(0), operand(1)), type);
+  };
+  switch (step.op) {
+  case Op::Equal:
+    return compare(llvm::CmpInst::ICMP_EQ);
+  case Op::Less:
+    return compare(llvm::CmpInst::ICMP_ULT);
+  case Op::LessSigned:
+    return compare(llvm::CmpInst::ICMP_SLT);
+  case Op::Truncate:
+  case Op::ZeroExtend:
+    return builder_.CreateZExtOrTrunc(operand(0), type);
+  case Op::SignExtend:
+    return builder_.CreateSExt(operand(0), type);
+  case Op::Barrier:
+    return builder_.CreateCall(
+        llvm::InlineAsm::get(llvm::FunctionType::get(type, {type}, false), "", "=r,0", true),
+        {operand(0)});
+  case Op::Load:
+    return builder_.CreateLoad(type, pointer(*step.address));
+  case Op::LoadValid: {
+    llvm::Value *valid = builder_.CreatePtrAdd(pointer(*step.address), size(layout_.validOffset));
+    return builder_.CreateSExtOrTrunc(builder_.CreateLoad(wordType(layout_.limbBits), valid), type);
+  }
+  case Op::Call:
+  case Op::CallRuntime:
+    return call(step);
+  default:
+    return builder_.CreateBinOp(opcodeOf(step.op), operand(0), operand(1));
+  }
+}
+
+void FunctionBuilder::branch(const Word &condition, llvm::BasicBlock *ifTrue,
+                             llvm::BasicBlock *ifFalse) {
+  builder_.CreateCondBr(builder_.CreateIsNotNull(valueOf(condition)), ifTrue, ifFalse);
+}
+
+/// Keeps the blocks in the order of the schedule.
+void FunctionBuilder::continueAt(llvm::BasicBlock *block) {
+  if (block != &function_->back())
+    block->moveAfter(&function_->back());
+  builder_.SetInsertPoint(block);
+}
+
+void FunctionBuilder::buildBlock(const lower::Steps &steps, llvm::BasicBlock *entry,
+                                 llvm::BasicBlock *next) {
+  continueAt(entry);
+  for (const Step &step : steps)
+    buildStep(step);
+  builder_.CreateBr(next);
+}
+
+void FunctionBuilder::buildStep(const Step &step) {
+  if (step.result) {
+    llvm::Value *value = compute(step);
+    words_[step.result->value] = value;
+    return;
+  }
+  switch (step.op) {
+  case Op::Store:
+    builder_.CreateStore(valueOf(step.operands[0]), pointer(*step.address));
+    break;
+  case Op::Loop: {
+    llvm::BasicBlock *head = newBlock("loop");
+    llvm::BasicBlock *outer = std::exchange(loopExit_, newBlock("after"));
+    builder_.CreateBr(head);
+    buildBlock(step.body, head, head);
+    continueAt(std::exchange(loopExit_, outer));
+    break;
+  }
+  case Op::ExitUnless: {
+    llvm::BasicBlock *body = newBlock("body");
+    branch(step.operands[0], body, loopExit_);
+    continueAt(body);
+    break;
+  }
+  case Op::Branch: {
+    llvm::BasicBlock *body = newBlock("then");
+    llvm::BasicBlock *otherwise = newBlock("else");
+    llvm::BasicBlock *after = newBlock("after");
+    branch(step.operands[0], body, otherwise);
+    buildBlock(step.body, body, after);
+    buildBlock(step.otherwise, otherwise, after);
+    continueAt(after);
+    break;
+  }
+  case Op::Return:
+    builder_.CreateRet(valueOf(step.operands[0]));
+    break;
+  case Op::Comment:
+    if (marker_)
+      builder_.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder_.getVoidTy(), false),
+                                               marker_(step.text), "", true));
+    break;
+  default:
+    call(step);
+  }
+}
+
+void FunctionBuilder::build() {
+  std::vector<llvm::Type *> parameters;
+  for (const Object &object : source_.objects)
+    if (object.storage == Object::Storage::Parameter)
+      parameters.push_back(builder_.getPtrTy());
+  const unsigned resultBits = source_.resultBits;
+  llvm::Type *result = resultBits == 0 ? builder_.getVoidTy() : wordType(resultBits);
+  function_ = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
+                                     source_.exported ? llvm::GlobalValue::ExternalLinkage
+                                                      : llvm::GlobalValue::InternalLinkage,
+                                     source_.symbol, module_);
+  function_->addFnAttr(llvm::Attribute::NoUnwind);
+  if (!source_.exported)
+    function_->addFnAttr(llvm::Attribute::NoInline);
+
+  builder_.SetInsertPoint(newBlock("entry"));
+  allocateObjects();
+  for (const Step &step : source_.steps)
+    buildStep(step);
+  if (resultBits == 0)
+    builder_.CreateRetVoid();
+
+  // No other pass runs before code generation: the optimizer's canonical forms are the ones that
+  // become branches.
+  llvm::DominatorTree dominators(*function_);
+  llvm::PromoteMemToReg(scalars_, dominators);
+}
+
+} // namespace
+
+void buildModule(llvm::Module &module, const lower::Program &program, const Layout &layout,
+                 const CommentMarker &marker) {
+  for (const lower::Function &function : program.functions)
+    FunctionBuilder(module, program, function, layout, marker).build();
+}
+
+} // namespace atomc::emit

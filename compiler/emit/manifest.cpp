@@ -1,0 +1,108 @@
+#include "emit/manifest.h"
+
+#include "emit/header.h"
+#include "support/number.h"
+#include "support/version.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/SHA256.h>
+
+namespace atomc::emit {
+namespace {
+
+using llvm::json::Object;
+
+constexpr llvm::StringLiteral formatName = "atomc-manifest";
+constexpr int formatVersion = 1;
+
+std::string sha256(llvm::StringRef bytes) {
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
+}
+
+Object describeOptions(const Settings &settings) {
+  Object definitions;
+  for (const auto &[name, value] : settings.definitions)
+    definitions[name] = value.get_str();
+  return Object{
+      {"target", settings.target->name},
+      {"emit", nameOf(settings.form)},
+      {"bits", settings.modulusBits},
+      {"exponent_bits", settings.exponentBits},
+      {"modulus", settings.modulus ? std::optional(toHex(*settings.modulus)) : std::nullopt},
+      {"memory", nameOf(settings.memory)},
+      {"arith", "montgomery"},
+      {"optimize", nameOf(settings.optimize)},
+      {"allow_unproved", settings.allowUnproved},
+      {"definitions", std::move(definitions)}};
+}
+
+Object describeInterface(const Settings &settings, const Interface &interface) {
+  Object object{{"function", settings.name},           {"two_step", !settings.modulus},
+                {"bytes", settings.modulusBytes()},    {"exponent_bytes", settings.exponentBytes()},
+                {"stack_bytes", interface.stackBytes}, {"declassify", interface.declassify}};
+  if (!settings.modulus) {
+    object["context_bytes"] = interface.contextBytes;
+    object["context_stack_bytes"] = interface.twoStepStackBytes;
+  }
+  return object;
+}
+
+bool isPlainFileName(llvm::StringRef name) {
+  return !name.empty() && name.front() != '.' &&
+         llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
+}
+
+} // namespace
+
+File makeManifest(const ir::Schedule &schedule, const Package &package, Object extras) {
+  const Settings &settings = package.settings;
+  Object files;
+  for (const File &file : package.files)
+    files[file.name] = sha256(file.contents);
+  Object verdicts;
+  for (const auto &[property, verdict] : settings.verdicts)
+    verdicts[ir::nameOf(property)] = verify::nameOf(verdict);
+
+  Object manifest{
+      {"format", formatName},
+      {"format_version", formatVersion},
+      {"name", settings.name},
+      {"target", settings.target->name},
+      {"source", Object{{"schedule", schedule.name}, {"sha256", sha256(schedule.source->text())}}},
+      {"versions", Object{{"atomc", version()}, {"llvm", LLVM_VERSION_STRING}}},
+      {"options", describeOptions(settings)},
+      {"interface", describeInterface(settings, package.interface)},
+      {"verdicts", std::move(verdicts)},
+      {"leaks", declaredLeaks(schedule, settings)},
+      {"assumptions", assumptions(settings)},
+      {"files", std::move(files)}};
+  for (auto &[key, value] : extras)
+    manifest[key] = std::move(value);
+  return {settings.name + ".json",
+          llvm::formatv("{0:2}\n", llvm::json::Value(std::move(manifest))).str(),
+          File::Role::Manifest};
+}
+
+std::optional<std::vector<std::string>> filesListedIn(std::string_view manifest) {
+  llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(manifest);
+  if (!parsed) {
+    llvm::consumeError(parsed.takeError());
+    return std::nullopt;
+  }
+  const Object *object = parsed->getAsObject();
+  if (!object || object->getString("format") != formatName ||
+      object->getInteger("format_version") != formatVersion || !object->getObject("files"))
+    return std::nullopt;
+  std::vector<std::string> names;
+  for (const auto &entry : *object->getObject("files")) {
+    // A listed file gets removed, so none may lie outside the folder.
+    if (!isPlainFileName(entry.first))
+      return std::nullopt;
+    names.push_back(entry.first.str());
+  }
+  return names;
+}
+
+} // namespace atomc::emit

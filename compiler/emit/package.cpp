@@ -1,0 +1,151 @@
+#include "emit/package.h"
+
+#include "emit/c_driver.h"
+#include "emit/header.h"
+#include "emit/llvm_driver.h"
+#include "emit/text.h"
+#include "eval/valid_exponent.h"
+#include "lower/lower.h"
+
+namespace atomc::emit {
+namespace {
+
+/// The usual stack of a main thread.
+constexpr std::uint64_t hostStackBytes = 8 << 20;
+
+lower::Declassify declassifyFor(const ir::Schedule &schedule, const Settings &settings) {
+  const verify::Verdict uniform = settings.verdictOn(ir::Property::Uniform);
+  if (uniform == verify::Verdict::Proved)
+    return lower::Declassify::Everything;
+  return schedule.leaksRounds && uniform == verify::Verdict::Unknown
+             ? lower::Declassify::AtomicLoops
+             : lower::Declassify::Nothing;
+}
+
+lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &settings) {
+  const std::optional<mpz_class> valid = eval::findValidExponent(schedule, settings.exponentBits);
+  if (!valid)
+    throw Error(schedule.requirements.front().where,
+                "found no exponent that meets 'requires' with " + schedule.lengthName + " = " +
+                    std::to_string(settings.exponentBits),
+                "choose another length with --exponent-bits");
+  return {.name = settings.name,
+          .modulusBits = settings.modulusBits,
+          .exponentBits = settings.exponentBits,
+          .fixedModulus = settings.modulus.has_value(),
+          .memory = settings.memory,
+          .optimize = settings.optimize,
+          .machine = lower::machineOf(*settings.target),
+          .locateStores = settings.target->microcontroller.has_value(),
+          .indicesInRange = settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
+          .declassify = declassifyFor(schedule, settings),
+          .validExponent = *valid};
+}
+
+void checkStack(std::uint64_t stackBytes, const Settings &settings) {
+  const std::string need = "the code needs " + std::to_string(stackBytes) + " bytes of stack";
+  const std::string hint = "use fewer registers, a smaller modulus or --optimize size";
+  if (settings.maxStackBytes && stackBytes > *settings.maxStackBytes)
+    throw Error(need + ", and --max-stack allows " + std::to_string(*settings.maxStackBytes), hint);
+
+  const auto &chip = settings.target->microcontroller;
+  if (!chip && !settings.maxStackBytes && stackBytes > hostStackBytes)
+    throw Error(need + ", and a thread usually has " + std::to_string(hostStackBytes),
+                hint + ", or allow more with --max-stack");
+  // The result can take the place of the base.
+  const unsigned operandBytes =
+      (settings.modulus ? 1 : 2) * settings.modulusBytes() + settings.exponentBytes();
+  if (chip && stackBytes + operandBytes > chip->ramBytes)
+    throw Error(need + " and " + std::to_string(operandBytes) + " for its operands, and '" +
+                    settings.target->name + "' has " + std::to_string(chip->ramBytes) +
+                    " bytes of RAM",
+                hint);
+}
+
+/// A larger frame is refused before a code generator sees it.
+std::uint64_t addressableBytes(const target::Target &target) {
+  return target.microcontroller ? target.microcontroller->ramBytes * 4 : hostStackBytes;
+}
+
+std::uint64_t arrayBytes(const lower::Function &worker, const Layout &layout) {
+  std::uint64_t bytes = 0;
+  for (const lower::Object &object : worker.objects)
+    if (object.used && object.storage == lower::Object::Storage::Frame)
+      bytes += layout.bytesOf(object);
+  return bytes;
+}
+
+const char *extensionOf(Form form) {
+  switch (form) {
+  case Form::C:
+    return ".c";
+  case Form::Assembly:
+    return ".S";
+  case Form::Llvm:
+    return ".ll";
+  case Form::Object:
+    return ".o";
+  }
+  return "";
+}
+
+void addRuntime(Package &package, const target::Runtime &runtime, const std::string &header,
+                unsigned wipeBytes) {
+  const std::string &name = package.settings.name;
+  const std::string heading = banner("The arithmetic behind " + name + ".h.");
+  const auto add = [&](const std::string &file, const std::string &text) {
+    if (!text.empty())
+      package.files.push_back({file, heading + text, File::Role::Runtime});
+  };
+  add(header, runtime.header);
+  add(name + "_rt.c", target::runtimeSource(runtime, header, wipeBytes));
+  add(name + "_kernels.S", target::runtimeAssembly(runtime, wipeBytes));
+  package.runtimeHash =
+      std::hash<std::string>()(runtime.header + runtime.definitions + runtime.kernels);
+}
+
+} // namespace
+
+Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
+  const target::Target &target = *settings.target;
+  const std::string &name = settings.name;
+  const lower::Program program =
+      lower::lowerSchedule(schedule, loweringOptions(schedule, settings));
+  const target::Runtime runtime =
+      target::instantiateRuntime(target, {.prefix = name + "_rt_",
+                                          .modulusBits = settings.modulusBits,
+                                          .optimize = settings.optimize,
+                                          .calls = lower::runtimeCallsOf(program),
+                                          .fixedModulus = settings.modulus,
+                                          .anyLimbSize = target.portable});
+  const Layout layout(target, runtime);
+  const lower::Function &worker = program.functions.front();
+  if (const std::uint64_t bytes = arrayBytes(worker, layout); bytes > addressableBytes(target))
+    checkStack(bytes, settings);
+  const std::string runtimeHeader = name + "_rt.h";
+  Driver driver = settings.form == Form::C ? emitC(program, layout, name, runtimeHeader)
+                                           : emitThroughLlvm(program, layout, settings);
+
+  // The wipe goes as deep as anything else can, so it sets the peak.
+  const std::uint64_t wipeBytes = driver.frames.at(worker.symbol) + runtime.stackBytes;
+  const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
+  const Interface interface{.contextBytes = layout.contextBytes,
+                            .contextWordBits = target.portable ? 64 : layout.limbBits,
+                            .stackBytes = below + driver.frames.at(name),
+                            .twoStepStackBytes = below + std::max(driver.frames[name + "_init"],
+                                                                  driver.frames[name + "_exp"]),
+                            .declassify = program.declassify,
+                            .locate = program.locate};
+  checkStack(interface.stackBytes, settings);
+
+  Package package{settings, interface};
+  package.files.push_back({name + ".h", emitHeader(schedule, settings, interface)});
+  package.files.push_back(
+      {name + extensionOf(settings.form), std::move(driver.contents), File::Role::Driver});
+  if (program.declassify || program.locate)
+    package.files.push_back({name + "_declassify.c", emitHelpers(program), File::Role::Helpers});
+  addRuntime(package, runtime, runtimeHeader, wipeBytes);
+  return package;
+}
+
+} // namespace atomc::emit

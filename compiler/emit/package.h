@@ -1,0 +1,42 @@
+#pragma once
+
+#include "emit/settings.h"
+
+namespace atomc::emit {
+
+struct File {
+  enum class Role { Header, Driver, Helpers, Runtime, Manifest };
+
+  /// It has no folder.
+  std::string name;
+  std::string contents;
+  Role role = Role::Header;
+};
+
+/// What a caller of the generated functions must know besides the settings.
+struct Interface {
+  /// The size of NAME_ctx, and the width of the integers that it is declared with.
+  unsigned contextBytes = 0;
+  unsigned contextWordBits = 0;
+  /// The most stack that NAME uses, and that NAME_init or NAME_exp does.
+  std::uint64_t stackBytes = 0;
+  std::uint64_t twoStepStackBytes = 0;
+  std::optional<std::string> declassify;
+  std::optional<std::string> locate;
+};
+
+/// A schedule compiled: the files of an output folder, less the manifest.
+struct Package {
+  Settings settings;
+  Interface interface;
+  std::vector<File> files;
+  /// Packages with the same value can share the files of the runtime, if the depth of its stack
+  /// wipe does not matter.
+  std::size_t runtimeHash = 0;
+};
+
+/// Throws Error if no exponent of this length meets `requires`, if an integer does not fit 64
+/// bits, or if the stack does not fit the target.
+Package makePackage(const ir::Schedule &schedule, const Settings &settings);
+
+} // namespace atomc::emit

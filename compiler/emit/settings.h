@@ -1,0 +1,46 @@
+#pragma once
+
+#include "lower/options.h"
+#include "verify/verify.h"
+
+#include <map>
+
+namespace atomc::emit {
+
+/// How the driver is delivered. The runtime always comes as sources.
+enum class Form { C, Assembly, Llvm, Object };
+
+const char *nameOf(Form form);
+const char *nameOf(lower::Memory memory);
+const char *nameOf(target::Optimize optimize);
+
+/// Everything but the schedule that the generated code depends on.
+struct Settings {
+  const target::Target *target = nullptr;
+  Form form = Form::C;
+  /// The name of the C function.
+  std::string name;
+  unsigned modulusBits = 0;
+  unsigned exponentBits = 1;
+  /// An odd, public modulus to build in.
+  std::optional<mpz_class> modulus;
+  lower::Memory memory = lower::Memory::Masked;
+  target::Optimize optimize = target::Optimize::Speed;
+  std::optional<std::uint64_t> maxStackBytes;
+  /// The verdict on each claim of the schedule.
+  std::map<ir::Property, verify::Verdict> verdicts;
+
+  // Only for the record.
+  bool allowUnproved = false;
+  std::map<std::string, mpz_class> definitions;
+
+  verify::Verdict verdictOn(ir::Property property) const;
+  bool allProved() const;
+  unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
+  unsigned exponentBytes() const { return (exponentBits + 7) / 8; }
+};
+
+/// Assembly for a microcontroller, since that is audited; else C.
+Form defaultForm(const target::Target &target);
+
+} // namespace atomc::emit

@@ -1,0 +1,112 @@
+// The values that Elements starts from: the base, literals, and what unset registers hold.
+
+#include "ir/walk.h"
+#include "lower/elements.h"
+#include "support/number.h"
+
+namespace atomc::lower {
+namespace {
+
+bool isLoop(const ir::Stmt &stmt) {
+  return stmt.kind == ir::Stmt::Kind::For || stmt.kind == ir::Stmt::Kind::AtomicWhile;
+}
+
+/// Visits the bodies of the outermost loops.
+template <class Visit> void forEachLoopBody(const ir::Block &block, const Visit &visit) {
+  for (const ir::Stmt &stmt : block) {
+    if (isLoop(stmt)) {
+      visit(stmt.body);
+    } else {
+      forEachLoopBody(stmt.body, visit);
+      forEachLoopBody(stmt.otherwise, visit);
+    }
+  }
+}
+
+} // namespace
+
+void Elements::prepare(ObjectId baseBytes) {
+  builder_.callRuntime("from_bytes", {pointerTo(base_), pointerTo({baseBytes}), context_});
+  // A conversion multiplies, and would be an operation of the loop that nobody wrote.
+  forEachLoopBody(schedule_.body, [&](const ir::Block &body) {
+    ir::forEachExpr(body, [&](const ir::Expr &expr) {
+      if (expr.op == ir::Op::Constant && expr.type == ir::Type::Element &&
+          !literals_.contains(expr.value))
+        convertLiteral(literals_[expr.value] = {addElements("literal")}, expr.value);
+    });
+    ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
+      if (stmt.kind == ir::Stmt::Kind::Declare && stmt.values.empty() &&
+          schedule_.variables[stmt.variable].type() == ir::Type::Element)
+        makeArbitrary(arbitrary_[stmt.variable] = {addElements("arbitrary")}, stmt.variable);
+    });
+  });
+}
+
+Integer Elements::requireUnitBase() {
+  const Value scratch = acquire();
+  const Word isUnit = builder_.callRuntimeForMask(
+      "invert", {pointerTo(scratch.address), pointerTo(base_), context_});
+  const Integer isNone = integers_.invert(integers_.fromMask(isUnit));
+  convertLiteral(scratch.address, 1);
+  copyIf(base_, scratch.address, isNone);
+  release(scratch);
+  return isNone;
+}
+
+void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
+  // It must keep its value when it is sign-extended from 8 bits.
+  if (literal < 128) {
+    const Argument limb{Argument::Kind::Limb, {}, integers_.constant(literal.get_ui()).word};
+    return builder_.callRuntime("from_limb", {pointerTo(to), limb, context_});
+  }
+  const unsigned length = (bitLength(literal) + 7) / 8;
+  Object digits{
+      .name = "literal_digits", .storage = Object::Storage::Table, .bits = 8, .count = length};
+  std::vector<std::uint8_t> exported(length);
+  mpz_export(exported.data(), nullptr, 1, 1, 1, 0, literal.get_mpz_t());
+  digits.entries.assign(exported.begin(), exported.end());
+  const ObjectId table = builder_.add(std::move(digits));
+
+  // The runtime cannot read a table in flash.
+  const ObjectId bytes = builder_.add({.name = "literal_bytes", .bits = 8, .count = length});
+  integers_.forEach({0, length - 1}, [&](const Integer &index) {
+    builder_.store(cells_.addressOf(bytes, index), builder_.load(cells_.addressOf(table, index)));
+  });
+  const Argument size{Argument::Kind::Size, {}, integers_.constant(length).word};
+  builder_.callRuntime("from_integer", {pointerTo(to), pointerTo({bytes}), size, context_});
+}
+
+/// An operation on a short value would show in a power trace, and 1 or R^2 is short for moduli
+/// such as 2^255 - 19. So the value comes from a full-length string of mixed bytes.
+void Elements::makeArbitrary(const Address &to, ir::VariableId variable) {
+  const Value bytes = acquire();
+  integers_.forEach({0, options_.modulusBytes() - 1}, [&](const Integer &index) {
+    Address byte = cells_.addressOf(bytes.address.object, index);
+    byte.asBytes = true;
+    const Word mixed = builder_.binary(Op::Multiply, builder_.resize(index.word, 8), 0x9d);
+    builder_.store(byte, builder_.binary(Op::Add, mixed, 0x5b + 0x35 * variable));
+  });
+  const Address start{.object = bytes.address.object, .asBytes = true};
+  builder_.callRuntime("from_bytes", {pointerTo(to), pointerTo(start), context_});
+  release(bytes);
+}
+
+void Elements::fillUnset(ir::VariableId variable) {
+  const ObjectId array = registers_.at(variable);
+  const Address first{array};
+  if (const auto found = arbitrary_.find(variable); found != arbitrary_.end())
+    copy({first}, {found->second});
+  else
+    makeArbitrary(first, variable);
+
+  // Multiples of the first, so that no two cancel or make a product a square.
+  const Wide cells = schedule_.variables[variable].size();
+  integers_.forEach({0, cells - 2}, [&](const Integer &index) {
+    const Address previous = cells_.addressOf(array, index);
+    Address next = previous;
+    ++next.offset;
+    builder_.callRuntime("add", {pointerTo(next), pointerTo(previous), pointerTo(first), modulus_});
+  });
+}
+
+} // namespace atomc::lower

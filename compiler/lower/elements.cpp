@@ -1,0 +1,262 @@
+#include "lower/elements.h"
+
+#include "ir/walk.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace atomc::lower {
+namespace {
+
+Argument sizeArgument(Word word) {
+  return {Argument::Kind::Size, {}, word};
+}
+
+bool sameCell(Address left, Address right) {
+  left.located = right.located;
+  return left == right;
+}
+
+} // namespace
+
+Elements::Elements(Integers &integers, Cells &cells, IntegerExpressions &expressions,
+                   const ir::Schedule &schedule, const Options &options, ObjectId context)
+    : integers_(integers), builder_(integers.builder()), cells_(cells), expressions_(expressions),
+      schedule_(schedule), options_(options), context_(pointerTo({context})),
+      modulus_{Argument::Kind::Modulus, {context}}, base_{addElements("base_element")} {}
+
+ObjectId Elements::addElements(const std::string &name, unsigned count) {
+  return builder_.add({.name = name, .cell = Object::Cell::Element, .count = count});
+}
+
+Elements::Value Elements::acquire() {
+  if (freeTemporaries_.empty())
+    return {{addElements("temporary")}, true};
+  return {{freeTemporaries_.extract(freeTemporaries_.begin()).value()}, true};
+}
+
+void Elements::release(const Value &value) {
+  if (value.temporary)
+    freeTemporaries_.insert(value.address.object);
+}
+
+Elements::Value Elements::atFixedAddress(const Value &value) {
+  if (!value.atSecretAddress)
+    return value;
+  const Value moved = acquire();
+  copy(moved, value);
+  return moved;
+}
+
+Elements::Value Elements::resultFor(const std::vector<Value> &operands,
+                                    const Destination &destination) {
+  for (const Value &operand : operands)
+    release(operand);
+  return destination ? *destination : acquire();
+}
+
+Argument Elements::maskArgument(const Integer &condition) {
+  return {Argument::Kind::Limb, {}, integers_.maskOf(condition, options_.machine.wordBits)};
+}
+
+void Elements::copy(const Value &to, const Value &from) {
+  builder_.callRuntime("copy", {pointerTo(to.address), pointerTo(from.address)});
+}
+
+void Elements::copyIf(const Address &to, const Address &from, const Integer &condition) {
+  builder_.callRuntime("cmov", {pointerTo(to), pointerTo(from), maskArgument(condition)});
+}
+
+void Elements::declare(const ir::Stmt &declaration) {
+  const ir::Variable &variable = schedule_.variables[declaration.variable];
+  const ObjectId array = addElements("reg_" + variable.name, variable.size());
+  registers_[declaration.variable] = array;
+  if (declaration.values.empty())
+    return fillUnset(declaration.variable);
+  for (unsigned cell = 0; cell < declaration.values.size(); ++cell) {
+    const Place place{array, indexOver(integers_.constant(cell))};
+    write(place, evaluate(declaration.values[cell], destinationOf(place)));
+  }
+}
+
+Elements::Destination Elements::destinationOf(const Place &place) {
+  const Integer &index = place.index.value;
+  if (!cells_.isDirect(index))
+    return std::nullopt;
+  return Value{cells_.destinationOf(place.array, index), false, index.secret};
+}
+
+Elements::Value Elements::read(const Place &place) {
+  const Index &index = place.index;
+  if (cells_.isDirect(index.value))
+    return {cells_.addressOf(place.array, index.value), false, index.value.secret};
+
+  Value result = acquire();
+  const unsigned first = index.choices.front();
+  if (index.isSparse(0)) {
+    copy(result, {{place.array, first}});
+    for (auto choice = index.choices.begin() + 1; choice != index.choices.end(); ++choice)
+      copyIf(result.address, {place.array, *choice},
+             integers_.equal(index.value, integers_.constant(*choice)));
+    return result;
+  }
+  const unsigned last = index.choices.back();
+  const Integer offset =
+      integers_.apply(Op::Subtract, index.value, integers_.constant(first), {0, last - first});
+  builder_.callRuntime("gather", {pointerTo(result.address), pointerTo({place.array, first}),
+                                  sizeArgument(integers_.constant(last - first + 1).word),
+                                  sizeArgument(offset.word), modulus_});
+  return result;
+}
+
+void Elements::write(const Place &place, const Value &value) {
+  if (const Destination destination = destinationOf(place)) {
+    if (!sameCell(destination->address, value.address))
+      copy(*destination, value);
+  } else {
+    // The value may be one of these cells: it is then unchanged whatever the mask.
+    cells_.scan(place.index, [&](const Integer &position, const Integer &isChosen) {
+      copyIf(cells_.addressOf(place.array, position), value.address, isChosen);
+    });
+  }
+  release(value);
+}
+
+bool Elements::mayRead(const ir::Expr &value, const ir::Expr &place) const {
+  const std::vector<unsigned> written = expressions_.choicesOf(place);
+  bool found = false;
+  ir::forEachExpr(value, [&](const ir::Expr &expr) {
+    if (expr.op == ir::Op::Load && expr.variable == place.variable)
+      for (const unsigned choice : expressions_.choicesOf(expr))
+        found |= std::ranges::binary_search(written, choice);
+  });
+  return found;
+}
+
+void Elements::assign(const std::vector<const ir::Expr *> &places,
+                      const std::vector<const ir::Expr *> &values) {
+  std::vector<std::pair<Place, Value>> delayed;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const Place place{registers_.at(places[i]->variable), expressions_.indexOf(*places[i])};
+    const auto readsPlace = [&](const ir::Expr *later) { return mayRead(*later, *places[i]); };
+    if (std::none_of(values.begin() + i + 1, values.end(), readsPlace)) {
+      write(place, evaluate(*values[i], destinationOf(place)));
+      continue;
+    }
+    const Value value = evaluate(*values[i]);
+    const Value kept = value.temporary ? value : acquire();
+    if (!value.temporary)
+      copy(kept, value);
+    delayed.emplace_back(place, kept);
+  }
+  for (const auto &[place, value] : delayed)
+    write(place, value);
+}
+
+Integer Elements::equal(const ir::Expr &left, const ir::Expr &right) {
+  const Value first = atFixedAddress(evaluate(left));
+  const Value second = atFixedAddress(evaluate(right));
+  release(first);
+  release(second);
+  return integers_.fromMask(builder_.callRuntimeForMask(
+      "equal", {pointerTo(first.address), pointerTo(second.address), context_}));
+}
+
+void Elements::output(ObjectId bytes, const ir::Expr &value, llvm::function_ref<Integer()> failed) {
+  const Value result = atFixedAddress(evaluate(value));
+  builder_.callRuntime("to_bytes", {pointerTo({bytes}), pointerTo(result.address),
+                                    maskArgument(failed()), context_});
+}
+
+Elements::Value Elements::callKernel(const char *name, const std::vector<Value> &operands,
+                                     const Destination &destination) {
+  Value result = resultFor(operands, destination);
+  std::vector<Argument> arguments{pointerTo(result.address)};
+  for (const Value &operand : operands)
+    arguments.push_back(pointerTo(operand.address));
+  arguments.push_back(modulus_);
+  builder_.callRuntime(name, std::move(arguments));
+  return result;
+}
+
+Elements::Value Elements::callUnary(const char *name, const ir::Expr &expr,
+                                    const Destination &destination) {
+  const Value operand = atFixedAddress(evaluate(expr.operands[0]));
+  Value result = resultFor({operand}, destination && destination->atSecretAddress ? Destination{}
+                                                                                  : destination);
+  const std::vector arguments{pointerTo(result.address), pointerTo(operand.address), context_};
+  if (expr.op == ir::Op::Invert)
+    builder_.callRuntimeForMask(name, arguments);
+  else
+    builder_.callRuntime(name, arguments);
+  return result;
+}
+
+Elements::Value Elements::halve(const ir::Expr &expr, const Destination &destination) {
+  Value result = callKernel("half", {evaluate(expr.operands[0])}, destination);
+  integers_.forEach({2, expr.value.get_ui()}, [&](const Integer &) {
+    builder_.callRuntime("half", {pointerTo(result.address), pointerTo(result.address), modulus_});
+  });
+  return result;
+}
+
+Elements::Value Elements::select(const ir::Expr &expr, const Destination &destination) {
+  Integer condition = expressions_.condition(expr.operands[0]);
+  Value chosen = evaluate(expr.operands[1]);
+  Value other = evaluate(expr.operands[2]);
+  const auto mayOverwrite = [&](const Value &value) {
+    return value.temporary || (destination && sameCell(destination->address, value.address));
+  };
+  if (!mayOverwrite(other) && mayOverwrite(chosen)) {
+    std::swap(chosen, other);
+    condition = integers_.invert(condition);
+  }
+  Value result = other;
+  if (!mayOverwrite(other))
+    copy(result = acquire(), other);
+  else if (!other.temporary)
+    result = *destination;
+  copyIf(result.address, chosen.address, condition);
+  release(chosen);
+  return result;
+}
+
+Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &destination) {
+  // The elements of a braced list are evaluated in order.
+  const auto binary = [&](const char *name) {
+    return callKernel(name, {evaluate(expr.operands[0]), evaluate(expr.operands[1])}, destination);
+  };
+  switch (expr.op) {
+  case ir::Op::Base:
+    return {base_};
+  case ir::Op::Constant: {
+    if (const auto found = literals_.find(expr.value); found != literals_.end())
+      return {found->second};
+    Value result = destination && !destination->atSecretAddress ? *destination : acquire();
+    convertLiteral(result.address, expr.value);
+    return result;
+  }
+  case ir::Op::Load:
+    return read({registers_.at(expr.variable), expressions_.indexOf(expr)});
+  case ir::Op::Select:
+    return select(expr, destination);
+  case ir::Op::Add:
+    return binary("add");
+  case ir::Op::Subtract:
+    return binary("sub");
+  case ir::Op::Multiply:
+    return binary("mul");
+  case ir::Op::Square:
+    return callKernel("sqr", {evaluate(expr.operands[0])}, destination);
+  case ir::Op::Halve:
+    return halve(expr, destination);
+  case ir::Op::Negate:
+    return callUnary("negate", expr, destination);
+  case ir::Op::Invert:
+    return callUnary("invert", expr, destination);
+  default:
+    throw std::logic_error("not an operator on elements");
+  }
+}
+
+} // namespace atomc::lower

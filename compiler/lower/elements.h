@@ -1,0 +1,89 @@
+#pragma once
+
+#include "lower/integer_expressions.h"
+
+namespace atomc::lower {
+
+/// Lowers the register operations of a schedule to calls of the runtime: each that is written, in
+/// order. A result goes straight to its register where it can, and otherwise to a temporary.
+class Elements {
+public:
+  /// A register, or one of several.
+  struct Place {
+    ObjectId array = 0;
+    Index index;
+  };
+
+  /// Where a value is.
+  struct Value {
+    Address address;
+    /// Whether it is in a temporary, which whoever holds it may overwrite and must release.
+    bool temporary = false;
+    /// Only kernels take such an address: a compiler may make a loop in C compare pointers.
+    bool atSecretAddress = false;
+  };
+
+  Elements(Integers &integers, Cells &cells, IntegerExpressions &expressions,
+           const ir::Schedule &schedule, const Options &options, ObjectId context);
+
+  /// Converts the caller's base, and the constants that loops use.
+  void prepare(ObjectId baseBytes);
+  /// Replaces a base that is no unit by 1. Gives the condition that it was none.
+  Integer requireUnitBase();
+
+  void declare(const ir::Stmt &declaration);
+  /// The places and values of an assignment that are elements.
+  void assign(const std::vector<const ir::Expr *> &places,
+              const std::vector<const ir::Expr *> &values);
+  /// The condition that two elements are equal.
+  Integer equal(const ir::Expr &left, const ir::Expr &right);
+  /// Writes the value as bytes, or zeros if the condition holds.
+  void output(ObjectId bytes, const ir::Expr &value, llvm::function_ref<Integer()> failed);
+
+private:
+  using Destination = std::optional<Value>;
+
+  ObjectId addElements(const std::string &name, unsigned count = 1);
+  Value acquire();
+  void release(const Value &value);
+  Value atFixedAddress(const Value &value);
+  /// Releases the operands of a call, and gives the place for its result.
+  Value resultFor(const std::vector<Value> &operands, const Destination &destination);
+  Argument maskArgument(const Integer &condition);
+  void copy(const Value &to, const Value &from);
+  void copyIf(const Address &to, const Address &from, const Integer &condition);
+
+  void convertLiteral(const Address &to, const mpz_class &literal);
+  void makeArbitrary(const Address &to, ir::VariableId variable);
+  void fillUnset(ir::VariableId variable);
+
+  Destination destinationOf(const Place &place);
+  Value read(const Place &place);
+  void write(const Place &place, const Value &value);
+  bool mayRead(const ir::Expr &value, const ir::Expr &place) const;
+
+  /// The result is at the destination, if one is given and that saves a copy.
+  Value evaluate(const ir::Expr &expr, const Destination &destination = {});
+  Value callKernel(const char *name, const std::vector<Value> &operands,
+                   const Destination &destination);
+  Value callUnary(const char *name, const ir::Expr &expr, const Destination &destination);
+  Value halve(const ir::Expr &expr, const Destination &destination);
+  Value select(const ir::Expr &expr, const Destination &destination);
+
+  Integers &integers_;
+  Builder &builder_;
+  Cells &cells_;
+  IntegerExpressions &expressions_;
+  const ir::Schedule &schedule_;
+  const Options &options_;
+  Argument context_;
+  Argument modulus_;
+  Address base_;
+  std::map<ir::VariableId, ObjectId> registers_;
+  /// What was converted once because a loop needs it: literals, and values for unset registers.
+  std::map<mpz_class, Address> literals_;
+  std::map<ir::VariableId, Address> arbitrary_;
+  std::set<ObjectId> freeTemporaries_;
+};
+
+} // namespace atomc::lower

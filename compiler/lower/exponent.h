@@ -1,0 +1,35 @@
+#pragma once
+
+#include "lower/cells.h"
+
+namespace atomc::lower {
+
+/// The function's own copy of the exponent: words, least significant first, with no bit at or
+/// above k.
+class Exponent {
+public:
+  /// `scanned` says whether it will be searched for a secret position, which wide words speed up.
+  Exponent(Integers &integers, Cells &cells, const Options &options, bool scanned);
+
+  /// Copies the caller's bytes. Gives the condition that they have a bit at or above k.
+  Integer load(ObjectId bytes);
+  /// Puts the valid exponent of the options in its place, if the condition holds.
+  void replaceIf(const Integer &condition);
+  /// `d[position]`, for any position.
+  Integer bit(const Integer &position);
+
+private:
+  Word readBit(const Integer &position);
+
+  Integers &integers_;
+  Builder &builder_;
+  Cells &cells_;
+  const Options &options_;
+  unsigned wordBits_;
+  unsigned words_;
+  ObjectId array_;
+  /// Counts replacements, after which the bits read so far are stale.
+  std::uint64_t version_ = 0;
+};
+
+} // namespace atomc::lower

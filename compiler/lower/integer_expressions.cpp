@@ -1,0 +1,216 @@
+#include "lower/integer_expressions.h"
+
+#include "ir/walk.h"
+
+#include <stdexcept>
+
+namespace atomc::lower {
+namespace {
+
+bool scansExponent(const ir::Schedule &schedule, const ir::Secrecy &secrecy,
+                   const Options &options) {
+  bool found = false;
+  ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
+    found |= expr.op == ir::Op::Bit && secrecy.isSecret(expr.operands[0]);
+  });
+  return found && options.memory == Memory::Masked;
+}
+
+} // namespace
+
+IntegerExpressions::IntegerExpressions(Integers &integers, Cells &cells,
+                                       const ir::Schedule &schedule, const Options &options)
+    : integers_(integers), builder_(integers.builder()), cells_(cells), schedule_(schedule),
+      options_(options), ranges_(inferRanges(schedule, options.exponentBits)),
+      secrecy_(schedule, ir::Secrecy::Flow::DataAndControl),
+      exponent_(integers, cells, options, scansExponent(schedule, secrecy_, options)) {}
+
+Bounds IntegerExpressions::boundsOf(const ir::Expr &expr) const {
+  const auto found = ranges_.expressions.find(&expr);
+  if (found == ranges_.expressions.end())
+    return {};
+  return {found->second.low, found->second.high};
+}
+
+Bounds IntegerExpressions::boundsOf(ir::VariableId variable) const {
+  return {ranges_.variables[variable].low, ranges_.variables[variable].high};
+}
+
+std::vector<unsigned> IntegerExpressions::choicesOf(const ir::Expr &load,
+                                                    unsigned dimension) const {
+  if (dimension >= load.operands.size())
+    return {0};
+  const auto found = ranges_.expressions.find(&load.operands[dimension]);
+  if (found == ranges_.expressions.end())
+    return {0};
+  const Range &range = found->second;
+  const std::int64_t size = schedule_.variables[load.variable].dimensions[dimension];
+
+  std::vector<unsigned> choices;
+  for (const std::int64_t value : range.values)
+    if (value >= 0 && value < size)
+      choices.push_back(value);
+  if (range.values.empty())
+    for (auto value = std::max<std::int64_t>(range.low, 0); value <= std::min(range.high, size - 1);
+         ++value)
+      choices.push_back(value);
+  if (choices.empty())
+    choices.push_back(0);
+  return choices;
+}
+
+Index IntegerExpressions::indexOf(const ir::Expr &load, unsigned dimension) {
+  Index index{.choices = choicesOf(load, dimension)};
+  const Bounds span = index.span();
+  const Integer first = integers_.constant(span.low);
+  if (index.choices.size() == 1) {
+    index.value = first;
+    return index;
+  }
+  index.value = evaluate(load.operands[dimension]);
+  if (!options_.indicesInRange) {
+    // After a first fault the ranges mean nothing, so this trusts only the word.
+    const Word word = builder_.resize(index.value.word, std::min(index.value.word.bits, 32U));
+    const Integer raw = integers_.fromWord(word, {0, allOnes(word.bits)}, index.value.secret);
+    const Integer inside = integers_.less(raw, integers_.constant(span.high + 1));
+    index.value = integers_.narrow(integers_.select(inside, raw, first), {0, span.high});
+  } else {
+    index.value = integers_.narrow(index.value, span);
+  }
+  if (index.value.isConstant())
+    index.choices = {static_cast<unsigned>(index.value.bounds.low)};
+  return index;
+}
+
+void IntegerExpressions::declare(const ir::Stmt &declaration) {
+  const ir::VariableId id = declaration.variable;
+  const ir::Variable &variable = schedule_.variables[id];
+  if (variable.kind == ir::Variable::Kind::Matrix) {
+    matrices_.try_emplace(id, integers_, cells_, variable);
+    return;
+  }
+  const bool scalar = variable.dimensions.empty();
+  if (scalar && variable.kind == ir::Variable::Kind::Let)
+    return bind(id, evaluate(declaration.values[0]));
+
+  const std::string name = "var_" + variable.name;
+  const Bounds bounds = boundsOf(id);
+  objects_[id] =
+      scalar ? builder_.addScalar(name, integers_.widthOf(bounds))
+             : builder_.add({.name = name, .bits = bounds.storageBits(), .count = variable.size()});
+  for (unsigned cell = 0; cell < declaration.values.size(); ++cell)
+    assign(id, indexOver(integers_.constant(cell)), evaluate(declaration.values[cell]));
+}
+
+void IntegerExpressions::bind(ir::VariableId variable, const Integer &value) {
+  bound_[variable] = value;
+}
+
+void IntegerExpressions::assign(ir::VariableId variable, const Index &index, const Integer &value) {
+  const ObjectId object = objects_.at(variable);
+  cells_.write(object, index, integers_.toWord(value, builder_.object(object).bits));
+  if (schedule_.variables[variable].dimensions.empty())
+    current_[variable] = value;
+}
+
+Integer IntegerExpressions::load(const ir::Expr &expr) {
+  const ir::VariableId id = expr.variable;
+  if (const auto matrix = matrices_.find(id); matrix != matrices_.end()) {
+    const Index row = indexOf(expr, 0);
+    return matrix->second.read(row, indexOf(expr, 1));
+  }
+  if (const auto found = bound_.find(id); found != bound_.end())
+    return found->second;
+  if (const auto found = current_.find(id); found != current_.end())
+    return found->second;
+
+  const Index index = indexOf(expr);
+  const Integer value = integers_.fromWord(cells_.read(objects_.at(id), index), boundsOf(id),
+                                           secrecy_.isSecret(id) || index.value.secret);
+  if (expr.operands.empty())
+    current_[id] = value;
+  return value;
+}
+
+Integer IntegerExpressions::compute(const ir::Expr &expr, const std::vector<Integer> &operands) {
+  const Bounds result = boundsOf(expr);
+  const Integer &left = operands.front();
+  const Integer &right = operands.back();
+  const auto logic = [&](Op op) {
+    const Integer first = integers_.isNonZero(left);
+    return integers_.apply(op, first, integers_.isNonZero(right), {0, 1});
+  };
+  switch (expr.op) {
+  case ir::Op::Bit:
+    return exponent_.bit(left);
+  case ir::Op::Select:
+    return integers_.select(integers_.isNonZero(left), operands[1], right);
+  case ir::Op::Negate:
+    return integers_.apply(Op::Subtract, integers_.constant(0), left, result);
+  case ir::Op::Not:
+    return integers_.equal(left, integers_.constant(0));
+  case ir::Op::Add:
+    return integers_.apply(Op::Add, left, right, result);
+  case ir::Op::Subtract:
+    return integers_.apply(Op::Subtract, left, right, result);
+  case ir::Op::BitAnd:
+    return integers_.apply(Op::And, left, right, result);
+  case ir::Op::BitOr:
+    return integers_.apply(Op::Or, left, right, result);
+  case ir::Op::BitXor:
+    return integers_.apply(Op::Xor, left, right, result);
+  case ir::Op::Multiply:
+    return integers_.multiply(left, right, result);
+  case ir::Op::Divide:
+    return integers_.divide(left, right, result);
+  case ir::Op::Modulo:
+    return integers_.modulo(left, right, result);
+  case ir::Op::ShiftLeft:
+    return integers_.shiftLeft(left, right, result);
+  case ir::Op::ShiftRight:
+    return integers_.shiftRight(left, right, result);
+  case ir::Op::Equal:
+    return integers_.equal(left, right);
+  case ir::Op::NotEqual:
+    return integers_.invert(integers_.equal(left, right));
+  case ir::Op::Less:
+    return integers_.less(left, right);
+  case ir::Op::LessEqual:
+    return integers_.invert(integers_.less(right, left));
+  case ir::Op::Greater:
+    return integers_.less(right, left);
+  case ir::Op::GreaterEqual:
+    return integers_.invert(integers_.less(left, right));
+  case ir::Op::And:
+    return logic(Op::And);
+  case ir::Op::Or:
+    return logic(Op::Or);
+  default:
+    throw std::logic_error("not an integer operator");
+  }
+}
+
+Integer IntegerExpressions::evaluate(const ir::Expr &expr) {
+  // This covers constants, k, and what is never evaluated.
+  const Bounds bounds = boundsOf(expr);
+  if (bounds.low == bounds.high)
+    return integers_.constant(bounds.low);
+
+  Integer value;
+  if (expr.op == ir::Op::Load) {
+    value = load(expr);
+  } else {
+    std::vector<Integer> operands;
+    operands.reserve(expr.operands.size());
+    for (const ir::Expr &operand : expr.operands)
+      operands.push_back(evaluate(operand));
+    value = compute(expr, operands);
+  }
+  value = integers_.narrow(value, bounds);
+  // A compiler that saw how few values a secret has could branch on it.
+  if (value.secret)
+    value.word = builder_.barrier(value.word);
+  return value;
+}
+
+} // namespace atomc::lower

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "target/target.h"
+
+#include <gmpxx.h>
+
+#include <string>
+
+namespace atomc::lower {
+
+enum class Memory { Masked, Indexed };
+
+/// What the integer instructions of a machine do in constant time, with no library helper.
+struct Machine {
+  /// Narrower integers are computed at this width.
+  unsigned wordBits = 8;
+  /// The widest integer that fits the operand of one instruction or inline assembly statement.
+  unsigned registerBits = 16;
+  /// The widest truncated product.
+  unsigned multiplyBits = 16;
+  /// Whether a register shifts by a variable count without a loop.
+  bool barrelShifter = false;
+};
+
+Machine machineOf(const target::Target &target);
+
+/// Which tests that depend on a secret are known to reveal only what the schedule declares.
+enum class Declassify { Nothing, AtomicLoops, Everything };
+
+struct Options {
+  /// The name of the C function, which starts every other symbol.
+  std::string name;
+  unsigned modulusBits = 0;
+  unsigned exponentBits = 1;
+  /// Whether the modulus is built into the runtime, and is no parameter.
+  bool fixedModulus = false;
+  Memory memory = Memory::Masked;
+  target::Optimize optimize = target::Optimize::Speed;
+  Machine machine;
+  /// Whether a store at a secret address takes its pointer from `locate`.
+  bool locateStores = false;
+
+  /// Whether `safe` is proved. If not, every array index is guarded.
+  bool indicesInRange = false;
+  Declassify declassify = Declassify::Nothing;
+  /// Meets `requires`, and stands in for an exponent that does not.
+  mpz_class validExponent;
+
+  unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
+  unsigned exponentBytes() const { return (exponentBits + 7) / 8; }
+};
+
+} // namespace atomc::lower

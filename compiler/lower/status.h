@@ -1,0 +1,19 @@
+#pragma once
+
+namespace atomc::lower {
+
+/// What a generated function returns. Where several failures apply, it is the first of these.
+enum class Status {
+  Ok = 0,
+  /// The modulus is even, or the context is wiped.
+  BadModulus = -1,
+  /// The exponent has a bit at or above k, or does not meet `requires`.
+  BadExponent = -2,
+  /// The schedule uses `inv`, and the base is no unit.
+  BadBase = -3,
+  CheckFailed = -4,
+  /// A `fail if` fired.
+  GaveUp = -5,
+};
+
+} // namespace atomc::lower

@@ -1,0 +1,262 @@
+#include "lower/worker.h"
+
+#include "ir/walk.h"
+#include "lower/elements.h"
+
+#include <llvm/ADT/StringRef.h>
+
+namespace atomc::lower {
+namespace {
+
+class Worker {
+public:
+  Worker(Integers &integers, const ir::Schedule &schedule, const Options &options,
+         const WorkerParameters &parameters)
+      : integers_(integers), builder_(integers.builder()), schedule_(schedule), options_(options),
+        parameters_(parameters), cells_(integers, options),
+        expressions_(integers, cells_, schedule, options),
+        elements_(integers, cells_, expressions_, schedule, options, parameters.context),
+        status_(integers.constant(0)) {}
+
+  Integer run();
+
+private:
+  /// Whether some statement of one kind has fired.
+  struct Failure {
+    Status status;
+    Address flag;
+  };
+
+  void addFailure(Status status, const Integer &condition);
+  void checkExponent();
+  void declareFailure(ir::Stmt::Kind kind, Status status);
+  void raise(ir::Stmt::Kind kind, const Integer &condition);
+  Integer settleStatus();
+
+  void quote(const SourceRange &where);
+  Word declassify(const Integer &condition, Test test);
+  Word reveal(const Integer &condition);
+  void lowerBlock(const ir::Block &block);
+  void lowerStatement(const ir::Stmt &stmt);
+  void lowerAssign(const ir::Stmt &stmt);
+  void lowerFor(const ir::Stmt &stmt);
+  void lowerAtomicWhile(const ir::Stmt &stmt);
+  void lowerIf(const ir::Stmt &stmt);
+
+  Integers &integers_;
+  Builder &builder_;
+  const ir::Schedule &schedule_;
+  const Options &options_;
+  WorkerParameters parameters_;
+  Cells cells_;
+  IntegerExpressions expressions_;
+  Elements elements_;
+  Integer status_;
+  std::map<ir::Stmt::Kind, Failure> failures_;
+  unsigned quotedLine_ = 0;
+};
+
+/// An earlier failure keeps the status.
+void Worker::addFailure(Status status, const Integer &condition) {
+  const Integer zero = integers_.constant(0);
+  const Integer own =
+      integers_.select(condition, integers_.constant(static_cast<int>(status)), zero);
+  status_ = integers_.select(integers_.less(status_, zero), status_, own);
+}
+
+void Worker::checkExponent() {
+  Exponent &exponent = expressions_.exponent();
+  const Integer tooLong = exponent.load(parameters_.exponent);
+  Integer met = integers_.constant(1);
+  for (const ir::Expr &requirement : schedule_.requirements) {
+    quote(requirement.where);
+    met = integers_.apply(Op::And, met, expressions_.condition(requirement), {0, 1});
+  }
+  const Integer unmet = integers_.invert(met);
+  if (!unmet.word.is(0))
+    exponent.replaceIf(unmet);
+  addFailure(Status::BadExponent, integers_.apply(Op::Or, tooLong, unmet, {0, 1}));
+}
+
+void Worker::declareFailure(ir::Stmt::Kind kind, Status status) {
+  bool used = false;
+  ir::forEachStmt(schedule_.body, [&](const ir::Stmt &stmt) { used |= stmt.kind == kind; });
+  if (!used)
+    return;
+  const Address flag{builder_.addScalar("failed", options_.machine.wordBits)};
+  builder_.store(flag, integers_.constant(0).word);
+  failures_.emplace(kind, Failure{status, flag});
+}
+
+void Worker::raise(ir::Stmt::Kind kind, const Integer &condition) {
+  const Address &flag = failures_.at(kind).flag;
+  builder_.store(flag, builder_.binary(Op::Or, builder_.load(flag), condition.word));
+}
+
+/// Gives the condition that the call failed.
+Integer Worker::settleStatus() {
+  for (const auto &[kind, failure] : failures_)
+    addFailure(failure.status, integers_.fromWord(builder_.load(failure.flag), {0, 1}, true));
+  status_ = checkContext(integers_, parameters_.context, status_);
+  return integers_.less(status_, integers_.constant(0));
+}
+
+Integer Worker::run() {
+  builder_.comment("The inputs");
+  checkExponent();
+  elements_.prepare(parameters_.base);
+  if (ir::usesInverse(schedule_))
+    addFailure(Status::BadBase, elements_.requireUnitBase());
+  declareFailure(ir::Stmt::Kind::Check, Status::CheckFailed);
+  declareFailure(ir::Stmt::Kind::FailIf, Status::GaveUp);
+  lowerBlock(schedule_.body);
+  return status_;
+}
+
+void Worker::quote(const SourceRange &where) {
+  const unsigned line = where.line();
+  if (line == 0 || line == std::exchange(quotedLine_, line))
+    return;
+  const llvm::StringRef text = where.file->lineText(line);
+  builder_.comment(std::to_string(line) + ": " + text.trim().str());
+}
+
+Word Worker::declassify(const Integer &condition, Test test) {
+  // The mask tells the audit that one bit is revealed.
+  const Word bit = builder_.binary(Op::And, builder_.resize(condition.word, 8), 1);
+  const Word argument = builder_.binary(Op::Multiply, bit, static_cast<std::uint64_t>(test));
+  return builder_.call(declassifySymbol(options_), {{Argument::Kind::Word, {}, argument}}, 8);
+}
+
+/// The word to branch on. A secret that no proof covers is left for memcheck and the audit to find.
+Word Worker::reveal(const Integer &condition) {
+  const bool justified = condition.secret && options_.declassify == Declassify::Everything;
+  return justified ? declassify(condition, Test::Other) : condition.word;
+}
+
+void Worker::lowerBlock(const ir::Block &block) {
+  for (const ir::Stmt &stmt : block)
+    lowerStatement(stmt);
+}
+
+void Worker::lowerAssign(const ir::Stmt &stmt) {
+  std::vector<std::tuple<ir::VariableId, Index, Integer>> stores;
+  std::vector<const ir::Expr *> places;
+  std::vector<const ir::Expr *> values;
+  for (std::size_t i = 0; i < stmt.places.size(); ++i) {
+    const ir::Expr &place = stmt.places[i];
+    if (place.type == ir::Type::Element) {
+      places.push_back(&place);
+      values.push_back(&stmt.values[i]);
+    } else {
+      const Index index = expressions_.indexOf(place);
+      stores.emplace_back(place.variable, index, expressions_.evaluate(stmt.values[i]));
+    }
+  }
+  // The registers' indices read the integers as they were.
+  elements_.assign(places, values);
+  for (const auto &[variable, index, value] : stores)
+    expressions_.assign(variable, index, value);
+}
+
+void Worker::lowerFor(const ir::Stmt &stmt) {
+  const Integer from = expressions_.evaluate(stmt.values[0]);
+  const Integer to = expressions_.evaluate(stmt.values[1]);
+  if (from.bounds.low >= to.bounds.high)
+    return;
+  const Bounds inside{from.bounds.low, to.bounds.high - 1};
+  const Integer &start = stmt.reverse ? to : from;
+  const Bounds positions = join(start.bounds, {inside.low, inside.high + 1});
+  const unsigned bits = integers_.widthOf(positions);
+  const Address counter{builder_.addScalar("for_" + schedule_.variables[stmt.variable].name, bits)};
+  builder_.store(counter, integers_.toWord(start, bits));
+
+  expressions_.forgetVariables();
+  builder_.loop([&] {
+    const Integer position = integers_.fromWord(builder_.load(counter), positions, start.secret);
+    builder_.exitUnless(
+        reveal(stmt.reverse ? integers_.less(from, position) : integers_.less(position, to)));
+    // The barrier keeps a compiler from rewriting the loop's test in terms of a secret.
+    const auto step = [&](Op op) {
+      const Word next = builder_.barrier(builder_.binary(op, position.word, 1));
+      builder_.store(counter, next);
+      return next;
+    };
+    const Word value = stmt.reverse ? step(Op::Subtract) : position.word;
+    expressions_.bind(stmt.variable, integers_.fromWord(value, inside, start.secret));
+    lowerBlock(stmt.body);
+    if (!stmt.reverse)
+      step(Op::Add);
+  });
+  expressions_.forgetVariables();
+}
+
+void Worker::lowerAtomicWhile(const ir::Stmt &stmt) {
+  expressions_.forgetVariables();
+  builder_.loop([&] {
+    const Integer condition = expressions_.condition(stmt.values[0]);
+    if (options_.declassify != Declassify::Nothing) {
+      builder_.exitUnless(declassify(condition, Test::Round));
+    } else {
+      builder_.exitUnless(condition.word);
+      declassify(integers_.constant(1), Test::Round);
+    }
+    if (!condition.word.is(0))
+      lowerBlock(stmt.body);
+  });
+  expressions_.forgetVariables();
+}
+
+void Worker::lowerIf(const ir::Stmt &stmt) {
+  const Integer condition = expressions_.condition(stmt.values[0]);
+  if (condition.isConstant())
+    return lowerBlock(condition.word.is(0) ? stmt.otherwise : stmt.body);
+  const auto lowerSide = [&](const ir::Block &side) {
+    lowerBlock(side);
+    expressions_.forgetVariables();
+  };
+  builder_.branch(
+      reveal(condition), [&] { lowerSide(stmt.body); }, [&] { lowerSide(stmt.otherwise); });
+}
+
+void Worker::lowerStatement(const ir::Stmt &stmt) {
+  using Kind = ir::Stmt::Kind;
+  if (stmt.kind != Kind::Declare ||
+      schedule_.variables[stmt.variable].kind != ir::Variable::Kind::Matrix)
+    quote(stmt.where);
+  switch (stmt.kind) {
+  case Kind::Declare:
+    if (schedule_.variables[stmt.variable].type() == ir::Type::Element)
+      return elements_.declare(stmt);
+    return expressions_.declare(stmt);
+  case Kind::Assign:
+    return lowerAssign(stmt);
+  case Kind::For:
+    return lowerFor(stmt);
+  case Kind::AtomicWhile:
+    return lowerAtomicWhile(stmt);
+  case Kind::If:
+    return lowerIf(stmt);
+  case Kind::Check:
+    return raise(stmt.kind, integers_.invert(elements_.equal(stmt.values[0], stmt.values[1])));
+  case Kind::FailIf:
+    return raise(stmt.kind, expressions_.condition(stmt.values[0]));
+  case Kind::Return:
+    return elements_.output(parameters_.result, stmt.values[0], [&] { return settleStatus(); });
+  }
+}
+
+} // namespace
+
+Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Options &options,
+                    const WorkerParameters &parameters) {
+  return Worker(integers, schedule, options, parameters).run();
+}
+
+Integer checkContext(Integers &integers, ObjectId context, const Integer &otherwise) {
+  Builder &builder = integers.builder();
+  const Integer valid = integers.fromMask(builder.barrier(builder.loadValid({context})));
+  return integers.select(valid, otherwise, integers.constant(static_cast<int>(Status::BadModulus)));
+}
+
+} // namespace atomc::lower

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "ir/schedule.h"
+#include "lower/integers.h"
+#include "lower/status.h"
+
+namespace atomc::lower {
+
+/// The parameters of the function that runs the schedule.
+struct WorkerParameters {
+  ObjectId context = 0;
+  ObjectId result = 0;
+  ObjectId base = 0;
+  ObjectId exponent = 0;
+};
+
+/// What `declassify` is given when a test holds. Counting the first kind counts the rounds.
+enum class Test : std::uint8_t { Round = 1, Other = 2 };
+
+inline std::string declassifySymbol(const Options &options) {
+  return options.name + "_declassify";
+}
+
+/// Lowers the checks of the inputs and the body of a schedule. Gives the Status.
+Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Options &options,
+                    const WorkerParameters &parameters);
+
+/// BadModulus for a context that is not valid, else `otherwise`.
+Integer checkContext(Integers &integers, ObjectId context, const Integer &otherwise);
+
+} // namespace atomc::lower

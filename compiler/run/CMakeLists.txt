@@ -1,0 +1,1 @@
+atomc_library(run USES emit simulator_client)

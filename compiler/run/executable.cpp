@@ -1,0 +1,24 @@
+#include "run/executable.h"
+
+#include "support/number.h"
+
+#include <stdexcept>
+
+namespace atomc::run {
+
+Bytes toBytes(const mpz_class &natural, unsigned length) {
+  const unsigned used = (bitLength(natural) + 7) / 8;
+  if (used > length)
+    throw std::logic_error("an operand is longer than its byte string");
+  Bytes bytes(length);
+  mpz_export(bytes.data() + (length - used), nullptr, 1, 1, 1, 0, natural.get_mpz_t());
+  return bytes;
+}
+
+mpz_class fromBytes(const Bytes &bytes) {
+  mpz_class natural;
+  mpz_import(natural.get_mpz_t(), bytes.size(), 1, 1, 1, 0, bytes.data());
+  return natural;
+}
+
+} // namespace atomc::run

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "emit/package.h"
+
+namespace atomc::run {
+
+using Bytes = std::vector<std::uint8_t>;
+
+/// Each must fit the byte string that the generated function takes.
+struct Operands {
+  mpz_class base;
+  mpz_class exponent;
+  mpz_class modulus;
+};
+
+/// What a simulator counted in one call.
+struct Cost {
+  std::uint64_t instructions = 0;
+  std::uint64_t cycles = 0;
+};
+
+struct Measurements {
+  /// NAME_init, and NAME_exp. With a built-in modulus the second is all of NAME.
+  Cost setup;
+  Cost exponentiation;
+  std::uint32_t stackBytes = 0;
+  std::uint32_t flashBytes = 0;
+};
+
+struct Execution {
+  /// What the generated function returned.
+  int status = 0;
+  mpz_class result;
+  /// How often the bodies of atomic loops ran.
+  std::uint64_t rounds = 0;
+  std::optional<Measurements> measurements;
+};
+
+/// A package that is ready to be called.
+class Executable {
+public:
+  virtual ~Executable() = default;
+  virtual Execution run(const Operands &operands) = 0;
+};
+
+/// Big-endian.
+Bytes toBytes(const mpz_class &natural, unsigned length);
+mpz_class fromBytes(const Bytes &bytes);
+
+} // namespace atomc::run

@@ -1,0 +1,155 @@
+#include "tool/code_options.h"
+
+#include "support/files.h"
+#include "support/limits.h"
+#include "support/wording.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::tool {
+namespace {
+
+namespace cl = llvm::cl;
+
+/// Long enough to refute a schedule that is plainly wrong.
+constexpr double briefProofSeconds = 2;
+
+/// The one of `choices` that the option names, or the first if it was not given.
+template <class Choice>
+Choice choose(const cl::opt<std::string> &option, std::initializer_list<Choice> choices) {
+  std::vector<std::string> names;
+  for (const Choice choice : choices) {
+    if (option.getNumOccurrences() == 0 || option == emit::nameOf(choice))
+      return choice;
+    names.emplace_back(emit::nameOf(choice));
+  }
+  throw Error("--" + option.ArgStr.str() + " cannot be " + quote(option),
+              "the choices are " + llvm::join(names, ", "));
+}
+
+/// 0 if the option was not given.
+std::uint64_t readCount(const cl::opt<std::string> &option, std::uint64_t limit) {
+  if (option.getNumOccurrences() == 0)
+    return 0;
+  const std::string name = "--" + option.ArgStr.str();
+  const mpz_class count = readNaturalArgument(option, name);
+  if (count < 1 || count > limit)
+    throw Error(name + " cannot be " + quote(option) + ": the limit is " + std::to_string(limit),
+                "give a number from 1 to " + std::to_string(limit));
+  return count.get_ui();
+}
+
+void checkBits(std::size_t bits, unsigned limit, const std::string &what) {
+  if (bits > limit)
+    throw Error(what + " has " + std::to_string(bits) + " bits, and the limit is " +
+                    std::to_string(limit),
+                "use a smaller number");
+}
+
+/// The Error that compiling would meet even with every claim proved.
+std::exception_ptr findExceededLimit(const Job &job) {
+  if (job.settings.modulusBits == 0 || job.settings.exponentBits == 0)
+    return nullptr;
+  emit::Settings settings = job.settings;
+  settings.verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
+                       {ir::Property::Uniform, verify::Verdict::Proved}};
+  try {
+    emit::makePackage(job.schedule, settings);
+    return nullptr;
+  } catch (const Error &) {
+    return std::current_exception();
+  }
+}
+
+} // namespace
+
+CodeOptions::CodeOptions(cl::SubCommand &subcommand)
+    : input_(subcommand), file_(cl::Positional, cl::desc("FILE"), cl::sub(subcommand)),
+      target_("target", cl::desc("host (the default), portable, or a microcontroller"),
+              cl::value_desc("T"), cl::init("host"), cl::sub(subcommand)),
+      bits_("bits", cl::desc("The size of the modulus and of the base"), cl::value_desc("N"),
+            cl::sub(subcommand)),
+      exponentBits_("exponent-bits", cl::desc("The length k of the exponent"), cl::value_desc("K"),
+                    cl::sub(subcommand)),
+      maxStack_("max-stack", cl::desc("Refuse code that needs more stack"), cl::value_desc("BYTES"),
+                cl::sub(subcommand)),
+      form_("emit", cl::desc("The form of the schedule's code"), cl::value_desc("c|asm|llvm|obj"),
+            cl::sub(subcommand)),
+      memory_("memory", cl::desc("Whether secret indices are masked (the default) or addressed"),
+              cl::value_desc("masked|indexed"), cl::sub(subcommand)),
+      optimize_("optimize", cl::desc("What to favour; speed by default"),
+                cl::value_desc("speed|size"), cl::sub(subcommand)),
+      arithmetic_("arith", cl::desc("The modular arithmetic"), cl::value_desc("montgomery"),
+                  cl::init("montgomery"), cl::sub(subcommand)),
+      timeout_("timeout", cl::desc("The time allowed for the proof"), cl::value_desc("SECONDS"),
+               cl::init(verify::Options().timeoutSeconds), cl::sub(subcommand)),
+      allowUnproved_("allow-unproved", cl::desc("Go on, with a warning, if a claim is not proved"),
+                     cl::sub(subcommand)) {}
+
+Job CodeOptions::read() const {
+  using emit::Form;
+  if (file_.getNumOccurrences() == 0)
+    throw Error("no schedule given", "name a file, or a schedule of the library");
+  if (arithmetic_ != "montgomery")
+    throw Error("there is no arithmetic " + quote(arithmetic_), "the only one is 'montgomery'");
+  if (!(timeout_ > 0))
+    throw Error("--timeout must be a positive number of seconds", "for example, --timeout 60");
+
+  const target::Target &target = target::findTarget(target_);
+  emit::Settings settings{
+      .target = &target,
+      .form = choseForm() ? choose(form_, {Form::C, Form::Assembly, Form::Llvm, Form::Object})
+                          : emit::defaultForm(target),
+      .modulusBits = static_cast<unsigned>(readCount(bits_, limits::modulusBits)),
+      .exponentBits = static_cast<unsigned>(readCount(exponentBits_, limits::exponentBits)),
+      .memory = choose(memory_, {lower::Memory::Masked, lower::Memory::Indexed}),
+      .optimize = choose(optimize_, {target::Optimize::Speed, target::Optimize::Size}),
+      .allowUnproved = allowUnproved_,
+      .definitions = input_.definitions()};
+  if (const std::uint64_t bytes = readCount(maxStack_, 1 << 30))
+    settings.maxStackBytes = bytes;
+  if (target.portable && settings.form != Form::C)
+    throw Error("the target " + quote(target.name) + " is C only, and has no --emit " + form_,
+                "use --emit c, or another --target");
+  return {input_.load(file_), std::move(settings)};
+}
+
+void CodeOptions::admit(Job &job) const {
+  const std::exception_ptr exceeded = findExceededLimit(job);
+  const double seconds = exceeded ? std::min<double>(timeout_, briefProofSeconds) : timeout_;
+  const verify::Report verdicts = verify::verifySchedule(job.schedule, {.timeoutSeconds = seconds});
+  // A refutation says more than a limit does: a runaway integer is often a symptom.
+  if (exceeded && (verdicts.status() != ExitStatus::Failed || allowUnproved_))
+    std::rethrow_exception(exceeded);
+
+  std::vector<std::string> unproved;
+  for (const verify::Outcome &outcome : verdicts.outcomes) {
+    job.settings.verdicts[outcome.property] = outcome.verdict;
+    if (outcome.verdict == verify::Verdict::Proved)
+      continue;
+    unproved.push_back(quote(ir::nameOf(outcome.property)) + " is " + nameOf(outcome.verdict));
+    Diagnostic explanation = outcome.explanation;
+    explanation.severity = allowUnproved_ ? Severity::Warning : Severity::Error;
+    report(explanation);
+  }
+  if (unproved.empty())
+    return;
+  const std::string summary = llvm::join(unproved, ", ");
+  if (!allowUnproved_)
+    throw Error(
+        Diagnostic{.message = "refusing to compile " + quote(job.schedule.name) + ": " + summary,
+                   .hint = "--allow-unproved compiles it anyway"},
+        verdicts.status());
+  report({.message = "compiling " + quote(job.schedule.name) + " although " + summary,
+          .severity = Severity::Warning});
+}
+
+void checkModulusBits(std::size_t bits, const std::string &what) {
+  checkBits(bits, limits::modulusBits, what);
+}
+
+void checkExponentBits(std::size_t bits, const std::string &what) {
+  checkBits(bits, limits::exponentBits, what);
+}
+
+} // namespace atomc::tool

@@ -1,0 +1,240 @@
+#include "tool/run_command.h"
+
+#include "lower/status.h"
+#include "run/loader.h"
+#include "support/files.h"
+#include "support/number.h"
+#include "tool/code_options.h"
+#include "tool/vectors.h"
+
+#include <llvm/Support/JSON.h>
+
+namespace atomc::tool {
+namespace {
+
+namespace cl = llvm::cl;
+
+/// The bits of the modulus and of the exponent that code is compiled for.
+using Sizes = std::pair<unsigned, unsigned>;
+
+void checkFits(const mpz_class &number, unsigned bits, const std::string &what,
+               const char *option) {
+  if (bitLength(number) > llvm::alignTo(bits, 8))
+    throw Error(what + " has " + std::to_string(bitLength(number)) + " bits, and " + option +
+                    " is " + std::to_string(bits),
+                std::string("raise ") + option + ", or leave it out");
+}
+
+/// Those that the options give, or else the smallest that fit.
+Sizes sizesFor(const run::Operands &operands, const emit::Settings &given) {
+  checkModulusBits(bitLength(operands.modulus), "the modulus");
+  checkModulusBits(bitLength(operands.base), "the base");
+  checkExponentBits(bitLength(operands.exponent), "the exponent");
+  Sizes sizes{given.modulusBits, given.exponentBits};
+  if (sizes.first == 0) {
+    // Whole limbs run the same arithmetic, and let more lines of a batch share their code.
+    const unsigned bits = std::max({bitLength(operands.base), bitLength(operands.modulus), 1U});
+    sizes.first = llvm::alignTo(bits, given.target->microcontroller ? 8 : 64);
+  }
+  if (sizes.second == 0)
+    sizes.second = std::max(bitLength(operands.exponent), 1U);
+  checkFits(operands.modulus, sizes.first, "the modulus", "--bits");
+  checkFits(operands.base, sizes.first, "the base", "--bits");
+  checkFits(operands.exponent, sizes.second, "the exponent", "--exponent-bits");
+  return sizes;
+}
+
+std::string explainStatus(int status, const run::Operands &operands, unsigned exponentBits) {
+  switch (static_cast<lower::Status>(status)) {
+  case lower::Status::BadModulus:
+    return "the modulus is even";
+  case lower::Status::BadExponent:
+    return bitLength(operands.exponent) > exponentBits
+               ? "the exponent has more than " + std::to_string(exponentBits) + " bits"
+               : "the exponent does not meet the schedule's 'requires' at a length of " +
+                     std::to_string(exponentBits) + " bits";
+  case lower::Status::BadBase:
+    return "the base has no inverse, and the schedule uses 'inv'";
+  case lower::Status::CheckFailed:
+    return "a 'check' failed";
+  case lower::Status::GaveUp:
+    return "a 'fail if' fired";
+  default:
+    return "the generated function returned " + std::to_string(status);
+  }
+}
+
+std::string toJson(const run::Execution &execution, const target::Target &target) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::json::OStream json(stream);
+  json.object([&] {
+    json.attribute("result", toHex(execution.result));
+    json.attribute("rounds", execution.rounds);
+    if (const auto &measured = execution.measurements) {
+      json.attribute("instructions", measured->exponentiation.instructions);
+      json.attribute("cycles", measured->exponentiation.cycles);
+      json.attribute("cycles_kind", target.microcontroller->exactCycles ? "exact" : "model");
+      json.attribute("setup_instructions", measured->setup.instructions);
+      json.attribute("setup_cycles", measured->setup.cycles);
+      json.attribute("stack_bytes", measured->stackBytes);
+      json.attribute("flash_bytes", measured->flashBytes);
+    }
+  });
+  return text;
+}
+
+/// The lines of a batch's output, which are printed in order however they are computed.
+class BatchOutput {
+public:
+  BatchOutput(std::size_t count, bool json) : lines_(count), json_(json) {}
+
+  void set(std::size_t index, std::string line) {
+    lines_[index] = std::move(line);
+    for (; printed_ < lines_.size() && lines_[printed_]; ++printed_)
+      llvm::outs() << *lines_[printed_] << '\n';
+    llvm::outs().flush();
+  }
+
+  void fail(std::size_t index, const std::string &message, ExitStatus status) {
+    status_ = std::max(status_, status);
+    std::string line = "error: " + message;
+    if (json_) {
+      line.clear();
+      llvm::raw_string_ostream(line) << llvm::json::Value(llvm::json::Object{
+          {"error", llvm::json::isUTF8(message) ? message : llvm::json::fixUTF8(message)}});
+    }
+    set(index, std::move(line));
+  }
+
+  ExitStatus status() const { return status_; }
+
+private:
+  std::vector<std::optional<std::string>> lines_;
+  bool json_;
+  std::size_t printed_ = 0;
+  ExitStatus status_ = ExitStatus::Done;
+};
+
+class RunCommand : public Command {
+public:
+  RunCommand() : Command("run", "Prove a schedule, compile it, and run the compiled code") {}
+
+  ExitStatus run() override {
+    Job job = options_.read();
+    emit::Settings &settings = job.settings;
+    settings.name = "exponentiate";
+    const target::Target &target = *settings.target;
+    // Natively, an object needs no assembler.
+    const bool throughLlvm =
+        options_.choseForm() ? settings.form != emit::Form::C : !target.portable;
+    if (throughLlvm && (!target.microcontroller || settings.form == emit::Form::Llvm))
+      settings.form = emit::Form::Object;
+
+    run::Loader loader(compilerFlags(target));
+    return batch_.getNumOccurrences() > 0 ? runBatch(job, loader) : runOnce(job, loader);
+  }
+
+private:
+  std::vector<std::string> compilerFlags(const target::Target &target) const {
+    if (limbBits_.getNumOccurrences() == 0)
+      return {};
+    if (!target.portable)
+      throw Error("the limbs of '" + target.name + "' have a fixed size",
+                  "--limb-bits needs --target portable");
+    if (!llvm::is_contained({"8", "16", "32", "64"}, limbBits_.getValue()))
+      throw Error("--limb-bits must be 8, 16, 32 or 64", "leave it out for the default");
+    return {"-DATOMC_LIMB_BITS=" + limbBits_};
+  }
+
+  static mpz_class readOperand(const cl::opt<std::string> &option) {
+    const std::string name = "--" + option.ArgStr.str();
+    if (option.getNumOccurrences() == 0)
+      throw Error(name + " is missing", "give --modulus, --base and --exponent, or else --batch");
+    return readNaturalArgument(option, name);
+  }
+
+  /// The line to print, or an Error if the generated function returns one.
+  std::string execute(run::Executable &code, const run::Operands &operands,
+                      const emit::Settings &settings) const {
+    const run::Execution execution = code.run(operands);
+    if (execution.status != 0)
+      throw Error(
+          Diagnostic{.message = explainStatus(execution.status, operands, settings.exponentBits)},
+          ExitStatus::Failed);
+    return json_ ? toJson(execution, *settings.target) : toHex(execution.result);
+  }
+
+  ExitStatus runOnce(Job &job, run::Loader &loader) const {
+    const run::Operands operands{readOperand(base_), readOperand(exponent_), readOperand(modulus_)};
+    emit::Settings &settings = job.settings;
+    std::tie(settings.modulusBits, settings.exponentBits) = sizesFor(operands, settings);
+    options_.admit(job);
+    const auto code = loader.load(emit::makePackage(job.schedule, settings));
+    llvm::outs() << execute(*code, operands, settings) << '\n';
+    return ExitStatus::Done;
+  }
+
+  ExitStatus runBatch(Job &job, run::Loader &loader) const {
+    for (const auto *option : {&base_, &exponent_, &modulus_})
+      if (option->getNumOccurrences() > 0)
+        throw Error("--batch and --" + option->ArgStr.str() + " exclude each other",
+                    "each line of the batch holds BASE EXPONENT MODULUS");
+    const std::vector<Vector> vectors = readVectors(batch_);
+    options_.admit(job);
+    run::Loader::checkTools(*job.settings.target);
+
+    BatchOutput output(vectors.size(), json_);
+    const auto attempt = [&](llvm::ArrayRef<std::size_t> lines, const auto &action) {
+      try {
+        action();
+      } catch (const Error &error) {
+        for (const std::size_t line : lines)
+          output.fail(line, headlineOf(error), error.status());
+      }
+    };
+    std::map<Sizes, std::vector<std::size_t>> linesBySizes;
+    for (std::size_t line = 0; line < vectors.size(); ++line) {
+      if (vectors[line].problem)
+        output.fail(line, *vectors[line].problem, ExitStatus::BadInput);
+      else
+        attempt(line, [&] {
+          linesBySizes[sizesFor(vectors[line].operands, job.settings)].push_back(line);
+        });
+    }
+
+    emit::Settings settings = job.settings;
+    for (const auto &group : linesBySizes) {
+      std::tie(settings.modulusBits, settings.exponentBits) = group.first;
+      attempt(group.second, [&] {
+        const auto code = loader.load(emit::makePackage(job.schedule, settings));
+        for (const std::size_t line : group.second)
+          attempt(line,
+                  [&] { output.set(line, execute(*code, vectors[line].operands, settings)); });
+      });
+    }
+    return output.status();
+  }
+
+  CodeOptions options_{subcommand};
+  cl::opt<std::string> modulus_{"modulus", cl::desc("An odd modulus"), cl::value_desc("N"),
+                                cl::sub(subcommand)};
+  cl::opt<std::string> base_{"base", cl::desc("The base"), cl::value_desc("M"),
+                             cl::sub(subcommand)};
+  cl::opt<std::string> exponent_{"exponent", cl::desc("The exponent"), cl::value_desc("D"),
+                                 cl::sub(subcommand)};
+  cl::opt<std::string> batch_{"batch", cl::desc("A file with BASE EXPONENT MODULUS on each line"),
+                              cl::value_desc("VECTORS"), cl::sub(subcommand)};
+  cl::opt<std::string> limbBits_{"limb-bits", cl::desc("The limb size of the portable target"),
+                                 cl::value_desc("8|16|32|64"), cl::sub(subcommand)};
+  cl::opt<bool> json_{"json", cl::desc("Print the result and what was counted as JSON"),
+                      cl::sub(subcommand)};
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeRunCommand() {
+  return std::make_unique<RunCommand>();
+}
+
+} // namespace atomc::tool
