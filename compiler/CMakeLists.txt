@@ -24,4 +24,6 @@ add_subdirectory(lower)
 add_subdirectory(emit)
 add_subdirectory(run)
 
+add_subdirectory(audit)
+
 add_subdirectory(tool)

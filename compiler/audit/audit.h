@@ -1,7 +1,6 @@
 #pragma once
 
 #include "support/diagnostic.h"
-#include "target/target.h"
 
 #include <cstdint>
 #include <optional>
@@ -33,6 +32,8 @@ struct Argument {
   std::uint32_t number = 0;
 };
 
+constexpr unsigned maxResultBytes = 8;
+
 struct Call {
   std::string function;
   std::vector<Argument> arguments;
@@ -40,6 +41,8 @@ struct Call {
   std::optional<std::uint32_t> claimedStackBytes;
   /// The size of the returned value, which is no leftover secret. Unset means an `int`.
   std::optional<unsigned> resultBytes;
+  /// Whether it may have more arguments than those listed, which are then Inferred.
+  bool moreArguments = false;
 };
 
 /// Calls made one after the other, such as NAME_init and NAME_exp.
@@ -82,6 +85,7 @@ struct Finding {
   /// The functions that led there, innermost first.
   std::vector<std::string> callers;
   std::vector<std::string> secrets;
+  /// What the instruction does, up to the names of the secrets.
   std::string message;
 };
 
@@ -105,13 +109,17 @@ struct Report {
   bool clean() const { return findings.empty(); }
   /// Done if clean, Unknown if every finding is Incomplete, else Failed.
   ExitStatus status() const;
+  /// "clean", "unknown" or "leak".
+  const char *verdict() const;
 };
 
 /// Audits a linked ELF file, whose header tells the target. A bad file or symbol is an Error.
 Report auditImage(const std::string &path, const Request &request);
 
-/// Builds every .c, .S and .o file of a folder with the target's cross compiler, and audits that.
-Report auditFolder(const std::string &folder, const target::Target &target, const Request &request);
+/// Reads a list such as `key=secret[32], out=public[], bit=secret, length=32`, or throws Error.
+std::vector<Argument> parseArguments(std::string_view text);
+/// The inverse, for arguments that are not Inferred.
+std::string toString(const std::vector<Argument> &arguments);
 
 Diagnostic diagnose(const Finding &finding, Severity severity = Severity::Error);
 

@@ -1,4 +1,5 @@
 #include "support/version.h"
+#include "tool/audit_command.h"
 #include "tool/command.h"
 #include "tool/compile_command.h"
 #include "tool/run_command.h"
@@ -14,6 +15,7 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(makeRunCommand());
   commands.push_back(makeCompileCommand());
+  commands.push_back(makeAuditCommand());
   return commands;
 }
 

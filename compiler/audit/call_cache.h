@@ -1,0 +1,52 @@
+#pragma once
+
+#include "audit/architecture.h"
+
+#include <deque>
+#include <functional>
+#include <unordered_map>
+
+namespace atomc::audit {
+
+struct CellAt {
+  std::uint32_t index = 0;
+  Cell cell;
+};
+
+/// All that one call depended on, and all that it did. Its outputs may hold stand-ins.
+struct CallSummary {
+  /// A bit for each register whose value at entry mattered, and those values in order.
+  std::uint64_t inspected = 0;
+  std::vector<Value> inputs;
+  std::vector<CellAt> reads;
+  std::vector<Value> outputs;
+  std::vector<CellAt> writes;
+};
+
+/// Summaries by entry, stack pointer and the registers that mattered.
+class CallCache {
+public:
+  struct Key {
+    std::uint32_t entry = 0;
+    std::uint32_t stackPointer = 0;
+  };
+
+  void remember(Key key, CallSummary summary);
+
+  /// A summary whose inputs `registerValue` gives, and whose reads `memoryMatches`; or null.
+  const CallSummary *find(Key key, const std::function<Value(unsigned)> &registerValue,
+                          const std::function<bool(const CallSummary &)> &memoryMatches);
+
+private:
+  using Buckets = std::unordered_map<std::size_t, std::deque<CallSummary>>;
+  /// Paths through one function may inspect different registers.
+  using ByInspected = std::map<std::uint64_t, Buckets>;
+
+  ByInspected &of(Key key) { return calls_[std::uint64_t{key.entry} << 32 | key.stackPointer]; }
+
+  std::unordered_map<std::uint64_t, ByInspected> calls_;
+  std::size_t bytes_ = 0;
+  std::vector<Value> inputs_;
+};
+
+} // namespace atomc::audit

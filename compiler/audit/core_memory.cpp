@@ -1,0 +1,162 @@
+#include "audit/core.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::audit {
+namespace {
+
+unsigned significance(unsigned offset, unsigned bytes, ByteOrder order) {
+  return order == ByteOrder::Little ? offset : bytes - 1 - offset;
+}
+
+} // namespace
+
+std::optional<std::uint32_t> Core::cellsAt(std::uint32_t address, std::uint32_t bytes) {
+  Region *region = state_.memory.find(address, bytes);
+  if (!region)
+    return std::nullopt;
+  const std::uint32_t offset = address - region->address;
+  region->lowestAccess = std::min(region->lowestAccess, offset);
+  return region->first + offset;
+}
+
+void Core::outsideMemory(const char *access, std::uint32_t address) {
+  giveUp(access + (" 0x" + llvm::utohexstr(address, true)) +
+         ", which is outside the stack, the buffers and the image's data");
+}
+
+Labels Core::checkAddress(Value address, const char *access) {
+  const Labels behind = secrets.behind(address.labels);
+  if (behind == 0)
+    recover(address);
+  else if (policy_.secretAddresses)
+    seen.addressed |= behind;
+  else
+    report(Finding::Kind::Address, current_->address, behind,
+           access + std::string(" an address that depends on"));
+  return behind;
+}
+
+Value Core::load(Value address, unsigned bytes, ByteOrder order) {
+  if (!address.known())
+    return loadUnknown(address, bytes, false);
+  const auto first = cellsAt(address.bits, bytes);
+  if (!first && chip_.dataSpace != 0)
+    outsideMemory("reads", address.bits);
+  if (!first)
+    return loadConstant(address, bytes);
+
+  std::array<Cell, 4> cells;
+  for (unsigned offset = 0; offset < bytes; ++offset)
+    cells[significance(offset, bytes, order)] = state_.read(*first + offset);
+
+  const Value standIn{0, ~0U, label::standIn, cells[0].origin};
+  bool wholeStandIn = (cells[0].labels & label::standIn) && state_.bytesOf(standIn) == bytes;
+  for (unsigned index = 0; wholeStandIn && index < bytes; ++index)
+    wholeStandIn = cells[index] == cellOf(standIn, index);
+  if (wholeStandIn)
+    return standIn;
+
+  Value value = state_.resolve(cells[0]).value();
+  for (unsigned index = 1; index < bytes; ++index)
+    value = value | state_.resolve(cells[index]).value() << 8 * index;
+  return value;
+}
+
+Value Core::loadConstant(Value address, unsigned bytes) {
+  if (!address.known())
+    return loadUnknown(address, bytes, true);
+  const auto constants = image_.constantsAt(address.bits);
+  if (constants.size() < bytes)
+    outsideMemory("reads", address.bits);
+  std::uint32_t bits = 0;
+  for (unsigned index = 0; index < bytes; ++index)
+    bits |= std::uint32_t{constants[index]} << 8 * index;
+  return constant(bits);
+}
+
+Value Core::loadUnknown(Value address, unsigned bytes, bool constantsOnly) {
+  const Labels behind = checkAddress(address, "reads from");
+  if (behind != 0 || constantsOnly)
+    return unknownValue(8 * bytes, behind);
+  const bool inConstants = chip_.dataSpace == 0 && image_.constantsAt(address.bits).size() >=
+                                                       std::uint64_t{address.unknown} + bytes;
+  return unknownValue(8 * bytes, inConstants ? 0 : secrets.all());
+}
+
+void Core::store(Value address, unsigned bytes, Value value, ByteOrder order) {
+  if (!address.known())
+    return storeUnknown(address, inspect(value));
+  const auto first = cellsAt(address.bits, bytes);
+  if (!first)
+    outsideMemory("writes to", address.bits);
+  if ((value.labels & label::standIn) && state_.bytesOf(value) != bytes)
+    value = inspect(value);
+  for (unsigned offset = 0; offset < bytes; ++offset) {
+    state_.write(*first + offset, cellOf(value, significance(offset, bytes, order)));
+    if (!value.known())
+      writers_[*first + offset] = current_->address + 1;
+  }
+  if (*first + bytes > smear_.first && *first < smear_.end)
+    smear_ = {};
+}
+
+/// Any byte of the array may now be the stored value, or what it was.
+void Core::storeUnknown(Value address, Value value) {
+  const Labels behind = checkAddress(address, "writes to");
+  const Labels arrays = address.labels & label::arrays;
+  if (arrays == 0 || address.labels != arrays) {
+    if (behind != 0 && !policy_.secretAddresses)
+      return beginSampling();
+    giveUp(behind != 0 ? "writes at a secret address that did not come from the locator"
+                       : "writes to an address that is not known");
+  }
+  const Labels stored = behind | secrets.behind(value.labels);
+  if (smear_.arrays == arrays && (stored & ~smear_.stored) == 0)
+    return;
+  smear_ = {.arrays = arrays, .stored = stored, .first = ~0U};
+  for (const Secrets::Array &array : secrets.arrays(arrays)) {
+    const std::uint32_t first = *cellsAt(array.address, array.bytes);
+    for (std::uint32_t index = first; index < first + array.bytes; ++index) {
+      const Labels before = secrets.behind(state_.resolve(state_.read(index)).labels);
+      state_.write(index, cellOf(unknownValue(8, before | stored)));
+      writers_[index] = current_->address + 1;
+    }
+    smear_.first = std::min(smear_.first, first);
+    smear_.end = std::max(smear_.end, first + array.bytes);
+    state_.work += array.bytes / 2;
+  }
+}
+
+std::optional<std::uint32_t> Core::writerOf(std::uint32_t cell) const {
+  return writers_[cell] != 0 ? std::optional(writers_[cell] - 1) : std::nullopt;
+}
+
+Value Core::argument(unsigned slot) {
+  Value value;
+  for (unsigned part = 0; part < chip_.pointerBytes / chip_.registerBytes; ++part)
+    value = value | get(chip_.argumentRegisters[slot] + part) << 8 * chip_.registerBytes * part;
+  return value;
+}
+
+/// Labels the offset with its array, so that the pointer that the locator computes has that label.
+void Core::locate() {
+  const Value array = argument(0);
+  const Value bytes = argument(1);
+  const Value offset = argument(2);
+  for (const Value &value : {array, bytes, offset})
+    recover(value);
+  if (offset.known() || !array.known() || !bytes.known() ||
+      !state_.memory.find(array.bits, bytes.bits))
+    return;
+  const auto label =
+      secrets.labelFor(Secrets::Array{array.bits, bytes.bits, secrets.behind(offset.labels)});
+  if (!label)
+    giveUp("locates in more arrays than the audit tells apart");
+  const Value labelled{offset.bits, offset.unknown, *label};
+  const unsigned width = 8 * chip_.registerBytes;
+  for (unsigned part = 0; part < chip_.pointerBytes / chip_.registerBytes; ++part)
+    set(chip_.argumentRegisters[2] + part, field(labelled, width * part, width));
+}
+
+} // namespace atomc::audit

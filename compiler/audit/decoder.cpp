@@ -1,0 +1,149 @@
+#include "audit/decoder.h"
+
+#include "support/diagnostic.h"
+
+#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCDisassembler/MCDisassembler.h>
+#include <llvm/MC/MCInst.h>
+#include <llvm/MC/MCInstPrinter.h>
+#include <llvm/MC/MCInstrInfo.h>
+#include <llvm/MC/MCRegisterInfo.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/MCTargetOptions.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+
+namespace atomc::audit {
+namespace {
+
+const llvm::Target &llvmTarget(const std::string &triple) {
+  llvm::InitializeAllTargetInfos();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllDisassemblers();
+  std::string problem;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!target)
+    throw Error("this LLVM cannot decode " + triple + ": " + problem, "install llvm-19-dev");
+  return *target;
+}
+
+} // namespace
+
+struct Decoder::Disassembler {
+  explicit Disassembler(const Architecture &chip)
+      : target(llvmTarget(chip.triple)), triple(chip.triple),
+        registers(target.createMCRegInfo(chip.triple)),
+        syntax(target.createMCAsmInfo(*registers, chip.triple, llvm::MCTargetOptions())),
+        subtarget(target.createMCSubtargetInfo(chip.triple, chip.cpu, "")),
+        opcodes(target.createMCInstrInfo()),
+        context(triple, syntax.get(), registers.get(), subtarget.get()),
+        printer(target.createMCInstPrinter(triple, 0, *syntax, *opcodes, *registers)) {
+    printer->setPrintBranchImmAsAddress(true);
+    reset();
+  }
+
+  /// Forgets any IT block that is under way.
+  void reset() { decoder.reset(target.createMCDisassembler(*subtarget, context)); }
+
+  std::string print(const llvm::MCInst &decoded, std::uint32_t address) const {
+    std::string text;
+    llvm::raw_string_ostream out(text);
+    printer->printInst(&decoded, address, "", *subtarget, out);
+    std::ranges::replace(text, '\t', ' ');
+    return llvm::StringRef(text).trim().str();
+  }
+
+  /// False if it names a register that the table lacks.
+  bool readOperands(const llvm::MCInst &decoded, const Architecture &chip, Instruction &to) const {
+    const auto roles = opcodes->get(decoded.getOpcode()).operands();
+    for (unsigned i = 0; i < decoded.getNumOperands(); ++i) {
+      const llvm::MCOperand &operand = decoded.getOperand(i);
+      if (i < roles.size() && roles[i].isPredicate()) {
+        if (operand.isImm())
+          to.condition = operand.getImm();
+      } else if (i < roles.size() && roles[i].isOptionalDef()) {
+        to.setsFlags = operand.isReg() && operand.getReg() != 0;
+      } else if (operand.isReg()) {
+        const unsigned index = chip.registerNamed(registers->getName(operand.getReg()));
+        if (index >= chip.registers.size())
+          return false;
+        to.operands.at(to.operandCount++) = index;
+      } else {
+        to.operands.at(to.operandCount++) = operand.isImm() ? operand.getImm() : 0;
+      }
+    }
+    return true;
+  }
+
+  const llvm::Target &target;
+  llvm::Triple triple;
+  std::unique_ptr<llvm::MCRegisterInfo> registers;
+  std::unique_ptr<llvm::MCAsmInfo> syntax;
+  std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
+  std::unique_ptr<llvm::MCInstrInfo> opcodes;
+  llvm::MCContext context;
+  std::unique_ptr<llvm::MCInstPrinter> printer;
+  std::unique_ptr<llvm::MCDisassembler> decoder;
+};
+
+Decoder::Decoder(const Image &image)
+    : image_(image), llvm_(std::make_unique<Disassembler>(*image.architecture)) {}
+
+Decoder::~Decoder() = default;
+
+Instruction &Decoder::at(std::uint32_t address) {
+  const auto [entry, isNew] = decoded_.try_emplace(address);
+  Instruction &instruction = entry->second;
+  if (isNew) {
+    instruction = decode(address);
+    if (image_.architecture->blockLength)
+      decodeBlock(instruction);
+  }
+  return instruction;
+}
+
+Instruction Decoder::decode(std::uint32_t address) const {
+  const Architecture &chip = *image_.architecture;
+  const auto bytes = image_.codeAt(address);
+  Instruction instruction{.address = address};
+  llvm::MCInst decoded;
+  std::uint64_t size = 0;
+  // LLVM calls an encoding with unpredictable effects a soft failure.
+  if (address % 2 != 0 || bytes.empty() ||
+      llvm_->decoder->getInstruction(decoded, size, {bytes.data(), bytes.size()}, address,
+                                     llvm::nulls()) != llvm::MCDisassembler::Success) {
+    llvm_->reset();
+    return instruction;
+  }
+  instruction.size = size;
+  for (unsigned i = 0; i < size; ++i)
+    instruction.encoding |= std::uint32_t{bytes[i]} << 8 * i;
+  instruction.opcode = llvm_->opcodes->getName(decoded.getOpcode());
+  instruction.text = llvm_->print(decoded, address);
+  const auto rule = chip.rules.find(instruction.opcode);
+  if (rule != chip.rules.end() && llvm_->readOperands(decoded, chip, instruction))
+    instruction.rule = rule->second;
+  return instruction;
+}
+
+/// LLVM gives the instructions of an IT block their conditions only if it decodes them in turn.
+void Decoder::decodeBlock(Instruction &head) {
+  const unsigned length = image_.architecture->blockLength(head);
+  std::uint32_t address = head.end();
+  for (unsigned i = 0; i < length; ++i) {
+    Instruction member = decode(address);
+    member.inBlock = true;
+    // Bytes that were reached without the IT instruction would have two meanings.
+    if (member.size == 0 || image_.architecture->blockLength(member) != 0 ||
+        decoded_.contains(address)) {
+      head.rule = nullptr;
+      break;
+    }
+    address = decoded_.emplace(address, std::move(member)).first->second.end();
+  }
+  if (length != 0)
+    llvm_->reset();
+}
+
+} // namespace atomc::audit

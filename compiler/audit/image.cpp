@@ -1,0 +1,193 @@
+#include "audit/image.h"
+
+#include "support/diagnostic.h"
+#include "targets/avr/audit/instructions.h"
+#include "targets/cortex-m/audit/instructions.h"
+
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/ARMAttributeParser.h>
+#include <llvm/Support/ARMBuildAttributes.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace atomc::audit {
+namespace {
+
+namespace elf = llvm::ELF;
+using ElfObject = llvm::object::ELF32LEObjectFile;
+
+constexpr const char *supportedChips =
+    "the audit reads images for the ATmega2560, the Cortex-M0 and the Cortex-M4";
+
+/// More than any of these chips holds.
+constexpr std::uint64_t maxLoadedBytes = 16 << 20;
+
+class Reader {
+public:
+  explicit Reader(std::string path) : path_(std::move(path)) {}
+
+  Image read() {
+    const auto buffer = open();
+    const ElfObject object = valid(ElfObject::create(buffer->getMemBufferRef()));
+    const auto &header = object.getELFFile().getHeader();
+    if (header.e_machine != elf::EM_AVR && header.e_machine != elf::EM_ARM)
+      refuse("is for another processor", supportedChips);
+    if (header.e_type != elf::ET_EXEC)
+      refuse("is not a linked program",
+             "link it first, so that the audit sees the library's helpers too");
+    image_.architecture =
+        header.e_machine == elf::EM_AVR ? &avrChip(header.e_flags) : &armChip(object);
+    readSections(object);
+    readSymbols(object);
+    return std::move(image_);
+  }
+
+private:
+  [[noreturn]] void refuse(const std::string &problem, const std::string &hint) const {
+    throw Error("'" + path_ + "' " + problem, hint);
+  }
+
+  template <typename T> T valid(llvm::Expected<T> expected) const {
+    if (!expected)
+      refuse("is a damaged ELF file: " + llvm::toString(expected.takeError()), "link it again");
+    return std::move(*expected);
+  }
+
+  std::unique_ptr<llvm::MemoryBuffer> open() const {
+    if (llvm::sys::fs::exists(path_) && !llvm::sys::fs::is_regular_file(path_))
+      refuse("is not a regular file", "");
+    auto buffer = llvm::MemoryBuffer::getFile(path_);
+    if (!buffer)
+      throw Error("cannot read '" + path_ + "': " + buffer.getError().message(), "");
+    const llvm::StringRef bytes = (*buffer)->getBuffer();
+    if (!bytes.starts_with(elf::ElfMagic) || bytes.size() < elf::EI_NIDENT)
+      refuse("is not an ELF file", "give a linked program, or a folder from 'atomc compile'");
+    if (bytes[elf::EI_CLASS] != elf::ELFCLASS32 || bytes[elf::EI_DATA] != elf::ELFDATA2LSB)
+      refuse("is for another processor", supportedChips);
+    return std::move(*buffer);
+  }
+
+  const Architecture &avrChip(unsigned flags) const {
+    if ((flags & elf::EF_AVR_ARCH_MASK) != elf::EF_AVR_ARCH_AVR6)
+      refuse("is for another kind of AVR", "build it with -mmcu=atmega2560");
+    return avrArchitecture();
+  }
+
+  /// Timings differ among cores: the long multiplications of a Cortex-M3 end early.
+  const Architecture &armChip(const ElfObject &object) const {
+    namespace attribute = llvm::ARMBuildAttrs;
+    llvm::ARMAttributeParser parser;
+    for (const auto &header : valid(object.getELFFile().sections())) {
+      if (header.sh_type != elf::SHT_ARM_ATTRIBUTES || header.sh_size == 0)
+        continue;
+      const auto bytes = valid(object.getELFFile().getSectionContents(header));
+      if (llvm::Error error = parser.parse(bytes, llvm::endianness::little))
+        refuse("has damaged build attributes: " + llvm::toString(std::move(error)),
+               "link it again");
+    }
+    const unsigned version = parser.getAttributeValue(attribute::CPU_arch).value_or(0);
+    if (version == attribute::v6_M || version == attribute::v6S_M)
+      return cortexM0Architecture();
+    if (version != attribute::v7E_M)
+      refuse("is for another kind of Arm core", "build it with -mcpu=cortex-m0 or -mcpu=cortex-m4");
+    return cortexM4Architecture();
+  }
+
+  void readSections(const ElfObject &object) {
+    const auto &file = object.getELFFile();
+    std::uint64_t total = 0;
+    for (const auto &header : valid(file.sections())) {
+      if (!(header.sh_flags & elf::SHF_ALLOC) || header.sh_size == 0)
+        continue;
+      total += header.sh_size;
+      if (total > maxLoadedBytes || std::uint64_t{header.sh_addr} + header.sh_size > ~0U)
+        refuse("has sections that fit no microcontroller", supportedChips);
+      Section section{.name = valid(file.getSectionName(header)).str(),
+                      .address = header.sh_addr,
+                      .size = header.sh_size,
+                      .writable = (header.sh_flags & elf::SHF_WRITE) != 0,
+                      .executable = (header.sh_flags & elf::SHF_EXECINSTR) != 0};
+      if (header.sh_type != elf::SHT_NOBITS)
+        section.bytes = valid(file.getSectionContents(header)).vec();
+      image_.sections.push_back(std::move(section));
+    }
+  }
+
+  void readSymbols(const ElfObject &object) {
+    for (const llvm::object::ELFSymbolRef &entry : object.symbols()) {
+      const llvm::StringRef name = valid(entry.getName());
+      const unsigned type = entry.getELFType();
+      const auto section = valid(entry.getSection());
+      if (type > elf::STT_FUNC || name.empty() || name.starts_with("$") || name.starts_with(".L") ||
+          section == object.section_end())
+        continue;
+      image_.symbols.push_back({.name = name.str(),
+                                .address = static_cast<std::uint32_t>(valid(entry.getValue())),
+                                .size = static_cast<std::uint32_t>(entry.getSize()),
+                                .code = type != elf::STT_OBJECT && section->isText()});
+    }
+    std::ranges::sort(image_.symbols, [](const Symbol &a, const Symbol &b) {
+      return std::tie(a.address, b.size, a.name) < std::tie(b.address, a.size, b.name);
+    });
+  }
+
+  std::string path_;
+  Image image_;
+};
+
+std::span<const std::uint8_t> bytesAt(const Image &image, std::uint32_t address, bool code) {
+  for (const Section &section : image.sections)
+    if (!section.writable && (section.executable || !code) &&
+        address - section.address < section.bytes.size())
+      return std::span(section.bytes).subspan(address - section.address);
+  return {};
+}
+
+} // namespace
+
+std::span<const std::uint8_t> Image::constantsAt(std::uint32_t address) const {
+  return bytesAt(*this, address, false);
+}
+
+std::span<const std::uint8_t> Image::codeAt(std::uint32_t address) const {
+  return bytesAt(*this, address, true);
+}
+
+const Symbol *Image::find(std::string_view name) const {
+  const Symbol *found = nullptr;
+  for (const Symbol &symbol : symbols) {
+    if (symbol.name != name)
+      continue;
+    if (found && found->address != symbol.address)
+      throw Error("the image has several symbols named '" + symbol.name + "'", "rename one");
+    found = &symbol;
+  }
+  return found;
+}
+
+const Symbol *Image::functionAt(std::uint32_t address) const {
+  const Symbol *around = nullptr;
+  const Symbol *before = nullptr;
+  for (const Symbol &symbol : symbols) {
+    if (!symbol.code || symbol.address > address)
+      continue;
+    before = &symbol;
+    if (address - symbol.address < symbol.size)
+      around = &symbol;
+  }
+  return around ? around : before;
+}
+
+bool Image::startsFunction(std::uint32_t address) const {
+  auto symbol = std::ranges::lower_bound(symbols, address, {}, &Symbol::address);
+  for (; symbol != symbols.end() && symbol->address == address; ++symbol)
+    if (symbol->code)
+      return true;
+  return false;
+}
+
+Image readImage(const std::string &path) {
+  return Reader(path).read();
+}
+
+} // namespace atomc::audit

@@ -1,0 +1,112 @@
+#include "audit/audit.h"
+
+#include "support/wording.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+namespace atomc::audit {
+namespace {
+
+namespace json = llvm::json;
+
+constexpr int reportVersion = 1;
+
+struct KindText {
+  const char *name;
+  const char *hint;
+};
+
+KindText textOf(Finding::Kind kind) {
+  switch (kind) {
+  case Finding::Kind::Branch:
+    return {"branch", ""};
+  case Finding::Kind::Skip:
+    return {"skip", ""};
+  case Finding::Kind::Address:
+    return {"address", "on a chip without a cache, '--memory indexed' declares this leak"};
+  case Finding::Kind::VariableTime:
+    return {"variable_time", ""};
+  case Finding::Kind::StackLeftover:
+    return {"stack_leftover", ""};
+  case Finding::Kind::RegisterLeftover:
+    return {"register_leftover", ""};
+  case Finding::Kind::StackFigure:
+    return {"stack_figure", ""};
+  case Finding::Kind::Incomplete:
+    break;
+  }
+  return {"incomplete", ""};
+}
+
+std::string hexAddress(std::uint32_t address) {
+  return "0x" + llvm::utohexstr(address, true, 4);
+}
+
+std::string quotedList(const std::vector<std::string> &names, llvm::StringRef separator) {
+  return llvm::join(llvm::map_range(names, quote), separator);
+}
+
+std::string sentenceOf(const Finding &finding) {
+  std::string text = (finding.instruction.empty() ? "this" : "'" + finding.instruction + "'") +
+                     ' ' + finding.message;
+  if (!finding.secrets.empty())
+    text += (finding.secrets.size() == 1 ? " the secret " : " the secrets ") +
+            quotedList(finding.secrets, ", ");
+  return text;
+}
+
+/// Symbols are bytes, and JSON is UTF-8.
+std::string valid(const std::string &text) {
+  return json::isUTF8(text) ? text : json::fixUTF8(text);
+}
+
+json::Array validList(const std::vector<std::string> &texts) {
+  return json::Array(llvm::map_range(texts, valid));
+}
+
+} // namespace
+
+Diagnostic diagnose(const Finding &finding, Severity severity) {
+  Diagnostic diagnostic{.message = hexAddress(finding.address) + " in " + quote(finding.function) +
+                                   ": " + sentenceOf(finding),
+                        .hint = textOf(finding.kind).hint,
+                        .severity = severity};
+  if (!finding.callers.empty())
+    diagnostic.notes.push_back("called from " + quotedList(finding.callers, ", from "));
+  if (finding.kind == Finding::Kind::Incomplete)
+    diagnostic.notes.emplace_back("the audit stops here, so it cannot call the code clean");
+  return diagnostic;
+}
+
+json::Value toJson(const Report &report) {
+  json::Array functions;
+  for (const FunctionReport &function : report.functions)
+    functions.push_back(json::Object{{"function", valid(function.function)},
+                                     {"arguments", toString(function.arguments)},
+                                     {"stack_bytes", function.stackBytes}});
+  json::Array findings;
+  for (const Finding &finding : report.findings)
+    findings.push_back(json::Object{{"kind", textOf(finding.kind).name},
+                                    {"address", hexAddress(finding.address)},
+                                    {"instruction", finding.instruction},
+                                    {"function", valid(finding.function)},
+                                    {"callers", validList(finding.callers)},
+                                    {"secrets", validList(finding.secrets)},
+                                    {"message", valid(sentenceOf(finding))}});
+  return json::Object{{"version", reportVersion},
+                      {"target", report.target},
+                      {"verdict", report.verdict()},
+                      {"functions", std::move(functions)},
+                      {"findings", std::move(findings)},
+                      {"assumptions", validList(report.assumptions)},
+                      {"steps", report.steps}};
+}
+
+const char *Report::verdict() const {
+  if (clean())
+    return "clean";
+  return status() == ExitStatus::Unknown ? "unknown" : "leak";
+}
+
+} // namespace atomc::audit

@@ -1,0 +1,136 @@
+#include "audit/audit.h"
+
+#include "support/number.h"
+#include "support/wording.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+#include <set>
+
+namespace atomc::audit {
+
+namespace json = llvm::json;
+
+namespace {
+
+constexpr int requestVersion = 1;
+
+[[noreturn]] void refuseArgument(llvm::StringRef text) {
+  throw Error("cannot read the argument " + quote(text),
+              "write NAME=secret[BYTES] or NAME=public[BYTES] for a buffer, NAME=secret for a "
+              "secret value, and NAME=NUMBER for a public one");
+}
+
+Argument parseArgument(llvm::StringRef text) {
+  const auto number = [&](llvm::StringRef digits) -> std::uint32_t {
+    const auto value = parseNatural(digits.trim());
+    if (!value || bitLength(*value) > 32)
+      refuseArgument(text);
+    return value->get_ui();
+  };
+  const std::string name = text.split('=').first.trim().str();
+  llvm::StringRef rest = text.split('=').second.trim();
+  if (name.empty() || !llvm::all_of(name, llvm::isPrint))
+    refuseArgument(text);
+  if (rest == "secret")
+    return {Argument::Kind::SecretValue, name};
+  const bool secret = rest.consume_front("secret[");
+  if (!secret && !rest.consume_front("public["))
+    return {Argument::Kind::PublicValue, name, number(rest)};
+  if (!rest.consume_back("]"))
+    refuseArgument(text);
+  return {secret ? Argument::Kind::SecretBuffer : Argument::Kind::PublicBuffer, name,
+          rest.empty() ? 0 : number(rest)};
+}
+
+std::string toString(const Argument &argument) {
+  const std::string size = '[' + (argument.number ? std::to_string(argument.number) : "") + ']';
+  switch (argument.kind) {
+  case Argument::Kind::SecretValue:
+    return "secret";
+  case Argument::Kind::PublicValue:
+    return std::to_string(argument.number);
+  case Argument::Kind::PublicBuffer:
+    return "public" + size;
+  default:
+    return "secret" + size;
+  }
+}
+
+} // namespace
+
+std::vector<Argument> parseArguments(std::string_view text) {
+  std::vector<Argument> arguments;
+  std::set<std::string> names;
+  if (llvm::StringRef(text).trim().empty())
+    return arguments;
+  for (const llvm::StringRef item : llvm::split(text, ',')) {
+    arguments.push_back(parseArgument(item.trim()));
+    if (!names.insert(arguments.back().name).second)
+      throw Error("two arguments are named " + quote(arguments.back().name), "rename one");
+  }
+  return arguments;
+}
+
+std::string toString(const std::vector<Argument> &arguments) {
+  std::string text;
+  for (const Argument &argument : arguments)
+    text += (text.empty() ? "" : ", ") + argument.name + '=' + toString(argument);
+  return text;
+}
+
+json::Value toJson(const Request &request) {
+  json::Array scenarios;
+  for (const Scenario &scenario : request.scenarios) {
+    json::Array calls;
+    for (const Call &call : scenario)
+      calls.push_back(json::Object{{"function", call.function},
+                                   {"arguments", toString(call.arguments)},
+                                   {"stack_bytes", call.claimedStackBytes},
+                                   {"result_bytes", call.resultBytes}});
+    scenarios.push_back(std::move(calls));
+  }
+  return json::Object{{"version", requestVersion},
+                      {"scenarios", std::move(scenarios)},
+                      {"declassifier", request.declassifier},
+                      {"locator", request.locator},
+                      {"secret_addresses", request.secretAddresses}};
+}
+
+/// Found by argument-dependent lookup.
+static bool fromJSON(const json::Value &value, Call &call, json::Path path) {
+  json::ObjectMapper object(value, path);
+  std::string arguments;
+  std::optional<std::uint64_t> stackBytes;
+  std::optional<std::uint64_t> resultBytes;
+  if (!object || !object.map("function", call.function) || !object.map("arguments", arguments) ||
+      !object.map("stack_bytes", stackBytes) || !object.map("result_bytes", resultBytes))
+    return false;
+  if (stackBytes > ~0U || resultBytes > maxResultBytes) {
+    path.report("a size is too large");
+    return false;
+  }
+  call.arguments = parseArguments(arguments);
+  call.claimedStackBytes = stackBytes;
+  call.resultBytes = resultBytes;
+  return true;
+}
+
+Request requestFromJson(const json::Value &json) {
+  json::Path::Root root("audit");
+  json::ObjectMapper object(json, root);
+  int version = 0;
+  if (object && object.map("version", version) && version != requestVersion)
+    throw Error("the manifest's audit section has version " + std::to_string(version),
+                "compile again with this atomc");
+  Request request;
+  if (version == 0 || !object.map("scenarios", request.scenarios) ||
+      !object.map("declassifier", request.declassifier) ||
+      !object.map("locator", request.locator) ||
+      !object.map("secret_addresses", request.secretAddresses))
+    throw Error("the manifest is damaged: " + llvm::toString(root.getError()), "compile again");
+  return request;
+}
+
+} // namespace atomc::audit

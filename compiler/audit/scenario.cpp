@@ -1,0 +1,278 @@
+#include "audit/scenario.h"
+
+#include "audit/environment.h"
+#include "audit/explorer.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::audit {
+namespace {
+
+/// A pointer that is first accessed nearer than this to where it points is surely one.
+constexpr std::uint32_t nearOffset = 64;
+
+/// Nothing if the linker has dropped it, since then nothing calls it.
+std::optional<std::uint32_t> trustedFunction(const Image &image, const std::string &name) {
+  if (name.empty() || !image.find(name))
+    return std::nullopt;
+  const std::uint32_t address = functionAddress(image, name);
+  const llvm::StringRef role = llvm::StringRef(name).rsplit('_').second;
+  // A linker may fold identical functions, and the other's callers have earned no trust.
+  for (const Symbol &other : image.symbols)
+    if (other.address == address && other.size != 0 && other.name != name &&
+        llvm::StringRef(other.name).rsplit('_').second != role)
+      throw Error("'" + name + "' shares its code with '" + other.name + "'",
+                  "link without folding identical functions");
+  return address;
+}
+
+Policy policyOf(const Image &image, const Request &request) {
+  return {.declassifier = trustedFunction(image, request.declassifier),
+          .locator = trustedFunction(image, request.secretAddresses ? request.locator : ""),
+          .secretAddresses = request.secretAddresses,
+          .stepLimit = request.stepLimit};
+}
+
+std::string quotedList(const std::vector<std::string> &names) {
+  return "'" + llvm::join(names, "', '") + "'";
+}
+
+/// One pass over a scenario, in which each Inferred argument is a secret buffer.
+class Pass {
+public:
+  /// `guesses` names the secret values that may be no arguments at all, in order.
+  Pass(const Image &image, const Request &request, const Scenario &scenario,
+       std::vector<std::string> guesses = {})
+      : request_(request), core_(image, policyOf(image, request)),
+        environment_(core_, request, scenario), guesses_(std::move(guesses)) {
+    for (const Call &call : scenario)
+      if (!audit(call))
+        break;
+  }
+
+  /// Whether the code treated this Inferred argument as a pointer. An index into a table of the
+  /// image also lands in the argument's buffer, but at the table's address.
+  bool usedAsPointer(const std::string &name) const {
+    const Region &buffer = environment_.buffer(name);
+    if (!buffer.accessed() || buffer.lowestAccess < nearOffset)
+      return buffer.accessed();
+    const Image &image = core_.image();
+    const std::uint32_t table = buffer.lowestAccess + core_.chip().dataSpace;
+    const Symbol *function = image.functionAt(table);
+    if (function && table - function->address < function->size)
+      return true;
+    return std::ranges::none_of(image.sections, [&](const Section &section) {
+      return table + nearOffset - section.address < section.size + nearOffset;
+    });
+  }
+
+  void addTo(Report &report) {
+    const Labels unused = unusedGuesses();
+    for (FunctionReport &function : functions_) {
+      while (!function.arguments.empty() && isUnused(function.arguments.back(), unused))
+        function.arguments.pop_back();
+      report.functions.push_back(function);
+    }
+    for (const Finding &finding : core_.seen.findings)
+      if (std::ranges::none_of(report.findings, [&](const Finding &other) {
+            return other.kind == finding.kind && other.address == finding.address;
+          }))
+        report.findings.push_back(finding);
+    for (const std::string &assumption : assumptions())
+      if (std::ranges::count(report.assumptions, assumption) == 0)
+        report.assumptions.push_back(assumption);
+    report.steps += core_.seen.steps;
+  }
+
+private:
+  bool isUnused(const Argument &argument, Labels unused) {
+    return argument.kind == Argument::Kind::SecretValue &&
+           (core_.secrets.labelFor(argument.name) & unused) != 0;
+  }
+
+  /// Those after the last that the code has computed with. A function saves such registers, or
+  /// leaves them alone, because they are not its arguments.
+  Labels unusedGuesses() {
+    Labels unused = 0;
+    for (auto name = guesses_.rbegin(); name != guesses_.rend(); ++name) {
+      const Labels label = core_.secrets.labelFor(*name);
+      if (label & core_.seen.used)
+        break;
+      unused |= label;
+    }
+    return unused;
+  }
+
+  /// Tells whether the call returns.
+  bool audit(const Call &call) {
+    environment_.beginCall(call);
+    const std::uint32_t entry = core_.pc();
+    std::map<std::uint32_t, Snapshot> exits;
+    explore(core_, [&] {
+      const auto [exit, isNew] = exits.try_emplace(core_.lastAddress(), core_.snapshot());
+      if (!isNew)
+        exit->second = joinSnapshots(core_, std::move(exit->second), core_.snapshot());
+      if (core_.copyOf(core_.chip().stackPointer).bits + core_.chip().stackBias !=
+          environment_.stackTop())
+        core_.report(Finding::Kind::Incomplete, core_.lastAddress(), 0,
+                     "returns with the stack pointer moved");
+    });
+    checkStackFigure(call, entry);
+    if (exits.empty()) {
+      if (core_.seen.findings.empty())
+        core_.report(Finding::Kind::Incomplete, entry, 0, "begins a function that never returns");
+      return false;
+    }
+    Snapshot all = exits.begin()->second;
+    for (const auto &[address, state] : exits) {
+      if (request_.checkLeftovers)
+        checkRegisters(call, address, state.registers);
+      all = joinSnapshots(core_, std::move(all), state);
+    }
+    all.callers.clear();
+    core_.restore(all);
+    if (request_.checkLeftovers)
+      checkStack();
+    forgetOrigins(all);
+    return true;
+  }
+
+  /// They mean nothing to the next call's exploration.
+  void forgetOrigins(const Snapshot &state) {
+    Memory &memory = core_.memory();
+    for (std::size_t position = 0; position < state.memory.size(); ++position)
+      for (unsigned offset = 0; offset < Memory::pageCells; ++offset) {
+        Cell cell = memory[memory.firstCell(position) + offset];
+        cell.origin = 0;
+        memory.set(memory.firstCell(position) + offset, cell);
+      }
+  }
+
+  void checkStackFigure(const Call &call, std::uint32_t entry) {
+    const Region &stack = environment_.stack();
+    const std::uint32_t used =
+        environment_.stackTop() - std::min(core_.seen.lowestStackPointer + core_.chip().stackBias,
+                                           stack.address + stack.lowestAccess);
+    functions_.push_back({call.function, call.arguments, used});
+    if (call.claimedStackBytes && used > *call.claimedStackBytes)
+      core_.report(Finding::Kind::StackFigure, entry, 0,
+                   "begins a function that uses " + std::to_string(used) +
+                       " bytes of stack, and not the stated " +
+                       std::to_string(*call.claimedStackBytes));
+  }
+
+  Labels leftIn(Labels labels) { return core_.secrets.behind(labels) & ~unusedGuesses(); }
+
+  void checkRegisters(const Call &call, std::uint32_t exit, const Registers &registers) {
+    const Architecture &chip = core_.chip();
+    const unsigned resultBytes = call.resultBytes.value_or(chip.pointerBytes);
+    const unsigned result = chip.resultRegister(resultBytes);
+    std::vector<std::string> names;
+    Labels all = 0;
+    for (unsigned index = 0; index < chip.registers.size(); ++index) {
+      const Labels left = leftIn(registers[index].labels);
+      if (left == 0 || (index >= result && (index - result) * chip.registerBytes < resultBytes))
+        continue;
+      names.push_back(chip.registers[index].name);
+      all |= left;
+    }
+    if (all != 0)
+      core_.report(Finding::Kind::RegisterLeftover, exit, all,
+                   "returns while " + llvm::join(names, ", ") +
+                       (names.size() == 1 ? " depends on" : " depend on"));
+  }
+
+  /// One finding for each function that has left something.
+  void checkStack() {
+    struct Leftover {
+      std::uint32_t writer = 0;
+      unsigned bytes = 0;
+      Labels labels = 0;
+    };
+    std::map<std::uint32_t, Leftover> byWriter;
+    const Region &stack = environment_.stack();
+    for (std::uint32_t offset = stack.lowestAccess; offset < stack.size; ++offset) {
+      const Labels left = leftIn(core_.memory()[stack.first + offset].labels);
+      const auto writer = core_.writerOf(stack.first + offset);
+      // What is above the top, and was not written, is an argument that the caller put there.
+      if (left == 0 || (!writer && stack.address + offset >= environment_.stackTop()))
+        continue;
+      Leftover &leftover = byWriter[writer.value_or(core_.lastAddress())];
+      ++leftover.bytes;
+      leftover.labels |= left;
+    }
+    std::map<const Symbol *, Leftover> byFunction;
+    for (const auto &[writer, part] : byWriter) {
+      Leftover &whole =
+          byFunction.try_emplace(core_.image().functionAt(writer), Leftover{writer}).first->second;
+      whole.bytes += part.bytes;
+      whole.labels |= part.labels;
+    }
+    for (const auto &[function, leftover] : byFunction)
+      core_.report(Finding::Kind::StackLeftover, leftover.writer, leftover.labels,
+                   "writes stack that is never wiped: " + std::to_string(leftover.bytes) +
+                       (leftover.bytes == 1 ? " byte from this function depends on"
+                                            : " bytes from this function depend on"));
+  }
+
+  std::vector<std::string> assumptions() const {
+    const Observations &seen = core_.seen;
+    std::vector<std::string> list;
+    if (seen.declassified != 0)
+      list.push_back("'" + request_.declassifier + "' may reveal its argument");
+    if (seen.addressed != 0)
+      list.emplace_back("addresses may depend on secrets, and stay within their arrays");
+    for (const std::string &name : environment_.trustedSections())
+      list.push_back("the variables in " + name + " are public and hold their initial values");
+    if (!request_.publicSymbols.empty())
+      list.push_back("these variables hold their initial values: " +
+                     quotedList(request_.publicSymbols));
+    if (!request_.checkLeftovers)
+      list.emplace_back("secrets may be left on the stack and in registers");
+    return list;
+  }
+
+  const Request &request_;
+  Core core_;
+  Environment environment_;
+  std::vector<std::string> guesses_;
+  std::vector<FunctionReport> functions_;
+};
+
+/// Settles each Inferred argument. Returns the names of those after the last sure argument.
+std::vector<std::string> inferArguments(const Image &image, const Request &request,
+                                        Scenario &scenario) {
+  const auto inferred = [](const Call &call) {
+    return std::ranges::count(call.arguments, Argument::Kind::Inferred, &Argument::kind) != 0;
+  };
+  if (std::ranges::none_of(scenario, inferred))
+    return {};
+  const Pass trial(image, request, scenario);
+  std::vector<std::string> guesses;
+  for (Call &call : scenario)
+    for (Argument &argument : call.arguments) {
+      const bool guess =
+          argument.kind == Argument::Kind::Inferred && !trial.usedAsPointer(argument.name);
+      if (argument.kind == Argument::Kind::Inferred)
+        argument.kind = guess ? Argument::Kind::SecretValue : Argument::Kind::SecretBuffer;
+      if (guess && &argument != &call.arguments.front())
+        guesses.push_back(argument.name);
+      else
+        guesses.clear();
+    }
+  return guesses;
+}
+
+} // namespace
+
+void auditScenario(const Image &image, const Request &request, Scenario scenario, Report &report) {
+  const Architecture &chip = *image.architecture;
+  for (Call &call : scenario)
+    while (call.moreArguments &&
+           call.arguments.size() < chip.argumentRegisters.size() + chip.stackArguments)
+      call.arguments.push_back({.name = "argument " + std::to_string(call.arguments.size() + 1)});
+  std::vector<std::string> guesses = inferArguments(image, request, scenario);
+  Pass(image, request, scenario, std::move(guesses)).addTo(report);
+}
+
+} // namespace atomc::audit

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "audit/audit.h"
+#include "audit/image.h"
+
+namespace atomc::audit {
+
+/// Audits the calls of one scenario, and adds what it finds to the report.
+void auditScenario(const Image &image, const Request &request, Scenario scenario, Report &report);
+
+} // namespace atomc::audit

@@ -1,0 +1,125 @@
+#include "audit/state.h"
+
+namespace atomc::audit {
+namespace {
+
+/// A call shorter than this is interpreted faster than it is remembered.
+constexpr std::uint64_t workWorthRemembering = 100;
+/// How many cells a replay handles in the time of one instruction.
+constexpr std::size_t cellsPerStep = 4;
+
+} // namespace
+
+Value State::substitute(Value value, const Registers &entry) {
+  return value.labels & label::standIn ? entry[registerOf(value.origin)] : value;
+}
+
+Cell State::substitute(Cell cell, const Registers &entry) {
+  return cell.labels & label::standIn ? cellOf(entry[registerOf(cell.origin)], cell.bits) : cell;
+}
+
+Value State::peek(Value value) const {
+  while (value.labels & label::standIn)
+    value = substitute(value, calls_[depthOf(value.origin)].entry);
+  return value;
+}
+
+bool State::memoryMatches(const CallSummary &summary) const {
+  return std::ranges::all_of(summary.reads, [&](const CellAt &expected) {
+    const Cell cell = memory[expected.index];
+    return expected.cell ==
+           (cell.labels & label::standIn ? cellOf(peek(cell.value()), cell.bits) : cell);
+  });
+}
+
+bool State::replay(std::uint32_t entry) {
+  const CallSummary *summary = cache_.find(
+      {entry, registers[chip_.stackPointer].bits},
+      [&](unsigned index) { return peek(registers[index]); },
+      [&](const CallSummary &candidate) { return memoryMatches(candidate); });
+  if (!summary)
+    return false;
+
+  // The callers now depend on what this call depended on.
+  for (std::uint64_t rest = summary->inspected; rest != 0; rest &= rest - 1)
+    resolve(registers[std::countr_zero(rest)]);
+  if (depth_ != 0)
+    for (const CellAt &input : summary->reads)
+      resolve(read(input.index));
+
+  const Registers before = registers;
+  for (const CellAt &output : summary->writes)
+    write(output.index, substitute(output.cell, before));
+  for (unsigned index = 0; index < summary->outputs.size(); ++index)
+    registers[index] = substitute(summary->outputs[index], before);
+  work += (summary->reads.size() + summary->writes.size()) / cellsPerStep;
+  return true;
+}
+
+void State::beginRecording(std::uint32_t entry, std::uint32_t returnAddress) {
+  if (depth_ == maxDepth)
+    return;
+  Recording &call = calls_[depth_];
+  call.key = {entry, registers[chip_.stackPointer].bits};
+  call.returnAddress = returnAddress;
+  call.workAtEntry = work;
+  call.entry = registers;
+  call.inspected = 0;
+  call.reads.clear();
+  call.writes.clear();
+  call.serial += 2;
+  if (call.serial == 0 || call.stamps.size() != memory.size()) {
+    call.stamps.assign(memory.size(), 0);
+    call.serial = 2;
+  }
+  for (unsigned index = 0; index < chip_.registers.size(); ++index)
+    if (index != chip_.stackPointer)
+      registers[index] = {0, ~0U, label::standIn, depth_ * maxRegisters + index};
+  ++depth_;
+}
+
+CallSummary State::summarize(const Recording &call) const {
+  CallSummary summary{.inspected = call.inspected, .reads = call.reads};
+  for (std::uint64_t rest = call.inspected; rest != 0; rest &= rest - 1)
+    summary.inputs.push_back(peek(call.entry[std::countr_zero(rest)]));
+  summary.outputs.assign(registers.begin(), registers.begin() + chip_.registers.size());
+  summary.writes.reserve(call.writes.size());
+  for (const std::uint32_t index : call.writes)
+    summary.writes.push_back({index, memory[index]});
+  return summary;
+}
+
+void State::endRecording() {
+  const Recording &call = calls_[--depth_];
+  for (unsigned index = 0; index < chip_.registers.size(); ++index)
+    registers[index] = substitute(registers[index], call.entry);
+  if (depth_ != 0)
+    for (const CellAt &input : call.reads)
+      noteRead(input.index, input.cell);
+  for (const std::uint32_t index : call.writes)
+    write(index, substitute(memory[index], call.entry));
+}
+
+std::optional<std::uint32_t> State::returnThrough(Value target) {
+  if (!(target.labels & label::standIn) || registerOf(target.origin) != chip_.link)
+    return std::nullopt;
+  const Recording &call = calls_[depth_ - 1];
+  if (work - call.workAtEntry >= workWorthRemembering)
+    cache_.remember(call.key, summarize(call));
+  endRecording();
+  return call.returnAddress;
+}
+
+void State::abandonIrregularRecordings() {
+  for (unsigned depth = 0; depth < depth_; ++depth)
+    if (calls_[depth].inspected >> chip_.link & 1)
+      while (depth_ > depth)
+        endRecording();
+}
+
+void State::abandonRecordings() {
+  while (depth_ != 0)
+    endRecording();
+}
+
+} // namespace atomc::audit

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "audit/call_cache.h"
+#include "audit/memory.h"
+
+#include <optional>
+
+namespace atomc::audit {
+
+/// Registers and memory, and a record of what each call under way has read and written.
+///
+/// A call that is recorded starts with a stand-in in every register but the stack pointer. Copies
+/// move a stand-in about; any other use resolves it, and only then does the call depend on that
+/// register. So saving the caller's loop counter does not stop a call from being remembered.
+/// Recording changes no result: it may be abandoned at any point.
+class State {
+public:
+  explicit State(const Architecture &chip) : chip_(chip) {}
+
+  Registers registers{};
+  Memory memory;
+  /// Instructions interpreted, and the like cost of the calls that were replayed.
+  std::uint64_t work = 0;
+
+  Value resolve(Value value) {
+    while (value.labels & label::standIn) {
+      Recording &call = calls_[depthOf(value.origin)];
+      call.inspected |= std::uint64_t{1} << registerOf(value.origin);
+      value = call.entry[registerOf(value.origin)];
+    }
+    return value;
+  }
+  Cell resolve(Cell cell) {
+    return cell.labels & label::standIn ? cellOf(resolve(cell.value()), cell.bits) : cell;
+  }
+  /// The size of the register that this stands in for.
+  unsigned bytesOf(Value standIn) const {
+    return chip_.registers[registerOf(standIn.origin)].width / 8;
+  }
+
+  /// May give a stand-in of the innermost call.
+  Cell read(std::uint32_t index) {
+    Cell cell = memory[index];
+    if (depth_ == 0)
+      return cell;
+    if ((cell.labels & label::standIn) && depthOf(cell.origin) != depth_ - 1)
+      cell = resolve(cell);
+    noteRead(index, cell);
+    return cell;
+  }
+  void write(std::uint32_t index, Cell cell) {
+    memory.set(index, cell);
+    if (depth_ != 0)
+      noteWrite(index);
+  }
+
+  /// Has the effect of the whole call, if one like it is remembered.
+  bool replay(std::uint32_t entry);
+  void beginRecording(std::uint32_t entry, std::uint32_t returnAddress);
+  /// If `target` stands in for the innermost call's return address: remembers that call, and gives
+  /// the address.
+  std::optional<std::uint32_t> returnThrough(Value target);
+  /// Gives up on calls that have computed with their return address, and may never return to it.
+  void abandonIrregularRecordings();
+  /// Leaves no stand-in anywhere.
+  void abandonRecordings();
+  void forgetCalls() { cache_ = {}; }
+
+private:
+  struct Recording {
+    CallCache::Key key;
+    std::uint32_t returnAddress = 0;
+    std::uint64_t workAtEntry = 0;
+    Registers entry;
+    std::uint64_t inspected = 0;
+    std::vector<CellAt> reads;
+    std::vector<std::uint32_t> writes;
+    /// For each cell: `serial` if this call has read it, one more if written, else less.
+    std::vector<std::uint32_t> stamps;
+    std::uint32_t serial = 0;
+  };
+  static constexpr unsigned maxDepth = 16;
+
+  static unsigned depthOf(std::uint32_t origin) { return origin / maxRegisters; }
+  static unsigned registerOf(std::uint32_t origin) { return origin % maxRegisters; }
+
+  void noteRead(std::uint32_t index, Cell cell) {
+    Recording &call = calls_[depth_ - 1];
+    if (call.stamps[index] < call.serial) {
+      call.stamps[index] = call.serial;
+      call.reads.push_back({index, cell});
+    }
+  }
+  void noteWrite(std::uint32_t index) {
+    Recording &call = calls_[depth_ - 1];
+    if (call.stamps[index] <= call.serial) {
+      call.stamps[index] = call.serial + 1;
+      call.writes.push_back(index);
+    }
+  }
+
+  static Value substitute(Value value, const Registers &entry);
+  static Cell substitute(Cell cell, const Registers &entry);
+  /// Resolves without making any call depend on the value.
+  Value peek(Value value) const;
+  bool memoryMatches(const CallSummary &summary) const;
+  CallSummary summarize(const Recording &call) const;
+  void endRecording();
+
+  const Architecture &chip_;
+  std::array<Recording, maxDepth> calls_;
+  unsigned depth_ = 0;
+  CallCache cache_;
+};
+
+} // namespace atomc::audit

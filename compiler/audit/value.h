@@ -1,0 +1,177 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+
+namespace atomc::audit {
+
+/// What the unknown bits of a value depend on. With no label they are public.
+using Labels = std::uint32_t;
+
+namespace label {
+/// One for each secret.
+constexpr unsigned secretCount = 12;
+constexpr Labels secrets = (1U << secretCount) - 1;
+/// One for each array given to the locator: the value is an offset or a pointer into it.
+constexpr unsigned arrayCount = 18;
+constexpr Labels arrays = ((1U << arrayCount) - 1) << secretCount;
+/// Derived from such a pointer by more than addition, so it may point anywhere.
+constexpr Labels strayed = 1U << 30;
+/// No value yet, but a stand-in for a register at the entry of a call; see State.
+constexpr Labels standIn = 1U << 31;
+} // namespace label
+
+/// Up to 32 bits, each known or unknown. Known bits are the same for every secret.
+struct Value {
+  /// Zero where unknown.
+  std::uint32_t bits = 0;
+  std::uint32_t unknown = 0;
+  Labels labels = 0;
+  /// If a join of paths made a public value unknown, which location it joined; see Explorer.
+  std::uint32_t origin = 0;
+
+  bool known() const { return unknown == 0; }
+  std::uint32_t maximum() const { return bits | unknown; }
+  bool operator==(const Value &) const = default;
+};
+
+constexpr std::uint32_t lowBits(unsigned count) {
+  return count >= 32 ? ~0U : (1U << count) - 1;
+}
+
+inline Value constant(std::uint32_t bits) {
+  return {.bits = bits};
+}
+
+inline Value unknownValue(unsigned width, Labels labels = 0) {
+  return {.unknown = lowBits(width), .labels = labels};
+}
+
+/// A result whose unknown bits depend on whatever `a` and `b` depend on.
+inline Value derived(std::uint32_t bits, std::uint32_t unknown, Value a, Value b = {}) {
+  if (unknown == 0)
+    return constant(bits);
+  return {bits & ~unknown, unknown, a.labels | b.labels, std::max(a.origin, b.origin)};
+}
+
+inline Value strayed(Value a) {
+  if (a.labels & label::arrays)
+    a.labels |= label::strayed;
+  return a;
+}
+
+inline Value operator&(Value a, Value b) {
+  const std::uint32_t ones = a.bits & b.bits;
+  return derived(ones, a.maximum() & b.maximum() & ~ones, a, b);
+}
+
+inline Value operator|(Value a, Value b) {
+  const std::uint32_t ones = a.bits | b.bits;
+  return derived(ones, (a.unknown | b.unknown) & ~ones, a, b);
+}
+
+inline Value operator^(Value a, Value b) {
+  return strayed(derived(a.bits ^ b.bits, a.unknown | b.unknown, a, b));
+}
+
+inline Value operator~(Value a) {
+  return a ^ constant(~0U);
+}
+
+inline Value operator<<(Value a, unsigned count) {
+  return count >= 32 ? Value{} : derived(a.bits << count, a.unknown << count, a);
+}
+
+inline Value operator>>(Value a, unsigned count) {
+  return count >= 32 ? Value{} : derived(a.bits >> count, a.unknown >> count, a);
+}
+
+inline Value field(Value a, unsigned lowest, unsigned width) {
+  return derived(a.bits >> lowest & lowBits(width), a.unknown >> lowest & lowBits(width), a);
+}
+
+inline Value bit(Value a, unsigned index) {
+  return field(a, index, 1);
+}
+
+/// The negation of a single bit.
+inline Value operator!(Value a) {
+  return derived(a.bits ^ 1, a.unknown, a);
+}
+
+/// Applies a function that only moves or copies bits.
+template <typename Function> Value rearranged(Value a, Function function) {
+  return derived(function(a.bits), function(a.unknown), a);
+}
+
+inline Value signExtended(Value a, unsigned width) {
+  return rearranged(a, [&](std::uint32_t bits) -> std::uint32_t {
+    return static_cast<std::int32_t>(bits << (32 - width)) >> (32 - width);
+  });
+}
+
+inline Value isZero(Value a) {
+  return a.bits != 0 ? Value{} : derived(1, a.unknown != 0, a);
+}
+
+struct Sum {
+  Value value;
+  Value carry;
+};
+
+/// A carry is known where it is the same for the least operands and for the greatest.
+inline Sum add(Value a, Value b, Value carry, unsigned width) {
+  const std::uint64_t least = std::uint64_t{a.bits} + b.bits + carry.bits;
+  const std::uint64_t greatest = least + a.unknown + b.unknown + carry.unknown;
+  const std::uint64_t unknown = (least ^ greatest) | a.unknown | b.unknown;
+  const Value sources = derived(0, 1, a, b);
+  return {derived(least & lowBits(width), unknown & lowBits(width), sources, carry),
+          derived(least >> width & 1, unknown >> width & 1, sources, carry)};
+}
+
+inline Value operator+(Value a, Value b) {
+  return add(a, b, {}, 32).value;
+}
+
+/// Whether a + b, with any carry in, overflowed as signed numbers to give `sum`.
+inline Value overflowed(Value a, Value b, Value sum, unsigned width) {
+  return bit(~(a ^ b) & (a ^ sum), width - 1);
+}
+
+struct Product {
+  Value low;
+  Value high;
+};
+
+inline Product multiply(Value a, Value b) {
+  const std::uint64_t greatest = std::uint64_t{a.maximum()} * b.maximum();
+  std::uint64_t unknown = 0;
+  if (greatest != 0 && !(a.known() && b.known())) {
+    const int zeros = std::countr_zero(a.maximum()) + std::countr_zero(b.maximum());
+    unknown = ~std::uint64_t{0} >> std::countl_zero(greatest) >> zeros << zeros;
+  }
+  return {strayed(derived(greatest, unknown, a, b)),
+          strayed(derived(greatest >> 32, unknown >> 32, a, b))};
+}
+
+/// A byte of memory.
+struct Cell {
+  std::uint8_t bits = 0;
+  std::uint8_t unknown = 0;
+  std::uint16_t origin = 0;
+  Labels labels = 0;
+
+  Value value() const { return {bits, unknown, labels, origin}; }
+  bool operator==(const Cell &) const = default;
+};
+
+/// A byte of a value. That of a stand-in keeps its index in `bits`.
+inline Cell cellOf(Value a, unsigned index = 0) {
+  const Value byte =
+      a.labels & label::standIn ? Value{index, 0xff, a.labels, a.origin} : field(a, 8 * index, 8);
+  return {static_cast<std::uint8_t>(byte.bits), static_cast<std::uint8_t>(byte.unknown),
+          static_cast<std::uint16_t>(byte.origin), byte.labels};
+}
+
+} // namespace atomc::audit

@@ -1,0 +1,233 @@
+#include "tool/audit_command.h"
+
+#include "audit/audit.h"
+#include "emit/manifest.h"
+#include "run/toolchain.h"
+#include "support/files.h"
+#include "support/wording.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/JSON.h>
+
+namespace atomc::tool {
+namespace {
+
+namespace cl = llvm::cl;
+namespace json = llvm::json;
+
+constexpr std::size_t maxManifestBytes = 16 << 20;
+
+/// What a manifest says about the audit of its code.
+struct Delivery {
+  const target::Target *target = nullptr;
+  std::vector<std::string> files;
+  audit::Request request;
+};
+
+/// Nothing if the file is someone else's JSON.
+std::optional<Delivery> readDelivery(const std::string &path) {
+  const auto file = readTextFile(path, maxManifestBytes);
+  if (file->text().find("\"atomc-manifest\"") == std::string::npos)
+    return std::nullopt;
+  const auto files = emit::filesListedIn(file->text());
+  if (!files)
+    throw Error("the manifest '" + path + "' is damaged, or of another release", "compile again");
+  const json::Value parsed = llvm::cantFail(json::parse(file->text()));
+  const json::Object &manifest = *parsed.getAsObject();
+  const target::Target &target = target::findTarget(manifest.getString("target").value_or(""));
+  const json::Value *request = manifest.get("audit");
+  if (!target.microcontroller || !request ||
+      llvm::any_of(*files, [](const std::string &name) { return name.ends_with(".ll"); }))
+    throw Error("'" + path + "' lists no assembly, object or C for a microcontroller",
+                "build the code for avr, cortex-m0 or cortex-m4, and audit the linked ELF file");
+  return Delivery{&target, *files, audit::requestFromJson(*request)};
+}
+
+/// Builds the files as they are now, whatever the manifest's hashes say.
+audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery) {
+  const emit::TemporaryFolder scratch;
+  const std::string image = scratch.path() / "image.elf";
+  std::vector<std::string> arguments{"-Os", "-o", image};
+  llvm::append_range(arguments, delivery.target->microcontroller->imageFlags);
+  llvm::sort(delivery.files);
+  for (const std::string &name : delivery.files) {
+    const std::string path = std::filesystem::absolute(folder / name);
+    if (!llvm::sys::fs::is_regular_file(path))
+      throw Error("the manifest lists '" + name + "', which is missing", "compile again");
+    if (!name.ends_with(".h"))
+      arguments.push_back(path);
+  }
+  run::Compiler(*delivery.target).run(scratch, arguments);
+  return audit::auditImage(image, delivery.request);
+}
+
+std::vector<std::string> jsonFilesIn(const std::string &folder) {
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error))
+    if (entry->path().ends_with(".json") && llvm::sys::fs::is_regular_file(entry->path()))
+      paths.push_back(entry->path());
+  if (error)
+    throw Error("cannot read the folder '" + folder + "': " + error.message(), "");
+  llvm::sort(paths);
+  return paths;
+}
+
+/// The symbol of the generated code that this entry point would belong to.
+std::string generatedName(llvm::StringRef function) {
+  if (!function.consume_back("_exp"))
+    function.consume_back("_init");
+  return function.str();
+}
+
+class AuditCommand : public Command {
+public:
+  AuditCommand() : Command("audit", "Check machine code for flow that depends on a secret") {}
+
+  ExitStatus run() override {
+    if (memory_.getNumOccurrences() && memory_ != "masked" && memory_ != "indexed")
+      throw Error("there is no memory mode " + quote(memory_), "the modes are masked and indexed");
+    if (returns_ > audit::maxResultBytes)
+      throw Error("a result in registers has at most 8 bytes", "");
+    std::vector<audit::Report> reports;
+    if (llvm::sys::fs::is_directory(input_))
+      reports = auditFolder();
+    else
+      reports.push_back(audit::auditImage(input_, imageRequest()));
+
+    ExitStatus status = ExitStatus::Done;
+    for (const audit::Report &report : reports) {
+      if (json_)
+        llvm::outs() << audit::toJson(report) << '\n';
+      else
+        print(report);
+      if (status != ExitStatus::Failed && !report.clean())
+        status = report.status();
+    }
+    return status;
+  }
+
+private:
+  audit::Request imageRequest() const {
+    if (function_.empty() && llvm::sys::fs::exists(input_))
+      throw Error("which function of '" + input_ + "' is to be audited?",
+                  "name it with --function SYMBOL");
+    const audit::Call call{.function = function_,
+                           .arguments = audit::parseArguments(arguments_),
+                           .moreArguments = true};
+    audit::Request request{.scenarios = {{call}},
+                           .declassifier = generatedName(function_) + "_declassify",
+                           .locator = generatedName(function_) + "_locate"};
+    applyOptions(request);
+    return request;
+  }
+
+  std::vector<audit::Report> auditFolder() const {
+    if (arguments_.getNumOccurrences())
+      throw Error("--args is for an ELF file", "a folder's manifest lists the arguments");
+    std::vector<audit::Report> reports;
+    bool anyManifest = false;
+    for (const std::string &path : jsonFilesIn(input_)) {
+      auto delivery = readDelivery(path);
+      anyManifest |= delivery.has_value();
+      if (!delivery || !narrowToFunction(delivery->request.scenarios))
+        continue;
+      applyOptions(delivery->request);
+      reports.push_back(auditDelivery(input_.getValue(), *delivery));
+    }
+    if (!anyManifest)
+      throw Error("'" + input_ + "' holds no manifest",
+                  "give a folder that 'atomc compile' wrote, or a linked ELF file");
+    if (reports.empty())
+      throw Error("no manifest in '" + input_ + "' lists the function " + quote(function_),
+                  "link the folder, and audit the ELF file to reach any function");
+    return reports;
+  }
+
+  /// Keeps the calls up to --function. Tells whether any is left.
+  bool narrowToFunction(std::vector<audit::Scenario> &scenarios) const {
+    if (function_.empty())
+      return true;
+    for (audit::Scenario &scenario : scenarios)
+      while (!scenario.empty() && scenario.back().function != function_)
+        scenario.pop_back();
+    std::erase_if(scenarios, [](const audit::Scenario &scenario) { return scenario.empty(); });
+    return !scenarios.empty();
+  }
+
+  void applyOptions(audit::Request &request) const {
+    if (memory_.getNumOccurrences())
+      request.secretAddresses = memory_ == "indexed";
+    if (declassify_.getNumOccurrences())
+      request.declassifier = declassify_ == "none" ? "" : declassify_.getValue();
+    if (locate_.getNumOccurrences())
+      request.locator = locate_;
+    if (maxSteps_.getNumOccurrences())
+      request.stepLimit = maxSteps_;
+    request.checkLeftovers = !allowLeftovers_;
+    request.secretSymbols = {secret_.begin(), secret_.end()};
+    request.publicSymbols = {public_.begin(), public_.end()};
+    for (audit::Scenario &scenario : request.scenarios)
+      for (audit::Call &call : scenario) {
+        if (maxStack_.getNumOccurrences())
+          call.claimedStackBytes =
+              std::min<std::uint32_t>(maxStack_, call.claimedStackBytes.value_or(maxStack_));
+        if (returns_.getNumOccurrences())
+          call.resultBytes = returns_;
+      }
+  }
+
+  static void print(const audit::Report &result) {
+    for (const audit::Finding &finding : result.findings)
+      report(audit::diagnose(finding));
+    for (const audit::FunctionReport &function : result.functions)
+      llvm::outs() << function.function << '(' << audit::toString(function.arguments)
+                   << "): " << countOf(function.stackBytes, "byte", "bytes") << " of stack\n";
+    for (const std::string &assumption : result.assumptions)
+      llvm::outs() << "assumed: " << assumption << '\n';
+    llvm::outs() << result.target << ": " << result.verdict();
+    if (!result.clean())
+      llvm::outs() << ", " << countOf(result.findings.size(), "finding", "findings");
+    llvm::outs() << '\n';
+    llvm::outs().flush();
+  }
+
+  cl::opt<std::string> input_{cl::Positional, cl::Required, cl::desc("DIR|ELF"),
+                              cl::sub(subcommand)};
+  cl::opt<std::string> function_{"function", cl::desc("The function to audit"),
+                                 cl::value_desc("SYMBOL"), cl::sub(subcommand)};
+  cl::opt<bool> json_{"json", cl::desc("Print the report as JSON"), cl::sub(subcommand)};
+  cl::opt<std::string> arguments_{
+      "args", cl::desc("Its first arguments, as in 'key=secret[32],out=public[],bit=secret,n=32'"),
+      cl::value_desc("LIST"), cl::sub(subcommand)};
+  cl::opt<unsigned> returns_{"returns", cl::desc("The size of its result (default: an int)"),
+                             cl::value_desc("BYTES"), cl::sub(subcommand)};
+  cl::opt<std::string> memory_{"memory", cl::desc("'indexed' allows secret addresses"),
+                               cl::value_desc("masked|indexed"), cl::sub(subcommand)};
+  cl::opt<std::string> declassify_{
+      "declassify", cl::desc("The function whose argument is public (default: NAME_declassify)"),
+      cl::value_desc("SYMBOL|none"), cl::sub(subcommand)};
+  cl::opt<std::string> locate_{
+      "locate", cl::desc("The function that forms secret pointers (default: NAME_locate)"),
+      cl::value_desc("SYMBOL"), cl::sub(subcommand)};
+  cl::list<std::string> secret_{"secret", cl::desc("A variable that holds a secret"),
+                                cl::value_desc("SYMBOL"), cl::CommaSeparated, cl::sub(subcommand)};
+  cl::list<std::string> public_{"public", cl::desc("A variable that holds its initial value"),
+                                cl::value_desc("SYMBOL"), cl::CommaSeparated, cl::sub(subcommand)};
+  cl::opt<bool> allowLeftovers_{"allow-leftovers",
+                                cl::desc("Accept secrets left on the stack and in registers"),
+                                cl::sub(subcommand)};
+  cl::opt<unsigned> maxStack_{"max-stack", cl::desc("Report a deeper stack than this"),
+                              cl::value_desc("BYTES"), cl::sub(subcommand)};
+  cl::opt<std::uint64_t> maxSteps_{"max-steps", cl::desc("Give up after this many instructions"),
+                                   cl::value_desc("COUNT"), cl::sub(subcommand)};
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeAuditCommand() {
+  return std::make_unique<AuditCommand>();
+}
+
+} // namespace atomc::tool
