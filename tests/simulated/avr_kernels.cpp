@@ -1,6 +1,7 @@
 // Cycle counts on the ATmega2560 are exact, so the kernels are held to what they have reached.
 #include "tests/simulated/simulation.h"
 
+#include <gmpxx.h>
 #include <gtest/gtest.h>
 
 namespace atomc::test {
@@ -36,10 +37,10 @@ TEST_F(AvrKernels, StayFastAndSmall) {
     unsigned mulCycles, sqrCycles, flashBytes, stackBytes;
   };
   for (const Budget &budget : std::vector<Budget>{
-           {256, Optimize::Speed, 11961, 10193, 10846, 191},
-           {512, Optimize::Speed, 40757, 34954, 12872, 377},
-           {1024, Optimize::Speed, 134658, 116226, 14072, 739},
-           {2048, Optimize::Speed, 433250, 375955, 15592, 1453},
+           {256, Optimize::Speed, 11737, 9904, 10390, 155},
+           {512, Optimize::Speed, 39454, 33593, 12504, 377},
+           {1024, Optimize::Speed, 130894, 112296, 13676, 739},
+           {2048, Optimize::Speed, 420962, 363177, 15166, 1453},
            {1024, Optimize::Size, 274208, 213414, 694, 158},
        }) {
     SCOPED_TRACE(std::to_string(budget.bits) + " bits");
@@ -48,6 +49,39 @@ TEST_F(AvrKernels, StayFastAndSmall) {
     EXPECT_LE(cyclesOf(kernels, Kernel::Sqr), budget.sqrCycles);
     EXPECT_LE(kernels.flashBytes(), budget.flashBytes);
     EXPECT_LE(kernels.set().stackBytes, budget.stackBytes);
+  }
+}
+
+simulator::Bytes littleEndian(const mpz_class &number, unsigned bytes) {
+  simulator::Bytes out(bytes);
+  mpz_export(out.data(), nullptr, -1, 1, 0, 0, number.get_mpz_t());
+  return out;
+}
+
+// The reduction estimates the top of q * n. It is furthest off when both start with all ones, which
+// random operands never give for q, and exact when little follows their first bytes.
+TEST_F(AvrKernels, ReduceAtTheExtremesOfTheEstimate) {
+  gmp_randclass random(gmp_randinit_mt);
+  for (const unsigned bits : {144, 256, 1024, 2304, 3072}) {
+    SimulatedKernels kernels(avr, bits, Optimize::Speed, {Kernel::Mul});
+    const unsigned bytes = kernels.set().limbs, lowBits = 4 * bytes - 24;
+    const mpz_class radix = mpz_class(1) << 8 * bytes;
+    for (unsigned i = 0; i < 8; ++i) {
+      const auto extreme = [&]() -> mpz_class {
+        const mpz_class low = random.get_z_bits(lowBits);
+        return i % 2 == 0 ? mpz_class(radix - 1 - low) : mpz_class(radix / 2 + low);
+      };
+      const mpz_class n = extreme() | 1, q = extreme(), a = radix - q * n % radix;
+      mpz_class inverse = -n;
+      mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), radix.get_mpz_t());
+      using simulator::Pointer;
+      const simulator::Outcome outcome =
+          kernels.client().call({.function = "kernel_mul",
+                                 .buffers = {littleEndian(a, bytes), littleEndian(1, bytes),
+                                             littleEndian(n + inverse * radix, 2 * bytes + 1)},
+                                 .arguments = {Pointer{0}, Pointer{0}, Pointer{1}, Pointer{2}}});
+      EXPECT_EQ(outcome.buffers[0], littleEndian((a + q * n) / radix % n, bytes)) << bits;
+    }
   }
 }
 

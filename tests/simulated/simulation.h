@@ -24,14 +24,16 @@ private:
   simulator::Client client_;
 };
 
-/// A target's kernels for one size, in its simulator with all the RAM that it can have.
+/// A target's kernels for one size, in its simulator with all the RAM that it can have. Their
+/// symbols start with `kernel_`.
 class SimulatedKernels {
 public:
   SimulatedKernels(const target::Target &target, unsigned bits, target::Optimize optimize,
                    const std::vector<target::Kernel> &needed = allKernels());
 
   const target::KernelSet &set() const { return set_; }
-  unsigned flashBytes() { return simulation_.client().greeting().flashBytes; }
+  simulator::Client &client() { return simulation_.client(); }
+  unsigned flashBytes() { return client().greeting().flashBytes; }
 
   using Inspector = std::function<void(const KernelCall &, const simulator::Outcome &)>;
 

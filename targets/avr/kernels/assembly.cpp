@@ -76,6 +76,12 @@ Function Assembly::endIn(const Function &next) {
   return finish();
 }
 
+Function Assembly::endBefore(const std::function<Function()> &writeNext) {
+  Function first = finish();
+  first.stackBytes = std::max(first.stackBytes, writeNext().stackBytes);
+  return first;
+}
+
 Function Assembly::finish() {
   assert(depth_ == 0);
   text_ += "\t.size\t" + current_.entry.name + ", . - " + current_.entry.name + "\n";

@@ -69,6 +69,8 @@ public:
   Function end();
   /// Ends the function with a jump to another.
   Function endIn(const Function &next);
+  /// Ends the function by running on into the one that `writeNext` writes.
+  Function endBefore(const std::function<Function()> &writeNext);
   void call(const Function &function);
 
   /// A label here.

@@ -140,11 +140,10 @@ private:
 class SquareScan {
 public:
   SquareScan(Assembly &out, int bytes)
-      : out_(out), bytes_(bytes), sum_(out, registers(Reg{4}, 22), 2 * bytes) {}
+      : out_(out), bytes_(bytes), sum_(out, registers(heldNumber + largestLeaf, 6), 2 * bytes),
+        a_(registers(heldNumber, bytes)) {}
 
   void write() {
-    for (int i = 0; i < bytes_; ++i)
-      out_("ldd", a_.emplace_back(sum_.take()), displaced(Y, i));
     for (int first = 0; first < 2 * bytes_; first += 4) {
       const int end = std::min(first + 4, 2 * bytes_);
       for (int column = first; column < end; ++column)

@@ -12,9 +12,9 @@ constexpr int largestLeaf = 16;
 Pointers writeKaratsubaLeaf(Assembly &out, int bytes);
 /// a * b, for a size of at most 10.
 Pointers writeSchoolbookLeaf(Assembly &out, int bytes);
-/// a * a.
+/// The square of the number in the registers from `heldNumber` up.
 Pointers writeSquareLeaf(Assembly &out, int bytes);
-/// The low half of a * b.
+/// Adds a * b to the result, modulo its `bytes` bytes.
 Pointers writeLowLeaf(Assembly &out, int bytes);
 /// An estimate of the high half of a * b, and of one byte below it: the sum of the byte products
 /// from column `bytes` - 2 up, without that column's own byte. The byte below a counts as part of

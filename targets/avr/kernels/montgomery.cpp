@@ -35,10 +35,10 @@ public:
 
     out_.comment("(q0 - q1) * (n0 - n1) is q * n modulo B + 1, where B is the root of R.");
     procedure.call(difference, work(0), std::nullopt, result);
-    out_("mov", Products::keptSign, Products::sign);
+    out_("mov", keptSign, sign);
     procedure.call(difference, modulus(0), std::nullopt, result + half_);
-    out_("eor", Products::sign, Products::keptSign);
-    out_("push", Products::sign);
+    out_("eor", sign, keptSign);
+    out_("push", sign);
     procedure.call(multiply, result, result + half_, work(0));
 
     sumResidue(procedure);
@@ -77,7 +77,7 @@ private:
   /// With E the estimate, V = E B + S + j (B + 1) for a small j. Leaves the low half of S in
   /// work(0), and its signed overflow in `small`.
   void sumResidue(Procedure &procedure) const {
-    const Reg negative = Products::sign;
+    const Reg negative = sign;
     out_.comment("S = T0 - T1 + that residue + the estimate.");
     procedure.bind(Y, Base::A);
     out_("pop", negative);

@@ -6,7 +6,7 @@
 namespace atomc::target::avr {
 namespace {
 
-constexpr Reg chunk{4}, counter{25};
+constexpr Reg chunk = heldNumber, counter{25};
 
 } // namespace
 

@@ -150,10 +150,14 @@ void Procedure::sweep(unsigned count, int stride, const std::vector<Address> &fi
 }
 
 void Procedure::call(const Routine &routine, Address a, std::optional<Address> b, Address to) {
-  // One look at the stack can serve all that has to be reloaded.
-  const auto lost = [&](Address address) { return !holder(address.base); };
-  if (lost(to) && (lost(a) || (b && lost(*b))))
-    bind(Z, Base::Scratch);
+  // Z goes first, unless an operand needs what it holds. Then one look at the stack may serve all
+  // that has to be reloaded.
+  const auto needsZ = [&](Address address) { return holder(address.base, Y) == Z; };
+  if (holder(to.base) && !needsZ(a) && !(b && needsZ(*b)))
+    point(Z, to);
+  const bool yIsSpare = !holder(a.base) && holder(to.base) != Y;
+  if (b && !holder(b->base) && yIsSpare)
+    pointAtStack(Y);
   if (b)
     point(X, *b);
   point(Y, a);

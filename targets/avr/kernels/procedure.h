@@ -10,6 +10,8 @@
 namespace atomc::target::avr {
 
 constexpr Reg zero{2};
+/// The first of the 16 registers in which a leaf-sized number, or a chunk of a longer one, is held.
+constexpr Reg heldNumber{4};
 
 /// The memory that a routine knows: its arguments, and its scratch space on the stack.
 enum class Base { A, B, Result, Modulus, Scratch };
@@ -55,8 +57,10 @@ public:
 
   Assembly &out() { return out_; }
 
-  /// Notes an argument that is in a pointer, and is not needed after the next call.
+  /// Notes what a pointer holds, such as an argument that needs no place in the frame.
   void assume(Reg pointer, Address address) { pointers_[pointer] = address; }
+  /// Frees a pointer's registers for other use.
+  void forget(Reg pointer) { pointers_[pointer].reset(); }
   void point(Reg pointer, Address address);
   /// Makes the pointer hold some address from this base.
   void bind(Reg pointer, Base base);

@@ -5,19 +5,14 @@
 namespace atomc::target::avr {
 namespace {
 
-constexpr Reg carry1{22}, carry2{23}, carry3{24}, small{3}, extension = r1;
+constexpr Reg carry1{22}, carry2{23};
 
 } // namespace
 
-const Routine *Products::find(const std::string &name, int bytes) const {
-  const auto found = routines_.find({name, bytes});
-  return found == routines_.end() ? nullptr : &found->second;
-}
-
 const Routine &Products::define(const std::string &name, int bytes, std::string_view purpose,
                                 const Body &body) {
-  if (const Routine *known = find(name, bytes))
-    return *known;
+  if (const auto known = routines_.find({name, bytes}); known != routines_.end())
+    return known->second;
   out_.begin(name + "_" + std::to_string(bytes), purpose);
   const Pointers pointers = body();
   return routines_[{name, bytes}] = {out_.end(), pointers};
@@ -28,106 +23,77 @@ int Products::chunk(int bytes) const {
   return bytes > 2 * leaf_ && leaf_ % 2 == 0 ? leaf_ / 2 : leaf_;
 }
 
-void Products::writeDifference(Procedure &procedure, int bytes, Address from, Address to) {
-  Pass pass;
-  pass.load(from).subtract(from + bytes, {sign});
-  if (bytes > chunk(bytes)) {
-    pass.store(to).write(procedure, bytes, chunk(bytes));
-    pass = Pass().load(to);
-  }
-  pass.negate(sign, {carry1}).store(to).write(procedure, bytes, chunk(bytes));
-}
-
 const Routine &Products::difference(int bytes) {
   return define("difference", bytes, "Z = |low half of Y - high half|, and r20 its sign.", [&] {
     Procedure procedure(out_, unary, 0);
-    writeDifference(procedure, bytes, operandA, result);
+    writeDifference(procedure, operandA, result, bytes, chunk(bytes));
     return procedure.close();
   });
 }
 
-/// The result holds L = a0 b0 and H = a1 b1. Adds L + H at its second quarter, and subtracts the
-/// product of the differences there if the mask `sign` is set, or else adds it.
-void Products::addMiddle(Procedure &procedure, int half, Address middle, bool alwaysSubtract) {
-  const auto quarter = [&](int which) { return result + which * half; };
-  const auto withMiddle = [&](Pass &pass, int part) -> Pass & {
-    return alwaysSubtract ? pass.subtract(middle + part * half, {carry3, part == 1})
-                          : pass.addFlipped(middle + part * half, sign, continuing(carry3));
-  };
-  out_.comment("The inner quarters share the sum of the two that they replace.");
-  if (!alwaysSubtract)
-    out_("mov", carry3, sign);
-  Pass lower;
-  lower.load(quarter(1)).add(quarter(2), {carry1}).store(quarter(2)).add(quarter(0), {carry2});
-  withMiddle(lower, 0).store(quarter(1)).write(procedure, half, chunk(half));
-
-  out_("mov", small, carry1);
-  out_("neg", small);
-  Pass upper;
-  upper.load(quarter(2)).addSmall(zero, zero, continuing(carry1));
-  upper.add(quarter(3), continuing(carry2));
-  withMiddle(upper, 1).store(quarter(2)).write(procedure, half, chunk(half));
-
-  out_.comment("All the carries go to the top quarter.");
-  out_("sub", small, carry1);
-  out_("sub", small, carry2);
-  out_(alwaysSubtract ? "add" : "sub", small, carry3);
-  if (!alwaysSubtract)
-    out_("add", small, sign);
-  extendSign(out_, extension, small);
-  Pass top;
-  top.load(quarter(3)).addSmall(small, extension, {carry1}).store(quarter(3));
-  top.write(procedure, half, chunk(half));
-}
-
 const Routine &Products::middle(int half) {
-  return define("middle", half, "Completes a Karatsuba product at Z from the middle one at Y.",
-                [&] {
-                  Procedure procedure(out_, unary, 0);
-                  addMiddle(procedure, half, operandA, /*alwaysSubtract=*/false);
-                  return procedure.close();
-                });
+  return define("middle", half, "Completes a product at Z from the middle one at Y.", [&] {
+    Procedure procedure(out_, unary, 0);
+    writeMiddle(procedure, operandA, half, chunk(half));
+    return procedure.close();
+  });
 }
 
-/// The lowest level runs most often, and has its passes in line. The others share theirs.
-Pointers Products::writeKaratsuba(int half, bool squaring) {
-  const bool inLine = half == leaf_;
-  const Routine &product = squaring ? square(half) : multiply(half);
-  Procedure procedure(out_, squaring ? unary : binary, 2 * half);
+// The level just above the leaves runs most often, and has its linear steps in line. The others
+// share theirs between products and squares.
+
+void Products::finishKaratsuba(Procedure &procedure, int half, bool squaring) {
+  if (half == leaf_) {
+    procedure.bind(Y, Base::Scratch);
+    writeHeldMiddle(procedure, scratch, half, squaring);
+    return;
+  }
+  if (squaring)
+    out_("ldi", sign, 0xff);
+  procedure.call(middle(half), scratch, std::nullopt, result);
+}
+
+Pointers Products::writeMultiply(int half) {
+  const Routine &product = multiply(half);
+  Procedure procedure(out_, binary, 2 * half);
   const auto takeDifference = [&](Address from, Address to) {
-    if (inLine)
-      writeDifference(procedure, half, from, to);
+    if (half == leaf_)
+      writeDifference(procedure, from, to, half, half);
     else
       procedure.call(difference(half), from, std::nullopt, to);
   };
-  const auto multiplyInto = [&](Address to, Address a, Address b) {
-    procedure.call(product, a, squaring ? std::nullopt : std::optional(b), to);
-  };
-
   out_.comment("The differences of the halves wait where the result will be.");
   takeDifference(operandA, result);
-  if (!squaring) {
-    out_("mov", keptSign, sign);
-    takeDifference(operandB, result + half);
-    out_("eor", sign, keptSign);
-    out_("com", sign);
-    out_("push", sign);
-  }
+  out_("mov", keptSign, sign);
+  takeDifference(operandB, result + half);
+  out_("eor", sign, keptSign);
+  out_("com", sign);
+  out_("push", sign);
   out_.comment("The products of the differences, the low halves and the high halves.");
-  multiplyInto(scratch, result, result + half);
-  multiplyInto(result, operandA, operandB);
-  multiplyInto(result + 2 * half, operandA + half, operandB + half);
+  procedure.call(product, result, result + half, scratch);
+  procedure.call(product, operandA, operandB, result);
+  procedure.call(product, operandA + half, operandB + half, result + 2 * half);
+  out_("pop", sign);
+  finishKaratsuba(procedure, half, /*squaring=*/false);
+  return procedure.close();
+}
 
-  if (!squaring)
-    out_("pop", sign);
-  if (inLine) {
-    procedure.bind(Y, Base::Scratch);
-    addMiddle(procedure, half, scratch, /*alwaysSubtract=*/squaring);
+Pointers Products::writeSquare(int half) {
+  const Routine &product = square(half);
+  // The leaves keep Y, so just above them the operand needs no place in the frame.
+  Procedure procedure(out_, half == leaf_ ? std::vector{unary.back()} : unary, 2 * half);
+  procedure.assume(Y, operandA);
+  out_.comment("The squares of the difference of the halves, the low half and the high half.");
+  if (half == leaf_) {
+    writeDifference(procedure, operandA, std::nullopt, half, half);
+    procedure.call(heldSquare(), operandA, std::nullopt, scratch);
   } else {
-    if (squaring)
-      out_("ldi", sign, 0xff);
-    procedure.call(middle(half), scratch, std::nullopt, result);
+    procedure.call(difference(half), operandA, std::nullopt, result);
+    procedure.call(product, result, std::nullopt, scratch);
   }
+  procedure.call(product, operandA, std::nullopt, result);
+  procedure.call(product, operandA + half, std::nullopt, result + 2 * half);
+  finishKaratsuba(procedure, half, /*squaring=*/true);
   return procedure.close();
 }
 
@@ -141,31 +107,62 @@ const Routine &Products::multiply(int bytes) {
   }
   return define("multiply", bytes, "Z = Y * X.", [&] {
     if (bytes > leaf_)
-      return writeKaratsuba(half, /*squaring=*/false);
+      return writeMultiply(half);
     return bytes <= 10 ? writeSchoolbookLeaf(out_, bytes) : writeKaratsubaLeaf(out_, bytes);
   });
 }
 
+const Routine &Products::heldSquare() {
+  return define("square_held", leaf_, "Z = the square of the number in r4 and up.",
+                [&] { return writeSquareLeaf(out_, leaf_); });
+}
+
+const Routine &Products::squareLeaf() {
+  const auto [leaf, isNew] = routines_.try_emplace({"square", leaf_});
+  if (isNew) {
+    out_.begin("square_" + std::to_string(leaf_), "Z = Y * Y. It runs on into the next routine.");
+    for (int i = 0; i < leaf_; ++i)
+      out_("ldd", heldNumber + i, displaced(Y, i));
+    const Function function = out_.endBefore([&] { return heldSquare().function; });
+    leaf->second = {function, heldSquare().pointers};
+  }
+  return leaf->second;
+}
+
 const Routine &Products::square(int bytes) {
+  if (bytes == leaf_)
+    return squareLeaf();
   const int half = bytes / 2;
-  if (bytes > leaf_)
-    square(half);
+  square(half);
   if (half > leaf_) {
     difference(half);
     middle(half);
   }
-  return define("square", bytes, "Z = Y * Y.", [&] {
-    return bytes > leaf_ ? writeKaratsuba(half, /*squaring=*/true) : writeSquareLeaf(out_, bytes);
+  return define("square", bytes, "Z = Y * Y.", [&] { return writeSquare(half); });
+}
+
+const Routine &Products::lowOfTwoLeaves() {
+  const Routine &whole = multiply(leaf_);
+  const Routine &addLow = define("add_low", leaf_, "Z += Y * X, without the high half.",
+                                 [&] { return writeLowLeaf(out_, leaf_); });
+  return define("low", 2 * leaf_, "Z = the low half of Y * X.", [&] {
+    Procedure procedure(out_, binary, 0);
+    out_.push({X, X + 1});
+    procedure.call(whole, operandA, operandB, result);
+    out_.pop({X, X + 1});
+    procedure.assume(X, operandB);
+    procedure.call(addLow, operandA + leaf_, operandB, result + leaf_);
+    procedure.call(addLow, operandA, operandB + leaf_, result + leaf_);
+    return procedure.close();
   });
 }
 
 const Routine &Products::low(int bytes) {
-  const char *purpose = "Z = the low half of Y * X.";
-  if (bytes == leaf_)
-    return define("low", bytes, purpose, [&] { return writeLowLeaf(out_, bytes); });
   const int half = bytes / 2;
+  if (half == leaf_)
+    return lowOfTwoLeaves();
   const Routine &whole = multiply(half), &part = low(half);
-  return define("low", bytes, purpose, [&] {
+  return define("low", bytes, "Z = the low half of Y * X.", [&] {
     Procedure procedure(out_, binary, bytes);
     procedure.call(part, operandA, operandB + half, scratch);
     procedure.call(part, operandA + half, operandB, scratch + half);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/avr/kernels/pass.h"
+#include "targets/avr/kernels/combine.h"
 
 #include <map>
 
@@ -16,15 +16,12 @@ public:
   /// a * b and a * a, by the subtractive form of Karatsuba's method.
   const Routine &multiply(int bytes);
   const Routine &square(int bytes);
-  /// The low half of a * b.
+  /// The low half of a * b, for at least two leaves.
   const Routine &low(int bytes);
   /// An estimate of the high half of a * b and of one byte below it: as writeHighLeaf describes,
   /// but each leaf on the diagonal drops its own lowest byte.
   const Routine &high(int bytes);
-
-  /// The sign of `difference`, as a mask. Another call of it leaves `keptSign` alone.
-  static constexpr Reg sign{20}, keptSign{21};
-  /// |a0 - a1|, for the halves of a, each of `bytes`.
+  /// |a0 - a1| and its `sign`, for the halves of a, each of `bytes`.
   const Routine &difference(int bytes);
 
   /// How much of a number of this size a pass takes at a time.
@@ -33,13 +30,15 @@ public:
 private:
   using Body = std::function<Pointers()>;
 
-  const Routine *find(const std::string &name, int bytes) const;
   const Routine &define(const std::string &name, int bytes, std::string_view purpose,
                         const Body &body);
-  Pointers writeKaratsuba(int half, bool squaring);
-  void writeDifference(Procedure &procedure, int bytes, Address from, Address to);
-  void addMiddle(Procedure &procedure, int half, Address middle, bool alwaysSubtract);
   const Routine &middle(int half);
+  const Routine &squareLeaf();
+  const Routine &heldSquare();
+  const Routine &lowOfTwoLeaves();
+  Pointers writeMultiply(int half);
+  Pointers writeSquare(int half);
+  void finishKaratsuba(Procedure &procedure, int half, bool squaring);
 
   Assembly &out_;
   int leaf_;

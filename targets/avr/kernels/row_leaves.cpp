@@ -216,19 +216,23 @@ Pointers writeKaratsubaLeaf(Assembly &out, int bytes) {
 Pointers writeLowLeaf(Assembly &out, int bytes) {
   Rows rows(out, widestRow, bytes);
   const auto store = [&](int column, Reg cell) { out("std", displaced(Z, column), cell); };
+  for (int column = 0; column < widestRow; ++column)
+    out("ldd", rows.cell(column), displaced(Z, column));
   for (const int strip : {0, widestRow}) {
     loadMultiplicand(out, std::min(widestRow, bytes - strip));
     for (int i = 0; strip + i < bytes; ++i) {
       out("ldd", multiplier, displaced(Y, i));
-      if (strip + i == 0)
-        rows.start(store);
-      else
-        rows.add(strip + i, store);
+      rows.add(strip + i, store);
     }
   }
   // The window has stopped at the last columns, and the second strip lies wholly within them.
-  for (int column = bytes - widestRow; column < bytes; ++column)
+  for (int column = bytes - widestRow; column < bytes; ++column) {
+    if (column >= widestRow) {
+      out("ldd", r0, displaced(Z, column));
+      out(column == widestRow ? "add" : "adc", rows.cell(column), r0);
+    }
     store(column, rows.cell(column));
+  }
   return {{operandB + bytes, operandA, result}};
 }
 
