@@ -1,0 +1,51 @@
+#include "encodings.h"
+
+#include "audit/decoder.h"
+
+namespace atomc::audit::testing {
+namespace {
+
+constexpr unsigned generations = 5;
+constexpr unsigned candidatesPerGeneration = 20000;
+constexpr std::size_t copiesOfRare = 10;
+constexpr std::size_t keptPerOpcode = 100;
+
+} // namespace
+
+Image imageOf(const Architecture &chip, const std::vector<std::uint32_t> &encodings) {
+  Section code{.size = static_cast<std::uint32_t>(encodings.size() * slotBytes),
+               .executable = true};
+  code.bytes.resize(code.size);
+  for (std::size_t slot = 0; slot < encodings.size(); ++slot)
+    for (unsigned byte = 0; byte < 4; ++byte)
+      code.bytes[slot * slotBytes + byte] = encodings[slot] >> 8 * byte;
+  return {.architecture = &chip, .sections = {code}};
+}
+
+Encodings findEncodings(const Architecture &chip, const Reference &reference, Random &random) {
+  Encodings found;
+  for (unsigned generation = 0; generation < generations; ++generation) {
+    std::vector<std::uint32_t> candidates;
+    for (const auto &[opcode, encodings] : found)
+      for (unsigned n = 0; n < (encodings.size() < keptPerOpcode ? 128 : 32); ++n)
+        candidates.push_back(encodings[random() % encodings.size()] ^ 1U << n % 32 ^
+                             (random() % 2) << random() % 32);
+    while (candidates.size() < candidatesPerGeneration)
+      candidates.push_back(reference.likelyEncoding(random));
+    std::ranges::shuffle(candidates, random);
+    if (generation == 0)
+      for (const std::uint32_t encoding : reference.rareEncodings())
+        candidates.insert(candidates.begin(), copiesOfRare, encoding);
+
+    const Image image = imageOf(chip, candidates);
+    Decoder decoder(image);
+    for (std::size_t slot = 0; slot < candidates.size(); ++slot) {
+      const Instruction &instruction = decoder.at(slot * slotBytes);
+      if (instruction.rule && found[instruction.opcode].size() < keptPerOpcode)
+        found[instruction.opcode].push_back(candidates[slot]);
+    }
+  }
+  return found;
+}
+
+} // namespace atomc::audit::testing
