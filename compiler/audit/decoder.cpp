@@ -56,8 +56,12 @@ struct Decoder::Disassembler {
 
   /// False if it names a register that the table lacks.
   bool readOperands(const llvm::MCInst &decoded, const Architecture &chip, Instruction &to) const {
-    const auto roles = opcodes->get(decoded.getOpcode()).operands();
+    const llvm::MCInstrDesc &description = opcodes->get(decoded.getOpcode());
+    const auto roles = description.operands();
     for (unsigned i = 0; i < decoded.getNumOperands(); ++i) {
+      // LLVM gives bl a stray last operand.
+      if (i == roles.size() && !description.isVariadic())
+        break;
       const llvm::MCOperand &operand = decoded.getOperand(i);
       if (i < roles.size() && roles[i].isPredicate()) {
         if (operand.isImm())

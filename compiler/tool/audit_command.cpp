@@ -43,6 +43,20 @@ std::optional<Delivery> readDelivery(const std::string &path) {
   return Delivery{&target, *files, audit::requestFromJson(*request)};
 }
 
+/// The header is what users read, so its figures must hold too.
+void takeStackFigures(const std::string &header, std::vector<audit::Scenario> &scenarios) {
+  const auto file = readTextFile(header, maxManifestBytes);
+  const std::string name = std::filesystem::path(header).stem();
+  for (audit::Scenario &scenario : scenarios)
+    for (audit::Call &call : scenario) {
+      const std::string macro = "#define " + llvm::StringRef(name).upper() +
+                                (call.function == name ? "_STACK_BYTES " : "_CTX_STACK_BYTES ");
+      llvm::StringRef rest = llvm::StringRef(file->text()).split(macro).second;
+      if (std::uint32_t figure = 0; !rest.consumeInteger(10, figure))
+        call.claimedStackBytes = std::min(figure, call.claimedStackBytes.value_or(figure));
+    }
+}
+
 /// Builds the files as they are now, whatever the manifest's hashes say.
 audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery) {
   const emit::TemporaryFolder scratch;
@@ -54,7 +68,9 @@ audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delive
     const std::string path = std::filesystem::absolute(folder / name);
     if (!llvm::sys::fs::is_regular_file(path))
       throw Error("the manifest lists '" + name + "', which is missing", "compile again");
-    if (!name.ends_with(".h"))
+    if (name.ends_with(".h"))
+      takeStackFigures(path, delivery.request.scenarios);
+    else
       arguments.push_back(path);
   }
   run::Compiler(*delivery.target).run(scratch, arguments);

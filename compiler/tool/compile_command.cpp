@@ -1,11 +1,12 @@
 #include "tool/compile_command.h"
 
+#include "emit/folder.h"
 #include "emit/manifest.h"
 #include "emit/text.h"
-#include "run/toolchain.h"
 #include "support/files.h"
 #include "support/number.h"
 #include "tool/code_options.h"
+#include "tool/package_audit.h"
 
 namespace atomc::tool {
 namespace {
@@ -26,8 +27,7 @@ public:
     options_.admit(job);
 
     emit::Package package = emit::makePackage(job.schedule, job.settings);
-    checkMachineCode(package);
-    package.files.push_back(emit::makeManifest(job.schedule, package));
+    package.files.push_back(emit::makeManifest(job.schedule, package, auditPackage(package)));
     emit::replaceFiles(folder_.getValue(), package.files);
     return ExitStatus::Done;
   }
@@ -47,16 +47,6 @@ private:
     }
     if (settings.exponentBits == 0)
       settings.exponentBits = settings.modulusBits;
-  }
-
-  static void checkMachineCode(const emit::Package &package) {
-    const emit::Settings &settings = package.settings;
-    if (!settings.target->microcontroller || settings.form == emit::Form::Llvm)
-      return;
-    // C may be meant for another compiler than ours.
-    if (settings.form == emit::Form::C && !run::Compiler::isInstalledFor(*settings.target))
-      return;
-    const run::Image image(package);
   }
 
   CodeOptions options_{subcommand};

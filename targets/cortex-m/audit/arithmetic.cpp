@@ -166,13 +166,6 @@ void move(Core &core, Insn i) {
   assign(core, i[0], copyOperand(core, i, 1));
 }
 
-/// The forms for which LLVM has no optional flags.
-template <Shift kind> void shiftOnceWithFlags(Core &core, Insn i) {
-  const Shifted result = shift(core, operand(core, i, 1), kind, 1);
-  setLogicalFlags(core, result);
-  assign(core, i[0], result.value);
-}
-
 template <Op op> void addWideForms(RuleTable &rules, const std::string &name) {
   rules[name + "rr"] = binary<op, Form::Register>;
   rules[name + "rs"] = binary<op, Form::ShiftedRegister>;
@@ -258,8 +251,6 @@ RuleTable arithmeticRules() {
 
       {"tROR", shiftRegister<Shift::Ror>},
       {"t2RRX", shiftImmediate<Shift::Rrx>},
-      {"t2MOVsra_glue", shiftOnceWithFlags<Shift::Asr>},
-      {"t2MOVsrl_glue", shiftOnceWithFlags<Shift::Lsr>},
   };
   addWideForms<And>(rules, "t2AND");
   addWideForms<Bic>(rules, "t2BIC");

@@ -48,12 +48,19 @@ std::uint32_t swapSignedHalf(std::uint32_t bits) {
   return static_cast<std::int16_t>(swapBytesOfHalves(bits));
 }
 
+/// The wide encodings name their source twice.
+Value soleOperand(Core &core, Insn i) {
+  if (i.size == 4 && (i.encoding & 0xf) != (i.encoding >> 16 & 0xf))
+    core.giveUp("has an unpredictable result");
+  return operand(core, i, 1);
+}
+
 template <std::uint32_t (*function)(std::uint32_t)> void rearrange(Core &core, Insn i) {
-  assign(core, i[0], rearranged(operand(core, i, 1), function));
+  assign(core, i[0], rearranged(soleOperand(core, i), function));
 }
 
 void countLeadingZeros(Core &core, Insn i) {
-  const Value a = operand(core, i, 1);
+  const Value a = soleOperand(core, i);
   assign(core, i[0], derived(std::countl_zero(a.bits), a.known() ? 0 : lowBits(6), a));
 }
 

@@ -1,0 +1,58 @@
+#include "tool/package_audit.h"
+
+#include "audit/audit.h"
+#include "run/toolchain.h"
+
+namespace atomc::tool {
+namespace {
+
+audit::Request requestFor(const emit::Package &package) {
+  using Kind = audit::Argument::Kind;
+  const emit::Settings &settings = package.settings;
+  const emit::Interface &interface = package.interface;
+  const audit::Argument result{Kind::PublicBuffer, "result", settings.modulusBytes()};
+  const audit::Argument base{Kind::SecretBuffer, "base", settings.modulusBytes()};
+  const audit::Argument exponent{Kind::SecretBuffer, "exponent", settings.exponentBytes()};
+  const audit::Argument modulus{Kind::SecretBuffer, "modulus", settings.modulusBytes()};
+  const audit::Argument context{Kind::PublicBuffer, "ctx", interface.contextBytes};
+
+  audit::Request request{.declassifier = interface.declassify.value_or(""),
+                         .secretAddresses = settings.memory == lower::Memory::Indexed,
+                         .locator = interface.locate.value_or("")};
+  if (settings.modulus) {
+    request.scenarios = {{{settings.name, {result, base, exponent}, interface.stackBytes}}};
+    return request;
+  }
+  const std::uint32_t stackBytes = interface.twoStepStackBytes;
+  request.scenarios = {{{settings.name, {result, base, exponent, modulus}, interface.stackBytes}},
+                       {{settings.name + "_init", {context, modulus}, stackBytes},
+                        {settings.name + "_exp", {context, result, base, exponent}, stackBytes},
+                        {settings.name + "_wipe", {context}, stackBytes, 0}}};
+  return request;
+}
+
+} // namespace
+
+llvm::json::Object auditPackage(const emit::Package &package) {
+  const emit::Settings &settings = package.settings;
+  if (!settings.target->microcontroller || settings.form == emit::Form::Llvm)
+    return {};
+  const audit::Request request = requestFor(package);
+  llvm::json::Object members{{"audit", audit::toJson(request)}, {"audit_verdict", nullptr}};
+  // C may be meant for another compiler than ours.
+  if (settings.form == emit::Form::C && !run::Compiler::isInstalledFor(*settings.target))
+    return members;
+
+  const audit::Report result = audit::auditImage(run::Image(package).path(), request);
+  for (const audit::Finding &finding : result.findings)
+    report(audit::diagnose(finding, settings.allowUnproved ? Severity::Warning : Severity::Error));
+  if (!result.clean() && !settings.allowUnproved)
+    throw Error(Diagnostic{.message = "the machine code did not pass the audit; nothing is written",
+                           .hint = "another --emit or --optimize gives other code, and "
+                                   "--allow-unproved writes this as it is"},
+                result.status());
+  members["audit_verdict"] = result.verdict();
+  return members;
+}
+
+} // namespace atomc::tool
