@@ -4,8 +4,11 @@
 
 #include "arith.h"
 
-#ifdef __GNUC__
+/* Without optimization, inlining would only add up the helpers' frames. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
 #define ATOMC_INLINE static inline __attribute__((__unused__, __always_inline__))
+#elif defined(__GNUC__)
+#define ATOMC_INLINE static inline __attribute__((__unused__))
 #else
 #define ATOMC_INLINE static inline
 #endif

@@ -5,6 +5,7 @@
 #include <ucontext.h>
 
 #include <algorithm>
+#include <random>
 
 namespace atomc::test {
 namespace {
@@ -73,8 +74,8 @@ public:
         wipeStack(runtime.function("wipe_stack")) {}
 
   /// The stack below the caller, without the part that was never reached.
-  std::vector<std::uint8_t> residue(std::uint8_t secret, bool wipe) {
-    std::ranges::fill(data, 0x0101010101010101u * secret);
+  std::vector<std::uint8_t> residue(unsigned seed, bool wipe) {
+    std::ranges::generate(data, std::mt19937_64(seed));
     runtime.call("setup", context.data(), data.data());
     std::ranges::fill(stack, paint);
     wiping = wipe;
@@ -123,15 +124,17 @@ TEST(Stack, StaysInItsBoundAndIsWiped) {
                       {"gcc", "-DATOMC_FEATURES=" + std::to_string(features)}});
   for (const Build &build : builds) {
     const LoadedRuntime runtime(build);
+    bool leavesSecrets = false;
     for (const char *name : {"sqr", "invert", "from_integer"}) {
       SCOPED_TRACE(testing::Message() << name << " of " << build);
       StackProbe probe(runtime, name);
-      EXPECT_LE(probe.residue(0x35, false).size(), runtime.layout.stackBytes);
-      EXPECT_NE(probe.residue(0x35, false), probe.residue(0x79, false));
-      EXPECT_EQ(probe.residue(0x35, true), probe.residue(0x79, true));
-      EXPECT_LE(probe.residue(0x35, true).size(),
+      EXPECT_LE(probe.residue(1, false).size(), runtime.layout.stackBytes);
+      leavesSecrets |= probe.residue(1, false) != probe.residue(2, false);
+      EXPECT_EQ(probe.residue(1, true), probe.residue(2, true));
+      EXPECT_LE(probe.residue(1, true).size(),
                 runtime.layout.stackBytes + runtime.layout.wipeOverheadBytes);
     }
+    EXPECT_TRUE(leavesSecrets) << "the probe sees nothing to wipe in " << build;
   }
 }
 

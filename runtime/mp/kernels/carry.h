@@ -4,21 +4,42 @@
 
 #include "limb.h"
 
-/* A double-width product is a library call that branches on Armv6-M and AVR, and an instruction of
-   variable time on Armv7-M. There, and without a double-width type, limbs are multiplied in halves.
-   Define ATOMC_NARROW_MULTIPLY for any other chip of that kind. */
-#if !defined(ATOMC_NARROW_MULTIPLY) &&                                                             \
-    (defined(__AVR__) || defined(__ARM_ARCH_6M__) || defined(__ARM_ARCH_7M__) ||                   \
-     defined(__ARM_ARCH_8M_BASE__) || (ATOMC_LIMB_BITS == 64 && !defined(__SIZEOF_INT128__)))
+/* A 64-bit product is a library call that branches on AVR and Armv6-M, and an instruction of
+   variable time on Armv7-M. With this macro no product has more than 32 bits. Define it for any
+   other chip of that kind. */
+#if !defined(ATOMC_NARROW_MULTIPLY) && (defined(__AVR__) || defined(__ARM_ARCH_6M__) ||            \
+                                        defined(__ARM_ARCH_7M__) || defined(__ARM_ARCH_8M_BASE__))
 #define ATOMC_NARROW_MULTIPLY
 #endif
+
+#if ATOMC_LIMB_BITS == 64 && defined(ATOMC_NARROW_MULTIPLY)
+
+/* The low limb of a * b. Inlined copies would outgrow the bound on the stack. */
+#ifdef __GNUC__
+__attribute__((__unused__, __noinline__))
+#endif
+static atomc_limb
+atomc_low_product(atomc_limb a, atomc_limb b) {
+  atomc_limb sum = 0;
+  for (unsigned i = 0; i < 64; i += 16)
+    for (unsigned j = 0; i + j < 64; j += 16) {
+      /* Volatile, or the product would be widened again. */
+      const volatile uint32_t part = (uint32_t)(uint16_t)(a >> i) * (uint16_t)(b >> j);
+      sum += (atomc_limb)part << (i + j);
+    }
+  return sum;
+}
+
+#else
 
 /* The low limb of a * b. The 1u keeps a narrow limb from becoming a signed int. */
 ATOMC_INLINE atomc_limb atomc_low_product(atomc_limb a, atomc_limb b) {
   return (atomc_limb)(1u * a * b);
 }
 
-#ifdef ATOMC_NARROW_MULTIPLY
+#endif
+
+#if defined(ATOMC_NARROW_MULTIPLY) || (ATOMC_LIMB_BITS == 64 && !defined(__SIZEOF_INT128__))
 
 #define ATOMC_HALF_BITS (ATOMC_LIMB_BITS / 2)
 #define ATOMC_LOW(x) ((atomc_limb)((x) & ATOMC_ALL_ONES >> ATOMC_HALF_BITS))
@@ -57,24 +78,33 @@ ATOMC_INLINE atomc_limb atomc_multiply_add(atomc_limb a, atomc_limb b, atomc_lim
 
 #endif
 
+ATOMC_INLINE atomc_limb atomc_top_bit(atomc_limb x) {
+#ifdef __AVR__
+  /* avr-gcc shifts by 31 with a skip instruction. */
+  return atomc_opaque(atomc_opaque(x >> (ATOMC_TOP_BIT - 7)) >> 7);
+#else
+  return atomc_opaque(x >> ATOMC_TOP_BIT);
+#endif
+}
+
 /* a + b + *carry and a - b - *borrow, where a carry or borrow is 0 or 1. It comes from the top
    bits, because some compilers branch on a comparison, and even on a wider sum. */
 ATOMC_INLINE atomc_limb atomc_add_carry(atomc_limb a, atomc_limb b, atomc_limb *carry) {
   const atomc_limb sum = (atomc_limb)(a + b + *carry);
-  *carry = atomc_opaque((atomc_limb)((a & b) | ((a | b) & ~sum)) >> ATOMC_TOP_BIT);
+  *carry = atomc_top_bit((atomc_limb)((a & b) | ((a | b) & ~sum)));
   return sum;
 }
 
 ATOMC_INLINE atomc_limb atomc_sub_borrow(atomc_limb a, atomc_limb b, atomc_limb *borrow) {
   const atomc_limb difference = (atomc_limb)(a - b - *borrow);
-  *borrow = atomc_opaque((atomc_limb)((~a & b) | ((~a | b) & difference)) >> ATOMC_TOP_BIT);
+  *borrow = atomc_top_bit((atomc_limb)((~a & b) | ((~a | b) & difference)));
   return difference;
 }
 
 /* A mask: whether x is zero. */
 ATOMC_INLINE atomc_limb atomc_limb_is_zero(atomc_limb x) {
   const atomc_limb spread = atomc_opaque(x | atomc_opaque((atomc_limb)(0 - x)));
-  return (atomc_limb)~atomc_mask(spread >> ATOMC_TOP_BIT);
+  return (atomc_limb)~atomc_mask(atomc_top_bit(spread));
 }
 
 /* r = t mod n, where t is below 2n and has the mask `top` as one more bit. */
