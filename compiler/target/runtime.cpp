@@ -92,7 +92,9 @@ struct Reach {
 
 /// What the C frames of one call hold besides numbers, at any level of optimization.
 unsigned frameAllowance(const Target &target) {
-  return target.microcontroller ? 48 + 4 * target.limbBits : 1536;
+  if (!target.generateKernels)
+    return 1536;
+  return target.microcontroller ? 48 + 4 * target.limbBits : 640;
 }
 
 std::string define(const std::string &name, const std::string &value) {

@@ -57,7 +57,35 @@ private:
     combine("pxor", Entry, vector(Entry));
     out("mov", "rax", "rsi");
     out("mov", "rcx", "rdx");
+    // With one vector an entry, the loop would cost as much as its body.
+    if (count == 1)
+      scanWhileEntriesLast(8, firstVector, count);
+    scanWhileEntriesLast(1, firstVector, count);
+    for (unsigned sum = 0; sum < count; ++sum)
+      out(moveMnemonic(), first.address(position(firstVector + sum)), vector(sum));
+  }
+
+  /// Takes entries from rax, so many at a time, and counts them off rcx.
+  void scanWhileEntriesLast(unsigned entries, unsigned firstVector, unsigned count) {
+    const std::string done = out.newLabel();
+    out("sub", "rcx", entries);
+    out("jb", done);
     const std::string again = out.loopHead();
+    for (unsigned entry = 0; entry < entries; ++entry) {
+      maskNextEntry();
+      for (unsigned sum = 0; sum < count; ++sum) {
+        loadMasked(Limbs("rax").address(entry * limbs + position(firstVector + sum)));
+        combine("por", sum, vector(Loaded));
+      }
+    }
+    out("add", "rax", 8 * limbs * entries);
+    out("sub", "rcx", entries);
+    out("jae", again);
+    out.place(done);
+    out("add", "rcx", entries);
+  }
+
+  void maskNextEntry() {
     if (avx) {
       out("vpcmpeqd", vector(Mask), vector(Entry), vector(Index));
     } else {
@@ -65,15 +93,6 @@ private:
       out("pcmpeqd", vector(Mask), vector(Index));
     }
     combine("psubd", Entry, vector(MinusOne));
-    for (unsigned sum = 0; sum < count; ++sum) {
-      loadMasked(Limbs("rax").address(position(firstVector + sum)));
-      combine("por", sum, vector(Loaded));
-    }
-    out("add", "rax", 8 * limbs);
-    out("dec", "rcx");
-    out("jnz", again);
-    for (unsigned sum = 0; sum < count; ++sum)
-      out(moveMnemonic(), first.address(position(firstVector + sum)), vector(sum));
   }
 
   void loadMasked(const std::string &address) {

@@ -89,9 +89,10 @@ public:
     begin(symbol, 1);
     out("mov", resultSlot(), "rdi");
     out("mov", "rdi", "rdx");
+    // The first operand is usually the last result, whose low limbs are ready first.
     for (unsigned i = 0; i < limbs; ++i) {
-      out("mov", rows.multiplier(), Limbs("rdi")[i]);
-      rows.write({high, "rsi", width, i == 0 ? Row::Empty : Row::Full, std::nullopt, t[i]});
+      out("mov", rows.multiplier(), Limbs("rsi")[i]);
+      rows.write({high, "rdi", width, i == 0 ? Row::Empty : Row::Full, std::nullopt, t[i]});
     }
     moveBlock(t.from(limbs), high);
     out("mov", "rdi", resultSlot());
