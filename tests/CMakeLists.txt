@@ -12,6 +12,7 @@ function(atomc_gtest name)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(bench)
 add_subdirectory(lit)
 add_subdirectory(runtime)
 add_subdirectory(property)

@@ -1,0 +1,160 @@
+// Timings on this machine.
+
+#include "tests/bench/parts.h"
+#include "tests/support/shared_library.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <ctime>
+#include <memory>
+#include <thread>
+
+namespace atomc::bench {
+namespace {
+
+/// A schedule as `atomc compile` delivers it, built with -O2.
+class Generated {
+public:
+  Generated(const Problem &problem, const std::vector<std::string> &arguments)
+      : library(compile(problem.bits, arguments), {ATOMC_C_COMPILER, "-O2"}),
+        base(problem.bytes(problem.base)), exponent(problem.bytes(problem.exponent)),
+        result(base.size()) {
+    library.function<int(void *, const void *)>("power_init")(
+        context.data(), problem.bytes(problem.modulus).data());
+  }
+
+  /// With `lane` for code that was compiled for two lanes.
+  template <typename... Lane> Contender contender(const std::string &name, Lane... lane) {
+    auto *exp = library.function<int(const void *, void *, const void *, const void *, Lane...)>(
+        "power_exp");
+    return {name,
+            [this, exp, lane...] {
+              exp(context.data(), result.data(), base.data(), exponent.data(), lane...);
+            },
+            [this] { return fromBytes(result); }};
+  }
+
+  void callOnLane(const std::string &action, void *lane) const {
+    library.function<void(void *)>("power_lane_" + action)(lane);
+  }
+
+  /// More than a context or a lane takes at the largest size.
+  static constexpr std::size_t ampleWords = 4096;
+
+private:
+  const test::ScratchFolder &compile(unsigned bits, const std::vector<std::string> &arguments) {
+    std::vector<std::string> command{ATOMC_PROGRAM, "compile", "--bits", std::to_string(bits),
+                                     "--name",      "power",   "-o",     folder.path()};
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    test::runOrThrow(command);
+    return folder;
+  }
+
+  const test::ScratchFolder folder;
+  const test::SharedLibrary library;
+  std::vector<std::uint64_t> context = std::vector<std::uint64_t>(ampleWords);
+  const Bytes base;
+  const Bytes exponent;
+  Bytes result;
+};
+
+double now(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+/// The contenders take short turns, so that a change in the machine's speed meets them all.
+class Race {
+public:
+  Race(const Problem &problem, const std::vector<Contender> &contenders, clockid_t clock,
+       double seconds)
+      : samples(contenders.size()) {
+    // Enough calls in a turn to dwarf the reading of the clock.
+    const unsigned calls = std::max(1u, (1u << 20) / problem.bits / problem.bits);
+    const double end = now(CLOCK_MONOTONIC) + seconds;
+    while (samples[0].size() < 5 || now(CLOCK_MONOTONIC) < end)
+      for (std::size_t i = 0; i < contenders.size(); ++i) {
+        const double start = now(clock);
+        for (unsigned call = 0; call < calls; ++call)
+          contenders[i].exponentiate();
+        samples[i].push_back((now(clock) - start) / calls);
+        problem.check(contenders[i].name, contenders[i].result());
+      }
+  }
+
+  double bestMicroseconds(std::size_t i) const { return 1e6 * std::ranges::min(samples[i]); }
+  double bestRatio(std::size_t i, std::size_t j) const {
+    return bestMicroseconds(i) / bestMicroseconds(j);
+  }
+
+  /// The median over the rounds of one's time divided by the other's.
+  double medianRatio(std::size_t i, std::size_t j) const {
+    std::vector<double> ratios;
+    ratios.reserve(samples[i].size());
+    for (std::size_t round = 0; round < samples[i].size(); ++round)
+      ratios.push_back(samples[i][round] / samples[j][round]);
+    std::ranges::sort(ratios);
+    return ratios[ratios.size() / 2];
+  }
+
+private:
+  std::vector<std::vector<double>> samples;
+};
+
+/// Runs a contender with a thread lent to its lane, and only then, so as not to slow the others.
+Contender withLentThread(Contender contender, const Generated &code, void *lane) {
+  contender.exponentiate = [&code, lane, exponentiate = contender.exponentiate] {
+    code.callOnLane("open", lane);
+    const std::jthread lent([&] { code.callOnLane("serve", lane); });
+    exponentiate();
+    code.callOnLane("close", lane);
+  };
+  return contender;
+}
+
+} // namespace
+
+void benchHost(const Options &options) {
+  std::puts("\nfixed_window's NAME_exp on this machine. A ratio is of the best times, and in "
+            "brackets the median of the rounds.\n\n"
+            "| Bits | Code | Microseconds | / OpenSSL | / GMP |\n|---|---|---|---|---|");
+  for (const unsigned bits : options.bitsOr({256, 1024, 2048, 4096})) {
+    const Problem problem(bits);
+    std::vector<Contender> contenders = peers(problem);
+    std::vector<std::unique_ptr<Generated>> programs;
+    for (const std::string window : {"W=4", "W=5", "W=6"}) {
+      programs.push_back(std::make_unique<Generated>(
+          problem, std::vector<std::string>{"fixed_window", "-D", window}));
+      contenders.push_back(programs.back()->contender("atomc, " + window));
+    }
+    const Race race(problem, contenders, CLOCK_THREAD_CPUTIME_ID, options.seconds);
+    for (std::size_t i = 0; i < contenders.size(); ++i)
+      std::printf("| %u | %s | %.1f | %.2f (%.2f) | %.2f (%.2f) |\n", bits,
+                  contenders[i].name.c_str(), race.bestMicroseconds(i), race.bestRatio(i, 0),
+                  race.medianRatio(i, 0), race.bestRatio(i, 1), race.medianRatio(i, 1));
+  }
+}
+
+void benchLanes(const Options &options) {
+  std::puts("\nTwo squaring units, in elapsed time with the thread's start included. This needs "
+            "two idle cores.\n\n"
+            "| Bits | Code | Microseconds | Speed / Alg. 3.2 |\n|---|---|---|---|");
+  for (const unsigned bits : options.bitsOr({2048, 4096})) {
+    const Problem problem(bits);
+    Generated serial(problem, {"square_always_rtl"});
+    Generated oneLane(problem, {"square_always_parallel"});
+    Generated twoLanes(problem, {"square_always_parallel", "--lanes", "2"});
+    std::vector<std::uint64_t> memory(Generated::ampleWords);
+    void *lane = memory.data();
+    const std::vector<Contender> contenders{
+        serial.contender("Alg. 3.2"), oneLane.contender("Alg. 4.2, one lane"),
+        withLentThread(twoLanes.contender("Alg. 4.2, two lanes", lane), twoLanes, lane)};
+    const Race race(problem, contenders, CLOCK_MONOTONIC, options.seconds);
+    for (std::size_t i = 0; i < contenders.size(); ++i)
+      std::printf("| %u | %s | %.0f | %.2f (%.2f) |\n", bits, contenders[i].name.c_str(),
+                  race.bestMicroseconds(i), race.bestRatio(0, i), race.medianRatio(0, i));
+  }
+}
+
+} // namespace atomc::bench

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tests/bench/problem.h"
+
+namespace atomc::bench {
+
+struct Options {
+  /// Empty for each part's own.
+  std::vector<unsigned> bits;
+  std::vector<std::string> chips;
+  /// How long each size is timed.
+  double seconds = 0;
+
+  std::vector<unsigned> bitsOr(const std::vector<unsigned> &usual) const {
+    return bits.empty() ? usual : bits;
+  }
+};
+
+/// Each prints one table.
+void benchHost(const Options &options);
+void benchLanes(const Options &options);
+void benchChips(const Options &options);
+void benchPaper(const Options &options);
+
+/// The constant-time exponentiations of other libraries: OpenSSL's, GMP's, then any others.
+std::vector<Contender> peers(const Problem &problem);
+
+} // namespace atomc::bench
