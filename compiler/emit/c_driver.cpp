@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <set>
 #include <stdexcept>
 
 namespace atomc::emit {
@@ -49,6 +50,33 @@ atomc_flash_byte(const void *cell, uint8_t offset) {
 /// Saved registers, a return address, outgoing arguments and a canary, in machine words.
 constexpr unsigned frameOverheadWords = 32;
 
+/// A type of the runtime, for which the public header declares only storage.
+struct OpaqueType {
+  const char *inRuntime;
+  const char *publicSuffix;
+};
+
+const OpaqueType *opaqueTypeOf(const Object &object) {
+  static constexpr OpaqueType context{"atomc_context", "_ctx"};
+  static constexpr OpaqueType lane{"atomc_lane", "_lane"};
+  if (object.cell == Object::Cell::Context)
+    return &context;
+  return object.cell == Object::Cell::Lane ? &lane : nullptr;
+}
+
+/// Declarations that fail to compile if the header's storage is too small.
+std::string checkOpaqueSizes(const lower::Program &program, const std::string &name) {
+  std::set<std::string> checks;
+  for (const lower::Function &function : program.functions)
+    for (const Object &object : function.objects)
+      if (const OpaqueType *type = opaqueTypeOf(object);
+          type && function.exported && object.storage == Object::Storage::Parameter)
+        checks.insert(std::string("typedef char ") + type->inRuntime + "_fits[sizeof(" +
+                      type->inRuntime + ") <= sizeof(" + name + type->publicSuffix +
+                      ") ? 1 : -1];\n");
+  return (checks.empty() ? "" : "\n") + llvm::join(checks, "");
+}
+
 std::string declassifyPrototype(const std::string &symbol) {
   return "uint8_t " + symbol + "(uint8_t test)";
 }
@@ -57,18 +85,20 @@ std::string locatePrototype(const std::string &symbol) {
   return "void *" + symbol + "(void *array, size_t bytes, size_t offset)";
 }
 
+std::string digits(std::uint64_t value) {
+  return value < 256 ? std::to_string(value) : "0x" + llvm::utohexstr(value, true);
+}
+
 std::string literal(std::uint64_t value) {
-  return (value < 256 ? std::to_string(value) : "0x" + llvm::utohexstr(value, true)) + 'u';
+  return digits(value) + 'u';
 }
 
 std::string spell(const Word &word) {
   if (!word.isConstant)
     return 't' + std::to_string(word.value);
   // A wide constant on the left of a shift needs its type.
-  return word.bits > 16 && word.value > 0
-             ? "UINT" + std::to_string(word.bits) + "_C(" +
-                   std::string(llvm::StringRef(literal(word.value)).drop_back()) + ")"
-             : literal(word.value);
+  return word.bits > 16 ? "UINT" + std::to_string(word.bits) + "_C(" + digits(word.value) + ')'
+                        : literal(word.value);
 }
 
 std::string asSigned(const Word &word) {
@@ -142,15 +172,15 @@ std::string FunctionWriter::nameOf(const Object &object) const {
 }
 
 std::string FunctionWriter::declaration(const Object &object) const {
-  const bool context = object.cell == Object::Cell::Context;
+  const OpaqueType *opaque = opaqueTypeOf(object);
   if (object.storage == Object::Storage::Parameter) {
-    const std::string type = !context             ? "uint8_t"
-                             : function_.exported ? name_ + "_ctx"
-                                                  : "atomc_context";
+    const std::string type = !opaque              ? "uint8_t"
+                             : function_.exported ? name_ + opaque->publicSuffix
+                                                  : opaque->inRuntime;
     return (object.readOnly ? "const " : "") + type + " *" + object.name;
   }
-  if (context)
-    return "atomc_context " + object.name + "[1]";
+  if (opaque)
+    return opaque->inRuntime + (' ' + object.name) + "[1]";
   const std::string count = std::to_string(object.count);
   if (object.cell == Object::Cell::Element) {
     const bool aligned = layout_.alignment * 8 > layout_.limbBits;
@@ -186,9 +216,9 @@ std::string FunctionWriter::position(const Address &address) const {
 std::string FunctionWriter::pointer(const Address &address) const {
   const Object &object = objectAt(address);
   std::string array = nameOf(object);
-  if (object.cell == Object::Cell::Context && object.storage == Object::Storage::Parameter &&
-      function_.exported)
-    return (object.readOnly ? "(const atomc_context *)" : "(atomc_context *)") + array;
+  const OpaqueType *opaque = opaqueTypeOf(object);
+  if (opaque && object.storage == Object::Storage::Parameter && function_.exported)
+    return (object.readOnly ? "(const " : "(") + (opaque->inRuntime + (" *)" + array));
   if (address.asBytes)
     array = "(uint8_t *)" + array;
   if (!address.index && address.offset == 0)
@@ -229,6 +259,8 @@ std::string FunctionWriter::argument(const Argument &argument) const {
   switch (argument.kind) {
   case Argument::Kind::Pointer:
     return pointer(argument.address);
+  case Argument::Kind::NullPointer:
+    return "NULL";
   case Argument::Kind::Modulus:
     return '&' + pointer(argument.address) + "->modulus";
   case Argument::Kind::ContextSize:
@@ -380,7 +412,7 @@ Driver emitC(const lower::Program &program, const Layout &layout, const std::str
   std::string &out = driver.contents;
   out = banner("The schedule behind " + name + ".h.") + "#include \"" + name + ".h\"\n#include \"" +
         runtimeHeader + "\"\n\n" + outOfLineMacro + hideMacro +
-        (layout.tablesInFlash ? flashReader : "");
+        (layout.tablesInFlash ? flashReader : "") + checkOpaqueSizes(program, name);
   if (program.declassify)
     out += '\n' + declassifyPrototype(*program.declassify) + ";\n";
   if (program.locate)

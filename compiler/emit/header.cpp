@@ -103,27 +103,46 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
   return out;
 }
 
+std::string declareOpaque(const std::string &type, unsigned bytes, const Interface &interface) {
+  const unsigned bits = interface.opaqueWordBits;
+  return "typedef struct {\n  " + unsignedType(bits) + " opaque[" +
+         std::to_string(bytes * 8 / bits) + "];\n} " + type + ";\n\n";
+}
+
+std::string declareLane(const std::string &name, const Interface &interface) {
+  std::string out =
+      R"(/* A second thread, lent to compute one product of each parallel pair. Open the lane, call serve
+   on that thread, and pass the lane to one exponentiation at a time. Serve spins until the lane
+   is closed, then wipes it and returns. With a null lane, or a lent thread that gets no core,
+   the calling thread computes both products. */
+)" + declareOpaque(name + "_lane", interface.laneBytes, interface);
+  for (const char *action : {"open", "serve", "close"})
+    out += "void " + name + "_lane_" + action + '(' + name + "_lane *lane);\n";
+  return out + '\n';
+}
+
 std::string declareFunctions(const Settings &settings, const Interface &interface) {
   const std::string &name = settings.name;
   const std::string operands = "uint8_t *result, const uint8_t *base, const uint8_t *exponent";
-  std::string out =
+  const std::string end = settings.lanes == 2 ? ", " + name + "_lane *lane);\n" : ");\n";
+  std::string out = settings.lanes == 2 ? declareLane(name, interface) : "";
+  if (settings.modulus)
+    out += "/* The modulus is built in, and public: " + toHex(*settings.modulus) + " */\n";
+  out +=
       R"(/* Returns 0, or a negative status with the result zeroed. The base need not be reduced, and the
    result may overlap any input. A failing call runs the same code as any other. */
-)";
+int )" +
+      name + '(' + operands;
   if (settings.modulus)
-    return "/* The modulus is built in, and public:\n" + wrap("", toHex(*settings.modulus)) +
-           " */\n" + out + "int " + name + '(' + operands + ");\n";
+    return out + end;
 
   const std::string context = name + "_ctx";
-  const unsigned words = interface.contextBytes * 8 / interface.contextWordBits;
-  out += "int " + name + '(' + operands + ", const uint8_t *modulus);\n\n";
-  out +=
-      "/* The same in two steps, for many exponentiations under one modulus. A context holds the\n"
-      "   modulus until it is wiped, and threads may share it. */\n";
-  out += "typedef struct {\n  " + unsignedType(interface.contextWordBits) + " opaque[" +
-         std::to_string(words) + "];\n} " + context + ";\n\n";
+  out += ", const uint8_t *modulus" + end + R"(
+/* The same in two steps, for many exponentiations under one modulus. A context holds the modulus
+   until it is wiped, and threads may share it. */
+)" + declareOpaque(context, interface.contextBytes, interface);
   out += "int " + name + "_init(" + context + " *ctx, const uint8_t *modulus);\n";
-  out += "int " + name + "_exp(const " + context + " *ctx, " + operands + ");\n";
+  out += "int " + name + "_exp(const " + context + " *ctx, " + operands + end;
   return out + "void " + name + "_wipe(" + context + " *ctx);\n";
 }
 

@@ -4,19 +4,28 @@
 
 namespace atomc::emit {
 
+namespace {
+
+/// A bound on what a lane's few numbers and flags gain from the widest limbs. The C checks it.
+constexpr unsigned laneGrowthBytes = 128;
+
+} // namespace
+
 Layout::Layout(const target::Target &target, const target::Runtime &runtime)
     : limbBits(runtime.limbBits), elementBytes(runtime.limbs * limbBits / 8),
       contextBytes(runtime.contextLimbs * limbBits / 8),
-      validOffset(runtime.validLimb * limbBits / 8), alignment(limbBits / 8),
+      laneBytes(runtime.laneLimbs * limbBits / 8), validOffset(runtime.validLimb * limbBits / 8),
+      alignment(limbBits / 8),
       tablesInFlash(target.microcontroller && target.microcontroller->separateFlash),
       runtimePrefix(runtime.prefix) {
   if (target.portable) {
     const unsigned otherLimbs = runtime.contextLimbs - 2 * runtime.limbs;
     elementBytes = llvm::alignTo(elementBytes, 8);
     contextBytes = 2 * elementBytes + 8 * otherLimbs;
+    laneBytes = llvm::alignTo(laneBytes, 8) + laneGrowthBytes;
   } else if (!target.microcontroller) {
     // No vector of a table scan should straddle two cache lines.
-    alignment = 32;
+    alignment = 64;
   }
 }
 
@@ -28,6 +37,8 @@ unsigned Layout::cellBytes(const lower::Object &object) const {
     return elementBytes;
   case lower::Object::Cell::Context:
     return contextBytes;
+  case lower::Object::Cell::Lane:
+    return laneBytes;
   }
   return 0;
 }

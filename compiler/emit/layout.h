@@ -13,6 +13,7 @@ struct Layout {
   /// Where the limb size is the user's choice, these are the largest sizes.
   unsigned elementBytes = 0;
   unsigned contextBytes = 0;
+  unsigned laneBytes = 0;
   unsigned validOffset = 0;
   /// Of an array of elements.
   unsigned alignment = 1;

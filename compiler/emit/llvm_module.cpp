@@ -157,6 +157,8 @@ llvm::Value *FunctionBuilder::argument(const Argument &argument) {
   case Argument::Kind::Pointer:
   case Argument::Kind::Modulus:
     return pointer(argument.address);
+  case Argument::Kind::NullPointer:
+    return llvm::ConstantPointerNull::get(builder_.getPtrTy());
   case Argument::Kind::ContextSize:
     return size(layout_.contextBytes);
   case Argument::Kind::Limb:

@@ -34,6 +34,7 @@ Object describeOptions(const Settings &settings) {
       {"memory", nameOf(settings.memory)},
       {"arith", "montgomery"},
       {"optimize", nameOf(settings.optimize)},
+      {"lanes", settings.lanes},
       {"allow_unproved", settings.allowUnproved},
       {"definitions", std::move(definitions)}};
 }

@@ -35,6 +35,7 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .fixedModulus = settings.modulus.has_value(),
           .memory = settings.memory,
           .optimize = settings.optimize,
+          .twoLanes = settings.lanes == 2,
           .machine = lower::machineOf(*settings.target),
           .locateStores = settings.target->microcontroller.has_value(),
           .indicesInRange = settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
@@ -130,7 +131,8 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   const std::uint64_t wipeBytes = driver.frames.at(worker.symbol) + runtime.stackBytes;
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,
-                            .contextWordBits = target.portable ? 64 : layout.limbBits,
+                            .laneBytes = layout.laneBytes,
+                            .opaqueWordBits = target.portable ? 64 : layout.limbBits,
                             .stackBytes = below + driver.frames.at(name),
                             .twoStepStackBytes = below + std::max(driver.frames[name + "_init"],
                                                                   driver.frames[name + "_exp"]),

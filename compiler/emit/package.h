@@ -15,9 +15,10 @@ struct File {
 
 /// What a caller of the generated functions must know besides the settings.
 struct Interface {
-  /// The size of NAME_ctx, and the width of the integers that it is declared with.
+  /// The sizes of NAME_ctx and NAME_lane, and the width of the integers that they are made of.
   unsigned contextBytes = 0;
-  unsigned contextWordBits = 0;
+  unsigned laneBytes = 0;
+  unsigned opaqueWordBits = 0;
   /// The most stack that NAME uses, and that NAME_init or NAME_exp does.
   std::uint64_t stackBytes = 0;
   std::uint64_t twoStepStackBytes = 0;

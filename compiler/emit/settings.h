@@ -26,6 +26,8 @@ struct Settings {
   std::optional<mpz_class> modulus;
   lower::Memory memory = lower::Memory::Masked;
   target::Optimize optimize = target::Optimize::Speed;
+  /// 2 lets the caller lend a thread.
+  unsigned lanes = 1;
   std::optional<std::uint64_t> maxStackBytes;
   /// The verdict on each claim of the schedule.
   std::map<ir::Property, verify::Verdict> verdicts;

@@ -17,13 +17,19 @@ bool sameCell(Address left, Address right) {
   return left == right;
 }
 
+bool isProduct(const ir::Expr *expr) {
+  return expr->op == ir::Op::Multiply || expr->op == ir::Op::Square;
+}
+
 } // namespace
 
 Elements::Elements(Integers &integers, Cells &cells, IntegerExpressions &expressions,
-                   const ir::Schedule &schedule, const Options &options, ObjectId context)
+                   const ir::Schedule &schedule, const Options &options, ObjectId context,
+                   std::optional<ObjectId> lane)
     : integers_(integers), builder_(integers.builder()), cells_(cells), expressions_(expressions),
       schedule_(schedule), options_(options), context_(pointerTo({context})),
-      modulus_{Argument::Kind::Modulus, {context}}, base_{addElements("base_element")} {}
+      modulus_{Argument::Kind::Modulus, {context}}, lane_(lane),
+      base_{addElements("base_element")} {}
 
 ObjectId Elements::addElements(const std::string &name, unsigned count) {
   return builder_.add({.name = name, .cell = Object::Cell::Element, .count = count});
@@ -40,12 +46,16 @@ void Elements::release(const Value &value) {
     freeTemporaries_.insert(value.address.object);
 }
 
-Elements::Value Elements::atFixedAddress(const Value &value) {
-  if (!value.atSecretAddress)
+Elements::Value Elements::inTemporary(const Value &value) {
+  if (value.temporary)
     return value;
   const Value moved = acquire();
   copy(moved, value);
   return moved;
+}
+
+Elements::Value Elements::atFixedAddress(const Value &value) {
+  return value.atSecretAddress ? inTemporary(value) : value;
 }
 
 Elements::Value Elements::resultFor(const std::vector<Value> &operands,
@@ -133,24 +143,55 @@ bool Elements::mayRead(const ir::Expr &value, const ir::Expr &place) const {
   return found;
 }
 
-void Elements::assign(const std::vector<const ir::Expr *> &places,
-                      const std::vector<const ir::Expr *> &values) {
+void Elements::assign(llvm::ArrayRef<const ir::Expr *> places,
+                      llvm::ArrayRef<const ir::Expr *> values) {
   std::vector<std::pair<Place, Value>> delayed;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const Place place{registers_.at(places[i]->variable), expressions_.indexOf(*places[i])};
-    const auto readsPlace = [&](const ir::Expr *later) { return mayRead(*later, *places[i]); };
-    if (std::none_of(values.begin() + i + 1, values.end(), readsPlace)) {
-      write(place, evaluate(*values[i], destinationOf(place)));
-      continue;
+  while (!values.empty()) {
+    const bool paired = lane_ && values.size() > 1 && isProduct(values[0]) && isProduct(values[1]);
+    const std::size_t count = paired ? 2 : 1;
+    std::vector<Place> located;
+    std::vector<bool> readLater;
+    std::vector<Destination> destinations;
+    for (const ir::Expr *place : places.take_front(count)) {
+      located.push_back({registers_.at(place->variable), expressions_.indexOf(*place)});
+      readLater.push_back(std::ranges::any_of(values.drop_front(count), [&](const ir::Expr *later) {
+        return mayRead(*later, *place);
+      }));
+      destinations.push_back(readLater.back() ? std::nullopt : destinationOf(located.back()));
     }
-    const Value value = evaluate(*values[i]);
-    const Value kept = value.temporary ? value : acquire();
-    if (!value.temporary)
-      copy(kept, value);
-    delayed.emplace_back(place, kept);
+    const std::vector<Value> results = paired ? evaluatePair(values.take_front(2), destinations)
+                                              : std::vector{evaluate(*values[0], destinations[0])};
+    for (std::size_t i = 0; i < count; ++i) {
+      if (readLater[i])
+        delayed.emplace_back(located[i], inTemporary(results[i]));
+      else
+        write(located[i], results[i]);
+    }
+    places = places.drop_front(count);
+    values = values.drop_front(count);
   }
   for (const auto &[place, value] : delayed)
     write(place, value);
+}
+
+std::vector<Elements::Value> Elements::evaluatePair(llvm::ArrayRef<const ir::Expr *> products,
+                                                    llvm::ArrayRef<Destination> destinations) {
+  std::vector<Value> operands;
+  std::vector<Argument> arguments;
+  for (const ir::Expr *product : products) {
+    // The place of the result, which is chosen once every operand has been read.
+    arguments.emplace_back();
+    for (const ir::Expr &operand : product->operands)
+      arguments.push_back(pointerTo(operands.emplace_back(evaluate(operand)).address));
+    if (product->op == ir::Op::Square)
+      arguments.push_back({Argument::Kind::NullPointer});
+  }
+  std::vector<Value> results{resultFor(operands, destinations[0]), resultFor({}, destinations[1])};
+  arguments[0] = pointerTo(results[0].address);
+  arguments[arguments.size() / 2] = pointerTo(results[1].address);
+  arguments.insert(arguments.end(), {context_, pointerTo({*lane_})});
+  builder_.callRuntime("pair", std::move(arguments));
+  return results;
 }
 
 Integer Elements::equal(const ir::Expr &left, const ir::Expr &right) {
@@ -211,11 +252,7 @@ Elements::Value Elements::select(const ir::Expr &expr, const Destination &destin
     std::swap(chosen, other);
     condition = integers_.invert(condition);
   }
-  Value result = other;
-  if (!mayOverwrite(other))
-    copy(result = acquire(), other);
-  else if (!other.temporary)
-    result = *destination;
+  Value result = mayOverwrite(other) && !other.temporary ? *destination : inTemporary(other);
   copyIf(result.address, chosen.address, condition);
   release(chosen);
   return result;

@@ -2,6 +2,8 @@
 
 #include "lower/integer_expressions.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 namespace atomc::lower {
 
 /// Lowers the register operations of a schedule to calls of the runtime: each that is written, in
@@ -24,7 +26,8 @@ public:
   };
 
   Elements(Integers &integers, Cells &cells, IntegerExpressions &expressions,
-           const ir::Schedule &schedule, const Options &options, ObjectId context);
+           const ir::Schedule &schedule, const Options &options, ObjectId context,
+           std::optional<ObjectId> lane);
 
   /// Converts the caller's base, and the constants that loops use.
   void prepare(ObjectId baseBytes);
@@ -33,8 +36,7 @@ public:
 
   void declare(const ir::Stmt &declaration);
   /// The places and values of an assignment that are elements.
-  void assign(const std::vector<const ir::Expr *> &places,
-              const std::vector<const ir::Expr *> &values);
+  void assign(llvm::ArrayRef<const ir::Expr *> places, llvm::ArrayRef<const ir::Expr *> values);
   /// The condition that two elements are equal.
   Integer equal(const ir::Expr &left, const ir::Expr &right);
   /// Writes the value as bytes, or zeros if the condition holds.
@@ -46,6 +48,7 @@ private:
   ObjectId addElements(const std::string &name, unsigned count = 1);
   Value acquire();
   void release(const Value &value);
+  Value inTemporary(const Value &value);
   Value atFixedAddress(const Value &value);
   /// Releases the operands of a call, and gives the place for its result.
   Value resultFor(const std::vector<Value> &operands, const Destination &destination);
@@ -67,6 +70,9 @@ private:
   Value callKernel(const char *name, const std::vector<Value> &operands,
                    const Destination &destination);
   Value callUnary(const char *name, const ir::Expr &expr, const Destination &destination);
+  /// Two products, one on each lane.
+  std::vector<Value> evaluatePair(llvm::ArrayRef<const ir::Expr *> products,
+                                  llvm::ArrayRef<Destination> destinations);
   Value halve(const ir::Expr &expr, const Destination &destination);
   Value select(const ir::Expr &expr, const Destination &destination);
 
@@ -78,6 +84,7 @@ private:
   const Options &options_;
   Argument context_;
   Argument modulus_;
+  std::optional<ObjectId> lane_;
   Address base_;
   std::map<ir::VariableId, ObjectId> registers_;
   /// What was converted once because a loop needs it: literals, and values for unset registers.

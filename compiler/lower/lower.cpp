@@ -27,14 +27,25 @@ public:
         {.name = "ctx", .storage = storage, .cell = Object::Cell::Context, .readOnly = readOnly});
   }
 
-  /// The parameters of NAME_exp, or without the context the first three of NAME.
-  WorkerParameters addWorkerParameters(bool withContext) {
+  ObjectId addLane() {
+    return builder_.add(
+        {.name = "lane", .storage = Object::Storage::Parameter, .cell = Object::Cell::Lane});
+  }
+
+  /// The parameters of NAME_exp; or those of NAME, and a context on its stack.
+  WorkerParameters addWorkerParameters(bool takesContext) {
     WorkerParameters parameters;
-    if (withContext)
+    if (takesContext)
       parameters.context = addContext(Object::Storage::Parameter, true);
     parameters.result = addBytes("result", false);
     parameters.base = addBytes("base");
     parameters.exponent = addBytes("exponent");
+    if (!takesContext && !options_.fixedModulus)
+      parameters.modulus = addBytes("modulus");
+    if (options_.twoLanes)
+      parameters.lane = addLane();
+    if (!takesContext)
+      parameters.context = addContext(Object::Storage::Frame);
     return parameters;
   }
 
@@ -42,10 +53,11 @@ public:
   unsigned statusBits() const { return std::max(options_.machine.wordBits, 16U); }
 
   Word callWorker(const WorkerParameters &parameters) {
-    return builder_.call(program_.functions.front().symbol,
-                         {pointerTo({parameters.context}), pointerTo({parameters.result}),
-                          pointerTo({parameters.base}), pointerTo({parameters.exponent})},
-                         statusBits());
+    std::vector<Argument> arguments{pointerTo({parameters.context}), pointerTo({parameters.result}),
+                                    pointerTo({parameters.base}), pointerTo({parameters.exponent})};
+    if (parameters.lane)
+      arguments.push_back(pointerTo({*parameters.lane}));
+    return builder_.call(program_.functions.front().symbol, std::move(arguments), statusBits());
   }
 
   void zeroize(ObjectId context) {
@@ -81,16 +93,14 @@ void defineWorker(Program &program, const ir::Schedule &schedule, const Options 
 
 void defineOneStep(Program &program, const Options &options) {
   Definition function(program, options, "", true);
-  WorkerParameters parameters = function.addWorkerParameters(false);
-  std::vector<Argument> setupArguments;
-  if (!options.fixedModulus)
-    setupArguments.push_back(pointerTo({function.addBytes("modulus")}));
-  parameters.context = function.addContext(Object::Storage::Frame);
-  setupArguments.insert(setupArguments.begin(), pointerTo({parameters.context}));
-
-  function.builder().callRuntime(options.fixedModulus ? "setup_fixed" : "setup", setupArguments);
+  const WorkerParameters parameters = function.addWorkerParameters(false);
+  const Argument context = pointerTo({parameters.context});
+  if (parameters.modulus)
+    function.builder().callRuntime("setup", {context, pointerTo({*parameters.modulus})});
+  else
+    function.builder().callRuntime("setup_fixed", {context});
   const Word status = function.callWorker(parameters);
-  if (!options.fixedModulus)
+  if (parameters.modulus)
     function.zeroize(parameters.context);
   function.wipeAndReturn(status);
   function.finish();
@@ -113,6 +123,14 @@ void defineTwoSteps(Program &program, const Options &options) {
   Definition wipe(program, options, "_wipe", true);
   wipe.zeroize(wipe.addContext(Object::Storage::Parameter));
   wipe.finish();
+}
+
+void defineLaneFunctions(Program &program, const Options &options) {
+  for (const std::string name : {"lane_open", "lane_serve", "lane_close"}) {
+    Definition function(program, options, '_' + name, true);
+    function.builder().callRuntime(name, {pointerTo({function.addLane()})});
+    function.finish();
+  }
 }
 
 void noteHelpers(Program &program, const Options &options) {
@@ -139,6 +157,8 @@ Program lowerSchedule(const ir::Schedule &schedule, const Options &options) {
   defineOneStep(program, options);
   if (!options.fixedModulus)
     defineTwoSteps(program, options);
+  if (options.twoLanes)
+    defineLaneFunctions(program, options);
   return program;
 }
 

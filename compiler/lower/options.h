@@ -36,6 +36,8 @@ struct Options {
   bool fixedModulus = false;
   Memory memory = Memory::Masked;
   target::Optimize optimize = target::Optimize::Speed;
+  /// Whether the caller may lend a thread, for one of the two products of a `||`.
+  bool twoLanes = false;
   Machine machine;
   /// Whether a store at a secret address takes its pointer from `locate`.
   bool locateStores = false;

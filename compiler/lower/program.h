@@ -40,7 +40,7 @@ struct Object {
     /// An array of constants, in flash where the machine has it apart.
     Table,
   };
-  enum class Cell { Word, Element, Context };
+  enum class Cell { Word, Element, Context, Lane };
 
   /// A C identifier, unique in the function.
   std::string name;
@@ -72,6 +72,7 @@ struct Address {
 struct Argument {
   enum class Kind {
     Pointer,
+    NullPointer,
     /// The `atomc_modulus` of the context at `address`.
     Modulus,
     /// The size in bytes of the context at `address`.

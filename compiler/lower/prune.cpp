@@ -30,7 +30,7 @@ struct Uses {
     for (const Argument &argument : step.arguments) {
       if (argument.word.bits != 0)
         add(argument.word);
-      else
+      else if (argument.kind != Argument::Kind::NullPointer)
         add(argument.address);
     }
   }

@@ -15,7 +15,8 @@ public:
       : integers_(integers), builder_(integers.builder()), schedule_(schedule), options_(options),
         parameters_(parameters), cells_(integers, options),
         expressions_(integers, cells_, schedule, options),
-        elements_(integers, cells_, expressions_, schedule, options, parameters.context),
+        elements_(integers, cells_, expressions_, schedule, options, parameters.context,
+                  parameters.lane),
         status_(integers.constant(0)) {}
 
   Integer run();
@@ -103,6 +104,8 @@ Integer Worker::settleStatus() {
 
 Integer Worker::run() {
   builder_.comment("The inputs");
+  if (parameters_.lane)
+    builder_.callRuntime("lane_begin", {pointerTo({*parameters_.lane})});
   checkExponent();
   elements_.prepare(parameters_.base);
   if (ir::usesInverse(schedule_))

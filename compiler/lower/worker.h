@@ -12,6 +12,9 @@ struct WorkerParameters {
   ObjectId result = 0;
   ObjectId base = 0;
   ObjectId exponent = 0;
+  std::optional<ObjectId> lane;
+  /// Only of a caller that sets up the context.
+  std::optional<ObjectId> modulus;
 };
 
 /// What `declassify` is given when a test holds. Counting the first kind counts the rounds.

@@ -34,38 +34,72 @@ template <class Value> Value require(llvm::Expected<Value> value) {
   return std::forward<Value>(*value);
 }
 
+/// The address of the function NAME + suffix.
+using Lookup = std::function<orc::ExecutorAddr(const std::string &suffix)>;
+
 class NativeProgram : public Executable {
 public:
-  NativeProgram(const emit::Package &package, orc::ExecutorAddr function)
-      : settings_(package.settings), stackBytes_(package.interface.stackBytes),
-        function_(function) {}
+  NativeProgram(const emit::Package &package, Lookup lookup)
+      : settings_(package.settings), interface_(package.interface), lookup_(std::move(lookup)) {}
 
   Execution run(const Operands &operands) override {
-    using Input = const std::uint8_t *;
-    const Bytes base = toBytes(operands.base, settings_.modulusBytes());
-    const Bytes exponent = toBytes(operands.exponent, settings_.exponentBytes());
-    const Bytes modulus = toBytes(operands.modulus, settings_.modulusBytes());
+    Bytes base = toBytes(operands.base, settings_.modulusBytes());
+    Bytes exponent = toBytes(operands.exponent, settings_.exponentBytes());
+    Bytes modulus = toBytes(operands.modulus, settings_.modulusBytes());
     Bytes result(base.size());
+    std::vector<std::uint64_t> lane(interface_.laneBytes / 8 + 1);
+    std::vector<void *> arguments{result.data(), base.data(), exponent.data()};
+    if (!settings_.modulus)
+      arguments.push_back(modulus.data());
+    if (settings_.lanes == 2)
+      arguments.push_back(lane.data());
+
     Execution execution;
-    const auto call = [&] {
-      execution.status = settings_.modulus
-                             ? function_.toPtr<int(std::uint8_t *, Input, Input)>()(
-                                   result.data(), base.data(), exponent.data())
-                             : function_.toPtr<int(std::uint8_t *, Input, Input, Input)>()(
-                                   result.data(), base.data(), exponent.data(), modulus.data());
+    const auto call = [&, function = lookup_("")] {
+      execution.status = callWith(function, arguments);
       execution.rounds = roundsSoFar;
     };
-    // A thread of its own has the stack that the code needs, whatever this process was given. A
-    // shared runtime may wipe more deeply than this package would.
-    llvm::thread(std::optional<unsigned>(2 * stackBytes_ + spareStackBytes), call).join();
+    if (settings_.lanes == 2)
+      runWithLane(call, lane.data());
+    else
+      start(call).join();
     execution.result = fromBytes(result);
     return execution;
   }
 
 private:
+  static int callWith(orc::ExecutorAddr function, const std::vector<void *> &pointers) {
+    const auto call = [&](auto... each) {
+      return function.toPtr<int(decltype(each)...)>()(each...);
+    };
+    if (pointers.size() == 3)
+      return call(pointers[0], pointers[1], pointers[2]);
+    if (pointers.size() == 4)
+      return call(pointers[0], pointers[1], pointers[2], pointers[3]);
+    return call(pointers[0], pointers[1], pointers[2], pointers[3], pointers[4]);
+  }
+
+  /// A new thread has the stack that the code needs, whatever this process was given. A shared
+  /// runtime may wipe more deeply than this package would.
+  llvm::thread start(std::function<void()> work) const {
+    const std::optional<unsigned> bytes = 2 * interface_.stackBytes + spareStackBytes;
+    return llvm::thread(bytes, std::move(work));
+  }
+
+  void runWithLane(const std::function<void()> &call, void *lane) const {
+    const auto find = [&](const char *suffix) { return lookup_(suffix).toPtr<void(void *)>(); };
+    const auto serve = find("_lane_serve");
+    const auto close = find("_lane_close");
+    find("_lane_open")(lane);
+    llvm::thread lent = start([&] { serve(lane); });
+    start(call).join();
+    close(lane);
+    lent.join();
+  }
+
   emit::Settings settings_;
-  std::uint64_t stackBytes_;
-  orc::ExecutorAddr function_;
+  emit::Interface interface_;
+  Lookup lookup_;
 };
 
 } // namespace
@@ -77,7 +111,7 @@ public:
     jit_ = require(orc::LLJITBuilder().create());
   }
 
-  orc::ExecutorAddr link(const emit::Package &package) {
+  Lookup link(const emit::Package &package) {
     const emit::TemporaryFolder folder;
     folder.write(package.files);
     orc::JITDylib *&runtime = runtimes_[package.runtimeHash];
@@ -90,7 +124,9 @@ public:
       require(driver.define(orc::absoluteSymbols(
           {{jit_->mangleAndIntern(*declassify),
             {orc::ExecutorAddr::fromPtr(&countRounds), llvm::JITSymbolFlags::Callable}}})));
-    return require(jit_->lookup(driver, package.settings.name));
+    return [this, &driver, name = package.settings.name](const std::string &suffix) {
+      return require(jit_->lookup(driver, name + suffix));
+    };
   }
 
 private:

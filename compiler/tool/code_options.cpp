@@ -79,6 +79,8 @@ CodeOptions::CodeOptions(cl::SubCommand &subcommand)
               cl::value_desc("masked|indexed"), cl::sub(subcommand)),
       optimize_("optimize", cl::desc("What to favour; speed by default"),
                 cl::value_desc("speed|size"), cl::sub(subcommand)),
+      lanes_("lanes", cl::desc("2 runs the two products of a || on two threads"),
+             cl::value_desc("1|2"), cl::sub(subcommand)),
       arithmetic_("arith", cl::desc("The modular arithmetic"), cl::value_desc("montgomery"),
                   cl::init("montgomery"), cl::sub(subcommand)),
       timeout_("timeout", cl::desc("The time allowed for the proof"), cl::value_desc("SECONDS"),
@@ -104,6 +106,7 @@ Job CodeOptions::read() const {
       .exponentBits = static_cast<unsigned>(readCount(exponentBits_, limits::exponentBits)),
       .memory = choose(memory_, {lower::Memory::Masked, lower::Memory::Indexed}),
       .optimize = choose(optimize_, {target::Optimize::Speed, target::Optimize::Size}),
+      .lanes = readCount(lanes_, 2) == 2 ? 2U : 1U,
       .allowUnproved = allowUnproved_,
       .definitions = input_.definitions()};
   if (const std::uint64_t bytes = readCount(maxStack_, 1 << 30))
@@ -111,6 +114,9 @@ Job CodeOptions::read() const {
   if (target.portable && settings.form != Form::C)
     throw Error("the target " + quote(target.name) + " is C only, and has no --emit " + form_,
                 "use --emit c, or another --target");
+  if (target.microcontroller && settings.lanes == 2)
+    throw Error("the target " + quote(target.name) + " has one core",
+                "--lanes 2 needs the target 'host' or 'portable'");
   return {input_.load(file_), std::move(settings)};
 }
 

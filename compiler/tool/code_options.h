@@ -38,6 +38,7 @@ private:
   Text form_;
   Text memory_;
   Text optimize_;
+  Text lanes_;
   Text arithmetic_;
   llvm::cl::opt<double> timeout_;
   llvm::cl::opt<bool> allowUnproved_;
