@@ -18,6 +18,8 @@ add_subdirectory(syntax)
 add_subdirectory(sema)
 
 add_subdirectory(eval)
+add_subdirectory(smt)
+add_subdirectory(automaton)
 add_subdirectory(verify)
 
 add_subdirectory(lower)

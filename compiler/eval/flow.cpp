@@ -52,13 +52,19 @@ Flow::Flow(const ir::Schedule &schedule) : schedule_(schedule) {
   markLiveCells(*this, steps_);
 }
 
+bool Flow::isLoopEnd(unsigned integerCell) const {
+  const ir::VariableId owner = integerOwners_[integerCell];
+  return schedule_.variables[owner].kind == ir::Variable::Kind::LoopCounter &&
+         integerCell != firstCell_[owner];
+}
+
 std::string Flow::cellName(ir::Type type, unsigned cell) const {
   const ir::VariableId owner = ownerOf(type, cell);
   const ir::Variable &variable = schedule_.variables[owner];
   const unsigned offset = cell - firstCell_[owner];
-  if (!variable.dimensions.empty())
-    return variable.name + '[' + std::to_string(offset) + ']';
-  return offset == 0 ? variable.name : "the end of " + variable.name;
+  if (type == ir::Type::Integer && isLoopEnd(cell))
+    return "end(" + variable.name + ')';
+  return variable.name + (variable.dimensions.empty() ? "" : '[' + std::to_string(offset) + ']');
 }
 
 void Flow::flatten(const ir::Block &block, const ir::Stmt *outermostLoop) {

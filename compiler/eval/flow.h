@@ -47,6 +47,7 @@ public:
   unsigned firstCell(ir::VariableId variable) const { return firstCell_[variable]; }
   unsigned cellCount(ir::Type type) const { return owners(type).size(); }
   ir::VariableId ownerOf(ir::Type type, unsigned cell) const { return owners(type)[cell]; }
+  bool isLoopEnd(unsigned integerCell) const;
   /// Such as `R[2]`.
   std::string cellName(ir::Type type, unsigned cell) const;
 

@@ -1,0 +1,1 @@
+atomc_library(automaton USES eval)

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "automaton/bounds.h"
+#include "automaton/ghosts.h"
+#include "eval/machine.h"
+
+#include <deque>
+
+namespace atomc::automaton {
+
+using StateId = unsigned;
+
+/// The finite part of a state.
+struct Control {
+  /// A Cut, or 0 at the entry.
+  unsigned step = 0;
+  bool failed = false;
+  /// For each symbol of the CutLayout. The quantity is `modulus * symbol + residue`.
+  std::vector<Whole> residues;
+  /// For each tied cell, `denominator * cell - numerator`.
+  std::vector<Whole> offsets;
+  std::vector<bool> predicates;
+  std::vector<bool> pins;
+  /// The bits that have been read and not yet passed, by their distance from the cursor.
+  std::map<int, bool> window;
+
+  bool operator<(const Control &other) const {
+    return std::tie(step, failed, offsets, window, residues, predicates, pins) <
+           std::tie(other.step, other.failed, other.offsets, other.window, other.residues,
+                    other.predicates, other.pins);
+  }
+};
+
+/// A way from one Cut to the next, or to the end.
+struct Transition {
+  /// Absent if the schedule returns.
+  std::optional<StateId> target;
+  /// When it is taken: over the source's symbols, and further ones of its own.
+  Polyhedron guard;
+  /// The target's symbols.
+  std::vector<Affine> arrival;
+  /// The bits that it reads, or knows from its source.
+  std::vector<Path::KnownBit> bits;
+  std::vector<eval::Logarithm> ghostFacts;
+  eval::Tape tape;
+  /// The value of each register that is live at the target.
+  std::map<unsigned, eval::NodeId> outputs;
+  /// Whether a `fail if` has fired by its end.
+  bool failed = false;
+};
+
+/// A path on which the schedule would be unsafe, and that could not be ruled out.
+struct Hazard {
+  eval::Violation violation;
+  Polyhedron guard;
+  std::vector<Path::KnownBit> bits;
+};
+
+struct State {
+  Control control;
+  /// k, and each live integer cell, by quantity and in terms of the symbols.
+  std::map<unsigned, Affine> quantities;
+  std::optional<Position> position;
+  Bounds bounds;
+
+  std::vector<Transition> transitions;
+  std::vector<Hazard> hazards;
+  /// Why there are no other transitions or hazards.
+  std::set<Lemma> lemmas;
+
+  bool isEntry() const { return control.step == 0; }
+  unsigned symbolCount() const { return control.residues.size(); }
+  const Affine &length() const { return quantities.at(lengthQuantity); }
+  /// A form over quantities, as one over the symbols.
+  Affine inSymbols(const Affine &form) const {
+    return form.substitute([&](unsigned quantity) { return quantities.at(quantity); });
+  }
+};
+
+/// Every run of the schedule that meets `requires`, at every k, follows the transitions from an
+/// entry state, until it returns or meets a hazard. That holds once the states' lemmas and the
+/// coverage of each transition's arrival by its target's bounds have been checked.
+struct Automaton {
+  const eval::Flow *flow = nullptr;
+  /// The entry states come first: one for each residue of k that matters.
+  std::deque<State> states;
+  /// For each Cut, the directions in which its states are bounded.
+  std::map<unsigned, std::vector<Affine>> directions;
+
+  /// Such as `j = 2, d[i] = 1`.
+  std::string describe(const State &state) const;
+};
+
+/// Throws GaveUp if the schedule has too many control states.
+Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline);
+
+} // namespace atomc::automaton

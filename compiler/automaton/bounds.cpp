@@ -1,0 +1,57 @@
+#include "automaton/bounds.h"
+
+namespace atomc::automaton {
+namespace {
+
+/// A true bound may move once for each way in, so it gets some slack before it is given up.
+constexpr unsigned maxMoves = 8;
+
+Affine atArrival(const Affine &form, const std::vector<Affine> &arrival) {
+  return form.substitute([&](unsigned symbol) -> const Affine & { return arrival[symbol]; });
+}
+
+} // namespace
+
+bool Bounds::absorb(const std::vector<Affine> &directions, const Polyhedron &region,
+                    const std::vector<Affine> &arrival, RangeCache &ranges) {
+  const bool first = !limits_;
+  if (first) {
+    limits_.emplace();
+    for (const Affine &direction : directions)
+      limits_->insert(limits_->end(), {{direction}, {-direction}});
+  }
+  bool changed = first;
+  std::vector<Limit> kept;
+  for (Limit &limit : *limits_) {
+    const std::optional<Interval> range =
+        ranges.range(region, atArrival(limit.constraint, arrival));
+    const std::optional<Whole> least = range ? range->low : Whole(0);
+    const bool moves = !least || first || *least < 0;
+    changed |= moves;
+    if (!least || (moves && ++limit.moves > maxMoves))
+      continue;
+    if (moves)
+      limit.constraint.constant -= *least;
+    kept.push_back(std::move(limit));
+  }
+  limits_ = std::move(kept);
+  return changed;
+}
+
+Polyhedron Bounds::region() const {
+  Polyhedron region;
+  if (limits_)
+    for (const Limit &limit : *limits_)
+      region.add(limit.constraint);
+  return region;
+}
+
+Lemma Bounds::coverage(const Polyhedron &from, const std::vector<Affine> &arrival) const {
+  Lemma lemma{from, {}};
+  const Polyhedron within = region();
+  for (const Affine &constraint : within.constraints())
+    lemma.conclusions.push_back(atArrival(constraint, arrival));
+  return lemma;
+}
+
+} // namespace atomc::automaton

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "automaton/polyhedron.h"
+
+namespace atomc::automaton {
+
+/// What is known of a state's symbols: an interval in each of some directions. It grows to take in
+/// every way into the state, and gives up a bound that keeps moving.
+class Bounds {
+public:
+  /// Takes in the points `arrival` of a non-empty `region`: one form for each of the state's
+  /// symbols. Returns whether anything changed.
+  bool absorb(const std::vector<Affine> &directions, const Polyhedron &region,
+              const std::vector<Affine> &arrival, RangeCache &ranges);
+
+  Polyhedron region() const;
+
+  /// That the arrival lies within these bounds.
+  Lemma coverage(const Polyhedron &region, const std::vector<Affine> &arrival) const;
+
+private:
+  struct Limit {
+    /// At least 0.
+    Affine constraint;
+    unsigned moves = 0;
+  };
+  std::optional<std::vector<Limit>> limits_;
+};
+
+} // namespace atomc::automaton

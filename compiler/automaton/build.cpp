@@ -1,0 +1,220 @@
+#include "automaton/refiner.h"
+#include "automaton/state_space.h"
+
+namespace atomc::automaton {
+namespace {
+
+// These bound the memory that an automaton takes.
+constexpr std::size_t maxStates = 20000;
+constexpr std::size_t maxTapeNodes = 3000000;
+
+/// A cell with more values than this is better off as a symbol.
+constexpr unsigned maxOffsets = 2100;
+constexpr int maxWindowReach = 64;
+constexpr unsigned maxRefinements = 100;
+
+/// Builds the automaton for one layout, or refines the layout and throws Refined.
+class Builder {
+public:
+  Builder(const eval::Flow &flow, Layout &layout, RangeCache &ranges, const Deadline &deadline)
+      : flow_(flow), layout_(layout), ranges_(ranges), deadline_(deadline), automaton_{&flow} {}
+
+  Automaton build() {
+    for (Whole residue(0); residue < layout_.modulusOf(lengthQuantity); ++residue)
+      enqueue(intern({.residues = {residue}}));
+    while (!waiting_.empty()) {
+      const StateId id = waiting_.front();
+      waiting_.pop_front();
+      isWaiting_.erase(id);
+      expand(automaton_.states[id]);
+    }
+    return std::move(automaton_);
+  }
+
+private:
+  void enqueue(StateId id) {
+    if (isWaiting_.insert(id).second)
+      waiting_.push_back(id);
+  }
+
+  StateId intern(const Control &control) {
+    const auto [entry, isNew] = ids_.try_emplace(control, automaton_.states.size());
+    if (!isNew)
+      return entry->second;
+    if (ids_.size() > maxStates)
+      untieBusiestCell();
+    const State &state = automaton_.states.emplace_back(makeState(layout_, control));
+    if (!state.isEntry() && !automaton_.directions.contains(control.step))
+      automaton_.directions[control.step] = boundingDirections(layout_, state);
+    return entry->second;
+  }
+
+  [[noreturn]] void untie(unsigned cell) {
+    layout_.untie(cell);
+    throw Refined();
+  }
+
+  [[noreturn]] void untieBusiestCell() {
+    const auto busiest = std::ranges::max_element(
+        offsetsSeen_, {}, [](const auto &entry) { return entry.second.size(); });
+    if (busiest == offsetsSeen_.end() || busiest->second.size() < 16)
+      throw GaveUp("it has more than " + std::to_string(maxStates) + " control states");
+    untie(busiest->first);
+  }
+
+  /// Finds the state's transitions afresh, under the bounds that it has now.
+  void expand(State &state) {
+    for (const Transition &transition : state.transitions)
+      tapeNodes_ -= transition.tape.nodes.size() + 8;
+    state.transitions.clear();
+    state.hazards.clear();
+    state.lemmas.clear();
+
+    const Polyhedron region = state.bounds.region();
+    eval::Choices choices;
+    do {
+      deadline_.enforce();
+      Path path(region, state.symbolCount(), state.length(), choices, ranges_, state.lemmas);
+      try {
+        try {
+          follow(state, path);
+        } catch (const eval::Violation &violation) {
+          path.estimate({});
+          state.hazards.push_back({violation, path.region(), path.bits()});
+        }
+      } catch (const DeadEnd &) {
+        continue;
+      }
+      if (tapeNodes_ + state.hazards.size() > maxTapeNodes)
+        throw GaveUp("it has too many paths from one loop test to the next");
+    } while (choices.next());
+
+    for (const Transition &transition : state.transitions)
+      if (transition.target) {
+        State &target = automaton_.states[*transition.target];
+        if (target.bounds.absorb(automaton_.directions.at(target.control.step), transition.guard,
+                                 transition.arrival, ranges_))
+          enqueue(*transition.target);
+      }
+  }
+
+  void follow(State &state, Path &path) {
+    assumeControl(path, layout_, state);
+    eval::Snapshot<Affine> snapshot(flow_);
+    snapshot.step = state.control.step;
+    snapshot.failed = state.control.failed;
+    for (const auto &[quantity, value] : state.quantities)
+      if (quantity != lengthQuantity)
+        snapshot.integers[quantity - 1] = value;
+    Transition transition;
+    snapshot.startTape(flow_, transition.tape);
+
+    LayoutRefiner refiner(layout_, state, path);
+    SymbolicIntegers integers(path, refiner, deadline_);
+    eval::Machine machine(flow_, integers, snapshot, transition.tape);
+    if (state.isEntry() && !machine.meetsRequirements())
+      return;
+    std::optional<Control> control;
+    std::optional<Position> position;
+    if (machine.advance()) {
+      control = controlAt(snapshot, path, transition.arrival);
+      if (const std::optional<Head> &head = layout_.cuts.at(snapshot.step).head)
+        position = {*head, path.divide(valueOf(head->cursor.numerator, snapshot, path),
+                                       head->cursor.denominator)};
+      for (const unsigned cell : flow_.steps()[snapshot.step].liveRegisters)
+        transition.outputs[cell] = snapshot.registers[cell];
+    }
+    transition.ghostFacts = relateGhosts(path, state.position, position);
+    if (position)
+      control->window = windowAt(*position, path, refiner, state.isEntry());
+    path.estimate({});
+
+    if (control)
+      transition.target = intern(*control);
+    transition.guard = path.region();
+    transition.bits = path.bits();
+    transition.failed = snapshot.failed;
+    tapeNodes_ += transition.tape.nodes.size() + 8;
+    state.transitions.push_back(std::move(transition));
+  }
+
+  static Affine valueOf(const Affine &form, const eval::Snapshot<Affine> &snapshot,
+                        const Path &path) {
+    return form.substitute([&](unsigned quantity) -> const Affine & {
+      return quantity == lengthQuantity ? path.length() : snapshot.integers[quantity - 1];
+    });
+  }
+
+  /// Divides what the path has reached into a control state and the values of its symbols.
+  Control controlAt(const eval::Snapshot<Affine> &snapshot, Path &path,
+                    std::vector<Affine> &symbols) {
+    const CutLayout &cut = layout_.cuts.at(snapshot.step);
+    Control control{.step = snapshot.step, .failed = snapshot.failed};
+    for (const unsigned quantity : cut.symbols) {
+      const Affine value = valueOf(Affine::variable(quantity), snapshot, path);
+      const Whole modulus = layout_.modulusOf(quantity);
+      symbols.push_back(path.divide(value, modulus));
+      const std::optional<Whole> residue =
+          path.enumerate(value.plus(-modulus, symbols.back()), maxOffsets);
+      if (!residue)
+        throw GaveUp("a counter has too many residues that matter");
+      control.residues.push_back(*residue);
+    }
+    for (const auto &[cell, ratio] : cut.tied) {
+      const Affine difference =
+          ratio.denominator * snapshot.integers[cell] - valueOf(ratio.numerator, snapshot, path);
+      const std::optional<Whole> offset = path.enumerate(difference, 256);
+      if (!offset || (offsetsSeen_[cell].insert(*offset), offsetsSeen_[cell].size() > maxOffsets))
+        untie(cell);
+      control.offsets.push_back(*offset);
+    }
+    for (const Affine &predicate : predicatesAt(layout_, cut))
+      control.predicates.push_back(path.decide(valueOf(predicate, snapshot, path)));
+    for (const Ratio &pin : layout_.pins)
+      control.pins.push_back(path.bit(pinIndex(path, pin)));
+    return control;
+  }
+
+  static std::map<int, bool> windowAt(const Position &position, const Path &path,
+                                      LayoutRefiner &refiner, bool fromEntry) {
+    std::map<int, bool> window;
+    for (const Path::KnownBit &bit : path.bits()) {
+      const Affine offset = bit.index - position.cursor;
+      if (!offset.isConstant() || abs(offset.constant) > maxWindowReach) {
+        if (fromEntry && bit.chosen)
+          refiner.onForgottenBit(bit.index);
+      } else if ((offset.constant < 0) == (position.head.direction == Direction::LeftToRight)) {
+        window[static_cast<std::int64_t>(offset.constant)] = bit.value;
+      }
+    }
+    return window;
+  }
+
+  const eval::Flow &flow_;
+  Layout &layout_;
+  RangeCache &ranges_;
+  const Deadline &deadline_;
+  Automaton automaton_;
+  std::map<Control, StateId> ids_;
+  std::deque<StateId> waiting_;
+  std::set<StateId> isWaiting_;
+  std::map<unsigned, std::set<Whole>> offsetsSeen_;
+  std::size_t tapeNodes_ = 0;
+};
+
+} // namespace
+
+Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline) {
+  Layout layout = guessLayout(flow, deadline);
+  RangeCache ranges;
+  for (unsigned attempt = 0; attempt < maxRefinements; ++attempt) {
+    try {
+      return Builder(flow, layout, ranges, deadline).build();
+    } catch (const Refined &) {
+      continue;
+    }
+  }
+  throw GaveUp("no finite set of control states was found for it");
+}
+
+} // namespace atomc::automaton

@@ -1,0 +1,189 @@
+#include "automaton/fit.h"
+#include "automaton/layout.h"
+#include "automaton/samples.h"
+#include "ir/walk.h"
+
+#include <cmath>
+
+namespace atomc::automaton {
+namespace {
+
+constexpr long maxDenominator = 64;
+constexpr std::size_t maxControlValues = 700;
+
+/// Small numbers, and those by which the schedule scales its integers.
+std::set<long> likelyDenominators(const ir::Schedule &schedule) {
+  std::set<long> denominators{1, 2, 3, 4, 5, 6};
+  ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
+    if (expr.type != ir::Type::Integer || expr.op == ir::Op::Load)
+      return;
+    for (const ir::Expr &operand : expr.operands) {
+      if (operand.op != ir::Op::Constant || operand.value < 1 || operand.value > maxDenominator)
+        continue;
+      const bool shifts = expr.op == ir::Op::ShiftLeft || expr.op == ir::Op::ShiftRight;
+      denominators.insert(shifts ? 1L << std::min(operand.value.get_si(), 6L)
+                                 : operand.value.get_si());
+    }
+  });
+  return denominators;
+}
+
+class CutGuesser {
+public:
+  CutGuesser(const eval::Step &step, const CutSamples &samples, const std::set<long> &denominators)
+      : cells_(step.liveIntegers), samples_(samples), denominators_(denominators),
+        lengths_(column([](const Visit &visit) { return visit.k; })) {}
+
+  void guess(Layout &layout, CutLayout &cut) {
+    symbols_.emplace_back(lengthQuantity, lengths_);
+    std::vector<std::size_t> growing;
+    for (std::size_t slot = 0; slot < cells_.size(); ++slot) {
+      if (growsWithLength(values(slot)))
+        growing.push_back(slot);
+      else if (distinctValues(slot) > maxControlValues)
+        cut.symbols.push_back(quantityOf(cells_[slot]));
+      else
+        tie(cut, slot, {});
+    }
+    // The coarsest counters become symbols, so that the others are whole multiples of them.
+    std::ranges::sort(growing, {}, [&](std::size_t slot) {
+      return std::pair(values(slot).max() - values(slot).min(), slot);
+    });
+    for (const std::size_t slot : growing)
+      placeCounter(layout, cut, slot);
+    findHead(layout, cut);
+  }
+
+private:
+  template <class Get> Column column(const Get &get) const {
+    Column result(samples_.visits.size());
+    for (std::size_t at = 0; at < result.size(); ++at)
+      result[at] = get(samples_.visits[at]);
+    return result;
+  }
+
+  Column values(std::size_t slot) const {
+    return column([&](const Visit &visit) {
+      const mpz_class &value = visit.integers[slot];
+      return mpz_sizeinbase(value.get_mpz_t(), 2) < 400 ? value.get_d() : sgn(value) * 1e130;
+    });
+  }
+
+  std::size_t distinctValues(std::size_t slot) const {
+    std::set<mpz_class> seen;
+    for (const Visit &visit : samples_.visits)
+      seen.insert(visit.integers[slot]);
+    return seen.size();
+  }
+
+  /// Whether the long runs spread the values much further than the short ones.
+  bool growsWithLength(const Column &values) const {
+    const Column early = values[lengths_ <= 1.35 * lengths_.min()];
+    return values.max() - values.min() > 2.5 * (early.max() - early.min()) + 1;
+  }
+
+  void tie(CutLayout &cut, std::size_t slot, const Ratio &ratio) {
+    cut.tied[cells_[slot]] = ratio;
+    if (ratio.numerator.isConstant())
+      control_.emplace_back(quantityOf(cells_[slot]), values(slot));
+  }
+
+  void placeCounter(Layout &layout, CutLayout &cut, std::size_t slot) {
+    const Fit fit = fitRatio(values(slot), symbols_, denominators_);
+    if (!fit.ratio.numerator.isConstant() && fit.error() <= maxDenominator &&
+        !growsWithLength(fit.residual)) {
+      tie(cut, slot, fit.ratio);
+      layout.makeLinear(fit.ratio, cut);
+      return;
+    }
+    const unsigned quantity = quantityOf(cells_[slot]);
+    cut.symbols.push_back(quantity);
+    symbols_.emplace_back(quantity, values(slot));
+
+    // Where a counter that moves in strides will stop depends on its residue.
+    mpz_class stride;
+    for (std::size_t at = 1; at < samples_.visits.size(); ++at)
+      if (samples_.visits[at].run == samples_.visits[at - 1].run)
+        stride = gcd(stride,
+                     samples_.visits[at].integers[slot] - samples_.visits[at - 1].integers[slot]);
+    if (stride > 1 && stride <= maxDenominator)
+      layout.makeLinear({Affine::variable(quantity), toWhole(stride)}, cut);
+  }
+
+  void findHead(Layout &layout, CutLayout &cut) const {
+    const std::valarray<bool> reading =
+        column([](const Visit &visit) { return visit.position.has_value(); }) > 0.0;
+    const Column positions =
+        column([](const Visit &visit) { return visit.position.value_or(0); })[reading];
+    if (positions.size() == 0)
+      return;
+
+    std::vector<std::pair<unsigned, Column>> quantities;
+    const auto fitWith = [&](const std::vector<std::pair<unsigned, Column>> &more) {
+      for (const auto &[quantity, values] : more)
+        quantities.emplace_back(quantity, values[reading]);
+      return fitRatio(positions, quantities, denominators_);
+    };
+    Fit fit = fitWith(symbols_);
+    if (fit.error() > 2)
+      if (Fit closer = fitWith(control_); closer.error() <= fit.error() / 2)
+        fit = std::move(closer);
+
+    // The cursor must trail every read.
+    const bool down = samples_.direction == Direction::LeftToRight;
+    const Whole slack(std::llround(down ? fit.residual.max() : fit.residual.min()));
+    fit.ratio.numerator.constant = down ? slack : slack + fit.ratio.denominator - 1;
+    cut.head = Head{samples_.direction, fit.ratio, samples_.pass};
+    layout.makeLinear(fit.ratio, cut);
+  }
+
+  const std::vector<unsigned> &cells_;
+  const CutSamples &samples_;
+  const std::set<long> &denominators_;
+  Column lengths_;
+  std::vector<std::pair<unsigned, Column>> symbols_;
+  std::vector<std::pair<unsigned, Column>> control_;
+};
+
+/// For a loop that no sample reached: what the nearest loop around it has, as far as that goes.
+CutLayout inherit(const eval::Step &step, const CutLayout *outer) {
+  CutLayout cut;
+  for (const unsigned cell : step.liveIntegers) {
+    if (outer && std::ranges::count(outer->symbols, quantityOf(cell)) > 0)
+      cut.symbols.push_back(quantityOf(cell));
+    else
+      cut.tied[cell] = {};
+  }
+  const auto isLive = [&](const Affine::Term &term) {
+    return term.first == lengthQuantity ||
+           std::ranges::count(step.liveIntegers, term.first - 1) > 0;
+  };
+  if (outer && outer->head && std::ranges::all_of(outer->head->cursor.numerator.terms, isLive))
+    cut.head = outer->head;
+  return cut;
+}
+
+} // namespace
+
+Layout guessLayout(const eval::Flow &flow, const Deadline &deadline) {
+  const std::map<unsigned, CutSamples> samples = sampleCuts(flow, deadline);
+  const std::set<long> denominators = likelyDenominators(flow.schedule());
+  Layout layout;
+  std::map<const ir::Stmt *, const CutLayout *> outermost;
+  for (unsigned at = 0; at < flow.steps().size(); ++at) {
+    const eval::Step &step = flow.steps()[at];
+    if (step.kind != eval::Step::Kind::Cut)
+      continue;
+    deadline.enforce();
+    CutLayout &cut = layout.cuts[at];
+    if (const auto seen = samples.find(at); seen != samples.end())
+      CutGuesser(step, seen->second, denominators).guess(layout, cut);
+    else
+      cut = inherit(step, outermost[step.outermostLoop]);
+    if (step.stmt == step.outermostLoop)
+      outermost[step.stmt] = &cut;
+  }
+  return layout;
+}
+
+} // namespace atomc::automaton

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "automaton/affine.h"
+#include "eval/flow.h"
+#include "support/deadline.h"
+
+#include <map>
+#include <set>
+
+namespace atomc::automaton {
+
+/// The forms of a Layout are over quantities: k, and the integer cells.
+constexpr unsigned lengthQuantity = 0;
+inline unsigned quantityOf(unsigned cell) {
+  return cell + 1;
+}
+
+/// `numerator / denominator`, rounded down.
+struct Ratio {
+  Affine numerator;
+  Whole denominator{1};
+
+  bool operator==(const Ratio &) const = default;
+};
+
+enum class Direction { LeftToRight, RightToLeft };
+
+/// Where a pass over the exponent stands: the bits from `cursor` up lie on one side, and those
+/// below it on the other. A loop never reads the side that it has passed.
+struct Head {
+  Direction direction = Direction::LeftToRight;
+  Ratio cursor;
+  /// Loops that carry on one another's work share a number.
+  unsigned pass = 0;
+};
+
+/// How the live integers at one Cut divide into a finite control state and symbols.
+struct CutLayout {
+  /// The quantities that are symbols, k first.
+  std::vector<unsigned> symbols{lengthQuantity};
+  /// The other cells. Each stays near a ratio of the symbols, most often 0, and what it differs by
+  /// is part of the control state.
+  std::map<unsigned, Ratio> tied;
+  std::optional<Head> head;
+  /// Forms over the symbols that tests have asked about, and that are worth bounding.
+  std::set<Affine> tested;
+};
+
+/// The shape of the control states. It is a guess: a poor one costs a proof, and never makes one.
+struct Layout {
+  /// By step.
+  std::map<unsigned, CutLayout> cuts;
+  /// A symbol's residue modulo this is part of the control state.
+  std::map<unsigned, Whole> moduli;
+  /// Whether each of these is at least 0 is part of the control state, where it has a value.
+  std::set<Affine> predicates;
+  /// Indices, in terms of k, of the bits that every control state remembers.
+  std::vector<Ratio> pins;
+
+  Whole modulusOf(unsigned quantity) const;
+  /// Makes a tied cell a symbol at every Cut.
+  void untie(unsigned cell);
+  /// Splits the symbols by residue until the ratio is linear in their quotients.
+  void makeLinear(const Ratio &ratio, const CutLayout &cut);
+};
+
+/// Guesses a layout from sample runs.
+Layout guessLayout(const eval::Flow &flow, const Deadline &deadline);
+
+/// Thrown when the layout has been refined, so that the automaton must be built again.
+struct Refined {};
+
+} // namespace atomc::automaton

@@ -1,0 +1,99 @@
+#include "automaton/path.h"
+
+namespace atomc::automaton {
+
+void Path::conclude(std::vector<Affine> conclusions) {
+  lemmas_.insert({region_, std::move(conclusions)});
+}
+
+Interval Path::estimate(const Affine &form) {
+  const std::optional<Interval> range = ranges_.range(region_, form);
+  if (!range) {
+    lemmas_.insert(Lemma::empty(region_));
+    throw DeadEnd();
+  }
+  return *range;
+}
+
+std::optional<bool> Path::settled(const Affine &form) {
+  if (form.isConstant())
+    return form.constant >= 0;
+  const Interval range = estimate(form);
+  if (range.low && *range.low >= 0) {
+    conclude({form});
+    return true;
+  }
+  if (range.high && *range.high < 0) {
+    conclude({-form - 1});
+    return false;
+  }
+  return std::nullopt;
+}
+
+bool Path::decide(const Affine &form) {
+  if (const std::optional<bool> known = settled(form))
+    return *known;
+  const bool holds = choices_.choose(2) == 1;
+  assume(holds ? form : -form - 1);
+  return holds;
+}
+
+std::optional<Whole> Path::enumerate(const Affine &form, unsigned maxValues) {
+  if (form.isConstant())
+    return form.constant;
+  const Interval range = estimate(form);
+  if (!range.holdsAtMost(maxValues))
+    return std::nullopt;
+  conclude({form - *range.low, *range.high - form});
+  const Whole value =
+      *range.low + choices_.choose(static_cast<std::int64_t>(*range.high - *range.low) + 1);
+  region_.addEquation(form - value);
+  estimate({});
+  return value;
+}
+
+Affine Path::divide(const Affine &form, const Whole &divisor) {
+  if (content(form) % divisor == 0)
+    return divideDown(form, divisor);
+  const auto [entry, isNew] = quotients_.try_emplace({form, divisor});
+  if (isNew) {
+    entry->second = freshSymbol();
+    region_.addBounds(form.plus(-divisor, entry->second), {Whole(0), divisor - 1});
+  }
+  return entry->second;
+}
+
+const Path::KnownBit *Path::findBit(const Affine &index) const {
+  const auto known = std::ranges::find(bits_, index, &KnownBit::index);
+  return known == bits_.end() ? nullptr : &*known;
+}
+
+bool Path::bit(const Affine &index) {
+  if (const KnownBit *known = findBit(index))
+    return known->value;
+  // Zero needs no case for lying outside the exponent, and one implies lying inside it.
+  const bool outside = settled(index) == false || settled(length_ - 1 - index) == false;
+  if (outside) {
+    bits_.push_back({index, false, false});
+    return false;
+  }
+  const bool value = choices_.choose(2) == 1;
+  assumeBit(index, value, true);
+  return value;
+}
+
+void Path::assumeBit(const Affine &index, bool value, bool chosen) {
+  if (value) {
+    assume(index);
+    assume(length_ - 1 - index);
+  }
+  // Bits that differ are at different indices. A zero outside the exponent is apart already.
+  for (const KnownBit &other : bits_) {
+    const Affine distance = index - other.index;
+    if (other.value != value && decide(distance) && decide(-distance))
+      throw DeadEnd();
+  }
+  bits_.push_back({index, value, chosen});
+}
+
+} // namespace atomc::automaton

@@ -1,0 +1,131 @@
+#include "automaton/polyhedron.h"
+
+// Fourier-Motzkin elimination, rounding each constraint to the integers as Pugh's Omega test does.
+// The systems have two to five symbols and there are thousands of them, so a call into a solver
+// would cost far more than the work. Nothing here is trusted: Z3 checks every Lemma drawn from it.
+
+namespace atomc::automaton {
+namespace {
+
+/// Dropping constraints past this only loosens the result.
+constexpr std::size_t maxConstraints = 300;
+
+constexpr unsigned objective = ~0U;
+
+} // namespace
+
+void Polyhedron::add(const Affine &form) {
+  if (form.isConstant() && form.constant >= 0)
+    return;
+  Affine tight = form.isConstant() ? Affine(-1) : divideDown(form, content(form));
+  const auto at =
+      std::ranges::lower_bound(constraints_, tight.terms, std::less<>(), &Affine::terms);
+  if (at != constraints_.end() && at->terms == tight.terms)
+    at->constant = std::min(at->constant, tight.constant);
+  else
+    constraints_.insert(at, std::move(tight));
+}
+
+void Polyhedron::addEquation(const Affine &form) {
+  add(form);
+  add(-form);
+}
+
+void Polyhedron::addBounds(const Affine &form, const Interval &bounds) {
+  if (bounds.low)
+    add(form - *bounds.low);
+  if (bounds.high)
+    add(*bounds.high - form);
+}
+
+bool Polyhedron::hasFalseConstraint() const {
+  return !constraints_.empty() && constraints_.front().isConstant();
+}
+
+Polyhedron Polyhedron::eliminate(unsigned symbol) const {
+  Polyhedron shadow;
+  for (const Affine &constraint : constraints_)
+    if (constraint.coefficient(symbol) == 0)
+      shadow.constraints_.push_back(constraint);
+  for (const Affine &lower : constraints_) {
+    const Whole up = lower.coefficient(symbol);
+    if (up <= 0)
+      continue;
+    for (const Affine &upper : constraints_) {
+      const Whole down = -upper.coefficient(symbol);
+      if (down > 0 && shadow.constraints_.size() < maxConstraints)
+        shadow.add((down * lower).plus(up, upper));
+    }
+  }
+  return shadow;
+}
+
+std::optional<unsigned> Polyhedron::cheapestToEliminate(unsigned kept) const {
+  struct Use {
+    unsigned lower = 0;
+    unsigned upper = 0;
+    bool scaled = false;
+  };
+  std::map<unsigned, Use> uses;
+  for (const Affine &constraint : constraints_)
+    for (const auto &[symbol, coefficient] : constraint.terms) {
+      Use &use = uses[symbol];
+      ++(coefficient > 0 ? use.lower : use.upper);
+      use.scaled |= abs(coefficient) != 1;
+    }
+  uses.erase(kept);
+  if (uses.empty())
+    return std::nullopt;
+  // A symbol with unit coefficients goes first: eliminating it loses nothing about the integers.
+  return std::ranges::min_element(uses, {},
+                                  [](const auto &entry) {
+                                    return std::pair(entry.second.scaled,
+                                                     entry.second.lower * entry.second.upper);
+                                  })
+      ->first;
+}
+
+std::optional<Interval> Polyhedron::range(const Affine &form) const {
+  Polyhedron rest = *this;
+  rest.addEquation(form - Affine::variable(objective));
+  while (const std::optional<unsigned> symbol = rest.cheapestToEliminate(objective))
+    rest = rest.eliminate(*symbol);
+  if (rest.hasFalseConstraint())
+    return std::nullopt;
+
+  Interval bounds;
+  for (const Affine &constraint : rest.constraints_) {
+    if (constraint.coefficient(objective) > 0)
+      bounds.low = -constraint.constant;
+    else
+      bounds.high = constraint.constant;
+  }
+  if (bounds.low && bounds.high && *bounds.low > *bounds.high)
+    return std::nullopt;
+  return bounds;
+}
+
+std::optional<Interval> RangeCache::range(const Polyhedron &region, const Affine &form) {
+  constexpr std::size_t maxRegions = 50000;
+  if (known_.size() > maxRegions)
+    known_.clear();
+
+  const Affine direction = directionOf(form);
+  const auto [entry, isNew] = known_[region].try_emplace(direction);
+  if (isNew)
+    entry->second = region.range(direction);
+  if (!entry->second)
+    return std::nullopt;
+
+  const Whole scale =
+      form.isConstant() ? Whole(0) : form.terms.front().second / direction.terms.front().second;
+  Interval bounds = *entry->second;
+  for (std::optional<Whole> *bound : {&bounds.low, &bounds.high})
+    if (*bound)
+      *bound = **bound * scale + form.constant;
+  if (scale < 0)
+    std::swap(bounds.low, bounds.high);
+  return bounds;
+}
+
+} // namespace atomc::automaton

@@ -1,0 +1,98 @@
+#include "automaton/refiner.h"
+
+namespace atomc::automaton {
+namespace {
+
+// Each of these multiplies the states, so each is capped.
+constexpr long maxModulus = 128;
+constexpr std::size_t maxPredicates = 12;
+constexpr std::size_t maxTestedForms = 8;
+constexpr std::size_t maxPins = 8;
+
+} // namespace
+
+unsigned LayoutRefiner::quantityOfSymbol(unsigned symbol) const {
+  return symbol == 0 ? lengthQuantity : layout_.cuts.at(state_.control.step).symbols[symbol];
+}
+
+std::optional<Ratio> LayoutRefiner::inQuantities(const Affine &form) const {
+  Whole denominator(1);
+  for (const auto &[symbol, coefficient] : form.terms) {
+    if (symbol >= state_.symbolCount())
+      return std::nullopt;
+    const Whole modulus = layout_.modulusOf(quantityOfSymbol(symbol));
+    denominator = lcm(denominator, modulus / gcd(modulus, abs(coefficient)));
+  }
+  Affine numerator(denominator * form.constant);
+  for (const auto &[symbol, coefficient] : form.terms) {
+    const unsigned quantity = quantityOfSymbol(symbol);
+    numerator = numerator.plus(denominator * coefficient / layout_.modulusOf(quantity),
+                               Affine::variable(quantity) - state_.control.residues[symbol]);
+  }
+  return Ratio{numerator, denominator};
+}
+
+void LayoutRefiner::onTest(const Affine &form, bool endsLoop) {
+  const std::optional<Ratio> ratio = inQuantities(form);
+  if (state_.isEntry() || !ratio)
+    return;
+  std::set<Affine> &tested = layout_.cuts.at(state_.control.step).tested;
+  bool refined = tested.size() < maxTestedForms && form.terms.size() > 1 &&
+                 tested.insert(directionOf(ratio->numerator)).second;
+  // What registers hold often differs on the two sides of a test inside a loop.
+  if (!endsLoop && layout_.predicates.size() < maxPredicates) {
+    const Affine &side = ratio->numerator;
+    const Affine predicate = side.terms.front().second > 0 ? side : -side - 1;
+    refined |= layout_.predicates.insert(divideDown(predicate, content(predicate))).second;
+  }
+  if (refined)
+    throw Refined();
+}
+
+void LayoutRefiner::onDivision(const Affine &form, const Whole &divisor) {
+  std::map<unsigned, Whole> wanted;
+  for (const auto &[symbol, coefficient] : form.terms) {
+    const Whole factor = divisor / gcd(divisor, abs(coefficient));
+    if (factor == 1)
+      continue;
+    if (symbol >= state_.symbolCount())
+      return;
+    const unsigned quantity = quantityOfSymbol(symbol);
+    wanted[quantity] = layout_.modulusOf(quantity) * factor;
+    if (wanted[quantity] > maxModulus)
+      return;
+  }
+  for (const auto &[quantity, modulus] : wanted)
+    layout_.moduli[quantity] = modulus;
+  if (!wanted.empty())
+    throw Refined();
+}
+
+void LayoutRefiner::onBit(const Affine &index) {
+  if (state_.isEntry() || !isAnchored(index) || path_.findBit(index))
+    return;
+  if (const std::optional<Position> &position = state_.position) {
+    const bool ahead = position->head.direction == Direction::RightToLeft;
+    if (path_.settled(index - position->cursor) == ahead)
+      return;
+  }
+  pin(index);
+}
+
+void LayoutRefiner::onForgottenBit(const Affine &index) {
+  if (isAnchored(index))
+    pin(index);
+}
+
+void LayoutRefiner::pin(const Affine &index) {
+  if (path_.settled(index) == false || path_.settled(path_.length() - 1 - index) == false)
+    return;
+  const Ratio ratio = *inQuantities(index);
+  if (layout_.pins.size() >= maxPins || std::ranges::count(layout_.pins, ratio) > 0)
+    return;
+  layout_.pins.push_back(ratio);
+  layout_.makeLinear(ratio, CutLayout());
+  throw Refined();
+}
+
+} // namespace atomc::automaton

@@ -1,0 +1,80 @@
+#include "smt/solver.h"
+
+#include <z3++.h>
+
+namespace atomc::smt {
+
+struct Solver::Session {
+  z3::context context;
+  /// Setting a solver up costs more than most scripts do, so one serves them all.
+  z3::solver linear{context, z3::solver::simple()};
+
+  void limit(const Deadline &deadline) {
+    deadline.enforce();
+    context.set("timeout", static_cast<int>(std::clamp(deadline.secondsLeft() * 1000, 1.0, 2e9)));
+  }
+
+  /// Expands both sides of each equation into a sum of monomials before it decides anything.
+  z3::solver identities() {
+    z3::params expand(context);
+    expand.set("som", true);
+    expand.set("som_blowup", ~0U);
+    expand.set("arith_lhs", true);
+    expand.set("sort_sums", true);
+    return (z3::with(z3::tactic(context, "simplify"), expand) & z3::tactic(context, "nlsat"))
+        .mk_solver();
+  }
+};
+
+Solver::Solver() = default;
+Solver::~Solver() = default;
+
+bool Solver::proves(const Script &script, const Deadline &deadline) {
+  if (!session_)
+    session_ = std::make_unique<Session>();
+  session_->limit(deadline);
+  z3::check_result answer = z3::unknown;
+  try {
+    const z3::expr_vector assertions = session_->context.parse_string(script.body().c_str());
+    z3::solver solver = script.logic() == Script::Logic::PolynomialIdentities
+                            ? session_->identities()
+                            : session_->linear;
+    solver.push();
+    solver.add(z3::mk_and(assertions));
+    answer = solver.check();
+    solver.pop();
+  } catch (const z3::exception &failure) {
+    const std::string reason = failure.msg();
+    session_.reset();
+    deadline.enforce();
+    throw GaveUp("Z3 failed: " + reason);
+  }
+  if (answer == z3::unknown)
+    deadline.enforce();
+  return answer == z3::unsat;
+}
+
+std::optional<std::map<std::string, mpz_class>> Solver::counterexample(const Script &script,
+                                                                       const Deadline &deadline) {
+  if (!session_)
+    session_ = std::make_unique<Session>();
+  session_->limit(deadline);
+  try {
+    z3::solver solver(session_->context, "QF_LIA");
+    solver.from_string(script.body().c_str());
+    if (solver.check() != z3::sat)
+      return std::nullopt;
+    const z3::model model = solver.get_model();
+    std::map<std::string, mpz_class> values;
+    for (unsigned at = 0; at < model.num_consts(); ++at) {
+      const z3::func_decl variable = model.get_const_decl(at);
+      if (std::string digits; model.get_const_interp(variable).is_numeral(digits))
+        values[variable.name().str()] = mpz_class(digits);
+    }
+    return values;
+  } catch (const z3::exception &) {
+    return std::nullopt;
+  }
+}
+
+} // namespace atomc::smt

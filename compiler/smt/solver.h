@@ -1,0 +1,30 @@
+#pragma once
+
+#include "smt/script.h"
+#include "support/deadline.h"
+
+#include <map>
+#include <memory>
+#include <optional>
+
+namespace atomc::smt {
+
+/// Z3, behind a wall.
+class Solver {
+public:
+  Solver();
+  ~Solver();
+
+  /// True only if Z3 answers `unsat`. Throws GaveUp if the deadline passes.
+  bool proves(const Script &script, const Deadline &deadline);
+
+  /// Integer values of the variables under which the script's claim is false, if Z3 finds some.
+  std::optional<std::map<std::string, mpz_class>> counterexample(const Script &script,
+                                                                 const Deadline &deadline);
+
+private:
+  struct Session;
+  std::unique_ptr<Session> session_;
+};
+
+} // namespace atomc::smt
