@@ -3,6 +3,7 @@
 #include "tool/command.h"
 #include "tool/compile_command.h"
 #include "tool/run_command.h"
+#include "tool/verify_command.h"
 
 #include <llvm/Support/raw_ostream.h>
 
@@ -13,6 +14,7 @@ namespace {
 
 std::vector<std::unique_ptr<Command>> makeCommands() {
   std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(makeVerifyCommand());
   commands.push_back(makeRunCommand());
   commands.push_back(makeCompileCommand());
   commands.push_back(makeAuditCommand());

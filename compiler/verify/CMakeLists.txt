@@ -1,1 +1,1 @@
-atomc_library(verify USES eval)
+atomc_library(verify USES automaton smt)

@@ -1,17 +1,166 @@
 #include "verify/verify.h"
 
-namespace atomc::verify {
+#include "ir/walk.h"
+#include "verify/properties.h"
+#include "verify/refuter.h"
 
-Report verifySchedule(const ir::Schedule &schedule, const Options & /*options*/) {
-  std::vector<ir::Property> claims{ir::Property::Safe, ir::Property::Correct,
-                                   ir::Property::Uniform};
-  for (const ir::Resistance &resistance : schedule.resists)
-    claims.push_back(resistance.property);
-  Report report;
-  for (const ir::Property claim : claims)
-    report.outcomes.push_back(
-        {claim, Verdict::Unknown, {schedule.where, "there is no analysis for this property"}});
-  return report;
+namespace atomc::verify {
+namespace {
+
+using ir::Property;
+
+/// Most mistakes show at these lengths, and finding them first spares a proof that would fail.
+constexpr unsigned firstSearchLength = 5;
+constexpr unsigned exhaustiveLength = 10;
+
+/// In operations interpreted, so that a verdict does not depend on the speed of the machine.
+constexpr std::size_t searchEffort = 4000000;
+
+/// The share of the time that proofs get. The rest is for finding a witness if they fail.
+constexpr double proofShare = 0.7;
+
+class Verifier {
+public:
+  Verifier(const ir::Schedule &schedule, const Options &options)
+      : schedule_(schedule), flow_(schedule), deadline_(options.timeoutSeconds),
+        prover_(deadline_.share(proofShare),
+                options.keepObligations ? &report_.obligations : nullptr),
+        model_(flow_, prover_), refuter_(flow_, claims()) {}
+
+  Report verify() {
+    refuter_.search(
+        [](const InputSink &sink) { return offerAllInputs(1, firstSearchLength, sink); }, true,
+        searchEffort / 10, deadline_.share(0.2));
+    for (const Property property : claims())
+      if (!refuter_.found().contains(property))
+        tryToProve(property);
+    searchFurther();
+
+    for (const Property property : {Property::Safe, Property::Correct, Property::Uniform})
+      report_.outcomes.push_back(outcomeOf(property));
+    for (const ir::Resistance &resistance : schedule_.resists)
+      report_.outcomes.push_back(outcomeOf(resistance.property));
+    return std::move(report_);
+  }
+
+private:
+  /// In an order in which each comes after those that it rests on.
+  std::set<Property> claims() const {
+    std::set<Property> claims{Property::Safe, Property::Correct, Property::Uniform};
+    for (const ir::Resistance &resistance : schedule_.resists)
+      claims.insert(resistance.property);
+    return claims;
+  }
+
+  bool isProved(Property property) const {
+    const auto attempt = attempts_.find(property);
+    return attempt != attempts_.end() && !attempt->second;
+  }
+
+  Attempt requireProved(std::initializer_list<Property> premises) const {
+    for (const Property premise : premises)
+      if (!isProved(premise))
+        return Stuck{{}, std::string("it rests on '") + nameOf(premise) + "', which is not proved"};
+    return std::nullopt;
+  }
+
+  Attempt prove(Property property) {
+    Attempt missing;
+    switch (property) {
+    case Property::Safe:
+      return proveSafe(model_);
+    case Property::Correct:
+      missing = requireProved({Property::Safe});
+      return missing ? missing : proveCorrect(model_);
+    case Property::Uniform:
+      return proveUniform(model_);
+    case Property::SquareDistinguisher:
+      if (!ir::uses(schedule_.body, ir::Op::Multiply, ir::Type::Element))
+        return std::nullopt;
+      missing = requireProved({Property::Safe, Property::Uniform});
+      return missing ? missing : proveSquareDistinguisher(model_);
+    case Property::SafeErrors:
+      missing = requireProved({Property::Correct, Property::Uniform});
+      return missing ? missing : proveSafeErrors(model_);
+    }
+    return Stuck{{}, "there is no analysis for it"};
+  }
+
+  void tryToProve(Property property) {
+    try {
+      attempts_.emplace(property, prove(property));
+    } catch (const GaveUp &reason) {
+      attempts_.emplace(property, Stuck{{}, reason.what()});
+    }
+    if (isProved(property))
+      refuter_.close(property);
+  }
+
+  void searchFurther() {
+    const auto search = [&](const std::function<bool(const InputSink &)> &offer,
+                            bool shortestFirst) {
+      // A run that is unsafe has no result, which is all that `correct` needs.
+      if (unsafeRunWithoutFailure())
+        refuter_.close(Property::Correct);
+      refuter_.search(offer, shortestFirst, shortestFirst ? searchEffort / 8 : searchEffort,
+                      deadline_);
+    };
+    search(
+        [](const InputSink &sink) {
+          return offerAllInputs(firstSearchLength + 1, exhaustiveLength, sink);
+        },
+        true);
+    if (const automaton::Automaton *automaton = model_.unchecked())
+      search([&](const InputSink &sink) { return offerGuidedInputs(*automaton, sink); }, false);
+    search([&](const InputSink &sink) { return offerPatterns(schedule_, sink); }, false);
+  }
+
+  const Refutation *unsafeRunWithoutFailure() const {
+    const auto unsafe = refuter_.found().find(Property::Safe);
+    if (unsafe == refuter_.found().end())
+      return nullptr;
+    const Witness &witness = unsafe->second.witness;
+    return schedule_.mayFail && eval::run(flow_, {witness.k, witness.exponents.front()}).failed
+               ? nullptr
+               : &unsafe->second;
+  }
+
+  Outcome outcomeOf(Property property) const {
+    if (const auto found = refuter_.found().find(property); found != refuter_.found().end())
+      return {property, Verdict::Refuted, found->second.explanation, found->second.witness};
+    if (isProved(property))
+      return {property, Verdict::Proved};
+    if (const Refutation *unsafe =
+            property == Property::Correct ? unsafeRunWithoutFailure() : nullptr) {
+      Diagnostic explanation = unsafe->explanation;
+      explanation.message = "there is no result, since the run is not safe here";
+      return {property, Verdict::Refuted, explanation, unsafe->witness};
+    }
+    const Stuck &stuck = *attempts_.at(property);
+    const std::string hint =
+        prover_.deadline().passed()
+            ? "give it more time with --timeout"
+            : "no counterexample was found either; docs/guarantees.md says what can be proved";
+    return {property,
+            Verdict::Unknown,
+            {stuck.where.file ? stuck.where : schedule_.where,
+             std::string("'") + nameOf(property) + "' is unknown: " + stuck.reason, hint}};
+  }
+
+  const ir::Schedule &schedule_;
+  const eval::Flow flow_;
+  const Deadline deadline_;
+  Report report_;
+  Prover prover_;
+  Model model_;
+  Refuter refuter_;
+  std::map<Property, Attempt> attempts_;
+};
+
+} // namespace
+
+Report verifySchedule(const ir::Schedule &schedule, const Options &options) {
+  return Verifier(schedule, options).verify();
 }
 
 } // namespace atomc::verify

@@ -1,0 +1,56 @@
+#include "tool/proof_files.h"
+
+#include "emit/folder.h"
+#include "smt/script.h"
+#include "support/wording.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include <fstream>
+#include <set>
+
+namespace atomc::tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isObligation(const fs::path &path) {
+  std::string firstLine;
+  return fs::is_regular_file(path) && std::getline(std::ifstream(path), firstLine) &&
+         firstLine.starts_with(smt::Script::signature);
+}
+
+} // namespace
+
+void writeProofFiles(const fs::path &folder, const std::string &stem,
+                     const std::vector<verify::Obligation> &obligations) {
+  std::vector<emit::File> files;
+  files.reserve(obligations.size());
+  for (const verify::Obligation &obligation : obligations)
+    files.push_back({llvm::formatv("{0}.{1,0+4}.{2}.smt2", stem, files.size() + 1, obligation.name),
+                     obligation.script});
+  try {
+    fs::create_directories(folder);
+    std::set<fs::path> earlier;
+    for (const fs::path &path : fs::directory_iterator(folder))
+      if (path.filename().string().starts_with(stem + '.') && path.extension() == ".smt2" &&
+          isObligation(path))
+        earlier.insert(path);
+    for (const emit::File &file : files)
+      if (fs::exists(folder / file.name) && !earlier.contains(folder / file.name))
+        throw Error(quote((folder / file.name).string()) + " exists, and atomc did not write it",
+                    "move it away, or choose another folder");
+
+    const emit::TemporaryFolder staging(folder);
+    staging.write(files);
+    for (const fs::path &path : earlier)
+      fs::remove(path);
+    for (const emit::File &file : files)
+      fs::rename(staging.path() / file.name, folder / file.name);
+  } catch (const fs::filesystem_error &failure) {
+    throw Error("cannot write to " + quote(folder.string()) + ": " + failure.code().message(),
+                "--proof takes a folder that you may write to");
+  }
+}
+
+} // namespace atomc::tool

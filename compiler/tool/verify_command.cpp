@@ -1,0 +1,117 @@
+#include "tool/verify_command.h"
+
+#include "support/number.h"
+#include "tool/proof_files.h"
+#include "tool/schedule_input.h"
+#include "tool/timeout_option.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/JSON.h>
+
+namespace atomc::tool {
+namespace {
+
+namespace cl = llvm::cl;
+
+void writeWitness(llvm::json::OStream &json, const verify::Witness &witness) {
+  json.attribute("k", witness.k);
+  json.attributeArray("exponents", [&] {
+    for (const mpz_class &exponent : witness.exponents)
+      json.value(toHex(exponent));
+  });
+  if (witness.base)
+    json.attribute("base", toHex(*witness.base));
+  if (witness.modulus)
+    json.attribute("modulus", toHex(*witness.modulus));
+}
+
+void writeOutcome(llvm::json::OStream &json, const verify::Outcome &outcome) {
+  json.attribute("verdict", nameOf(outcome.verdict));
+  if (outcome.verdict == verify::Verdict::Proved)
+    return;
+  json.attribute("line", outcome.explanation.where.line());
+  json.attribute("reason", outcome.explanation.message);
+  if (outcome.witness)
+    json.attributeObject("witness", [&] { writeWitness(json, *outcome.witness); });
+}
+
+void printJson(const ir::Schedule &schedule, const verify::Report &report) {
+  llvm::json::OStream json(llvm::outs());
+  json.object([&] {
+    const std::string &path = schedule.source->path();
+    json.attribute("schedule", schedule.name);
+    json.attribute("file", llvm::json::isUTF8(path) ? path : llvm::json::fixUTF8(path));
+    json.attributeObject("properties", [&] {
+      for (const verify::Outcome &outcome : report.outcomes)
+        json.attributeObject(nameOf(outcome.property), [&] { writeOutcome(json, outcome); });
+    });
+    json.attribute("format_version", 1);
+  });
+  llvm::outs() << '\n';
+}
+
+void printText(const ir::Schedule &schedule, const verify::Report &report) {
+  llvm::outs() << schedule.name << '\n';
+  for (const verify::Outcome &outcome : report.outcomes) {
+    llvm::outs() << "  " << llvm::left_justify(nameOf(outcome.property), 22)
+                 << nameOf(outcome.verdict);
+    if (outcome.witness) {
+      llvm::outs() << ": " << schedule.lengthName << " = " << outcome.witness->k << ", "
+                   << schedule.exponentName << " = ";
+      llvm::ListSeparator against(" against ");
+      for (const mpz_class &exponent : outcome.witness->exponents)
+        llvm::outs() << against << toHex(exponent);
+    } else if (outcome.verdict == verify::Verdict::Proved &&
+               outcome.property == ir::Property::Uniform && schedule.leaksRounds) {
+      llvm::outs() << ", but the number of rounds leaks";
+    }
+    llvm::outs() << '\n';
+  }
+}
+
+class VerifyCommand : public Command {
+public:
+  VerifyCommand() : Command("verify", "Prove or refute what schedules claim") {}
+
+  ExitStatus run() override {
+    if (files_.empty())
+      throw Error("no schedule given", "name a file or a library schedule: atomc verify FILE");
+    const bool keepsProof = proof_.getNumOccurrences() > 0;
+    const verify::Options options{timeout_.seconds(), keepsProof};
+    ExitStatus status = ExitStatus::Done;
+    std::map<std::string, unsigned> namesakes;
+    for (const ir::Schedule &schedule : input_.loadAll(files_)) {
+      const verify::Report report = verify::verifySchedule(schedule, options);
+      if (const unsigned number = ++namesakes[schedule.name]; keepsProof)
+        writeProofFiles(proof_.getValue(),
+                        schedule.name + (number > 1 ? '-' + std::to_string(number) : ""),
+                        report.obligations);
+      for (const verify::Outcome &outcome : report.outcomes)
+        if (outcome.verdict != verify::Verdict::Proved)
+          atomc::report(outcome.explanation);
+      (json_ ? printJson : printText)(schedule, report);
+      llvm::outs().flush();
+      if (status != ExitStatus::Failed && report.status() != ExitStatus::Done)
+        status = report.status();
+    }
+    return status;
+  }
+
+private:
+  cl::list<std::string> files_{cl::Positional, cl::desc("FILE..."), cl::sub(subcommand)};
+  ScheduleInput input_{subcommand};
+  TimeoutOption timeout_{subcommand};
+  cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
+                      cl::sub(subcommand)};
+  cl::opt<std::string> proof_{"proof", cl::desc("Write each proof obligation as an SMT-LIB file"),
+                              cl::value_desc("DIR"), cl::sub(subcommand)};
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeVerifyCommand() {
+  return std::make_unique<VerifyCommand>();
+}
+
+} // namespace atomc::tool

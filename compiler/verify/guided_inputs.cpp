@@ -1,0 +1,145 @@
+#include "automaton/graph.h"
+#include "support/limits.h"
+#include "verify/candidates.h"
+
+// The shortest way to a state spells out some bits. They are laid down just behind the cursor, at a
+// length and a place that the guard allows, so a bug that needs a rare pattern, one length or one
+// position is reached without walking there.
+
+namespace atomc::verify {
+namespace {
+
+using automaton::Affine;
+using automaton::Polyhedron;
+using automaton::State;
+using automaton::Transition;
+using automaton::Whole;
+
+/// Bits by their distance from a cursor.
+using Pattern = std::map<long, bool>;
+
+std::optional<long> smallConstant(const Affine &form) {
+  if (!form.isConstant() || abs(form.constant) > limits::exponentBits)
+    return std::nullopt;
+  return static_cast<std::int64_t>(form.constant);
+}
+
+void addBits(Pattern &pattern, const std::vector<automaton::Path::KnownBit> &bits,
+             const Affine &cursor) {
+  for (const automaton::Path::KnownBit &bit : bits)
+    if (const std::optional<long> offset = smallConstant(bit.index - cursor))
+      pattern[*offset] = bit.value;
+}
+
+/// The value that the form has at some point of the region, which is then confined to it.
+std::optional<long> settle(Polyhedron &region, const Affine &form, bool highest) {
+  const auto range = region.range(form);
+  if (!range)
+    return std::nullopt;
+  const std::optional<Whole> value = highest && range->high ? range->high : range->low;
+  if (!value)
+    return std::nullopt;
+  region.addEquation(form - *value);
+  return smallConstant(*value);
+}
+
+class Guide {
+public:
+  Guide(const automaton::Automaton &automaton, const InputSink &sink)
+      : automaton_(automaton), sink_(sink) {}
+
+  bool offer() {
+    // The states are numbered breadth first, so the first way into each is a shortest one.
+    std::vector<std::optional<Pattern>> behind(automaton_.states.size());
+    for (automaton::StateId id = 0; id < behind.size(); ++id) {
+      const State &state = automaton_.states[id];
+      const Pattern before = std::move(behind[id]).value_or(Pattern());
+      for (const automaton::Hazard &hazard : state.hazards)
+        if (!aimAt(state, before, hazard.guard, hazard.bits))
+          return false;
+      for (const Transition &transition : state.transitions) {
+        if (!aimAt(state, before, transition.guard, transition.bits))
+          return false;
+        if (transition.target > id && !behind[*transition.target])
+          behind[*transition.target] = carry(state, before, transition);
+      }
+    }
+    return true;
+  }
+
+private:
+  Pattern carry(const State &from, const Pattern &before, const Transition &transition) const {
+    const State &to = automaton_.states[*transition.target];
+    Pattern after;
+    if (!to.position)
+      return after;
+    const Affine cursor = onArrival(to.position->cursor, transition);
+    if (const auto moved =
+            from.position ? smallConstant(cursor - from.position->cursor) : std::nullopt)
+      for (const auto &[offset, value] : before)
+        after[offset - *moved] = value;
+    addBits(after, transition.bits, cursor);
+    return after;
+  }
+
+  bool aimAt(const State &state, const Pattern &before, const Polyhedron &guard,
+             const std::vector<automaton::Path::KnownBit> &bits) {
+    for (const int room : {0, 3, 12}) {
+      Polyhedron region = guard;
+      const auto prefer = [&](const Affine &form) {
+        Polyhedron narrower = region;
+        narrower.add(form);
+        if (!narrower.isEmpty())
+          region = std::move(narrower);
+      };
+      const Affine cursor = state.position ? state.position->cursor : Affine();
+      const bool down =
+          state.position && state.position->head.direction == automaton::Direction::LeftToRight;
+      const long lowest = before.empty() ? 0 : std::min(0L, before.begin()->first);
+      const long highest = before.empty() ? -1 : std::max(-1L, before.rbegin()->first);
+      for (const int margin : {0, room}) {
+        prefer(cursor + Whole(lowest - margin));
+        prefer(state.length() - cursor - Whole(highest + 1 + margin));
+      }
+
+      const std::optional<long> k = settle(region, state.length(), false);
+      const std::optional<long> place = settle(region, cursor, down && room == 0);
+      if (!k || !place || *k < 1)
+        continue;
+      Pattern fixed;
+      for (const auto &[offset, value] : before)
+        fixed[*place + offset] = value;
+      for (const automaton::Path::KnownBit &bit : bits)
+        if (const std::optional<long> index = settle(region, bit.index, false))
+          fixed[*index] = bit.value;
+      if (!fill(*k, fixed))
+        return false;
+    }
+    return true;
+  }
+
+  bool fill(unsigned k, const Pattern &fixed) {
+    const mpz_class ones = (mpz_class(1) << k) - 1;
+    for (mpz_class exponent : {mpz_class(0), ones, mpz_class(random_.get_z_bits(k))}) {
+      for (const auto &[index, value] : fixed)
+        if (index >= 0 && index < k)
+          (value ? mpz_setbit : mpz_clrbit)(exponent.get_mpz_t(), index);
+      if (offered_.emplace(k, exponent).second && !sink_({k, exponent}))
+        return false;
+    }
+    return true;
+  }
+
+  const automaton::Automaton &automaton_;
+  const InputSink &sink_;
+  gmp_randclass random_{gmp_randinit_default};
+  std::set<std::pair<unsigned, mpz_class>> offered_;
+};
+
+} // namespace
+
+bool offerGuidedInputs(const automaton::Automaton &automaton, const InputSink &sink) {
+  return Guide(automaton, sink).offer();
+}
+
+} // namespace atomc::verify

@@ -1,0 +1,59 @@
+#include "verify/invariants.h"
+
+namespace atomc::verify {
+
+using automaton::Ghost;
+
+std::optional<Image> Image::of(const eval::Flow &flow, const Invariant &from,
+                               const automaton::Transition &transition) {
+  Image image{from.relations, {}, flow.cellCount(ir::Type::Element)};
+  for (const Logarithm &fact : transition.ghostFacts)
+    if (!image.relations.constrain(fact, Ghost::GhostCount))
+      return std::nullopt;
+
+  const auto input = [&](unsigned cell) -> std::optional<Polynomial> {
+    const auto shape = from.registers.find(cell);
+    if (shape == from.registers.end())
+      return std::nullopt;
+    return shape->second.substitute(
+        [&](unsigned coordinate) { return image.relations.valueOf(coordinate); });
+  };
+  image.values =
+      eval::evaluate(transition.tape, eval::Polynomials{.cells = image.cells, .input = input});
+  return image;
+}
+
+bool Image::isKnown(eval::NodeId id) const {
+  return std::ranges::all_of(values[id].terms, [&](const auto &term) {
+    return term.first.symbols.isConstant() || term.first.symbols.terms.back().first < cells;
+  });
+}
+
+bool Image::returnsPower(const eval::Tape &tape) const {
+  return tape.result &&
+         values[*tape.result] == Polynomial::term(1, relations.valueOf(Ghost::Exponent));
+}
+
+Points Image::arrival(const automaton::Transition &transition, const Shapes &shapes) const {
+  Points points{{Ghost::Exponent, relations.valueOf(Ghost::Exponent)},
+                {Ghost::Passed, relations.valueOf(Ghost::NextPassed)},
+                {Ghost::Weight, relations.valueOf(Ghost::NextWeight)}};
+  for (const auto &[cell, node] : transition.outputs) {
+    const auto shape = shapes.find(cell);
+    const bool hasLogarithm =
+        shape != shapes.end() && shape->second.terms.size() == 1 && values[node].terms.size() == 1;
+    // Without a logarithm the coordinate may be anything, which a variable of its own says.
+    points[coordinateOf(cell)] =
+        hasLogarithm ? values[node].power() : Logarithm::variable(coordinateOf(cells + cell));
+  }
+  return points;
+}
+
+Polynomial ownShape(unsigned cell, const Polynomial &term) {
+  Polynomial shape;
+  shape.add({Logarithm::variable(coordinateOf(cell)), term.terms.begin()->first.symbols},
+            term.coefficient());
+  return shape;
+}
+
+} // namespace atomc::verify

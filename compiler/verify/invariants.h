@@ -1,0 +1,67 @@
+#pragma once
+
+#include "automaton/automaton.h"
+#include "eval/polynomial.h"
+#include "verify/prover.h"
+#include "verify/relations.h"
+
+/// What the registers hold in each control state.
+///
+/// A register is a sum of terms c * m^L. Each L is an affine form over coordinates: the ghosts, and
+/// the logarithm of each register that has a single term. Affine relations tie the coordinates
+/// together. That covers polynomials in the ghosts, and also buckets and signed digits, where only
+/// a product of registers is known.
+namespace atomc::verify {
+
+using eval::Polynomial;
+
+inline unsigned coordinateOf(unsigned cell) {
+  return automaton::GhostCount + cell;
+}
+
+/// By cell. Nothing is known of a register that is absent.
+using Shapes = std::map<unsigned, Polynomial>;
+
+struct Invariant {
+  Shapes registers;
+  Relations relations;
+};
+
+/// By state. A state that no run reaches has none.
+using Invariants = std::vector<std::optional<Invariant>>;
+
+/// What a transition computes from a state's invariant.
+struct Image {
+  /// The state's relations, and the transition's facts about the ghosts.
+  Relations relations;
+  /// For each node of the tape, over the free coordinates.
+  std::vector<Polynomial> values;
+  unsigned cells = 0;
+
+  /// Nothing if the facts contradict the invariant.
+  static std::optional<Image> of(const eval::Flow &flow, const Invariant &from,
+                                 const automaton::Transition &transition);
+
+  /// Whether the value involves nothing that is unknown, or known to this transition alone.
+  bool isKnown(eval::NodeId id) const;
+  bool returnsPower(const eval::Tape &tape) const;
+  /// The target's coordinates, for registers of the given shapes.
+  Points arrival(const automaton::Transition &transition, const Shapes &shapes) const;
+};
+
+/// For a single term, its shape: the same with the register's own coordinate as its logarithm.
+Polynomial ownShape(unsigned cell, const Polynomial &term);
+
+/// Guesses each state's shapes from random walks through the automaton.
+std::vector<std::optional<Shapes>> guessShapes(const automaton::Automaton &automaton,
+                                               const Deadline &deadline);
+
+/// Drops the guesses that some transition breaks, and finds the relations that all keep.
+Invariants inferInvariants(const automaton::Automaton &automaton, const Deadline &deadline);
+
+/// Has Z3 check that every transition keeps the invariants, and each equality that an Image shows
+/// of a result, a `check`, or the operands of `*` or `inv`. Only this step is trusted.
+void confirmInvariants(const automaton::Automaton &automaton, const Invariants &invariants,
+                       Prover &prover);
+
+} // namespace atomc::verify

@@ -1,0 +1,116 @@
+#include "verify/refuter.h"
+
+#include "eval/valid_exponent.h"
+
+#include <bit>
+
+namespace atomc::verify {
+namespace {
+
+using ir::Property;
+
+constexpr std::size_t maxViewsKept = 8;
+constexpr std::size_t shorteningEffort = 2000000;
+
+bool needsTwoRuns(Property property) {
+  return property != Property::Safe && property != Property::Correct;
+}
+
+/// Removes `count` bits from `from` up, or only clears them.
+void cut(eval::Input &input, unsigned from, unsigned count, bool remove) {
+  const mpz_class low = input.exponent & ((mpz_class(1) << from) - 1);
+  input.exponent = (input.exponent >> (from + count) << (remove ? from : from + count)) | low;
+  input.k -= remove ? count : 0;
+}
+
+} // namespace
+
+Trial Refuter::trial(const eval::Input &input, const Deadline &deadline) {
+  Trial result{input, eval::run(flow_, input, deadline)};
+  spent_ += 16 + result.run.tape.nodes.size() + result.run.tape.branches.size();
+  return result;
+}
+
+std::optional<Refuter::Inputs> Refuter::suspects(Property property, const Trial &latest,
+                                                 const Deadline &deadline) {
+  if (!needsTwoRuns(property)) {
+    const auto refute = property == Property::Safe ? refuteSafe : refuteCorrect;
+    return refute(flow_.schedule(), latest) ? std::optional(Inputs{latest.input}) : std::nullopt;
+  }
+  const std::optional<View> view = viewOf(property, latest, deadline);
+  if (!view)
+    return std::nullopt;
+  if (property == Property::SafeErrors)
+    spent_ += view->size() * view->size() / 8;
+  const unsigned rounds = flow_.schedule().leaksRounds ? latest.run.tape.rounds() : 0;
+  std::map<View, mpz_class> &views = seen_[{property, latest.input.k, rounds}];
+  for (const auto &[earlier, exponent] : views)
+    if (tellApart(earlier, *view))
+      return Inputs{{latest.input.k, exponent}, latest.input};
+  if (views.size() < maxViewsKept)
+    views.emplace(*view, latest.input.exponent);
+  return std::nullopt;
+}
+
+std::optional<Refutation> Refuter::replay(Property property, const Inputs &inputs,
+                                          const Deadline &deadline) {
+  const Trial first = trial(inputs.front(), deadline);
+  if (needsTwoRuns(property))
+    return refuteWithPair(property, flow_, first, trial(inputs.back(), deadline), deadline);
+  return (property == Property::Safe ? refuteSafe : refuteCorrect)(flow_.schedule(), first);
+}
+
+/// Delta debugging, after Zeller and Hildebrandt: removes, then clears, ever smaller runs of bits.
+void Refuter::shorten(Property property, Inputs inputs, const Deadline &deadline) {
+  for (const bool remove : {true, false}) {
+    const std::size_t limit = spent_ + shorteningEffort;
+    for (unsigned count = std::bit_floor(inputs.front().k); count > 0; count /= 2)
+      for (unsigned from = 0; from + count <= inputs.front().k && spent_ < limit;) {
+        Inputs smaller = inputs;
+        for (eval::Input &input : smaller)
+          cut(input, from, count, remove);
+        const bool changed = remove ? smaller.front().k > 0
+                                    : smaller.front().exponent != inputs.front().exponent ||
+                                          smaller.back().exponent != inputs.back().exponent;
+        std::optional<Refutation> still =
+            changed ? replay(property, smaller, deadline) : std::nullopt;
+        if (still) {
+          found_.insert_or_assign(property, std::move(*still));
+          inputs = std::move(smaller);
+        }
+        from += still && remove ? 0 : count;
+      }
+  }
+}
+
+void Refuter::search(const std::function<bool(const InputSink &)> &offer, bool shortestFirst,
+                     std::size_t effort, const Deadline &deadline) {
+  const std::size_t limit = spent_ + effort;
+  const auto sink = [&](eval::Input input) {
+    if (!shortestFirst)
+      input.exponent =
+          eval::findValidExponent(flow_.schedule(), input.k, input.exponent).value_or(0);
+    deadline.enforce();
+    const Trial latest = trial(input, deadline);
+    for (const Property property : std::set(open_)) {
+      const std::optional<Inputs> inputs = suspects(property, latest, deadline);
+      std::optional<Refutation> refutation =
+          inputs ? replay(property, *inputs, deadline) : std::nullopt;
+      if (!refutation)
+        continue;
+      found_.emplace(property, std::move(*refutation));
+      close(property);
+      if (!shortestFirst)
+        shorten(property, *inputs, deadline);
+    }
+    return !open_.empty() && spent_ < limit;
+  };
+  try {
+    if (!open_.empty())
+      offer(sink);
+  } catch (const GaveUp &) {
+    return; // What was found by then stands.
+  }
+}
+
+} // namespace atomc::verify

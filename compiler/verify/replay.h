@@ -1,0 +1,40 @@
+#pragma once
+
+#include "eval/run.h"
+#include "verify/verify.h"
+
+/// Judges concrete runs. Every refutation comes from here, whatever suggested the input.
+namespace atomc::verify {
+
+struct Refutation {
+  Witness witness;
+  Diagnostic explanation;
+};
+
+/// An input, and what the interpreter made of it.
+struct Trial {
+  eval::Input input;
+  eval::Run run;
+};
+
+/// Such as `k = 2, d = 0x1`.
+std::string describe(const ir::Schedule &schedule, const eval::Input &input);
+
+std::optional<Refutation> refuteSafe(const ir::Schedule &schedule, const Trial &trial);
+std::optional<Refutation> refuteCorrect(const ir::Schedule &schedule, const Trial &trial);
+
+/// What `uniform`, `square_distinguisher` or `safe_errors` lets an attacker see of a run.
+using View = std::vector<bool>;
+
+/// Nothing if the property says nothing of this run, or the run is too long to examine.
+std::optional<View> viewOf(ir::Property property, const Trial &trial, const Deadline &deadline);
+
+/// Whether two views of runs that the property compares tell them apart.
+bool tellApart(const View &first, const View &second);
+
+/// For two runs with the same k.
+std::optional<Refutation> refuteWithPair(ir::Property property, const eval::Flow &flow,
+                                         const Trial &first, const Trial &second,
+                                         const Deadline &deadline);
+
+} // namespace atomc::verify

@@ -1,0 +1,131 @@
+#include "eval/polynomial.h"
+#include "eval/residues.h"
+#include "ir/walk.h"
+#include "support/number.h"
+#include "verify/replay.h"
+
+namespace atomc::verify {
+namespace {
+
+using End = eval::Run::End;
+
+Witness witnessOf(const eval::Input &input, const eval::Residues &residues) {
+  return {input.k, {input.exponent}, residues.base, residues.modulus};
+}
+
+std::string withValues(const ir::Schedule &schedule, const eval::Input &input,
+                       const eval::Residues &residues) {
+  return "with " + describe(schedule, input) + ", " + schedule.baseName + " = " +
+         residues.base.get_str() + " and the modulus " + residues.modulus.get_str();
+}
+
+/// Moduli in which an operand of `inv` may share a factor with the modulus, though the base does
+/// not.
+std::vector<eval::Residues> suspectsForInverse(const eval::Tape &tape) {
+  const std::vector<eval::Polynomial> values =
+      eval::evaluate(tape, eval::Polynomials{.cells = 1U << 30, .maxTerms = 8});
+  std::vector<eval::Residues> suspects;
+  const auto suspect = [&](const mpz_class &modulus, int base) {
+    if (modulus > 1 && gcd(modulus, base) == 1)
+      suspects.push_back({.modulus = modulus, .base = base, .unsetIsZero = true});
+  };
+  for (const eval::Node &node : tape.nodes) {
+    if (node.kind != eval::Node::Kind::Invert || values[node.left.node].isUnit())
+      continue;
+    for (const int modulus : {3, 5, 7, 11, 13})
+      for (int base = 1; base < modulus; ++base)
+        suspect(modulus, base);
+    // Modulo its own value at some base, the operand is zero.
+    for (const int base : {1, 2}) {
+      mpq_class value;
+      for (const auto &[monomial, coefficient] : values[node.left.node].terms)
+        if (const mpz_class power = monomial.power.constant.get_num();
+            monomial.symbols.isZero() && (base == 1 || abs(power) < 1024))
+          value += base == 1   ? coefficient
+                   : power < 0 ? mpq_class(coefficient >> -power.get_si())
+                               : mpq_class(coefficient << power.get_si());
+      if (const mpz_class whole = abs(value.get_num()); whole != 0)
+        suspect(whole >> mpz_scan1(whole.get_mpz_t(), 0), base);
+    }
+    if (suspects.size() > 200)
+      break;
+  }
+  return suspects;
+}
+
+std::optional<Refutation> wrongAt(const ir::Schedule &schedule, const Trial &trial,
+                                  eval::Residues residues) {
+  const eval::Tape &tape = trial.run.tape;
+  const std::vector<mpz_class> values = eval::evaluate(tape, residues);
+  if (residues.nonUnit)
+    return std::nullopt;
+  const auto refutation = [&](SourceRange where, const std::string &message,
+                              const std::string &seen, const std::string &hint) {
+    return Refutation{witnessOf(trial.input, residues),
+                      {where, message, hint, {withValues(schedule, trial.input, residues) + seen}}};
+  };
+  for (const eval::Tape::Check &check : tape.checks)
+    if (values[check.left] != values[check.right])
+      return refutation(check.stmt->where, "this check fails without any fault",
+                        ", it compares " + values[check.left].get_str() + " with " +
+                            values[check.right].get_str(),
+                        "a check must hold in every run that has no fault");
+  const mpz_class expected = residues.power(trial.input.exponent);
+  if (trial.run.failed || values[*tape.result] == expected)
+    return std::nullopt;
+
+  eval::Residues zeroed = residues;
+  zeroed.unsetIsZero = true;
+  const bool readsUnset = eval::evaluate(tape, zeroed)[*tape.result] != values[*tape.result];
+  return refutation(schedule.body.back().where,
+                    "the result is not " + schedule.baseName + " ** " + schedule.exponentName,
+                    ", it is " + values[*tape.result].get_str() + " and should be " +
+                        expected.get_str(),
+                    readsUnset ? "it depends on a register that was never set, which holds anything"
+                               : "follow the schedule by hand with this exponent");
+}
+
+} // namespace
+
+std::string describe(const ir::Schedule &schedule, const eval::Input &input) {
+  return schedule.lengthName + " = " + std::to_string(input.k) + ", " + schedule.exponentName +
+         " = " + toHex(input.exponent);
+}
+
+std::optional<Refutation> refuteSafe(const ir::Schedule &schedule, const Trial &trial) {
+  const eval::Run &run = trial.run;
+  if (run.end == End::Unsafe)
+    return Refutation{{trial.input.k, {trial.input.exponent}},
+                      {run.violation.where,
+                       run.violation.what,
+                       "a schedule must be safe for every exponent that 'requires' lets through",
+                       {"with " + describe(schedule, trial.input)}}};
+  if (run.end != End::Returned || run.tape.count(eval::Node::Kind::Invert) == 0)
+    return std::nullopt;
+  for (eval::Residues &residues : suspectsForInverse(run.tape)) {
+    eval::evaluate(run.tape, residues);
+    if (residues.nonUnit)
+      return Refutation{witnessOf(trial.input, residues),
+                        {run.tape.nodes[*residues.nonUnit].expr->where,
+                         "this inverts an element that has no inverse",
+                         "only a product of powers of " + schedule.baseName +
+                             " and of 2 is sure to have one; a sum or an unset register may be 0",
+                         {withValues(schedule, trial.input, residues)}}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Refutation> refuteCorrect(const ir::Schedule &schedule, const Trial &trial) {
+  if (trial.run.end != End::Returned)
+    return std::nullopt;
+  std::optional<Refutation> found = wrongAt(schedule, trial, eval::Residues::generic());
+  if (!found && schedule.algebra == ir::Algebra::Group)
+    return std::nullopt;
+  // Small numbers read better, and a literal may happen to be a multiple of the large prime.
+  for (const int modulus : {1000003, 101})
+    if (auto small = wrongAt(schedule, trial, {.modulus = modulus, .base = 5}))
+      return small;
+  return found;
+}
+
+} // namespace atomc::verify

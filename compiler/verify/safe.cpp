@@ -1,0 +1,31 @@
+#include "ir/walk.h"
+#include "verify/properties.h"
+
+namespace atomc::verify {
+
+Attempt proveSafe(Model &model) {
+  const automaton::Automaton &automaton = model.automaton();
+  for (const automaton::State &state : automaton.states)
+    if (!state.hazards.empty()) {
+      const eval::Violation &violation = state.hazards.front().violation;
+      return Stuck{violation.where, "after " + automaton.describe(state) +
+                                        ", it could not be ruled out that " + violation.what};
+    }
+  if (Attempt stuck = proveTermination(automaton, model.prover()))
+    return stuck;
+  if (!ir::usesInverse(model.schedule()))
+    return std::nullopt;
+
+  return forEachImage(
+      model,
+      [&](automaton::StateId id, const automaton::Transition &transition,
+          const Image &image) -> Attempt {
+        for (const eval::Node &node : transition.tape.nodes)
+          if (node.kind == eval::Node::Kind::Invert && !image.values[node.left.node].isUnit())
+            return Stuck{node.expr->where, "after " + automaton.describe(automaton.states[id]) +
+                                               ", this operand is not known to be a unit"};
+        return std::nullopt;
+      });
+}
+
+} // namespace atomc::verify

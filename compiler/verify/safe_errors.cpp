@@ -1,0 +1,25 @@
+#include "verify/fault_flow.h"
+#include "verify/properties.h"
+
+namespace atomc::verify {
+
+Attempt proveSafeErrors(Model &model) {
+  FaultFlow faults(model);
+  Answers answers;
+  forEachImage(model,
+               [&](automaton::StateId, const automaton::Transition &transition, const Image &) {
+                 auto &list = answers[&transition];
+                 for (eval::NodeId id = 0; id < transition.tape.nodes.size(); ++id) {
+                   if (!transition.tape.nodes[id].isOperation())
+                     continue;
+                   const FaultOutcomes outcomes = faults.follow(transition, id);
+                   list.emplace_back(id, !outcomes.mayGoUnnoticed ? Answer::No
+                                         : outcomes.mayBeNoticed  ? Answer::Varies
+                                                                  : Answer::Yes);
+                 }
+                 return std::nullopt;
+               });
+  return proveSameAnswers(model, answers, "a fault in this operation goes unnoticed");
+}
+
+} // namespace atomc::verify

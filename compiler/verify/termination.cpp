@@ -1,0 +1,146 @@
+#include "automaton/graph.h"
+#include "verify/properties.h"
+
+// A lexicographic ranking, one component at a time: find a counter that, with an offset for each
+// state, no transition of the component raises. A transition that lowers it while it is bounded
+// from below is taken only finitely often, so remove those and go on with what is left.
+
+namespace atomc::verify {
+namespace {
+
+using automaton::Affine;
+using automaton::Edge;
+using automaton::Whole;
+
+/// A rank may be bounded by a multiple of k, which a run never changes.
+constexpr std::int64_t lengthMultiple = std::int64_t{1} << 32;
+
+class Ranker {
+public:
+  Ranker(const automaton::Automaton &automaton, const Deadline &deadline)
+      : automaton_(automaton), deadline_(deadline) {}
+
+  /// The edges of the component that a run may take for ever, after one rank has been applied.
+  std::optional<std::vector<Edge>> thin(const std::vector<Edge> &edges) {
+    for (const Affine &rank : candidates(edges))
+      if (std::optional<std::vector<Edge>> rest = thinBy(rank, edges))
+        return rest;
+    return std::nullopt;
+  }
+
+  std::set<automaton::Lemma> lemmas;
+
+private:
+  std::vector<Affine> candidates(const std::vector<Edge> &edges) const {
+    std::vector<Affine> counters{Affine()};
+    for (const auto &[quantity, value] : automaton_.states[edges.front().source].quantities) {
+      const auto isLive = [&, quantity = quantity](const Edge &edge) {
+        return automaton_.states[edge.source].quantities.contains(quantity);
+      };
+      if (quantity != automaton::lengthQuantity && !value.isConstant() &&
+          std::ranges::all_of(edges, isLive))
+        counters.push_back(Affine::variable(quantity));
+    }
+    std::vector<Affine> ranks;
+    for (const Affine &a : counters)
+      for (const Affine &b : counters)
+        if (a != b)
+          ranks.push_back(a - b);
+    return ranks;
+  }
+
+  Affine change(const Affine &rank, const Edge &edge) const {
+    return onArrival(automaton_.states[*edge.transition->target].inSymbols(rank),
+                     *edge.transition) -
+           automaton_.states[edge.source].inSymbols(rank);
+  }
+
+  /// Offsets under which no edge raises the rank, by Bellman and Ford's relaxation.
+  std::optional<std::map<automaton::StateId, Whole>> offsetsFor(const std::vector<Edge> &edges,
+                                                                const std::vector<Whole> &rises) {
+    std::map<automaton::StateId, Whole> offsets;
+    for (const Edge &edge : edges)
+      offsets[edge.source] = 0;
+    for (std::size_t round = 0; round <= offsets.size(); ++round) {
+      deadline_.enforce();
+      bool moved = false;
+      for (std::size_t at = 0; at < edges.size(); ++at) {
+        const Whole most = offsets[edges[at].source] - rises[at];
+        if (Whole &offset = offsets[*edges[at].transition->target]; offset > most) {
+          offset = most;
+          moved = true;
+        }
+      }
+      if (!moved)
+        return offsets;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::vector<Edge>> thinBy(const Affine &rank, const std::vector<Edge> &edges) {
+    std::vector<Whole> rises;
+    for (const Edge &edge : edges) {
+      const auto range = ranges_.range(edge.transition->guard, change(rank, edge));
+      if (range && !range->high)
+        return std::nullopt;
+      rises.push_back(range ? *range->high : Whole(-1));
+    }
+    if (std::ranges::min(rises) >= 0)
+      return std::nullopt;
+    const auto offsets = offsetsFor(edges, rises);
+    if (!offsets)
+      return std::nullopt;
+
+    std::vector<Edge> rest;
+    std::set<automaton::Lemma> needed;
+    for (std::size_t at = 0; at < edges.size(); ++at) {
+      const Edge &edge = edges[at];
+      const automaton::State &source = automaton_.states[edge.source];
+      const Whole allowance = offsets->at(edge.source) - offsets->at(*edge.transition->target);
+      const Affine fall = allowance - change(rank, edge);
+      const Affine height = source.inSymbols(rank).plus(Whole(lengthMultiple), source.length());
+      const auto range = ranges_.range(edge.transition->guard, height);
+      if (rises[at] < allowance && (!range || range->low)) {
+        needed.insert(
+            {edge.transition->guard, {fall - 1, height - (range ? *range->low : Whole(0))}});
+      } else {
+        needed.insert({edge.transition->guard, {fall}});
+        rest.push_back(edge);
+      }
+    }
+    if (rest.size() == edges.size())
+      return std::nullopt;
+    lemmas.merge(needed);
+    return rest;
+  }
+
+  const automaton::Automaton &automaton_;
+  const Deadline &deadline_;
+  automaton::RangeCache ranges_;
+};
+
+} // namespace
+
+Attempt proveTermination(const automaton::Automaton &automaton, Prover &prover) {
+  Ranker ranker(automaton, prover.deadline());
+  std::vector<std::vector<Edge>> waiting = cyclicComponents(innerEdges(automaton));
+  while (!waiting.empty()) {
+    const std::vector<Edge> component = std::move(waiting.back());
+    waiting.pop_back();
+    const std::optional<std::vector<Edge>> rest = ranker.thin(component);
+    if (!rest) {
+      const automaton::State &state = automaton.states[component.front().source];
+      return Stuck{automaton.flow->steps()[state.control.step].stmt->values[0].where,
+                   "no counter was found that brings this loop to an end from " +
+                       automaton.describe(state)};
+    }
+    for (std::vector<Edge> &inner : cyclicComponents(*rest))
+      waiting.push_back(std::move(inner));
+  }
+  prover.confirm("termination",
+                 "no transition raises its rank, and those that lower it are bounded",
+                 ranker.lemmas);
+  return std::nullopt;
+}
+
+} // namespace atomc::verify

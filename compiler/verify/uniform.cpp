@@ -1,0 +1,37 @@
+#include "ir/secrecy.h"
+#include "ir/walk.h"
+#include "verify/lockstep.h"
+#include "verify/properties.h"
+
+namespace atomc::verify {
+namespace {
+
+std::vector<const ir::Stmt *> secretTests(const ir::Schedule &schedule, ir::Secrecy::Flow flow) {
+  const ir::Secrecy secrecy(schedule, flow);
+  std::vector<const ir::Stmt *> tests;
+  ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
+    if (secrecy.hasSecretTest(stmt))
+      tests.push_back(&stmt);
+  });
+  return tests;
+}
+
+/// Whether every test is a function of k, but that of one atomic loop, which runs once. Its number
+/// of rounds then fixes every branch, and the total fixes that number.
+bool onlyRoundsAreSecret(const ir::Schedule &schedule) {
+  const auto tests = secretTests(schedule, ir::Secrecy::Flow::DataAndControl);
+  return tests.size() == 1 && tests[0]->kind == ir::Stmt::Kind::AtomicWhile &&
+         std::ranges::any_of(schedule.body, [&](const ir::Stmt &top) { return &top == tests[0]; });
+}
+
+} // namespace
+
+Attempt proveUniform(Model &model) {
+  const ir::Schedule &schedule = model.schedule();
+  if (secretTests(schedule, ir::Secrecy::Flow::Data).empty() ||
+      (schedule.leaksRounds && onlyRoundsAreSecret(schedule)))
+    return std::nullopt;
+  return proveLockstep(model, [](const auto &, const auto &) { return std::nullopt; });
+}
+
+} // namespace atomc::verify
