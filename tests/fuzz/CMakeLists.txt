@@ -1,0 +1,7 @@
+# Not built by default. In a build folder of its own:
+#   CXX=clang++-19 CXXFLAGS=-fsanitize=fuzzer-no-link,address,undefined cmake -B build-fuzz
+#   cmake --build build-fuzz --target fuzz_schedule_reader
+#   mkdir corpus && build-fuzz/bin/fuzz_schedule_reader -max_total_time=60 corpus schedules
+add_executable(fuzz_schedule_reader EXCLUDE_FROM_ALL schedule_reader.cpp)
+target_link_libraries(fuzz_schedule_reader PRIVATE atomc_sema)
+target_link_options(fuzz_schedule_reader PRIVATE -fsanitize=fuzzer)
