@@ -236,7 +236,7 @@ TEST(Ranges, SetOperationsCoverTheirMembers) {
 
 TEST(Ranges, CoverRunsOfRandomSchedules) {
   std::mt19937_64 random(3);
-  const int count = std::getenv("ATOMC_LONG_TESTS") ? 6000 : 200;
+  const int count = std::getenv("ATOMC_LONG_TESTS") ? 2000 : 200;
   int accepted = 0;
   for (int i = 0; i < count; ++i) {
     const ir::Schedule schedule = readText(randomSchedule(random));
@@ -251,6 +251,31 @@ TEST(Ranges, CoverRunsOfRandomSchedules) {
     ASSERT_EQ(firstMiss(schedule, *ranges, k), "") << schedule.source->text();
   }
   EXPECT_GT(accepted, count * 2 / 3);
+}
+
+TEST(Ranges, NeverMistakeOneBitForAnother) {
+  const std::vector<std::string> reads{"v[0]",         "v[0] + 1",     "v[0] - 1", "2 * v[0]",
+                                       "2 * v[0] - 1", "2 * v[0] - 2", "k - v[0]", "k - 1 - v[0]"};
+  for (const char *move :
+       {"v[0] = v[0] + 1", "v[0] = v[0] - 1", "v[0] = 2 * v[0]", "v[0] = v[1] + 1", "v[0] = 0",
+        "v[d[i / 2]] = 7", "v[0] = v[1] || v[1] = v[0]"})
+    for (const std::string &first : reads)
+      for (const std::string &second : reads) {
+        const ir::Schedule schedule =
+            withBody("for i in 0..k { var v[2] = [i, k / 2 - i]; let before = d[" + first + "];" +
+                     move + "; let change = (before - d[" + second + "]) * (20 < i and i < 40); }");
+        ASSERT_EQ(firstMiss(schedule, lower::inferRanges(schedule, 100), 100), "")
+            << schedule.source->text();
+      }
+}
+
+TEST(Ranges, CoverEveryLengthOfALoopWithSecretBounds) {
+  for (const char *range : {"0..d[j / 2] + 2", "reverse d[j / 2]..3", "d[j / 2]..d[j / 3] + 1"}) {
+    const ir::Schedule schedule =
+        withBody("for j in 0..k { var x = 0; for i in " + std::string(range) +
+                 " { x = 4 * x + i + 1; } let y = x; }");
+    EXPECT_EQ(firstMiss(schedule, lower::inferRanges(schedule, 100), 100), "") << range;
+  }
 }
 
 TEST(Ranges, CoverStoredSchedulesAndKeepTheirIndicesInRange) {

@@ -20,9 +20,9 @@ public:
     return join(
         {"schedule s(m: ring, d: secret bits[k]) -> ring computes m ** d may fail ",
          oneOf({"", "", "requires d[k - 1] == 1", "requires d[0] or d[1] requires not d[2]"}),
-         "{ matrix M = [[0, 1, -3], [2, 70, 1]]; reg R[2] = [1, m];\n"
-         "var x = 0; var y = k - 1; var z = 1; var v[3] = [0, 1, 2];\n",
-         statements(3), "return R[0]; }\n"});
+         "{ matrix M = [[0, 1, -3], [2, 70, 1]]; reg R[2] = [1, m];\n",
+         "var x = 0; var y = k - 1; var z = 1; var v[3] = [0, 1, 2];\n", longArray(), statements(3),
+         "return R[0]; }\n"});
   }
 
 private:
@@ -33,6 +33,14 @@ private:
     for (const std::string &part : parts)
       text += part;
     return text;
+  }
+
+  /// Too long for the range analysis to follow each element.
+  static std::string longArray() {
+    std::string text = "var w[70] = [";
+    for (int i = 0; i < 70; ++i)
+      text += std::to_string(i % 4) + ',';
+    return text + "];\n";
   }
 
   unsigned below(std::size_t bound) { return random_() % bound; }
@@ -63,7 +71,7 @@ private:
     case 3:
       return join({"M[", inner(), " & 1][", inner(), " % 3]"});
     case 4:
-      return join({"v[", inner(), " % 3]"});
+      return join({oneOf({"v[", "v[", "w["}), inner(), " % 3]"});
     case 5:
     case 6:
       return join({inner(), oneOf({" + ", " - "}), inner()});
@@ -90,7 +98,8 @@ private:
   }
 
   std::string assignment() {
-    const std::string place = oneOf({"x", "y", "z", "v[0]", "v[1]", "v[z % 3]", "v[d[y]]"});
+    const std::string place =
+        oneOf({"x", "y", "z", "v[0]", "v[1]", "v[z % 3]", "v[d[y]]", "w[d[x]]"});
     return join({place, " = ", below(2) ? join({place, oneOf({" + ", " - "})}) : "", "(",
                  integer(below(3)), ")"});
   }
