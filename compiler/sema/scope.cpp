@@ -5,9 +5,9 @@
 
 namespace atomc::sema {
 
-void Scope::declare(Symbol symbol) {
+void Scope::declare(const Symbol &symbol) {
   const SourceRange where = symbol.where;
-  const auto [entry, added] = visible_.try_emplace(where.text(), std::move(symbol));
+  const auto [entry, added] = visible_.try_emplace(where.text(), symbol);
   if (!added)
     throw Error(where,
                 quote(where.text()) + " is already declared, on line " +

@@ -21,7 +21,7 @@ struct Symbol {
 class Scope {
 public:
   /// Throws Error if the name is taken.
-  void declare(Symbol symbol);
+  void declare(const Symbol &symbol);
   /// Throws Error if the name is not visible.
   const Symbol &find(SourceRange name) const;
 

@@ -140,12 +140,29 @@ std::optional<Diagnostic> unfinished(const Mismatch &mismatch) {
   return std::nullopt;
 }
 
+/// After an item of a list, a comma or the closing bracket is missing, and not another item.
+std::optional<Diagnostic> unclosedList(const Mismatch &mismatch, SourceRange where) {
+  const std::string_view rule = mismatch.rule;
+  const std::string_view previous = mismatch.previous.text();
+  if (!mismatch.expected.empty() || mismatch.ruleStart.begin == mismatch.found.begin ||
+      (rule != "file" && rule != "initializer" && rule != "expression") || previous == "," ||
+      previous == "(" || previous == "[")
+    return std::nullopt;
+  const std::string closer = rule == "initializer" ? "']'" : "')'";
+  return Diagnostic{where, "expected ',' or " + closer + ", found " + describeFound(mismatch),
+                    "put a comma between two items, and " + closer + " after the last"};
+}
+
 std::string hintFor(const Mismatch &mismatch) {
+  if (mismatch.rule == "name" && mismatch.previous.text() == "for")
+    return formOf("forLoop").hint;
+  if (mismatch.rule == "name" && mismatch.previous.text() == "[")
+    return "the length is a name, as in 'bits[k]'; --exponent-bits gives it a value";
   if (mismatch.rule == "assignment")
     if (const std::optional<std::string> hint = hintForAssignment(mismatch))
       return *hint;
   if (mismatch.expected == "{")
-    return std::string("the body of a loop or a branch needs braces");
+    return "the body of a loop or a branch needs braces";
   if (mismatch.rule == "expression" && mismatch.expected == ":")
     return "a selection is written 'condition ? a : b'";
   if (mismatch.rule == "expression" && mismatch.expected == ")")
@@ -175,6 +192,12 @@ Diagnostic explain(const Mismatch &mismatch) {
   const std::string found = ", found " + describeFound(mismatch);
   if (mismatch.rule == "header")
     return {where, "expected a clause or '{'" + found, clauseForms};
+  if (const std::optional<Diagnostic> diagnostic = unclosedList(mismatch, where))
+    return *diagnostic;
+  if (mismatch.rule == "statement" && mismatch.previous.text() == "atomic")
+    return {where, "expected 'while'" + found, formOf("atomicLoop").hint};
+  if (mismatch.rule == "statement" && mismatch.previous.text() == "fail")
+    return {where, "expected 'if'" + found, "a failure is written 'fail if CONDITION;'"};
   const bool choice = mismatch.expected.empty() || mismatch.expected == "}";
   return {where,
           "expected " + (choice ? formOf(mismatch.rule).wanted : quote(mismatch.expected)) + found,
