@@ -26,7 +26,7 @@ Effects transfer(std::uint16_t opcode, bool stores, Addressing addressing, int o
   return {.addressing = addressing,
           .stores = stores,
           .pointer = pointer,
-          .offset = static_cast<std::int8_t>(offset),
+          .offset = static_cast<std::int16_t>(offset),
           .registers = stores ? 0 : destination(opcode)};
 }
 
@@ -90,7 +90,7 @@ Effects groupNine(std::uint16_t opcode) {
   if (kind < 12) // cbi, sbic, sbi, sbis
     return {.addressing = Addressing::Port,
             .stores = kind % 2 == 0,
-            .offset = static_cast<std::int8_t>(opcode >> 3 & 31)};
+            .offset = static_cast<std::int16_t>(opcode >> 3 & 31)};
   return writes(pair(0)); // mul
 }
 

@@ -26,7 +26,7 @@ struct Effects {
   bool stores = false;
   std::uint8_t bytes = 1;
   std::uint8_t pointer = 0;
-  std::int8_t offset = 0;
+  std::int16_t offset = 0;
   /// A bit for each general register that it writes.
   std::uint32_t registers = 0;
 };
