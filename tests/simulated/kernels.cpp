@@ -83,14 +83,12 @@ TEST_P(Kernels, MatchGmpAtLargeSizes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Simulated, Kernels,
-                         testing::Combine(testing::Values<std::string>("avr", "cortex-m0",
-                                                                       "cortex-m4"),
+                         testing::Combine(testing::ValuesIn(chipNames),
                                           testing::Values(Optimize::Speed, Optimize::Size)),
                          [](const auto &instance) {
-                           std::string name = std::get<std::string>(instance.param);
-                           std::ranges::replace(name, '-', '_');
                            const bool speed = std::get<Optimize>(instance.param) == Optimize::Speed;
-                           return name + (speed ? "_speed" : "_size");
+                           return identifierFor(std::get<std::string>(instance.param)) +
+                                  (speed ? "_speed" : "_size");
                          });
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "tests/simulated/simulation.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace atomc::test {
@@ -12,11 +13,11 @@ std::string simulatorPath(const target::Target &target) {
 }
 
 std::string link(const target::Target &target, const ScratchFolder &folder,
-                 const std::string &fileName, const std::string &source) {
+                 const Simulation::Writer &writeSources) {
   const target::Microcontroller &chip = *target.microcontroller;
-  folder.write(fileName, source);
-  std::vector<std::string> command{chip.compiler,         "-Os", "-nostdlib",
-                                   folder.path(fileName), "-o",  folder.path("image.elf")};
+  writeSources(folder);
+  std::vector<std::string> command = folder.sources();
+  command.insert(command.begin(), {chip.compiler, "-Os", "-o", folder.path("image.elf")});
   command.insert(command.end(), chip.compilerFlags.begin(), chip.compilerFlags.end());
   command.insert(command.end(), chip.imageFlags.begin(), chip.imageFlags.end());
   runOrThrow(command);
@@ -34,9 +35,20 @@ bool canSimulate(const target::Target &target) {
   return target.microcontroller && std::filesystem::exists(simulatorPath(target));
 }
 
+std::string identifierFor(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+Simulation::Simulation(const target::Target &target, const Writer &writeSources,
+                       const std::vector<std::string> &simulatorOptions)
+    : client_(simulatorPath(target), link(target, folder_, writeSources), simulatorOptions) {}
+
 Simulation::Simulation(const target::Target &target, const std::string &fileName,
                        const std::string &source, const std::vector<std::string> &simulatorOptions)
-    : client_(simulatorPath(target), link(target, folder_, fileName, source), simulatorOptions) {}
+    : Simulation(
+          target, [&](const ScratchFolder &folder) { folder.write(fileName, source); },
+          simulatorOptions) {}
 
 SimulatedKernels::SimulatedKernels(const target::Target &target, unsigned bits,
                                    target::Optimize optimize,

@@ -9,10 +9,19 @@ namespace atomc::test {
 bool longTests();
 bool canSimulate(const target::Target &target);
 
-/// One source file, linked by the target's cross compiler and loaded in its simulator.
+inline const std::vector<std::string> chipNames{"avr", "cortex-m0", "cortex-m4"};
+/// A target's name as a part of a test's.
+std::string identifierFor(std::string name);
+
+/// Sources, linked by the target's cross compiler and loaded in its simulator.
 class Simulation {
 public:
-  /// `fileName` tells C from assembly.
+  using Writer = std::function<void(const ScratchFolder &)>;
+
+  /// Of every .c and .S file that the writer leaves in the folder.
+  Simulation(const target::Target &target, const Writer &writeSources,
+             const std::vector<std::string> &simulatorOptions = {});
+  /// Of one file. `fileName` tells C from assembly.
   Simulation(const target::Target &target, const std::string &fileName, const std::string &source,
              const std::vector<std::string> &simulatorOptions = {});
 
