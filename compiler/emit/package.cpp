@@ -40,7 +40,8 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .locateStores = settings.target->microcontroller.has_value(),
           .indicesInRange = settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
           .declassify = declassifyFor(schedule, settings),
-          .validExponent = *valid};
+          .validExponent = *valid,
+          .markedLoop = settings.markedLoop};
 }
 
 void checkStack(std::uint64_t stackBytes, const Settings &settings) {

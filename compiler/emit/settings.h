@@ -31,6 +31,8 @@ struct Settings {
   std::optional<std::uint64_t> maxStackBytes;
   /// The verdict on each claim of the schedule.
   std::map<ir::Property, verify::Verdict> verdicts;
+  /// As lower::Options::markedLoop.
+  const ir::Stmt *markedLoop = nullptr;
 
   // Only for the record.
   bool allowUnproved = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/schedule.h"
 #include "target/target.h"
 
 #include <gmpxx.h>
@@ -47,6 +48,8 @@ struct Options {
   Declassify declassify = Declassify::Nothing;
   /// Meets `requires`, and stands in for an exponent that does not.
   mpz_class validExponent;
+  /// For traces: a loop whose body starts and ends with a call of `declassify` that marks the place.
+  const ir::Stmt *markedLoop = nullptr;
 
   unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
   unsigned exponentBytes() const { return (exponentBits + 7) / 8; }

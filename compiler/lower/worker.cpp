@@ -38,6 +38,7 @@ private:
   Word declassify(const Integer &condition, Test test);
   Word reveal(const Integer &condition);
   void lowerBlock(const ir::Block &block);
+  void lowerBody(const ir::Stmt &loop);
   void lowerStatement(const ir::Stmt &stmt);
   void lowerAssign(const ir::Stmt &stmt);
   void lowerFor(const ir::Stmt &stmt);
@@ -142,6 +143,16 @@ void Worker::lowerBlock(const ir::Block &block) {
     lowerStatement(stmt);
 }
 
+void Worker::lowerBody(const ir::Stmt &loop) {
+  const auto mark = [&] {
+    if (&loop == options_.markedLoop)
+      declassify(integers_.constant(1), Test::Mark);
+  };
+  mark();
+  lowerBlock(loop.body);
+  mark();
+}
+
 void Worker::lowerAssign(const ir::Stmt &stmt) {
   std::vector<std::tuple<ir::VariableId, Index, Integer>> stores;
   std::vector<const ir::Expr *> places;
@@ -187,7 +198,7 @@ void Worker::lowerFor(const ir::Stmt &stmt) {
     };
     const Word value = stmt.reverse ? step(Op::Subtract) : position.word;
     expressions_.bind(stmt.variable, integers_.fromWord(value, inside, start.secret));
-    lowerBlock(stmt.body);
+    lowerBody(stmt);
     if (!stmt.reverse)
       step(Op::Add);
   });
@@ -205,7 +216,7 @@ void Worker::lowerAtomicWhile(const ir::Stmt &stmt) {
       declassify(integers_.constant(1), Test::Round);
     }
     if (!condition.word.is(0))
-      lowerBlock(stmt.body);
+      lowerBody(stmt);
   });
   expressions_.forgetVariables();
 }

@@ -18,7 +18,8 @@ struct WorkerParameters {
 };
 
 /// What `declassify` is given when a test holds. Counting the first kind counts the rounds.
-enum class Test : std::uint8_t { Round = 1, Other = 2 };
+/// A Mark is no test: see Options::markedLoop.
+enum class Test : std::uint8_t { Round = 1, Other = 2, Mark = 3 };
 
 inline std::string declassifySymbol(const Options &options) {
   return options.name + "_declassify";
