@@ -25,6 +25,7 @@ add_subdirectory(verify)
 add_subdirectory(lower)
 add_subdirectory(emit)
 add_subdirectory(run)
+add_subdirectory(trace)
 
 add_subdirectory(audit)
 

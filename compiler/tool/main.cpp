@@ -3,6 +3,7 @@
 #include "tool/command.h"
 #include "tool/compile_command.h"
 #include "tool/run_command.h"
+#include "tool/trace_command.h"
 #include "tool/verify_command.h"
 
 #include <llvm/Support/raw_ostream.h>
@@ -18,6 +19,7 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
   commands.push_back(makeRunCommand());
   commands.push_back(makeCompileCommand());
   commands.push_back(makeAuditCommand());
+  commands.push_back(makeTraceCommand());
   return commands;
 }
 

@@ -1,0 +1,208 @@
+#include "trace/record.h"
+
+#include "eval/valid_exponent.h"
+#include "lower/worker.h"
+#include "run/simulated.h"
+#include "support/wording.h"
+#include "targets/simulator/image.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/Endian.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Process.h>
+
+#include <cmath>
+#include <numbers>
+#include <random>
+
+namespace atomc::trace {
+namespace {
+
+/// Random numbers that are the same with every standard library.
+class Chance {
+public:
+  explicit Chance(std::uint64_t seed) : engine_(seed) {}
+
+  mpz_class bits(unsigned count) {
+    mpz_class number;
+    for (unsigned i = 0; i < count; ++i)
+      if (engine_() >> 63)
+        mpz_setbit(number.get_mpz_t(), i);
+    return number;
+  }
+
+  /// A unit, since a schedule may invert its base.
+  mpz_class unit(const mpz_class &modulus) {
+    for (;;)
+      if (const mpz_class base = bits(mpz_sizeinbase(modulus.get_mpz_t(), 2) + 32) % modulus;
+          gcd(base, modulus) == 1)
+        return base;
+  }
+
+  /// By the method of Box and Muller.
+  double gaussian() {
+    const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+private:
+  double uniform() { return std::ldexp(static_cast<double>(engine_() >> 11), -53); }
+
+  std::mt19937_64 engine_;
+};
+
+Recording drawInputs(const ir::Schedule &schedule, const emit::Settings &settings,
+                     const Experiment &experiment, Chance &chance) {
+  const unsigned k = settings.exponentBits;
+  const auto drawExponent = [&] {
+    // If none will do, labelling the rounds says so.
+    return eval::findValidExponent(schedule, k, chance.bits(k)).value_or(0);
+  };
+  const mpz_class topBit = mpz_class(1) << (settings.modulusBits - 1);
+  Recording recording{experiment.modulus.value_or(chance.bits(settings.modulusBits) | topBit | 1)};
+  for (unsigned i = 0; i < experiment.traces; ++i)
+    recording.traces.push_back({experiment.base ? *experiment.base : chance.unit(recording.modulus),
+                                experiment.exponent ? *experiment.exponent : drawExponent()});
+  return recording;
+}
+
+/// The little-endian numbers in a file that the simulator wrote.
+template <class Number> class NumberFile {
+public:
+  explicit NumberFile(const std::string &path) {
+    auto buffer = llvm::MemoryBuffer::getFile(path, false, /*RequiresNullTerminator=*/false);
+    if (!buffer)
+      throw Error("cannot read '" + path + "': " + buffer.getError().message(), "");
+    buffer_ = std::move(*buffer);
+  }
+
+  std::size_t size() const { return buffer_->getBufferSize() / sizeof(Number); }
+  Number operator[](std::size_t index) const {
+    return llvm::support::endian::read<Number>(buffer_->getBufferStart() + index * sizeof(Number),
+                                               llvm::endianness::little);
+  }
+
+private:
+  std::unique_ptr<llvm::MemoryBuffer> buffer_;
+};
+
+class Recorder {
+public:
+  Recorder(const emit::Package &package, const Experiment &experiment)
+      : package_(package), experiment_(experiment), program_(package),
+        image_(simulator::Image::read(program_.image().path())) {}
+
+  /// Those that the rounds so far have taken.
+  const std::vector<Path> &paths() const { return paths_; }
+
+  /// Fills in the samples and the rounds.
+  void capture(Trace &trace, const mpz_class &modulus, const std::vector<Label> &labels,
+               Chance &chance) {
+    simulator::Call call = program_.prepare({trace.base, trace.exponent, modulus});
+    call.countArgument = static_cast<std::uint8_t>(lower::Test::Mark);
+    call.leakage = {folder_.path() / "samples", experiment_.model, folder_.path() / "addresses"};
+    call.progressEvery = share() + 1;
+    const simulator::Outcome outcome =
+        program_.perform(call, [&](const simulator::Progress &) { refuseLength(); });
+    if (const int status = program_.interpret(outcome).status)
+      throw Error({.message = "the generated function returned the error " + std::to_string(status),
+                   .hint = "'atomc run' explains it for the same inputs"},
+                  ExitStatus::Failed);
+
+    const NumberFile<std::uint16_t> levels(call.leakage->path);
+    trace.samples.reserve(levels.size());
+    for (std::size_t i = 0; i < levels.size(); ++i)
+      trace.samples.push_back(
+          static_cast<float>(levels[i] + experiment_.noise * chance.gaussian()));
+
+    const std::vector<std::uint64_t> &marks = outcome.positions.at(*package_.interface.declassify);
+    if (marks.size() != 2 * labels.size())
+      throw std::logic_error("the compiled code and the interpreter run different rounds");
+    const Addresses addresses(*call.leakage->addressPath);
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      Round &round = trace.rounds.emplace_back(Round{{marks[2 * i], marks[2 * i + 1]}, labels[i]});
+      if (round.label.value != Label::none)
+        round.path = numberOf(pathOf(round.stretch, addresses));
+    }
+  }
+
+private:
+  using Addresses = NumberFile<std::uint32_t>;
+
+  Path pathOf(Stretch round, const Addresses &addresses) const {
+    // A round starts as the driver calls its mark.
+    const simulator::Symbol *driver = image_.functionAt(addresses[round.begin - 1]);
+    const simulator::Symbol *mark = image_.functionAt(addresses[round.begin]);
+    Path path;
+    bool calling = false;
+    for (std::size_t i = round.begin; i < round.end; ++i) {
+      const simulator::Symbol *function = image_.functionAt(addresses[i]);
+      const bool called = function != driver && function != mark;
+      if (!called || !calling)
+        path.push_back({addresses[i], 0, called ? shortName(function->name) : driverName});
+      calling = called;
+      ++path.back().samples;
+    }
+    return path;
+  }
+
+  std::size_t numberOf(const Path &path) {
+    const auto [entry, isNew] = pathNumbers_.try_emplace(path, paths_.size());
+    if (isNew)
+      paths_.push_back(path);
+    return entry->second;
+  }
+
+  std::size_t share() const { return mostSamples / experiment_.traces; }
+
+  std::string shortName(llvm::StringRef symbol) const {
+    if (symbol.consume_front(package_.settings.name + "_"))
+      symbol.consume_front("rt_");
+    return symbol.str();
+  }
+
+  [[noreturn]] void refuseLength() const {
+    throw Error("a trace has more than " + std::to_string(share()) +
+                    " samples, and the limit for " +
+                    countOf(experiment_.traces, "trace", "traces together") + " is " +
+                    std::to_string(mostSamples),
+                "lower --traces, --exponent-bits or --bits");
+  }
+
+  const emit::Package &package_;
+  const Experiment &experiment_;
+  run::SimulatedProgram program_;
+  simulator::Image image_;
+  emit::TemporaryFolder folder_;
+  std::vector<Path> paths_;
+  std::map<Path, std::size_t> pathNumbers_;
+};
+
+} // namespace
+
+Recording record(const ir::Schedule &schedule, emit::Settings settings,
+                 const Experiment &experiment) {
+  Chance chance(experiment.seed);
+  Recording recording = drawInputs(schedule, settings, experiment, chance);
+  const unsigned k = settings.exponentBits;
+  const ir::Stmt &loop = chooseLoop(schedule, k, recording.traces[0].exponent, experiment.loopLine);
+  recording.loopLine = loop.where.line();
+  settings.markedLoop = &loop;
+  const emit::Package package = emit::makePackage(schedule, settings);
+  Recorder recorder(package, experiment);
+
+  const bool showProgress = llvm::sys::Process::StandardErrIsDisplayed();
+  const auto eraseProgress =
+      llvm::make_scope_exit([&] { llvm::errs() << (showProgress ? "\r\033[K" : ""); });
+  for (unsigned i = 0; i < experiment.traces; ++i) {
+    if (showProgress)
+      llvm::errs() << "\rrecording trace " << i + 1 << " of " << experiment.traces;
+    Trace &trace = recording.traces[i];
+    recorder.capture(trace, recording.modulus, labelRounds(schedule, k, trace.exponent, loop),
+                     chance);
+  }
+  recording.alignment = align(recorder.paths());
+  return recording;
+}
+
+} // namespace atomc::trace

@@ -1,0 +1,1 @@
+atomc_gtest(trace_tests statistics.cpp USES atomc_trace)
