@@ -17,6 +17,7 @@ Layout::Layout(const target::Target &target, const target::Runtime &runtime)
       laneBytes(runtime.laneLimbs * limbBits / 8), validOffset(runtime.validLimb * limbBits / 8),
       alignment(limbBits / 8),
       tablesInFlash(target.microcontroller && target.microcontroller->separateFlash),
+      byteProduct(target.microcontroller ? target.microcontroller->byteProduct : ""),
       runtimePrefix(runtime.prefix) {
   if (target.portable) {
     const unsigned otherLimbs = runtime.contextLimbs - 2 * runtime.limbs;

@@ -19,6 +19,8 @@ struct Layout {
   unsigned alignment = 1;
   /// Whether tables need instructions of their own to be read.
   bool tablesInFlash = false;
+  /// As in target::Microcontroller.
+  std::string byteProduct;
   std::string runtimePrefix;
 
   Layout(const target::Target &target, const target::Runtime &runtime);

@@ -1,9 +1,11 @@
 #include "emit/llvm_module.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <stdexcept>
@@ -25,8 +27,6 @@ llvm::Instruction::BinaryOps opcodeOf(Op op) {
     return llvm::Instruction::Add;
   case Op::Subtract:
     return llvm::Instruction::Sub;
-  case Op::Multiply:
-    return llvm::Instruction::Mul;
   case Op::And:
     return llvm::Instruction::And;
   case Op::Or:
@@ -65,6 +65,7 @@ private:
   void allocateObjects();
 
   llvm::Value *valueOf(const Word &word);
+  llvm::Value *multiply(llvm::Value *left, llvm::Value *right);
   llvm::Value *pointer(const Address &address);
   llvm::Value *argument(const Argument &argument);
   llvm::Value *call(const std::string &symbol, llvm::Type *result,
@@ -134,6 +135,45 @@ llvm::Value *FunctionBuilder::valueOf(const Word &word) {
   return word.isConstant ? builder_.getIntN(word.bits, word.value) : words_.at(word.value);
 }
 
+llvm::Value *FunctionBuilder::multiply(llvm::Value *left, llvm::Value *right) {
+  if (layout_.byteProduct.empty())
+    return builder_.CreateMul(left, right);
+  // A longer shift takes more instructions than the product.
+  if (const auto *factor = llvm::dyn_cast<llvm::ConstantInt>(right);
+      factor && factor->getValue().isPowerOf2() && factor->getZExtValue() <= 4)
+    return builder_.CreateShl(left, factor->getValue().logBase2());
+
+  llvm::Type *type = left->getType();
+  llvm::Type *byte = builder_.getInt8Ty();
+  auto *product = llvm::InlineAsm::get(
+      llvm::FunctionType::get(llvm::StructType::get(byte, byte), {byte, byte}, false),
+      layout_.byteProduct, "=r,=r,r,r", true);
+  const auto byteOf = [&](llvm::Value *value, unsigned index) -> llvm::Value * {
+    const llvm::KnownBits known = llvm::computeKnownBits(value, module_.getDataLayout());
+    if (known.extractBits(8, 8 * index).isZero())
+      return nullptr;
+    return builder_.CreateTrunc(builder_.CreateLShr(value, 8 * index), byte);
+  };
+  const unsigned bytes = type->getIntegerBitWidth() / 8;
+  llvm::Value *sum = llvm::ConstantInt::get(type, 0);
+  for (unsigned i = 0; i < bytes; ++i) {
+    for (unsigned j = 0; i + j < bytes; ++j) {
+      llvm::Value *first = byteOf(left, i);
+      llvm::Value *second = first ? byteOf(right, j) : nullptr;
+      if (!second)
+        continue;
+      llvm::Value *halves = builder_.CreateCall(product, {first, second});
+      llvm::Value *term = builder_.CreateZExt(builder_.CreateExtractValue(halves, 0), type);
+      if (i + j + 1 < bytes) {
+        llvm::Value *high = builder_.CreateZExt(builder_.CreateExtractValue(halves, 1), type);
+        term = builder_.CreateOr(term, builder_.CreateShl(high, 8));
+      }
+      sum = builder_.CreateAdd(sum, builder_.CreateShl(term, 8 * (i + j)));
+    }
+  }
+  return sum;
+}
+
 llvm::Value *FunctionBuilder::pointer(const Address &address) {
   llvm::Value *array = objects_[address.object];
   if (!address.index && address.offset == 0)
@@ -145,7 +185,7 @@ llvm::Value *FunctionBuilder::pointer(const Address &address) {
     offset = address.offset == 0 ? index : builder_.CreateAdd(index, offset);
   }
   if (const unsigned stride = address.asBytes ? 1 : layout_.cellBytes(object); stride > 1)
-    offset = builder_.CreateMul(offset, size(stride));
+    offset = multiply(offset, size(stride));
   if (address.located)
     return call(*program_.locate, builder_.getPtrTy(),
                 {array, size(layout_.bytesOf(object)), offset});
@@ -219,6 +259,8 @@ llvm::Value *FunctionBuilder::compute(const Step &step) {
     return builder_.CreateZExtOrTrunc(operand(0), type);
   case Op::SignExtend:
     return builder_.CreateSExt(operand(0), type);
+  case Op::Multiply:
+    return multiply(operand(0), operand(1));
   case Op::Barrier:
     return builder_.CreateCall(
         llvm::InlineAsm::get(llvm::FunctionType::get(type, {type}, false), "", "=r,0", true),

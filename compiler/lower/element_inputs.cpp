@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "lower/elements.h"
+#include "lower/unset.h"
 #include "support/number.h"
 
 namespace atomc::lower {
@@ -26,6 +27,7 @@ template <class Visit> void forEachLoopBody(const ir::Block &block, const Visit 
 } // namespace
 
 void Elements::prepare(ObjectId baseBytes) {
+  readWhileUnset_ = findReadWhileUnset(schedule_, options_.exponentBits);
   builder_.callRuntime("from_bytes", {pointerTo(base_), pointerTo({baseBytes}), context_});
   // A conversion multiplies, and would be an operation of the loop that nobody wrote.
   forEachLoopBody(schedule_.body, [&](const ir::Block &body) {
@@ -35,8 +37,7 @@ void Elements::prepare(ObjectId baseBytes) {
         convertLiteral(literals_[expr.value] = {addElements("literal")}, expr.value);
     });
     ir::forEachStmt(body, [&](const ir::Stmt &stmt) {
-      if (stmt.kind == ir::Stmt::Kind::Declare && stmt.values.empty() &&
-          schedule_.variables[stmt.variable].type() == ir::Type::Element)
+      if (stmt.kind == ir::Stmt::Kind::Declare && readWhileUnset_.contains(stmt.variable))
         makeArbitrary(arbitrary_[stmt.variable] = {addElements("arbitrary")}, stmt.variable);
     });
   });

@@ -81,7 +81,7 @@ void Elements::declare(const ir::Stmt &declaration) {
   const ir::Variable &variable = schedule_.variables[declaration.variable];
   const ObjectId array = addElements("reg_" + variable.name, variable.size());
   registers_[declaration.variable] = array;
-  if (declaration.values.empty())
+  if (readWhileUnset_.contains(declaration.variable))
     return fillUnset(declaration.variable);
   for (unsigned cell = 0; cell < declaration.values.size(); ++cell) {
     const Place place{array, indexOver(integers_.constant(cell))};
@@ -96,12 +96,13 @@ Elements::Destination Elements::destinationOf(const Place &place) {
   return Value{cells_.destinationOf(place.array, index), false, index.secret};
 }
 
-Elements::Value Elements::read(const Place &place) {
+Elements::Value Elements::read(const Place &place, const Destination &destination) {
   const Index &index = place.index;
   if (cells_.isDirect(index.value))
     return {cells_.addressOf(place.array, index.value), false, index.value.secret};
 
-  Value result = acquire();
+  const bool apart = destination && destination->address.object != place.array;
+  Value result = apart ? *destination : acquire();
   const unsigned first = index.choices.front();
   if (index.isSparse(0)) {
     copy(result, {{place.array, first}});
@@ -274,7 +275,7 @@ Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &dest
     return result;
   }
   case ir::Op::Load:
-    return read({registers_.at(expr.variable), expressions_.indexOf(expr)});
+    return read({registers_.at(expr.variable), expressions_.indexOf(expr)}, destination);
   case ir::Op::Select:
     return select(expr, destination);
   case ir::Op::Add:

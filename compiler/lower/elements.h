@@ -61,7 +61,7 @@ private:
   void fillUnset(ir::VariableId variable);
 
   Destination destinationOf(const Place &place);
-  Value read(const Place &place);
+  Value read(const Place &place, const Destination &destination);
   void write(const Place &place, const Value &value);
   bool mayRead(const ir::Expr &value, const ir::Expr &place) const;
 
@@ -87,6 +87,7 @@ private:
   std::optional<ObjectId> lane_;
   Address base_;
   std::map<ir::VariableId, ObjectId> registers_;
+  std::set<ir::VariableId> readWhileUnset_;
   /// What was converted once because a loop needs it: literals, and values for unset registers.
   std::map<mpz_class, Address> literals_;
   std::map<ir::VariableId, Address> arbitrary_;

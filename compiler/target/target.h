@@ -71,6 +71,9 @@ struct Microcontroller {
   bool exactCycles = false;
   /// Whether flash is an address space of its own, which ordinary loads do not reach.
   bool separateFlash = false;
+  /// Where LLVM's own multiplication is not to be trusted: inline assembly that puts the low and
+  /// high bytes of $2 * $3 in $0 and $1.
+  std::string byteProduct;
 };
 
 struct Target {

@@ -83,8 +83,7 @@ CodeOptions::CodeOptions(cl::SubCommand &subcommand)
              cl::value_desc("1|2"), cl::sub(subcommand)),
       arithmetic_("arith", cl::desc("The modular arithmetic"), cl::value_desc("montgomery"),
                   cl::init("montgomery"), cl::sub(subcommand)),
-      timeout_("timeout", cl::desc("The time allowed for the proof"), cl::value_desc("SECONDS"),
-               cl::init(verify::Options().timeoutSeconds), cl::sub(subcommand)),
+      timeout_(subcommand),
       allowUnproved_("allow-unproved", cl::desc("Go on, with a warning, if a claim is not proved"),
                      cl::sub(subcommand)) {}
 
@@ -94,8 +93,6 @@ Job CodeOptions::read() const {
     throw Error("no schedule given", "name a file, or a schedule of the library");
   if (arithmetic_ != "montgomery")
     throw Error("there is no arithmetic " + quote(arithmetic_), "the only one is 'montgomery'");
-  if (!(timeout_ > 0))
-    throw Error("--timeout must be a positive number of seconds", "for example, --timeout 60");
 
   const target::Target &target = target::findTarget(target_);
   emit::Settings settings{
@@ -122,7 +119,8 @@ Job CodeOptions::read() const {
 
 void CodeOptions::admit(Job &job) const {
   const std::exception_ptr exceeded = findExceededLimit(job);
-  const double seconds = exceeded ? std::min<double>(timeout_, briefProofSeconds) : timeout_;
+  const double seconds =
+      exceeded ? std::min(timeout_.seconds(), briefProofSeconds) : timeout_.seconds();
   const verify::Report verdicts = verify::verifySchedule(job.schedule, {.timeoutSeconds = seconds});
   // A refutation says more than a limit does: a runaway integer is often a symptom.
   if (exceeded && (verdicts.status() != ExitStatus::Failed || allowUnproved_))

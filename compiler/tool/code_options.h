@@ -2,6 +2,7 @@
 
 #include "emit/package.h"
 #include "tool/schedule_input.h"
+#include "tool/timeout_option.h"
 
 namespace atomc::tool {
 
@@ -40,7 +41,7 @@ private:
   Text optimize_;
   Text lanes_;
   Text arithmetic_;
-  llvm::cl::opt<double> timeout_;
+  TimeoutOption timeout_;
   llvm::cl::opt<bool> allowUnproved_;
 };
 

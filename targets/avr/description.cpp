@@ -5,6 +5,10 @@
 
 namespace atomc::target {
 
+/// LLVM 19 may reload a far stack slot between a `mul` and the copy of its result. That saves the
+/// status register in r0, where the product is.
+constexpr const char *byteProduct = "mul\t$2, $3\n\tmov\t$0, r0\n\tmov\t$1, r1\n\tclr\tr1";
+
 Target avrTarget() {
   return {.name = "avr",
           .triple = "avr",
@@ -20,7 +24,8 @@ Target avrTarget() {
                                              .simulator = "atomc-sim-avr",
                                              .simulatorPackage = "libsimavr-dev",
                                              .exactCycles = true,
-                                             .separateFlash = true},
+                                             .separateFlash = true,
+                                             .byteProduct = byteProduct},
           .generateStackWipe = avr::generateStackWipe};
 }
 
