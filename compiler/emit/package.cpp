@@ -12,6 +12,8 @@ namespace {
 
 /// The usual stack of a main thread.
 constexpr std::uint64_t hostStackBytes = 8 << 20;
+/// The largest object that a 16-bit pointer into flash can span in C.
+constexpr std::uint64_t separateFlashBytes = 32767;
 
 lower::Declassify declassifyFor(const ir::Schedule &schedule, const Settings &settings) {
   const verify::Verdict uniform = settings.verdictOn(ir::Property::Uniform);
@@ -64,17 +66,27 @@ void checkStack(std::uint64_t stackBytes, const Settings &settings) {
                 hint);
 }
 
-/// A larger frame is refused before a code generator sees it.
-std::uint64_t addressableBytes(const target::Target &target) {
-  return target.microcontroller ? target.microcontroller->ramBytes * 4 : hostStackBytes;
-}
-
-std::uint64_t arrayBytes(const lower::Function &worker, const Layout &layout) {
+std::uint64_t bytesIn(lower::Object::Storage storage, const lower::Function &worker,
+                      const Layout &layout) {
   std::uint64_t bytes = 0;
   for (const lower::Object &object : worker.objects)
-    if (object.used && object.storage == lower::Object::Storage::Frame)
+    if (object.used && object.storage == storage)
       bytes += layout.bytesOf(object);
   return bytes;
+}
+
+/// Refuses what a code generator could not address, before one sees it.
+void checkAddressable(const lower::Function &worker, const Layout &layout,
+                      const Settings &settings) {
+  const auto &chip = settings.target->microcontroller;
+  const std::uint64_t arrays = bytesIn(lower::Object::Storage::Frame, worker, layout);
+  if (arrays > (chip ? chip->ramBytes * 4 : hostStackBytes))
+    checkStack(arrays, settings);
+  const std::uint64_t tables = bytesIn(lower::Object::Storage::Table, worker, layout);
+  if (layout.tablesInFlash && tables > separateFlashBytes)
+    throw Error("the tables need " + std::to_string(tables) + " bytes of flash, and '" +
+                    settings.target->name + "' can read " + std::to_string(separateFlashBytes),
+                "use smaller matrices");
 }
 
 const char *extensionOf(Form form) {
@@ -122,8 +134,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                                           .anyLimbSize = target.portable});
   const Layout layout(target, runtime);
   const lower::Function &worker = program.functions.front();
-  if (const std::uint64_t bytes = arrayBytes(worker, layout); bytes > addressableBytes(target))
-    checkStack(bytes, settings);
+  checkAddressable(worker, layout, settings);
   const std::string runtimeHeader = name + "_rt.h";
   Driver driver = settings.form == Form::C ? emitC(program, layout, name, runtimeHeader)
                                            : emitThroughLlvm(program, layout, settings);
