@@ -64,6 +64,8 @@ struct Layout {
   std::uint32_t stackBytes = 0;
   std::uint32_t buffers = 0;
   std::uint32_t buffersEnd = 0;
+  /// Buffers begin at multiples of this, with at least as much unmapped memory between them.
+  std::uint32_t bufferSpacing = 0;
   std::uint32_t unknownBufferBytes = 0;
   /// The return address of the audited call.
   std::uint32_t exit = 0;

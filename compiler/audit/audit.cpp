@@ -1,3 +1,4 @@
+#include "audit/environment.h"
 #include "audit/scenario.h"
 
 namespace atomc::audit {
@@ -13,6 +14,8 @@ Report auditImage(const std::string &path, const Request &request) {
   if (request.scenarios.empty() || std::ranges::any_of(request.scenarios, &Scenario::empty))
     throw Error("the audit was given no function", "");
   const Image image = readImage(path);
+  for (const std::string &name : request.requiredFunctions)
+    functionAddress(image, name);
   Report report{.target = image.architecture->target};
   for (const Scenario &scenario : request.scenarios)
     auditScenario(image, request, scenario, report);

@@ -58,11 +58,16 @@ struct Request {
   /// `array + offset`. A store at a secret address must go through a pointer that it returned, and
   /// is taken to stay within those bytes.
   std::string locator;
+  /// Functions whose `int` result is the status that the audited function returns. Compilers leave
+  /// copies of it behind, which are no leftovers. A branch on it is still a finding.
+  std::vector<std::string> statusFunctions;
   /// Whether a secret left on the stack or in a register is a finding.
   bool checkLeftovers = true;
   /// Variables of the image that hold secrets, and those that hold their initial, public values.
   std::vector<std::string> secretSymbols;
   std::vector<std::string> publicSymbols;
+  /// A helper that the image lacks is taken to be unused, unless it is listed here.
+  std::vector<std::string> requiredFunctions;
   std::uint64_t stepLimit = 500'000'000;
 };
 
@@ -112,6 +117,9 @@ struct Report {
   /// "clean", "unknown" or "leak".
   const char *verdict() const;
 };
+
+/// A request with no scenario yet, which knows the helpers of the generated function NAME.
+Request requestForGenerated(const std::string &name);
 
 /// Audits a linked ELF file, whose header tells the target. A bad file or symbol is an Error.
 Report auditImage(const std::string &path, const Request &request);

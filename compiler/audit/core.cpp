@@ -17,6 +17,8 @@ Core::Core(const Image &image, Policy policy)
   for (const auto &function : {policy_.declassifier, policy_.locator})
     if (function)
       decoder_.at(*function).watched = true;
+  if (!policy_.statusFunctions.empty())
+    statusLabel_ = secrets.labelFor("status, before it is returned");
 }
 
 void Core::enter(std::uint32_t function) {
@@ -181,8 +183,21 @@ void Core::returnTo(std::uint32_t address) {
   next_ = address;
   smear_ = {};
   for (std::size_t depth = callers_.size(); depth-- > 0;)
-    if (callers_[depth].returnAddress == address)
+    if (callers_[depth].returnAddress == address) {
+      labelResultOf(callers_[depth].callee);
       return callers_.resize(depth);
+    }
+}
+
+void Core::labelResultOf(std::uint32_t function) {
+  if (std::ranges::count(policy_.statusFunctions, function) == 0)
+    return;
+  for (unsigned part = 0; part < chip_.pointerBytes / chip_.registerBytes; ++part) {
+    const unsigned index = chip_.resultRegister(chip_.pointerBytes) + part;
+    const Value value = get(index);
+    if (secrets.behind(value.labels) != 0)
+      set(index, {value.bits, value.unknown, statusLabel_});
+  }
 }
 
 void Core::jumpThrough(Value codePointer) {
@@ -200,12 +215,12 @@ void Core::call(std::uint32_t address) {
   // Compilers also use call instructions to reserve stack and to jump far.
   if (address != returnAddress && image_.startsFunction(address)) {
     if (state_.replay(address))
-      return;
+      return labelResultOf(address);
     state_.beginRecording(address, returnAddress);
     // Helpers for switch tables return elsewhere, and leave their entry behind.
     while (!callers_.empty() && callers_.back().stackPointer <= stackPointer)
       callers_.pop_back();
-    callers_.push_back({current_->address, returnAddress, stackPointer});
+    callers_.push_back({current_->address, returnAddress, stackPointer, address});
   }
   next_ = address;
   if (chip_.enter)

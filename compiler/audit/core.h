@@ -30,6 +30,7 @@ struct CallSite {
   std::uint32_t address = 0;
   std::uint32_t returnAddress = 0;
   std::uint32_t stackPointer = 0;
+  std::uint32_t callee = 0;
 };
 
 /// All that tells one path from another.
@@ -43,6 +44,7 @@ struct Snapshot {
 struct Policy {
   std::optional<std::uint32_t> declassifier;
   std::optional<std::uint32_t> locator;
+  std::vector<std::uint32_t> statusFunctions;
   bool secretAddresses = false;
   std::uint64_t stepLimit = ~std::uint64_t{0};
 };
@@ -117,6 +119,8 @@ public:
   std::uint32_t lastAddress() const { return current_->address; }
   /// The last instruction that stored an unknown value in this cell.
   std::optional<std::uint32_t> writerOf(std::uint32_t cell) const;
+  /// The label that a status gets in place of its secrets; 0 if no function gives one.
+  Labels statusLabel() const { return statusLabel_; }
   Memory &memory() { return state_.memory; }
   const Image &image() const { return image_; }
   const Architecture &chip() const { return chip_; }
@@ -146,6 +150,7 @@ private:
   std::uint32_t knownAddress(Value value, Finding::Kind kind, const std::string &use);
   std::uint32_t codeAddress(Value codePointer);
   void returnTo(std::uint32_t address);
+  void labelResultOf(std::uint32_t function);
 
   /// The index of the first of these cells; nothing if they are not RAM.
   std::optional<std::uint32_t> cellsAt(std::uint32_t address, std::uint32_t bytes);
@@ -173,6 +178,7 @@ private:
   /// For each finding, its position and the secrets that it names.
   std::map<std::pair<Finding::Kind, std::uint32_t>, std::pair<std::size_t, Labels>> reported_;
   Smear smear_;
+  Labels statusLabel_ = 0;
   /// For each cell, one more than `writerOf`.
   std::vector<std::uint32_t> writers_;
 };

@@ -67,12 +67,14 @@ Value Core::loadConstant(Value address, unsigned bytes) {
   if (!address.known())
     return loadUnknown(address, bytes, true);
   const auto constants = image_.constantsAt(address.bits);
-  if (constants.size() < bytes)
+  if (constants.empty())
     outsideMemory("reads", address.bits);
-  std::uint32_t bits = 0;
+  // GCC reads a short constant as a whole word, even at the end of its section.
+  Value value;
   for (unsigned index = 0; index < bytes; ++index)
-    bits |= std::uint32_t{constants[index]} << 8 * index;
-  return constant(bits);
+    value = value | (index < constants.size() ? constant(constants[index]) : unknownValue(8))
+                        << 8 * index;
+  return value;
 }
 
 Value Core::loadUnknown(Value address, unsigned bytes, bool constantsOnly) {

@@ -3,8 +3,7 @@
 namespace atomc::audit {
 namespace {
 
-/// Buffers begin at multiples of this, with at least as much unmapped memory between them.
-constexpr std::uint32_t bufferSpacing = 256;
+constexpr std::uint32_t maxBufferBytes = 1 << 20;
 /// The size of a data space that is apart from the code.
 constexpr std::uint32_t dataSpaceBytes = 0x10000;
 
@@ -52,13 +51,13 @@ Environment::Environment(Core &core, const Request &request, const Scenario &sce
 void Environment::addBuffer(const Argument &argument) {
   const Layout &layout = core_.chip().layout;
   const std::uint32_t size = argument.number != 0 ? argument.number : layout.unknownBufferBytes;
-  if (std::uint64_t{nextBuffer_} + size > layout.buffersEnd)
+  if (size > maxBufferBytes || std::uint64_t{nextBuffer_} + size > layout.buffersEnd)
     throw Error("the buffer '" + argument.name + "' does not fit beside the others",
                 "give the buffers their true sizes");
   const bool secret = argument.kind != Argument::Kind::PublicBuffer;
   buffers_[argument.name] = core_.memory().addRegion(
       nextBuffer_, size, unknownCell(secret ? core_.secrets.labelFor(argument.name) : 0));
-  nextBuffer_ += (size + 2 * bufferSpacing - 1) / bufferSpacing * bufferSpacing;
+  nextBuffer_ += ((size - 1) / layout.bufferSpacing + 2) * layout.bufferSpacing;
 }
 
 /// A variable may hold anything by the time of the call, so it is secret. Where constants must be

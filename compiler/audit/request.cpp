@@ -60,6 +60,12 @@ std::string toString(const Argument &argument) {
 
 } // namespace
 
+Request requestForGenerated(const std::string &name) {
+  return {.declassifier = name + "_declassify",
+          .locator = name + "_locate",
+          .statusFunctions = {name + "_run_schedule", name + "_run_setup"}};
+}
+
 std::vector<Argument> parseArguments(std::string_view text) {
   std::vector<Argument> arguments;
   std::set<std::string> names;
@@ -95,6 +101,7 @@ json::Value toJson(const Request &request) {
                       {"scenarios", std::move(scenarios)},
                       {"declassifier", request.declassifier},
                       {"locator", request.locator},
+                      {"status_functions", request.statusFunctions},
                       {"secret_addresses", request.secretAddresses}};
 }
 
@@ -128,6 +135,7 @@ Request requestFromJson(const json::Value &json) {
   if (version == 0 || !object.map("scenarios", request.scenarios) ||
       !object.map("declassifier", request.declassifier) ||
       !object.map("locator", request.locator) ||
+      !object.map("status_functions", request.statusFunctions) ||
       !object.map("secret_addresses", request.secretAddresses))
     throw Error("the manifest is damaged: " + llvm::toString(root.getError()), "compile again");
   return request;

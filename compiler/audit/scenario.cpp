@@ -27,8 +27,13 @@ std::optional<std::uint32_t> trustedFunction(const Image &image, const std::stri
 }
 
 Policy policyOf(const Image &image, const Request &request) {
+  std::vector<std::uint32_t> statusFunctions;
+  for (const std::string &name : request.statusFunctions)
+    if (const auto address = trustedFunction(image, name))
+      statusFunctions.push_back(*address);
   return {.declassifier = trustedFunction(image, request.declassifier),
           .locator = trustedFunction(image, request.secretAddresses ? request.locator : ""),
+          .statusFunctions = statusFunctions,
           .secretAddresses = request.secretAddresses,
           .stepLimit = request.stepLimit};
 }
@@ -161,7 +166,9 @@ private:
                        std::to_string(*call.claimedStackBytes));
   }
 
-  Labels leftIn(Labels labels) { return core_.secrets.behind(labels) & ~unusedGuesses(); }
+  Labels leftIn(Labels labels) {
+    return core_.secrets.behind(labels) & ~unusedGuesses() & ~core_.statusLabel();
+  }
 
   void checkRegisters(const Call &call, std::uint32_t exit, const Registers &registers) {
     const Architecture &chip = core_.chip();

@@ -132,9 +132,8 @@ private:
     const audit::Call call{.function = function_,
                            .arguments = audit::parseArguments(arguments_),
                            .moreArguments = true};
-    audit::Request request{.scenarios = {{call}},
-                           .declassifier = generatedName(function_) + "_declassify",
-                           .locator = generatedName(function_) + "_locate"};
+    audit::Request request = audit::requestForGenerated(generatedName(function_));
+    request.scenarios = {{call}};
     applyOptions(request);
     return request;
   }
@@ -175,10 +174,12 @@ private:
   void applyOptions(audit::Request &request) const {
     if (memory_.getNumOccurrences())
       request.secretAddresses = memory_ == "indexed";
-    if (declassify_.getNumOccurrences())
-      request.declassifier = declassify_ == "none" ? "" : declassify_.getValue();
-    if (locate_.getNumOccurrences())
-      request.locator = locate_;
+    const auto choose = [&](std::string &helper, const cl::opt<std::string> &option) {
+      if (option.getNumOccurrences())
+        helper = option == "none" ? "" : request.requiredFunctions.emplace_back(option);
+    };
+    choose(request.declassifier, declassify_);
+    choose(request.locator, locate_);
     if (maxSteps_.getNumOccurrences())
       request.stepLimit = maxSteps_;
     request.checkLeftovers = !allowLeftovers_;

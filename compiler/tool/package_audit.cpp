@@ -16,9 +16,9 @@ audit::Request requestFor(const emit::Package &package) {
   const audit::Argument modulus{Kind::SecretBuffer, "modulus", settings.modulusBytes()};
   const audit::Argument context{Kind::PublicBuffer, "ctx", interface.contextBytes};
 
-  audit::Request request{.declassifier = interface.declassify.value_or(""),
-                         .secretAddresses = settings.memory == lower::Memory::Indexed,
-                         .locator = interface.locate.value_or("")};
+  audit::Request request = audit::requestForGenerated(settings.name);
+  request.declassifier = interface.declassify.value_or("");
+  request.secretAddresses = settings.memory == lower::Memory::Indexed;
   if (settings.modulus) {
     request.scenarios = {{{settings.name, {result, base, exponent}, interface.stackBytes}}};
     return request;

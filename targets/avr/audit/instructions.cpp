@@ -407,6 +407,7 @@ Architecture describe() {
                  .stackBytes = 0x4000,
                  .buffers = 0x6400,
                  .buffersEnd = 0xff00,
+                 .bufferSpacing = 0x100,
                  .unknownBufferBytes = 0x1000,
                  .exit = 0x1fffffe},
       .enter = [](Core &core) { push(core, core.copyOf(Link), returnAddressBytes); },
