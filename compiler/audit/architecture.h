@@ -109,6 +109,8 @@ struct Architecture {
   Value (*conditionHolds)(Core &, unsigned condition) = nullptr;
   /// How many of the instructions after this one it makes conditional. Null for none.
   unsigned (*blockLength)(const Instruction &) = nullptr;
+  /// Whether LLVM is wrong to call this encoding unpredictable. Null for never.
+  bool (*misjudged)(std::uint32_t encoding) = nullptr;
 };
 
 } // namespace atomc::audit

@@ -27,13 +27,16 @@ void Core::outsideMemory(const char *access, std::uint32_t address) {
 
 Labels Core::checkAddress(Value address, const char *access) {
   const Labels behind = secrets.behind(address.labels);
-  if (behind == 0)
+  if (behind == 0) {
     recover(address);
-  else if (policy_.secretAddresses)
+  } else if (policy_.secretAddresses) {
     seen.addressed |= behind;
-  else
+  } else {
+    // This shows that the argument which points there is no secret value.
+    cellsAt(address.bits, 1);
     report(Finding::Kind::Address, current_->address, behind,
            access + std::string(" an address that depends on"));
+  }
   return behind;
 }
 
@@ -79,11 +82,12 @@ Value Core::loadConstant(Value address, unsigned bytes) {
 
 Value Core::loadUnknown(Value address, unsigned bytes, bool constantsOnly) {
   const Labels behind = checkAddress(address, "reads from");
-  if (behind != 0 || constantsOnly)
+  // Any other secret in the address is reason enough to call the value secret.
+  if ((behind & ~statusLabel_) != 0 || constantsOnly)
     return unknownValue(8 * bytes, behind);
   const bool inConstants = chip_.dataSpace == 0 && image_.constantsAt(address.bits).size() >=
                                                        std::uint64_t{address.unknown} + bytes;
-  return unknownValue(8 * bytes, inConstants ? 0 : secrets.all());
+  return unknownValue(8 * bytes, inConstants ? behind : secrets.all());
 }
 
 void Core::store(Value address, unsigned bytes, Value value, ByteOrder order) {

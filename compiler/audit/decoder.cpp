@@ -113,16 +113,20 @@ Instruction Decoder::decode(std::uint32_t address) const {
   Instruction instruction{.address = address};
   llvm::MCInst decoded;
   std::uint64_t size = 0;
+  auto status = llvm::MCDisassembler::Fail;
+  if (address % 2 == 0 && !bytes.empty())
+    status = llvm_->decoder->getInstruction(decoded, size, {bytes.data(), bytes.size()}, address,
+                                            llvm::nulls());
+  for (unsigned i = 0; status != llvm::MCDisassembler::Fail && i < size; ++i)
+    instruction.encoding |= std::uint32_t{bytes[i]} << 8 * i;
   // LLVM calls an encoding with unpredictable effects a soft failure.
-  if (address % 2 != 0 || bytes.empty() ||
-      llvm_->decoder->getInstruction(decoded, size, {bytes.data(), bytes.size()}, address,
-                                     llvm::nulls()) != llvm::MCDisassembler::Success) {
+  if (status == llvm::MCDisassembler::Fail ||
+      (status == llvm::MCDisassembler::SoftFail &&
+       !(chip.misjudged && chip.misjudged(instruction.encoding)))) {
     llvm_->reset();
     return instruction;
   }
   instruction.size = size;
-  for (unsigned i = 0; i < size; ++i)
-    instruction.encoding |= std::uint32_t{bytes[i]} << 8 * i;
   instruction.opcode = llvm_->opcodes->getName(decoded.getOpcode());
   instruction.text = llvm_->print(decoded, address);
   const auto rule = chip.rules.find(instruction.opcode);

@@ -5,7 +5,8 @@
 namespace atomc::audit::testing {
 namespace {
 
-constexpr unsigned generations = 5;
+/// The search ends after this many generations with no new opcode.
+constexpr unsigned patience = 3;
 constexpr unsigned candidatesPerGeneration = 20000;
 constexpr std::size_t copiesOfRare = 10;
 constexpr std::size_t keptPerOpcode = 100;
@@ -24,7 +25,9 @@ Image imageOf(const Architecture &chip, const std::vector<std::uint32_t> &encodi
 
 Encodings findEncodings(const Architecture &chip, const Reference &reference, Random &random) {
   Encodings found;
-  for (unsigned generation = 0; generation < generations; ++generation) {
+  for (unsigned generation = 0, lastFruitful = 0; generation <= lastFruitful + patience;
+       ++generation) {
+    const std::size_t before = found.size();
     std::vector<std::uint32_t> candidates;
     for (const auto &[opcode, encodings] : found)
       for (unsigned n = 0; n < (encodings.size() < keptPerOpcode ? 128 : 32); ++n)
@@ -44,6 +47,8 @@ Encodings findEncodings(const Architecture &chip, const Reference &reference, Ra
       if (instruction.rule && found[instruction.opcode].size() < keptPerOpcode)
         found[instruction.opcode].push_back(candidates[slot]);
     }
+    if (found.size() != before)
+      lastFruitful = generation;
   }
   return found;
 }

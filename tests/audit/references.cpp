@@ -118,6 +118,9 @@ public:
   std::vector<std::uint32_t> rareEncodings() const override {
     return {
         0x0fc2ebb1, // cmp.w r1, r2, lsl #3
+        0x1202e96d, // strd r1, r2, [sp, #-8]!
+        0x1202e9fd, // ldrd r1, r2, [sp, #8]!
+        0x0163fbe2, // umaal r0, r1, r2, r3
         0xf802f000, // bl, within the flash
         0x2b11ec43, // vmov d1, r2, r3
         0x2b11ec53, // vmov r2, r3, d1

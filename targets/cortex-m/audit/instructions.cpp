@@ -36,6 +36,12 @@ unsigned blockLength(Insn i) {
   return i.opcode == "t2IT" ? 4 - std::countr_zero(i.encoding) : 0;
 }
 
+/// ldrd and strd that first move the stack pointer, with two registers below it.
+bool misjudged(std::uint32_t encoding) {
+  const auto plain = [](unsigned index) { return index < SP || index == LR; };
+  return (encoding & 0xff6f) == 0xe96d && plain(encoding >> 28) && plain(encoding >> 24 & 0xf);
+}
+
 void branch(Core &core, Insn i) {
   core.jump(programCounter(i) + i[0]);
 }
@@ -196,6 +202,7 @@ Architecture describe(const std::string &cpu, const std::string &triple, bool wi
                  .exit = 0xdffffffe},
       .conditionHolds = conditionHolds,
       .blockLength = blockLength,
+      .misjudged = misjudged,
   };
 }
 

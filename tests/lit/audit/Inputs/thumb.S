@@ -71,6 +71,8 @@ function into_block
 
 /* Every test here is of public bits beside secret ones. */
 function idioms
+	strd r0, lr, [sp, #-8]!
+	pop {r0, lr}
 	movs r2, #3
 1:	adcs r1, r1
 	sub r2, #1
