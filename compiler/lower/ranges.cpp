@@ -26,6 +26,12 @@ constexpr std::size_t maxStatesInLongFor = 8;
 constexpr int shortLoopRounds = 64;
 constexpr unsigned maxPasses = 4;
 
+// A pass's budget is in operations and not in time, so that every machine gets the same result.
+// Past it, a loop is taken to leave anything in the integers that it assigns.
+constexpr std::uint64_t baseBudget = 30'000'000;
+constexpr std::uint64_t runOutBudgetPerBit = 80'000;
+constexpr std::uint64_t maxRunOutBudget = 500'000'000;
+
 /// What is known of a loop, from one pass to the next.
 struct LoopNotes {
   /// The integers from outside that its body assigns.
@@ -297,9 +303,8 @@ Findings analyse(const ir::Schedule &schedule, unsigned k) {
   Notes notes = loopsOf(schedule);
   Findings best;
   for (unsigned number = 0; number < maxPasses; ++number) {
-    // Counted in operations and not in time, so that the result is the same on every machine.
-    const std::uint64_t budget = 30'000'000 + (number == 0 ? 0 : 8192 * std::uint64_t(k));
-    Pass pass(schedule, k, notes, budget);
+    const std::uint64_t runOutBudget = std::min(k * runOutBudgetPerBit, maxRunOutBudget);
+    Pass pass(schedule, k, notes, baseBudget + (number == 0 ? 0 : runOutBudget));
     if (number == 0 || best.overflow || !pass.findings().overflow)
       best = std::move(pass.findings());
     if ((number > 0 && pass.ranOutOfBudget()) || !chooseLoopsToRunOut(notes))

@@ -9,6 +9,10 @@ namespace {
 /// After this many jumps to thresholds, a class's bounds jump to the 64-bit limits.
 constexpr unsigned maxThresholdJumps = 64;
 
+std::pair<std::strong_ordering, std::strong_ordering> signsOf(const IntegerSet &set) {
+  return {set.low() <=> 0, set.high() <=> 0};
+}
+
 template <class Classes, class Project>
 std::size_t countDistinct(const Classes &classes, const Project &project) {
   std::set<std::decay_t<decltype(project(classes[0].exact))>> seen;
@@ -61,7 +65,9 @@ bool Partition::sameClass(const State &a, const State &b) const {
   if (a.bits != b.bits)
     return false;
   for (Slot slot = 0; slot < a.cells.size(); ++slot)
-    if (a.cells[slot] != b.cells[slot] && !merged_.contains(slot))
+    if (a.cells[slot] != b.cells[slot] &&
+        (!merged_.contains(slot) ||
+         (keepsSigns_ && signsOf(a.cells[slot]) != signsOf(b.cells[slot]))))
       return false;
   return true;
 }
@@ -123,7 +129,7 @@ void Partition::mergeMostVaried() {
   }
   if (choice)
     merged_.insert(*choice);
-  else
+  else if (!std::exchange(keepsSigns_, false))
     keepsBits_ = false;
   for (Class &each : std::exchange(classes_, {})) {
     each.grown = true;

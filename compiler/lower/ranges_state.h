@@ -84,6 +84,9 @@ private:
   std::size_t capacity_;
   std::set<Slot> merged_;
   const std::set<std::int64_t> *thresholds_;
+  /// Given up in this order, once merging more cells would not help. Signs keep a merged cell's
+  /// test against zero decided, and so keep the states that move a cursor from those that wait.
+  bool keepsSigns_ = true;
   bool keepsBits_ = true;
   std::set<Slot> widenedSlots_;
   std::vector<Class> classes_;

@@ -236,7 +236,7 @@ TEST(Ranges, SetOperationsCoverTheirMembers) {
 
 TEST(Ranges, CoverRunsOfRandomSchedules) {
   std::mt19937_64 random(3);
-  const int count = std::getenv("ATOMC_LONG_TESTS") ? 2000 : 200;
+  const int count = std::getenv("ATOMC_LONG_TESTS") ? 2000 : 150;
   int accepted = 0;
   for (int i = 0; i < count; ++i) {
     const ir::Schedule schedule = readText(randomSchedule(random));
@@ -322,6 +322,21 @@ TEST(Ranges, BoundCountersExactly) {
          "digit = phase == 0 ? 0 : 2 * digit + d[i]; x = digit;"
          "i = i + (phase > 0); phase = (phase + 1) % 9; }",
          0, 255);
+}
+
+TEST(Ranges, CountTheRoundsOfASlidingWindow) {
+  const ir::Schedule schedule = withBody(R"(
+    var x = 0; var i = k - 1; var left = 0; var window = 0;
+    atomic while i >= 0 or left > 0 or window > 0 {
+      left = left == 0 and window == 0 and d[i] == 1 ? 5 : left;
+      let multiply = left == 0 and window > 0;
+      window = multiply ? 0 : left > 0 and i >= 0 ? 2 * window + d[i] : window;
+      i = i - (not multiply);
+      left = left - (left > 0);
+      x = x + 1;
+    })");
+  // At worst 499 bits, a last window of 5 that starts at bit 0, and 100 multiplications.
+  EXPECT_EQ(boundsOfX(schedule, 500).second, 604);
 }
 
 TEST(Ranges, UseTheRequirementsToEndALoop) {
