@@ -64,19 +64,10 @@ protected:
   }
 
   /// Each exponent meets another base and modulus: extreme ones, a refused one, then random ones.
-  Traces record(const Words &options, const std::vector<mpz_class> &exponents) {
-    Simulation program(chip, [&](const ScratchFolder &folder) {
-      Words command{ATOMC_BIN "/atomc",
-                    "compile",
-                    "--target=" + chip.name,
-                    "--name=power",
-                    "-o",
-                    folder.path(),
-                    "--bits=" + std::to_string(modulusBits),
-                    "--exponent-bits=" + std::to_string(exponentBits)};
-      command.insert(command.end(), options.begin(), options.end());
-      runOrThrow(command);
-    });
+  Traces record(Words options, const std::vector<mpz_class> &exponents) {
+    options.push_back("--bits=" + std::to_string(modulusBits));
+    options.push_back("--exponent-bits=" + std::to_string(exponentBits));
+    Simulation program = compileAndLoad(chip, options);
     const mpz_class ones = (mpz_class(1) << modulusBits) - 1;
     const std::vector<std::pair<mpz_class, mpz_class>> extremes{
         {0, ones}, {ones, 1}, {ones, 3}, {2, ones - 1}};

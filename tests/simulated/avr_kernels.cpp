@@ -52,6 +52,19 @@ TEST_F(AvrKernels, StayFastAndSmall) {
   }
 }
 
+TEST_F(AvrKernels, LeaveTheDriverRoomInTheFlash) {
+  for (const char *schedule : {"fixed_window", "square_always_rtl"}) {
+    const auto flashBytes = [&](const char *optimize) {
+      return compileAndLoad(avr, {schedule, "--bits=1024", optimize})
+          .client()
+          .greeting()
+          .flashBytes;
+    };
+    EXPECT_LT(flashBytes("--optimize=speed"), 16 * 1024U) << schedule;
+    EXPECT_LT(flashBytes("--optimize=size"), 3 * 1024U) << schedule;
+  }
+}
+
 simulator::Bytes littleEndian(const mpz_class &number, unsigned bytes) {
   simulator::Bytes out(bytes);
   mpz_export(out.data(), nullptr, -1, 1, 0, 0, number.get_mpz_t());

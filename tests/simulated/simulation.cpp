@@ -50,6 +50,16 @@ Simulation::Simulation(const target::Target &target, const std::string &fileName
           target, [&](const ScratchFolder &folder) { folder.write(fileName, source); },
           simulatorOptions) {}
 
+Simulation compileAndLoad(const target::Target &target, const std::vector<std::string> &arguments) {
+  return {target, [&](const ScratchFolder &folder) {
+            const std::string atomc = ATOMC_BIN "/atomc";
+            std::vector<std::string> command{atomc,          "compile", "--target=" + target.name,
+                                             "--name=power", "-o",      folder.path()};
+            command.insert(command.end(), arguments.begin(), arguments.end());
+            runOrThrow(command);
+          }};
+}
+
 SimulatedKernels::SimulatedKernels(const target::Target &target, unsigned bits,
                                    target::Optimize optimize,
                                    const std::vector<target::Kernel> &needed)

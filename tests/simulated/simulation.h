@@ -33,6 +33,9 @@ private:
   simulator::Client client_;
 };
 
+/// What `atomc compile` delivers with these arguments. Its function is named `power`.
+Simulation compileAndLoad(const target::Target &target, const std::vector<std::string> &arguments);
+
 /// A target's kernels for one size, in its simulator with all the RAM that it can have. Their
 /// symbols start with `kernel_`.
 class SimulatedKernels {
