@@ -37,10 +37,10 @@ TEST_F(AvrKernels, StayFastAndSmall) {
     unsigned mulCycles, sqrCycles, flashBytes, stackBytes;
   };
   for (const Budget &budget : std::vector<Budget>{
-           {256, Optimize::Speed, 11737, 9904, 10390, 155},
-           {512, Optimize::Speed, 39454, 33593, 12504, 377},
-           {1024, Optimize::Speed, 130894, 112296, 13676, 739},
-           {2048, Optimize::Speed, 420962, 363177, 15166, 1453},
+           {256, Optimize::Speed, 11742, 9911, 10246, 155},
+           {512, Optimize::Speed, 39511, 33652, 12134, 377},
+           {1024, Optimize::Speed, 131041, 112445, 13160, 739},
+           {2048, Optimize::Speed, 421253, 363470, 14650, 1453},
            {1024, Optimize::Size, 274208, 213414, 694, 158},
        }) {
     SCOPED_TRACE(std::to_string(budget.bits) + " bits");

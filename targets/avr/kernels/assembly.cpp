@@ -20,6 +20,12 @@ std::vector<Reg> registers(Reg first, unsigned count) {
   return list;
 }
 
+std::vector<Reg> calleeSaved() {
+  std::vector<Reg> list = registers(Reg{2}, 16);
+  list.insert(list.end(), {Y, Y + 1});
+  return list;
+}
+
 std::string at(Reg pointer) {
   assert(pointer == X || pointer == Y || pointer == Z);
   return pointer == X ? "X" : pointer == Y ? "Y" : "Z";
@@ -70,9 +76,14 @@ Function Assembly::end() {
   return finish();
 }
 
-Function Assembly::endIn(const Function &next) {
+void Assembly::jump(const Function &next) {
+  assert(depth_ == 0);
   (*this)(inRelativeReach(next.entry) ? "rjmp" : "jmp", next.entry.name);
   current_.stackBytes = std::max(current_.stackBytes, next.stackBytes);
+}
+
+Function Assembly::endIn(const Function &next) {
+  jump(next);
   return finish();
 }
 

@@ -30,6 +30,9 @@ constexpr unsigned returnAddressBytes = 3;
 /// `count` registers from `first` on.
 std::vector<Reg> registers(Reg first, unsigned count);
 
+/// Those that a C function must preserve.
+std::vector<Reg> calleeSaved();
+
 /// Memory operands: `Z`, `Z+`, `-Z` and `Z+5`.
 std::string at(Reg pointer);
 std::string postIncrement(Reg pointer);
@@ -71,6 +74,8 @@ public:
   Function endIn(const Function &next);
   /// Ends the function by running on into the one that `writeNext` writes.
   Function endBefore(const std::function<Function()> &writeNext);
+  /// Leaves the function for another, with nothing on the stack.
+  void jump(const Function &next);
   void call(const Function &function);
 
   /// A label here.

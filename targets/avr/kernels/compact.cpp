@@ -162,11 +162,9 @@ void CompactWriter::shiftSum() {
 Function CompactWriter::writeProduct(const Function &reduceOnce) {
   const Function walk = writeWalk();
   const Function column = writeColumn(walk);
-  std::vector<Reg> saved = registers(Reg{2}, 16);
-  saved.insert(saved.end(), {Y, Y + 1});
 
   out_.begin("product", "r = a * b / R mod n, a column at a time. The T flag is set for a square.");
-  out_.push(saved);
+  out_.push(calleeSaved());
   out_.growStack(bytes_, q);
   out_.addToPair(q, 1);
   out_.push({argument1, argument1 + 1});
@@ -217,26 +215,15 @@ Function CompactWriter::writeProduct(const Function &reduceOnce) {
   out_("neg", LinearKernels::carried);
   out_.call(reduceOnce);
   out_.growStack(-bytes_, Y);
-  out_.pop(saved);
+  out_.pop(calleeSaved());
   return out_.end();
 }
 
 } // namespace
 
-std::vector<Function> writeCompactProducts(Assembly &out, LinearKernels &linear, unsigned bytes,
-                                           bool withSquare) {
-  const Function product = CompactWriter(out, bytes, withSquare).writeProduct(linear.reduceOnce());
-  out.begin("mul", "mul(r, a, b, m): r = a * b / R mod n.", /*exported=*/true);
-  out("clt");
-  std::vector<Function> kernels{out.endIn(product)};
-  if (withSquare) {
-    out.begin("sqr", "sqr(r, a, m): r = a * a / R mod n.", /*exported=*/true);
-    out("movw", argument4, argument3);
-    out("movw", argument3, argument2);
-    out("set");
-    kernels.push_back(out.endIn(product));
-  }
-  return kernels;
+Function writeCompactProduct(Assembly &out, LinearKernels &linear, unsigned bytes,
+                             bool withSquare) {
+  return CompactWriter(out, bytes, withSquare).writeProduct(linear.reduceOnce());
 }
 
 } // namespace atomc::target::avr

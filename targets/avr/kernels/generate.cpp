@@ -7,6 +7,24 @@
 #include <numeric>
 
 namespace atomc::target::avr {
+namespace {
+
+/// `mul` and `sqr` are ways into one routine.
+std::vector<Function> writeEntries(Assembly &out, const Function &product, bool withSquare) {
+  out.begin("mul", "mul(r, a, b, m): r = a * b / R mod n.", /*exported=*/true);
+  out("clt");
+  std::vector<Function> kernels{out.endIn(product)};
+  if (withSquare) {
+    out.begin("sqr", "sqr(r, a, m): r = a * a / R mod n.", /*exported=*/true);
+    out("movw", argument4, argument3);
+    out("movw", argument3, argument2);
+    out("set");
+    kernels.push_back(out.endIn(product));
+  }
+  return kernels;
+}
+
+} // namespace
 
 KernelSet generateKernels(const KernelRequest &request) {
   const bool forSpeed = request.optimize == Optimize::Speed;
@@ -19,8 +37,10 @@ KernelSet generateKernels(const KernelRequest &request) {
   std::vector<Function> kernels;
   const bool withSquare = request.needed.contains(Kernel::Sqr);
   if (withSquare || request.needed.contains(Kernel::Mul))
-    kernels = fast ? writeFastProducts(out, *fast, withSquare)
-                   : writeCompactProducts(out, linear, bytes, withSquare);
+    kernels = writeEntries(out,
+                           fast ? writeFastProduct(out, *fast, withSquare)
+                                : writeCompactProduct(out, linear, bytes, withSquare),
+                           withSquare);
   for (const Kernel kernel : request.needed)
     if (kernel != Kernel::Mul && kernel != Kernel::Sqr)
       kernels.push_back(linear.write(kernel));

@@ -142,30 +142,26 @@ private:
   int chunk_;
 };
 
-Function writeKernel(Assembly &out, int bytes, const Routine &product, const Routine &reduce,
-                     bool squaring) {
-  std::vector<Reg> saved = registers(Reg{2}, 16);
-  saved.insert(saved.end(), {Y, Y + 1});
-  if (squaring)
-    out.begin("sqr", "sqr(r, a, m): r = a * a / R mod n.", /*exported=*/true);
-  else
-    out.begin("mul", "mul(r, a, b, m): r = a * b / R mod n.", /*exported=*/true);
-  out.push(saved);
+Routine writeEitherProduct(Assembly &out, const Routine &multiply, const Routine &square) {
+  out.begin("multiply_or_square", "Z = Y * X, or Y * Y if the T flag is set.");
+  out.unless("tc", [&] { out.jump(square.function); });
+  return {out.endIn(multiply.function)};
+}
+
+Function writeProduct(Assembly &out, int bytes, const Routine &product, const Routine &reduce) {
+  out.begin("product", "r = a * b / R mod n. The T flag is set for a square.");
+  out.push(calleeSaved());
   out("clr", zero);
   out("movw", Y, argument2);
-  std::vector<Procedure::Parameter> parameters{{Base::Result, argument1},
-                                               {Base::Modulus, squaring ? argument3 : argument4}};
-  if (!squaring)
-    out("movw", X, argument3);
-  Procedure procedure(out, parameters, 2 * bytes, Z);
+  out("movw", X, argument3);
+  Procedure procedure(out, {{Base::Result, argument1}, {Base::Modulus, argument4}}, 2 * bytes, Z);
   procedure.assume(Y, operandA);
-  if (!squaring)
-    procedure.assume(X, operandB);
-  procedure.call(product, operandA, squaring ? std::nullopt : std::optional(operandB), scratch);
+  procedure.assume(X, operandB);
+  procedure.call(product, operandA, operandB, scratch);
   procedure.call(reduce, scratch, Address{Base::Modulus}, result);
   procedure.close();
   out("clr", r1);
-  out.pop(saved);
+  out.pop(calleeSaved());
   return out.end();
 }
 
@@ -184,15 +180,14 @@ std::optional<FastLayout> fastLayout(unsigned bytes) {
   return FastLayout{leaf, leaf * leaves};
 }
 
-std::vector<Function> writeFastProducts(Assembly &out, FastLayout layout, bool withSquare) {
+Function writeFastProduct(Assembly &out, FastLayout layout, bool withSquare) {
   Products products(out, layout.leafBytes);
   const int bytes = layout.bytes;
-  const Routine &multiply = products.multiply(bytes);
+  Routine product = products.multiply(bytes);
   const Routine reduce = Reduction(out, products, bytes).write();
-  std::vector<Function> kernels{writeKernel(out, bytes, multiply, reduce, /*squaring=*/false)};
   if (withSquare)
-    kernels.push_back(writeKernel(out, bytes, products.square(bytes), reduce, /*squaring=*/true));
-  return kernels;
+    product = writeEitherProduct(out, product, products.square(bytes));
+  return writeProduct(out, bytes, product, reduce);
 }
 
 } // namespace atomc::target::avr

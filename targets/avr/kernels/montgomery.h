@@ -15,7 +15,8 @@ struct FastLayout {
 /// The smallest that holds so many bytes, or nothing for a size that the fast kernels do not serve.
 std::optional<FastLayout> fastLayout(unsigned bytes);
 
-/// Writes `mul`, and `sqr` if asked, for speed. They read all of -1/n.
-std::vector<Function> writeFastProducts(Assembly &out, FastLayout layout, bool withSquare);
+/// Writes Montgomery's product for speed. It takes the arguments of `mul`, and reads all of -1/n.
+/// With `withSquare`, the T flag tells it whether the operands are the same.
+Function writeFastProduct(Assembly &out, FastLayout layout, bool withSquare);
 
 } // namespace atomc::target::avr

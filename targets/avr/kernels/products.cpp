@@ -18,9 +18,12 @@ const Routine &Products::define(const std::string &name, int bytes, std::string_
   return routines_[{name, bytes}] = {out_.end(), pointers};
 }
 
+int Products::shortChunk() const {
+  return leaf_ % 2 == 0 ? leaf_ / 2 : leaf_;
+}
+
 int Products::chunk(int bytes) const {
-  // Long passes run seldom, so their code may be shorter and a little slower.
-  return bytes > 2 * leaf_ && leaf_ % 2 == 0 ? leaf_ / 2 : leaf_;
+  return bytes > 2 * leaf_ ? shortChunk() : leaf_;
 }
 
 const Routine &Products::difference(int bytes) {
@@ -170,7 +173,7 @@ const Routine &Products::low(int bytes) {
     procedure.bind(Y, Base::Scratch);
     Pass sum;
     sum.load(result + half).add(scratch, {carry1}).add(scratch + half, {carry2});
-    sum.store(result + half).write(procedure, half, chunk(half));
+    sum.store(result + half).write(procedure, half, shortChunk());
     return procedure.close();
   });
 }
@@ -191,11 +194,11 @@ const Routine &Products::high(int bytes) {
     Pass().load(first).add(second, {carry1}).store(result).write(procedure, 1, 1);
     Pass sum;
     sum.load(upper).add(first + 1, continuing(carry1)).add(second + 1, {carry2});
-    sum.store(upper).write(procedure, half, chunk(half));
+    sum.store(upper).write(procedure, half, shortChunk());
     out_("neg", carry2);
     Pass rest;
     rest.load(upper + half).addSmall(carry2, zero, continuing(carry1));
-    rest.store(upper + half).write(procedure, half, chunk(half));
+    rest.store(upper + half).write(procedure, half, shortChunk());
     return procedure.close();
   });
 }

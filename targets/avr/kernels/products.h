@@ -32,6 +32,8 @@ private:
 
   const Routine &define(const std::string &name, int bytes, std::string_view purpose,
                         const Body &body);
+  /// For passes that run seldom, whose code may be shorter and a little slower.
+  int shortChunk() const;
   const Routine &middle(int half);
   const Routine &squareLeaf();
   const Routine &heldSquare();
