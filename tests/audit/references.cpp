@@ -165,6 +165,9 @@ public:
 
     // Unicorn does not count the instructions that an IT block skips.
     const bool block = code.count > 1;
+    // It stops at an address only in code that it translates afresh.
+    if (block)
+      check(uc_ctl_remove_cache(engine_, std::uint64_t{code.begin}, std::uint64_t{code.end} + 2));
     if (uc_emu_start(engine_, code.begin | 1, block ? code.end : ~0U, 0, block ? 8 : 1) !=
         UC_ERR_OK)
       return std::nullopt;
