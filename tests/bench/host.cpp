@@ -4,6 +4,7 @@
 #include "tests/support/shared_library.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <ctime>
 #include <memory>
@@ -64,6 +65,11 @@ double now(clockid_t clock) {
   return time.tv_sec + time.tv_nsec / 1e9;
 }
 
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
 /// The contenders take short turns, so that a change in the machine's speed meets them all.
 class Race {
 public:
@@ -94,8 +100,7 @@ public:
     ratios.reserve(samples[i].size());
     for (std::size_t round = 0; round < samples[i].size(); ++round)
       ratios.push_back(samples[i][round] / samples[j][round]);
-    std::ranges::sort(ratios);
-    return ratios[ratios.size() / 2];
+    return median(ratios);
   }
 
 private:
@@ -111,6 +116,28 @@ Contender withLentThread(Contender contender, const Generated &code, void *lane)
     code.callOnLane("close", lane);
   };
   return contender;
+}
+
+/// How long a flag takes to reach another thread and come back, which every pair of products pays.
+/// It depends on whether the two cores share a cache.
+double roundTripNanoseconds() {
+  alignas(128) std::atomic<unsigned> sent = 0;
+  alignas(128) std::atomic<unsigned> returned = 0;
+  const std::jthread echo([&](const std::stop_token &stop) {
+    for (unsigned seen = 0; !stop.stop_requested();)
+      if (const unsigned value = sent.load(); value != seen)
+        returned.store(seen = value, std::memory_order_release);
+  });
+  std::vector<double> trips;
+  const double end = now(CLOCK_MONOTONIC) + 0.05;
+  while (trips.empty() || now(CLOCK_MONOTONIC) < end) {
+    const double start = now(CLOCK_MONOTONIC);
+    sent.store(trips.size() + 1, std::memory_order_release);
+    while (returned.load() != trips.size() + 1) {
+    }
+    trips.push_back(now(CLOCK_MONOTONIC) - start);
+  }
+  return 1e9 * median(trips);
 }
 
 } // namespace
@@ -155,6 +182,7 @@ void benchLanes(const Options &options) {
       std::printf("| %u | %s | %.0f | %.2f (%.2f) |\n", bits, contenders[i].name.c_str(),
                   race.bestMicroseconds(i), race.bestRatio(0, i), race.medianRatio(0, i));
   }
+  std::printf("\nA flag's round trip between two threads takes %.0f ns.\n", roundTripNanoseconds());
 }
 
 } // namespace atomc::bench
