@@ -17,6 +17,7 @@ KernelCaller nativeCaller(const SharedLibrary &library) {
     auto *memory = reinterpret_cast<std::uint8_t *>(storage.data() + 1);
     std::memcpy(memory, call.memory.data(), call.memory.size());
     std::vector<std::uint64_t> words;
+    words.reserve(5);
     for (const auto &[kind, value] : call.arguments)
       words.push_back(kind == KernelArgument::Pointer
                           ? reinterpret_cast<std::uintptr_t>(memory + value)
