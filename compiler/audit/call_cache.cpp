@@ -15,7 +15,7 @@ std::size_t hashOf(const std::vector<Value> &values) {
 }
 
 std::size_t bytesOf(const CallSummary &summary) {
-  return (summary.reads.size() + summary.writes.size()) * sizeof(CellAt) + 2 * sizeof(Registers);
+  return summary.cellCount * sizeof(CellAt) + 2 * sizeof(Registers);
 }
 
 } // namespace
@@ -34,16 +34,16 @@ void CallCache::remember(Key key, CallSummary summary) {
   }
 }
 
-const CallSummary *CallCache::find(Key key, const std::function<Value(unsigned)> &registerValue,
-                                   const std::function<bool(const CallSummary &)> &memoryMatches) {
-  for (const auto &[inspected, buckets] : of(key)) {
+CallSummary *CallCache::find(Key key, const std::function<Value(unsigned)> &registerValue,
+                             const std::function<bool(const CallSummary &)> &memoryMatches) {
+  for (auto &[inspected, buckets] : of(key)) {
     inputs_.clear();
     for (std::uint64_t rest = inspected; rest != 0; rest &= rest - 1)
       inputs_.push_back(registerValue(std::countr_zero(rest)));
     const auto bucket = buckets.find(hashOf(inputs_));
     if (bucket == buckets.end())
       continue;
-    for (const CallSummary &summary : bucket->second)
+    for (CallSummary &summary : bucket->second)
       if (summary.inputs == inputs_ && memoryMatches(summary))
         return &summary;
   }

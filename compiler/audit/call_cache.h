@@ -13,14 +13,25 @@ struct CellAt {
   Cell cell;
 };
 
+/// Cells at consecutive indices.
+struct Run {
+  std::uint32_t first = 0;
+  std::vector<Cell> cells;
+};
+
 /// All that one call depended on, and all that it did. Its outputs may hold stand-ins.
 struct CallSummary {
   /// A bit for each register whose value at entry mattered, and those values in order.
   std::uint64_t inspected = 0;
   std::vector<Value> inputs;
-  std::vector<CellAt> reads;
+  std::vector<Run> reads;
   std::vector<Value> outputs;
-  std::vector<CellAt> writes;
+  std::vector<Run> writes;
+  /// The written cells that are stand-ins.
+  std::vector<CellAt> copies;
+  std::size_t cellCount = 0;
+  /// The last caller that was told of these reads and writes, and need not be told again.
+  std::uint64_t knownTo = 0;
 };
 
 /// Summaries by entry, stack pointer and the registers that mattered.
@@ -34,8 +45,8 @@ public:
   void remember(Key key, CallSummary summary);
 
   /// A summary whose inputs `registerValue` gives, and whose reads `memoryMatches`; or null.
-  const CallSummary *find(Key key, const std::function<Value(unsigned)> &registerValue,
-                          const std::function<bool(const CallSummary &)> &memoryMatches);
+  CallSummary *find(Key key, const std::function<Value(unsigned)> &registerValue,
+                    const std::function<bool(const CallSummary &)> &memoryMatches);
 
 private:
   using Buckets = std::unordered_map<std::size_t, std::deque<CallSummary>>;

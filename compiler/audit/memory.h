@@ -3,6 +3,7 @@
 #include "audit/value.h"
 
 #include <array>
+#include <cstring>
 #include <memory>
 #include <vector>
 
@@ -48,6 +49,14 @@ public:
     if (!tracked_[index / pageCells])
       track(index / pageCells);
     cells_[index] = cell;
+  }
+
+  bool holds(std::uint32_t first, const std::vector<Cell> &cells) const {
+    return std::memcmp(&cells_[first], cells.data(), cells.size() * sizeof(Cell)) == 0;
+  }
+  /// Each of these cells must have been `set` before.
+  void setAgain(std::uint32_t first, const std::vector<Cell> &cells) {
+    std::ranges::copy(cells, &cells_[first]);
   }
 
   Snapshot snapshot();

@@ -1,12 +1,26 @@
 #include "audit/state.h"
 
+#include <utility>
+
 namespace atomc::audit {
 namespace {
 
 /// A call shorter than this is interpreted faster than it is remembered.
 constexpr std::uint64_t workWorthRemembering = 100;
-/// How many cells a replay handles in the time of one instruction.
-constexpr std::size_t cellsPerStep = 4;
+/// The cost of a replay, in the time of an instruction.
+constexpr std::size_t stepsPerReplay = 10;
+constexpr std::size_t cellsPerStep = 128;
+
+std::vector<Run> runsOf(std::vector<CellAt> cells) {
+  std::ranges::sort(cells, {}, &CellAt::index);
+  std::vector<Run> runs;
+  for (const auto &[index, cell] : cells) {
+    if (runs.empty() || runs.back().first + runs.back().cells.size() != index)
+      runs.push_back({index});
+    runs.back().cells.push_back(cell);
+  }
+  return runs;
+}
 
 } // namespace
 
@@ -25,34 +39,56 @@ Value State::peek(Value value) const {
 }
 
 bool State::memoryMatches(const CallSummary &summary) const {
-  return std::ranges::all_of(summary.reads, [&](const CellAt &expected) {
-    const Cell cell = memory[expected.index];
-    return expected.cell ==
-           (cell.labels & label::standIn ? cellOf(peek(cell.value()), cell.bits) : cell);
+  return std::ranges::all_of(summary.reads, [&](const Run &run) {
+    if (memory.holds(run.first, run.cells))
+      return true;
+    for (std::uint32_t offset = 0; offset < run.cells.size(); ++offset) {
+      const Cell cell = memory[run.first + offset];
+      if (run.cells[offset] !=
+          (cell.labels & label::standIn ? cellOf(peek(cell.value()), cell.bits) : cell))
+        return false;
+    }
+    return true;
   });
 }
 
+/// The callers depend on what the replayed call depended on, and have written what it writes.
+void State::tellCaller(CallSummary &summary) {
+  const std::uint64_t caller = calls_[depth_ - 1].identity;
+  const bool known = std::exchange(summary.knownTo, caller) == caller;
+  for (std::uint64_t rest = summary.inspected; rest != 0; rest &= rest - 1)
+    resolve(registers[std::countr_zero(rest)]);
+  for (const Run &run : summary.reads)
+    // A run that matches, and is not held as it is, has a stand-in.
+    if (!known || !memory.holds(run.first, run.cells))
+      for (std::uint32_t offset = 0; offset < run.cells.size(); ++offset)
+        resolve(read(run.first + offset));
+  if (known)
+    return;
+  for (const Run &run : summary.writes)
+    for (std::uint32_t offset = 0; offset < run.cells.size(); ++offset)
+      noteWrite(run.first + offset);
+}
+
 bool State::replay(std::uint32_t entry) {
-  const CallSummary *summary = cache_.find(
+  CallSummary *summary = cache_.find(
       {entry, registers[chip_.stackPointer].bits},
       [&](unsigned index) { return peek(registers[index]); },
       [&](const CallSummary &candidate) { return memoryMatches(candidate); });
   if (!summary)
     return false;
 
-  // The callers now depend on what this call depended on.
-  for (std::uint64_t rest = summary->inspected; rest != 0; rest &= rest - 1)
-    resolve(registers[std::countr_zero(rest)]);
   if (depth_ != 0)
-    for (const CellAt &input : summary->reads)
-      resolve(read(input.index));
+    tellCaller(*summary);
 
   const Registers before = registers;
-  for (const CellAt &output : summary->writes)
-    write(output.index, substitute(output.cell, before));
+  for (const Run &run : summary->writes)
+    memory.setAgain(run.first, run.cells);
+  for (const CellAt &copy : summary->copies)
+    memory.set(copy.index, substitute(copy.cell, before));
   for (unsigned index = 0; index < summary->outputs.size(); ++index)
     registers[index] = substitute(summary->outputs[index], before);
-  work += (summary->reads.size() + summary->writes.size()) / cellsPerStep;
+  work += stepsPerReplay + summary->cellCount / cellsPerStep;
   return true;
 }
 
@@ -67,6 +103,7 @@ void State::beginRecording(std::uint32_t entry, std::uint32_t returnAddress) {
   call.inspected = 0;
   call.reads.clear();
   call.writes.clear();
+  call.identity = ++recordings_;
   call.serial += 2;
   if (call.serial == 0 || call.stamps.size() != memory.size()) {
     call.stamps.assign(memory.size(), 0);
@@ -79,13 +116,20 @@ void State::beginRecording(std::uint32_t entry, std::uint32_t returnAddress) {
 }
 
 CallSummary State::summarize(const Recording &call) const {
-  CallSummary summary{.inspected = call.inspected, .reads = call.reads};
+  CallSummary summary{.inspected = call.inspected,
+                      .reads = runsOf(call.reads),
+                      .cellCount = call.reads.size() + call.writes.size()};
   for (std::uint64_t rest = call.inspected; rest != 0; rest &= rest - 1)
     summary.inputs.push_back(peek(call.entry[std::countr_zero(rest)]));
   summary.outputs.assign(registers.begin(), registers.begin() + chip_.registers.size());
-  summary.writes.reserve(call.writes.size());
-  for (const std::uint32_t index : call.writes)
-    summary.writes.push_back({index, memory[index]});
+  std::vector<CellAt> written;
+  written.reserve(call.writes.size());
+  for (const std::uint32_t index : call.writes) {
+    written.push_back({index, memory[index]});
+    if (memory[index].labels & label::standIn)
+      summary.copies.push_back(written.back());
+  }
+  summary.writes = runsOf(std::move(written));
   return summary;
 }
 

@@ -78,6 +78,8 @@ private:
     /// For each cell: `serial` if this call has read it, one more if written, else less.
     std::vector<std::uint32_t> stamps;
     std::uint32_t serial = 0;
+    /// No other recording has the same.
+    std::uint64_t identity = 0;
   };
   static constexpr unsigned maxDepth = 16;
 
@@ -104,12 +106,14 @@ private:
   /// Resolves without making any call depend on the value.
   Value peek(Value value) const;
   bool memoryMatches(const CallSummary &summary) const;
+  void tellCaller(CallSummary &summary);
   CallSummary summarize(const Recording &call) const;
   void endRecording();
 
   const Architecture &chip_;
   std::array<Recording, maxDepth> calls_;
   unsigned depth_ = 0;
+  std::uint64_t recordings_ = 0;
   CallCache cache_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 namespace atomc::audit {
 
@@ -165,6 +166,8 @@ struct Cell {
   Value value() const { return {bits, unknown, labels, origin}; }
   bool operator==(const Cell &) const = default;
 };
+
+static_assert(std::has_unique_object_representations_v<Cell>, "cells are compared as bytes");
 
 /// A byte of a value. That of a stand-in keeps its index in `bits`.
 inline Cell cellOf(Value a, unsigned index = 0) {

@@ -47,14 +47,22 @@ void left_on_stack(const uint8_t *key) {
 
 void secret_switch(uint8_t *out, const uint8_t *key) {
   switch (key[0] & 7) {
-  case 0: work(out + 7); /* fall through */
-  case 1: work(out + 2); /* fall through */
-  case 2: work(out + 9); /* fall through */
-  case 3: work(out + 1); /* fall through */
-  case 4: work(out + 5); /* fall through */
-  case 5: work(out + 3); /* fall through */
-  case 6: work(out + 8); /* fall through */
-  case 7: work(out + 4);
+  case 0:
+    work(out + 7); /* fall through */
+  case 1:
+    work(out + 2); /* fall through */
+  case 2:
+    work(out + 9); /* fall through */
+  case 3:
+    work(out + 1); /* fall through */
+  case 4:
+    work(out + 5); /* fall through */
+  case 5:
+    work(out + 3); /* fall through */
+  case 6:
+    work(out + 8); /* fall through */
+  case 7:
+    work(out + 4);
   }
 }
 

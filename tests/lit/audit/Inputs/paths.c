@@ -9,6 +9,10 @@ void work(volatile uint8_t *out);
 uint8_t slow_sum(const uint8_t *bytes);
 uint8_t slow_double(uint8_t value);
 uint8_t sum_through(const uint8_t *bytes);
+uint8_t sum_of_spilled(uint32_t word, const uint8_t *other);
+uint8_t double_through(uint8_t value);
+void slow_copy(uint8_t *to, const uint8_t *from);
+void copy_through(uint8_t *to, const uint8_t *from, uint8_t pad);
 
 #ifdef HELPERS
 OUT_OF_LINE uint8_t reveal(uint8_t test) {
@@ -39,6 +43,37 @@ OUT_OF_LINE uint8_t slow_double(uint8_t value) {
 
 OUT_OF_LINE uint8_t sum_through(const uint8_t *bytes) {
   return slow_sum(bytes) + 1;
+}
+
+/* The first sum is of public bytes, and the second of a register that is only stored. */
+OUT_OF_LINE uint8_t sum_of_spilled(uint32_t word, const uint8_t *other) {
+  union {
+    volatile uint32_t word;
+    uint8_t bytes[4];
+  } slot;
+  slot.word = 0;
+  slow_sum(slot.bytes);
+  slow_sum(slot.bytes);
+  slot.word = word;
+  return slow_sum(slot.bytes) + slow_sum(other);
+}
+
+OUT_OF_LINE uint8_t double_through(uint8_t value) {
+  slow_double(0);
+  for (volatile uint8_t i = 0; i < 64; ++i)
+    ;
+  return slow_double(value) + 1;
+}
+
+OUT_OF_LINE void slow_copy(uint8_t *to, const uint8_t *from) {
+  for (volatile uint8_t i = 0; i < 64; ++i)
+    *to = *from;
+}
+
+OUT_OF_LINE void copy_through(uint8_t *to, const uint8_t *from, uint8_t pad) {
+  slow_copy(to, from);
+  for (volatile uint8_t i = pad; i < 64; ++i)
+    ;
 }
 
 #else
@@ -120,6 +155,31 @@ void leak_through_remembered_argument(uint8_t *out, const uint8_t *key) {
   volatile uint8_t values[4] = {0, 0, 0, key[0]};
   for (volatile uint8_t i = 0; i < 4; ++i)
     branch_on(slow_double(values[i]), out);
+}
+
+/* In these the inner call is replayed while the outer one is being recorded. */
+void leak_through_spilled_argument(uint8_t *out, const uint8_t *key) {
+  const uint8_t other[4] = {1, 2, 3, 4};
+  volatile uint32_t words[3] = {0, 0, key[0]};
+  for (volatile uint8_t i = 0; i < 3; ++i)
+    branch_on(sum_of_spilled(words[i], other), out);
+}
+
+void leak_through_forwarded_argument(uint8_t *out, const uint8_t *key) {
+  volatile uint8_t values[3] = {0, 0, key[0]};
+  for (volatile uint8_t i = 0; i < 3; ++i)
+    branch_on(double_through(values[i]), out);
+}
+
+void leak_through_remembered_store(uint8_t *out, const uint8_t *key) {
+  uint8_t copy[2];
+  for (volatile uint8_t i = 0; i < 4; ++i) {
+    copy[0] = 0;
+    /* The outer call is new the first two times, and the inner one only the first. */
+    copy_through(copy, key, i == 0);
+    if (i == 3)
+      branch_on(copy[0], out);
+  }
 }
 
 void located_store(uint8_t *out, const uint8_t *key) {
