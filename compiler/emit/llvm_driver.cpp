@@ -11,6 +11,9 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/ObjCopy/ConfigManager.h>
+#include <llvm/ObjCopy/ObjCopy.h>
+#include <llvm/Object/Binary.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -120,6 +123,26 @@ std::string annotate(llvm::StringRef assembly, llvm::StringRef commentStart,
   return out;
 }
 
+/// Bare-metal objects have no note on the stack, and GNU ld warns of them all if one object has.
+std::string withoutStackNote(llvm::StringRef code, Form form) {
+  constexpr llvm::StringLiteral section = ".note.GNU-stack";
+  std::string out;
+  llvm::raw_string_ostream stream(out);
+  if (form == Form::Assembly) {
+    for (const llvm::StringRef line : llvm::split(code, '\n'))
+      if (!line.contains(section))
+        stream << line << '\n';
+    return out;
+  }
+  namespace objcopy = llvm::objcopy;
+  objcopy::ConfigManager config;
+  llvm::cantFail(config.Common.ToRemove.addMatcher(objcopy::NameOrPattern::create(
+      section, objcopy::MatchStyle::Literal, [](llvm::Error error) { return error; })));
+  const auto object = llvm::cantFail(llvm::object::createBinary({code, "driver"}));
+  llvm::cantFail(objcopy::executeObjcopyOnBinary(config, *object, stream));
+  return out;
+}
+
 } // namespace
 
 void initializeLlvm() {
@@ -162,6 +185,8 @@ Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
                                         : llvm::CodeGenFileType::ObjectFile);
   if (settings.form == Form::Llvm)
     driver.contents = text;
+  else if (settings.target->microcontroller)
+    driver.contents = withoutStackNote(driver.contents, settings.form);
   if (assembly)
     driver.contents = banner("The schedule behind " + settings.name + ".h.") +
                       annotate(driver.contents, commentStart, comments);

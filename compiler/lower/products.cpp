@@ -31,11 +31,12 @@ Word Integers::shiftWord(Op op, Word word, const Integer &count) {
   const Wide largest = word.bits - 1;
   if (count.isConstant() ||
       (word.bits <= machine.registerBits && (machine.barrelShifter || !count.secret))) {
-    const Word amount = toWord(count, word.bits);
-    return builder_.binary(op, word,
-                           count.bounds.within({0, largest})
-                               ? amount
-                               : builder_.binary(Op::And, amount, word.bits - 1));
+    Word amount = toWord(count, word.bits);
+    if (!count.bounds.within({0, largest}))
+      amount = builder_.binary(Op::And, amount, word.bits - 1);
+    // Fused with what follows, it could become x86's bt, which memcheck takes for a memory access.
+    const Word shifted = builder_.binary(op, word, amount);
+    return count.secret ? builder_.barrier(shifted) : shifted;
   }
   const unsigned stages = lengthOf(std::min(count.bounds.high, largest));
   for (unsigned stage = 0; stage < stages; ++stage) {
