@@ -62,6 +62,7 @@ private:
     return llvm::BasicBlock::Create(module_.getContext(), name, function_);
   }
   llvm::Value *defineTable(const Object &table);
+  llvm::Value *allocate(lower::ObjectId id);
   void allocateObjects();
 
   llvm::Value *valueOf(const Word &word);
@@ -105,30 +106,37 @@ llvm::Value *FunctionBuilder::defineTable(const Object &table) {
                                   llvm::GlobalValue::NotThreadLocal, space);
 }
 
-void FunctionBuilder::allocateObjects() {
-  for (const Object &object : source_.objects) {
-    llvm::Value *place = nullptr;
-    if (object.storage == Object::Storage::Parameter) {
-      place = function_->getArg(objects_.size());
-      place->setName(object.name);
-    } else if (!object.used) {
-      // It takes no storage.
-    } else if (object.storage == Object::Storage::Table) {
-      place = defineTable(object);
-    } else if (object.storage == Object::Storage::Scalar) {
-      place =
-          scalars_.emplace_back(builder_.CreateAlloca(wordType(object.bits), nullptr, object.name));
-    } else {
-      const unsigned bits = object.cell == Object::Cell::Word ? object.bits : layout_.limbBits;
-      llvm::AllocaInst *array = builder_.CreateAlloca(
-          llvm::ArrayType::get(wordType(bits), layout_.bytesOf(object) * 8 / bits), nullptr,
-          object.name);
-      if (object.cell == Object::Cell::Element)
-        array->setAlignment(llvm::Align(layout_.alignment));
-      place = array;
-    }
-    objects_.push_back(place);
+llvm::Value *FunctionBuilder::allocate(lower::ObjectId id) {
+  const Object &object = source_.objects[id];
+  if (object.storage == Object::Storage::Parameter) {
+    function_->getArg(id)->setName(object.name);
+    return function_->getArg(id);
   }
+  if (!object.used)
+    return nullptr;
+  if (object.storage == Object::Storage::Table)
+    return defineTable(object);
+  if (object.storage == Object::Storage::Scalar)
+    return scalars_.emplace_back(
+        builder_.CreateAlloca(wordType(object.bits), nullptr, object.name));
+
+  const unsigned bits = object.cell == Object::Cell::Word ? object.bits : layout_.limbBits;
+  llvm::AllocaInst *array = builder_.CreateAlloca(
+      llvm::ArrayType::get(wordType(bits), layout_.bytesOf(object) * 8 / bits), nullptr,
+      object.name);
+  if (object.cell == Object::Cell::Element)
+    array->setAlignment(llvm::Align(layout_.alignment));
+  return array;
+}
+
+/// Small objects go last, which puts them within the short offsets of a small machine's loads.
+void FunctionBuilder::allocateObjects() {
+  std::multimap<std::uint64_t, lower::ObjectId, std::greater<>> largestFirst;
+  for (lower::ObjectId id = 0; id < source_.objects.size(); ++id)
+    largestFirst.emplace(layout_.bytesOf(source_.objects[id]), id);
+  objects_.resize(source_.objects.size());
+  for (const auto &[bytes, id] : largestFirst)
+    objects_[id] = allocate(id);
 }
 
 llvm::Value *FunctionBuilder::valueOf(const Word &word) {
@@ -145,9 +153,9 @@ llvm::Value *FunctionBuilder::multiply(llvm::Value *left, llvm::Value *right) {
 
   llvm::Type *type = left->getType();
   llvm::Type *byte = builder_.getInt8Ty();
-  auto *product = llvm::InlineAsm::get(
-      llvm::FunctionType::get(llvm::StructType::get(byte, byte), {byte, byte}, false),
-      layout_.byteProduct, "=r,=r,r,r", true);
+  auto *product =
+      llvm::InlineAsm::get(llvm::FunctionType::get(builder_.getInt16Ty(), {byte, byte}, false),
+                           layout_.byteProduct, "=r,r,r", true);
   const auto byteOf = [&](llvm::Value *value, unsigned index) -> llvm::Value * {
     const llvm::KnownBits known = llvm::computeKnownBits(value, module_.getDataLayout());
     if (known.extractBits(8, 8 * index).isZero())
@@ -162,12 +170,8 @@ llvm::Value *FunctionBuilder::multiply(llvm::Value *left, llvm::Value *right) {
       llvm::Value *second = first ? byteOf(right, j) : nullptr;
       if (!second)
         continue;
-      llvm::Value *halves = builder_.CreateCall(product, {first, second});
-      llvm::Value *term = builder_.CreateZExt(builder_.CreateExtractValue(halves, 0), type);
-      if (i + j + 1 < bytes) {
-        llvm::Value *high = builder_.CreateZExt(builder_.CreateExtractValue(halves, 1), type);
-        term = builder_.CreateOr(term, builder_.CreateShl(high, 8));
-      }
+      llvm::Value *term =
+          builder_.CreateZExtOrTrunc(builder_.CreateCall(product, {first, second}), type);
       sum = builder_.CreateAdd(sum, builder_.CreateShl(term, 8 * (i + j)));
     }
   }
@@ -179,13 +183,12 @@ llvm::Value *FunctionBuilder::pointer(const Address &address) {
   if (!address.index && address.offset == 0)
     return array;
   const Object &object = source_.objects[address.object];
-  llvm::Value *offset = size(address.offset);
+  const std::uint64_t stride = address.asBytes ? 1 : layout_.cellBytes(object);
+  llvm::Value *offset = size(address.offset * stride);
   if (address.index) {
     llvm::Value *index = builder_.CreateZExtOrTrunc(valueOf(*address.index), sizeType_);
-    offset = address.offset == 0 ? index : builder_.CreateAdd(index, offset);
+    offset = builder_.CreateAdd(multiply(index, size(stride)), offset);
   }
-  if (const unsigned stride = address.asBytes ? 1 : layout_.cellBytes(object); stride > 1)
-    offset = multiply(offset, size(stride));
   if (address.located)
     return call(*program_.locate, builder_.getPtrTy(),
                 {array, size(layout_.bytesOf(object)), offset});

@@ -71,8 +71,8 @@ struct Microcontroller {
   bool exactCycles = false;
   /// Whether flash is an address space of its own, which ordinary loads do not reach.
   bool separateFlash = false;
-  /// Where LLVM's own multiplication is not to be trusted: inline assembly that puts the low and
-  /// high bytes of $2 * $3 in $0 and $1.
+  /// Where LLVM's own multiplication is not to be trusted: inline assembly that puts the 16-bit
+  /// product of the bytes $1 and $2 in $0.
   std::string byteProduct;
 };
 

@@ -80,6 +80,7 @@ std::string toJson(const run::Execution &execution, const target::Target &target
       json.attribute("stack_bytes", measured->stackBytes);
       json.attribute("flash_bytes", measured->flashBytes);
     }
+    json.attribute("format_version", 1);
   });
   return text;
 }

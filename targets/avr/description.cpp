@@ -7,7 +7,7 @@ namespace atomc::target {
 
 /// LLVM 19 may reload a far stack slot between a `mul` and the copy of its result. That saves the
 /// status register in r0, where the product is.
-constexpr const char *byteProduct = "mul\t$2, $3\n\tmov\t$0, r0\n\tmov\t$1, r1\n\tclr\tr1";
+constexpr const char *byteProduct = "mul\t$1, $2\n\tmov\t${0:A}, r0\n\tmov\t${0:B}, r1\n\tclr\tr1";
 
 Target avrTarget() {
   return {.name = "avr",

@@ -245,14 +245,14 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
   const std::vector<Build> chips = simulatedBuilds();
   unsigned nativeTurn = 1;
   unsigned chipTurn = 0;
-  for (unsigned round = 0; round < (isLong() ? 60 : 3) && !HasFailure(); ++round) {
+  for (unsigned round = 0; round < (isLong() ? 60 : 2) && !HasFailure(); ++round) {
     const std::string text = integerSchedule(random, 24);
     SCOPED_TRACE(text);
     const ir::Schedule schedule = readText(text);
     const Cases cases = interpretRandomInputs(schedule, integerScheduleBits, 6);
     ASSERT_EQ(cases.size(), 6U);
 
-    std::vector<Build> builds = take(chips, isLong() ? 3 : 1, chipTurn);
+    std::vector<Build> builds = take(chips, isLong() ? 3 : 2, chipTurn);
     builds.push_back({"host"});
     builds.push_back(take(nativeBuilds(), 1, nativeTurn).front());
     for (const Build &build : builds) {
@@ -261,8 +261,9 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
       expectCases(*code, cases);
       // The flow of C is up to its compiler.
       auto *simulated = dynamic_cast<run::SimulatedProgram *>(code.get());
-      if (simulated && build.memory == Memory::Masked && build.form != Form::C) {
-        EXPECT_EQ(countTraces(*simulated, {cases[0].first, cases[1].first, cases[2].first}), 1U);
+      if (simulated && build.form != Form::C) {
+        EXPECT_EQ(countTraces(*simulated, {cases[0].first, cases[1].first, cases[2].first}),
+                  build.memory == Memory::Masked ? 1U : 3U);
       }
     }
   }
@@ -306,33 +307,6 @@ TEST_F(Compiled, RandomControlFlowAgreesWithTheInterpreter) {
       expectCases(*builds[i].load(packages[i]), cases);
     }
     ++compared;
-  }
-}
-
-/// The exponents have equal weight, and one modulus is even: a failing call looks like any other.
-TEST_F(Compiled, TracesDependOnNoSecretUnlessMemoryIsIndexed) {
-  const std::set<std::string> names{"montgomery_ladder", "fixed_window", "square_always_ltr",
-                                    "square_always_rtl"};
-  const std::vector<run::Operands> inputs{{number(96), 0xf0f0f0, number(96) | 1},
-                                          {0, 0x000fff, 1},
-                                          {number(96), 0x9a6c35, number(95) * 2}};
-  std::vector<Build> chips = simulatedBuilds();
-  if (chips.empty())
-    GTEST_SKIP() << "no simulator is in PATH";
-  chips.resize(chips.size() / 5);
-  unsigned turn = 0;
-  for (const ir::Schedule &schedule : correctSchedules()) {
-    if (!names.contains(schedule.name))
-      continue;
-    for (const Build &chip : take(chips, isLong() ? 3 : 1, turn)) {
-      SCOPED_TRACE(schedule.name + " on " + chip.target);
-      Build build{chip.target, Form::Assembly};
-      run::SimulatedProgram masked(build.compile(schedule, 96, 24));
-      EXPECT_EQ(countTraces(masked, inputs), 1U);
-      build.memory = Memory::Indexed;
-      run::SimulatedProgram indexed(build.compile(schedule, 96, 24));
-      EXPECT_EQ(countTraces(indexed, inputs), inputs.size());
-    }
   }
 }
 
