@@ -91,8 +91,6 @@ void printTests(llvm::raw_ostream &out, const Study &study) {
     out << llvm::format("  %-12s %10zu %8zu %13zu %10.1f %12zu\n", finding.function.c_str(),
                         finding.samples, finding.byWelch, finding.byMannWhitney,
                         comparison.points[finding.peak].welch.statistic, finding.peak);
-  if (study.experiment.exponent && study.experiment.traces > 1)
-    out << "with one exponent in every trace, what depends on a round's number can differ too\n";
 }
 
 json::Object toJson(const Comparison &comparison, const Finding &finding) {
@@ -151,6 +149,9 @@ void printReport(llvm::raw_ostream &out, const Study &study) {
   out << titleOf(study) << '\n';
   printLengths(out, study);
   printTests(out, study);
+  if (study.experiment.exponent || study.experiment.traces == 1)
+    out << "with one exponent, what depends only on a round's number can seem to depend on its "
+           "bit\n";
 }
 
 json::Object toJson(const Study &study) {
