@@ -1,4 +1,7 @@
-"""boot.py DIR BOARD BITS FLAG...: boots the compiled function `power` in QEMU, against pow()."""
+"""boot.py DIR BOARD BITS FLAG...: boots the compiled function `power` in QEMU, against pow().
+
+firmware.c and board.ld lie beside DIR.
+"""
 
 import random
 import subprocess
@@ -7,7 +10,7 @@ from pathlib import Path
 
 folder, board, bits, *flags = sys.argv[1:]
 size = (int(bits) + 7) // 8
-inputs = Path(__file__).parent
+inputs = Path(folder).parent
 draw = random.Random(1).getrandbits
 numbers = {name: draw(int(bits)) | 1 for name in ("BASE", "EXPONENT", "MODULUS")}
 
