@@ -16,7 +16,7 @@ numbers = {name: draw(int(bits)) | 1 for name in ("BASE", "EXPONENT", "MODULUS")
 
 image = f"{folder}.elf"
 subprocess.run(
-    ["arm-none-eabi-gcc", "-mthumb", "-Os", "-nostartfiles", *flags]
+    ["arm-none-eabi-gcc", "-mthumb", "-Os", "-nostartfiles", "-Wl,--fatal-warnings", *flags]
     + [f"-D{name}={','.join(map(str, n.to_bytes(size, 'big')))}" for name, n in numbers.items()]
     + ["-T", inputs / "board.ld", inputs / "firmware.c", *Path(folder).glob("*.[cSo]")]
     + ["-o", image],
