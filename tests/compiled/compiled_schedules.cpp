@@ -9,6 +9,7 @@
 #include "run/simulated.h"
 #include "support/number.h"
 #include "tests/property/schedule_sources.h"
+#include "tool/package_audit.h"
 
 #include <gtest/gtest.h>
 
@@ -27,6 +28,11 @@ const mpz_class prime = (mpz_class(1) << 61) - 2373;
 
 bool isLong() {
   return std::getenv("ATOMC_LONG_TESTS") != nullptr;
+}
+
+/// Fixed, unless --gtest_random_seed asks for other programs.
+unsigned seed() {
+  return 1 + GTEST_FLAG_GET(random_seed);
 }
 
 /// One way to compile and run.
@@ -241,12 +247,12 @@ TEST_F(Compiled, SchedulesAgreeWithGmpInSimulators) {
 }
 
 TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(seed());
   const std::vector<Build> chips = simulatedBuilds();
   unsigned nativeTurn = 1;
   unsigned chipTurn = 0;
-  for (unsigned round = 0; round < (isLong() ? 60 : 2) && !HasFailure(); ++round) {
-    const std::string text = integerSchedule(random, 24);
+  for (unsigned round = 0; round < (isLong() ? 80 : 3) && !HasFailure(); ++round) {
+    const std::string text = integerSchedule(random, 14);
     SCOPED_TRACE(text);
     const ir::Schedule schedule = readText(text);
     const Cases cases = interpretRandomInputs(schedule, integerScheduleBits, 6);
@@ -257,11 +263,11 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
     builds.push_back(take(nativeBuilds(), 1, nativeTurn).front());
     for (const Build &build : builds) {
       SCOPED_TRACE(build.describe());
-      const auto code = build.load(build.compile(schedule, 64, integerScheduleBits));
+      const emit::Package package = build.compile(schedule, 64, integerScheduleBits);
+      const auto code = build.load(package);
       expectCases(*code, cases);
-      // The flow of C is up to its compiler.
-      auto *simulated = dynamic_cast<run::SimulatedProgram *>(code.get());
-      if (simulated && build.form != Form::C) {
+      if (auto *simulated = dynamic_cast<run::SimulatedProgram *>(code.get())) {
+        EXPECT_NO_THROW(tool::auditPackage(package));
         EXPECT_EQ(countTraces(*simulated, {cases[0].first, cases[1].first, cases[2].first}),
                   build.memory == Memory::Masked ? 1U : 3U);
       }
@@ -270,7 +276,7 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
 }
 
 TEST_F(Compiled, RandomControlFlowAgreesWithTheInterpreter) {
-  std::mt19937_64 random(2);
+  std::mt19937_64 random(seed());
   std::string ending = "reg sum = R[0] - R[1] * m; reg T[2] = [1, m];\n";
   for (const char *value : {"x", "y", "z", "v[0]", "v[1]", "v[2]"})
     ending += observeInteger(value, "sum", "T");

@@ -34,7 +34,8 @@ public:
         ++i;
       }
     }
-    return head + body + tail;
+    // Together they may widen the ranges.
+    return fits(head + body + tail) ? head + body + tail : schedule(count);
   }
 
 private:
