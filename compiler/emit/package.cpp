@@ -140,7 +140,9 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                                            : emitThroughLlvm(program, layout, settings);
 
   // The wipe goes as deep as anything else can, so it sets the peak.
-  const std::uint64_t wipeBytes = driver.frames.at(worker.symbol) + runtime.stackBytes;
+  const std::uint64_t wipeBytes =
+      std::max(driver.frames.at(worker.symbol), driver.frames[name + "_run_setup"]) +
+      runtime.stackBytes;
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,
                             .laneBytes = layout.laneBytes,

@@ -106,15 +106,28 @@ void defineOneStep(Program &program, const Options &options) {
   function.finish();
 }
 
-void defineTwoSteps(Program &program, const Options &options) {
+/// The audit takes what a worker returns to be the public status, so NAME_init has one too.
+void defineInit(Program &program, const Options &options) {
+  const auto addParameters = [](Definition &function) {
+    return std::vector{pointerTo({function.addContext(Object::Storage::Parameter)}),
+                       pointerTo({function.addBytes("modulus")})};
+  };
+  Definition worker(program, options, "_run_setup", false);
+  const std::vector<Argument> arguments = addParameters(worker);
+  worker.builder().callRuntime("setup", arguments);
+  Integers &integers = worker.integers();
+  const Integer status = checkContext(integers, arguments[0].address.object, integers.constant(0));
+  worker.builder().returnWord(integers.toWord(status, worker.statusBits()));
+  worker.finish();
+
   Definition init(program, options, "_init", true);
-  const ObjectId context = init.addContext(Object::Storage::Parameter);
-  const ObjectId modulus = init.addBytes("modulus");
-  init.builder().callRuntime("setup", {pointerTo({context}), pointerTo({modulus})});
-  Integers &integers = init.integers();
-  const Integer status = checkContext(integers, context, integers.constant(0));
-  init.wipeAndReturn(init.builder().barrier(integers.toWord(status, init.statusBits())));
+  init.wipeAndReturn(
+      init.builder().call(program.functions.back().symbol, addParameters(init), init.statusBits()));
   init.finish();
+}
+
+void defineTwoSteps(Program &program, const Options &options) {
+  defineInit(program, options);
 
   Definition exp(program, options, "_exp", true);
   exp.wipeAndReturn(exp.callWorker(exp.addWorkerParameters(true)));
