@@ -21,13 +21,15 @@ struct Control {
   std::vector<Whole> offsets;
   std::vector<bool> predicates;
   std::vector<bool> pins;
+  /// How far the cursor is from where the layout puts it, since it never goes back.
+  int lead = 0;
   /// The bits that have been read and not yet passed, by their distance from the cursor.
   std::map<int, bool> window;
 
   bool operator<(const Control &other) const {
-    return std::tie(step, failed, offsets, window, residues, predicates, pins) <
+    return std::tie(step, failed, offsets, window, residues, predicates, pins, lead) <
            std::tie(other.step, other.failed, other.offsets, other.window, other.residues,
-                    other.predicates, other.pins);
+                    other.predicates, other.pins, other.lead);
   }
 };
 
@@ -89,6 +91,9 @@ struct Automaton {
 
   /// Such as `j = 2, d[i] = 1`.
   std::string describe(const State &state) const;
+  /// The index at an offset from the cursor, such as `i + 1`.
+  std::string describeIndex(const Head &head, const Whole &offset) const;
+  std::string describeBit(const Head &head, const Whole &offset, bool value) const;
 };
 
 /// Throws GaveUp if the schedule has too many control states.

@@ -11,6 +11,7 @@ constexpr std::size_t maxTapeNodes = 3000000;
 /// A cell with more values than this is better off as a symbol.
 constexpr unsigned maxOffsets = 2100;
 constexpr int maxWindowReach = 64;
+constexpr int maxLead = 16;
 constexpr unsigned maxRefinements = 100;
 
 /// Builds the automaton for one layout, or refines the layout and throws Refined.
@@ -124,7 +125,13 @@ private:
       for (const unsigned cell : flow_.steps()[snapshot.step].liveRegisters)
         transition.outputs[cell] = snapshot.registers[cell];
     }
-    transition.ghostFacts = relateGhosts(path, state.position, position);
+    if (position && state.position) {
+      control->lead = leadOver(*state.position, *position);
+      position->cursor = position->cursor + control->lead;
+    }
+    transition.ghostFacts = state.isEntry() && !position
+                                ? spellExponent(path)
+                                : relateGhosts(path, state.position, position);
     if (position)
       control->window = windowAt(*position, path, refiner, state.isEntry());
     path.estimate({});
@@ -175,16 +182,26 @@ private:
     return control;
   }
 
-  static std::map<int, bool> windowAt(const Position &position, const Path &path,
-                                      LayoutRefiner &refiner, bool fromEntry) {
+  /// What must be added to the next cursor to keep it from going back over forgotten bits.
+  static int leadOver(const Position &last, const Position &next) {
+    const Affine gap = last.cursor - next.cursor;
+    const bool down = next.head.direction == Direction::LeftToRight;
+    if (last.head.pass != next.head.pass || !gap.isConstant() || abs(gap.constant) > maxLead ||
+        (gap.constant < 0) != down)
+      return 0;
+    return static_cast<std::int64_t>(gap.constant);
+  }
+
+  static std::map<int, bool> windowAt(const Position &position, Path &path, LayoutRefiner &refiner,
+                                      bool fromEntry) {
     std::map<int, bool> window;
     for (const Path::KnownBit &bit : path.bits()) {
-      const Affine offset = bit.index - position.cursor;
-      if (!offset.isConstant() || abs(offset.constant) > maxWindowReach) {
+      const std::optional<Whole> offset = path.enumerate(bit.index - position.cursor, 1);
+      if (!offset || abs(*offset) > maxWindowReach) {
         if (fromEntry && bit.chosen)
           refiner.onForgottenBit(bit.index);
-      } else if ((offset.constant < 0) == (position.head.direction == Direction::LeftToRight)) {
-        window[static_cast<std::int64_t>(offset.constant)] = bit.value;
+      } else if ((*offset < 0) == (position.head.direction == Direction::LeftToRight)) {
+        window[static_cast<std::int64_t>(*offset)] = bit.value;
       }
     }
     return window;

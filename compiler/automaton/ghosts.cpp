@@ -65,15 +65,15 @@ public:
 
 private:
   std::optional<mpz_class> readBits(const Affine &from, int count) {
-    mpz_class value;
     unsigned unread = 0;
-    for (int offset = 0; offset < count; ++offset) {
-      const bool known = path_.findBit(from + offset) != nullptr;
+    for (int offset = 0; offset < count; ++offset)
+      unread += !path_.findBit(from + offset) && !path_.isOutside(from + offset);
+    if (unread > maxUnreadBits)
+      return std::nullopt;
+    mpz_class value;
+    for (int offset = 0; offset < count; ++offset)
       if (path_.bit(from + offset))
         mpz_setbit(value.get_mpz_t(), offset);
-      if (!known && path_.bits().back().chosen && ++unread > maxUnreadBits)
-        return std::nullopt;
-    }
     return value;
   }
 
@@ -104,9 +104,13 @@ std::vector<Logarithm> relateGhosts(Path &path, const std::optional<Position> &f
     relater.relateToTop(Direction::LeftToRight, markOf(*to, NextPassed, NextWeight));
   else if (to)
     relater.relateToBottom(Direction::RightToLeft, markOf(*to, NextPassed, NextWeight));
+  return relater.facts;
+}
 
-  // A short exponent may be read whole on the way, with no head to pass it.
-  if (!from && !to && path.estimate(path.length()).holdsAtMost(maxUnreadBits))
+std::vector<Logarithm> spellExponent(Path &path) {
+  Relater relater(path);
+  if (const std::optional<Whole> longest = path.estimate(path.length()).high;
+      longest && *longest <= maxDistance)
     relater.relate(Direction::LeftToRight, {path.length(), 0, std::nullopt},
                    {0, Logarithm::variable(Exponent), std::nullopt});
   return relater.facts;

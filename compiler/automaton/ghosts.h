@@ -24,4 +24,7 @@ struct Position {
 std::vector<eval::Logarithm> relateGhosts(Path &path, const std::optional<Position> &from,
                                           const std::optional<Position> &to);
 
+/// The same for a path from the entry that meets no head: a short exponent may be read whole on it.
+std::vector<eval::Logarithm> spellExponent(Path &path);
+
 } // namespace atomc::automaton

@@ -68,12 +68,15 @@ const Path::KnownBit *Path::findBit(const Affine &index) const {
   return known == bits_.end() ? nullptr : &*known;
 }
 
+bool Path::isOutside(const Affine &index) {
+  return settled(index) == false || settled(length_ - 1 - index) == false;
+}
+
 bool Path::bit(const Affine &index) {
   if (const KnownBit *known = findBit(index))
     return known->value;
   // Zero needs no case for lying outside the exponent, and one implies lying inside it.
-  const bool outside = settled(index) == false || settled(length_ - 1 - index) == false;
-  if (outside) {
+  if (isOutside(index)) {
     bits_.push_back({index, false, false});
     return false;
   }

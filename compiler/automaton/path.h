@@ -47,6 +47,8 @@ public:
   /// The quotient by a positive divisor, rounded down.
   Affine divide(const Affine &form, const Whole &divisor);
 
+  /// Whether the index is outside the exponent on the whole path.
+  bool isOutside(const Affine &index);
   /// The exponent's bit at any index.
   bool bit(const Affine &index);
   void assumeBit(const Affine &index, bool value, bool chosen = false);

@@ -50,6 +50,9 @@ void LayoutRefiner::onTest(const Affine &form, bool endsLoop) {
 }
 
 void LayoutRefiner::onDivision(const Affine &form, const Whole &divisor) {
+  // While a state's bounds are still growing, a form may have few values and need no residue.
+  if (content(form) % divisor == 0 || path_.estimate(form).holdsAtMost(2))
+    return;
   std::map<unsigned, Whole> wanted;
   for (const auto &[symbol, coefficient] : form.terms) {
     const Whole factor = divisor / gcd(divisor, abs(coefficient));
@@ -85,7 +88,7 @@ void LayoutRefiner::onForgottenBit(const Affine &index) {
 }
 
 void LayoutRefiner::pin(const Affine &index) {
-  if (path_.settled(index) == false || path_.settled(path_.length() - 1 - index) == false)
+  if (path_.isOutside(index))
     return;
   const Ratio ratio = *inQuantities(index);
   if (layout_.pins.size() >= maxPins || std::ranges::count(layout_.pins, ratio) > 0)

@@ -199,6 +199,11 @@ std::map<unsigned, CutSamples> sampleCuts(const eval::Flow &flow, const Deadline
       if (next == reads.size())
         continue;
       const Sweep &sweep = sweeps.at(reads[next].loop);
+      // Reads outside the exponent are not seen, so at its start the true edge may lie further out.
+      const long start = sweep.direction == Direction::LeftToRight ? recordings[run].k : 0;
+      if (edges[next] == start && next == 0 && reads.size() > 8 &&
+          reads[next].loop == flow.steps()[stop.step].outermostLoop)
+        continue;
       if (reads[next].loop == flow.steps()[stop.step].outermostLoop ||
           (next > 0 && sweeps.at(reads[next - 1].loop).pass == sweep.pass)) {
         cut.visits.back().position = edges[next];

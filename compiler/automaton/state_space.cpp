@@ -26,9 +26,12 @@ State makeState(const Layout &layout, const Control &control) {
   for (const auto &[tie, offset] : llvm::zip_equal(cut.tied, control.offsets))
     state.quantities[quantityOf(tie.first)] =
         divideExactly(state.inSymbols(tie.second.numerator) + offset, tie.second.denominator);
-  if (cut.head)
-    state.position = {*cut.head, divideExactly(state.inSymbols(cut.head->cursor.numerator),
-                                               cut.head->cursor.denominator)};
+  if (cut.head) {
+    Head head = *cut.head;
+    head.cursor.numerator.constant += head.cursor.denominator * control.lead;
+    state.position = {
+        head, divideExactly(state.inSymbols(head.cursor.numerator), head.cursor.denominator)};
+  }
   return state;
 }
 

@@ -24,7 +24,7 @@ public:
   ConcreteIntegers(unsigned k, BitReader readBit, const Deadline &deadline)
       : k_(k), readBit_(std::move(readBit)), deadline_(deadline) {}
 
-  static const Int &constant(const Int &value) { return value; }
+  static Int constant(Int value) { return value; }
   Int length() const { return k_; }
   Int bit(const Int &index, const ir::Expr &expr) const {
     return index >= 0 && index < k_ && readBit_(index.get_ui(), expr);

@@ -133,7 +133,7 @@ private:
   void assign(const ir::Stmt &stmt) {
     std::vector<std::pair<unsigned, Int>> integers;
     std::vector<std::pair<unsigned, Operand>> elements;
-    unsigned unpaired = 0;
+    std::vector<NodeId> unpaired;
     for (std::size_t lane = 0; lane < stmt.places.size(); ++lane) {
       const ir::Expr &place = stmt.places[lane];
       const unsigned cell = cellOf(place);
@@ -150,7 +150,8 @@ private:
         requireNew(elements);
         const NodeId first = tape_.nodes.size();
         elements.emplace_back(cell, element(stmt.values[lane]));
-        unpaired = pairProducts(first, unpaired);
+        if (stmt.places.size() > 1)
+          pairProducts(first, unpaired);
       }
     }
     for (auto &[cell, value] : integers)
@@ -159,23 +160,23 @@ private:
       store(cell, value, stmt);
   }
 
-  /// Pairs the products from `first` on with those that earlier lanes left over, and returns how
-  /// many are left over now.
-  unsigned pairProducts(NodeId first, unsigned waiting) {
-    unsigned fresh = 0;
+  /// Pairs the products from `first` on with those that earlier lanes have left over.
+  void pairProducts(NodeId first, std::vector<NodeId> &unpaired) {
     for (NodeId id = first; id < tape_.nodes.size(); ++id) {
-      Node &node = tape_.nodes[id];
-      if (!node.isProduct())
+      if (!tape_.nodes[id].isProduct())
         continue;
-      node.paired = waiting > 0;
-      node.paired ? --waiting : ++fresh;
+      if (unpaired.empty() || unpaired.front() >= first) {
+        unpaired.push_back(id);
+      } else {
+        tape_.nodes[id].partner = unpaired.front();
+        unpaired.erase(unpaired.begin());
+      }
     }
-    return waiting + fresh;
   }
 
   void store(unsigned cell, const Operand &value, const ir::Stmt &stmt) {
     state_.registers[cell] = value.node;
-    tape_.writes.push_back({cell, value, &stmt});
+    tape_.writes.push_back({cell, value, &stmt, static_cast<NodeId>(tape_.nodes.size())});
   }
 
   Int &counter(const ir::Stmt &loop) { return state_.integers[flow_.firstCell(loop.variable)]; }
@@ -213,9 +214,13 @@ private:
       return integers_.bit(integer(expr.operands[0]), expr);
     case ir::Op::Load: {
       const ir::Variable &variable = flow_.schedule().variables[expr.variable];
-      if (variable.kind == ir::Variable::Kind::Matrix)
-        return integers_.constant(variable.entries[offsetOf(expr)]);
-      return state_.integers[cellOf(expr)];
+      if (variable.kind != ir::Variable::Kind::Matrix)
+        return state_.integers[cellOf(expr)];
+      const unsigned offset = offsetOf(expr);
+      if (!tape_.firstRow && variable.dimensions.size() == 2 &&
+          expr.operands[0].op != ir::Op::Constant)
+        tape_.firstRow = {&expr.operands[0], offset / variable.dimensions[1]};
+      return integers_.constant(variable.entries[offset]);
     }
     case ir::Op::Select: {
       const bool first = holds(expr.operands[0]);

@@ -45,8 +45,8 @@ struct Node {
   unsigned cell = 0;
   /// For a literal or an operation.
   const ir::Expr *expr = nullptr;
-  /// Whether this product runs beside an earlier one of the same parallel assignment.
-  bool paired = false;
+  /// The earlier product of the same parallel assignment that this one runs beside.
+  std::optional<NodeId> partner;
 
   bool isOperation() const { return kind >= Kind::Add; }
   bool isBinary() const { return kind >= Kind::Add && kind <= Kind::Multiply; }
@@ -60,6 +60,8 @@ struct Tape {
     unsigned cell;
     Operand value;
     const ir::Stmt *stmt;
+    /// How many nodes had been recorded by then.
+    NodeId after;
   };
   struct Check {
     NodeId left;
@@ -74,14 +76,35 @@ struct Tape {
     auto operator<=>(const Branch &) const = default;
   };
 
+  /// A row of a matrix, and the expression that chose it.
+  struct Row {
+    const ir::Expr *index;
+    unsigned number;
+  };
+
   std::vector<Node> nodes;
   std::vector<Write> writes;
   std::vector<Check> checks;
   std::vector<Branch> branches;
   std::optional<NodeId> result;
+  /// The first that is read, by which a paper would name the state.
+  std::optional<Row> firstRow;
 
   unsigned rounds() const { return std::ranges::count_if(branches, &Branch::startsRound); }
   unsigned count(Node::Kind kind) const { return std::ranges::count(nodes, kind, &Node::kind); }
+
+  /// The operations, such as `S M`: A adds, subtracts or negates, H halves and I inverts.
+  std::string letters() const {
+    std::string text;
+    for (const Node &node : nodes)
+      if (node.isOperation())
+        (text += text.empty() ? "" : " ") += node.kind == Node::Kind::Square     ? 'S'
+                                             : node.kind == Node::Kind::Multiply ? 'M'
+                                             : node.kind == Node::Kind::Halve    ? 'H'
+                                             : node.kind == Node::Kind::Invert   ? 'I'
+                                                                                 : 'A';
+    return text;
+  }
 };
 
 /// The value of each node. `algebra` has `leaf(node, id)` for what is no operation, and

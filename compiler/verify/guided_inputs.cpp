@@ -17,6 +17,10 @@ using automaton::Whole;
 
 /// Bits by their distance from a cursor.
 using Pattern = std::map<long, bool>;
+/// Values by symbol.
+using Counters = std::map<unsigned, Whole>;
+
+constexpr std::size_t maxBackwardSteps = 50000;
 
 std::optional<long> smallConstant(const Affine &form) {
   if (!form.isConstant() || abs(form.constant) > limits::exponentBits)
@@ -46,7 +50,10 @@ std::optional<long> settle(Polyhedron &region, const Affine &form, bool highest)
 class Guide {
 public:
   Guide(const automaton::Automaton &automaton, const InputSink &sink)
-      : automaton_(automaton), sink_(sink) {}
+      : automaton_(automaton), sink_(sink), incoming_(automaton.states.size()) {
+    for (const automaton::Edge &edge : innerEdges(automaton))
+      incoming_[*edge.transition->target].push_back(edge);
+  }
 
   bool offer() {
     // The states are numbered breadth first, so the first way into each is a shortest one.
@@ -55,10 +62,10 @@ public:
       const State &state = automaton_.states[id];
       const Pattern before = std::move(behind[id]).value_or(Pattern());
       for (const automaton::Hazard &hazard : state.hazards)
-        if (!aimAt(state, before, hazard.guard, hazard.bits))
+        if (!aimAt(id, before, hazard.guard, hazard.bits))
           return false;
       for (const Transition &transition : state.transitions) {
-        if (!aimAt(state, before, transition.guard, transition.bits))
+        if (!aimAt(id, before, transition.guard, transition.bits))
           return false;
         if (transition.target > id && !behind[*transition.target])
           behind[*transition.target] = carry(state, before, transition);
@@ -82,8 +89,65 @@ private:
     return after;
   }
 
-  bool aimAt(const State &state, const Pattern &before, const Polyhedron &guard,
+  /// The least values in the region of the symbols that are neither k nor the cursor.
+  std::optional<Counters> leastCounters(const State &state, Polyhedron region) const {
+    Counters counters;
+    for (unsigned symbol = 1; symbol < state.symbolCount(); ++symbol) {
+      if (state.position && state.position->cursor.coefficient(symbol) != 0)
+        continue;
+      const auto range = region.range(Affine::variable(symbol));
+      if (!range || !range->low)
+        return std::nullopt;
+      counters[symbol] = *range->low;
+      region.addEquation(Affine::variable(symbol) - *range->low);
+    }
+    return region.isEmpty() ? std::nullopt : std::optional(counters);
+  }
+
+  /// The graph does not show how a counter gets its value, so walk back from one to the entry.
+  std::optional<Pattern> patternForCounters(automaton::StateId goal, const Counters &wanted) {
+    struct Visit {
+      automaton::StateId state;
+      Counters counters;
+      /// The visit that this one leads on to, and how.
+      std::size_t next;
+      const Transition *by;
+    };
+    std::vector<Visit> visits{{goal, wanted, 0, nullptr}};
+    std::set<std::pair<automaton::StateId, Counters>> seen{{goal, wanted}};
+    for (std::size_t at = 0; at < visits.size() && backwardSteps_ < maxBackwardSteps; ++at) {
+      if (automaton_.states[visits[at].state].isEntry()) {
+        Pattern pattern;
+        for (; visits[at].by; at = visits[at].next)
+          pattern = carry(automaton_.states[visits[at].state], pattern, *visits[at].by);
+        return pattern;
+      }
+      for (const automaton::Edge &edge : incoming_[visits[at].state]) {
+        ++backwardSteps_;
+        Polyhedron region = edge.transition->guard;
+        for (const auto &[symbol, value] : visits[at].counters)
+          region.addEquation(edge.transition->arrival[symbol] - value);
+        const std::optional<Counters> earlier =
+            leastCounters(automaton_.states[edge.source], region);
+        if (earlier && seen.emplace(edge.source, *earlier).second)
+          visits.push_back({edge.source, *earlier, at, edge.transition});
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool aimAt(automaton::StateId id, const Pattern &shortest, const Polyhedron &guard,
              const std::vector<automaton::Path::KnownBit> &bits) {
+    const State &state = automaton_.states[id];
+    const std::optional<Counters> counters = leastCounters(state, guard);
+    const std::optional<Pattern> longer =
+        counters && !counters->empty() ? patternForCounters(id, *counters) : std::nullopt;
+    return layDown(state, shortest, guard, bits) &&
+           (!longer || layDown(state, *longer, guard, bits));
+  }
+
+  bool layDown(const State &state, const Pattern &before, const Polyhedron &guard,
+               const std::vector<automaton::Path::KnownBit> &bits) {
     for (const int room : {0, 3, 12}) {
       Polyhedron region = guard;
       const auto prefer = [&](const Affine &form) {
@@ -132,6 +196,8 @@ private:
 
   const automaton::Automaton &automaton_;
   const InputSink &sink_;
+  std::vector<std::vector<automaton::Edge>> incoming_;
+  std::size_t backwardSteps_ = 0;
   gmp_randclass random_{gmp_randinit_default};
   std::set<std::pair<unsigned, mpz_class>> offered_;
 };

@@ -49,23 +49,12 @@ std::string exponentOf(const ir::Schedule &schedule, const Trial &trial) {
   return schedule.exponentName + " = " + toHex(trial.input.exponent);
 }
 
-/// Such as `S M`.
 std::string operationsOf(const eval::Tape &tape) {
   constexpr std::size_t maxLength = 60;
-  std::string text;
-  for (const eval::Node &node : tape.nodes) {
-    if (!node.isOperation())
-      continue;
-    if (text.size() > maxLength)
-      return text + " ...";
-    text += text.empty() ? "" : " ";
-    text += node.kind == Kind::Square     ? 'S'
-            : node.kind == Kind::Multiply ? 'M'
-            : node.kind == Kind::Halve    ? 'H'
-            : node.kind == Kind::Invert   ? 'I'
-                                          : 'A';
-  }
-  return text.empty() ? "nothing" : text;
+  const std::string letters = tape.letters();
+  if (letters.size() > maxLength)
+    return letters.substr(0, maxLength) + "...";
+  return letters.empty() ? "nothing" : letters;
 }
 
 Diagnostic explainBranch(const ir::Schedule &schedule, const Trial &first, const Trial &second,
@@ -88,7 +77,7 @@ Diagnostic explainBranch(const ir::Schedule &schedule, const Trial &first, const
   if (test.kind == ir::Stmt::Kind::If)
     return {test.values[0].where,
             "this branch" + secret,
-            "select with 'c ? a : b' or an index, or rewrite it as one atomic pattern",
+            "'atomc atomize' rewrites it as one atomic pattern",
             {performs}};
   if (test.kind == ir::Stmt::Kind::For)
     return {test.where,
@@ -98,7 +87,7 @@ Diagnostic explainBranch(const ir::Schedule &schedule, const Trial &first, const
   if (a.rounds() != b.rounds())
     return {test.values[0].where,
             "the number of rounds" + secret,
-            "declare it with 'leaks rounds'",
+            "declare it with 'leaks rounds'; --pad then compiles it to a constant number",
             {both(" runs ", std::to_string(a.rounds()), std::to_string(b.rounds()))}};
   return {test.values[0].where,
           "where this loop ends" + secret,

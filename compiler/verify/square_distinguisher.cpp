@@ -11,15 +11,18 @@ using automaton::Ghost;
 class IntegerFacts {
 public:
   IntegerFacts(const ir::Schedule &schedule, const automaton::State &state,
-               const Invariant &invariant, const automaton::Transition &transition, Prover &prover)
+               const Invariant &invariant, const Image &image,
+               const automaton::Transition &transition, Prover &prover)
       : script(smt::Script::Logic::LinearIntegers, "the operands of a product differ") {
     const bool weighted =
         state.position && state.position->head.direction == automaton::Direction::RightToLeft;
     if (weighted && !scaleWeight(state, transition, prover))
       return;
     usable = true;
-    for (const auto &[coordinate, form] : invariant.relations.solved())
-      script.assume(compare("=", Logarithm::variable(coordinate) - form));
+    // The next state's ghosts need not be whole numbers, and no other coordinate is solved by them.
+    for (const auto &[coordinate, form] : image.relations.solved())
+      if (coordinate != Ghost::NextPassed && coordinate != Ghost::NextWeight)
+        script.assume(compare("=", Logarithm::variable(coordinate) - form));
     if (!ir::usesInverse(schedule))
       for (const auto &[cell, shape] : invariant.registers)
         if (shape.terms.size() == 1)
@@ -118,7 +121,7 @@ Attempt proveSquareDistinguisher(Model &model) {
                           const Image &image) {
     const auto integerFacts = [&] {
       return IntegerFacts(model.schedule(), model.automaton().states[id], *model.invariants()[id],
-                          transition, model.prover());
+                          image, transition, model.prover());
     };
     auto &list = answers[&transition];
     for (eval::NodeId at = 0; at < transition.tape.nodes.size(); ++at) {
