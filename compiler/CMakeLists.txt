@@ -21,6 +21,8 @@ add_subdirectory(eval)
 add_subdirectory(smt)
 add_subdirectory(automaton)
 add_subdirectory(verify)
+add_subdirectory(analysis)
+add_subdirectory(transform)
 
 add_subdirectory(lower)
 add_subdirectory(emit)

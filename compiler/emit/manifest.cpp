@@ -35,6 +35,7 @@ Object describeOptions(const Settings &settings) {
       {"arith", "montgomery"},
       {"optimize", nameOf(settings.optimize)},
       {"lanes", settings.lanes},
+      {"pad", settings.padded},
       {"allow_unproved", settings.allowUnproved},
       {"definitions", std::move(definitions)}};
 }

@@ -36,6 +36,7 @@ struct Settings {
 
   // Only for the record.
   bool allowUnproved = false;
+  bool padded = false;
   std::map<std::string, mpz_class> definitions;
 
   verify::Verdict verdictOn(ir::Property property) const;

@@ -8,12 +8,14 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Error.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 namespace atomc {
 namespace {
@@ -152,6 +154,40 @@ mpz_class readNaturalArgument(std::string_view argument, std::string_view what) 
   if (number < 0)
     throw Error(std::string(what) + " is negative", "give a number that is 0 or more");
   return number;
+}
+
+std::uint64_t readCountArgument(std::string_view argument, std::string_view what,
+                                std::uint64_t limit) {
+  const mpz_class count = readNaturalArgument(argument, what);
+  if (count < 1 || count > limit)
+    throw Error(std::string(what) + " cannot be " + quote(argument) + ": the limit is " +
+                    std::to_string(limit),
+                "give a number from 1 to " + std::to_string(limit));
+  return count.get_ui();
+}
+
+void writeFile(const std::string &path, std::string_view text) {
+  const auto fill = [&](llvm::raw_fd_ostream &out) {
+    out << text;
+    out.flush();
+    const std::error_code problem = out.error();
+    out.clear_error();
+    return problem;
+  };
+  std::error_code problem;
+  // A device, a pipe or a link is written through, since a rename would replace it.
+  const std::filesystem::file_status status = std::filesystem::symlink_status(path, problem);
+  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
+    llvm::raw_fd_ostream out(path, problem);
+    problem = problem ? problem : fill(out);
+  } else {
+    problem = llvm::errorToErrorCode(llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
+      return llvm::errorCodeToError(fill(static_cast<llvm::raw_fd_ostream &>(out)));
+    }));
+  }
+  if (problem)
+    throw Error("cannot write " + quote(path) + ": " + problem.message(),
+                "name a file in a folder that exists, and that you may write to");
 }
 
 } // namespace atomc

@@ -8,7 +8,8 @@
 #include <string>
 #include <string_view>
 
-/// Reads what a user hands over. Each function throws an Error that names the cause.
+/// Reads what a user hands over, and writes a single file back. Each function throws an Error that
+/// names the cause.
 namespace atomc {
 
 /// Reads a file or a pipe of at most `maxBytes`, and decodes it as `decodeText` does.
@@ -21,7 +22,14 @@ std::shared_ptr<const SourceFile> decodeText(const std::string &path, std::strin
 /// that holds one. `what` names it in errors, as in "--modulus".
 mpz_class readNaturalArgument(std::string_view argument, std::string_view what);
 
+/// The same, for a number from 1 to `limit`.
+std::uint64_t readCountArgument(std::string_view argument, std::string_view what,
+                                std::uint64_t limit);
+
 /// The same, with an optional minus sign.
 mpz_class readIntegerArgument(std::string_view argument, std::string_view what);
+
+/// Replaces the file in one step, so that a failure leaves it as it was.
+void writeFile(const std::string &path, std::string_view text);
 
 } // namespace atomc

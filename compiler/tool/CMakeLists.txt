@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(atomc ${sources})
-target_link_libraries(atomc PRIVATE atomc_verify)
+target_link_libraries(atomc PRIVATE atomc_transform)
 target_link_libraries(atomc PRIVATE atomc_sema atomc_schedules)
 target_link_libraries(atomc PRIVATE atomc_run)
 target_link_libraries(atomc PRIVATE atomc_audit)

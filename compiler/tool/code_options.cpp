@@ -29,14 +29,9 @@ Choice choose(const cl::opt<std::string> &option, std::initializer_list<Choice> 
 
 /// 0 if the option was not given.
 std::uint64_t readCount(const cl::opt<std::string> &option, std::uint64_t limit) {
-  if (option.getNumOccurrences() == 0)
-    return 0;
-  const std::string name = "--" + option.ArgStr.str();
-  const mpz_class count = readNaturalArgument(option, name);
-  if (count < 1 || count > limit)
-    throw Error(name + " cannot be " + quote(option) + ": the limit is " + std::to_string(limit),
-                "give a number from 1 to " + std::to_string(limit));
-  return count.get_ui();
+  return option.getNumOccurrences() == 0
+             ? 0
+             : readCountArgument(option, "--" + option.ArgStr.str(), limit);
 }
 
 void checkBits(std::size_t bits, unsigned limit, const std::string &what) {
@@ -83,7 +78,7 @@ CodeOptions::CodeOptions(cl::SubCommand &subcommand)
              cl::value_desc("1|2"), cl::sub(subcommand)),
       arithmetic_("arith", cl::desc("The modular arithmetic"), cl::value_desc("montgomery"),
                   cl::init("montgomery"), cl::sub(subcommand)),
-      timeout_(subcommand),
+      timeout_(subcommand), pad_(subcommand),
       allowUnproved_("allow-unproved", cl::desc("Go on, with a warning, if a claim is not proved"),
                      cl::sub(subcommand)) {}
 
@@ -105,6 +100,7 @@ Job CodeOptions::read() const {
       .optimize = choose(optimize_, {target::Optimize::Speed, target::Optimize::Size}),
       .lanes = readCount(lanes_, 2) == 2 ? 2U : 1U,
       .allowUnproved = allowUnproved_,
+      .padded = pad_.given(),
       .definitions = input_.definitions()};
   if (const std::uint64_t bytes = readCount(maxStack_, 1 << 30))
     settings.maxStackBytes = bytes;
@@ -114,7 +110,7 @@ Job CodeOptions::read() const {
   if (target.microcontroller && settings.lanes == 2)
     throw Error("the target " + quote(target.name) + " has one core",
                 "--lanes 2 needs the target 'host' or 'portable'");
-  return {input_.load(file_), std::move(settings)};
+  return {pad_.apply(input_.load(file_), timeout_.seconds()), std::move(settings)};
 }
 
 void CodeOptions::admit(Job &job) const {

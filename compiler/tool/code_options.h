@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/package.h"
+#include "tool/pad_option.h"
 #include "tool/schedule_input.h"
 #include "tool/timeout_option.h"
 
@@ -42,6 +43,7 @@ private:
   Text lanes_;
   Text arithmetic_;
   TimeoutOption timeout_;
+  PadOption pad_;
   llvm::cl::opt<bool> allowUnproved_;
 };
 

@@ -2,6 +2,7 @@
 #include "tool/audit_command.h"
 #include "tool/command.h"
 #include "tool/compile_command.h"
+#include "tool/explain_command.h"
 #include "tool/run_command.h"
 #include "tool/trace_command.h"
 #include "tool/verify_command.h"
@@ -19,6 +20,7 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
   commands.push_back(makeRunCommand());
   commands.push_back(makeCompileCommand());
   commands.push_back(makeAuditCommand());
+  commands.push_back(makeExplainCommand());
   commands.push_back(makeTraceCommand());
   return commands;
 }

@@ -1,6 +1,7 @@
 #include "tool/verify_command.h"
 
 #include "support/number.h"
+#include "tool/pad_option.h"
 #include "tool/proof_files.h"
 #include "tool/schedule_input.h"
 #include "tool/timeout_option.h"
@@ -81,7 +82,8 @@ public:
     const verify::Options options{timeout_.seconds(), keepsProof};
     ExitStatus status = ExitStatus::Done;
     std::map<std::string, unsigned> namesakes;
-    for (const ir::Schedule &schedule : input_.loadAll(files_)) {
+    for (const ir::Schedule &written : input_.loadAll(files_)) {
+      const ir::Schedule schedule = pad_.apply(written, options.timeoutSeconds);
       const verify::Report report = verify::verifySchedule(schedule, options);
       if (const unsigned number = ++namesakes[schedule.name]; keepsProof)
         writeProofFiles(proof_.getValue(),
@@ -102,6 +104,7 @@ private:
   cl::list<std::string> files_{cl::Positional, cl::desc("FILE..."), cl::sub(subcommand)};
   ScheduleInput input_{subcommand};
   TimeoutOption timeout_{subcommand};
+  PadOption pad_{subcommand};
   cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
                       cl::sub(subcommand)};
   cl::opt<std::string> proof_{"proof", cl::desc("Write each proof obligation as an SMT-LIB file"),

@@ -1,0 +1,1 @@
+atomc_library(analysis USES verify)

@@ -1,0 +1,120 @@
+#include "analysis/cost.h"
+
+#include "support/diagnostic.h"
+#include "support/wording.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <map>
+
+namespace atomc::analysis {
+namespace {
+
+using Kind = eval::Node::Kind;
+
+bool isDigits(llvm::StringRef text) {
+  return llvm::all_of(text, llvm::isDigit);
+}
+
+/// Reads `0.8` or `4/5` exactly.
+std::optional<mpq_class> parseWeight(llvm::StringRef text) {
+  const bool isFraction = text.contains('/');
+  const auto [whole, rest] = text.split(isFraction ? '/' : '.');
+  const std::string numerator = isFraction ? whole.str() : (whole + rest).str();
+  const std::string denominator = isFraction ? rest.str() : '1' + std::string(rest.size(), '0');
+  if (numerator.empty() || denominator.empty() || !isDigits(whole) || !isDigits(rest) ||
+      mpz_class(denominator, 10) == 0)
+    return std::nullopt;
+  return mpq_class(mpz_class(numerator, 10)) / mpz_class(denominator, 10);
+}
+
+unsigned registersIn(const ir::Schedule &schedule, const ir::Block &block) {
+  unsigned declared = 0;
+  unsigned most = 0;
+  for (const ir::Stmt &stmt : block) {
+    if (stmt.kind == ir::Stmt::Kind::Declare &&
+        schedule.variables[stmt.variable].type() == ir::Type::Element)
+      declared += schedule.variables[stmt.variable].size();
+    most = std::max({most, declared + registersIn(schedule, stmt.body),
+                     declared + registersIn(schedule, stmt.otherwise)});
+  }
+  return most;
+}
+
+} // namespace
+
+const std::vector<std::pair<Measure, const char *>> &reportedMeasures() {
+  static const std::vector<std::pair<Measure, const char *>> measures{
+      {Measure::Square, "sqr"},   {Measure::Multiply, "mul"}, {Measure::Add, "add"},
+      {Measure::Subtract, "sub"}, {Measure::Negate, "neg"},   {Measure::Halve, "half"},
+      {Measure::Invert, "inv"},   {Measure::Steps, "steps"},  {Measure::Rounds, "rounds"}};
+  return measures;
+}
+
+Counts::Counts(const eval::Tape &tape) {
+  Counts &counts = *this;
+  for (const auto &[measure, kind] : {std::pair(Measure::Square, Kind::Square),
+                                      {Measure::Multiply, Kind::Multiply},
+                                      {Measure::Add, Kind::Add},
+                                      {Measure::Subtract, Kind::Subtract},
+                                      {Measure::Negate, Kind::Negate},
+                                      {Measure::Halve, Kind::Halve},
+                                      {Measure::Invert, Kind::Invert}})
+    counts[measure] = tape.count(kind);
+  counts[Measure::Rounds] = tape.rounds();
+  for (const eval::Node &node : tape.nodes) {
+    if (node.isProduct() && !node.partner)
+      ++counts[Measure::Steps];
+    if (node.kind == Kind::Multiply &&
+        !(node.partner && tape.nodes[*node.partner].kind == Kind::Multiply))
+      ++counts[Measure::MultiplySteps];
+  }
+}
+
+void Counts::add(const mpq_class &factor, const Counts &other) {
+  for (std::size_t at = 0; at < values_.size(); ++at)
+    values_[at] += factor * other.values_[at];
+}
+
+Weights Weights::parse(const std::string &text) {
+  Weights weights;
+  std::optional<mpq_class> halve;
+  const std::map<std::string, mpq_class *> named{{"M", &weights.multiply},
+                                                 {"S", &weights.square},
+                                                 {"A", &weights.add},
+                                                 {"I", &weights.invert}};
+  for (const llvm::StringRef item : llvm::split(text, ',')) {
+    if (item.trim().empty())
+      continue;
+    const std::string name = item.split('=').first.trim().upper();
+    const std::optional<mpq_class> weight = parseWeight(item.split('=').second.trim());
+    if (name != "H" && !named.contains(name))
+      throw Error("--cost has no operation " + quote(item.split('=').first.trim()),
+                  "the operations are M, S, A, H and I, as in --cost S=0.8,A=0.05");
+    if (!weight)
+      throw Error("--cost cannot read the weight in " + quote(item),
+                  "write a decimal or a fraction that is not negative, as in S=0.8 or S=4/5");
+    (name == "H" ? halve.emplace() : *named.at(name)) = *weight;
+  }
+  weights.halve = halve.value_or(weights.add);
+  return weights;
+}
+
+mpq_class Weights::serial(const Counts &counts) const {
+  return multiply * counts[Measure::Multiply] + square * counts[Measure::Square] +
+         add * (counts[Measure::Add] + counts[Measure::Subtract] + counts[Measure::Negate]) +
+         halve * counts[Measure::Halve] + invert * counts[Measure::Invert];
+}
+
+mpq_class Weights::parallel(const Counts &counts) const {
+  Counts steps = counts;
+  steps[Measure::Multiply] = counts[Measure::MultiplySteps];
+  steps[Measure::Square] = counts[Measure::Steps] - counts[Measure::MultiplySteps];
+  return serial(steps);
+}
+
+unsigned countRegisters(const ir::Schedule &schedule) {
+  return registersIn(schedule, schedule.body);
+}
+
+} // namespace atomc::analysis

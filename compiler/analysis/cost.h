@@ -1,0 +1,68 @@
+#pragma once
+
+#include "eval/tape.h"
+
+#include <array>
+#include <string>
+
+namespace atomc::analysis {
+
+/// What can be counted.
+enum class Measure {
+  Square,
+  Multiply,
+  Add,
+  Subtract,
+  Negate,
+  Halve,
+  Invert,
+  /// Squarings and multiplications, with a parallel pair counted once.
+  Steps,
+  /// The steps that take as long as a multiplication.
+  MultiplySteps,
+  Rounds,
+};
+
+/// The measures that are reported, by their names in JSON.
+const std::vector<std::pair<Measure, const char *>> &reportedMeasures();
+
+/// A number for each measure. It is a fraction where it is an average.
+class Counts {
+public:
+  Counts() = default;
+  explicit Counts(const eval::Tape &tape);
+
+  mpq_class &operator[](Measure measure) { return values_[static_cast<unsigned>(measure)]; }
+  const mpq_class &operator[](Measure measure) const {
+    return values_[static_cast<unsigned>(measure)];
+  }
+  void add(const mpq_class &factor, const Counts &other);
+
+  bool operator==(const Counts &) const = default;
+
+private:
+  std::array<mpq_class, static_cast<unsigned>(Measure::Rounds) + 1> values_;
+};
+
+/// What each operation costs.
+struct Weights {
+  mpq_class multiply = 1;
+  mpq_class square{4, 5};
+  /// Also a subtraction or a negation.
+  mpq_class add{1, 20};
+  mpq_class halve{1, 20};
+  mpq_class invert = 100;
+
+  /// Reads `--cost`, as in `S=0.8,A=0.05`, or throws Error. A halving follows A unless H is given.
+  static Weights parse(const std::string &text);
+
+  /// With the operations one after the other.
+  mpq_class serial(const Counts &counts) const;
+  /// With two units, on which a parallel pair takes one step.
+  mpq_class parallel(const Counts &counts) const;
+};
+
+/// The most registers that are in scope at once.
+unsigned countRegisters(const ir::Schedule &schedule);
+
+} // namespace atomc::analysis

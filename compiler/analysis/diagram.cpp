@@ -1,0 +1,248 @@
+#include "analysis/report.h"
+#include "ir/printer.h"
+#include "support/formula.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::analysis {
+namespace {
+
+using automaton::Ghost;
+using automaton::State;
+using automaton::Transition;
+using eval::Logarithm;
+using Kind = eval::Node::Kind;
+
+/// Writes invariants as equations among registers and the elements A and B that the ghosts are
+/// logarithms of.
+class InvariantWriter {
+public:
+  explicit InvariantWriter(const eval::Flow &flow)
+      : flow_(flow), passed_(freeName("A")), weight_(freeName("B")) {}
+
+  std::string describeGhosts(const automaton::Automaton &automaton,
+                             const automaton::Head &head) const {
+    const ir::Schedule &schedule = flow_.schedule();
+    std::string cursor = automaton.describeIndex(head, automaton::Whole(0));
+    if (cursor.find(' ') != std::string::npos)
+      cursor = '(' + cursor + ')';
+    const std::string power = passed_ + " = " + schedule.baseName + "^(" + schedule.exponentName;
+    if (head.direction == automaton::Direction::LeftToRight)
+      return power + " >> " + cursor + ')';
+    return power + " mod 2^" + cursor + "), " + weight_ + " = " + schedule.baseName + "^(2^" +
+           cursor + ')';
+  }
+
+  std::vector<std::string> equations(const verify::Invariant &invariant) const {
+    std::vector<std::string> lines;
+    for (const auto &[cell, shape] : invariant.registers) {
+      const verify::Polynomial value = shape.substitute(
+          [&](unsigned coordinate) { return invariant.relations.valueOf(coordinate); });
+      // A register that is free stands for itself in the equations of the others.
+      if (value.terms.size() != 1 ||
+          value.power() != Logarithm::variable(verify::coordinateOf(cell)))
+        lines.push_back(flow_.cellName(ir::Type::Element, cell) + " = " + textOf(value, invariant));
+    }
+    return lines;
+  }
+
+private:
+  std::string freeName(std::string name) const {
+    const ir::Schedule &schedule = flow_.schedule();
+    while (name == schedule.baseName ||
+           std::ranges::count(schedule.variables, name, &ir::Variable::name) > 0)
+      name += '\'';
+    return name;
+  }
+
+  std::string nameOf(unsigned coordinate, const verify::Invariant &invariant) const {
+    if (coordinate == Ghost::Exponent)
+      return '(' + flow_.schedule().baseName + '^' + flow_.schedule().exponentName + ')';
+    if (coordinate < Ghost::GhostCount)
+      return coordinate == Ghost::Passed ? passed_ : weight_;
+    const unsigned cell = coordinate - Ghost::GhostCount;
+    const std::string name = flow_.cellName(ir::Type::Element, cell);
+    const auto shape = invariant.registers.find(cell);
+    if (shape == invariant.registers.end() || shape->second.coefficient() == 1)
+      return name;
+    return '(' + sumText({{1 / shape->second.coefficient(), name}}, " ") + ')';
+  }
+
+  std::string textOf(const verify::Polynomial &value, const verify::Invariant &invariant) const {
+    std::vector<std::pair<mpq_class, std::string>> terms;
+    for (const auto &[monomial, coefficient] : llvm::reverse(value.terms)) {
+      std::vector<std::string> factors;
+      const auto add = [&](const std::string &name, const mpq_class &power) {
+        if (power == 1)
+          factors.push_back(name);
+        else if (power != 0)
+          factors.push_back(
+              name + (power.get_den() == 1 ? '^' + power.get_str() : "^(" + power.get_str() + ')'));
+      };
+      for (const auto &[coordinate, power] : monomial.power.terms)
+        add(nameOf(coordinate, invariant), power);
+      add(flow_.schedule().baseName, monomial.power.constant);
+      for (const auto &[cell, power] : monomial.symbols.terms)
+        add("unset(" + flow_.cellName(ir::Type::Element, cell) + ')', power);
+      terms.emplace_back(coefficient, llvm::join(factors, " "));
+    }
+    return sumText(terms, " ");
+  }
+
+  const eval::Flow &flow_;
+  std::string passed_;
+  std::string weight_;
+};
+
+/// Writes a tape with one operation a line. What no register receives is named t1, t2 and so on.
+class OperationWriter {
+public:
+  OperationWriter(const eval::Flow &flow, const eval::Tape &tape, const std::vector<Role> &roles)
+      : flow_(flow), tape_(tape), roles_(roles), names_(tape.nodes.size()) {}
+
+  std::vector<OperationView> write() {
+    for (const eval::Tape::Write &write : tape_.writes)
+      if (!write.value.cell && tape_.nodes[write.value.node].isOperation())
+        names_[write.value.node] = flow_.cellName(ir::Type::Element, write.cell);
+    for (const eval::Tape::Write &write : tape_.writes) {
+      writeUpTo(write.after);
+      const std::string place = flow_.cellName(ir::Type::Element, write.cell);
+      if (write.value.cell || !tape_.nodes[write.value.node].isOperation())
+        add({place + " = " + operandText(write.value)}, write.stmt->where);
+    }
+    writeUpTo(tape_.nodes.size());
+    return std::move(lines_);
+  }
+
+private:
+  void add(OperationView line, const SourceRange &where) {
+    // Parts of one parallel assignment read their operands before any of them is stored.
+    const ir::Stmt *statement = nullptr;
+    for (const eval::Tape::Write &write : tape_.writes)
+      if (write.stmt->places.size() > 1 && write.stmt->where.begin <= where.begin &&
+          where.begin < write.stmt->where.end)
+        statement = write.stmt;
+    line.parallel = statement && statement == std::exchange(parallelStatement_, statement);
+    parallelStatement_ = statement;
+    lines_.push_back(std::move(line));
+  }
+
+  void writeUpTo(eval::NodeId end) {
+    for (; next_ < end; ++next_) {
+      const eval::Node &node = tape_.nodes[next_];
+      if (!node.isOperation())
+        continue;
+      if (names_[next_].empty())
+        names_[next_] = 't' + std::to_string(++temporaries_);
+      add({names_[next_] + " = " + operationText(node), roles_[next_]}, node.expr->where);
+    }
+  }
+
+  std::string operandText(const eval::Operand &operand) const {
+    const eval::Node &node = tape_.nodes[operand.node];
+    if (operand.cell)
+      return flow_.cellName(ir::Type::Element, *operand.cell);
+    if (node.kind == Kind::Literal)
+      return node.expr->value.get_str();
+    return node.kind == Kind::Base ? flow_.schedule().baseName : names_[operand.node];
+  }
+
+  std::string operationText(const eval::Node &node) const {
+    const std::string left = operandText(node.left);
+    if (node.isBinary())
+      return left +
+             (node.kind == Kind::Add        ? " + "
+              : node.kind == Kind::Subtract ? " - "
+                                            : " * ") +
+             operandText(node.right);
+    if (node.kind == Kind::Negate || node.kind == Kind::Halve)
+      return node.kind == Kind::Negate ? '-' + left : left + " / 2";
+    return (node.kind == Kind::Square ? "sqr(" : "inv(") + left + ')';
+  }
+
+  const eval::Flow &flow_;
+  const eval::Tape &tape_;
+  const std::vector<Role> &roles_;
+  std::vector<std::string> names_;
+  std::vector<OperationView> lines_;
+  eval::NodeId next_ = 0;
+  unsigned temporaries_ = 0;
+  const ir::Stmt *parallelStatement_ = nullptr;
+};
+
+/// The bits that the transition reads for the first time.
+std::string newBits(const automaton::Automaton &automaton, const State &from,
+                    const Transition &transition) {
+  std::vector<std::string> bits;
+  for (const automaton::Path::KnownBit &bit : transition.bits)
+    if (const automaton::Affine offset = bit.index - from.position->cursor;
+        bit.chosen && offset.isConstant())
+      bits.push_back(automaton.describeBit(from.position->head, offset.constant, bit.value));
+  return llvm::join(bits, ", ");
+}
+
+template <class Item> unsigned indexOf(std::vector<Item> &items, Item item, const auto &isSame) {
+  const auto known =
+      std::ranges::find_if(items, [&](const Item &other) { return isSame(item, other); });
+  if (known != items.end())
+    return known - items.begin();
+  items.push_back(std::move(item));
+  return items.size() - 1;
+}
+
+} // namespace
+
+Diagram drawDiagram(verify::Model &model) {
+  const automaton::Automaton &automaton = model.automaton();
+  const eval::Flow &flow = *automaton.flow;
+  const std::vector<SteadyEdge> steady = steadyEdges(automaton);
+  const auto roles = findRoles(model, steady);
+  const InvariantWriter invariants(flow);
+
+  // States that differ only in a residue of k read the same, and are shown once.
+  Diagram diagram;
+  const auto viewOf = [&](automaton::StateId id) {
+    const State &state = automaton.states[id];
+    indexOf(diagram.ghosts, invariants.describeGhosts(automaton, state.position->head),
+            std::equal_to<>());
+    return indexOf(diagram.states,
+                   {automaton.describe(state), invariants.equations(*model.invariants()[id])},
+                   [](const StateView &a, const StateView &b) {
+                     return a.name == b.name && a.invariant == b.invariant;
+                   });
+  };
+  std::map<std::pair<unsigned, std::string>, RowView> rows;
+  for (const SteadyEdge &edge : steady) {
+    model.prover().deadline().enforce();
+    const Transition &transition = *edge.transition;
+    if (!roles.contains(&transition))
+      continue;
+    RowView row{.operations =
+                    OperationWriter(flow, transition.tape, roles.at(&transition)).write()};
+    const std::optional<eval::Tape::Row> &number = transition.tape.firstRow;
+    if (number)
+      row.name =
+          ir::print(flow.schedule(), *number->index) + " = " + std::to_string(number->number);
+    std::string key;
+    for (const OperationView &operation : row.operations)
+      key += operation.text + markOf(operation.role) + '\n';
+    const unsigned from = viewOf(edge.source);
+    indexOf(
+        rows.try_emplace({number ? number->number : 0, key}, std::move(row)).first->second.moves,
+        {from, viewOf(*transition.target),
+         newBits(automaton, automaton.states[edge.source], transition)},
+        std::equal_to<>());
+  }
+  for (auto &[key, row] : rows)
+    diagram.rows.push_back(std::move(row));
+  const auto order = [](const RowView &row) {
+    return std::tuple(row.name.size(), row.name, row.moves.front().from, row.moves.front().bits);
+  };
+  std::ranges::sort(diagram.rows, {}, order);
+  for (RowView &row : diagram.rows)
+    if (row.name.empty())
+      row.name = "case " + std::to_string(&row - diagram.rows.data() + 1);
+  return diagram;
+}
+
+} // namespace atomc::analysis

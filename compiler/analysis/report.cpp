@@ -1,0 +1,228 @@
+#include "analysis/report.h"
+
+#include "eval/run.h"
+#include "eval/valid_exponent.h"
+#include "ir/walk.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+
+namespace atomc::analysis {
+namespace {
+
+template <class Part, class Find> void attempt(Finding<Part> &finding, const Find &find) {
+  try {
+    finding.value = find();
+  } catch (const GaveUp &reason) {
+    finding.obstacle = reason.what();
+  }
+}
+
+std::string sourceLines(const SourceRange &from, const SourceRange &to) {
+  std::string text;
+  const std::size_t indent = from.file->lineText(from.line()).find_first_not_of(" \t");
+  for (unsigned line = from.line(); line <= to.file->lineAt(to.end - 1); ++line) {
+    const std::string_view whole = from.file->lineText(line);
+    text += whole.substr(std::min({indent, whole.find_first_not_of(" \t"), whole.size()}));
+    text += '\n';
+  }
+  return text;
+}
+
+/// The operations of an atomic loop's first round, if a run has one.
+std::string roundLetters(const automaton::Automaton &automaton, const ir::Stmt &loop) {
+  for (const automaton::Edge &edge : automaton::innerEdges(automaton))
+    if (const unsigned step = automaton.states[edge.source].control.step;
+        step != 0 && automaton.flow->steps()[step].stmt == &loop &&
+        automaton.states[*edge.transition->target].control.step == step)
+      return edge.transition->tape.letters();
+  return "";
+}
+
+/// Where every exponent of one length takes the same operations, runs can stand in for the chain.
+/// Two equal differences over a stretch that every small period divides are taken as the slope.
+CostPerBit costFromRuns(const eval::Flow &flow, const Deadline &deadline) {
+  constexpr unsigned stretch = 1680;
+  std::vector<Counts> totals;
+  for (const unsigned k : {stretch, 2 * stretch, 3 * stretch}) {
+    const std::optional<mpz_class> exponent = eval::findValidExponent(flow.schedule(), k);
+    const eval::Run run = eval::run(flow, {k, exponent.value_or(0)}, deadline);
+    if (run.end != eval::Run::End::Returned)
+      throw GaveUp("it does not run on long exponents");
+    totals.emplace_back(run.tape);
+  }
+  std::vector<Counts> slopes(2);
+  for (std::size_t at = 0; at < slopes.size(); ++at) {
+    slopes[at].add({1, stretch}, totals[at + 1]);
+    slopes[at].add({-1, stretch}, totals[at]);
+  }
+  if (slopes[0] != slopes[1])
+    throw GaveUp("its cost does not grow in proportion to k");
+  return {slopes[0], slopes[0], slopes[0]};
+}
+
+std::string productsText(const Counts &counts) {
+  std::vector<std::string> parts;
+  for (const auto &[measure, letter] :
+       {std::pair(Measure::Multiply, " M"), {Measure::Square, " S"}})
+    if (counts[measure] != 0)
+      parts.push_back(counts[measure].get_str() + letter);
+  return parts.empty() ? "0" : llvm::join(parts, " + ");
+}
+
+} // namespace
+
+Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
+  const Deadline deadline(options.timeoutSeconds);
+  const verify::Report verdicts = verify::verifySchedule(schedule, {options.timeoutSeconds / 2});
+  Report report{&schedule, verdicts.outcomes, countRegisters(schedule)};
+  const eval::Flow flow(schedule);
+  verify::Prover prover(deadline, nullptr);
+  verify::Model model(flow, prover);
+  const auto safeAutomaton = [&]() -> const automaton::Automaton & {
+    if (!verdicts.proves(ir::Property::Safe))
+      throw GaveUp("'safe' is not proved");
+    return model.automaton();
+  };
+
+  attempt(report.cost, [&] { return costPerBit(safeAutomaton(), options.weights, deadline); });
+  if (!report.cost.value && verdicts.proves(ir::Property::Uniform) && !schedule.leaksRounds)
+    attempt(report.cost, [&] { return costFromRuns(flow, deadline); });
+  if (schedule.leaksRounds || schedule.mayFail)
+    attempt(report.rounds, [&] {
+      if (std::optional<RoundCount> count =
+              countRounds(safeAutomaton(), options.k, nullptr, deadline))
+        return *count;
+      throw GaveUp("'requires' allows no exponent of this length");
+    });
+  attempt(report.diagram, [&] {
+    safeAutomaton();
+    return drawDiagram(model);
+  });
+  ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
+    if (stmt.kind == ir::Stmt::Kind::AtomicWhile && !stmt.body.empty())
+      report.patterns.emplace_back(sourceLines(stmt.body.front().where, stmt.body.back().where),
+                                   model.unchecked() ? roundLetters(*model.unchecked(), stmt) : "");
+  });
+  return report;
+}
+
+std::string decimal(const mpq_class &value) {
+  std::string text = llvm::formatv("{0:F3}", value.get_d());
+  text.erase(text.find_last_not_of('0') + 1);
+  return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+}
+
+std::string markOf(const Role &role) {
+  if (role.dummy == Dummy::Always)
+    return "**";
+  const std::string loss = role.dummy == Dummy::AtAnEnd     ? "(end)"
+                           : role.dummy == Dummy::Sometimes ? "(some)"
+                                                            : "";
+  return role.filler ? llvm::StringRef("* " + loss).rtrim().str() : loss;
+}
+
+std::vector<std::pair<std::string, std::string>> marksUsed(const Diagram &diagram) {
+  std::string marks;
+  for (const RowView &row : diagram.rows)
+    for (const OperationView &operation : row.operations)
+      marks += ' ' + markOf(operation.role) + ' ';
+  std::vector<std::pair<std::string, std::string>> legend{
+      {"*", "a dummy that only fills the pattern, though the result passes through it"},
+      {"**", "always a dummy in this state: its result is never used"},
+      {"(some)", "its result goes unused after some next bits"},
+      {"(end)", "its result goes unused only at an end of the exponent"}};
+  std::erase_if(legend, [&](const auto &entry) {
+    return marks.find(' ' + entry.first + ' ') == std::string::npos;
+  });
+  return legend;
+}
+
+std::string movesText(const RowView &row) {
+  std::vector<std::string> moves;
+  moves.reserve(row.moves.size());
+  for (const RowView::Move &move : row.moves)
+    moves.push_back('s' + std::to_string(move.from) + " to s" + std::to_string(move.to) +
+                    (move.bits.empty() ? "" : " if " + move.bits));
+  return llvm::join(moves, "; ");
+}
+
+Table summaryTable(const Report &report) {
+  Table summary;
+  for (const verify::Outcome &outcome : report.outcomes)
+    summary.push_back({nameOf(outcome.property), nameOf(outcome.verdict)});
+  summary.push_back({"registers", std::to_string(report.registers)});
+  return summary;
+}
+
+Table costTable(const CostPerBit &cost, const Weights &weights) {
+  Table table{{"for a bit", "expected", "best", "worst"}};
+  const auto addRow = [&](const std::string &name, const auto &cell) {
+    table.push_back({name, cell(cost.expected), cell(cost.best), cell(cost.worst)});
+  };
+  for (const auto &[measure, name] : reportedMeasures())
+    if (cost.expected[measure] != 0 || cost.best[measure] != 0 || cost.worst[measure] != 0)
+      addRow(name, [measure = measure](const Counts &counts) { return counts[measure].get_str(); });
+  addRow("cost", [&](const Counts &counts) { return decimal(weights.serial(counts)); });
+  if (weights.parallel(cost.expected) != weights.serial(cost.expected))
+    addRow("cost on two units",
+           [&](const Counts &counts) { return decimal(weights.parallel(counts)); });
+  return table;
+}
+
+Table comparisonTable(const std::vector<Report> &reports, const ReportOptions &options) {
+  Table table{{"schedule", "for a bit", "steps", "cost", "on two units", "registers", "uniform",
+               "leak at k = " + std::to_string(options.k)}};
+  for (const Report &report : reports) {
+    std::vector<std::string> &row = table.emplace_back(1, report.schedule->name);
+    if (const std::optional<CostPerBit> &cost = report.cost.value)
+      row.insert(row.end(), {productsText(cost->expected), cost->expected[Measure::Steps].get_str(),
+                             decimal(options.weights.serial(cost->expected)),
+                             decimal(options.weights.parallel(cost->expected))});
+    else
+      row.insert(row.end(), 4, "unknown");
+    row.push_back(std::to_string(report.registers));
+    const verify::Verdict uniform =
+        std::ranges::find(report.outcomes, ir::Property::Uniform, &verify::Outcome::property)
+            ->verdict;
+    row.emplace_back(nameOf(uniform));
+    if (uniform != verify::Verdict::Proved)
+      row.emplace_back("not bounded");
+    else if (report.schedule->leaksRounds)
+      row.push_back(report.rounds.value
+                        ? llvm::formatv("{0:F1} bits", report.rounds.value->entropy).str()
+                        : "unknown");
+    else
+      row.emplace_back(report.schedule->mayFail ? "failure" : "none");
+  }
+  return table;
+}
+
+std::vector<std::string> leakSentences(const Report &report, const ReportOptions &options) {
+  const ir::Schedule &schedule = *report.schedule;
+  if (!schedule.leaksRounds && !schedule.mayFail)
+    return {"None is declared."};
+  const std::string at = "At " + schedule.lengthName + " = " + std::to_string(options.k);
+  if (!report.rounds.value)
+    return {at + " its size is unknown: " + report.rounds.obstacle + '.'};
+  const RoundCount &rounds = *report.rounds.value;
+  std::vector<std::string> sentences;
+  if (schedule.leaksRounds)
+    sentences = {
+        llvm::formatv("{0} there are {1} to {2} rounds, and {3:F1} on average.", at, rounds.fewest,
+                      rounds.most, rounds.mean),
+        llvm::formatv("Their number tells {0:F2} bits of a random exponent.", rounds.entropy)};
+  if (schedule.mayFail)
+    sentences.push_back(
+        llvm::formatv("{0} it fails with probability {1:E2}, which tells at most 1 bit.", at,
+                      rounds.failureProbability));
+  return sentences;
+}
+
+std::string weightsSentence(const Weights &weights) {
+  return "The weights are M = " + decimal(weights.multiply) + ", S = " + decimal(weights.square) +
+         ", A = " + decimal(weights.add) + ", H = " + decimal(weights.halve) +
+         ", I = " + decimal(weights.invert) + '.';
+}
+
+} // namespace atomc::analysis

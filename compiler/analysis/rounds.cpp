@@ -1,0 +1,210 @@
+#include "analysis/rounds.h"
+
+#include "automaton/graph.h"
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+// Unrolls the automaton at one k into a graph without cycles, and carries the distribution of the
+// number of rounds through it.
+
+namespace atomc::analysis {
+namespace {
+
+using automaton::Affine;
+using automaton::State;
+using automaton::Transition;
+using automaton::Whole;
+
+constexpr std::size_t maxPlaces = 2000000;
+/// Tails below this add nothing that a double could show, and dropping them keeps the work linear.
+constexpr double negligible = 1e-40;
+
+struct Distribution {
+  unsigned long fewest = ~0UL;
+  unsigned long most = 0;
+  /// The probabilities of `first` rounds and of each larger number.
+  unsigned long first = 0;
+  std::deque<double> masses;
+
+  void add(const Distribution &other, unsigned rounds, double probability) {
+    fewest = std::min(fewest, other.fewest + rounds);
+    most = std::max(most, other.most + rounds);
+    const unsigned long from = other.first + rounds;
+    if (other.masses.empty())
+      return;
+    if (masses.empty())
+      first = from;
+    for (; first > from; --first)
+      masses.push_front(0);
+    masses.resize(std::max(masses.size(), from - first + other.masses.size()));
+    auto mass = masses.begin() + static_cast<long>(from - first);
+    for (const double theirs : other.masses)
+      *mass++ += probability * theirs;
+  }
+
+  void trim() {
+    for (; !masses.empty() && masses.front() < negligible; ++first)
+      masses.pop_front();
+    while (!masses.empty() && masses.back() < negligible)
+      masses.pop_back();
+  }
+};
+
+/// A state, with its cursor at one position or, if it has none, its symbols at one value each.
+struct Place {
+  struct Way {
+    /// Null at the end.
+    Place *to;
+    unsigned rounds;
+    double probability;
+    bool failed;
+  };
+  std::vector<Way> ways;
+  unsigned waysIn = 0;
+  Distribution distribution;
+};
+
+class Unroller {
+public:
+  Unroller(const automaton::Automaton &automaton, unsigned k, const ir::Stmt *loop)
+      : automaton_(automaton), k_(k), loop_(loop) {}
+
+  std::vector<Place *> unroll(const Deadline &deadline) {
+    std::vector<Place *> entries;
+    for (automaton::StateId id = 0;
+         id < automaton_.states.size() && automaton_.states[id].isEntry(); ++id)
+      entries.push_back(placeOf({id, {}}));
+    while (!waiting_.empty()) {
+      deadline.enforce();
+      const Key key = std::move(waiting_.back());
+      waiting_.pop_back();
+      expand(key);
+    }
+    return entries;
+  }
+
+  std::size_t size() const { return places_.size(); }
+
+private:
+  using Key = std::pair<automaton::StateId, std::vector<Whole>>;
+
+  static std::vector<Affine> coordinatesOf(const State &state) {
+    if (state.position)
+      return {state.position->cursor};
+    std::vector<Affine> symbols;
+    for (unsigned symbol = 1; symbol < state.symbolCount(); ++symbol)
+      symbols.push_back(Affine::variable(symbol));
+    return symbols;
+  }
+
+  static Whole valueIn(const automaton::Polyhedron &region, const Affine &form) {
+    const auto range = region.range(form);
+    if (!range || !range->holdsAtMost(1))
+      throw GaveUp("its path depends on a counter that is not finite");
+    return *range->low;
+  }
+
+  Place *placeOf(const Key &key) {
+    const auto [entry, isNew] = places_.try_emplace(key);
+    if (isNew)
+      waiting_.push_back(key);
+    if (places_.size() > maxPlaces)
+      throw GaveUp("it has too many states at this length");
+    return &entry->second;
+  }
+
+  /// A bit is a coin toss unless it lies outside the exponent, or is one that was seen already.
+  double probabilityOf(const Transition &transition, const automaton::Polyhedron &region) const {
+    std::set<Whole> seen;
+    int coins = 0;
+    for (const automaton::Path::KnownBit &bit : transition.bits) {
+      const Whole index = valueIn(region, bit.index);
+      coins += seen.insert(index).second && bit.chosen && index >= 0 && index < k_;
+    }
+    return std::ldexp(1.0, -coins);
+  }
+
+  void expand(const Key &key) {
+    const State &state = automaton_.states[key.first];
+    const std::vector<Affine> coordinates = coordinatesOf(state);
+    double total = 0;
+    for (const Transition &transition : state.transitions) {
+      automaton::Polyhedron region = transition.guard;
+      region.addEquation(state.length() - Whole(k_));
+      for (std::size_t at = 0; at < coordinates.size(); ++at)
+        region.addEquation(coordinates[at] - key.second[at]);
+      if (region.isEmpty())
+        continue;
+
+      Place *to = nullptr;
+      if (transition.target) {
+        Key next{*transition.target, {}};
+        for (const Affine &coordinate : coordinatesOf(automaton_.states[next.first]))
+          next.second.push_back(valueIn(region, onArrival(coordinate, transition)));
+        to = placeOf(next);
+        ++to->waysIn;
+      }
+      const unsigned rounds =
+          std::ranges::count_if(transition.tape.branches, [&](const eval::Tape::Branch &branch) {
+            return branch.startsRound() && (!loop_ || branch.stmt == loop_);
+          });
+      const double probability = probabilityOf(transition, region);
+      places_.at(key).ways.push_back({to, rounds, probability, transition.failed});
+      total += probability;
+    }
+    if (total > 1 + 1e-9)
+      throw GaveUp("its path depends on a counter that is not finite");
+  }
+
+  const automaton::Automaton &automaton_;
+  unsigned k_;
+  const ir::Stmt *loop_;
+  std::map<Key, Place> places_;
+  std::vector<Key> waiting_;
+};
+
+} // namespace
+
+std::optional<RoundCount> countRounds(const automaton::Automaton &automaton, unsigned k,
+                                      const ir::Stmt *loop, const Deadline &deadline) {
+  Unroller unroller(automaton, k, loop);
+  const std::vector<Place *> entries = unroller.unroll(deadline);
+  std::deque<Place *> ready(entries.begin(), entries.end());
+  for (Place *entry : entries)
+    entry->distribution = {0, 0, 0, {1}};
+
+  Distribution ends;
+  Distribution failures;
+  std::size_t done = 0;
+  for (; !ready.empty(); ready.pop_front(), ++done) {
+    deadline.enforce();
+    Distribution here = std::exchange(ready.front()->distribution, {});
+    here.trim();
+    for (const Place::Way &way : ready.front()->ways) {
+      (way.to ? way.to->distribution : ends).add(here, way.rounds, way.probability);
+      if (!way.to && way.failed)
+        failures.add(here, way.rounds, way.probability);
+      if (way.to && --way.to->waysIn == 0)
+        ready.push_back(way.to);
+    }
+  }
+  if (done < unroller.size())
+    throw GaveUp("a loop can go round without passing a bit");
+  if (ends.masses.empty())
+    return std::nullopt;
+
+  const double total = std::accumulate(ends.masses.begin(), ends.masses.end(), 0.0);
+  RoundCount count{ends.fewest, ends.most};
+  count.failureProbability =
+      std::accumulate(failures.masses.begin(), failures.masses.end(), 0.0) / total;
+  for (std::size_t at = 0; at < ends.masses.size(); ++at)
+    if (const double share = ends.masses[at] / total; share > 0) {
+      count.mean += share * static_cast<double>(ends.first + at);
+      count.entropy -= share * std::log2(share);
+    }
+  return count;
+}
+
+} // namespace atomc::analysis

@@ -1,0 +1,226 @@
+#include "analysis/steady.h"
+
+#include "verify/relations.h"
+
+namespace atomc::analysis {
+namespace {
+
+using automaton::StateId;
+using automaton::Transition;
+using automaton::Whole;
+using Chain = std::vector<SteadyEdge>;
+
+/// The chain's parts that have a cycle.
+std::vector<Chain> componentsOf(const Chain &chain) {
+  std::map<const Transition *, const SteadyEdge *> edgeOf;
+  for (const SteadyEdge &edge : chain)
+    edgeOf[edge.transition] = &edge;
+  std::vector<Chain> components;
+  for (const auto &inside : automaton::cyclicComponents({chain.begin(), chain.end()})) {
+    Chain &component = components.emplace_back();
+    for (const automaton::Edge &edge : inside)
+      component.push_back(*edgeOf.at(edge.transition));
+  }
+  return components;
+}
+
+std::map<StateId, mpq_class> outflow(const Chain &chain) {
+  std::map<StateId, mpq_class> total;
+  for (const SteadyEdge &edge : chain)
+    total[edge.source] += edge.probability;
+  return total;
+}
+
+/// The operations for each bit when the edges are taken as often as `frequency` says.
+template <class Frequency> Counts perBit(const Chain &edges, const Frequency &frequency) {
+  Counts total;
+  mpq_class bits;
+  for (const SteadyEdge &edge : edges) {
+    total.add(frequency(edge), Counts(edge.transition->tape));
+    bits += frequency(edge) * edge.advance;
+  }
+  if (bits <= 0)
+    throw GaveUp("a loop can go round without passing a bit");
+  Counts counts;
+  counts.add(1 / bits, total);
+  return counts;
+}
+
+/// For a component that no run leaves: weighs each edge by the stationary distribution.
+Counts expectedIn(const Chain &component, const Deadline &deadline) {
+  std::map<StateId, eval::Logarithm> balance;
+  for (const SteadyEdge &edge : component) {
+    const eval::Logarithm flow = edge.probability * eval::Logarithm::variable(edge.source);
+    balance[edge.source] = balance[edge.source] - flow;
+    balance[*edge.transition->target] = balance[*edge.transition->target] + flow;
+  }
+  verify::Relations visits;
+  visits.constrain(eval::Logarithm::variable(component.front().source) - 1);
+  for (const auto &[state, net] : balance) {
+    deadline.enforce();
+    visits.constrain(net);
+  }
+  return perBit(component, [&](const SteadyEdge &edge) -> mpq_class {
+    return visits.valueOf(edge.source).constant * edge.probability;
+  });
+}
+
+/// A cycle on which `gain` adds up to more than 0, by Bellman and Ford's relaxation.
+std::optional<Chain> gainingCycle(const Chain &chain, const std::vector<mpq_class> &gain,
+                                  const Deadline &deadline) {
+  std::map<StateId, mpq_class> height;
+  std::map<StateId, const SteadyEdge *> cameBy;
+  while (true) {
+    deadline.enforce();
+    std::optional<StateId> raised;
+    for (std::size_t at = 0; at < chain.size(); ++at) {
+      const StateId target = *chain[at].transition->target;
+      if (const mpq_class reach = height[chain[at].source] + gain[at]; reach > height[target]) {
+        height[target] = reach;
+        cameBy[target] = &chain[at];
+        raised = target;
+      }
+    }
+    if (!raised)
+      return std::nullopt;
+    // Any cycle among the edges that last raised a state is a gaining one.
+    std::set<StateId> passed;
+    StateId state = *raised;
+    while (cameBy.contains(state) && passed.insert(state).second)
+      state = cameBy.at(state)->source;
+    if (!cameBy.contains(state))
+      continue;
+    Chain cycle{*cameBy.at(state)};
+    while (cycle.back().source != state)
+      cycle.push_back(*cameBy.at(cycle.back().source));
+    return cycle;
+  }
+}
+
+/// The cycle of the highest price for a bit, if it is above `start`'s (Dinkelbach's iteration).
+Counts dearestIn(const Chain &chain, Counts start,
+                 const std::function<mpq_class(const Counts &)> &price, const Deadline &deadline) {
+  std::vector<mpq_class> costs;
+  for (const SteadyEdge &edge : chain)
+    costs.push_back(price(Counts(edge.transition->tape)));
+  while (true) {
+    const mpq_class rate = price(start);
+    std::vector<mpq_class> gain;
+    gain.reserve(chain.size());
+    for (std::size_t at = 0; at < chain.size(); ++at)
+      gain.emplace_back(costs[at] - rate * chain[at].advance);
+    const std::optional<Chain> cycle = gainingCycle(chain, gain, deadline);
+    if (!cycle)
+      return start;
+    start = perBit(*cycle, [](const SteadyEdge &) { return 1; });
+  }
+}
+
+/// The expected cost of one pass, if it has a steady state.
+std::optional<Counts> expectedInPass(const Chain &chain, const Deadline &deadline) {
+  const std::map<StateId, mpq_class> all = outflow(chain);
+  if (std::ranges::any_of(all, [](const auto &entry) { return entry.second > 1; }))
+    throw GaveUp("its path depends on a counter that is not finite");
+  std::optional<Counts> expected;
+  for (const Chain &component : componentsOf(chain)) {
+    if (!std::ranges::all_of(outflow(component),
+                             [](const auto &entry) { return entry.second == 1; }))
+      continue;
+    const Counts counts = expectedIn(component, deadline);
+    if (expected && counts != *expected)
+      throw GaveUp("its cost for a bit depends on k, or on a few bits of the exponent");
+    expected = counts;
+  }
+  return expected;
+}
+
+std::map<unsigned, Chain> byPass(const automaton::Automaton &automaton, unsigned percent) {
+  std::map<unsigned, Chain> passes;
+  for (const SteadyEdge &edge : steadyEdges(automaton, percent))
+    passes[automaton.states[edge.source].position->head.pass].push_back(edge);
+  return passes;
+}
+
+/// The chain counts only what happens while a cursor moves, so no other loop may grow with k.
+void rejectLoopsBesideThePasses(const automaton::Automaton &automaton) {
+  std::vector<automaton::Edge> standing;
+  for (const automaton::Edge &edge : automaton::innerEdges(automaton)) {
+    const auto &from = automaton.states[edge.source].position;
+    const auto &to = automaton.states[*edge.transition->target].position;
+    if (!from || !to || onArrival(to->cursor, *edge.transition) == from->cursor)
+      standing.push_back(edge);
+  }
+  if (!automaton::cyclicComponents(standing).empty())
+    throw GaveUp("a loop runs for a time that grows with k without passing a bit");
+}
+
+} // namespace
+
+std::vector<SteadyEdge> steadyEdges(const automaton::Automaton &automaton, unsigned percent) {
+  // Far beyond any constant of a schedule, and wide enough for every residue.
+  constexpr std::int64_t hundredth = 10000019;
+  constexpr std::int64_t slack = 4096;
+  std::vector<SteadyEdge> edges;
+  automaton::RangeCache ranges;
+  for (const automaton::Edge &edge : automaton::innerEdges(automaton)) {
+    const automaton::State &source = automaton.states[edge.source];
+    const std::optional<automaton::Position> &to =
+        automaton.states[*edge.transition->target].position;
+    if (!source.position || !to || source.position->head.pass != to->head.pass)
+      continue;
+    automaton::Polyhedron middle = edge.transition->guard;
+    middle.addBounds(source.length() - Whole(100 * hundredth), {Whole(0), Whole(slack)});
+    middle.addBounds(source.position->cursor - Whole(percent * hundredth),
+                     {Whole(0), Whole(slack)});
+    const auto moved =
+        ranges.range(middle, onArrival(to->cursor, *edge.transition) - source.position->cursor);
+    if (!moved || !moved->holdsAtMost(1))
+      continue;
+    const long advance = static_cast<std::int64_t>(*moved->low);
+    const auto coins =
+        std::ranges::count(edge.transition->bits, true, &automaton::Path::KnownBit::chosen);
+    edges.push_back({edge, mpq_class(1) >> coins,
+                     to->head.direction == automaton::Direction::LeftToRight ? -advance : advance});
+  }
+  return edges;
+}
+
+CostPerBit costPerBit(const automaton::Automaton &automaton, const Weights &weights,
+                      const Deadline &deadline) {
+  rejectLoopsBesideThePasses(automaton);
+  const auto price = [&](const Counts &counts) { return weights.parallel(counts); };
+  const auto saving = [&](const Counts &counts) { return mpq_class(-price(counts)); };
+  std::optional<CostPerBit> cost;
+  for (const unsigned percent : {47, 3, 97}) {
+    CostPerBit here;
+    for (const auto &[pass, chain] : byPass(automaton, percent)) {
+      const std::optional<Counts> expected = expectedInPass(chain, deadline);
+      if (!expected)
+        throw GaveUp("a loop ends before the middle of a random exponent");
+      here.expected.add(1, *expected);
+      if (!cost) {
+        here.best.add(1, dearestIn(chain, *expected, saving, deadline));
+        here.worst.add(1, dearestIn(chain, *expected, price, deadline));
+      }
+    }
+    if (cost && here.expected != cost->expected)
+      throw GaveUp("its cost for a bit changes along the exponent");
+    cost = cost.value_or(here);
+  }
+  if (cost->expected == Counts())
+    throw GaveUp("no loop passes over a long exponent");
+  return *cost;
+}
+
+mpq_class mostRoundsPerBit(const automaton::Automaton &automaton, const ir::Stmt &loop,
+                           const Deadline &deadline) {
+  Chain chain = steadyEdges(automaton);
+  std::erase_if(chain, [&](const SteadyEdge &edge) {
+    const eval::Step &step = automaton.flow->steps()[automaton.states[edge.source].control.step];
+    return step.outermostLoop != &loop;
+  });
+  const auto rounds = [](const Counts &counts) { return counts[Measure::Rounds]; };
+  return rounds(dearestIn(chain, {}, rounds, deadline));
+}
+
+} // namespace atomc::analysis

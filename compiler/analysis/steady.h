@@ -1,0 +1,37 @@
+#pragma once
+
+#include "analysis/cost.h"
+#include "automaton/graph.h"
+
+/// The automaton in the middle of a long random exponent, where it is a Markov chain.
+namespace atomc::analysis {
+
+struct SteadyEdge : automaton::Edge {
+  /// That a run at the source takes it.
+  mpq_class probability;
+  /// How many bits the cursor passes.
+  long advance = 0;
+};
+
+/// The transitions that can be taken far from both ends of the exponent, with the cursor at
+/// `percent` of its length.
+std::vector<SteadyEdge> steadyEdges(const automaton::Automaton &automaton, unsigned percent = 47);
+
+/// Operations for each bit, as the exponent grows long.
+struct CostPerBit {
+  /// For a random exponent.
+  Counts expected;
+  /// For the repeating bit patterns that cost least and most.
+  Counts best;
+  Counts worst;
+};
+
+/// Throws GaveUp if the cost is not one constant for each bit.
+CostPerBit costPerBit(const automaton::Automaton &automaton, const Weights &weights,
+                      const Deadline &deadline);
+
+/// For the repeating bit pattern that keeps an outermost loop longest. Throws GaveUp.
+mpq_class mostRoundsPerBit(const automaton::Automaton &automaton, const ir::Stmt &loop,
+                           const Deadline &deadline);
+
+} // namespace atomc::analysis

@@ -1,0 +1,68 @@
+#include "tool/explain_command.h"
+
+#include "analysis/report.h"
+#include "support/files.h"
+#include "support/limits.h"
+
+#include "tool/pad_option.h"
+#include "tool/schedule_input.h"
+#include "tool/timeout_option.h"
+
+namespace atomc::tool {
+namespace {
+
+namespace cl = llvm::cl;
+
+class ExplainCommand : public Command {
+public:
+  ExplainCommand() : Command("explain", "Show a schedule's states, cost and leak") {}
+
+  ExitStatus run() override {
+    if (files_.empty())
+      throw Error("no schedule given", "name a file or a library schedule: atomc explain FILE");
+    analysis::ReportOptions options{.weights = analysis::Weights::parse(cost_),
+                                    .timeoutSeconds = timeout_.seconds()};
+    if (exponentBits_.getNumOccurrences() > 0)
+      options.k = readCountArgument(exponentBits_, "--exponent-bits", limits::exponentBits);
+
+    std::vector<ir::Schedule> schedules = input_.loadAll(files_);
+    for (ir::Schedule &schedule : schedules)
+      schedule = pad_.apply(schedule, options.timeoutSeconds);
+    std::vector<analysis::Report> reports;
+    reports.reserve(schedules.size());
+    for (const ir::Schedule &schedule : schedules)
+      reports.push_back(analysis::explain(schedule, options));
+
+    if (html_.getNumOccurrences() > 0)
+      writeFile(html_, renderHtml(reports, options));
+    if (json_)
+      for (const analysis::Report &report : reports)
+        llvm::outs() << renderJson(report, options);
+    else if (html_.getNumOccurrences() == 0)
+      llvm::outs() << renderText(reports, options);
+    return ExitStatus::Done;
+  }
+
+private:
+  cl::list<std::string> files_{cl::Positional, cl::desc("FILE..."), cl::sub(subcommand)};
+  ScheduleInput input_{subcommand};
+  TimeoutOption timeout_{subcommand};
+  PadOption pad_{subcommand};
+  cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
+                      cl::sub(subcommand)};
+  cl::opt<std::string> html_{"html", cl::desc("Write one self-contained page"),
+                             cl::value_desc("OUT"), cl::sub(subcommand)};
+  cl::opt<std::string> cost_{"cost", cl::desc("The weights of the operations"),
+                             cl::value_desc("M=1,S=0.8,A=0.05"), cl::sub(subcommand)};
+  cl::opt<std::string> exponentBits_{"exponent-bits",
+                                     cl::desc("The k at which a leak is sized (default 2048)"),
+                                     cl::value_desc("K"), cl::sub(subcommand)};
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeExplainCommand() {
+  return std::make_unique<ExplainCommand>();
+}
+
+} // namespace atomc::tool

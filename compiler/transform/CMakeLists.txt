@@ -1,0 +1,1 @@
+atomc_library(transform USES analysis)

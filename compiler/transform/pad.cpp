@@ -1,0 +1,227 @@
+#include "transform/pad.h"
+
+#include "analysis/rounds.h"
+#include "analysis/steady.h"
+#include "eval/valid_exponent.h"
+#include "ir/secrecy.h"
+#include "support/limits.h"
+#include "verify/verify.h"
+
+namespace atomc::transform {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Stmt;
+
+/// The worst case settles into its slope within a few bits. The verifier catches one that does not.
+constexpr unsigned sampledLengths = 24;
+
+/// At most `slope * k + offset` rounds, rounded down.
+struct Bound {
+  mpq_class slope;
+  mpq_class offset;
+};
+
+Bound worstCase(const automaton::Automaton &automaton, const Stmt &loop, const Deadline &deadline) {
+  const mpq_class slope = analysis::mostRoundsPerBit(automaton, loop, deadline);
+  std::vector<unsigned> lengths;
+  // Without a slope the loop never sees a long exponent, and the longest one counts.
+  const unsigned longest = slope == 0 ? 8192 : limits::exponentBits;
+  for (unsigned k = 1; k <= longest && (slope == 0 || lengths.size() < sampledLengths); ++k) {
+    deadline.enforce();
+    if (!eval::findValidExponent(automaton.flow->schedule(), k))
+      continue;
+    if (lengths.size() == sampledLengths)
+      lengths.pop_back();
+    lengths.push_back(k);
+  }
+  std::optional<mpq_class> offset;
+  for (const unsigned k : lengths)
+    if (const auto rounds = analysis::countRounds(automaton, k, &loop, deadline)) {
+      const mpq_class excess = rounds->most - slope * k;
+      offset = std::max(offset.value_or(excess), excess);
+    }
+  return {slope, offset.value_or(0)};
+}
+
+/// Rewrites one loop.
+class LoopPadder {
+public:
+  /// `guardsOperands` keeps indices, divisors and shift counts valid in the extra rounds.
+  LoopPadder(ir::Schedule &schedule, const Stmt &loop, bool guardsOperands)
+      : schedule_(schedule), where_(loop.values[0].where), guardsOperands_(guardsOperands),
+        round_(declare("round", ir::Variable::Kind::Var)),
+        live_(declare("live", ir::Variable::Kind::Let)) {}
+
+  /// `var round = 0; atomic while round < BOUND { let live = TEST; ...; round = round + 1; }`
+  ir::Block rewrite(Stmt loop, const Bound &bound) {
+    mask(loop.body);
+    loop.body.insert(loop.body.begin(), Stmt{.kind = Stmt::Kind::Declare,
+                                             .variable = live_,
+                                             .values = {loop.values[0]},
+                                             .where = where_});
+    loop.body.push_back({.kind = Stmt::Kind::Assign,
+                         .places = {load(round_)},
+                         .values = {apply(Op::Add, {load(round_), constant(1)})},
+                         .where = where_});
+    loop.values[0] = apply(Op::Less, {load(round_), boundExpr(bound)});
+    return {Stmt{.kind = Stmt::Kind::Declare,
+                 .variable = round_,
+                 .values = {constant(0)},
+                 .where = where_},
+            std::move(loop)};
+  }
+
+private:
+  ir::VariableId declare(const std::string &name, ir::Variable::Kind kind) {
+    schedule_.variables.push_back({.name = name, .kind = kind, .where = where_});
+    return schedule_.variables.size() - 1;
+  }
+  Expr constant(const mpz_class &value, ir::Type type = ir::Type::Integer) const {
+    return {.op = Op::Constant, .type = type, .value = value, .where = where_};
+  }
+  Expr load(ir::VariableId variable) const {
+    return {.op = Op::Load, .variable = variable, .where = where_};
+  }
+  Expr apply(Op op, std::vector<Expr> operands) const {
+    return {.op = op, .operands = std::move(operands), .where = where_};
+  }
+
+  Expr boundExpr(const Bound &bound) const {
+    const mpz_class denominator = lcm(bound.slope.get_den(), bound.offset.get_den());
+    const auto scaled = [&](const mpq_class &value) {
+      return constant(mpz_class(value * denominator));
+    };
+    Expr sum = apply(Op::Multiply, {scaled(bound.slope), apply(Op::Length, {})});
+    if (bound.offset != 0)
+      sum = apply(Op::Add, {sum, scaled(bound.offset)});
+    return denominator == 1 ? sum : apply(Op::Divide, {sum, constant(denominator)});
+  }
+
+  void onlyIfLive(Expr &value, const Expr &otherwise) const {
+    value = Expr{.op = Op::Select,
+                 .type = value.type,
+                 .operands = {load(live_), value, otherwise},
+                 .where = value.where};
+  }
+
+  /// The places of one parallel assignment must still differ, so each falls back on its own lane.
+  void guardOperands(Expr &expr, unsigned lane = 0) const {
+    for (Expr &operand : expr.operands)
+      guardOperands(operand);
+    const auto guard = [&](Expr &operand, unsigned harmless) {
+      if (operand.op != Op::Constant)
+        onlyIfLive(operand, constant(harmless));
+    };
+    if (expr.op == Op::Load)
+      for (Expr &index : expr.operands)
+        guard(index, lane % schedule_.variables[expr.variable].dimensions.front());
+    else if (expr.op == Op::Divide || expr.op == Op::Modulo || expr.op == Op::ShiftLeft ||
+             expr.op == Op::ShiftRight)
+      guard(expr.operands[1], 1);
+  }
+
+  void mask(ir::Block &block) {
+    for (Stmt &stmt : block) {
+      if (guardsOperands_) {
+        for (unsigned lane = 0; lane < stmt.places.size(); ++lane)
+          guardOperands(stmt.places[lane], lane);
+        for (Expr &value : stmt.values)
+          guardOperands(value);
+      }
+      if (stmt.kind == Stmt::Kind::Declare)
+        locals_.insert(stmt.variable);
+      for (std::size_t lane = 0; lane < stmt.places.size(); ++lane)
+        if (!locals_.contains(stmt.places[lane].variable))
+          onlyIfLive(stmt.values[lane], stmt.places[lane]);
+      if (stmt.kind == Stmt::Kind::Check || stmt.kind == Stmt::Kind::FailIf)
+        for (Expr &value : stmt.values)
+          onlyIfLive(value, constant(stmt.kind == Stmt::Kind::Check, value.type));
+      mask(stmt.body);
+      mask(stmt.otherwise);
+    }
+  }
+
+  ir::Schedule &schedule_;
+  SourceRange where_;
+  bool guardsOperands_;
+  ir::VariableId round_;
+  ir::VariableId live_;
+  /// Declared inside the loop, so gone when the round ends.
+  std::set<ir::VariableId> locals_;
+};
+
+using Bounds = std::map<const Stmt *, Bound>;
+
+/// The atomic loops that end on a secret, and that no other loop is around.
+void findSecretLoops(const ir::Block &block, const ir::Secrecy &secrecy, Bounds &loops) {
+  for (const Stmt &stmt : block) {
+    if (stmt.kind == Stmt::Kind::AtomicWhile && secrecy.hasSecretTest(stmt))
+      loops[&stmt];
+    if (stmt.kind == Stmt::Kind::If)
+      for (const ir::Block *side : {&stmt.body, &stmt.otherwise})
+        findSecretLoops(*side, secrecy, loops);
+  }
+}
+
+ir::Block padBlock(ir::Schedule &padded, const ir::Block &block, const Bounds &bounds,
+                   bool guardsOperands) {
+  ir::Block result;
+  for (const Stmt &stmt : block) {
+    if (const auto bound = bounds.find(&stmt); bound != bounds.end()) {
+      for (Stmt &part : LoopPadder(padded, stmt, guardsOperands).rewrite(stmt, bound->second))
+        result.push_back(std::move(part));
+      continue;
+    }
+    result.push_back(stmt);
+    if (stmt.kind == Stmt::Kind::If) {
+      result.back().body = padBlock(padded, stmt.body, bounds, guardsOperands);
+      result.back().otherwise = padBlock(padded, stmt.otherwise, bounds, guardsOperands);
+    }
+  }
+  return result;
+}
+
+ir::Schedule padWith(const ir::Schedule &schedule, const Bounds &bounds, bool guardsOperands) {
+  ir::Schedule padded = schedule;
+  padded.leaksRounds = false;
+  padded.body = padBlock(padded, schedule.body, bounds, guardsOperands);
+  return padded;
+}
+
+bool mayBeUnsafe(const ir::Schedule &schedule, const Deadline &deadline) {
+  const eval::Flow flow(schedule);
+  return std::ranges::any_of(automaton::buildAutomaton(flow, deadline).states,
+                             [](const automaton::State &state) { return !state.hazards.empty(); });
+}
+
+} // namespace
+
+ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds) {
+  Bounds bounds;
+  findSecretLoops(schedule.body, ir::Secrecy(schedule, ir::Secrecy::Flow::DataAndControl), bounds);
+  const Deadline deadline(timeoutSeconds);
+  try {
+    if (bounds.empty())
+      return padWith(schedule, bounds, false);
+    const eval::Flow flow(schedule);
+    const automaton::Automaton automaton = automaton::buildAutomaton(flow, deadline);
+    for (auto &[loop, bound] : bounds)
+      bound = worstCase(automaton, *loop, deadline);
+    // Guards cost code, and most patterns stay in range without them.
+    ir::Schedule padded = padWith(schedule, bounds, false);
+    return mayBeUnsafe(padded, deadline) ? padWith(schedule, bounds, true) : padded;
+  } catch (const GaveUp &reason) {
+    const verify::Outcome safe =
+        verify::verifySchedule(schedule, {timeoutSeconds}).outcomes.front();
+    if (safe.verdict == verify::Verdict::Refuted)
+      throw Error(safe.explanation, ExitStatus::Failed);
+    throw Error({bounds.begin()->first->values[0].where,
+                 std::string("--pad found no worst case for this loop: ") + reason.what(),
+                 "leave out --pad, or give the loop a public count yourself"},
+                ExitStatus::Unknown);
+  }
+}
+
+} // namespace atomc::transform
