@@ -13,7 +13,8 @@ constexpr std::uint64_t samplingSteps = 30'000'000;
 } // namespace
 
 Core::Core(const Image &image, Policy policy)
-    : image_(image), chip_(*image.architecture), policy_(policy), decoder_(image), state_(chip_) {
+    : image_(image), chip_(*image.architecture), policy_(std::move(policy)), decoder_(image),
+      state_(chip_) {
   for (const auto &function : {policy_.declassifier, policy_.locator})
     if (function)
       decoder_.at(*function).watched = true;

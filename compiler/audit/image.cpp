@@ -121,10 +121,12 @@ private:
       if (type > elf::STT_FUNC || name.empty() || name.starts_with("$") || name.starts_with(".L") ||
           section == object.section_end())
         continue;
-      image_.symbols.push_back({.name = name.str(),
-                                .address = static_cast<std::uint32_t>(valid(entry.getValue())),
-                                .size = static_cast<std::uint32_t>(entry.getSize()),
-                                .code = type != elf::STT_OBJECT && section->isText()});
+      image_.symbols.push_back(
+          {.name = name.str(),
+           .address = static_cast<std::uint32_t>(valid(entry.getValue())),
+           .size = static_cast<std::uint32_t>(entry.getSize()),
+           .code = type != elf::STT_OBJECT && section->isText(),
+           .label = type == elf::STT_NOTYPE && entry.getBinding() == elf::STB_LOCAL});
     }
     std::ranges::sort(image_.symbols, [](const Symbol &a, const Symbol &b) {
       return std::tie(a.address, b.size, a.name) < std::tie(b.address, a.size, b.name);
@@ -171,7 +173,8 @@ const Symbol *Image::functionAt(std::uint32_t address) const {
   for (const Symbol &symbol : symbols) {
     if (!symbol.code || symbol.address > address)
       continue;
-    before = &symbol;
+    if (!symbol.label || !before || before->label)
+      before = &symbol;
     if (address - symbol.address < symbol.size)
       around = &symbol;
   }

@@ -22,6 +22,8 @@ struct Symbol {
   std::uint32_t address = 0;
   std::uint32_t size = 0;
   bool code = false;
+  /// A local name with no type, such as that of a loop in assembly.
+  bool label = false;
 };
 
 /// A linked program.
@@ -37,7 +39,7 @@ struct Image {
 
   /// Null if there is none. A name that has two addresses is an Error.
   const Symbol *find(std::string_view name) const;
-  /// The function around this address, or else the last label before it.
+  /// The function around this address, or else the last that begins before it.
   const Symbol *functionAt(std::uint32_t address) const;
   bool startsFunction(std::uint32_t address) const;
 };

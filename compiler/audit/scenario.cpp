@@ -91,7 +91,7 @@ public:
 
 private:
   bool isUnused(const Argument &argument, Labels unused) {
-    return argument.kind == Argument::Kind::SecretValue &&
+    return std::ranges::count(guesses_, argument.name) != 0 &&
            (core_.secrets.labelFor(argument.name) & unused) != 0;
   }
 

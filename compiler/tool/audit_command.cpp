@@ -195,9 +195,24 @@ private:
       }
   }
 
-  static void print(const audit::Report &result) {
-    for (const audit::Finding &finding : result.findings)
-      report(audit::diagnose(finding));
+  /// Whether the secret is a value that --args does not list, such as a length.
+  bool blamesGuess(const audit::Report &result, const audit::Finding &finding) const {
+    const auto &arguments = result.functions.front().arguments;
+    return llvm::any_of(llvm::drop_begin(arguments, audit::parseArguments(arguments_).size()),
+                        [&](const audit::Argument &argument) {
+                          return argument.kind == audit::Argument::Kind::SecretValue &&
+                                 llvm::is_contained(finding.secrets, argument.name);
+                        });
+  }
+
+  void print(const audit::Report &result) const {
+    for (const audit::Finding &finding : result.findings) {
+      Diagnostic diagnostic = audit::diagnose(finding);
+      if (blamesGuess(result, finding))
+        diagnostic.hint =
+            "if that argument is public, give its value, as in --args 'p=secret[],n=32'";
+      report(diagnostic);
+    }
     for (const audit::FunctionReport &function : result.functions)
       llvm::outs() << function.function << '(' << audit::toString(function.arguments)
                    << "): " << countOf(function.stackBytes, "byte", "bytes") << " of stack\n";

@@ -22,6 +22,7 @@ function bit_skip
 	leave
 
 function equality_skip
+not_a_function:
 	cpse r18, r1
 	nop
 	leave
