@@ -8,8 +8,8 @@
 namespace atomc::audit {
 namespace {
 
-/// A pointer that is first accessed nearer than this to where it points is surely one.
-constexpr std::uint32_t nearOffset = 64;
+/// How far below a table a compiler may put its base, as for `table[c - '0']`.
+constexpr std::uint32_t tableSlack = 128;
 
 /// Nothing if the linker has dropped it, since then nothing calls it.
 std::optional<std::uint32_t> trustedFunction(const Image &image, const std::string &name) {
@@ -59,16 +59,19 @@ public:
   /// image also lands in the argument's buffer, but at the table's address.
   bool usedAsPointer(const std::string &name) const {
     const Region &buffer = environment_.buffer(name);
-    if (!buffer.accessed() || buffer.lowestAccess < nearOffset)
+    if (!buffer.accessed() || buffer.lowestAccess == 0)
       return buffer.accessed();
     const Image &image = core_.image();
     const std::uint32_t table = buffer.lowestAccess + core_.chip().dataSpace;
-    const Symbol *function = image.functionAt(table);
-    if (function && table - function->address < function->size)
-      return true;
-    return std::ranges::none_of(image.sections, [&](const Section &section) {
-      return table + nearOffset - section.address < section.size + nearOffset;
-    });
+    // Neither a function nor the interrupt vectors are such a table.
+    const auto isNoTable = [&](const Symbol &symbol) {
+      return (symbol.code || symbol.address == 0) && table - symbol.address < symbol.size;
+    };
+    return std::ranges::any_of(image.symbols, isNoTable) ||
+           std::ranges::none_of(image.sections, [&](const Section &section) {
+             const bool vectors = section.address == 0 && !section.executable;
+             return !vectors && table + tableSlack - section.address < section.size + tableSlack;
+           });
   }
 
   void addTo(Report &report) {

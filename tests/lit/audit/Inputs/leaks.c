@@ -61,7 +61,7 @@ void secret_switch(uint8_t *out, const uint8_t *key) {
     work(out + 3); /* fall through */
   case 6:
     work(out + 8); /* fall through */
-  case 7:
+  default:
     work(out + 4);
   }
 }
