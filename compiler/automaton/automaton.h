@@ -39,6 +39,8 @@ struct Transition {
   std::optional<StateId> target;
   /// When it is taken: over the source's symbols, and further ones of its own.
   Polyhedron guard;
+  /// The part of that which the transition tests for itself.
+  Polyhedron tested;
   /// The target's symbols.
   std::vector<Affine> arrival;
   /// The bits that it reads, or knows from its source.

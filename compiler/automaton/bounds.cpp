@@ -4,7 +4,8 @@ namespace atomc::automaton {
 namespace {
 
 /// A true bound may move once for each way in, so it gets some slack before it is given up.
-constexpr unsigned maxMoves = 8;
+constexpr unsigned maxMoves = 10;
+constexpr unsigned movesBeforeJump = 4;
 
 Affine atArrival(const Affine &form, const std::vector<Affine> &arrival) {
   return form.substitute([&](unsigned symbol) -> const Affine & { return arrival[symbol]; });
@@ -13,7 +14,8 @@ Affine atArrival(const Affine &form, const std::vector<Affine> &arrival) {
 } // namespace
 
 bool Bounds::absorb(const std::vector<Affine> &directions, const Polyhedron &region,
-                    const std::vector<Affine> &arrival, RangeCache &ranges) {
+                    const Polyhedron &tested, const std::vector<Affine> &arrival,
+                    RangeCache &ranges) {
   const bool first = !limits_;
   if (first) {
     limits_.emplace();
@@ -23,12 +25,20 @@ bool Bounds::absorb(const std::vector<Affine> &directions, const Polyhedron &reg
   bool changed = first;
   std::vector<Limit> kept;
   for (Limit &limit : *limits_) {
-    const std::optional<Interval> range =
-        ranges.range(region, atArrival(limit.constraint, arrival));
-    const std::optional<Whole> least = range ? range->low : Whole(0);
+    const Affine slack = atArrival(limit.constraint, arrival);
+    const std::optional<Interval> range = ranges.range(region, slack);
+    std::optional<Whole> least = range ? range->low : Whole(0);
     const bool moves = !least || first || *least < 0;
     changed |= moves;
-    if (!least || (moves && ++limit.moves > maxMoves))
+    limit.moves += moves;
+    if (moves && least && limit.moves > movesBeforeJump) {
+      const std::optional<Interval> furthest = ranges.range(tested, slack);
+      if (furthest && furthest->low && limit.moves <= 2 * maxMoves)
+        least = std::min(*least, *furthest->low);
+      else if (limit.moves > maxMoves)
+        least.reset();
+    }
+    if (!least)
       continue;
     if (moves)
       limit.constraint.constant -= *least;

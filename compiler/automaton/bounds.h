@@ -9,9 +9,10 @@ namespace atomc::automaton {
 class Bounds {
 public:
   /// Takes in the points `arrival` of a non-empty `region`: one form for each of the state's
-  /// symbols. Returns whether anything changed.
+  /// symbols. A bound that keeps moving jumps to where `tested`, which holds the region,
+  /// would stop it. Returns whether anything changed.
   bool absorb(const std::vector<Affine> &directions, const Polyhedron &region,
-              const std::vector<Affine> &arrival, RangeCache &ranges);
+              const Polyhedron &tested, const std::vector<Affine> &arrival, RangeCache &ranges);
 
   Polyhedron region() const;
 

@@ -94,7 +94,7 @@ private:
       if (transition.target) {
         State &target = automaton_.states[*transition.target];
         if (target.bounds.absorb(automaton_.directions.at(target.control.step), transition.guard,
-                                 transition.arrival, ranges_))
+                                 transition.tested, transition.arrival, ranges_))
           enqueue(*transition.target);
       }
   }
@@ -139,6 +139,7 @@ private:
     if (control)
       transition.target = intern(*control);
     transition.guard = path.region();
+    transition.tested = path.tested();
     transition.bits = path.bits();
     transition.failed = snapshot.failed;
     tapeNodes_ += transition.tape.nodes.size() + 8;

@@ -9,7 +9,7 @@ namespace atomc::automaton {
 namespace {
 
 constexpr long maxDenominator = 64;
-constexpr std::size_t maxControlValues = 700;
+constexpr std::size_t maxControlValues = 600;
 
 /// Small numbers, and those by which the schedule scales its integers.
 std::set<long> likelyDenominators(const ir::Schedule &schedule) {
@@ -38,10 +38,8 @@ public:
     symbols_.emplace_back(lengthQuantity, lengths_);
     std::vector<std::size_t> growing;
     for (std::size_t slot = 0; slot < cells_.size(); ++slot) {
-      if (growsWithLength(values(slot)))
+      if (growsWithLength(values(slot)) || distinctValues(slot) > maxControlValues)
         growing.push_back(slot);
-      else if (distinctValues(slot) > maxControlValues)
-        cut.symbols.push_back(quantityOf(cells_[slot]));
       else
         tie(cut, slot, {});
     }
@@ -118,16 +116,22 @@ private:
     if (positions.size() == 0)
       return;
 
-    std::vector<std::pair<unsigned, Column>> quantities;
-    const auto fitWith = [&](const std::vector<std::pair<unsigned, Column>> &more) {
-      for (const auto &[quantity, values] : more)
-        quantities.emplace_back(quantity, values[reading]);
+    const auto fitWith = [&](std::vector<std::pair<unsigned, Column>> quantities) {
+      for (auto &[quantity, values] : quantities)
+        values = Column(values[reading]);
       return fitRatio(positions, quantities, denominators_);
     };
-    Fit fit = fitWith(symbols_);
-    if (fit.error() > 2)
-      if (Fit closer = fitWith(control_); closer.error() <= fit.error() / 2)
-        fit = std::move(closer);
+    // The fewer quantities the cursor is made of, the likelier it is right beyond the samples.
+    Fit fit = fitWith({symbols_.front()});
+    for (std::size_t at = 1; at < symbols_.size(); ++at)
+      if (Fit single = fitWith({symbols_[at], symbols_.front()}); single.error() < fit.error())
+        fit = std::move(single);
+    std::vector<std::pair<unsigned, Column>> all = symbols_;
+    all.insert(all.end(), control_.begin(), control_.end());
+    for (const auto &more : {symbols_, all})
+      if (fit.error() > 2)
+        if (Fit closer = fitWith(more); closer.error() <= fit.error() / 2)
+          fit = std::move(closer);
 
     // The cursor must trail every read.
     const bool down = samples_.direction == Direction::LeftToRight;

@@ -2,7 +2,14 @@
 
 namespace atomc::automaton {
 
+void Path::assume(const Affine &form) {
+  region_.add(form);
+  tested_.add(form);
+}
+
 void Path::conclude(std::vector<Affine> conclusions) {
+  if (conclusions.size() == 1)
+    tested_.add(conclusions.front());
   lemmas_.insert({region_, std::move(conclusions)});
 }
 
@@ -47,7 +54,8 @@ std::optional<Whole> Path::enumerate(const Affine &form, unsigned maxValues) {
   conclude({form - *range.low, *range.high - form});
   const Whole value =
       *range.low + choices_.choose(static_cast<std::int64_t>(*range.high - *range.low) + 1);
-  region_.addEquation(form - value);
+  assume(form - value);
+  assume(value - form);
   estimate({});
   return value;
 }
@@ -58,7 +66,9 @@ Affine Path::divide(const Affine &form, const Whole &divisor) {
   const auto [entry, isNew] = quotients_.try_emplace({form, divisor});
   if (isNew) {
     entry->second = freshSymbol();
-    region_.addBounds(form.plus(-divisor, entry->second), {Whole(0), divisor - 1});
+    const Affine remainder = form.plus(-divisor, entry->second);
+    assume(remainder);
+    assume(divisor - 1 - remainder);
   }
   return entry->second;
 }

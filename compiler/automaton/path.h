@@ -29,12 +29,14 @@ public:
         choices_(choices), ranges_(ranges), lemmas_(lemmas) {}
 
   const Polyhedron &region() const { return region_; }
+  /// What the path's own tests say, without the bounds of the state that it starts in.
+  const Polyhedron &tested() const { return tested_; }
   const Affine &length() const { return length_; }
   const std::vector<KnownBit> &bits() const { return bits_; }
 
   Affine freshSymbol() { return Affine::variable(symbolCount_++); }
   /// Requires `form >= 0`.
-  void assume(const Affine &form) { region_.add(form); }
+  void assume(const Affine &form);
 
   /// Bounds that nothing may be concluded from. Throws DeadEnd if the path has no run.
   Interval estimate(const Affine &form);
@@ -58,6 +60,7 @@ private:
   void conclude(std::vector<Affine> conclusions);
 
   Polyhedron region_;
+  Polyhedron tested_;
   unsigned symbolCount_;
   Affine length_;
   std::vector<KnownBit> bits_;

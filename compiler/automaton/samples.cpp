@@ -2,6 +2,7 @@
 
 #include "eval/run.h"
 #include "eval/valid_exponent.h"
+#include "ir/operators.h"
 #include "ir/walk.h"
 
 namespace atomc::automaton {
@@ -89,6 +90,24 @@ std::vector<unsigned> chooseLengths(const ir::Schedule &schedule) {
     lengths.push_back(nearest == candidates.end() ? *candidates.rbegin() : *nearest);
   }
   return lengths;
+}
+
+/// Lengths around the schedule's constants, for the loops that only some lengths reach.
+std::vector<unsigned> specialLengths(const ir::Schedule &schedule) {
+  constexpr std::size_t maxLengths = 48;
+  std::set<unsigned> lengths{1, 2, 3, 4, 5, 6, 7, 8};
+  ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
+    if (expr.type != ir::Type::Integer || !ir::isComparison(expr.op))
+      return;
+    for (const ir::Expr &side : expr.operands)
+      if (side.op == ir::Op::Constant && side.value > 2 && side.value <= 8192 &&
+          lengths.size() < maxLengths) {
+        const unsigned limit = side.value.get_ui();
+        lengths.insert({limit - 1, limit, limit + 1, limit + 2, 3 * limit});
+      }
+  });
+  std::erase_if(lengths, [&](unsigned k) { return !eval::findValidExponent(schedule, k); });
+  return {lengths.begin(), lengths.end()};
 }
 
 mpz_class sampleExponent(unsigned run, unsigned k, gmp_randclass &random) {
@@ -180,11 +199,22 @@ std::map<unsigned, CutSamples> sampleCuts(const eval::Flow &flow, const Deadline
   const auto sites = findReadSites(flow);
   gmp_randclass random(gmp_randinit_default);
   std::vector<Recording> recordings;
-  for (const unsigned k : chooseLengths(flow.schedule())) {
-    const mpz_class wanted = sampleExponent(recordings.size(), k, random);
-    const mpz_class exponent = eval::findValidExponent(flow.schedule(), k, wanted).value_or(0);
-    eval::run(flow, {k, exponent}, deadline, &recordings.emplace_back(flow, sites, k));
-  }
+  const auto record = [&](const std::vector<unsigned> &lengths) {
+    for (const unsigned k : lengths) {
+      const mpz_class wanted = sampleExponent(recordings.size(), k, random);
+      const mpz_class exponent = eval::findValidExponent(flow.schedule(), k, wanted).value_or(0);
+      eval::run(flow, {k, exponent}, deadline, &recordings.emplace_back(flow, sites, k));
+    }
+  };
+  record(chooseLengths(flow.schedule()));
+  const std::size_t ordinaryRuns = recordings.size();
+  std::set<unsigned> reached;
+  for (const Recording &recording : recordings)
+    for (const Recording::Stop &stop : recording.stops)
+      reached.insert(stop.step);
+  if (std::ranges::count(flow.steps(), eval::Step::Kind::Cut, &eval::Step::kind) >
+      std::ssize(reached))
+    record(specialLengths(flow.schedule()));
   dropFixedReads(recordings);
   const auto sweeps = findSweeps(recordings);
 
@@ -193,6 +223,8 @@ std::map<unsigned, CutSamples> sampleCuts(const eval::Flow &flow, const Deadline
     const std::vector<Read> &reads = recordings[run].reads;
     const std::vector<long> edges = trailingEdges(reads, sweeps);
     for (Recording::Stop &stop : recordings[run].stops) {
+      if (run >= ordinaryRuns && reached.contains(stop.step))
+        continue;
       CutSamples &cut = cuts[stop.step];
       cut.visits.push_back({run, recordings[run].k, std::move(stop.integers), std::nullopt});
       const std::size_t next = stop.readsBefore;

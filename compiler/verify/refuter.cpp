@@ -41,7 +41,7 @@ std::optional<Refuter::Inputs> Refuter::suspects(Property property, const Trial 
   if (!view)
     return std::nullopt;
   if (property == Property::SafeErrors)
-    spent_ += view->size() * view->size() / 8;
+    spent_ += view->size() * view->size() / 2;
   const unsigned rounds = flow_.schedule().leaksRounds ? latest.run.tape.rounds() : 0;
   std::map<View, mpz_class> &views = seen_[{property, latest.input.k, rounds}];
   for (const auto &[earlier, exponent] : views)

@@ -15,6 +15,15 @@ using automaton::Whole;
 /// A rank may be bounded by a multiple of k, which a run never changes.
 constexpr std::int64_t lengthMultiple = std::int64_t{1} << 32;
 
+/// A rank is a form over quantities, or over this one, which stands for the cursor.
+constexpr unsigned cursorQuantity = ~0U;
+
+Affine rankAt(const automaton::State &state, const Affine &rank) {
+  return rank.substitute([&](unsigned quantity) {
+    return quantity == cursorQuantity ? state.position->cursor : state.quantities.at(quantity);
+  });
+}
+
 class Ranker {
 public:
   Ranker(const automaton::Automaton &automaton, const Deadline &deadline)
@@ -33,6 +42,11 @@ public:
 private:
   std::vector<Affine> candidates(const std::vector<Edge> &edges) const {
     std::vector<Affine> counters{Affine()};
+    // Inner loops may hand the cursor from one variable to another.
+    if (std::ranges::all_of(edges, [&](const Edge &edge) {
+          return automaton_.states[edge.source].position.has_value();
+        }))
+      counters.push_back(Affine::variable(cursorQuantity));
     for (const auto &[quantity, value] : automaton_.states[edges.front().source].quantities) {
       const auto isLive = [&, quantity = quantity](const Edge &edge) {
         return automaton_.states[edge.source].quantities.contains(quantity);
@@ -50,9 +64,8 @@ private:
   }
 
   Affine change(const Affine &rank, const Edge &edge) const {
-    return onArrival(automaton_.states[*edge.transition->target].inSymbols(rank),
-                     *edge.transition) -
-           automaton_.states[edge.source].inSymbols(rank);
+    return onArrival(rankAt(automaton_.states[*edge.transition->target], rank), *edge.transition) -
+           rankAt(automaton_.states[edge.source], rank);
   }
 
   /// Offsets under which no edge raises the rank, by Bellman and Ford's relaxation.
@@ -98,7 +111,7 @@ private:
       const automaton::State &source = automaton_.states[edge.source];
       const Whole allowance = offsets->at(edge.source) - offsets->at(*edge.transition->target);
       const Affine fall = allowance - change(rank, edge);
-      const Affine height = source.inSymbols(rank).plus(Whole(lengthMultiple), source.length());
+      const Affine height = rankAt(source, rank).plus(Whole(lengthMultiple), source.length());
       const auto range = ranges_.range(edge.transition->guard, height);
       if (rises[at] < allowance && (!range || range->low)) {
         needed.insert(
