@@ -133,6 +133,12 @@ TEST_P(AddressTraces, OfSquareAlwaysAreTheSameForOneWeight) {
   expectOneTrace("square_always_rtl", exponentsOfWeight(9));
 }
 
+TEST_P(AddressTraces, OfPaddedSquareAlwaysAreAlwaysTheSame) {
+  const Traces traces = record({"square_always_rtl", "--pad"}, anyExponents());
+  EXPECT_EQ(traces.instructions.size(), 1U);
+  EXPECT_EQ(traces.data.size(), 1U);
+}
+
 TEST_P(AddressTraces, OfSquareAlwaysShowTheWeight) {
   const Traces traces =
       record({"square_always_rtl"}, {exponentsOfWeight(9)[1], exponentsOfWeight(10)[1]});
