@@ -2,6 +2,7 @@
 
 #include "audit/environment.h"
 #include "audit/explorer.h"
+#include "support/wording.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -36,10 +37,6 @@ Policy policyOf(const Image &image, const Request &request) {
           .statusFunctions = statusFunctions,
           .secretAddresses = request.secretAddresses,
           .stepLimit = request.stepLimit};
-}
-
-std::string quotedList(const std::vector<std::string> &names) {
-  return "'" + llvm::join(names, "', '") + "'";
 }
 
 /// One pass over a scenario, in which each Inferred argument is a secret buffer.
@@ -236,7 +233,7 @@ private:
       list.push_back("the variables in " + name + " are public and hold their initial values");
     if (!request_.publicSymbols.empty())
       list.push_back("these variables hold their initial values: " +
-                     quotedList(request_.publicSymbols));
+                     llvm::join(llvm::map_range(request_.publicSymbols, quote), ", "));
     if (!request_.checkLeftovers)
       list.emplace_back("secrets may be left on the stack and in registers");
     return list;

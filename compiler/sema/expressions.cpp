@@ -12,7 +12,7 @@ namespace {
 
 using ir::Op;
 using ir::Type;
-using Kind = syntax::Expr::Kind;
+using ExprKind = syntax::Expr::Kind;
 
 constexpr std::size_t maxConstantMegabytes = 64;
 
@@ -43,7 +43,7 @@ void requireIndices(const syntax::Expr &expr, std::size_t count) {
 }
 
 [[noreturn]] void failMisplaced(const syntax::Expr &expr) {
-  if (expr.kind == Kind::Power)
+  if (expr.kind == ExprKind::Power)
     throw Error(expr.head, "'**' stands only in the 'computes' clause",
                 "write 'sqr(a)' for a square, and '1 << n' for a power of two");
   throw Error(expr.where, "expected one value, found a list",
@@ -118,14 +118,14 @@ bool ExpressionChecker::namesElement(const syntax::Expr &expr) const {
 
 ir::Expr ExpressionChecker::integer(const syntax::Expr &expr) {
   switch (expr.kind) {
-  case Kind::Number:
+  case ExprKind::Number:
     return literal(Type::Integer, expr.value, expr.where);
-  case Kind::Reference:
+  case ExprKind::Reference:
     return integerReference(expr);
-  case Kind::Call:
+  case ExprKind::Call:
     functionOf(expr);
     failNotInteger(expr.where, quote(expr.head.text()) + " gives a register value");
-  case Kind::Operation: {
+  case ExprKind::Operation: {
     ir::Expr result = node(expr.op, Type::Integer, expr.where);
     for (const syntax::Expr &operand : expr.operands)
       result.operands.push_back(integer(operand));
@@ -209,13 +209,13 @@ void ExpressionChecker::failNotConstant(const ir::Expr &expr, const std::string 
 
 ir::Expr ExpressionChecker::element(const syntax::Expr &expr) {
   switch (expr.kind) {
-  case Kind::Number:
+  case ExprKind::Number:
     return elementLiteral(expr.value, expr.where);
-  case Kind::Reference:
+  case ExprKind::Reference:
     return elementReference(expr);
-  case Kind::Call:
+  case ExprKind::Call:
     return call(expr);
-  case Kind::Operation:
+  case ExprKind::Operation:
     return elementOperation(expr);
   default:
     failMisplaced(expr);
@@ -297,8 +297,8 @@ ir::Expr ExpressionChecker::elementOperation(const syntax::Expr &expr) {
 ir::Expr ExpressionChecker::halving(const syntax::Expr &expr) {
   ir::Expr dividend = element(expr.operands[0]);
   const syntax::Expr &divisor = expr.operands[1];
-  const bool byRegister =
-      divisor.kind == Kind::Call || (divisor.kind == Kind::Reference && namesElement(divisor));
+  const bool byRegister = divisor.kind == ExprKind::Call ||
+                          (divisor.kind == ExprKind::Reference && namesElement(divisor));
   const mpz_class value = byRegister ? 0 : constant(divisor, "the divisor of a register");
   if (value <= 0 || mpz_popcount(value.get_mpz_t()) != 1)
     throw Error(divisor.where, "a register can be divided only by a constant power of two",

@@ -12,7 +12,7 @@
 namespace atomc::sema {
 namespace {
 
-using Kind = syntax::Stmt::Kind;
+using StmtKind = syntax::Stmt::Kind;
 
 bool isList(const syntax::Expr &expr) {
   return expr.kind == syntax::Expr::Kind::List;
@@ -50,7 +50,7 @@ public:
   ir::Block body(const syntax::Schedule &ast) {
     last_ = ast.body.empty() ? nullptr : &ast.body.back();
     ir::Block result = block(ast.body);
-    if (!last_ || last_->kind != Kind::Return)
+    if (!last_ || last_->kind != StmtKind::Return)
       throw Error(ast.closingBrace, "the schedule ends without a result",
                   "make 'return REGISTER;' its last statement");
     return result;
@@ -61,7 +61,7 @@ private:
     ir::Block result;
     scope_.enterBlock();
     for (const syntax::Stmt &stmt : statements) {
-      if (stmt.kind == Kind::Const) {
+      if (stmt.kind == StmtKind::Const) {
         declareConst(stmt);
         continue;
       }
@@ -74,25 +74,25 @@ private:
 
   ir::Stmt statement(const syntax::Stmt &stmt) {
     switch (stmt.kind) {
-    case Kind::Matrix:
+    case StmtKind::Matrix:
       return declareMatrix(stmt);
-    case Kind::Reg:
+    case StmtKind::Reg:
       return declareCells(stmt, ir::Variable::Kind::Register);
-    case Kind::Var:
+    case StmtKind::Var:
       return declareCells(stmt, ir::Variable::Kind::Var);
-    case Kind::Let:
+    case StmtKind::Let:
       return declareCells(stmt, ir::Variable::Kind::Let);
-    case Kind::Assign:
+    case StmtKind::Assign:
       return assignment(stmt);
-    case Kind::For:
+    case StmtKind::For:
       return forLoop(stmt);
-    case Kind::AtomicWhile:
+    case StmtKind::AtomicWhile:
       return conditional(ir::Stmt::Kind::AtomicWhile, stmt);
-    case Kind::If:
+    case StmtKind::If:
       return conditional(ir::Stmt::Kind::If, stmt);
-    case Kind::Check:
+    case StmtKind::Check:
       return check(stmt.values[0]);
-    case Kind::FailIf:
+    case StmtKind::FailIf:
       if (!schedule_.mayFail)
         throw Error(stmt.where, "'fail if' needs the clause 'may fail'",
                     "add 'may fail' after 'computes'; it declares that a failure is visible");

@@ -10,11 +10,7 @@ namespace atomc::target {
 
 const std::vector<Target> &allTargets() {
   static const std::vector<Target> targets{
-      hostTarget(),
-      portableTarget(),
-      avrTarget(),
-      cortexM0Target(),
-      cortexM4Target(),
+      hostTarget(), portableTarget(), avrTarget(), cortexM0Target(), cortexM4Target(),
   };
   return targets;
 }

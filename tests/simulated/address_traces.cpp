@@ -11,7 +11,6 @@
 namespace atomc::test {
 namespace {
 
-using simulator::Bytes;
 using simulator::Pointer;
 using Words = std::vector<std::string>;
 
@@ -26,13 +25,6 @@ struct Secrets {
 struct Traces {
   std::set<std::string> instructions, data;
 };
-
-Bytes bigEndian(const mpz_class &number, unsigned bits) {
-  Bytes bytes((bits + 7) / 8);
-  mpz_export(bytes.data(), nullptr, -1, 1, 0, 0, number.get_mpz_t());
-  std::ranges::reverse(bytes);
-  return bytes;
-}
 
 /// Runs one call of the whole function, set-up included, and checks its result.
 simulator::Outcome exponentiate(Simulation &program, const Secrets &secrets) {

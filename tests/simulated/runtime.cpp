@@ -33,13 +33,6 @@ void run(uint8_t *x, const uint8_t *modulus) {
 }
 )";
 
-simulator::Bytes bigEndian(mpz_class value) {
-  simulator::Bytes out(bytes);
-  for (unsigned i = bytes; i-- > 0; value >>= 8)
-    out[i] = value.get_ui() & 0xFF;
-  return out;
-}
-
 void check(const target::Target &target, target::Target chip, const std::string &level) {
   SCOPED_TRACE(target.name + " " + level + ", limbs of " + std::to_string(target.limbBits));
   const target::Runtime runtime = target::instantiateRuntime(
@@ -70,13 +63,13 @@ void check(const target::Target &target, target::Target chip, const std::string 
   for (const auto &[x, n] : cases) {
     const simulator::Outcome outcome =
         simulation.client().call({.function = "run",
-                                  .buffers = {bigEndian(x), bigEndian(n)},
+                                  .buffers = {bigEndian(x, 8 * bytes), bigEndian(n, 8 * bytes)},
                                   .arguments = {simulator::Pointer{0}, simulator::Pointer{1}},
                                   .digest = true,
                                   .returnStack = true});
     mpz_class expected = -x * x;
     ASSERT_TRUE(mpz_invert(expected.get_mpz_t(), expected.get_mpz_t(), n.get_mpz_t()));
-    EXPECT_EQ(outcome.buffers[0], bigEndian(expected));
+    EXPECT_EQ(outcome.buffers[0], bigEndian(expected, 8 * bytes));
     traces.insert(outcome.instructionDigest + outcome.dataDigest);
     residues.insert(outcome.stack);
   }

@@ -50,6 +50,13 @@ Simulation::Simulation(const target::Target &target, const std::string &fileName
           target, [&](const ScratchFolder &folder) { folder.write(fileName, source); },
           simulatorOptions) {}
 
+simulator::Bytes bigEndian(const mpz_class &number, unsigned bits) {
+  simulator::Bytes bytes((bits + 7) / 8);
+  mpz_export(bytes.data(), nullptr, -1, 1, 0, 0, number.get_mpz_t());
+  std::ranges::reverse(bytes);
+  return bytes;
+}
+
 Simulation compileAndLoad(const target::Target &target, const std::vector<std::string> &arguments) {
   return {target, [&](const ScratchFolder &folder) {
             const std::string atomc = ATOMC_BIN "/atomc";

@@ -33,6 +33,9 @@ private:
   simulator::Client client_;
 };
 
+/// A number of at most `bits` bits, as the generated code takes it.
+simulator::Bytes bigEndian(const mpz_class &number, unsigned bits);
+
 /// What `atomc compile` delivers with these arguments. Its function is named `power`.
 Simulation compileAndLoad(const target::Target &target, const std::vector<std::string> &arguments);
 
