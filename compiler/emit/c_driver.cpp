@@ -27,12 +27,17 @@ constexpr const char *outOfLineMacro = R"(#if defined(__clang__)
 )";
 
 constexpr const char *hideMacro = R"(
-/* Hides a value from the optimizer, which could otherwise turn a mask into a branch. */
-#ifdef __GNUC__
+/* Hides a value from the optimizer, which could otherwise turn a mask into a branch. Clang has no
+   wide register operands on small chips. */
+#if defined(__GNUC__) && !(defined(__clang__) && SIZE_MAX <= 0xffff)
 #define ATOMC_HIDE(type, x) __asm__ __volatile__("" : "+r"(x))
-#define ATOMC_ALIGNED(bytes) __attribute__((__aligned__(bytes)))
 #else
 #define ATOMC_HIDE(type, x) do { volatile type hidden = x; x = hidden; } while (0)
+#endif
+
+#ifdef __GNUC__
+#define ATOMC_ALIGNED(bytes) __attribute__((__aligned__(bytes)))
+#else
 #define ATOMC_ALIGNED(bytes)
 #endif
 )";

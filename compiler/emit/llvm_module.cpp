@@ -66,6 +66,7 @@ private:
   void allocateObjects();
 
   llvm::Value *valueOf(const Word &word);
+  llvm::Value *barrier(llvm::Value *value);
   llvm::Value *multiply(llvm::Value *left, llvm::Value *right);
   llvm::Value *pointer(const Address &address);
   llvm::Value *argument(const Argument &argument);
@@ -141,6 +142,21 @@ void FunctionBuilder::allocateObjects() {
 
 llvm::Value *FunctionBuilder::valueOf(const Word &word) {
   return word.isConstant ? builder_.getIntN(word.bits, word.value) : words_.at(word.value);
+}
+
+llvm::Value *FunctionBuilder::barrier(llvm::Value *value) {
+  llvm::Type *type = value->getType();
+  if (type->getIntegerBitWidth() <= sizeType_->getBitWidth())
+    return builder_.CreateCall(
+        llvm::InlineAsm::get(llvm::FunctionType::get(type, {type}, false), "", "=r,0", true),
+        {value});
+  // No operand of inline assembly is wider than a pointer.
+  const unsigned half = type->getIntegerBitWidth() / 2;
+  const auto hide = [&](llvm::Value *part) {
+    return builder_.CreateZExt(barrier(builder_.CreateTrunc(part, wordType(half))), type);
+  };
+  llvm::Value *low = hide(value);
+  return builder_.CreateOr(builder_.CreateShl(hide(builder_.CreateLShr(value, half)), half), low);
 }
 
 llvm::Value *FunctionBuilder::multiply(llvm::Value *left, llvm::Value *right) {
@@ -265,9 +281,7 @@ llvm::Value *FunctionBuilder::compute(const Step &step) {
   case Op::Multiply:
     return multiply(operand(0), operand(1));
   case Op::Barrier:
-    return builder_.CreateCall(
-        llvm::InlineAsm::get(llvm::FunctionType::get(type, {type}, false), "", "=r,0", true),
-        {operand(0)});
+    return barrier(operand(0));
   case Op::Load:
     return builder_.CreateLoad(type, pointer(*step.address));
   case Op::LoadValid: {

@@ -129,24 +129,17 @@ Word Builder::resize(Word word, unsigned bits, bool isSigned) {
     return word;
   if (bits < word.bits)
     return pure(Op::Truncate, bits, {word});
-  return pure(isSigned ? Op::SignExtend : Op::ZeroExtend, bits, {word});
+  const Word extended = pure(isSigned ? Op::SignExtend : Op::ZeroExtend, bits, {word});
+  // avr-gcc fuses a sign extension with a sum, into a skip on the sign.
+  return isSigned && machine_.wordBits == 8 ? barrier(extended) : extended;
 }
 
 Word Builder::barrier(Word word) {
   if (word.isConstant || opaque_.contains(word.value))
     return word;
-  const Word hidden = word.bits <= machine_.registerBits ? pure(Op::Barrier, word.bits, {word})
-                                                         : barrierByHalves(word);
+  const Word hidden = pure(Op::Barrier, word.bits, {word});
   opaque_.insert(hidden.value);
   return hidden;
-}
-
-Word Builder::barrierByHalves(Word word) {
-  const unsigned half = word.bits / 2;
-  const Word low = barrier(resize(word, half));
-  const Word high = barrier(resize(binary(Op::ShiftRight, word, half), half));
-  const Word shifted = binary(Op::ShiftLeft, resize(high, word.bits), half);
-  return binary(Op::Or, shifted, resize(low, word.bits));
 }
 
 Word Builder::load(const Address &address) {

@@ -61,7 +61,6 @@ public:
 private:
   Word append(Step step, unsigned resultBits);
   Word pure(Op op, unsigned bits, std::vector<Word> operands);
-  Word barrierByHalves(Word word);
   Steps nested(Body body);
 
   Function &function_;

@@ -15,7 +15,7 @@ enum class Memory { Masked, Indexed };
 struct Machine {
   /// Narrower integers are computed at this width.
   unsigned wordBits = 8;
-  /// The widest integer that fits the operand of one instruction or inline assembly statement.
+  /// The widest integer that the machine shifts and indexes with.
   unsigned registerBits = 16;
   /// The widest truncated product.
   unsigned multiplyBits = 16;
@@ -48,7 +48,8 @@ struct Options {
   Declassify declassify = Declassify::Nothing;
   /// Meets `requires`, and stands in for an exponent that does not.
   mpz_class validExponent;
-  /// For traces: a loop whose body starts and ends with a call of `declassify` that marks the place.
+  /// For traces: a loop whose body starts and ends with a call of `declassify` that marks the
+  /// place.
   const ir::Stmt *markedLoop = nullptr;
 
   unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
