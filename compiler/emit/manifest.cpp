@@ -41,9 +41,13 @@ Object describeOptions(const Settings &settings) {
 }
 
 Object describeInterface(const Settings &settings, const Interface &interface) {
-  Object object{{"function", settings.name},           {"two_step", !settings.modulus},
-                {"bytes", settings.modulusBytes()},    {"exponent_bytes", settings.exponentBytes()},
-                {"stack_bytes", interface.stackBytes}, {"declassify", interface.declassify}};
+  Object object{
+      {"function", settings.name},
+      {"two_step", !settings.modulus},
+      {"bytes", settings.modulusBytes()},
+      {"exponent_bytes", settings.exponentBytes()},
+      {"stack_bytes", interface.stackBytes},
+      {"declassify", interface.declassifiesSecrets ? interface.declassify : std::nullopt}};
   if (!settings.modulus) {
     object["context_bytes"] = interface.contextBytes;
     object["context_stack_bytes"] = interface.twoStepStackBytes;

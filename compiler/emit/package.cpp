@@ -151,6 +151,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                             .twoStepStackBytes = below + std::max(driver.frames[name + "_init"],
                                                                   driver.frames[name + "_exp"]),
                             .declassify = program.declassify,
+                            .declassifiesSecrets = program.declassifiesSecrets,
                             .locate = program.locate};
   checkStack(interface.stackBytes, settings);
 

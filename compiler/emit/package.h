@@ -22,7 +22,9 @@ struct Interface {
   /// The most stack that NAME uses, and that NAME_init or NAME_exp does.
   std::uint64_t stackBytes = 0;
   std::uint64_t twoStepStackBytes = 0;
+  /// As in lower::Program.
   std::optional<std::string> declassify;
+  bool declassifiesSecrets = false;
   std::optional<std::string> locate;
 };
 

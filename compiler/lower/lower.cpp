@@ -156,8 +156,10 @@ void noteHelpers(Program &program, const Options &options) {
       program.declassify = declassifySymbol(options);
     if (step.address)
       note(*step.address);
-    for (const Argument &argument : step.arguments)
+    for (const Argument &argument : step.arguments) {
       note(argument.address);
+      program.declassifiesSecrets |= argument.secret;
+    }
   });
 }
 

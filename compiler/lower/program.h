@@ -88,6 +88,8 @@ struct Argument {
   Kind kind = Kind::Pointer;
   Address address;
   Word word;
+  /// Only for the argument of `declassify`.
+  bool secret = false;
 };
 
 enum class Op {
@@ -165,6 +167,8 @@ struct Program {
   std::vector<Function> functions;
   /// The symbol of `uint8_t declassify(uint8_t)`, if a step calls it.
   std::optional<std::string> declassify;
+  /// Whether it is ever given a secret. If not, its calls only count the rounds.
+  bool declassifiesSecrets = false;
   /// The symbol of `void *locate(void *array, size_t bytes, size_t offset)`, if an address is
   /// located. It adds the offset to the array, and shows the audit where a secret store can land.
   std::optional<std::string> locate;

@@ -129,7 +129,8 @@ Word Worker::declassify(const Integer &condition, Test test) {
   // The mask tells the audit that one bit is revealed.
   const Word bit = builder_.binary(Op::And, builder_.resize(condition.word, 8), 1);
   const Word argument = builder_.binary(Op::Multiply, bit, static_cast<std::uint64_t>(test));
-  return builder_.call(declassifySymbol(options_), {{Argument::Kind::Word, {}, argument}}, 8);
+  return builder_.call(declassifySymbol(options_),
+                       {{Argument::Kind::Word, {}, argument, condition.secret}}, 8);
 }
 
 /// The word to branch on. A secret that no proof covers is left for memcheck and the audit to find.

@@ -17,7 +17,7 @@ audit::Request requestFor(const emit::Package &package) {
   const audit::Argument context{Kind::PublicBuffer, "ctx", interface.contextBytes};
 
   audit::Request request = audit::requestForGenerated(settings.name);
-  request.declassifier = interface.declassify.value_or("");
+  request.declassifier = interface.declassifiesSecrets ? *interface.declassify : "";
   request.secretAddresses = settings.memory == lower::Memory::Indexed;
   if (settings.modulus) {
     request.scenarios = {{{settings.name, {result, base, exponent}, interface.stackBytes}}};

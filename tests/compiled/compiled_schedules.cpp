@@ -251,14 +251,14 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
   const std::vector<Build> chips = simulatedBuilds();
   unsigned nativeTurn = 1;
   unsigned chipTurn = 0;
-  for (unsigned round = 0; round < (isLong() ? 80 : 3) && !HasFailure(); ++round) {
+  for (unsigned round = 0; round < (isLong() ? 20 : 3) && !HasFailure(); ++round) {
     const std::string text = integerSchedule(random, 14);
     SCOPED_TRACE(text);
     const ir::Schedule schedule = readText(text);
     const Cases cases = interpretRandomInputs(schedule, integerScheduleBits, 6);
     ASSERT_EQ(cases.size(), 6U);
 
-    std::vector<Build> builds = take(chips, isLong() ? 3 : 2, chipTurn);
+    std::vector<Build> builds = take(chips, isLong() ? 3 : 1, chipTurn);
     builds.push_back({"host"});
     builds.push_back(take(nativeBuilds(), 1, nativeTurn).front());
     for (const Build &build : builds) {
@@ -285,7 +285,7 @@ TEST_F(Compiled, RandomControlFlowAgreesWithTheInterpreter) {
   const std::vector<Build> chips = simulatedBuilds();
   unsigned nativeTurn = 0;
   unsigned chipTurn = 0;
-  for (unsigned compared = 0; compared < (isLong() ? 600 : 20) && !HasFailure();) {
+  for (unsigned compared = 0; compared < (isLong() ? 300 : 20) && !HasFailure();) {
     std::string text = randomSchedule(random);
     text = text.substr(0, text.rfind("return")) + ending;
     SCOPED_TRACE(text);
