@@ -3,6 +3,8 @@
 #include "tests/bench/parts.h"
 #include "tests/support/shared_library.h"
 
+#include <llvm/ADT/ScopeExit.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
@@ -17,9 +19,8 @@ namespace {
 class Generated {
 public:
   Generated(const Problem &problem, const std::vector<std::string> &arguments)
-      : library(compile(problem.bits, arguments), {ATOMC_C_COMPILER, "-O2"}),
-        base(problem.bytes(problem.base)), exponent(problem.bytes(problem.exponent)),
-        result(base.size()) {
+      : library(compile(problem, arguments), {ATOMC_C_COMPILER, "-O2"}),
+        base(problem.bytes(problem.base)), exponent(problem.exponentBytes()), result(base.size()) {
     library.function<int(void *, const void *)>("power_init")(
         context.data(), problem.bytes(problem.modulus).data());
   }
@@ -43,9 +44,18 @@ public:
   static constexpr std::size_t ampleWords = 4096;
 
 private:
-  const test::ScratchFolder &compile(unsigned bits, const std::vector<std::string> &arguments) {
-    std::vector<std::string> command{ATOMC_PROGRAM, "compile", "--bits", std::to_string(bits),
-                                     "--name",      "power",   "-o",     folder.path()};
+  const test::ScratchFolder &compile(const Problem &problem,
+                                     const std::vector<std::string> &arguments) {
+    std::vector<std::string> command{ATOMC_PROGRAM,
+                                     "compile",
+                                     "--bits",
+                                     std::to_string(problem.bits),
+                                     "--exponent-bits",
+                                     std::to_string(problem.exponentBits),
+                                     "--name",
+                                     "power",
+                                     "-o",
+                                     folder.path()};
     command.insert(command.end(), arguments.begin(), arguments.end());
     test::runOrThrow(command);
     return folder;
@@ -107,17 +117,6 @@ private:
   std::vector<std::vector<double>> samples;
 };
 
-/// Runs a contender with a thread lent to its lane, and only then, so as not to slow the others.
-Contender withLentThread(Contender contender, const Generated &code, void *lane) {
-  contender.exponentiate = [&code, lane, exponentiate = contender.exponentiate] {
-    code.callOnLane("open", lane);
-    const std::jthread lent([&] { code.callOnLane("serve", lane); });
-    exponentiate();
-    code.callOnLane("close", lane);
-  };
-  return contender;
-}
-
 /// How long a flag takes to reach another thread and come back, which every pair of products pays.
 /// It depends on whether the two cores share a cache.
 double roundTripNanoseconds() {
@@ -138,6 +137,30 @@ double roundTripNanoseconds() {
     trips.push_back(now(CLOCK_MONOTONIC) - start);
   }
   return 1e9 * median(trips);
+}
+
+/// The two take turns, so that no thread spins while Alg. 3.2 is timed.
+void compareLanes(const Problem &problem, double seconds) {
+  constexpr unsigned turns = 4;
+  Generated serial(problem, {"square_always_rtl"});
+  Generated parallel(problem, {"square_always_parallel", "--lanes", "2"});
+  std::vector<std::uint64_t> memory(Generated::ampleWords);
+  void *lane = memory.data();
+  const auto best = [&](const Contender &contender) {
+    return Race(problem, {contender}, CLOCK_MONOTONIC, seconds / turns / 2).bestMicroseconds(0);
+  };
+  std::vector<double> oneLane, twoLanes, trips;
+  for (unsigned turn = 0; turn < turns; ++turn) {
+    oneLane.push_back(best(serial.contender("Alg. 3.2")));
+    trips.push_back(roundTripNanoseconds());
+    parallel.callOnLane("open", lane);
+    const std::jthread lent([&] { parallel.callOnLane("serve", lane); });
+    const auto close = llvm::make_scope_exit([&] { parallel.callOnLane("close", lane); });
+    twoLanes.push_back(best(parallel.contender("Alg. 4.2", lane)));
+  }
+  std::printf("| %u | %u | %.0f | %.0f | %.2f | %.0f |\n", problem.bits, problem.exponentBits,
+              std::ranges::min(oneLane), std::ranges::min(twoLanes),
+              std::ranges::min(oneLane) / std::ranges::min(twoLanes), std::ranges::min(trips));
 }
 
 } // namespace
@@ -164,25 +187,14 @@ void benchHost(const Options &options) {
 }
 
 void benchLanes(const Options &options) {
-  std::puts("\nTwo squaring units, in elapsed time with the thread's start included. This needs "
-            "two idle cores.\n\n"
-            "| Bits | Code | Microseconds | Speed / Alg. 3.2 |\n|---|---|---|---|");
-  for (const unsigned bits : options.bitsOr({2048, 4096})) {
-    const Problem problem(bits);
-    Generated serial(problem, {"square_always_rtl"});
-    Generated oneLane(problem, {"square_always_parallel"});
-    Generated twoLanes(problem, {"square_always_parallel", "--lanes", "2"});
-    std::vector<std::uint64_t> memory(Generated::ampleWords);
-    void *lane = memory.data();
-    const std::vector<Contender> contenders{
-        serial.contender("Alg. 3.2"), oneLane.contender("Alg. 4.2, one lane"),
-        withLentThread(twoLanes.contender("Alg. 4.2, two lanes", lane), twoLanes, lane)};
-    const Race race(problem, contenders, CLOCK_MONOTONIC, options.seconds);
-    for (std::size_t i = 0; i < contenders.size(); ++i)
-      std::printf("| %u | %s | %.0f | %.2f (%.2f) |\n", bits, contenders[i].name.c_str(),
-                  race.bestMicroseconds(i), race.bestRatio(0, i), race.medianRatio(0, i));
-  }
-  std::printf("\nA flag's round trip between two threads takes %.0f ns.\n", roundTripNanoseconds());
+  std::puts(
+      "\nTwo squaring units, in elapsed microseconds. The full exponent needs two idle cores; "
+      "the short one fits a time slice.\n\n"
+      "| Bits | Exponent bits | Alg. 3.2 | Alg. 4.2, two lanes | Speed-up | Round trip, ns |\n"
+      "|---|---|---|---|---|---|");
+  for (const unsigned bits : options.bitsOr({4096}))
+    for (const unsigned exponentBits : {64u, bits})
+      compareLanes(Problem(bits, exponentBits), options.seconds);
 }
 
 } // namespace atomc::bench

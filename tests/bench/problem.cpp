@@ -6,15 +6,14 @@
 
 namespace atomc::bench {
 
-Problem::Problem(unsigned bits) : bits(bits) {
+Problem::Problem(unsigned bits, unsigned exponentBits) : bits(bits), exponentBits(exponentBits) {
   gmp_randclass random(gmp_randinit_mt);
   random.seed(bits);
-  const mpz_class top = mpz_class(1) << (bits - 1);
-  modulus = random.get_z_bits(bits) | top | 1;
+  modulus = random.get_z_bits(bits) | mpz_class(1) << (bits - 1) | 1;
   base = random.get_z_range(modulus);
   do
-    exponent = random.get_z_bits(bits) | top;
-  while (mpz_popcount(exponent.get_mpz_t()) != bits / 2);
+    exponent = random.get_z_bits(exponentBits) | mpz_class(1) << (exponentBits - 1);
+  while (mpz_popcount(exponent.get_mpz_t()) != exponentBits / 2);
   mpz_powm(power.get_mpz_t(), base.get_mpz_t(), exponent.get_mpz_t(), modulus.get_mpz_t());
 }
 
@@ -23,6 +22,11 @@ Bytes Problem::bytes(const mpz_class &number) const {
   mpz_export(out.data() + out.size() - (bitLength(number) + 7) / 8, nullptr, 1, 1, 0, 0,
              number.get_mpz_t());
   return out;
+}
+
+Bytes Problem::exponentBytes() const {
+  const Bytes padded = bytes(exponent);
+  return {padded.end() - (exponentBits + 7) / 8, padded.end()};
 }
 
 void Problem::check(const std::string &who, const mpz_class &result) const {

@@ -11,17 +11,20 @@ namespace atomc::bench {
 
 using Bytes = std::vector<std::uint8_t>;
 
-/// One exponentiation, the same in every run. The modulus and the exponent have exactly `bits`
-/// bits, and half of the exponent's are ones.
+/// One exponentiation, the same in every run. The modulus and the exponent have exactly the given
+/// lengths, and half of the exponent's bits are ones.
 struct Problem {
-  explicit Problem(unsigned bits);
+  Problem(unsigned bits, unsigned exponentBits);
+  explicit Problem(unsigned bits) : Problem(bits, bits) {}
 
   /// Big-endian, as long as the modulus.
   Bytes bytes(const mpz_class &number) const;
+  Bytes exponentBytes() const;
   /// Throws unless the result is right.
   void check(const std::string &who, const mpz_class &result) const;
 
   unsigned bits;
+  unsigned exponentBits;
   mpz_class modulus;
   mpz_class base;
   mpz_class exponent;
