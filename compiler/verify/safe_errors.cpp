@@ -1,10 +1,12 @@
 #include "verify/fault_flow.h"
+#include "verify/fault_polynomials.h"
 #include "verify/properties.h"
 
 namespace atomc::verify {
 
 Attempt proveSafeErrors(Model &model) {
   FaultFlow faults(model);
+  FaultPolynomials polynomials(model);
   Answers answers;
   forEachImage(model,
                [&](automaton::StateId, const automaton::Transition &transition, const Image &) {
@@ -12,7 +14,9 @@ Attempt proveSafeErrors(Model &model) {
                  for (eval::NodeId id = 0; id < transition.tape.nodes.size(); ++id) {
                    if (!transition.tape.nodes[id].isOperation())
                      continue;
-                   const FaultOutcomes outcomes = faults.follow(transition, id);
+                   FaultOutcomes outcomes = faults.follow(transition, id);
+                   if (outcomes.mayGoUnnoticed && outcomes.mayBeNoticed)
+                     outcomes.mayGoUnnoticed = !polynomials.isAlwaysNoticed(transition, id);
                    list.emplace_back(id, !outcomes.mayGoUnnoticed ? Answer::No
                                          : outcomes.mayBeNoticed  ? Answer::Varies
                                                                   : Answer::Yes);
