@@ -1,4 +1,5 @@
 #include "support/version.h"
+#include "tool/atomize_command.h"
 #include "tool/audit_command.h"
 #include "tool/command.h"
 #include "tool/compile_command.h"
@@ -21,6 +22,7 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
   commands.push_back(makeCompileCommand());
   commands.push_back(makeAuditCommand());
   commands.push_back(makeExplainCommand());
+  commands.push_back(makeAtomizeCommand());
   commands.push_back(makeTraceCommand());
   return commands;
 }

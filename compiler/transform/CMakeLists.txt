@@ -1,1 +1,1 @@
-atomc_library(transform USES analysis)
+atomc_library(transform USES analysis sema)

@@ -1,0 +1,480 @@
+#include "transform/atomic_form.h"
+
+#include "ir/printer.h"
+#include "support/wording.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <numeric>
+
+namespace atomc::transform {
+namespace {
+
+using std::string;
+using std::to_string;
+
+/// Keeps the states that are in use, with the stops first if the loop ends by count and else last.
+void renumber(Matrix &matrix, const Transducer &transducer, const std::vector<Round> &rounds,
+              const std::vector<std::pair<unsigned, unsigned>> &actions) {
+  Numbering<unsigned> reached;
+  for (const Transducer::Start &start : matrix.starts)
+    reached.add(start.state);
+  for (std::size_t at = 0; at < reached.items().size(); ++at)
+    for (const std::optional<Arc> &arc : matrix.table.states[reached.items()[at]])
+      if (arc)
+        reached.add(arc->target);
+  const auto comesFirst = [&](unsigned state) {
+    return transducer.stops.contains(state) == transducer.stopLeft.has_value();
+  };
+  std::vector<unsigned> order;
+  std::ranges::copy_if(reached.items(), std::back_inserter(order), comesFirst);
+  matrix.stopCount = order.size();
+  std::ranges::remove_copy_if(reached.items(), std::back_inserter(order), comesFirst);
+  const auto numberOf = [&](unsigned state) -> unsigned {
+    return std::ranges::find(order, state) - order.begin();
+  };
+
+  Numbering<Matrix::Row> rows;
+  std::vector<Arcs> states;
+  for (const unsigned state : order)
+    for (std::optional<Arc> &arc : states.emplace_back(matrix.table.states[state]))
+      if (arc) {
+        const auto [round, advance] = actions[arc->action];
+        arc = {rows.add({rounds[round], advance, numberOf(arc->target)}), numberOf(arc->target)};
+      }
+  matrix.rows = rows.items();
+  matrix.table.states = std::move(states);
+  for (Transducer::Start &start : matrix.starts)
+    start.state = numberOf(start.state);
+}
+
+/// Such as `i + 2`.
+string plus(const string &name, int amount) {
+  return amount == 0 ? name : name + (amount > 0 ? " + " : " - ") + to_string(std::abs(amount));
+}
+
+string spell(Op op, const string &left, const string &right) {
+  switch (op) {
+  case Op::Add:
+    return left + " + " + right;
+  case Op::Subtract:
+    return left + " - " + right;
+  case Op::Multiply:
+    return left + " * " + right;
+  case Op::Negate:
+    return '-' + left;
+  case Op::Halve:
+    return left + " / 2";
+  default:
+    return (op == Op::Square ? "sqr(" : "inv(") + left + ')';
+  }
+}
+
+string listOf(const std::vector<int> &numbers, std::size_t width = 0) {
+  string text;
+  for (const int number : numbers) {
+    const string digits = to_string(number);
+    text +=
+        (text.empty() ? "" : ", ") + string(width - std::min(width, digits.size()), ' ') + digits;
+  }
+  return '[' + text + ']';
+}
+
+/// Writes the code before or after the loop. A value that is used twice gets a register.
+class StraightLine {
+public:
+  /// Registers from `reserved` up to `count` are not to be borrowed. `count` grows if need be.
+  StraightLine(const Values &values, string array, string base, unsigned reserved, unsigned &count)
+      : values_(values), array_(std::move(array)), base_(std::move(base)), count_(count) {
+    for (unsigned number = reserved; number < count; ++number)
+      busy_.insert(number);
+  }
+
+  /// The register holds the leaf already.
+  void bind(Value leaf, unsigned number) {
+    registers_[leaf] = number;
+    if (busy_.insert(number).second)
+      borrowed_.insert(leaf);
+  }
+
+  /// Computes what the roots share, and what `stored` wants in some register.
+  void prepare(const std::vector<Value> &roots, const std::map<Value, unsigned> &stored) {
+    std::vector<Value> all = roots;
+    for (const auto &[value, number] : stored)
+      all.push_back(value);
+    for (const Value root : roots)
+      ++uses_[root];
+    const std::set<Value> needed = values_.below(all);
+    for (const Value value : needed)
+      if (const Term term = values_[value]; term.isOperation()) {
+        ++uses_[term.left];
+        uses_[term.right] += isBinary(term.op);
+      }
+    std::map<Value, unsigned> depths;
+    for (const Value value : needed) {
+      const Term term = values_[value];
+      const unsigned depth =
+          term.isOperation() ? 1 + std::max(depths[term.left], depths[term.right]) : 0;
+      if (stored.contains(value) || (depth > 0 && uses_[value] > 1) || depth > maxDepth)
+        store(value, stored);
+      else
+        depths[value] = depth;
+    }
+  }
+
+  /// The text of a root, or of an operand. Each use may be asked for once.
+  string use(Value value, bool asOperand = false) {
+    const Term term = values_[value];
+    if (registers_.contains(value)) {
+      if (--uses_[value] == 0 && borrowed_.erase(value) > 0)
+        busy_.erase(registers_.at(value));
+      return name(registers_.at(value));
+    }
+    if (!term.isOperation())
+      return term.op == Op::Base ? base_ : values_.number(value).get_str();
+    const bool isCall = term.op == Op::Square || term.op == Op::Invert;
+    const string left = use(term.left, !isCall);
+    const string text = spell(term.op, left, isBinary(term.op) ? use(term.right, true) : "");
+    return asOperand && !isCall ? '(' + text + ')' : text;
+  }
+
+  string name(unsigned number) const { return array_ + '[' + to_string(number) + ']'; }
+  bool holdsBorrowed() const { return !borrowed_.empty(); }
+
+  string text;
+
+private:
+  static constexpr unsigned maxDepth = 6;
+
+  void store(Value value, const std::map<Value, unsigned> &stored) {
+    const string source = use(value);
+    unsigned number = 0;
+    if (stored.contains(value))
+      number = stored.at(value);
+    else
+      while (busy_.contains(number))
+        ++number;
+    if (values_[value].isOperation())
+      bind(value, number);
+    count_ = std::max(count_, number + 1);
+    text += "  " + name(number) + " = " + source + ";\n";
+  }
+
+  const Values &values_;
+  string array_;
+  string base_;
+  unsigned &count_;
+  std::map<Value, unsigned> registers_;
+  std::map<Value, unsigned> uses_;
+  std::set<unsigned> busy_;
+  std::set<Value> borrowed_;
+};
+
+class Writer : AtomicForm {
+public:
+  Writer(const ir::Schedule &header, const AtomicForm &form)
+      : AtomicForm(form), header_(header), columns_(form.matrix.table.columns),
+        down_(form.transducer.direction == automaton::Direction::LeftToRight) {}
+
+  string write() {
+    unsigned before = placement.registers;
+    unsigned after = placement.registers;
+    const string start = prologue(before);
+    const string end = epilogue(after);
+    const string body = pattern();
+    const string clauses = ir::print(header_);
+    return clauses.substr(0, clauses.rfind('{')) + "{\n" + rows() + choices() + startTable() +
+           "  reg " + name("R") + '[' + to_string(std::max(before, after)) + "];\n" + start +
+           counters() + "  atomic while " + condition() + " {\n" + lookUp() + body + "  }\n" + end +
+           "}\n";
+  }
+
+private:
+  /// The usual name, unless a parameter has it.
+  string name(string wanted) const {
+    while (wanted == header_.baseName || wanted == header_.exponentName ||
+           wanted == header_.lengthName)
+      wanted += '_';
+    return wanted;
+  }
+
+  bool hasStates() const { return matrix.table.states.size() > 1; }
+  unsigned choosingStates() const {
+    return transducer.stopLeft ? matrix.table.states.size() : matrix.stopCount;
+  }
+
+  /// The text for a number that each row has. Equal columns are one, and a constant needs none.
+  template <class Get> string entry(const Get &get) {
+    std::vector<int> column;
+    for (const Matrix::Row &row : matrix.rows)
+      column.push_back(get(row));
+    if (std::ranges::count(column, column[0]) == std::ssize(column))
+      return to_string(column[0]);
+    return name("M") + '[' + name("j") + "][" + to_string(entries_.add(column)) + ']';
+  }
+
+  string assignment(std::vector<Instruction> Round::*list, unsigned at, std::optional<Op> op) {
+    const auto operand = [&](unsigned Instruction::*field) {
+      return name("R") + '[' +
+             entry([&](const Matrix::Row &row) { return (row.round.*list)[at].*field; }) + ']';
+    };
+    const string to = operand(&Instruction::to);
+    const string left = operand(&Instruction::left);
+    return to + " = " +
+           (op ? spell(*op, left, isBinary(*op) ? operand(&Instruction::right) : "") : left);
+  }
+
+  string pattern() {
+    string text;
+    unsigned at = 0;
+    for (const Slot &slot : plan.pattern.slots) {
+      for (unsigned lane = 0; lane < slot.lanes; ++lane)
+        text += (lane == 0 ? "    " : " || ") + assignment(&Round::operations, at++, slot.op);
+      text += ";\n";
+    }
+    for (unsigned lane = 0; lane < placement.moves; ++lane)
+      text += (lane == 0 ? "    " : " || ") + assignment(&Round::moves, lane, std::nullopt) +
+              (lane + 1 == placement.moves ? ";\n" : "");
+    text += "    " + name("i") + " = " + name("i") + (down_ ? " - " : " + ") +
+            entry([](const Matrix::Row &row) { return row.advance; }) + ";\n";
+    if (hasStates())
+      text += "    " + name("s") + " = " + entry([](const Matrix::Row &row) { return row.next; }) +
+              ";\n";
+    return text;
+  }
+
+  /// The bits on which a row is chosen, with x for either.
+  string bitsOf(unsigned row) const {
+    unsigned ones = 0;
+    unsigned zeros = 0;
+    bool onlyNearEnd = true;
+    matrix.table.forEachArc([&](unsigned, Sight sight, Arc arc) {
+      ones |= arc.action == row ? sight.bits : 0;
+      zeros |= arc.action == row ? ~sight.bits : 0;
+      onlyNearEnd &= arc.action != row || sight.left < columns_.most;
+    });
+    string bits;
+    for (unsigned offset = 0; offset < columns_.width; ++offset)
+      bits += (ones & zeros) >> offset & 1 ? 'x' : char('0' + (ones >> offset & 1));
+    bits.erase(bits.find_last_not_of('x') + 1);
+    return (bits.empty() ? "" : ", on " + bits) + (onlyNearEnd ? ", near the end" : "");
+  }
+
+  string workOf(const Matrix::Row &row) const {
+    const auto shortName = [&](unsigned number) { return name("R") + to_string(number); };
+    std::vector<string> parts;
+    auto operation = row.round.operations.begin();
+    for (const Slot &slot : plan.pattern.slots) {
+      std::vector<string> lanes;
+      for (unsigned lane = 0; lane < slot.lanes; ++lane, ++operation)
+        if (!operation->isDummy)
+          lanes.push_back(shortName(operation->to) + " = " +
+                          spell(slot.op, shortName(operation->left), shortName(operation->right)));
+      parts.push_back(llvm::join(lanes, " || "));
+    }
+    std::vector<string> moves;
+    for (const Instruction &move : row.round.moves)
+      if (!move.isDummy)
+        moves.push_back(shortName(move.to) + " = " + shortName(move.left));
+    parts.push_back(llvm::join(moves, " || "));
+    if (row.advance > 0)
+      parts.push_back("pass " + countOf(row.advance, "bit", "bits"));
+    std::erase(parts, "");
+    return parts.empty() ? "dummy operations only" : llvm::join(parts, "; ");
+  }
+
+  string rows() const {
+    if (entries_.items().empty())
+      return "";
+    string text =
+        "  // A row for each kind of round. Its comment gives the bits that choose it, in "
+        "the order in which\n  // they are passed, and the operations that are not "
+        "dummies.\n  matrix " +
+        name("M") + " = [\n";
+    const std::size_t digits =
+        to_string(std::max<std::size_t>(placement.registers, matrix.table.states.size()) - 1)
+            .size();
+    for (unsigned row = 0; row < matrix.rows.size(); ++row) {
+      std::vector<int> numbers;
+      for (const std::vector<int> &column : entries_.items())
+        numbers.push_back(column[row]);
+      text += "    " + listOf(numbers, digits) + ", // " + to_string(row) + bitsOf(row) + ": " +
+              workOf(matrix.rows[row]) + '\n';
+    }
+    return text + "  ];\n";
+  }
+
+  /// The nearest bit is the highest of an index.
+  unsigned reversed(unsigned bits) const {
+    unsigned result = 0;
+    for (unsigned offset = 0; offset < columns_.width; ++offset)
+      result = 2 * result + (bits >> offset & 1);
+    return result;
+  }
+
+  /// Where no run comes, a state does what it does far from the end, or else what it does first.
+  std::vector<int> choicesOf(unsigned state) const {
+    const Arcs &arcs = matrix.table.states[state];
+    const auto first = std::ranges::find_if(arcs, [](const auto &arc) { return arc.has_value(); });
+    std::vector<int> rows;
+    for (unsigned index = 0; index < columns_.count(); ++index) {
+      const Sight sight = columns_.sight(index);
+      std::optional<Arc> arc = matrix.table.at(state, {sight.left, reversed(sight.bits)});
+      arc = arc ? arc : arcs[reversed(sight.bits)];
+      rows.push_back(arc ? arc->action : first == arcs.end() ? 0 : (*first)->action);
+    }
+    return rows;
+  }
+
+  string choices() const {
+    const string seen = columns_.most > columns_.least ? "the nearness of the end and the next bits"
+                                                       : "the next bits";
+    string text =
+        "  // The row that each state chooses, by " + seen + ".\n  matrix " + name("N") + " = [\n";
+    for (unsigned state = 0; state < choosingStates(); ++state)
+      text += "    " + listOf(choicesOf(state), to_string(matrix.rows.size() - 1).size()) +
+              ", // state " + to_string(state) + '\n';
+    return text + "  ];\n";
+  }
+
+  string startTable() const {
+    if (matrix.starts.size() == 1)
+      return "";
+    const string residue = header_.lengthName + " % " + to_string(matrix.starts.size());
+    string text =
+        "  // The first state, and the bits passed before it.\n  matrix " + name("S") + " = [\n";
+    for (unsigned at = 0; at < matrix.starts.size(); ++at)
+      text += "    " + listOf({int(matrix.starts[at].state), matrix.starts[at].passed}) + ", // " +
+              residue + " == " + to_string(at) + '\n';
+    return text + "  ];\n";
+  }
+
+  string counters() const {
+    const Transducer::Start &only = matrix.starts[0];
+    string state = to_string(only.state);
+    string cursor = down_ ? plus(header_.lengthName, -1 - only.passed) : to_string(only.passed);
+    if (matrix.starts.size() > 1) {
+      const string row =
+          name("S") + '[' + header_.lengthName + " % " + to_string(matrix.starts.size()) + ']';
+      state = row + "[0]";
+      cursor = (down_ ? header_.lengthName + " - 1 - " : "") + row + "[1]";
+    }
+    return "  var " + name("i") + " = " + cursor + ";\n" +
+           (hasStates() ? "  var " + name("s") + " = " + state + ";\n" : "");
+  }
+
+  /// That more than so many bits are left, or that at most so many are.
+  string leftAbove(int count, bool above) const {
+    return down_ ? name("i") + (above ? " >= " : " < ") + to_string(count)
+                 : name("i") + (above ? " < " : " >= ") + plus(header_.lengthName, -count);
+  }
+
+  string condition() const {
+    if (!transducer.stopLeft)
+      return name("s") + " < " + to_string(matrix.stopCount);
+    return leftAbove(*transducer.stopLeft, true) +
+           (plan.outlastsCount ? " or " + name("s") + " >= " + to_string(matrix.stopCount) : "");
+  }
+
+  string lookUp() const {
+    string text;
+    std::vector<string> terms;
+    const auto addTerm = [&](unsigned shift, const string &factor) {
+      terms.push_back((shift == 0 ? "" : to_string(1U << shift) + " * ") + factor);
+    };
+    if (columns_.most > columns_.least) {
+      std::vector<string> tests;
+      for (int left = columns_.most - 1; left >= columns_.least; --left)
+        tests.push_back('(' + leftAbove(left, false) + ')');
+      text = "    let " + name("near") + " = " + llvm::join(tests, " + ") + ";\n";
+      addTerm(columns_.width, name("near"));
+    }
+    for (int offset = 0; offset < int(columns_.width); ++offset)
+      addTerm(columns_.width - 1 - offset,
+              header_.exponentName + '[' + plus(name("i"), down_ ? -offset : offset) + ']');
+    return text + "    let " + name("j") + " = " + name("N") + '[' +
+           (hasStates() ? name("s") : "0") + "][" +
+           (terms.empty() ? "0" : llvm::join(terms, " + ")) + "];\n";
+  }
+
+  string prologue(unsigned &registers) const {
+    StraightLine code(values, name("R"), header_.baseName, placement.working, registers);
+    std::map<Value, unsigned> stored;
+    for (const Value constant : placement.kept)
+      stored.emplace(constant, placement.working + stored.size());
+    code.prepare(valuesOf(placement.initial), stored);
+    // One of them may be where another's operand is.
+    const char *separator = code.holdsBorrowed() ? " || " : ";\n  ";
+    std::vector<string> assignments;
+    for (const auto &[number, value] : placement.initial)
+      assignments.push_back(code.name(number) + " = " + code.use(value));
+    return code.text +
+           (assignments.empty() ? "" : "  " + llvm::join(assignments, separator) + ";\n");
+  }
+
+  string epilogue(unsigned &registers) const {
+    StraightLine code(values, name("R"), header_.baseName, placement.working, registers);
+    const std::vector<Value> roots = valuesOf(transducer.epilogue.values);
+    for (const Value value : values.below(roots))
+      if (const Term term = values[value]; term.op == Op::Cell)
+        code.bind(value, placement.ports.at(term.left));
+      else if (term.op == Op::Kept)
+        code.bind(value, placement.working + (std::ranges::find(placement.kept, term.left) -
+                                              placement.kept.begin()));
+    code.prepare(roots, {});
+    for (std::size_t at = 1; at < roots.size(); at += 2) {
+      const string left = code.use(roots[at]);
+      code.text += "  check " + left + " == " + code.use(roots[at + 1]) + ";\n";
+    }
+    return code.text + "  return " + code.use(roots[0]) + ";\n";
+  }
+
+  const ir::Schedule &header_;
+  const Columns &columns_;
+  bool down_;
+  Numbering<std::vector<int>> entries_;
+};
+
+} // namespace
+
+Matrix layOut(const Transducer &transducer, const Plan &plan, const Placement &placement,
+              bool share) {
+  Matrix matrix{{}, plan.table, transducer.starts};
+  Table &table = matrix.table;
+  const unsigned blockStates = table.states.size();
+  Numbering<Round> rounds;
+  Numbering<std::pair<unsigned, unsigned>> actions;
+  // A state inside a block is known by what follows it, and is like those entered the same way.
+  std::map<std::pair<Arc, unsigned>, unsigned> inside;
+  std::map<unsigned, unsigned> enteredBy;
+  plan.table.forEachArc([&](unsigned source, Sight sight, Arc whole) {
+    const std::vector<Round> &own = placement.blocks[whole.action];
+    const unsigned column = table.columns.of(sight);
+    Arc arc{actions.add({rounds.add(own.back()), plan.blocks[whole.action].step.advance}),
+            whole.target};
+    for (std::size_t at = own.size() - 1; at-- > 0;) {
+      const auto [entry, isNew] = inside.try_emplace({arc, share ? 0 : whole.action});
+      if (isNew)
+        entry->second = table.addState();
+      table.states[entry->second][column] = arc;
+      arc = {actions.add({rounds.add(own[at]), 0}), entry->second};
+      enteredBy.emplace(arc.target, arc.action);
+    }
+    table.states[source][column] = arc;
+  });
+  if (share) {
+    std::vector<unsigned> kinds(table.states.size(), blockStates);
+    std::iota(kinds.begin(), kinds.begin() + blockStates, 0);
+    const std::vector<unsigned> kept =
+        table.merge(kinds, [&](unsigned a, unsigned b) { return enteredBy[a] == enteredBy[b]; });
+    table.merge(kinds, [&](unsigned a, unsigned b) { return kept[a] == a && kept[b] == b; });
+  }
+  renumber(matrix, transducer, rounds.items(), actions.items());
+  return matrix;
+}
+
+std::string writeAtomicForm(const ir::Schedule &header, const AtomicForm &form) {
+  return Writer(header, form).write();
+}
+
+} // namespace atomc::transform

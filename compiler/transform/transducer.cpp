@@ -1,0 +1,235 @@
+#include "transform/transducer.h"
+
+namespace atomc::transform {
+namespace {
+
+/// Narrows the cells that may hold each port to those in which `ordinary` leaves what `last` does.
+bool findPorts(const Step &last, const Step &ordinary, std::vector<std::set<unsigned>> &holders) {
+  const bool isFirst = holders.empty();
+  holders.resize(last.outputs.size());
+  auto cells = holders.begin();
+  for (const auto &[port, wanted] : last.outputs) {
+    std::set<unsigned> still;
+    for (const auto &[cell, value] : ordinary.outputs)
+      if (value == wanted && (isFirst || cells->contains(cell)))
+        still.insert(cell);
+    if (still.empty())
+      return false;
+    *cells++ = std::move(still);
+  }
+  return true;
+}
+
+/// Replaces each last step by what the state does far from the end when zeros follow, if the bits
+/// left then tell when to stop.
+void stopByCount(Transducer &transducer) {
+  const unsigned done = transducer.stops.begin()->first;
+  const Table &before = transducer.table;
+  Table table = before;
+  std::map<unsigned, std::vector<std::set<unsigned>>> holders;
+  std::optional<int> stopLeft;
+  bool possible = true;
+  before.forEachArc([&](unsigned state, Sight sight, Arc arc) {
+    if (arc.target != done)
+      return;
+    const std::optional<Arc> ordinary = before.at(state, {before.columns.most, sight.bits});
+    possible = possible && ordinary && ordinary->target != done &&
+               findPorts(transducer.steps[arc.action], transducer.steps[ordinary->action],
+                         holders[ordinary->target]);
+    if (!possible)
+      return;
+    table.states[state][table.columns.of(sight)] = ordinary;
+    const int left = sight.left - int(transducer.steps[ordinary->action].advance);
+    stopLeft = std::max(stopLeft.value_or(left), left);
+  });
+  before.forEachArc([&](unsigned, Sight sight, Arc arc) {
+    possible = possible && (!holders.contains(arc.target) ||
+                            sight.left - int(transducer.steps[arc.action].advance) > stopLeft);
+  });
+  if (!possible)
+    return;
+
+  std::map<unsigned, std::vector<unsigned>> stops;
+  for (const auto &[state, ports] : holders) {
+    std::vector<unsigned> &cells = stops[state];
+    for (const std::set<unsigned> &candidates : ports) {
+      // Each port has a register of its own.
+      if (std::ranges::count(cells, *candidates.begin()) > 0)
+        return;
+      cells.push_back(*candidates.begin());
+    }
+  }
+  transducer.table = std::move(table);
+  transducer.stops = std::move(stops);
+  transducer.stopLeft = stopLeft;
+}
+
+std::set<Arc> arcsFrom(const Table &table, unsigned state) {
+  std::set<Arc> arcs;
+  for (const std::optional<Arc> &arc : table.states[state])
+    if (arc)
+      arcs.insert(*arc);
+  return arcs;
+}
+
+/// The cells that every first step which sets them sets alike.
+Cells commonConstants(const Transducer &transducer) {
+  Cells common;
+  std::set<unsigned> varying;
+  for (const Transducer::Start &start : transducer.starts)
+    for (const Arc &arc : arcsFrom(transducer.table, start.state))
+      for (const auto &[cell, value] : transducer.steps[arc.action].outputs)
+        if (common.try_emplace(cell, value).first->second != value)
+          varying.insert(cell);
+  std::erase_if(common, [&](const auto &entry) { return varying.contains(entry.first); });
+  return common;
+}
+
+void shortenStart(Transducer &transducer, Values &values) {
+  transducer.initial = commonConstants(transducer);
+  const auto isInitial = [&](const auto &entry) {
+    return transducer.initial.contains(entry.first);
+  };
+  std::set<unsigned> entries;
+  for (Transducer::Start &start : transducer.starts) {
+    const std::set<Arc> arcs = arcsFrom(transducer.table, start.state);
+    if (arcs.size() == 1 &&
+        std::ranges::all_of(transducer.steps[arcs.begin()->action].outputs, isInitial))
+      start = {arcs.begin()->target,
+               start.passed + int(transducer.steps[arcs.begin()->action].advance)};
+    else
+      entries.insert(start.state);
+  }
+  for (const unsigned state : entries) {
+    std::map<unsigned, unsigned> copies;
+    for (std::optional<Arc> &arc : transducer.table.states[state]) {
+      if (!arc)
+        continue;
+      if (copies.try_emplace(arc->action, transducer.steps.size()).second) {
+        Step step = transducer.steps[arc->action];
+        for (auto &entry : step.outputs)
+          if (isInitial(entry) && (transducer.stopLeft || !transducer.stops.contains(arc->target)))
+            entry.second = values.cell(entry.first);
+        transducer.steps.push_back(std::move(step));
+      }
+      arc->action = copies[arc->action];
+    }
+  }
+  if (std::ranges::count(transducer.starts, transducer.starts[0]) == std::ssize(transducer.starts))
+    transducer.starts.resize(1);
+}
+
+/// Each distinct arc that a run may take, with the state that it leaves.
+std::set<std::pair<unsigned, Arc>> reachableArcs(const Transducer &transducer) {
+  std::set<std::pair<unsigned, Arc>> found;
+  std::set<unsigned> seen;
+  std::vector<unsigned> waiting;
+  waiting.reserve(transducer.starts.size());
+  for (const Transducer::Start &start : transducer.starts)
+    waiting.push_back(start.state);
+  while (!waiting.empty()) {
+    const unsigned state = waiting.back();
+    waiting.pop_back();
+    if (!seen.insert(state).second)
+      continue;
+    for (const Arc &arc : arcsFrom(transducer.table, state)) {
+      found.emplace(state, arc);
+      waiting.push_back(arc.target);
+    }
+  }
+  return found;
+}
+
+Cells only(Cells cells, const std::set<unsigned> &wanted) {
+  std::erase_if(cells, [&](const auto &entry) { return !wanted.contains(entry.first); });
+  return cells;
+}
+
+Cells tradeProducts(const Cells &cells, Values &values, Identity identity) {
+  const auto square = [&](Value x) { return values.apply(Op::Square, x); };
+  const auto half = [&](Value x) { return values.apply(Op::Halve, x); };
+  const auto minus = [&](Value x, Value y) { return values.apply(Op::Subtract, x, y); };
+  const std::set<Value> computed = values.below(valuesOf(cells));
+  const auto isAtHand = [&](Value x) {
+    return values.isConstant(x) || computed.contains(square(x));
+  };
+  return values.rewrite(cells, [&](Value value) {
+    const auto [op, x, y] = values[value];
+    if (op != Op::Multiply)
+      return value;
+    const Value sum = values.apply(Op::Add, x, y);
+    if (identity == Identity::KnownSquares && (isAtHand(x) || isAtHand(y))) {
+      const Value rest = minus(square(sum), square(x));
+      return half(minus(rest, square(y)));
+    }
+    const Value difference = minus(x, y);
+    if (identity == Identity::QuarterLast) {
+      const Value larger = square(sum);
+      return half(half(minus(larger, square(difference))));
+    }
+    const Value larger = square(half(sum));
+    return minus(larger, square(half(difference)));
+  });
+}
+
+} // namespace
+
+void simplifyEnds(Transducer &transducer, Values &values) {
+  stopByCount(transducer);
+  shortenStart(transducer, values);
+}
+
+std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const Values &values) {
+  const std::set<std::pair<unsigned, Arc>> arcs = reachableArcs(transducer);
+  std::vector<std::set<unsigned>> live(transducer.table.states.size());
+  for (const auto &[state, ports] : transducer.stops)
+    live[state].insert(ports.begin(), ports.end());
+  const auto neededBy = [&](const Arc &arc) {
+    return only(transducer.steps[arc.action].outputs, live[arc.target]);
+  };
+  for (bool grew = true; std::exchange(grew, false);)
+    for (const auto &[state, arc] : arcs)
+      for (const Value value : values.below(valuesOf(neededBy(arc))))
+        if (values[value].op == Op::Cell)
+          grew |= live[state].insert(values[value].left).second;
+
+  Numbering<Step> steps;
+  std::map<std::pair<unsigned, Arc>, unsigned> actions;
+  for (const auto &taken : arcs)
+    actions[taken] =
+        steps.add({neededBy(taken.second), transducer.steps[taken.second.action].advance});
+  for (unsigned state = 0; state < live.size(); ++state)
+    for (std::optional<Arc> &arc : transducer.table.states[state])
+      if (arc && actions.contains({state, *arc}))
+        arc->action = actions.at({state, *arc});
+      else
+        arc.reset();
+  transducer.steps = steps.items();
+  return live;
+}
+
+void tradeProducts(Transducer &transducer, Values &values, Identity identity) {
+  for (Step &step : transducer.steps)
+    step.outputs = tradeProducts(step.outputs, values, identity);
+  transducer.initial = tradeProducts(transducer.initial, values, identity);
+  transducer.epilogue.values = tradeProducts(transducer.epilogue.values, values, identity);
+}
+
+void keepConstants(Transducer &transducer, Values &values) {
+  const auto keep = [&](Value value) {
+    return values.isConstant(value) && values[value].op != Op::Kept ? values.kept(value) : value;
+  };
+  for (Step &step : transducer.steps) {
+    step.outputs = values.rewrite(step.outputs, [&](Value value) {
+      const Term term = values[value];
+      if (!term.isOperation() || values.isConstant(value))
+        return value;
+      const Value left = keep(term.left);
+      return values.apply(term.op, left, keep(term.right));
+    });
+    for (auto &[cell, value] : step.outputs)
+      value = keep(value);
+  }
+}
+
+} // namespace atomc::transform

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <gmpxx.h>
+
+#include <map>
+#include <set>
+#include <vector>
+
+namespace atomc::transform {
+
+/// An index into Values. An operation's is greater than those of its operands.
+using Value = unsigned;
+
+enum class Op {
+  /// What the cell `left` holds.
+  Cell,
+  /// The constant `left`, computed before the loop and kept in a register of its own.
+  Kept,
+  Base,
+  Literal,
+
+  // Operations.
+  Add,
+  Subtract,
+  Multiply,
+  Negate,
+  Square,
+  Halve,
+  Invert,
+};
+
+inline bool isBinary(Op op) {
+  return op >= Op::Add && op <= Op::Multiply;
+}
+inline bool isProduct(Op op) {
+  return op == Op::Multiply || op == Op::Square;
+}
+
+struct Term {
+  Op op = Op::Base;
+  /// An operation of one operand has it on both sides.
+  unsigned left = 0;
+  unsigned right = 0;
+
+  bool isOperation() const { return op >= Op::Add; }
+  auto operator<=>(const Term &) const = default;
+};
+
+/// What some cells hold.
+using Cells = std::map<unsigned, Value>;
+
+inline std::vector<Value> valuesOf(const Cells &cells) {
+  std::vector<Value> values;
+  values.reserve(cells.size());
+  for (const auto &[cell, value] : cells)
+    values.push_back(value);
+  return values;
+}
+
+/// Gives each distinct item a number, in the order in which they come.
+template <class Item> class Numbering {
+public:
+  unsigned add(const Item &item) {
+    const auto [entry, isNew] = numbers_.try_emplace(item, items_.size());
+    if (isNew)
+      items_.push_back(item);
+    return entry->second;
+  }
+  const std::vector<Item> &items() const { return items_; }
+
+private:
+  std::map<Item, unsigned> numbers_;
+  std::vector<Item> items_;
+};
+
+/// Expressions over registers. Equal expressions are one Value, so a move is no operation.
+class Values {
+public:
+  Term operator[](Value value) const { return terms_.items()[value]; }
+
+  Value cell(unsigned number) { return add({Op::Cell, number}); }
+  Value kept(Value constant) { return add({Op::Kept, constant}); }
+  Value base() { return add({Op::Base}); }
+  Value literal(const mpz_class &number) { return add({Op::Literal, literals_.add(number)}); }
+  Value apply(Op op, Value operand) { return add({op, operand, operand}); }
+  Value apply(Op op, Value left, Value right) {
+    return add({op == Op::Multiply && left == right ? Op::Square : op, left, right});
+  }
+
+  const mpz_class &number(Value literal) const { return literals_.items()[(*this)[literal].left]; }
+  /// Whether it depends on the base alone.
+  bool isConstant(Value value) const { return constant_[value]; }
+
+  /// The roots and all that they are made of.
+  std::set<Value> below(std::vector<Value> roots) const {
+    std::set<Value> found;
+    while (!roots.empty()) {
+      const Term term = (*this)[roots.back()];
+      const bool isNew = found.insert(roots.back()).second;
+      roots.pop_back();
+      if (isNew && term.isOperation())
+        roots.insert(roots.end(), {term.left, term.right});
+    }
+    return found;
+  }
+
+  /// Rebuilds the cells from their leaves up. `change` gets each value with its operands already
+  /// rebuilt, and returns what stands for it.
+  template <class Change> Cells rewrite(Cells cells, const Change &change) {
+    std::map<Value, Value> changed;
+    for (const Value value : below(valuesOf(cells))) {
+      const Term term = (*this)[value];
+      changed[value] = change(
+          term.isOperation() ? apply(term.op, changed[term.left], changed[term.right]) : value);
+    }
+    for (auto &[number, value] : cells)
+      value = changed[value];
+    return cells;
+  }
+
+  /// `later`, when it starts from what `earlier` leaves. Other cells stay as they are.
+  Cells compose(const Cells &earlier, const Cells &later) {
+    return rewrite(later, [&](Value value) {
+      const Term term = (*this)[value];
+      return term.op == Op::Cell && earlier.contains(term.left) ? earlier.at(term.left) : value;
+    });
+  }
+
+private:
+  Value add(const Term &term) {
+    const Value value = terms_.add(term);
+    if (value == constant_.size())
+      constant_.push_back(term.isOperation() ? constant_[term.left] && constant_[term.right]
+                                             : term.op != Op::Cell);
+    return value;
+  }
+
+  Numbering<Term> terms_;
+  Numbering<mpz_class> literals_;
+  std::vector<bool> constant_;
+};
+
+} // namespace atomc::transform
