@@ -106,6 +106,8 @@ struct Report {
   std::string target;
   std::vector<FunctionReport> functions;
   std::vector<Finding> findings;
+  /// The secrets that reached the declassifier.
+  std::vector<std::string> declassified;
   /// The declared leaks that the code made use of, and what else the verdict rests on.
   std::vector<std::string> assumptions;
   /// The instructions that were interpreted; a remembered call counts once.

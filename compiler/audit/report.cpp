@@ -99,6 +99,7 @@ json::Value toJson(const Report &report) {
                       {"verdict", report.verdict()},
                       {"functions", std::move(functions)},
                       {"findings", std::move(findings)},
+                      {"declassified", validList(report.declassified)},
                       {"assumptions", validList(report.assumptions)},
                       {"steps", report.steps}};
 }

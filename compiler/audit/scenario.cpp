@@ -39,6 +39,12 @@ Policy policyOf(const Image &image, const Request &request) {
           .stepLimit = request.stepLimit};
 }
 
+void addNew(std::vector<std::string> &list, const std::vector<std::string> &items) {
+  for (const std::string &item : items)
+    if (!llvm::is_contained(list, item))
+      list.push_back(item);
+}
+
 /// One pass over a scenario, in which each Inferred argument is a secret buffer.
 class Pass {
 public:
@@ -83,9 +89,8 @@ public:
             return other.kind == finding.kind && other.address == finding.address;
           }))
         report.findings.push_back(finding);
-    for (const std::string &assumption : assumptions())
-      if (std::ranges::count(report.assumptions, assumption) == 0)
-        report.assumptions.push_back(assumption);
+    addNew(report.assumptions, assumptions());
+    addNew(report.declassified, core_.secrets.names(core_.seen.declassified));
     report.steps += core_.seen.steps;
   }
 

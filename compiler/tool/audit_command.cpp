@@ -216,6 +216,8 @@ private:
     for (const audit::FunctionReport &function : result.functions)
       llvm::outs() << function.function << '(' << audit::toString(function.arguments)
                    << "): " << countOf(function.stackBytes, "byte", "bytes") << " of stack\n";
+    if (result.clean() && result.declassified.empty())
+      llvm::outs() << "nothing is declassified\n";
     for (const std::string &assumption : result.assumptions)
       llvm::outs() << "assumed: " << assumption << '\n';
     llvm::outs() << result.target << ": " << result.verdict();

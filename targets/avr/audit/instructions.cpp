@@ -5,9 +5,9 @@
 // No AVR instruction takes a time that depends on data, other than by branching or skipping.
 
 namespace atomc::audit {
+namespace avr {
 namespace {
 
-using namespace avr;
 using Insn = const Instruction &;
 
 constexpr unsigned zPointer = 30;
@@ -415,9 +415,10 @@ Architecture describe() {
 }
 
 } // namespace
+} // namespace avr
 
 const Architecture &avrArchitecture() {
-  static const Architecture architecture = describe();
+  static const Architecture architecture = avr::describe();
   return architecture;
 }
 

@@ -3,9 +3,8 @@
 // The flow of control, the special registers, and the description of the two cores.
 
 namespace atomc::audit {
+namespace thumb {
 namespace {
-
-using namespace thumb;
 
 /// An odd condition code is the opposite of the one before it.
 Value conditionHolds(Core &core, unsigned condition) {
@@ -207,14 +206,17 @@ Architecture describe(const std::string &cpu, const std::string &triple, bool wi
 }
 
 } // namespace
+} // namespace thumb
 
 const Architecture &cortexM0Architecture() {
-  static const Architecture architecture = describe("cortex-m0", "thumbv6m-none-eabi", false);
+  static const Architecture architecture =
+      thumb::describe("cortex-m0", "thumbv6m-none-eabi", false);
   return architecture;
 }
 
 const Architecture &cortexM4Architecture() {
-  static const Architecture architecture = describe("cortex-m4", "thumbv7em-none-eabi", true);
+  static const Architecture architecture =
+      thumb::describe("cortex-m4", "thumbv7em-none-eabi", true);
   return architecture;
 }
 
