@@ -5,9 +5,8 @@
 #include <map>
 
 namespace atomc::target {
+namespace x86 {
 namespace {
-
-using namespace x86;
 
 #if defined(__x86_64__) && defined(__ELF__) && defined(__LP64__)
 constexpr bool hostRunsKernels = true;
@@ -55,14 +54,15 @@ KernelSet generateKernels(const KernelRequest &request) {
 }
 
 } // namespace
+} // namespace x86
 
 Target hostTarget() {
-  if (!hostRunsKernels)
+  if (!x86::hostRunsKernels)
     return {.name = "host", .limbBits = 64};
   return {.name = "host",
           .limbBits = 64,
-          .generateKernels = generateKernels,
-          .generateStackWipe = generateStackWipe};
+          .generateKernels = x86::generateKernels,
+          .generateStackWipe = x86::generateStackWipe};
 }
 
 } // namespace atomc::target
