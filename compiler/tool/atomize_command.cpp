@@ -31,24 +31,25 @@ bool isName(llvm::StringRef text) {
          llvm::all_of(text, [](char letter) { return llvm::isAlnum(letter) || letter == '_'; });
 }
 
-/// The exact cost, from the schedule as it is written.
-std::string describeCost(const ir::Schedule &schedule, const transform::AtomizeOptions &options) {
+/// The operations are counted in the schedule as it is written, unless it bounds k.
+std::string describeCost(const transform::Atomized &result,
+                         const transform::AtomizeOptions &options) {
   using analysis::Measure;
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  out << llvm::format("%.3f", result.cost + 1e-6) << " a bit";
   try {
     const Deadline deadline(options.timeoutSeconds);
-    const eval::Flow flow(schedule);
+    const eval::Flow flow(result.schedule);
     const analysis::Counts counts =
         analysis::costPerBit(automaton::buildAutomaton(flow, deadline), options.weights, deadline)
             .expected;
-    std::string text;
-    llvm::raw_string_ostream out(text);
-    out << llvm::format("%.3f", options.weights.parallel(counts).get_d())
-        << " a bit: " << counts[Measure::Square].get_str() << " S + "
+    out << ": " << counts[Measure::Square].get_str() << " S + "
         << counts[Measure::Multiply].get_str() << " M in " << counts[Measure::Steps].get_str()
         << " steps and " << counts[Measure::Rounds].get_str() << " rounds";
     return text;
-  } catch (const GaveUp &reason) {
-    return std::string("unknown: ") + reason.what();
+  } catch (const GaveUp &) {
+    return text;
   }
 }
 
@@ -64,7 +65,7 @@ void printSummary(const transform::Atomized &result, const transform::AtomizeOpt
   };
   llvm::outs() << schedule.name << '\n';
   line("pattern", result.pattern);
-  line("cost", describeCost(schedule, options));
+  line("cost", describeCost(result, options));
   line("registers", std::to_string(analysis::countRegisters(schedule)));
   line("rows", std::to_string(result.rows));
   line("proved", proved + (schedule.leaksRounds ? "; the number of rounds leaks" : ""));

@@ -5,48 +5,11 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include <numeric>
-
 namespace atomc::transform {
 namespace {
 
 using std::string;
 using std::to_string;
-
-/// Keeps the states that are in use, with the stops first if the loop ends by count and else last.
-void renumber(Matrix &matrix, const Transducer &transducer, const std::vector<Round> &rounds,
-              const std::vector<std::pair<unsigned, unsigned>> &actions) {
-  Numbering<unsigned> reached;
-  for (const Transducer::Start &start : matrix.starts)
-    reached.add(start.state);
-  for (std::size_t at = 0; at < reached.items().size(); ++at)
-    for (const std::optional<Arc> &arc : matrix.table.states[reached.items()[at]])
-      if (arc)
-        reached.add(arc->target);
-  const auto comesFirst = [&](unsigned state) {
-    return transducer.stops.contains(state) == transducer.stopLeft.has_value();
-  };
-  std::vector<unsigned> order;
-  std::ranges::copy_if(reached.items(), std::back_inserter(order), comesFirst);
-  matrix.stopCount = order.size();
-  std::ranges::remove_copy_if(reached.items(), std::back_inserter(order), comesFirst);
-  const auto numberOf = [&](unsigned state) -> unsigned {
-    return std::ranges::find(order, state) - order.begin();
-  };
-
-  Numbering<Matrix::Row> rows;
-  std::vector<Arcs> states;
-  for (const unsigned state : order)
-    for (std::optional<Arc> &arc : states.emplace_back(matrix.table.states[state]))
-      if (arc) {
-        const auto [round, advance] = actions[arc->action];
-        arc = {rows.add({rounds[round], advance, numberOf(arc->target)}), numberOf(arc->target)};
-      }
-  matrix.rows = rows.items();
-  matrix.table.states = std::move(states);
-  for (Transducer::Start &start : matrix.starts)
-    start.state = numberOf(start.state);
-}
 
 /// Such as `i + 2`.
 string plus(const string &name, int amount) {
@@ -78,6 +41,23 @@ string listOf(const std::vector<int> &numbers, std::size_t width = 0) {
         (text.empty() ? "" : ", ") + string(width - std::min(width, digits.size()), ' ') + digits;
   }
   return '[' + text + ']';
+}
+
+/// A state's action in each column, where the nearest bit is the highest of the index. Where no run
+/// comes, the state does what it does far from the end, or else what it does first.
+std::vector<int> choicesOf(const Table &table, unsigned state) {
+  const Arcs &arcs = table.states[state];
+  const auto first = std::ranges::find_if(arcs, [](const auto &arc) { return arc.has_value(); });
+  std::vector<int> actions;
+  for (unsigned index = 0; index < table.columns.count(); ++index) {
+    Sight sight{table.columns.sight(index).left};
+    for (unsigned offset = 0; offset < table.columns.width; ++offset)
+      sight.bits = 2 * sight.bits + (index >> offset & 1);
+    std::optional<Arc> arc = table.at(state, sight);
+    arc = arc ? arc : arcs[sight.bits];
+    actions.push_back(arc ? arc->action : first == arcs.end() ? 0 : (*first)->action);
+  }
+  return actions;
 }
 
 /// Writes the code before or after the loop. A value that is used twice gets a register.
@@ -183,7 +163,7 @@ public:
     const string end = epilogue(after);
     const string body = pattern();
     const string clauses = ir::print(header_);
-    return clauses.substr(0, clauses.rfind('{')) + "{\n" + rows() + choices() + startTable() +
+    return clauses.substr(0, clauses.rfind('{')) + "{\n" + rows() + choices() + startTables() +
            "  reg " + name("R") + '[' + to_string(std::max(before, after)) + "];\n" + start +
            counters() + "  atomic while " + condition() + " {\n" + lookUp() + body + "  }\n" + end +
            "}\n";
@@ -304,62 +284,94 @@ private:
     return text + "  ];\n";
   }
 
-  /// The nearest bit is the highest of an index.
-  unsigned reversed(unsigned bits) const {
-    unsigned result = 0;
-    for (unsigned offset = 0; offset < columns_.width; ++offset)
-      result = 2 * result + (bits >> offset & 1);
-    return result;
-  }
-
-  /// Where no run comes, a state does what it does far from the end, or else what it does first.
-  std::vector<int> choicesOf(unsigned state) const {
-    const Arcs &arcs = matrix.table.states[state];
-    const auto first = std::ranges::find_if(arcs, [](const auto &arc) { return arc.has_value(); });
-    std::vector<int> rows;
-    for (unsigned index = 0; index < columns_.count(); ++index) {
-      const Sight sight = columns_.sight(index);
-      std::optional<Arc> arc = matrix.table.at(state, {sight.left, reversed(sight.bits)});
-      arc = arc ? arc : arcs[reversed(sight.bits)];
-      rows.push_back(arc ? arc->action : first == arcs.end() ? 0 : (*first)->action);
-    }
-    return rows;
-  }
-
   string choices() const {
     const string seen = columns_.most > columns_.least ? "the nearness of the end and the next bits"
                                                        : "the next bits";
     string text =
         "  // The row that each state chooses, by " + seen + ".\n  matrix " + name("N") + " = [\n";
     for (unsigned state = 0; state < choosingStates(); ++state)
-      text += "    " + listOf(choicesOf(state), to_string(matrix.rows.size() - 1).size()) +
+      text += "    " +
+              listOf(choicesOf(matrix.table, state), to_string(matrix.rows.size() - 1).size()) +
               ", // state " + to_string(state) + '\n';
     return text + "  ];\n";
   }
 
-  string startTable() const {
+  string residue() const {
+    return header_.lengthName + " % " + to_string(transducer.entry.states.size());
+  }
+
+  string startTables() const {
     if (matrix.starts.size() == 1)
       return "";
-    const string residue = header_.lengthName + " % " + to_string(matrix.starts.size());
-    string text =
-        "  // The first state, and the bits passed before it.\n  matrix " + name("S") + " = [\n";
-    for (unsigned at = 0; at < matrix.starts.size(); ++at)
-      text += "    " + listOf({int(matrix.starts[at].state), matrix.starts[at].passed}) + ", // " +
-              residue + " == " + to_string(at) + '\n';
+    string text = "  // A row for each way to start: the state, the bits passed" +
+                  string(placement.picks.empty() ? "" : ", and the registers to copy") +
+                  ".\n  matrix " + name("S") + " = [\n";
+    for (unsigned at = 0; at < matrix.starts.size(); ++at) {
+      std::vector<int> numbers{int(matrix.starts[at].state), matrix.starts[at].passed};
+      for (const auto &[home, picks] : placement.picks)
+        numbers.push_back(picks[at]);
+      text += "    " + listOf(numbers) + ", // start " + to_string(at) + '\n';
+    }
+    text += "  ];\n  // The way to start, by the length and the first bits.\n  matrix " +
+            name("F") + " = [\n";
+    const unsigned residues = transducer.entry.states.size();
+    for (unsigned at = 0; at < residues; ++at)
+      text += "    " + listOf(choicesOf(transducer.entry, at)) + ", // " +
+              (residues == 1 ? "any length" : residue() + " == " + to_string(at)) + '\n';
     return text + "  ];\n";
   }
 
+  /// The column of a table for what is seen. `near` is the text of the distance from steady.
+  static string columnText(const Columns &columns, const string &near,
+                           const std::function<string(int)> &bitAt) {
+    std::vector<string> terms;
+    const auto addTerm = [&](unsigned shift, const string &factor) {
+      terms.push_back((shift == 0 ? "" : to_string(1U << shift) + " * ") + factor);
+    };
+    if (columns.most > columns.least)
+      addTerm(columns.width, near);
+    for (int offset = 0; offset < int(columns.width); ++offset)
+      addTerm(columns.width - 1 - offset, bitAt(offset));
+    return terms.empty() ? "0" : llvm::join(terms, " + ");
+  }
+
+  /// How many of the numbers of bits that the columns tell apart are left at most.
+  static string nearness(const Columns &columns, const std::function<string(int)> &leftAtMost) {
+    std::vector<string> tests;
+    for (int left = columns.most - 1; left >= columns.least; --left)
+      tests.push_back('(' + leftAtMost(left) + ')');
+    return llvm::join(tests, " + ");
+  }
+
+  string chooseStart() const {
+    const Table &entry = transducer.entry;
+    const string &length = header_.lengthName;
+    const string near =
+        nearness(entry.columns, [&](int left) { return length + " <= " + to_string(left); });
+    const string column = columnText(entry.columns, '(' + near + ')', [&](int offset) {
+      return header_.exponentName + '[' + (down_ ? plus(length, -1 - offset) : to_string(offset)) +
+             ']';
+    });
+    return "  let " + name("start") + " = " + name("F") + '[' +
+           (entry.states.size() == 1 ? "0" : residue()) + "][" + column + "];\n";
+  }
+
   string counters() const {
-    const Transducer::Start &only = matrix.starts[0];
-    string state = to_string(only.state);
-    string cursor = down_ ? plus(header_.lengthName, -1 - only.passed) : to_string(only.passed);
-    if (matrix.starts.size() > 1) {
-      const string row =
-          name("S") + '[' + header_.lengthName + " % " + to_string(matrix.starts.size()) + ']';
-      state = row + "[0]";
-      cursor = (down_ ? header_.lengthName + " - 1 - " : "") + row + "[1]";
-    }
-    return "  var " + name("i") + " = " + cursor + ";\n" +
+    const Transducer::Start &first = matrix.starts[0];
+    string text = matrix.starts.size() > 1 ? chooseStart() : "";
+    const string row = name("S") + '[' + name("start") + "][";
+    unsigned column = 2;
+    for (const auto &[home, picks] : placement.picks)
+      text += "  " + name("R") + '[' + to_string(home) + "] = " + name("R") + '[' + row +
+              to_string(column++) + "]];\n";
+    const auto varies = [&](auto field) {
+      return std::ranges::count(matrix.starts, first.*field, field) < std::ssize(matrix.starts);
+    };
+    string cursor = down_ ? plus(header_.lengthName, -1 - first.passed) : to_string(first.passed);
+    if (varies(&Transducer::Start::passed))
+      cursor = (down_ ? header_.lengthName + " - 1 - " : "") + row + "1]";
+    const string state = varies(&Transducer::Start::state) ? row + "0]" : to_string(first.state);
+    return text + "  var " + name("i") + " = " + cursor + ";\n" +
            (hasStates() ? "  var " + name("s") + " = " + state + ";\n" : "");
   }
 
@@ -377,24 +389,13 @@ private:
   }
 
   string lookUp() const {
-    string text;
-    std::vector<string> terms;
-    const auto addTerm = [&](unsigned shift, const string &factor) {
-      terms.push_back((shift == 0 ? "" : to_string(1U << shift) + " * ") + factor);
-    };
-    if (columns_.most > columns_.least) {
-      std::vector<string> tests;
-      for (int left = columns_.most - 1; left >= columns_.least; --left)
-        tests.push_back('(' + leftAbove(left, false) + ')');
-      text = "    let " + name("near") + " = " + llvm::join(tests, " + ") + ";\n";
-      addTerm(columns_.width, name("near"));
-    }
-    for (int offset = 0; offset < int(columns_.width); ++offset)
-      addTerm(columns_.width - 1 - offset,
-              header_.exponentName + '[' + plus(name("i"), down_ ? -offset : offset) + ']');
-    return text + "    let " + name("j") + " = " + name("N") + '[' +
-           (hasStates() ? name("s") : "0") + "][" +
-           (terms.empty() ? "0" : llvm::join(terms, " + ")) + "];\n";
+    const string near = nearness(columns_, [&](int left) { return leftAbove(left, false); });
+    const string column = columnText(columns_, name("near"), [&](int offset) {
+      return header_.exponentName + '[' + plus(name("i"), down_ ? -offset : offset) + ']';
+    });
+    return (near.empty() ? "" : "    let " + name("near") + " = " + near + ";\n") + "    let " +
+           name("j") + " = " + name("N") + '[' + (hasStates() ? name("s") : "0") + "][" + column +
+           "];\n";
   }
 
   string prologue(unsigned &registers) const {
@@ -436,42 +437,6 @@ private:
 };
 
 } // namespace
-
-Matrix layOut(const Transducer &transducer, const Plan &plan, const Placement &placement,
-              bool share) {
-  Matrix matrix{{}, plan.table, transducer.starts};
-  Table &table = matrix.table;
-  const unsigned blockStates = table.states.size();
-  Numbering<Round> rounds;
-  Numbering<std::pair<unsigned, unsigned>> actions;
-  // A state inside a block is known by what follows it, and is like those entered the same way.
-  std::map<std::pair<Arc, unsigned>, unsigned> inside;
-  std::map<unsigned, unsigned> enteredBy;
-  plan.table.forEachArc([&](unsigned source, Sight sight, Arc whole) {
-    const std::vector<Round> &own = placement.blocks[whole.action];
-    const unsigned column = table.columns.of(sight);
-    Arc arc{actions.add({rounds.add(own.back()), plan.blocks[whole.action].step.advance}),
-            whole.target};
-    for (std::size_t at = own.size() - 1; at-- > 0;) {
-      const auto [entry, isNew] = inside.try_emplace({arc, share ? 0 : whole.action});
-      if (isNew)
-        entry->second = table.addState();
-      table.states[entry->second][column] = arc;
-      arc = {actions.add({rounds.add(own[at]), 0}), entry->second};
-      enteredBy.emplace(arc.target, arc.action);
-    }
-    table.states[source][column] = arc;
-  });
-  if (share) {
-    std::vector<unsigned> kinds(table.states.size(), blockStates);
-    std::iota(kinds.begin(), kinds.begin() + blockStates, 0);
-    const std::vector<unsigned> kept =
-        table.merge(kinds, [&](unsigned a, unsigned b) { return enteredBy[a] == enteredBy[b]; });
-    table.merge(kinds, [&](unsigned a, unsigned b) { return kept[a] == a && kept[b] == b; });
-  }
-  renumber(matrix, transducer, rounds.items(), actions.items());
-  return matrix;
-}
 
 std::string writeAtomicForm(const ir::Schedule &header, const AtomicForm &form) {
   return Writer(header, form).write();

@@ -154,8 +154,10 @@ public:
           return tierOf(candidate) != tierOf(*first);
         });
         for (const Solution &solution : solve({first, last}))
-          if (std::optional<Atomized> proved = prove(solution))
+          if (std::optional<Atomized> proved = prove(solution)) {
+            proved->cost = first->cost * costUnit;
             return std::move(*proved);
+          }
         first = last;
       }
     } catch (const GaveUp &reason) {
@@ -207,7 +209,7 @@ private:
     const eval::Flow flow(source_);
     const automaton::Automaton automaton = automaton::buildAutomaton(flow, deadline_);
     Transducer transducer = readTransducer(automaton, values_, deadline_);
-    simplifyEnds(transducer, values_);
+    simplifyEnds(transducer);
     dropUnused(transducer, values_);
     options_.progress("the loop has " + countOf(transducer.steps.size(), "path", "paths"));
 
@@ -292,7 +294,8 @@ private:
       const Plan &plan = plans.emplace_back(cutters_[tie.cutter].plan(tie.pattern, tie.reach));
       const auto [least, most] = workingRange(cutters_[tie.cutter], plan);
       for (unsigned working = least; working <= most; ++working)
-        attempts.insert({working + keptBy(plan, values_).size(), {plans.size() - 1, working}});
+        attempts.insert({working + keptBy(cutters_[tie.cutter], plan, values_).size(),
+                         {plans.size() - 1, working}});
     }
 
     const Deadline patience = deadline_.share(0.4);

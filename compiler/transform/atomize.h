@@ -25,6 +25,8 @@ struct Atomized {
   ir::Schedule schedule;
   /// Such as `add, sqr || sqr`.
   std::string pattern;
+  /// For a bit, as the search rated it.
+  double cost = 0;
   unsigned rows = 0;
   unsigned patternsSearched = 0;
   /// Why a pattern of the search may be cheaper or need fewer registers. Empty if none is or does.

@@ -174,14 +174,15 @@ private:
             result.table.states[taken.first], std::optional(taken.second),
             std::optional(Arc{unsigned(result.steps.size() - 1), taken.second.target}));
       }
-      result.initial[spare_] = values_.literal(1);
+      for (Transducer::Start &start : result.starts)
+        start.cells[spare_] = values_.literal(1);
       sides[0].push_back(portOf(result, spare_));
     }
     for (const auto &[cell, sign] : signs)
       sides[sign < 0].push_back(portOf(result, cell));
     for (const auto &[cell, sign] : signs)
-      if (live_[plain_.starts[0].state].contains(cell))
-        sides[sign > 0].push_back(plain_.initial.at(cell));
+      if (plain_.starts[0].cells.contains(cell))
+        sides[sign > 0].push_back(plain_.starts[0].cells.at(cell));
     const Value left = productOf(sides[0]);
     result.epilogue.addCheck(left, productOf(sides[1]));
     return result;
@@ -196,9 +197,9 @@ private:
     for (Step &step : result.steps)
       for (const auto &[cell, value] : values_.compose(twins, step.outputs))
         step.outputs[spare_ + cell] = value;
-    for (const auto &[cell, value] : plain_.initial)
-      if (cell < spare_)
-        result.initial[spare_ + cell] = value;
+    for (Transducer::Start &start : result.starts)
+      for (const auto &[cell, value] : Cells(start.cells))
+        start.cells[spare_ + cell] = value;
     for (const unsigned cell : lasting_) {
       const Value original = portOf(result, cell);
       result.epilogue.addCheck(original, portOf(result, spare_ + cell));

@@ -127,6 +127,27 @@ private:
     grantMost(inPlace);
   }
 
+  void initialise(unsigned cell, unsigned home, Placement &placement) const {
+    const std::vector<Value> &kept = placement.kept;
+    std::set<Value> values;
+    std::vector<unsigned> picks;
+    for (const Transducer::Start &start : cutter_.transducer().starts) {
+      picks.push_back(home);
+      if (!start.cells.contains(cell))
+        continue;
+      const Value value = start.cells.at(cell);
+      values.insert(value);
+      if (const auto at = std::ranges::find(kept, value); at != kept.end())
+        picks.back() = placement.working + (at - kept.begin());
+      else
+        placement.initial[home] = value;
+    }
+    if (values.size() == 1)
+      placement.initial[home] = *values.begin();
+    else
+      placement.picks[home] = std::move(picks);
+  }
+
   Placement read(unsigned moves) const {
     Placement placement{problem_.limits.working, problem_.kept, problem_.scratch(), moves};
     for (const BlockEncoding &block : blocks_)
@@ -134,7 +155,7 @@ private:
         for (const Instruction &operation : round.operations)
           placement.registers = std::max(placement.registers, operation.to + 1);
     for (const auto &[cell, home] : initial_)
-      placement.initial[problem_.chosen(home)] = cutter_.transducer().initial.at(cell);
+      initialise(cell, problem_.chosen(home), placement);
     for (const Literals &home : ports_)
       placement.ports.push_back(problem_.chosen(home));
     return placement;
@@ -155,19 +176,25 @@ private:
 
 } // namespace
 
-std::vector<Value> keptBy(const Plan &plan, const Values &values) {
+std::vector<Value> keptBy(const Cutter &cutter, const Plan &plan, const Values &values) {
   std::set<Value> kept;
   for (const Block &block : plan.blocks)
     for (const Value value : values.below(valuesOf(block.step.outputs)))
       if (values[value].op == Op::Kept)
         kept.insert(values[value].left);
+  // Of the values with which a cell may start, one can wait in the cell itself.
+  Cells waiting;
+  for (const Transducer::Start &start : cutter.transducer().starts)
+    for (const auto &[cell, value] : start.cells)
+      if (!kept.contains(value) && waiting.try_emplace(cell, value).first->second != value)
+        kept.insert(value);
   return {kept.begin(), kept.end()};
 }
 
 PlacementAttempt place(const Cutter &cutter, const Plan &plan, const Values &values,
                        const PlacementLimits &limits, smt::Formula &formula,
                        const Deadline &deadline) {
-  return Placer(cutter, plan, {formula, values, plan.pattern, limits, keptBy(plan, values)},
+  return Placer(cutter, plan, {formula, values, plan.pattern, limits, keptBy(cutter, plan, values)},
                 deadline)
       .place();
 }

@@ -36,6 +36,8 @@ struct Placement {
   std::vector<std::vector<Round>> blocks;
   /// The constants with which working registers start.
   Cells initial;
+  /// For a working register whose first value varies, the register that each start then copies.
+  std::map<unsigned, std::vector<unsigned>> picks;
   /// Where the loop leaves each port.
   std::vector<unsigned> ports;
 };
@@ -48,8 +50,8 @@ struct PlacementLimits {
   bool liveDummies = false;
 };
 
-/// The constants that the plan reads.
-std::vector<Value> keptBy(const Plan &plan, const Values &values);
+/// The constants that need registers of their own.
+std::vector<Value> keptBy(const Cutter &cutter, const Plan &plan, const Values &values);
 
 struct PlacementAttempt {
   std::optional<Placement> placement;

@@ -72,51 +72,28 @@ std::set<Arc> arcsFrom(const Table &table, unsigned state) {
   return arcs;
 }
 
-/// The cells that every first step which sets them sets alike.
-Cells commonConstants(const Transducer &transducer) {
-  Cells common;
-  std::set<unsigned> varying;
-  for (const Transducer::Start &start : transducer.starts)
-    for (const Arc &arc : arcsFrom(transducer.table, start.state))
-      for (const auto &[cell, value] : transducer.steps[arc.action].outputs)
-        if (common.try_emplace(cell, value).first->second != value)
-          varying.insert(cell);
-  std::erase_if(common, [&](const auto &entry) { return varying.contains(entry.first); });
-  return common;
-}
-
-void shortenStart(Transducer &transducer, Values &values) {
-  transducer.initial = commonConstants(transducer);
-  const auto isInitial = [&](const auto &entry) {
-    return transducer.initial.contains(entry.first);
-  };
-  std::set<unsigned> entries;
-  for (Transducer::Start &start : transducer.starts) {
-    const std::set<Arc> arcs = arcsFrom(transducer.table, start.state);
-    if (arcs.size() == 1 &&
-        std::ranges::all_of(transducer.steps[arcs.begin()->action].outputs, isInitial))
-      start = {arcs.begin()->target,
-               start.passed + int(transducer.steps[arcs.begin()->action].advance)};
-    else
-      entries.insert(start.state);
-  }
-  for (const unsigned state : entries) {
-    std::map<unsigned, unsigned> copies;
-    for (std::optional<Arc> &arc : transducer.table.states[state]) {
-      if (!arc)
+/// A first step works on constants alone, so the prologue can select what it leaves.
+void startAfterFirstStep(Transducer &transducer) {
+  const Columns &columns = transducer.table.columns;
+  const int residues = transducer.starts.size();
+  Numbering<Transducer::Start> starts;
+  Table entry{{1, columns.most, columns.width}};
+  for (const Transducer::Start &start : transducer.starts) {
+    const int residue = entry.addState();
+    for (unsigned column = 0; column < entry.columns.count(); ++column) {
+      const Sight sight = entry.columns.sight(column);
+      const auto arc = transducer.table.at(
+          start.state, {sight.left - start.passed, sight.bits << -start.passed});
+      if (!arc || !columns.isPossible(sight) ||
+          (sight.left < columns.most && sight.left % residues != residue))
         continue;
-      if (copies.try_emplace(arc->action, transducer.steps.size()).second) {
-        Step step = transducer.steps[arc->action];
-        for (auto &entry : step.outputs)
-          if (isInitial(entry) && (transducer.stopLeft || !transducer.stops.contains(arc->target)))
-            entry.second = values.cell(entry.first);
-        transducer.steps.push_back(std::move(step));
-      }
-      arc->action = copies[arc->action];
+      const Step &step = transducer.steps[arc->action];
+      entry.states[residue][column] =
+          Arc{starts.add({arc->target, start.passed + int(step.advance), step.outputs})};
     }
   }
-  if (std::ranges::count(transducer.starts, transducer.starts[0]) == std::ssize(transducer.starts))
-    transducer.starts.resize(1);
+  transducer.starts = starts.items();
+  transducer.entry = std::move(entry);
 }
 
 /// Each distinct arc that a run may take, with the state that it leaves.
@@ -143,6 +120,24 @@ std::set<std::pair<unsigned, Arc>> reachableArcs(const Transducer &transducer) {
 Cells only(Cells cells, const std::set<unsigned> &wanted) {
   std::erase_if(cells, [&](const auto &entry) { return !wanted.contains(entry.first); });
   return cells;
+}
+
+/// Merges the starts that differ only in cells that are not live, and then the residues of k.
+void dropUnusedStarts(Transducer &transducer, const std::vector<std::set<unsigned>> &live) {
+  Numbering<Transducer::Start> starts;
+  for (Arcs &arcs : transducer.entry.states)
+    for (std::optional<Arc> &arc : arcs)
+      if (arc) {
+        const Transducer::Start &start = transducer.starts[arc->action];
+        arc->action = starts.add({start.state, start.passed, only(start.cells, live[start.state])});
+      }
+  transducer.starts = starts.items();
+
+  Table merged = transducer.entry;
+  const std::vector<unsigned> first(merged.states.size());
+  if (merged.merge(first, [](unsigned, unsigned) { return true; }) == first)
+    transducer.entry.states = {merged.states[0]};
+  transducer.entry = transducer.entry.narrowest();
 }
 
 Cells tradeProducts(const Cells &cells, Values &values, Identity identity) {
@@ -174,9 +169,9 @@ Cells tradeProducts(const Cells &cells, Values &values, Identity identity) {
 
 } // namespace
 
-void simplifyEnds(Transducer &transducer, Values &values) {
+void simplifyEnds(Transducer &transducer) {
   stopByCount(transducer);
-  shortenStart(transducer, values);
+  startAfterFirstStep(transducer);
 }
 
 std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const Values &values) {
@@ -205,13 +200,15 @@ std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const Values 
       else
         arc.reset();
   transducer.steps = steps.items();
+  dropUnusedStarts(transducer, live);
   return live;
 }
 
 void tradeProducts(Transducer &transducer, Values &values, Identity identity) {
   for (Step &step : transducer.steps)
     step.outputs = tradeProducts(step.outputs, values, identity);
-  transducer.initial = tradeProducts(transducer.initial, values, identity);
+  for (Transducer::Start &start : transducer.starts)
+    start.cells = tradeProducts(start.cells, values, identity);
   transducer.epilogue.values = tradeProducts(transducer.epilogue.values, values, identity);
 }
 

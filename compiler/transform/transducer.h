@@ -34,8 +34,10 @@ struct Transducer {
     unsigned state = 0;
     /// The bits passed before the first step. It is negative for a start outside the exponent.
     int passed = 0;
+    /// Constants.
+    Cells cells;
 
-    bool operator==(const Start &) const = default;
+    auto operator<=>(const Start &) const = default;
   };
 
   automaton::Direction direction = automaton::Direction::LeftToRight;
@@ -45,10 +47,10 @@ struct Transducer {
   /// For each state, whether it lies inside an inner loop of the source.
   std::vector<bool> inner;
 
-  /// By k modulo their number.
   std::vector<Start> starts;
-  /// Constants.
-  Cells initial;
+  /// Chooses among `starts` by what is seen from the end at which the pass begins. Its states are
+  /// the values of k modulo their number.
+  Table entry;
 
   /// The states in which the pass may end, and the cell that holds each port there.
   std::map<unsigned, std::vector<unsigned>> stops;
@@ -68,9 +70,9 @@ struct Transducer {
 Transducer readTransducer(const automaton::Automaton &automaton, Values &values,
                           const Deadline &deadline);
 
-/// Makes the last steps ordinary ones and the first a part of the prologue, where that changes no
-/// result. The last state must be the only stop.
-void simplifyEnds(Transducer &transducer, Values &values);
+/// Makes the last steps ordinary ones where that changes no result, and the first ones a part of
+/// the prologue. It takes what `readTransducer` gives: a start for each residue of k, and one stop.
+void simplifyEnds(Transducer &transducer);
 
 /// Drops the steps that no arc takes and the values that reach no port. Returns the cells that each
 /// state still needs.
