@@ -182,6 +182,31 @@ std::set<Property> provedOf(const ir::Schedule &schedule) {
   return proved;
 }
 
+TEST(Mutants, OtherDummyOperandsAreProvedLiveOnlyIfFaultInjectionAgrees) {
+  const ir::Schedule original = loadSchedule("tests/verifier/live_dummies.sched");
+  const unsigned columns = original.variables[0].dimensions[1];
+  std::mt19937 random(2011);
+  std::set<std::vector<mpz_class>> seen;
+  std::map<bool, unsigned> verdicts;
+  for (unsigned round = 0; round < 20000; ++round) {
+    ir::Schedule mutant = original;
+    std::vector<mpz_class> &entries = mutant.variables[0].entries;
+    const unsigned row = random() % (entries.size() / columns);
+    // The last two columns steer the loop, and the others name one of four registers.
+    for (unsigned changes = round % 4; changes > 0; --changes)
+      entries[row * columns + random() % (columns - 2)] = random() % 4;
+    if (!seen.insert(entries).second ||
+        BruteForce(mutant, 3, false).broken.contains(Property::Correct))
+      continue;
+    const bool proved = provedOf(mutant).contains(Property::SafeErrors);
+    ++verdicts[proved];
+    EXPECT_FALSE(proved && BruteForce(mutant, 5, true).broken.contains(Property::SafeErrors))
+        << ir::print(mutant);
+  }
+  EXPECT_GT(verdicts[true], 1U);
+  EXPECT_GT(verdicts[false], 5U);
+}
+
 TEST(Mutants, NoProofDisagreesWithBruteForce) {
   std::vector<ir::Schedule> originals;
   for (const char *folder : {"schedules/modexp", "schedules/leaky", "tests/lit/Inputs/cases/proved",
