@@ -4,6 +4,8 @@
 #include "tests/support/kernel_cases.h"
 #include "tests/support/shared_library.h"
 
+#include <gmpxx.h>
+
 namespace atomc::test {
 
 bool longTests();
