@@ -403,8 +403,11 @@ std::uint64_t boundFrame(const lower::Function &function, const Layout &layout) 
                    ? std::max(wordBytes, 2U)
                    : llvm::alignTo(layout.bytesOf(object), layout.alignment);
   lower::forEachStep(function.steps, [&](const Step &step) {
-    if (step.result)
-      bytes += std::max(step.result->bits / 8, wordBytes);
+    if (!step.result)
+      return;
+    // A 64-bit slot may be padded or spilled again, and a barrier may need a volatile copy.
+    const bool twice = step.result->bits == 64 || (step.op == Op::Barrier && wordBytes == 1);
+    bytes += std::max(step.result->bits / 8, wordBytes) * (twice ? 2 : 1);
   });
   return bytes;
 }

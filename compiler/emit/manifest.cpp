@@ -12,7 +12,7 @@
 namespace atomc::emit {
 namespace {
 
-using llvm::json::Object;
+using JsonObject = llvm::json::Object;
 
 constexpr llvm::StringLiteral formatName = "atomc-manifest";
 constexpr int formatVersion = 1;
@@ -21,11 +21,11 @@ std::string sha256(llvm::StringRef bytes) {
   return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
 }
 
-Object describeOptions(const Settings &settings) {
-  Object definitions;
+JsonObject describeOptions(const Settings &settings) {
+  JsonObject definitions;
   for (const auto &[name, value] : settings.definitions)
     definitions[name] = value.get_str();
-  return Object{
+  return JsonObject{
       {"target", settings.target->name},
       {"emit", nameOf(settings.form)},
       {"bits", settings.modulusBits},
@@ -40,8 +40,8 @@ Object describeOptions(const Settings &settings) {
       {"definitions", std::move(definitions)}};
 }
 
-Object describeInterface(const Settings &settings, const Interface &interface) {
-  Object object{
+JsonObject describeInterface(const Settings &settings, const Interface &interface) {
+  JsonObject object{
       {"function", settings.name},
       {"two_step", !settings.modulus},
       {"bytes", settings.modulusBytes()},
@@ -62,28 +62,28 @@ bool isPlainFileName(llvm::StringRef name) {
 
 } // namespace
 
-File makeManifest(const ir::Schedule &schedule, const Package &package, Object extras) {
+File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObject extras) {
   const Settings &settings = package.settings;
-  Object files;
+  JsonObject files;
   for (const File &file : package.files)
     files[file.name] = sha256(file.contents);
-  Object verdicts;
+  JsonObject verdicts;
   for (const auto &[property, verdict] : settings.verdicts)
     verdicts[ir::nameOf(property)] = verify::nameOf(verdict);
 
-  Object manifest{
-      {"format", formatName},
-      {"format_version", formatVersion},
-      {"name", settings.name},
-      {"target", settings.target->name},
-      {"source", Object{{"schedule", schedule.name}, {"sha256", sha256(schedule.source->text())}}},
-      {"versions", Object{{"atomc", version()}, {"llvm", LLVM_VERSION_STRING}}},
-      {"options", describeOptions(settings)},
-      {"interface", describeInterface(settings, package.interface)},
-      {"verdicts", std::move(verdicts)},
-      {"leaks", declaredLeaks(schedule, settings)},
-      {"assumptions", assumptions(settings)},
-      {"files", std::move(files)}};
+  JsonObject manifest{{"format", formatName},
+                      {"format_version", formatVersion},
+                      {"name", settings.name},
+                      {"target", settings.target->name},
+                      {"source", JsonObject{{"schedule", schedule.name},
+                                            {"sha256", sha256(schedule.source->text())}}},
+                      {"versions", JsonObject{{"atomc", version()}, {"llvm", LLVM_VERSION_STRING}}},
+                      {"options", describeOptions(settings)},
+                      {"interface", describeInterface(settings, package.interface)},
+                      {"verdicts", std::move(verdicts)},
+                      {"leaks", declaredLeaks(schedule, settings)},
+                      {"assumptions", assumptions(settings)},
+                      {"files", std::move(files)}};
   for (auto &[key, value] : extras)
     manifest[key] = std::move(value);
   return {settings.name + ".json",
@@ -97,7 +97,7 @@ std::optional<std::vector<std::string>> filesListedIn(std::string_view manifest)
     llvm::consumeError(parsed.takeError());
     return std::nullopt;
   }
-  const Object *object = parsed->getAsObject();
+  const JsonObject *object = parsed->getAsObject();
   if (!object || object->getString("format") != formatName ||
       object->getInteger("format_version") != formatVersion || !object->getObject("files"))
     return std::nullopt;
