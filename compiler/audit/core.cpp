@@ -27,6 +27,7 @@ void Core::enter(std::uint32_t function) {
   state_.forgetCalls();
   writers_.assign(state_.memory.size(), 0);
   callers_.clear();
+  forked_ = false;
   current_ = &decoder_.at(function);
   next_ = function;
   resumed_ = false;
@@ -39,7 +40,8 @@ void Core::enter(std::uint32_t function) {
 Stop Core::run(std::optional<bool> outcome) {
   try {
     outcome_ = outcome;
-    for (; next_ != chip_.layout.exit; outcome_.reset()) {
+    atRestoredInstruction_ = true;
+    for (; next_ != chip_.layout.exit; outcome_.reset(), atRestoredInstruction_ = false) {
       if (state_.work >= policy_.stepLimit) {
         report(Finding::Kind::Incomplete, next_, 0,
                "is where the audit reached its limit of " + std::to_string(policy_.stepLimit) +
@@ -112,13 +114,16 @@ void Core::watch(const Instruction &instruction) {
 void Core::declassify() {
   const unsigned index = chip_.argumentRegisters[0];
   const Value value = get(index);
-  if (value.known())
+  // Paths that left one loop in different rounds would each run the next loop alone.
+  if (value.known() && (!forked_ || atRestoredInstruction_))
     return;
   recover(value);
   seen.declassified |= secrets.behind(value.labels);
   set(index, {value.bits, value.unknown});
-  if (std::popcount(value.unknown) <= enumeratedBits)
+  if (std::popcount(value.unknown) <= enumeratedBits) {
+    forked_ = true;
     throw Stop{Stop::Kind::Declassified};
+  }
 }
 
 void Core::recover(Value value) const {

@@ -14,7 +14,7 @@ struct Stop {
     /// The next instruction tests an unknown public value, or a secret one.
     PublicFork,
     SecretFork,
-    /// The declassifier's argument has just become public, and has few possible values.
+    /// The declassifier's argument is now public, and has few possible values.
     Declassified,
     /// A value is needed that the join at `origin` has lost.
     NeedsValue,
@@ -169,6 +169,9 @@ private:
   std::uint32_t next_ = 0;
   /// Whether the path was restored here, so that it may be inside an IT block.
   bool resumed_ = false;
+  bool atRestoredInstruction_ = false;
+  /// Whether the declassifier has been given an unknown value in this call.
+  bool forked_ = false;
   std::vector<CallSite> callers_;
   std::optional<bool> outcome_;
   /// Past a secret branch or store, paths are sampled for further findings, and not all followed.
