@@ -146,25 +146,16 @@ public:
     try {
       addCutters();
       ratePatterns();
-      unsigned tried = 0;
-      for (auto first = candidates_.begin();
-           first != candidates_.end() && tried < maxCostsTried && unknownForms_ < maxUnknownForms;
-           ++tried) {
-        const auto last = std::find_if(first, candidates_.end(), [&](const Candidate &candidate) {
-          return tierOf(candidate) != tierOf(*first);
-        });
-        for (const Solution &solution : solve({first, last}))
-          if (std::optional<Atomized> proved = prove(solution)) {
-            proved->cost = first->cost * costUnit;
-            return std::move(*proved);
-          }
-        first = last;
-      }
+      for (unsigned tried = 0;
+           !candidates_.empty() && tried < maxCostsTried && unknownForms_ < maxUnknownForms;
+           ++tried)
+        if (std::optional<Atomized> proved = tryCheapest())
+          return std::move(*proved);
     } catch (const GaveUp &reason) {
       refuse(reason.what());
     }
     refuse(liveDummies()
-               ? "neither live dummy operations nor a check would make it resist safe errors"
+               ? "neither live dummy operations nor a check could be proved to stop safe errors"
                : "none of the patterns that fit it could be proved");
   }
 
@@ -175,6 +166,25 @@ private:
   /// The candidates of one tier compete on registers. Fewer checks come before more.
   std::pair<double, unsigned> tierOf(const Candidate &candidate) const {
     return {candidate.cost, checksOf_[candidate.cutter]};
+  }
+
+  /// Drops the candidates that it rules out.
+  std::optional<Atomized> tryCheapest() {
+    const auto tier = tierOf(candidates_.front());
+    const auto isTie = [&](const Candidate &candidate) { return tierOf(candidate) == tier; };
+    const std::vector<Solution> solutions =
+        solve({candidates_.begin(), std::ranges::find_if_not(candidates_, isTie)});
+    for (const Solution &solution : solutions)
+      if (std::optional<Atomized> proved = prove(solution)) {
+        proved->cost = tier.first * costUnit;
+        return proved;
+      }
+    // With every dummy live, a fault that goes unnoticed calls for a check, not another pattern.
+    const bool lacksCheck = liveDummies() && !solutions.empty();
+    std::erase_if(candidates_, [&](const Candidate &candidate) {
+      return isTie(candidate) || (lacksCheck && checksOf_[candidate.cutter] == tier.second);
+    });
+    return std::nullopt;
   }
 
   [[noreturn]] void refuse(const std::string &why) const {
@@ -213,14 +223,16 @@ private:
     dropUnused(transducer, values_);
     options_.progress("the loop has " + countOf(transducer.steps.size(), "path", "paths"));
 
-    std::vector<Transducer> forms =
-        liveDummies() ? withChecks(transducer, values_) : std::vector{transducer};
+    // The verifier follows a fault through sums only while it stays in one register.
+    const bool trades = hidesSquares() && source_.algebra == ir::Algebra::Ring;
+    const std::vector<Transducer> forms =
+        liveDummies() ? withChecks(transducer, values_, trades) : std::vector{transducer};
     for (const Transducer &form : forms) {
       std::set<std::vector<Step>> seen;
       for (const Identity identity :
            {Identity::HalvesFirst, Identity::QuarterLast, Identity::KnownSquares}) {
         Transducer traded = form;
-        if (hidesSquares() && source_.algebra == ir::Algebra::Ring)
+        if (trades)
           tradeProducts(traded, values_, identity);
         keepConstants(traded, values_);
         if (seen.insert(traded.steps).second) {
@@ -248,7 +260,7 @@ private:
         std::optional<Cutter::Rate> shorter;
         for (const Reach reach : {Reach::Short, Reach::Long}) {
           const Cutter::Rate rate = cutter.rate(pattern, reach);
-          if (rate != shorter && !(liveDummies() && rate.wastesProducts))
+          if (rate != shorter && !(liveDummies() && rate.hasDeadDummies))
             candidates_.push_back(
                 {inUnits(cost * rate.roundsPerBit), rate.rows, id, pattern, reach});
           shorter = rate;
@@ -328,7 +340,7 @@ private:
       found.insert(after, std::move(solution));
     }
     // What keeps the best from being proved mostly keeps the others too.
-    found.resize(std::min<std::size_t>(found.size(), 2));
+    found.resize(std::min<std::size_t>(found.size(), liveDummies() ? 1 : 2));
     return found;
   }
 

@@ -26,11 +26,11 @@ public:
         lasting_.push_back(cell);
   }
 
-  std::vector<Transducer> harden() {
+  std::vector<Transducer> harden(bool tablesOnly) {
     std::vector<Transducer> forms{plain_};
     if (checkConstants())
       forms.push_back(plain_);
-    if (!plain_.stopLeft)
+    if (tablesOnly || !plain_.stopLeft)
       return forms;
     std::multimap<std::size_t, Signs> balanced;
     for (const Signs &signs : candidateSigns())
@@ -220,8 +220,8 @@ private:
 
 } // namespace
 
-std::vector<Transducer> withChecks(const Transducer &transducer, Values &values) {
-  return Hardener(transducer, values).harden();
+std::vector<Transducer> withChecks(const Transducer &transducer, Values &values, bool tablesOnly) {
+  return Hardener(transducer, values).harden(tablesOnly);
 }
 
 } // namespace atomc::transform

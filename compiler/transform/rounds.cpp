@@ -61,6 +61,15 @@ double steadyRate(const Table &table, const std::vector<Block> &blocks, std::vec
   return rounds / bits;
 }
 
+/// Dummy operations cancel in groups: an addition with a halving, a subtraction or both.
+bool canCancel(std::map<Op, long> counts) {
+  const long halvings = counts[Op::Halve];
+  const long subtractions = counts[Op::Subtract];
+  return counts[Op::Multiply] + counts[Op::Negate] + counts[Op::Invert] == 0 &&
+         std::max(halvings, subtractions) <= counts[Op::Add] &&
+         counts[Op::Add] <= halvings + subtractions;
+}
+
 /// The columns that may follow one when the cursor advances.
 std::vector<Sight> sightsAfter(const Columns &columns, Sight sight, unsigned advance) {
   const unsigned fresh = std::min(advance, columns.width);
@@ -254,12 +263,12 @@ Cutter::Rate Cutter::rate(const Pattern &pattern, Reach reach) {
   for (const unsigned path : used.items()) {
     blocks.push_back({.step = {{}, paths_[path].block.step.advance}, .rounds = roundsOf(path)});
     rate.rows += blocks.back().rounds;
-    long idle = 0;
+    std::map<Op, long> idle;
     for (const Slot &slot : pattern.slots)
-      idle += isProduct(slot.op) ? slot.lanes * blocks.back().rounds : 0;
+      idle[isProduct(slot.op) ? Op::Multiply : slot.op] += long{slot.lanes} * blocks.back().rounds;
     for (const Value operation : paths_[path].block.operations)
-      idle -= isProduct(values_[operation].op);
-    rate.wastesProducts |= idle > 0;
+      --idle[isProduct(values_[operation].op) ? Op::Multiply : values_[operation].op];
+    rate.hasDeadDummies |= !canCancel(std::move(idle));
   }
   std::vector<unsigned> key;
   table.forEachArc([&](unsigned, Sight sight, Arc arc) {

@@ -66,8 +66,8 @@ public:
     double roundsPerBit = 0;
     /// The rounds of the distinct blocks, which is about the number of rows of the matrix.
     unsigned rows = 0;
-    /// Whether some block needs a dummy squaring or multiplication.
-    bool wastesProducts = false;
+    /// Whether some block needs dummy operations that cannot all cancel one another.
+    bool hasDeadDummies = false;
 
     bool operator==(const Rate &) const = default;
   };

@@ -94,7 +94,7 @@ void tradeProducts(Transducer &transducer, Values &values, Identity identity);
 void keepConstants(Transducer &transducer, Values &values);
 
 /// Copies of the transducer with checks that may expose faults which its result hides. The cheapest
-/// come first.
-std::vector<Transducer> withChecks(const Transducer &transducer, Values &values);
+/// come first. With `tablesOnly`, the checks add no register to the loop.
+std::vector<Transducer> withChecks(const Transducer &transducer, Values &values, bool tablesOnly);
 
 } // namespace atomc::transform

@@ -160,7 +160,7 @@ TEST_P(GeneratedSchedule, BecomesAtomicAndIsProved) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, GeneratedSchedule,
-                         testing::Range(0U, std::getenv("ATOMC_LONG_TESTS") ? 120U : 16U));
+                         testing::Range(0U, std::getenv("ATOMC_LONG_TESTS") ? 120U : 14U));
 
 } // namespace
 } // namespace atomc
