@@ -16,20 +16,20 @@ string plus(const string &name, int amount) {
   return amount == 0 ? name : name + (amount > 0 ? " + " : " - ") + to_string(std::abs(amount));
 }
 
-string spell(Op op, const string &left, const string &right) {
+string spell(Opcode op, const string &left, const string &right) {
   switch (op) {
-  case Op::Add:
+  case Opcode::Add:
     return left + " + " + right;
-  case Op::Subtract:
+  case Opcode::Subtract:
     return left + " - " + right;
-  case Op::Multiply:
+  case Opcode::Multiply:
     return left + " * " + right;
-  case Op::Negate:
+  case Opcode::Negate:
     return '-' + left;
-  case Op::Halve:
+  case Opcode::Halve:
     return left + " / 2";
   default:
-    return (op == Op::Square ? "sqr(" : "inv(") + left + ')';
+    return (op == Opcode::Square ? "sqr(" : "inv(") + left + ')';
   }
 }
 
@@ -111,8 +111,8 @@ public:
       return name(registers_.at(value));
     }
     if (!term.isOperation())
-      return term.op == Op::Base ? base_ : values_.number(value).get_str();
-    const bool isCall = term.op == Op::Square || term.op == Op::Invert;
+      return term.op == Opcode::Base ? base_ : values_.number(value).get_str();
+    const bool isCall = term.op == Opcode::Square || term.op == Opcode::Invert;
     const string left = use(term.left, !isCall);
     const string text = spell(term.op, left, isBinary(term.op) ? use(term.right, true) : "");
     return asOperand && !isCall ? '(' + text + ')' : text;
@@ -193,7 +193,7 @@ private:
     return name("M") + '[' + name("j") + "][" + to_string(entries_.add(column)) + ']';
   }
 
-  string assignment(std::vector<Instruction> Round::*list, unsigned at, std::optional<Op> op) {
+  string assignment(std::vector<Instruction> Round::*list, unsigned at, std::optional<Opcode> op) {
     const auto operand = [&](unsigned Instruction::*field) {
       return name("R") + '[' +
              entry([&](const Matrix::Row &row) { return (row.round.*list)[at].*field; }) + ']';
@@ -417,9 +417,9 @@ private:
     StraightLine code(values, name("R"), header_.baseName, placement.working, registers);
     const std::vector<Value> roots = valuesOf(transducer.epilogue.values);
     for (const Value value : values.below(roots))
-      if (const Term term = values[value]; term.op == Op::Cell)
+      if (const Term term = values[value]; term.op == Opcode::Cell)
         code.bind(value, placement.ports.at(term.left));
-      else if (term.op == Op::Kept)
+      else if (term.op == Opcode::Kept)
         code.bind(value, placement.working + (std::ranges::find(placement.kept, term.left) -
                                               placement.kept.begin()));
     code.prepare(roots, {});

@@ -34,10 +34,11 @@ constexpr unsigned maxUnknownForms = 4;
 /// The spare registers with which live dummy operations are sought.
 constexpr unsigned spareForLiveDummies = 4;
 
-const char *nameOf(Op op) {
-  static const std::map<Op, const char *> names{
-      {Op::Add, "add"},    {Op::Subtract, "sub"}, {Op::Multiply, "mul"}, {Op::Negate, "neg"},
-      {Op::Square, "sqr"}, {Op::Halve, "half"},   {Op::Invert, "inv"}};
+const char *nameOf(Opcode op) {
+  static const std::map<Opcode, const char *> names{
+      {Opcode::Add, "add"},    {Opcode::Subtract, "sub"}, {Opcode::Multiply, "mul"},
+      {Opcode::Negate, "neg"}, {Opcode::Square, "sqr"},   {Opcode::Halve, "half"},
+      {Opcode::Invert, "inv"}};
   return names.at(op);
 }
 
@@ -54,27 +55,28 @@ std::string describe(const Pattern &pattern, unsigned moves) {
 double costOf(const std::vector<Slot> &slots, const analysis::Weights &weights) {
   mpq_class cost;
   for (const Slot &slot : slots)
-    cost += slot.op == Op::Multiply ? weights.multiply
-            : slot.op == Op::Square ? weights.square
-            : slot.op == Op::Halve  ? weights.halve
-            : slot.op == Op::Invert ? weights.invert
-                                    : weights.add;
+    cost += slot.op == Opcode::Multiply ? weights.multiply
+            : slot.op == Opcode::Square ? weights.square
+            : slot.op == Opcode::Halve  ? weights.halve
+            : slot.op == Opcode::Invert ? weights.invert
+                                        : weights.add;
   return cost.get_d();
 }
 
 /// The squarings and multiplications that a pattern may have.
-std::vector<std::vector<Slot>> productMixes(std::map<Op, unsigned> most, unsigned lanes,
+std::vector<std::vector<Slot>> productMixes(std::map<Opcode, unsigned> most, unsigned lanes,
                                             bool squaresOnMultiplier) {
-  const Slot square{Op::Square, lanes};
-  const Slot multiply{Op::Multiply, lanes};
+  const Slot square{Opcode::Square, lanes};
+  const Slot multiply{Opcode::Multiply, lanes};
   std::vector<std::vector<Slot>> mixes;
-  if (most[Op::Multiply] == 0)
+  if (most[Opcode::Multiply] == 0)
     mixes.push_back({square});
-  if (squaresOnMultiplier || (most[Op::Square] == 0 && most[Op::Multiply] > 0))
+  if (squaresOnMultiplier || (most[Opcode::Square] == 0 && most[Opcode::Multiply] > 0))
     mixes.push_back({multiply});
-  const unsigned squarings =
-      most[Op::Square] == 0 ? 0 : std::clamp(most[Op::Square], usualSquarings, maxSquarings);
-  for (unsigned products = 1; products <= std::min(most[Op::Multiply], maxMultiplications);
+  const unsigned squarings = most[Opcode::Square] == 0
+                                 ? 0
+                                 : std::clamp(most[Opcode::Square], usualSquarings, maxSquarings);
+  for (unsigned products = 1; products <= std::min(most[Opcode::Multiply], maxMultiplications);
        ++products)
     for (unsigned squares = 1; squares <= squarings; ++squares) {
       std::vector<Slot> &mix = mixes.emplace_back(products, multiply);
@@ -85,7 +87,7 @@ std::vector<std::vector<Slot>> productMixes(std::map<Op, unsigned> most, unsigne
 
 /// The slots that a pattern may have, each sorted, and the shortest first.
 std::vector<std::vector<Slot>> slotMixes(const Cutter &cutter, bool squaresOnMultiplier) {
-  const std::map<Op, unsigned> most = cutter.mostInStep();
+  const std::map<Opcode, unsigned> most = cutter.mostInStep();
   std::vector<std::vector<Slot>> mixes = productMixes(most, 1, squaresOnMultiplier);
   if (cutter.transducer().parallel)
     std::ranges::copy(productMixes(most, 2, squaresOnMultiplier), std::back_inserter(mixes));
@@ -248,7 +250,7 @@ private:
     unsigned rated = 0;
     for (std::vector<Slot> slots : slotMixes(cutter, !hidesSquares())) {
       const double cost = costOf(slots, options_.weights);
-      const bool hasSquarer = std::ranges::count(slots, Op::Square, &Slot::op) > 0;
+      const bool hasSquarer = std::ranges::count(slots, Opcode::Square, &Slot::op) > 0;
       do {
         deadline_.enforce();
         if (rated++ == maxPatterns)

@@ -50,7 +50,7 @@ BlockEncoding::BlockEncoding(const PlacementProblem &problem, const Block &block
     : problem_(problem), formula_(problem.formula), block_(block), target_(target),
       times_(block.rounds * problem.pattern.slots.size()) {
   for (const Value value : problem.values.below(valuesOf(block.step.outputs)))
-    if (const Term term = problem.values[value]; term.op == Op::Cell)
+    if (const Term term = problem.values[value]; term.op == Opcode::Cell)
       items_[value] = {source.at(term.left), Literals(times_, no), Literals(times_, yes)};
     else if (term.isOperation())
       addOperation(value);
@@ -122,13 +122,14 @@ void BlockEncoding::addDetours() {
     // Detours that stay inside a round leave the rows free to be shared.
     const unsigned end = std::min(times_, live ? first + length : (first / length + 1) * length);
     for (unsigned second = first + 1; second < end; ++second) {
-      const std::set<Op> pair{slotAt(first).op, slotAt(second).op};
-      if (pair == std::set{Op::Add, Op::Subtract} || pair == std::set{Op::Add, Op::Halve})
-        addDetour({first, second}, pair.contains(Op::Subtract) && problem_.kept.empty());
+      const std::set<Opcode> pair{slotAt(first).op, slotAt(second).op};
+      if (pair == std::set{Opcode::Add, Opcode::Subtract} ||
+          pair == std::set{Opcode::Add, Opcode::Halve})
+        addDetour({first, second}, pair.contains(Opcode::Subtract) && problem_.kept.empty());
       for (unsigned third = second + 1; live && third < end; ++third) {
         const std::vector triple{slotAt(first).op, slotAt(second).op, slotAt(third).op};
-        if (triple == std::vector{Op::Add, Op::Halve, Op::Subtract} ||
-            triple == std::vector{Op::Halve, Op::Subtract, Op::Add})
+        if (triple == std::vector{Opcode::Add, Opcode::Halve, Opcode::Subtract} ||
+            triple == std::vector{Opcode::Halve, Opcode::Subtract, Opcode::Add})
           addDetour({first, second, third}, false);
       }
     }
@@ -275,11 +276,11 @@ Instruction BlockEncoding::detourAt(const Detour &detour, unsigned time) const {
   };
   const unsigned subject = problem_.chosen(detour.subject);
   const unsigned x = registerAt(subject);
-  const Op op = slotAt(time).op;
+  const Opcode op = slotAt(time).op;
   if (detour.times.size() == 3)
-    return {op == Op::Halve ? problem_.scratch() : x, x,
-            op == Op::Subtract ? problem_.scratch() : x};
-  if (slotAt(detour.times[0]).op == Op::Halve || slotAt(detour.times[1]).op == Op::Halve)
+    return {op == Opcode::Halve ? problem_.scratch() : x, x,
+            op == Opcode::Subtract ? problem_.scratch() : x};
+  if (slotAt(detour.times[0]).op == Opcode::Halve || slotAt(detour.times[1]).op == Opcode::Halve)
     return {x, x, x};
   if (detour.helper.empty())
     return {x, x, problem_.limits.working};

@@ -57,7 +57,7 @@ private:
     std::set<Value> computed;
     for (const Step &step : plain_.steps)
       for (const Value value : values_.below(valuesOf(step.outputs)))
-        if (values_[value].op == Op::Kept && values_[values_[value].left].isOperation())
+        if (values_[value].op == Opcode::Kept && values_[values_[value].left].isOperation())
           computed.insert(value);
     for (const Value value : computed)
       plain_.epilogue.addCheck(value, values_[value].left);
@@ -80,15 +80,15 @@ private:
       return powers_.at(value);
     const Term term = values_[value];
     std::optional<Power> power;
-    if (term.op == Op::Cell)
+    if (term.op == Opcode::Cell)
       power = Power::variable(term.left);
-    else if (term.op == Op::Kept)
+    else if (term.op == Opcode::Kept)
       power = powerOf(term.left);
-    else if (term.op == Op::Base || value == values_.literal(1))
-      power = Power(term.op == Op::Base ? 1 : 0);
+    else if (term.op == Opcode::Base || value == values_.literal(1))
+      power = Power(term.op == Opcode::Base ? 1 : 0);
     else if (isProduct(term.op) && powerOf(term.left) && powerOf(term.right))
       power = *powerOf(term.left) + *powerOf(term.right);
-    else if (term.op == Op::Invert && powerOf(term.left))
+    else if (term.op == Opcode::Invert && powerOf(term.left))
       power = -*powerOf(term.left);
     return powers_[value] = power;
   }
@@ -155,7 +155,7 @@ private:
     Value product = one;
     for (const Value factor : factors)
       if (factor != one)
-        product = product == one ? factor : values_.apply(Op::Multiply, product, factor);
+        product = product == one ? factor : values_.apply(Opcode::Multiply, product, factor);
     return product;
   }
 

@@ -180,7 +180,7 @@ std::vector<Value> keptBy(const Cutter &cutter, const Plan &plan, const Values &
   std::set<Value> kept;
   for (const Block &block : plan.blocks)
     for (const Value value : values.below(valuesOf(block.step.outputs)))
-      if (values[value].op == Op::Kept)
+      if (values[value].op == Opcode::Kept)
         kept.insert(values[value].left);
   // Of the values with which a cell may start, one can wait in the cell itself.
   Cells waiting;

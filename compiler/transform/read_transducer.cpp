@@ -22,11 +22,12 @@ const char *const onePassHint =
     "atomize needs one pass over the exponent, in which each step follows from a finite state, the "
     "next few bits and the nearness of the end";
 
-Op operationOf(Kind kind) {
-  static const std::map<Kind, Op> operations{
-      {Kind::Add, Op::Add},       {Kind::Subtract, Op::Subtract}, {Kind::Multiply, Op::Multiply},
-      {Kind::Negate, Op::Negate}, {Kind::Square, Op::Square},     {Kind::Halve, Op::Halve},
-      {Kind::Invert, Op::Invert}};
+Opcode operationOf(Kind kind) {
+  static const std::map<Kind, Opcode> operations{
+      {Kind::Add, Opcode::Add},           {Kind::Subtract, Opcode::Subtract},
+      {Kind::Multiply, Opcode::Multiply}, {Kind::Negate, Opcode::Negate},
+      {Kind::Square, Opcode::Square},     {Kind::Halve, Opcode::Halve},
+      {Kind::Invert, Opcode::Invert}};
   return operations.at(kind);
 }
 
@@ -230,7 +231,7 @@ private:
     Cells renamed;
     for (const Value value : values_.below(valuesOf(result_.epilogue.values))) {
       const Term term = values_[value];
-      if (term.op != Op::Cell)
+      if (term.op != Opcode::Cell)
         continue;
       std::vector<Value> inEachExit;
       inEachExit.reserve(operands.size());

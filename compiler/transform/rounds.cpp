@@ -62,12 +62,12 @@ double steadyRate(const Table &table, const std::vector<Block> &blocks, std::vec
 }
 
 /// Dummy operations cancel in groups: an addition with a halving, a subtraction or both.
-bool canCancel(std::map<Op, long> counts) {
-  const long halvings = counts[Op::Halve];
-  const long subtractions = counts[Op::Subtract];
-  return counts[Op::Multiply] + counts[Op::Negate] + counts[Op::Invert] == 0 &&
-         std::max(halvings, subtractions) <= counts[Op::Add] &&
-         counts[Op::Add] <= halvings + subtractions;
+bool canCancel(std::map<Opcode, long> counts) {
+  const long halvings = counts[Opcode::Halve];
+  const long subtractions = counts[Opcode::Subtract];
+  return counts[Opcode::Multiply] + counts[Opcode::Negate] + counts[Opcode::Invert] == 0 &&
+         std::max(halvings, subtractions) <= counts[Opcode::Add] &&
+         counts[Opcode::Add] <= halvings + subtractions;
 }
 
 /// The columns that may follow one when the cursor advances.
@@ -112,10 +112,10 @@ void Cutter::findWidths() {
   fillingHorizon_ = std::max(std::ranges::max(widths_), leastFillingHorizon);
 }
 
-std::map<Op, unsigned> Cutter::mostInStep() const {
-  std::map<Op, unsigned> most;
+std::map<Opcode, unsigned> Cutter::mostInStep() const {
+  std::map<Opcode, unsigned> most;
   for (const Step &step : transducer_.steps) {
-    std::map<Op, unsigned> counts;
+    std::map<Opcode, unsigned> counts;
     for (const Value value : values_.below(valuesOf(step.outputs)))
       if (const Term term = values_[value]; term.isOperation())
         most[term.op] = std::max(most[term.op], ++counts[term.op]);
@@ -263,11 +263,12 @@ Cutter::Rate Cutter::rate(const Pattern &pattern, Reach reach) {
   for (const unsigned path : used.items()) {
     blocks.push_back({.step = {{}, paths_[path].block.step.advance}, .rounds = roundsOf(path)});
     rate.rows += blocks.back().rounds;
-    std::map<Op, long> idle;
+    std::map<Opcode, long> idle;
     for (const Slot &slot : pattern.slots)
-      idle[isProduct(slot.op) ? Op::Multiply : slot.op] += long{slot.lanes} * blocks.back().rounds;
+      idle[isProduct(slot.op) ? Opcode::Multiply : slot.op] +=
+          long{slot.lanes} * blocks.back().rounds;
     for (const Value operation : paths_[path].block.operations)
-      --idle[isProduct(values_[operation].op) ? Op::Multiply : values_[operation].op];
+      --idle[isProduct(values_[operation].op) ? Opcode::Multiply : values_[operation].op];
     rate.hasDeadDummies |= !canCancel(std::move(idle));
   }
   std::vector<unsigned> key;

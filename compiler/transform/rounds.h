@@ -6,7 +6,7 @@ namespace atomc::transform {
 
 /// One statement of a pattern: an operation, or a pair of them side by side.
 struct Slot {
-  Op op = Op::Multiply;
+  Opcode op = Opcode::Multiply;
   unsigned lanes = 1;
 
   auto operator<=>(const Slot &) const = default;
@@ -17,8 +17,9 @@ struct Pattern {
   /// Whether `sqr(a)` may become `a * a`.
   bool squaresOnMultiplier = true;
 
-  bool accepts(const Slot &slot, Op op) const {
-    return slot.op == op || (squaresOnMultiplier && slot.op == Op::Multiply && op == Op::Square);
+  bool accepts(const Slot &slot, Opcode op) const {
+    return slot.op == op ||
+           (squaresOnMultiplier && slot.op == Opcode::Multiply && op == Opcode::Square);
   }
 };
 
@@ -60,7 +61,7 @@ public:
   const Transducer &transducer() const { return transducer_; }
   const std::set<unsigned> &cellsOf(unsigned state) const { return live_[state]; }
   /// The most operations of each kind in one step.
-  std::map<Op, unsigned> mostInStep() const;
+  std::map<Opcode, unsigned> mostInStep() const;
 
   struct Rate {
     double roundsPerBit = 0;

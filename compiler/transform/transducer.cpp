@@ -141,18 +141,18 @@ void dropUnusedStarts(Transducer &transducer, const std::vector<std::set<unsigne
 }
 
 Cells tradeProducts(const Cells &cells, Values &values, Identity identity) {
-  const auto square = [&](Value x) { return values.apply(Op::Square, x); };
-  const auto half = [&](Value x) { return values.apply(Op::Halve, x); };
-  const auto minus = [&](Value x, Value y) { return values.apply(Op::Subtract, x, y); };
+  const auto square = [&](Value x) { return values.apply(Opcode::Square, x); };
+  const auto half = [&](Value x) { return values.apply(Opcode::Halve, x); };
+  const auto minus = [&](Value x, Value y) { return values.apply(Opcode::Subtract, x, y); };
   const std::set<Value> computed = values.below(valuesOf(cells));
   const auto isAtHand = [&](Value x) {
     return values.isConstant(x) || computed.contains(square(x));
   };
   return values.rewrite(cells, [&](Value value) {
     const auto [op, x, y] = values[value];
-    if (op != Op::Multiply)
+    if (op != Opcode::Multiply)
       return value;
-    const Value sum = values.apply(Op::Add, x, y);
+    const Value sum = values.apply(Opcode::Add, x, y);
     if (identity == Identity::KnownSquares && (isAtHand(x) || isAtHand(y))) {
       const Value rest = minus(square(sum), square(x));
       return half(minus(rest, square(y)));
@@ -185,7 +185,7 @@ std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const Values 
   for (bool grew = true; std::exchange(grew, false);)
     for (const auto &[state, arc] : arcs)
       for (const Value value : values.below(valuesOf(neededBy(arc))))
-        if (values[value].op == Op::Cell)
+        if (values[value].op == Opcode::Cell)
           grew |= live[state].insert(values[value].left).second;
 
   Numbering<Step> steps;
@@ -214,7 +214,8 @@ void tradeProducts(Transducer &transducer, Values &values, Identity identity) {
 
 void keepConstants(Transducer &transducer, Values &values) {
   const auto keep = [&](Value value) {
-    return values.isConstant(value) && values[value].op != Op::Kept ? values.kept(value) : value;
+    return values.isConstant(value) && values[value].op != Opcode::Kept ? values.kept(value)
+                                                                        : value;
   };
   for (Step &step : transducer.steps) {
     step.outputs = values.rewrite(step.outputs, [&](Value value) {

@@ -11,7 +11,7 @@ namespace atomc::transform {
 /// An index into Values. An operation's is greater than those of its operands.
 using Value = unsigned;
 
-enum class Op {
+enum class Opcode {
   /// What the cell `left` holds.
   Cell,
   /// The constant `left`, computed before the loop and kept in a register of its own.
@@ -29,20 +29,20 @@ enum class Op {
   Invert,
 };
 
-inline bool isBinary(Op op) {
-  return op >= Op::Add && op <= Op::Multiply;
+inline bool isBinary(Opcode op) {
+  return op >= Opcode::Add && op <= Opcode::Multiply;
 }
-inline bool isProduct(Op op) {
-  return op == Op::Multiply || op == Op::Square;
+inline bool isProduct(Opcode op) {
+  return op == Opcode::Multiply || op == Opcode::Square;
 }
 
 struct Term {
-  Op op = Op::Base;
+  Opcode op = Opcode::Base;
   /// An operation of one operand has it on both sides.
   unsigned left = 0;
   unsigned right = 0;
 
-  bool isOperation() const { return op >= Op::Add; }
+  bool isOperation() const { return op >= Opcode::Add; }
   auto operator<=>(const Term &) const = default;
 };
 
@@ -78,13 +78,13 @@ class Values {
 public:
   Term operator[](Value value) const { return terms_.items()[value]; }
 
-  Value cell(unsigned number) { return add({Op::Cell, number}); }
-  Value kept(Value constant) { return add({Op::Kept, constant}); }
-  Value base() { return add({Op::Base}); }
-  Value literal(const mpz_class &number) { return add({Op::Literal, literals_.add(number)}); }
-  Value apply(Op op, Value operand) { return add({op, operand, operand}); }
-  Value apply(Op op, Value left, Value right) {
-    return add({op == Op::Multiply && left == right ? Op::Square : op, left, right});
+  Value cell(unsigned number) { return add({Opcode::Cell, number}); }
+  Value kept(Value constant) { return add({Opcode::Kept, constant}); }
+  Value base() { return add({Opcode::Base}); }
+  Value literal(const mpz_class &number) { return add({Opcode::Literal, literals_.add(number)}); }
+  Value apply(Opcode op, Value operand) { return add({op, operand, operand}); }
+  Value apply(Opcode op, Value left, Value right) {
+    return add({op == Opcode::Multiply && left == right ? Opcode::Square : op, left, right});
   }
 
   const mpz_class &number(Value literal) const { return literals_.items()[(*this)[literal].left]; }
@@ -122,7 +122,7 @@ public:
   Cells compose(const Cells &earlier, const Cells &later) {
     return rewrite(later, [&](Value value) {
       const Term term = (*this)[value];
-      return term.op == Op::Cell && earlier.contains(term.left) ? earlier.at(term.left) : value;
+      return term.op == Opcode::Cell && earlier.contains(term.left) ? earlier.at(term.left) : value;
     });
   }
 
@@ -131,7 +131,7 @@ private:
     const Value value = terms_.add(term);
     if (value == constant_.size())
       constant_.push_back(term.isOperation() ? constant_[term.left] && constant_[term.right]
-                                             : term.op != Op::Cell);
+                                             : term.op != Opcode::Cell);
     return value;
   }
 
