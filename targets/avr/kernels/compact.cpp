@@ -9,7 +9,7 @@ constexpr Reg a = argument2, b = argument3, n = argument4, q = Y;
 /// The products in the column, and those left in a walk: pairs only for long numbers.
 constexpr Reg terms = argument1, termsLeft{16};
 constexpr Reg up{14}, down{12}, lowProduct{10};
-constexpr Reg zero{9};
+constexpr Reg compactZero{9};
 
 class CompactWriter {
 public:
@@ -44,7 +44,7 @@ private:
 
 void CompactWriter::addTo(std::size_t position, const std::vector<Reg> &value) {
   for (std::size_t i = 0; position + i < sum_.size(); ++i)
-    out_(i == 0 ? "add" : "adc", sum_[position + i], i < value.size() ? value[i] : zero);
+    out_(i == 0 ? "add" : "adc", sum_[position + i], i < value.size() ? value[i] : compactZero);
 }
 
 void CompactWriter::addWordProduct() {
@@ -63,7 +63,7 @@ void CompactWriter::addWordProduct() {
     } else {
       out_("add", lowProduct + 1, r0);
       out_("adc", highProduct, r1);
-      out_("adc", highProduct + 1, zero);
+      out_("adc", highProduct + 1, compactZero);
     }
   }
   if (!wide_)
@@ -156,7 +156,7 @@ void CompactWriter::chooseQuotientWord(const Function &walk) {
 void CompactWriter::shiftSum() {
   out_("movw", sum_[0], sum_[2]);
   for (std::size_t i = 2; i < sum_.size(); ++i)
-    out_("mov", sum_[i], i + 2 < sum_.size() ? sum_[i + 2] : zero);
+    out_("mov", sum_[i], i + 2 < sum_.size() ? sum_[i + 2] : compactZero);
 }
 
 Function CompactWriter::writeProduct(const Function &reduceOnce) {
@@ -168,7 +168,7 @@ Function CompactWriter::writeProduct(const Function &reduceOnce) {
   out_.growStack(bytes_, q);
   out_.addToPair(q, 1);
   out_.push({argument1, argument1 + 1});
-  for (const Reg reg : {zero, terms, terms + 1})
+  for (const Reg reg : {compactZero, terms, terms + 1})
     out_("clr", reg);
   for (const Reg reg : sum_)
     out_("clr", reg);

@@ -6,7 +6,7 @@
 namespace atomc::target::avr {
 namespace {
 
-constexpr Reg chunk = heldNumber, counter{25};
+constexpr Reg chunk = heldNumber, passCounter{25};
 
 } // namespace
 
@@ -95,7 +95,7 @@ void Pass::write(Procedure &procedure, int bytes, int chunkBytes) const {
     if (step.address && std::ranges::count(firstUses, step.address->base, &Address::base) == 0)
       firstUses.push_back(*step.address);
   }
-  procedure.sweep(bytes / chunkBytes, chunkBytes, firstUses, counter, [&] {
+  procedure.sweep(bytes / chunkBytes, chunkBytes, firstUses, passCounter, [&] {
     for (const Step &step : steps_)
       writeStep(procedure, step, chunkBytes, looped);
   });
