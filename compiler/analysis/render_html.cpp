@@ -61,17 +61,27 @@ std::string tableHtml(const Table &table, bool hasHeadings, const std::string &k
   return element("div", element("table", html, kind), "wide");
 }
 
+/// A label with each part of a list on a line of its own, which keeps the picture narrow.
+std::string stacked(const std::string &list) {
+  std::vector<std::string> lines;
+  for (const llvm::StringRef part : llvm::split(list, ", "))
+    lines.push_back(llvm::DOT::EscapeString(part.str()));
+  return llvm::join(lines, "\\n");
+}
+
 std::string dotSource(const Diagram &diagram) {
-  std::string dot = "digraph states { rankdir=LR; node [shape=box, style=rounded, "
-                    "fontname=Helvetica, fontsize=11]; edge [fontname=Helvetica, fontsize=10];\n";
+  std::string dot =
+      "digraph states { rankdir=" + std::string(diagram.states.size() > 4 ? "TB" : "LR") +
+      "; node [shape=box, style=rounded, "
+      "fontname=Helvetica, fontsize=11]; edge [fontname=Helvetica, fontsize=10];\n";
   for (const auto &[number, state] : llvm::enumerate(diagram.states))
     dot += 's' + std::to_string(number) + " [label=\"s" + std::to_string(number) + "\\n" +
-           llvm::DOT::EscapeString(state.name) + "\"];\n";
+           stacked(state.name) + "\"];\n";
   std::map<std::pair<unsigned, unsigned>, std::vector<std::string>> labels;
   for (const RowView &row : diagram.rows)
     for (const RowView::Move &move : row.moves)
-      labels[{move.from, move.to}].push_back(
-          llvm::DOT::EscapeString((move.bits.empty() ? "" : move.bits + ": ") + row.name));
+      labels[{move.from, move.to}].push_back((move.bits.empty() ? "" : stacked(move.bits) + ": ") +
+                                             stacked(row.name));
   for (const auto &[ends, lines] : labels)
     dot += 's' + std::to_string(ends.first) + " -> s" + std::to_string(ends.second) + " [label=\"" +
            (lines.size() > 4 ? std::to_string(lines.size()) + " cases" : llvm::join(lines, "\\n")) +
