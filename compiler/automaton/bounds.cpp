@@ -13,9 +13,7 @@ Affine atArrival(const Affine &form, const std::vector<Affine> &arrival) {
 
 } // namespace
 
-bool Bounds::absorb(const std::vector<Affine> &directions, const Polyhedron &region,
-                    const Polyhedron &tested, const std::vector<Affine> &arrival,
-                    RangeCache &ranges) {
+bool Bounds::absorb(const std::vector<Affine> &directions, const WayIn &way, RangeCache &ranges) {
   const bool first = !limits_;
   if (first) {
     limits_.emplace();
@@ -25,14 +23,17 @@ bool Bounds::absorb(const std::vector<Affine> &directions, const Polyhedron &reg
   bool changed = first;
   std::vector<Limit> kept;
   for (Limit &limit : *limits_) {
-    const Affine slack = atArrival(limit.constraint, arrival);
-    const std::optional<Interval> range = ranges.range(region, slack);
+    const Affine slack = atArrival(limit.constraint, way.arrival);
+    const std::optional<Interval> range = ranges.range(way.region, slack);
     std::optional<Whole> least = range ? range->low : Whole(0);
     const bool moves = !least || first || *least < 0;
     changed |= moves;
     limit.moves += moves;
+    // A state that shifts its own bound will do so again, unless a test stops it.
+    if (moves && way.fromItself && (slack - limit.constraint).isConstant())
+      limit.moves = std::max(limit.moves, maxMoves + 1);
     if (moves && least && limit.moves > movesBeforeJump) {
-      const std::optional<Interval> furthest = ranges.range(tested, slack);
+      const std::optional<Interval> furthest = ranges.range(way.tested, slack);
       if (furthest && furthest->low && limit.moves <= 2 * maxMoves)
         least = std::min(*least, *furthest->low);
       else if (limit.moves > maxMoves)

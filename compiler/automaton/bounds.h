@@ -8,11 +8,18 @@ namespace atomc::automaton {
 /// every way into the state, and gives up a bound that keeps moving.
 class Bounds {
 public:
-  /// Takes in the points `arrival` of a non-empty `region`: one form for each of the state's
-  /// symbols. A bound that keeps moving jumps to where `tested`, which holds the region,
-  /// would stop it. Returns whether anything changed.
-  bool absorb(const std::vector<Affine> &directions, const Polyhedron &region,
-              const Polyhedron &tested, const std::vector<Affine> &arrival, RangeCache &ranges);
+  struct WayIn {
+    /// Not empty.
+    Polyhedron region;
+    /// One form over the region for each of the state's symbols.
+    std::vector<Affine> arrival;
+    /// Holds the region. A bound that keeps moving jumps to where this would stop it.
+    Polyhedron tested;
+    bool fromItself = false;
+  };
+
+  /// Returns whether anything changed.
+  bool absorb(const std::vector<Affine> &directions, const WayIn &way, RangeCache &ranges);
 
   Polyhedron region() const;
 

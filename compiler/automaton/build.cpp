@@ -42,7 +42,8 @@ private:
     const auto [entry, isNew] = ids_.try_emplace(control, automaton_.states.size());
     if (!isNew)
       return entry->second;
-    if (ids_.size() > maxStates)
+    controlSize_ += control.offsets.size();
+    if (ids_.size() > maxStates || controlSize_ > maxTapeNodes)
       untieBusiestCell();
     const State &state = automaton_.states.emplace_back(makeState(layout_, control));
     if (!state.isEntry() && !automaton_.directions.contains(control.step))
@@ -59,7 +60,7 @@ private:
     const auto busiest = std::ranges::max_element(
         offsetsSeen_, {}, [](const auto &entry) { return entry.second.size(); });
     if (busiest == offsetsSeen_.end() || busiest->second.size() < 16)
-      throw GaveUp("it has more than " + std::to_string(maxStates) + " control states");
+      throw GaveUp("it has too many control states");
     untie(busiest->first);
   }
 
@@ -93,8 +94,10 @@ private:
     for (const Transition &transition : state.transitions)
       if (transition.target) {
         State &target = automaton_.states[*transition.target];
-        if (target.bounds.absorb(automaton_.directions.at(target.control.step), transition.guard,
-                                 transition.tested, transition.arrival, ranges_))
+        if (target.bounds.absorb(
+                automaton_.directions.at(target.control.step),
+                {transition.guard, transition.arrival, transition.tested, &target == &state},
+                ranges_))
           enqueue(*transition.target);
       }
   }
@@ -218,6 +221,7 @@ private:
   std::set<StateId> isWaiting_;
   std::map<unsigned, std::set<Whole>> offsetsSeen_;
   std::size_t tapeNodes_ = 0;
+  std::size_t controlSize_ = 0;
 };
 
 } // namespace

@@ -9,6 +9,7 @@ namespace atomc::automaton {
 namespace {
 
 constexpr long maxDenominator = 64;
+constexpr std::size_t maxCursorParts = 32;
 constexpr std::size_t maxControlValues = 600;
 
 /// Small numbers, and those by which the schedule scales its integers.
@@ -34,10 +35,11 @@ public:
       : cells_(step.liveIntegers), samples_(samples), denominators_(denominators),
         lengths_(column([](const Visit &visit) { return visit.k; })) {}
 
-  void guess(Layout &layout, CutLayout &cut) {
+  void guess(Layout &layout, CutLayout &cut, const Deadline &deadline) {
     symbols_.emplace_back(lengthQuantity, lengths_);
     std::vector<std::size_t> growing;
     for (std::size_t slot = 0; slot < cells_.size(); ++slot) {
+      deadline.enforce();
       if (growsWithLength(values(slot)) || distinctValues(slot) > maxControlValues)
         growing.push_back(slot);
       else
@@ -47,8 +49,10 @@ public:
     std::ranges::sort(growing, {}, [&](std::size_t slot) {
       return std::pair(values(slot).max() - values(slot).min(), slot);
     });
-    for (const std::size_t slot : growing)
+    for (const std::size_t slot : growing) {
+      deadline.enforce();
       placeCounter(layout, cut, slot);
+    }
     findHead(layout, cut);
   }
 
@@ -82,7 +86,8 @@ private:
 
   void tie(CutLayout &cut, std::size_t slot, const Ratio &ratio) {
     cut.tied[cells_[slot]] = ratio;
-    if (ratio.numerator.isConstant())
+    if (ratio.numerator.isConstant() && control_.size() < maxCursorParts &&
+        values(slot).min() < values(slot).max())
       control_.emplace_back(quantityOf(cells_[slot]), values(slot));
   }
 
@@ -178,10 +183,9 @@ Layout guessLayout(const eval::Flow &flow, const Deadline &deadline) {
     const eval::Step &step = flow.steps()[at];
     if (step.kind != eval::Step::Kind::Cut)
       continue;
-    deadline.enforce();
     CutLayout &cut = layout.cuts[at];
     if (const auto seen = samples.find(at); seen != samples.end())
-      CutGuesser(step, seen->second, denominators).guess(layout, cut);
+      CutGuesser(step, seen->second, denominators).guess(layout, cut, deadline);
     else
       cut = inherit(step, outermost[step.outermostLoop]);
     if (step.stmt == step.outermostLoop)

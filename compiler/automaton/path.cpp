@@ -25,6 +25,10 @@ Interval Path::estimate(const Affine &form) {
 std::optional<bool> Path::settled(const Affine &form) {
   if (form.isConstant())
     return form.constant >= 0;
+  if (region_.states(form)) {
+    tested_.add(form);
+    return true;
+  }
   const Interval range = estimate(form);
   if (range.low && *range.low >= 0) {
     conclude({form});
@@ -52,7 +56,7 @@ std::optional<Whole> Path::enumerate(const Affine &form, unsigned maxValues) {
   if (!range.holdsAtMost(maxValues))
     return std::nullopt;
   conclude({form - *range.low, *range.high - form});
-  const Whole value =
+  Whole value =
       *range.low + choices_.choose(static_cast<std::int64_t>(*range.high - *range.low) + 1);
   assume(form - value);
   assume(value - form);
@@ -79,7 +83,10 @@ const Path::KnownBit *Path::findBit(const Affine &index) const {
 }
 
 bool Path::isOutside(const Affine &index) {
-  return settled(index) == false || settled(length_ - 1 - index) == false;
+  const auto isNegative = [&](const Affine &form) {
+    return !region_.states(form) && settled(form) == false;
+  };
+  return isNegative(index) || isNegative(length_ - 1 - index);
 }
 
 bool Path::bit(const Affine &index) {

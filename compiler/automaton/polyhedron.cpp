@@ -38,6 +38,15 @@ void Polyhedron::addBounds(const Affine &form, const Interval &bounds) {
     add(*bounds.high - form);
 }
 
+bool Polyhedron::states(const Affine &form) const {
+  if (form.isConstant())
+    return form.constant >= 0;
+  const Affine tight = divideDown(form, content(form));
+  return std::ranges::any_of(constraints_, [&](const Affine &constraint) {
+    return constraint.terms == tight.terms && constraint.constant <= tight.constant;
+  });
+}
+
 bool Polyhedron::hasFalseConstraint() const {
   return !constraints_.empty() && constraints_.front().isConstant();
 }

@@ -11,6 +11,9 @@ namespace {
 /// A loop that starts to read this far from where the last one stopped begins another pass.
 constexpr long maxGapInPass = 24;
 
+/// Bounds the memory that the samples take.
+constexpr std::size_t maxValuesInRun = 200000;
+
 struct Read {
   long index;
   const ir::Expr *site;
@@ -33,7 +36,8 @@ struct Recording : eval::Observer {
       reads.push_back({index, &site, loop->second});
   }
   void onCut(const eval::Snapshot<mpz_class> &state, const eval::Tape & /*tape*/) override {
-    if (stops.size() >= 64 * std::size_t{k})
+    const std::size_t cells = flow.steps()[state.step].liveIntegers.size();
+    if (stops.size() >= 64 * std::size_t{k} || stops.size() * cells > maxValuesInRun)
       return;
     stops.push_back({state.step, reads.size(), {}});
     for (const unsigned cell : flow.steps()[state.step].liveIntegers)
@@ -111,7 +115,7 @@ std::vector<unsigned> specialLengths(const ir::Schedule &schedule) {
 }
 
 mpz_class sampleExponent(unsigned run, unsigned k, gmp_randclass &random) {
-  const mpz_class ones = (mpz_class(1) << k) - 1;
+  mpz_class ones = (mpz_class(1) << k) - 1;
   switch (run % 6) {
   case 1:
     return ones;

@@ -17,7 +17,7 @@ template <class Number> struct Linear {
   Number constant{0};
 
   Linear() = default;
-  Linear(Number value) : constant(std::move(value)) {}
+  Linear(const Number &value) : constant(value) {}
   Linear(int value) : constant(value) {}
   static Linear variable(unsigned id) {
     Linear form;

@@ -31,6 +31,7 @@ Logarithm cover(const Logarithm &a, const Logarithm &b) {
 
 std::map<eval::NodeId, std::optional<Sum>> Identities::neededNodes() const {
   std::vector<eval::NodeId> waiting;
+  waiting.reserve(values_.size() + 2 * pairs_.size());
   for (const auto &[node, value] : values_)
     waiting.push_back(node);
   for (const auto &[a, b] : pairs_)
@@ -39,7 +40,10 @@ std::map<eval::NodeId, std::optional<Sum>> Identities::neededNodes() const {
   while (!waiting.empty()) {
     const eval::NodeId id = waiting.back();
     waiting.pop_back();
-    if (!needed.contains(id) && !(needed[id] = leaves_(id)))
+    if (needed.contains(id))
+      continue;
+    needed[id] = leaves_(id);
+    if (!needed[id])
       waiting.insert(waiting.end(), {tape_.nodes[id].left.node, tape_.nodes[id].right.node});
   }
   return needed;

@@ -146,8 +146,8 @@ private:
       lemmas->insert(pairs_.at(key).coverage(region, arrival));
       return;
     }
-    if (pairs_[key].absorb(differences(automaton_.states[key.first].control.step), region, {},
-                           arrival, ranges_))
+    if (pairs_[key].absorb(differences(automaton_.states[key.first].control.step),
+                           {region, arrival}, ranges_))
       waiting_.insert(key);
     if (pairs_.size() > maxPairs)
       throw GaveUp("two runs have too many pairs of states");

@@ -76,8 +76,8 @@ TEST_P(PlantedBug, BoundsThatLeaveRunsOut) {
   automaton::State &state = automaton.states.back();
   automaton::RangeCache ranges;
   state.bounds = {};
-  state.bounds.absorb(automaton.directions.at(state.control.step), {}, {},
-                      std::vector<Affine>(state.symbolCount(), 1), ranges);
+  state.bounds.absorb(automaton.directions.at(state.control.step),
+                      {.arrival = std::vector<Affine>(state.symbolCount(), 1)}, ranges);
   EXPECT_FALSE(isAccepted(invariants));
 }
 
