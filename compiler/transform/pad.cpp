@@ -3,7 +3,9 @@
 #include "analysis/rounds.h"
 #include "analysis/steady.h"
 #include "eval/valid_exponent.h"
+#include "ir/operators.h"
 #include "ir/secrecy.h"
+#include "ir/walk.h"
 #include "support/limits.h"
 #include "verify/verify.h"
 
@@ -16,6 +18,7 @@ using ir::Stmt;
 
 /// The worst case settles into its slope within a few bits. The verifier catches one that does not.
 constexpr unsigned sampledLengths = 24;
+constexpr unsigned longestSampled = 8192;
 
 /// At most `slope * k + offset` rounds, rounded down.
 struct Bound {
@@ -27,15 +30,22 @@ Bound worstCase(const automaton::Automaton &automaton, const Stmt &loop, const D
   const mpq_class slope = analysis::mostRoundsPerBit(automaton, loop, deadline);
   std::vector<unsigned> lengths;
   // Without a slope the loop never sees a long exponent, and the longest one counts.
-  const unsigned longest = slope == 0 ? 8192 : limits::exponentBits;
+  const unsigned longest = slope == 0 ? longestSampled : limits::exponentBits;
   for (unsigned k = 1; k <= longest && (slope == 0 || lengths.size() < sampledLengths); ++k) {
-    deadline.enforce();
-    if (!eval::findValidExponent(automaton.flow->schedule(), k))
+    if (!eval::findValidExponent(automaton.flow->schedule(), k, 0, deadline))
       continue;
     if (lengths.size() == sampledLengths)
       lengths.pop_back();
     lengths.push_back(k);
   }
+  // The schedule may change its ways at a length that it compares something with.
+  ir::forEachExpr(automaton.flow->schedule().body, [&](const Expr &expr) {
+    for (const Expr &side : expr.operands)
+      if (ir::isComparison(expr.op) && side.op == Op::Constant && side.value >= sampledLengths &&
+          side.value <= longestSampled)
+        for (const unsigned beyond : {0, 1, 2})
+          lengths.push_back(side.value.get_ui() + beyond);
+  });
   std::optional<mpq_class> offset;
   for (const unsigned k : lengths)
     if (const auto rounds = analysis::countRounds(automaton, k, &loop, deadline)) {
@@ -107,16 +117,16 @@ private:
   }
 
   /// The places of one parallel assignment must still differ, so each falls back on its own lane.
-  void guardOperands(Expr &expr, unsigned lane = 0) const {
+  void guardOperands(Expr &expr, std::optional<unsigned> lane = std::nullopt) const {
     for (Expr &operand : expr.operands)
       guardOperands(operand);
     const auto guard = [&](Expr &operand, unsigned harmless) {
-      if (operand.op != Op::Constant)
+      if (operand.op != Op::Constant || lane)
         onlyIfLive(operand, constant(harmless));
     };
     if (expr.op == Op::Load)
       for (Expr &index : expr.operands)
-        guard(index, lane % schedule_.variables[expr.variable].dimensions.front());
+        guard(index, lane.value_or(0) % schedule_.variables[expr.variable].dimensions.front());
     else if (expr.op == Op::Divide || expr.op == Op::Modulo || expr.op == Op::ShiftLeft ||
              expr.op == Op::ShiftRight)
       guard(expr.operands[1], 1);
@@ -126,7 +136,8 @@ private:
     for (Stmt &stmt : block) {
       if (guardsOperands_) {
         for (unsigned lane = 0; lane < stmt.places.size(); ++lane)
-          guardOperands(stmt.places[lane], lane);
+          guardOperands(stmt.places[lane],
+                        stmt.places.size() > 1 ? std::optional(lane) : std::nullopt);
         for (Expr &value : stmt.values)
           guardOperands(value);
       }
@@ -190,10 +201,9 @@ ir::Schedule padWith(const ir::Schedule &schedule, const Bounds &bounds, bool gu
   return padded;
 }
 
-bool mayBeUnsafe(const ir::Schedule &schedule, const Deadline &deadline) {
-  const eval::Flow flow(schedule);
-  return std::ranges::any_of(automaton::buildAutomaton(flow, deadline).states,
-                             [](const automaton::State &state) { return !state.hazards.empty(); });
+verify::Report checkResult(ir::Schedule schedule, double timeoutSeconds) {
+  schedule.resists.clear();
+  return verify::verifySchedule(schedule, {timeoutSeconds});
 }
 
 } // namespace
@@ -201,27 +211,34 @@ bool mayBeUnsafe(const ir::Schedule &schedule, const Deadline &deadline) {
 ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds) {
   Bounds bounds;
   findSecretLoops(schedule.body, ir::Secrecy(schedule, ir::Secrecy::Flow::DataAndControl), bounds);
+  if (bounds.empty())
+    return padWith(schedule, bounds, false);
+
   const Deadline deadline(timeoutSeconds);
+  std::string obstacle = "the padded schedule is not proved correct";
   try {
-    if (bounds.empty())
-      return padWith(schedule, bounds, false);
     const eval::Flow flow(schedule);
     const automaton::Automaton automaton = automaton::buildAutomaton(flow, deadline);
     for (auto &[loop, bound] : bounds)
       bound = worstCase(automaton, *loop, deadline);
     // Guards cost code, and most patterns stay in range without them.
-    ir::Schedule padded = padWith(schedule, bounds, false);
-    return mayBeUnsafe(padded, deadline) ? padWith(schedule, bounds, true) : padded;
+    for (const bool guardsOperands : {false, true}) {
+      ir::Schedule padded = padWith(schedule, bounds, guardsOperands);
+      if (checkResult(padded, deadline.secondsLeft()).proves(ir::Property::Correct))
+        return padded;
+      deadline.enforce();
+    }
   } catch (const GaveUp &reason) {
-    const verify::Outcome safe =
-        verify::verifySchedule(schedule, {timeoutSeconds}).outcomes.front();
-    if (safe.verdict == verify::Verdict::Refuted)
-      throw Error(safe.explanation, ExitStatus::Failed);
-    throw Error({bounds.begin()->first->values[0].where,
-                 std::string("--pad found no worst case for this loop: ") + reason.what(),
-                 "leave out --pad, or give the loop a public count yourself"},
-                ExitStatus::Unknown);
+    obstacle = reason.what();
   }
+
+  // Whose fault it is: the author's, or the padding's.
+  for (const verify::Outcome &outcome : checkResult(schedule, timeoutSeconds / 4).outcomes)
+    if (outcome.property != ir::Property::Uniform && outcome.verdict == verify::Verdict::Refuted)
+      throw Error(outcome.explanation, ExitStatus::Failed);
+  throw Error({bounds.begin()->first->values[0].where, "--pad cannot pad this loop: " + obstacle,
+               "leave out --pad, or give the loop a public count yourself"},
+              ExitStatus::Unknown);
 }
 
 } // namespace atomc::transform

@@ -6,7 +6,8 @@ namespace atomc::transform {
 
 /// Makes each atomic loop that ends on a secret run its worst-case number of rounds, and drops
 /// `leaks rounds`. The extra rounds perform the pattern and store nothing. The result is not
-/// trusted: it must be verified like any schedule. Throws Error if no worst case is found.
+/// trusted: it must be verified like any schedule. Throws Error if no padding is
+/// found that keeps it correct.
 ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds);
 
 } // namespace atomc::transform
