@@ -61,7 +61,7 @@ private:
     if (coordinate < Ghost::GhostCount)
       return coordinate == Ghost::Passed ? passed_ : weight_;
     const unsigned cell = coordinate - Ghost::GhostCount;
-    const std::string name = flow_.cellName(ir::Type::Element, cell);
+    std::string name = flow_.cellName(ir::Type::Element, cell);
     const auto shape = invariant.registers.find(cell);
     if (shape == invariant.registers.end() || shape->second.coefficient() == 1)
       return name;

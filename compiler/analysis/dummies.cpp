@@ -90,6 +90,7 @@ private:
                              std::optional<eval::NodeId> origin) const {
     const eval::Tape &tape = transition.tape;
     std::vector<bool> carries;
+    carries.reserve(tape.nodes.size());
     for (const eval::Node &node : tape.nodes)
       carries.push_back(node.isOperation()
                             ? carries.size() == origin || carries[node.left.node] ||

@@ -98,7 +98,8 @@ struct Automaton {
   std::string describeBit(const Head &head, const Whole &offset, bool value) const;
 };
 
-/// Throws GaveUp if the schedule has too many control states.
-Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline);
+/// Throws GaveUp if the schedule has too many control states. With `passedBits`, states also differ
+/// by that many of the bits behind the cursor, which no integer need remember.
+Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline, int passedBits = 0);
 
 } // namespace atomc::automaton

@@ -196,15 +196,17 @@ private:
     return static_cast<std::int64_t>(gap.constant);
   }
 
-  static std::map<int, bool> windowAt(const Position &position, Path &path, LayoutRefiner &refiner,
-                                      bool fromEntry) {
+  std::map<int, bool> windowAt(const Position &position, Path &path, LayoutRefiner &refiner,
+                               bool fromEntry) const {
     std::map<int, bool> window;
     for (const Path::KnownBit &bit : path.bits()) {
       const std::optional<Whole> offset = path.enumerate(bit.index - position.cursor, 1);
       if (!offset || abs(*offset) > maxWindowReach) {
         if (fromEntry && bit.chosen)
           refiner.onForgottenBit(bit.index);
-      } else if ((*offset < 0) == (position.head.direction == Direction::LeftToRight)) {
+      } else if (position.head.direction == Direction::LeftToRight
+                     ? *offset < layout_.passedBits
+                     : *offset >= -layout_.passedBits) {
         window[static_cast<std::int64_t>(*offset)] = bit.value;
       }
     }
@@ -226,8 +228,9 @@ private:
 
 } // namespace
 
-Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline) {
+Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline, int passedBits) {
   Layout layout = guessLayout(flow, deadline);
+  layout.passedBits = passedBits;
   RangeCache ranges;
   for (unsigned attempt = 0; attempt < maxRefinements; ++attempt) {
     try {

@@ -56,6 +56,8 @@ struct Layout {
   std::set<Affine> predicates;
   /// Indices, in terms of k, of the bits that every control state remembers.
   std::vector<Ratio> pins;
+  /// How many of the bits just passed a control state remembers.
+  int passedBits = 0;
 
   Whole modulusOf(unsigned quantity) const;
   /// Makes a tied cell a symbol at every Cut.

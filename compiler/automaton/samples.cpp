@@ -71,7 +71,7 @@ std::map<const ir::Expr *, const ir::Stmt *> findReadSites(const eval::Flow &flo
 }
 
 /// Lengths that `requires` allows, as near as can be to some short ones and some long ones.
-std::vector<unsigned> chooseLengths(const ir::Schedule &schedule) {
+std::vector<unsigned> chooseLengths(const ir::Schedule &schedule, const Deadline &deadline) {
   std::set<unsigned> candidates;
   for (unsigned k = 1; k <= 512; ++k)
     candidates.insert(k);
@@ -83,7 +83,8 @@ std::vector<unsigned> chooseLengths(const ir::Schedule &schedule) {
           candidates.insert(
               {unsigned(factor * expr.value.get_ui()), unsigned(factor * expr.value.get_ui() + 1)});
     });
-  std::erase_if(candidates, [&](unsigned k) { return !eval::findValidExponent(schedule, k); });
+  std::erase_if(candidates,
+                [&](unsigned k) { return !eval::findValidExponent(schedule, k, 0, deadline); });
   if (candidates.empty())
     return {};
 
@@ -97,7 +98,7 @@ std::vector<unsigned> chooseLengths(const ir::Schedule &schedule) {
 }
 
 /// Lengths around the schedule's constants, for the loops that only some lengths reach.
-std::vector<unsigned> specialLengths(const ir::Schedule &schedule) {
+std::vector<unsigned> specialLengths(const ir::Schedule &schedule, const Deadline &deadline) {
   constexpr std::size_t maxLengths = 48;
   std::set<unsigned> lengths{1, 2, 3, 4, 5, 6, 7, 8};
   ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
@@ -110,7 +111,8 @@ std::vector<unsigned> specialLengths(const ir::Schedule &schedule) {
         lengths.insert({limit - 1, limit, limit + 1, limit + 2, 3 * limit});
       }
   });
-  std::erase_if(lengths, [&](unsigned k) { return !eval::findValidExponent(schedule, k); });
+  std::erase_if(lengths,
+                [&](unsigned k) { return !eval::findValidExponent(schedule, k, 0, deadline); });
   return {lengths.begin(), lengths.end()};
 }
 
@@ -206,11 +208,12 @@ std::map<unsigned, CutSamples> sampleCuts(const eval::Flow &flow, const Deadline
   const auto record = [&](const std::vector<unsigned> &lengths) {
     for (const unsigned k : lengths) {
       const mpz_class wanted = sampleExponent(recordings.size(), k, random);
-      const mpz_class exponent = eval::findValidExponent(flow.schedule(), k, wanted).value_or(0);
+      const mpz_class exponent =
+          eval::findValidExponent(flow.schedule(), k, wanted, deadline).value_or(0);
       eval::run(flow, {k, exponent}, deadline, &recordings.emplace_back(flow, sites, k));
     }
   };
-  record(chooseLengths(flow.schedule()));
+  record(chooseLengths(flow.schedule(), deadline));
   const std::size_t ordinaryRuns = recordings.size();
   std::set<unsigned> reached;
   for (const Recording &recording : recordings)
@@ -218,7 +221,7 @@ std::map<unsigned, CutSamples> sampleCuts(const eval::Flow &flow, const Deadline
       reached.insert(stop.step);
   if (std::ranges::count(flow.steps(), eval::Step::Kind::Cut, &eval::Step::kind) >
       std::ssize(reached))
-    record(specialLengths(flow.schedule()));
+    record(specialLengths(flow.schedule(), deadline));
   dropFixedReads(recordings);
   const auto sweeps = findSweeps(recordings);
 

@@ -60,12 +60,12 @@ Affine SymbolicIntegers::binary(ir::Op op, const Affine &left, const Affine &rig
     return toWhole(eval::applyChecked(op, toMpz(left.constant), toMpz(right.constant), where));
   switch (op) {
   case ir::Op::Multiply:
-    return multiply(left, right);
+    return unlessHuge(multiply(left, right));
   case ir::Op::Divide:
   case ir::Op::Modulo:
   case ir::Op::ShiftLeft:
   case ir::Op::ShiftRight:
-    return divideOrShift(op, left, right, where);
+    return unlessHuge(divideOrShift(op, left, right, where));
   case ir::Op::BitAnd:
     return bitAnd(left, right);
   case ir::Op::BitOr:
@@ -98,6 +98,13 @@ bool SymbolicIntegers::compare(ir::Op op, const Affine &difference) {
   default:
     throw std::logic_error("not a comparison");
   }
+}
+
+/// Coefficients that grow with every step would make each one slower than the last.
+Affine SymbolicIntegers::unlessHuge(Affine form) {
+  static const Whole huge = toWhole(mpz_class(1) << 256);
+  const auto isHuge = [](const Affine::Term &term) { return abs(term.second) > huge; };
+  return std::ranges::any_of(form.terms, isHuge) ? path_.freshSymbol() : std::move(form);
 }
 
 Affine SymbolicIntegers::multiply(const Affine &left, const Affine &right) {

@@ -36,6 +36,7 @@ public:
 private:
   bool atLeastZero(const Affine &form);
   bool compare(ir::Op op, const Affine &difference);
+  Affine unlessHuge(Affine form);
   Affine multiply(const Affine &left, const Affine &right);
   Affine quotient(const Affine &dividend, const Whole &divisor);
   Affine divideOrShift(ir::Op op, const Affine &left, const Affine &right, SourceRange where);

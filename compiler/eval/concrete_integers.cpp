@@ -22,7 +22,7 @@ unsigned checkIndex(const mpz_class &index, unsigned size, SourceRange where) {
 }
 
 void ConcreteIntegers::enter(const Step & /*step*/) {
-  // The tape grows with every step, so this bounds memory too.
+
   constexpr unsigned maxSteps = 1 << 21;
   if (++steps_ > maxSteps)
     throw GaveUp("a run takes more than " + std::to_string(maxSteps) + " steps");

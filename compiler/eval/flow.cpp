@@ -2,6 +2,7 @@
 
 #include "eval/liveness.h"
 #include "ir/walk.h"
+#include "support/diagnostic.h"
 
 #include <optional>
 
@@ -13,6 +14,7 @@ using Kind = ir::Stmt::Kind;
 /// Each bit that a transition reads doubles the number of transitions.
 constexpr unsigned maxUnrolledBits = 8;
 constexpr unsigned maxUnrolledTrips = 1 << 16;
+constexpr std::size_t maxCells = 1 << 20;
 
 std::optional<mpz_class> constantTrips(const ir::Stmt &stmt) {
   if (stmt.kind != Kind::For || stmt.values[0].op != ir::Op::Constant ||
@@ -42,6 +44,10 @@ Flow::Flow(const ir::Schedule &schedule) : schedule_(schedule) {
   for (ir::VariableId id = 0; id < schedule.variables.size(); ++id) {
     const ir::Variable &variable = schedule.variables[id];
     auto &cells = variable.type() == ir::Type::Integer ? integerOwners_ : registerOwners_;
+    if (cells.size() > maxCells)
+      throw Error(variable.where,
+                  "the arrays have more than " + std::to_string(maxCells) + " elements in all",
+                  "use fewer or smaller arrays");
     firstCell_.push_back(cells.size());
     if (variable.kind == ir::Variable::Kind::LoopCounter)
       cells.insert(cells.end(), 2, id);

@@ -2,6 +2,7 @@
 
 #include "eval/flow.h"
 #include "eval/tape.h"
+#include "support/deadline.h"
 
 #include <string>
 
@@ -286,6 +287,10 @@ private:
   }
 
   Operand record(const Node &node) {
+    // One step can record a whole array, so counting steps does not bound the memory.
+    constexpr std::size_t maxNodes = 1 << 21;
+    if (tape_.nodes.size() >= maxNodes)
+      throw GaveUp("a run performs more than " + std::to_string(maxNodes) + " operations");
     tape_.nodes.push_back(node);
     return {static_cast<NodeId>(tape_.nodes.size() - 1), std::nullopt};
   }

@@ -5,11 +5,11 @@ namespace {
 
 /// A value for each node that no schedule's arithmetic relates to another.
 mpz_class unrelated(NodeId id) {
-  mpz_class value;
-  const mpz_class seed = mpz_class(id) + 0x9e3779b9U;
-  const mpz_class prime = (mpz_class(1) << 89) - 1;
-  mpz_powm_ui(value.get_mpz_t(), seed.get_mpz_t(), 0x5bd1e995, prime.get_mpz_t());
-  return value;
+  // The finaliser of Steele, Lea and Flood's SplitMix64.
+  std::uint64_t mixed = (id + 1ULL) * 0x9e3779b97f4a7c15;
+  mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
+  mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
+  return static_cast<unsigned long>(mixed ^ mixed >> 31);
 }
 
 } // namespace

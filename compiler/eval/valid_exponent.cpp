@@ -8,7 +8,7 @@
 namespace atomc::eval {
 
 std::optional<mpz_class> findValidExponent(const ir::Schedule &schedule, unsigned k,
-                                           const mpz_class &preferred) {
+                                           const mpz_class &preferred, const Deadline &deadline) {
   if (schedule.requirements.empty())
     return preferred;
   const Flow flow(schedule);
@@ -16,6 +16,7 @@ std::optional<mpz_class> findValidExponent(const ir::Schedule &schedule, unsigne
   unsigned tries = 0;
   Choices choices;
   do {
+    deadline.enforce();
     mpz_class exponent = preferred;
     std::set<unsigned> chosen;
     const auto readBit = [&](unsigned index, const ir::Expr &) {

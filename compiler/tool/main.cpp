@@ -1,3 +1,4 @@
+#include "support/deadline.h"
 #include "support/version.h"
 #include "tool/atomize_command.h"
 #include "tool/audit_command.h"
@@ -53,5 +54,11 @@ int main(int argc, char **argv) {
   } catch (const atomc::Error &error) {
     llvm::errs() << error.what();
     return static_cast<int>(error.status());
+  } catch (const std::bad_alloc &) {
+    atomc::report({.message = "out of memory", .hint = "try a smaller schedule or size"});
+    return static_cast<int>(atomc::ExitStatus::BadInput);
+  } catch (const atomc::GaveUp &reason) {
+    atomc::report({.message = std::string("gave up: ") + reason.what()});
+    return static_cast<int>(atomc::ExitStatus::Unknown);
   }
 }

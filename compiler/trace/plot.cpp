@@ -117,7 +117,7 @@ private:
   Range range_;
 };
 
-std::string nameOf(const Label &label) {
+std::string captionOf(const Label &label) {
   if (label.value == Label::none)
     return "no bit";
   return "bit " + std::to_string(label.bit) + ": " + std::to_string(label.value);
@@ -150,7 +150,7 @@ void drawTrace(Page &page, const Trace &trace) {
       return static_cast<double>(sample - rows[i].front().stretch.begin) * scale;
     };
     for (const Round &round : rows[i])
-      page.piece(x(round.stretch.begin), x(round.stretch.end), nameOf(round.label));
+      page.piece(x(round.stretch.begin), x(round.stretch.end), captionOf(round.label));
     page.curve("power", curves[i]);
   }
 }

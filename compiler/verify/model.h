@@ -10,7 +10,9 @@ namespace atomc::verify {
 /// which throws GaveUp, then and later, if that fails.
 class Model {
 public:
-  Model(const eval::Flow &flow, Prover &prover) : flow_(flow), prover_(prover) {}
+  /// `passedBits` is as for buildAutomaton.
+  Model(const eval::Flow &flow, Prover &prover, int passedBits = 0)
+      : flow_(flow), prover_(prover), passedBits_(passedBits) {}
 
   const ir::Schedule &schedule() const { return flow_.schedule(); }
   Prover &prover() const { return prover_; }
@@ -33,6 +35,7 @@ private:
 
   const eval::Flow &flow_;
   Prover &prover_;
+  int passedBits_;
   std::optional<automaton::Automaton> automaton_;
   Invariants invariants_;
   Once makeAutomaton_;

@@ -89,7 +89,7 @@ void Refuter::search(const std::function<bool(const InputSink &)> &offer, bool s
   const auto sink = [&](eval::Input input) {
     if (!shortestFirst)
       input.exponent =
-          eval::findValidExponent(flow_.schedule(), input.k, input.exponent).value_or(0);
+          eval::findValidExponent(flow_.schedule(), input.k, input.exponent, deadline).value_or(0);
     deadline.enforce();
     const Trial latest = trial(input, deadline);
     for (const Property property : std::set(open_)) {

@@ -31,10 +31,13 @@ public:
     refuter_.search(
         [](const InputSink &sink) { return offerAllInputs(1, firstSearchLength, sink); }, true,
         searchEffort / 10, deadline_.share(0.2));
-    for (const Property property : claims())
-      if (!refuter_.found().contains(property))
-        tryToProve(property);
+    proveWhatIsOpen(model_);
     searchFurther();
+    // What a register holds may depend on the last bit, where no integer does.
+    if (model_.unchecked() && !prover_.deadline().passed()) {
+      Model finer(flow_, prover_, 1);
+      proveWhatIsOpen(finer);
+    }
 
     for (const Property property : {Property::Safe, Property::Correct, Property::Uniform})
       report_.outcomes.push_back(outcomeOf(property));
@@ -64,36 +67,46 @@ private:
     return std::nullopt;
   }
 
-  Attempt prove(Property property) {
+  Attempt prove(Property property, Model &model) const {
     Attempt missing;
     switch (property) {
     case Property::Safe:
-      return proveSafe(model_);
+      return proveSafe(model);
     case Property::Correct:
       missing = requireProved({Property::Safe});
-      return missing ? missing : proveCorrect(model_);
+      return missing ? missing : proveCorrect(model);
     case Property::Uniform:
-      return proveUniform(model_);
+      return proveUniform(model);
     case Property::SquareDistinguisher:
       if (!ir::uses(schedule_.body, ir::Op::Multiply, ir::Type::Element))
         return std::nullopt;
       missing = requireProved({Property::Safe, Property::Uniform});
-      return missing ? missing : proveSquareDistinguisher(model_);
+      return missing ? missing : proveSquareDistinguisher(model);
     case Property::SafeErrors:
       missing = requireProved({Property::Correct, Property::Uniform});
-      return missing ? missing : proveSafeErrors(model_);
+      return missing ? missing : proveSafeErrors(model);
     }
     return Stuck{{}, "there is no analysis for it"};
   }
 
-  void tryToProve(Property property) {
-    try {
-      attempts_.emplace(property, prove(property));
-    } catch (const GaveUp &reason) {
-      attempts_.emplace(property, Stuck{{}, reason.what()});
+  /// The first reason for being stuck is the one that is kept.
+  void proveWhatIsOpen(Model &model) {
+    for (const Property property : claims()) {
+      if (isProved(property) || refuter_.found().contains(property))
+        continue;
+      Attempt attempt;
+      try {
+        attempt = prove(property, model);
+      } catch (const GaveUp &reason) {
+        attempt = Stuck{{}, reason.what()};
+      }
+      if (attempt) {
+        attempts_.emplace(property, attempt);
+      } else {
+        attempts_[property].reset();
+        refuter_.close(property);
+      }
     }
-    if (isProved(property))
-      refuter_.close(property);
   }
 
   void searchFurther() {
