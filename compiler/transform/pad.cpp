@@ -13,7 +13,6 @@ namespace atomc::transform {
 namespace {
 
 using ir::Expr;
-using ir::Op;
 using ir::Stmt;
 
 /// The worst case settles into its slope within a few bits. The verifier catches one that does not.
@@ -41,8 +40,8 @@ Bound worstCase(const automaton::Automaton &automaton, const Stmt &loop, const D
   // The schedule may change its ways at a length that it compares something with.
   ir::forEachExpr(automaton.flow->schedule().body, [&](const Expr &expr) {
     for (const Expr &side : expr.operands)
-      if (ir::isComparison(expr.op) && side.op == Op::Constant && side.value >= sampledLengths &&
-          side.value <= longestSampled)
+      if (ir::isComparison(expr.op) && side.op == ir::Op::Constant &&
+          side.value >= sampledLengths && side.value <= longestSampled)
         for (const unsigned beyond : {0, 1, 2})
           lengths.push_back(side.value.get_ui() + beyond);
   });
@@ -73,9 +72,9 @@ public:
                                              .where = where_});
     loop.body.push_back({.kind = Stmt::Kind::Assign,
                          .places = {load(round_)},
-                         .values = {apply(Op::Add, {load(round_), constant(1)})},
+                         .values = {apply(ir::Op::Add, {load(round_), constant(1)})},
                          .where = where_});
-    loop.values[0] = apply(Op::Less, {load(round_), boundExpr(bound)});
+    loop.values[0] = apply(ir::Op::Less, {load(round_), boundExpr(bound)});
     return {Stmt{.kind = Stmt::Kind::Declare,
                  .variable = round_,
                  .values = {constant(0)},
@@ -89,12 +88,12 @@ private:
     return schedule_.variables.size() - 1;
   }
   Expr constant(const mpz_class &value, ir::Type type = ir::Type::Integer) const {
-    return {.op = Op::Constant, .type = type, .value = value, .where = where_};
+    return {.op = ir::Op::Constant, .type = type, .value = value, .where = where_};
   }
   Expr load(ir::VariableId variable) const {
-    return {.op = Op::Load, .variable = variable, .where = where_};
+    return {.op = ir::Op::Load, .variable = variable, .where = where_};
   }
-  Expr apply(Op op, std::vector<Expr> operands) const {
+  Expr apply(ir::Op op, std::vector<Expr> operands) const {
     return {.op = op, .operands = std::move(operands), .where = where_};
   }
 
@@ -103,14 +102,14 @@ private:
     const auto scaled = [&](const mpq_class &value) {
       return constant(mpz_class(value * denominator));
     };
-    Expr sum = apply(Op::Multiply, {scaled(bound.slope), apply(Op::Length, {})});
+    Expr sum = apply(ir::Op::Multiply, {scaled(bound.slope), apply(ir::Op::Length, {})});
     if (bound.offset != 0)
-      sum = apply(Op::Add, {sum, scaled(bound.offset)});
-    return denominator == 1 ? sum : apply(Op::Divide, {sum, constant(denominator)});
+      sum = apply(ir::Op::Add, {sum, scaled(bound.offset)});
+    return denominator == 1 ? sum : apply(ir::Op::Divide, {sum, constant(denominator)});
   }
 
   void onlyIfLive(Expr &value, const Expr &otherwise) const {
-    value = Expr{.op = Op::Select,
+    value = Expr{.op = ir::Op::Select,
                  .type = value.type,
                  .operands = {load(live_), value, otherwise},
                  .where = value.where};
@@ -121,14 +120,14 @@ private:
     for (Expr &operand : expr.operands)
       guardOperands(operand);
     const auto guard = [&](Expr &operand, unsigned harmless) {
-      if (operand.op != Op::Constant || lane)
+      if (operand.op != ir::Op::Constant || lane)
         onlyIfLive(operand, constant(harmless));
     };
-    if (expr.op == Op::Load)
+    if (expr.op == ir::Op::Load)
       for (Expr &index : expr.operands)
         guard(index, lane.value_or(0) % schedule_.variables[expr.variable].dimensions.front());
-    else if (expr.op == Op::Divide || expr.op == Op::Modulo || expr.op == Op::ShiftLeft ||
-             expr.op == Op::ShiftRight)
+    else if (expr.op == ir::Op::Divide || expr.op == ir::Op::Modulo ||
+             expr.op == ir::Op::ShiftLeft || expr.op == ir::Op::ShiftRight)
       guard(expr.operands[1], 1);
   }
 
