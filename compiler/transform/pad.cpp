@@ -7,7 +7,7 @@
 #include "ir/secrecy.h"
 #include "ir/walk.h"
 #include "support/limits.h"
-#include "verify/verify.h"
+#include "verify/properties.h"
 
 namespace atomc::transform {
 namespace {
@@ -200,9 +200,28 @@ ir::Schedule padWith(const ir::Schedule &schedule, const Bounds &bounds, bool gu
   return padded;
 }
 
-verify::Report checkResult(ir::Schedule schedule, double timeoutSeconds) {
-  schedule.resists.clear();
-  return verify::verifySchedule(schedule, {timeoutSeconds});
+bool isProvedCorrect(const ir::Schedule &schedule, const Deadline &deadline) {
+  const eval::Flow flow(schedule);
+  verify::Prover prover(deadline, nullptr);
+  verify::Model model(flow, prover);
+  return !proveSafe(model) && !proveCorrect(model);
+}
+
+/// The cheapest padding that is proved. Guards cost code, and most patterns stay in range without
+/// them. A pass that starts beyond the exponent needs rounds to spare, since a linear invariant
+/// cannot tell that the bits there are zeros.
+std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const Bounds &tightest,
+                                        const Deadline &deadline) {
+  for (const int spareBits : {0, 4, 16, 64}) {
+    Bounds bounds = tightest;
+    for (auto &[loop, bound] : bounds)
+      bound.offset += bound.slope * spareBits;
+    for (const bool guardsOperands : {false, true})
+      if (ir::Schedule padded = padWith(schedule, bounds, guardsOperands);
+          isProvedCorrect(padded, deadline))
+        return padded;
+  }
+  return std::nullopt;
 }
 
 } // namespace
@@ -220,20 +239,16 @@ ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds) {
     const automaton::Automaton automaton = automaton::buildAutomaton(flow, deadline);
     for (auto &[loop, bound] : bounds)
       bound = worstCase(automaton, *loop, deadline);
-    // Guards cost code, and most patterns stay in range without them.
-    for (const bool guardsOperands : {false, true}) {
-      ir::Schedule padded = padWith(schedule, bounds, guardsOperands);
-      if (checkResult(padded, deadline.secondsLeft()).proves(ir::Property::Correct))
-        return padded;
-      deadline.enforce();
-    }
+    if (std::optional<ir::Schedule> padded = findPadding(schedule, bounds, deadline))
+      return std::move(*padded);
   } catch (const GaveUp &reason) {
     obstacle = reason.what();
   }
 
   // Whose fault it is: the author's, or the padding's.
-  for (const verify::Outcome &outcome : checkResult(schedule, timeoutSeconds / 4).outcomes)
-    if (outcome.property != ir::Property::Uniform && outcome.verdict == verify::Verdict::Refuted)
+  for (const verify::Outcome &outcome :
+       verify::verifySchedule(schedule, {timeoutSeconds / 4}).outcomes)
+    if (outcome.property <= ir::Property::Correct && outcome.verdict == verify::Verdict::Refuted)
       throw Error(outcome.explanation, ExitStatus::Failed);
   throw Error({bounds.begin()->first->values[0].where, "--pad cannot pad this loop: " + obstacle,
                "leave out --pad, or give the loop a public count yourself"},
