@@ -100,6 +100,8 @@ private:
   }
 
   static Whole valueIn(const automaton::Polyhedron &region, const Affine &form) {
+    if (form.isConstant())
+      return form.constant;
     const auto range = region.range(form);
     if (!range || !range->holdsAtMost(1))
       throw GaveUp("its path depends on a counter that is not finite");
@@ -116,11 +118,12 @@ private:
   }
 
   /// A bit is a coin toss unless it lies outside the exponent, or is one that was seen already.
-  double probabilityOf(const Transition &transition, const automaton::Polyhedron &region) const {
+  double probabilityOf(const Transition &transition,
+                       const std::function<Whole(const Affine &)> &valueOf) const {
     std::set<Whole> seen;
     int coins = 0;
     for (const automaton::Path::KnownBit &bit : transition.bits) {
-      const Whole index = valueIn(region, bit.index);
+      const Whole index = valueOf(bit.index);
       coins += seen.insert(index).second && bit.chosen && index >= 0 && index < k_;
     }
     return std::ldexp(1.0, -coins);
@@ -129,20 +132,37 @@ private:
   void expand(const Key &key) {
     const State &state = automaton_.states[key.first];
     const std::vector<Affine> coordinates = coordinatesOf(state);
+    automaton::Polyhedron here;
+    here.addEquation(state.length() - Whole(k_));
+    for (std::size_t at = 0; at < coordinates.size(); ++at)
+      here.addEquation(coordinates[at] - key.second[at]);
+    // Most forms become constants once the symbols that have one value here are put in.
+    std::vector<Affine> symbols;
+    for (unsigned symbol = 0; symbol < state.symbolCount(); ++symbol) {
+      const auto range = here.range(Affine::variable(symbol));
+      symbols.push_back(range && range->holdsAtMost(1) ? *range->low : Affine::variable(symbol));
+    }
+    const auto putIn = [&](const Affine &form) {
+      return form.substitute([&](unsigned symbol) {
+        return symbol < symbols.size() ? symbols[symbol] : Affine::variable(symbol);
+      });
+    };
+
     double total = 0;
     for (const Transition &transition : state.transitions) {
-      automaton::Polyhedron region = transition.guard;
-      region.addEquation(state.length() - Whole(k_));
-      for (std::size_t at = 0; at < coordinates.size(); ++at)
-        region.addEquation(coordinates[at] - key.second[at]);
-      if (region.isEmpty())
+      automaton::Polyhedron region;
+      for (const automaton::Polyhedron *part : {&std::as_const(here), &transition.guard})
+        for (const Affine &constraint : part->constraints())
+          region.add(putIn(constraint));
+      if (!region.constraints().empty() && region.isEmpty())
         continue;
+      const auto valueOf = [&](const Affine &form) { return valueIn(region, putIn(form)); };
 
       Place *to = nullptr;
       if (transition.target) {
         Key next{*transition.target, {}};
         for (const Affine &coordinate : coordinatesOf(automaton_.states[next.first]))
-          next.second.push_back(valueIn(region, onArrival(coordinate, transition)));
+          next.second.push_back(valueOf(onArrival(coordinate, transition)));
         to = placeOf(next);
         ++to->waysIn;
       }
@@ -150,7 +170,7 @@ private:
           std::ranges::count_if(transition.tape.branches, [&](const eval::Tape::Branch &branch) {
             return branch.startsRound() && (!loop_ || branch.stmt == loop_);
           });
-      const double probability = probabilityOf(transition, region);
+      const double probability = probabilityOf(transition, valueOf);
       places_.at(key).ways.push_back({to, rounds, probability, transition.failed});
       total += probability;
     }
