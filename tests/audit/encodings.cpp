@@ -30,9 +30,12 @@ Encodings findEncodings(const Architecture &chip, const Reference &reference, Ra
     const std::size_t before = found.size();
     std::vector<std::uint32_t> candidates;
     for (const auto &[opcode, encodings] : found)
-      for (unsigned n = 0; n < (encodings.size() < keptPerOpcode ? 128 : 32); ++n)
-        candidates.push_back(encodings[random() % encodings.size()] ^ 1U << n % 32 ^
-                             (random() % 2) << random() % 32);
+      for (unsigned n = 0; n < (encodings.size() < keptPerOpcode ? 128 : 32); ++n) {
+        // One draw for each statement, since compilers order the operands of an expression apart.
+        const std::uint32_t parent = encodings[random() % encodings.size()];
+        const std::uint32_t secondFlip = random() % 2;
+        candidates.push_back(parent ^ 1U << n % 32 ^ secondFlip << random() % 32);
+      }
     while (candidates.size() < candidatesPerGeneration)
       candidates.push_back(reference.likelyEncoding(random));
     std::ranges::shuffle(candidates, random);

@@ -117,6 +117,8 @@ public:
 
   std::vector<std::uint32_t> rareEncodings() const override {
     return {
+        0x0000bf00, // nop
+        0x8000f3af, // nop.w
         0x0fc2ebb1, // cmp.w r1, r2, lsl #3
         0x1202e96d, // strd r1, r2, [sp, #-8]!
         0x1202e9fd, // ldrd r1, r2, [sp, #8]!
