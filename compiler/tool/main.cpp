@@ -28,6 +28,15 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
   return commands;
 }
 
+/// Left to itself, LLVM would end with status 1, which means a refutation.
+void requireOutputWritten() {
+  llvm::outs().flush();
+  if (const std::error_code problem = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    throw Error("cannot write the output: " + problem.message(), "send it somewhere that has room");
+  }
+}
+
 ExitStatus dispatch(int argc, char **argv) {
   // The shared LLVM registers hundreds of options of its own.
   llvm::cl::OptionCategory none("");
@@ -40,8 +49,11 @@ ExitStatus dispatch(int argc, char **argv) {
           &llvm::errs()))
     return ExitStatus::BadInput;
   for (const auto &command : commands)
-    if (command->chosen())
-      return command->run();
+    if (command->chosen()) {
+      const ExitStatus status = command->run();
+      requireOutputWritten();
+      return status;
+    }
   throw Error("no command given", "'atomc --help' lists the commands");
 }
 
