@@ -253,6 +253,7 @@ std::string FunctionWriter::load(const Address &address) const {
     return cell(address);
   const std::string cast = '(' + unsignedType(object.bits) + ')';
   std::vector<std::string> bytes;
+  bytes.reserve(object.bits / 8);
   for (unsigned byte = 0; byte < object.bits / 8; ++byte)
     bytes.push_back(cast + "atomc_flash_byte(" + pointer(address) + ", " + std::to_string(byte) +
                     ") << " + std::to_string(8 * byte));

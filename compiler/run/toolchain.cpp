@@ -75,7 +75,8 @@ std::optional<std::string> Compiler::tryRun(const emit::TemporaryFolder &folder,
   std::vector<llvm::StringRef> words(command_.begin(), command_.end());
   words.insert(words.end(), arguments.begin(), arguments.end());
   const std::string log = folder.path() / "messages.txt";
-  llvm::sys::fs::remove(log);
+  std::error_code ignored;
+  std::filesystem::remove(log, ignored);
   std::string problem;
   if (llvm::sys::ExecuteAndWait(words.front(), words, std::nullopt, {{""}, {log}, {log}}, 0, 0,
                                 &problem) == 0)

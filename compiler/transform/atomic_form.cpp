@@ -186,6 +186,7 @@ private:
   /// The text for a number that each row has. Equal columns are one, and a constant needs none.
   template <class Get> string entry(const Get &get) {
     std::vector<int> column;
+    column.reserve(matrix.rows.size());
     for (const Matrix::Row &row : matrix.rows)
       column.push_back(get(row));
     if (std::ranges::count(column, column[0]) == std::ssize(column))
