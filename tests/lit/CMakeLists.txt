@@ -9,3 +9,7 @@ foreach(entry IN LISTS entries)
                      ${CMAKE_CURRENT_BINARY_DIR}/${entry})
   endif()
 endforeach()
+
+# The tests compile these themselves. This tells editors and linters how.
+file(GLOB_RECURSE c_inputs CONFIGURE_DEPENDS *.c)
+add_library(lit_c_inputs OBJECT EXCLUDE_FROM_ALL ${c_inputs})
