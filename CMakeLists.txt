@@ -44,7 +44,7 @@ endif()
 
 # Parsing the headers of LLVM, GMP and the standard library is most of the work on each file. This
 # makes the C++ files of a folder one unit, for the compiler and for clang-tidy.
-option(ATOMC_UNITY "Compile each folder as one unit: a quick full build, and slow small ones" OFF)
+option(ATOMC_UNITY "Compile each folder as one unit: a quick full build, and slow small ones" ON)
 function(unite_folders directory)
   get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
