@@ -54,27 +54,4 @@ bool Solver::proves(const Script &script, const Deadline &deadline) {
   return answer == z3::unsat;
 }
 
-std::optional<std::map<std::string, mpz_class>> Solver::counterexample(const Script &script,
-                                                                       const Deadline &deadline) {
-  if (!session_)
-    session_ = std::make_unique<Session>();
-  session_->limit(deadline);
-  try {
-    z3::solver solver(session_->context, "QF_LIA");
-    solver.from_string(script.body().c_str());
-    if (solver.check() != z3::sat)
-      return std::nullopt;
-    const z3::model model = solver.get_model();
-    std::map<std::string, mpz_class> values;
-    for (unsigned at = 0; at < model.num_consts(); ++at) {
-      const z3::func_decl variable = model.get_const_decl(at);
-      if (std::string digits; model.get_const_interp(variable).is_numeral(digits))
-        values[variable.name().str()] = mpz_class(digits);
-    }
-    return values;
-  } catch (const z3::exception &) {
-    return std::nullopt;
-  }
-}
-
 } // namespace atomc::smt

@@ -18,10 +18,6 @@ public:
   /// True only if Z3 answers `unsat`. Throws GaveUp if the deadline passes.
   bool proves(const Script &script, const Deadline &deadline);
 
-  /// Integer values of the variables under which the script's claim is false, if Z3 finds some.
-  std::optional<std::map<std::string, mpz_class>> counterexample(const Script &script,
-                                                                 const Deadline &deadline);
-
 private:
   struct Session;
   std::unique_ptr<Session> session_;
