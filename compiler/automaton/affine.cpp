@@ -1,15 +1,22 @@
 #include "automaton/affine.h"
 
+#include "support/deadline.h"
+#include "support/number.h"
+
 namespace atomc::automaton {
 namespace {
 
 constexpr long digit = 1L << 30;
+/// Converting takes time that grows with the square of the length.
+constexpr unsigned maxBits = 1024;
 
 } // namespace
 
 Whole toWhole(const mpz_class &number) {
   if (number.fits_slong_p())
     return Whole(number.get_si());
+  if (bitLength(number) > maxBits)
+    throw GaveUp("an integer has more than " + std::to_string(maxBits) + " bits");
   return toWhole(number / digit) * digit + mpz_class(number % digit).get_si();
 }
 
