@@ -121,6 +121,8 @@ private:
     std::optional<Control> control;
     std::optional<Position> position;
     if (machine.advance()) {
+      if (state.isEntry())
+        splitLength(snapshot, path, refiner);
       control = controlAt(snapshot, path, transition.arrival);
       if (const std::optional<Head> &head = layout_.cuts.at(snapshot.step).head)
         position = {*head, path.divide(valueOf(head->cursor.numerator, snapshot, path),
@@ -154,6 +156,14 @@ private:
     return form.substitute([&](unsigned quantity) -> const Affine & {
       return quantity == lengthQuantity ? path.length() : snapshot.integers[quantity - 1];
     });
+  }
+
+  /// Where a counter starts at a residue that depends on k's, each gets an entry state of its own.
+  void splitLength(const eval::Snapshot<Affine> &snapshot, const Path &path,
+                   Refiner &refiner) const {
+    for (const unsigned quantity : layout_.cuts.at(snapshot.step).symbols)
+      refiner.onDivision(valueOf(Affine::variable(quantity), snapshot, path),
+                         layout_.modulusOf(quantity));
   }
 
   /// Divides what the path has reached into a control state and the values of its symbols.
