@@ -1,10 +1,10 @@
 file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS *.c *.h)
 
-# atomc carries the sources as text, and finds each by its name alone.
+# atomc carries the sources as text, by their path under this folder.
 set(embedded ${PROJECT_BINARY_DIR}/generated/runtime_files.inc)
 set(entries "")
 foreach(path IN LISTS runtime_files)
-  get_filename_component(name ${path} NAME)
+  file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${path})
   file(READ ${path} text)
   string(APPEND entries "{\"${name}\", R\"source(${text})source\"},\n")
 endforeach()
@@ -13,7 +13,9 @@ file(COPY_FILE ${embedded}.new ${embedded} ONLY_IF_DIFFERENT)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${runtime_files})
 target_include_directories(atomc_target PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
-# One instance, so that editors and linters know how to compile each file.
+# One instance, so that editors and linters know how to compile each file. A layer's files are C only
+# once the compiler has instantiated them.
+list(FILTER runtime_files INCLUDE REGEX "/runtime/(include|mp|lanes)/")
 add_library(atomc_runtime_sample OBJECT EXCLUDE_FROM_ALL ${runtime_files})
 set_target_properties(atomc_runtime_sample PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_include_directories(atomc_runtime_sample PUBLIC include mp mp/kernels)

@@ -190,7 +190,7 @@ std::string FunctionWriter::declaration(const Object &object) const {
   if (object.cell == Object::Cell::Element) {
     const bool aligned = layout_.alignment * 8 > layout_.limbBits;
     return "atomc_limb " + object.name + '[' + (object.count > 1 ? count + " * " : "") +
-           "ATOMC_LIMBS]" +
+           layout_.limbsMacro + ']' +
            (aligned ? " ATOMC_ALIGNED(" + std::to_string(layout_.alignment) + ")" : "");
   }
   return unsignedType(object.bits) + ' ' + nameOf(object) +
@@ -230,7 +230,7 @@ std::string FunctionWriter::pointer(const Address &address) const {
     return array;
 
   const bool element = object.cell == Object::Cell::Element && !address.asBytes;
-  const std::string distance = position(address) + (element ? " * ATOMC_LIMBS" : "");
+  const std::string distance = position(address) + (element ? " * " + layout_.limbsMacro : "");
   if (!address.located)
     return array + " + " + distance;
   const std::string type = element ? "atomc_limb" : unsignedType(object.bits);
@@ -287,7 +287,7 @@ std::string FunctionWriter::call(const Step &step) const {
   arguments.reserve(step.arguments.size());
   for (const Argument &each : step.arguments)
     arguments.push_back(argument(each));
-  return (step.op == Op::CallRuntime ? layout_.runtimePrefix : "") + step.text + '(' +
+  return (step.op == Op::CallRuntime ? layout_.runtimeSymbols.at(step.text) : step.text) + '(' +
          llvm::join(arguments, ", ") + ')';
 }
 

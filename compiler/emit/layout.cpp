@@ -1,33 +1,19 @@
 #include "emit/layout.h"
 
-#include <llvm/Support/MathExtras.h>
-
 namespace atomc::emit {
 
-namespace {
-
-/// A bound on what a lane's few numbers and flags gain from the widest limbs. The C checks it.
-constexpr unsigned laneGrowthBytes = 128;
-
-} // namespace
-
 Layout::Layout(const target::Target &target, const target::Runtime &runtime)
-    : limbBits(runtime.limbBits), elementBytes(runtime.limbs * limbBits / 8),
-      contextBytes(runtime.contextLimbs * limbBits / 8),
-      laneBytes(runtime.laneLimbs * limbBits / 8), validOffset(runtime.validLimb * limbBits / 8),
-      alignment(limbBits / 8),
+    : limbBits(runtime.limbBits),
+      elementBytes(runtime.largest.limbs * runtime.largest.limbBits / 8),
+      contextBytes(runtime.largest.contextLimbs * runtime.largest.limbBits / 8),
+      laneBytes(runtime.largest.laneLimbs * runtime.largest.limbBits / 8),
+      validOffset(runtime.validLimb * limbBits / 8), alignment(limbBits / 8),
       tablesInFlash(target.microcontroller && target.microcontroller->separateFlash),
       byteProduct(target.microcontroller ? target.microcontroller->byteProduct : ""),
-      runtimePrefix(runtime.prefix) {
-  if (target.portable) {
-    const unsigned otherLimbs = runtime.contextLimbs - 2 * runtime.limbs;
-    elementBytes = llvm::alignTo(elementBytes, 8);
-    contextBytes = 2 * elementBytes + 8 * otherLimbs;
-    laneBytes = llvm::alignTo(laneBytes, 8) + laneGrowthBytes;
-  } else if (!target.microcontroller) {
-    // No vector of a table scan should straddle two cache lines.
+      limbsMacro(runtime.limbsMacro), runtimeSymbols(runtime.symbols) {
+  // No vector of a table scan should straddle two cache lines.
+  if (!target.portable && !target.microcontroller)
     alignment = 64;
-  }
 }
 
 unsigned Layout::cellBytes(const lower::Object &object) const {

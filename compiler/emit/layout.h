@@ -21,7 +21,9 @@ struct Layout {
   bool tablesInFlash = false;
   /// As in target::Microcontroller.
   std::string byteProduct;
-  std::string runtimePrefix;
+  /// As in target::Runtime.
+  std::string limbsMacro;
+  std::map<std::string, std::string> runtimeSymbols;
 
   Layout(const target::Target &target, const target::Runtime &runtime);
 

@@ -252,7 +252,7 @@ llvm::Value *FunctionBuilder::call(const Step &step) {
   for (const Argument &each : step.arguments)
     arguments.push_back(argument(each));
   const bool inRuntime = step.op == Op::CallRuntime;
-  const std::string symbol = (inRuntime ? layout_.runtimePrefix : "") + step.text;
+  const std::string &symbol = inRuntime ? layout_.runtimeSymbols.at(step.text) : step.text;
   if (!step.result)
     return call(symbol, builder_.getVoidTy(), arguments);
   llvm::Type *type = wordType(step.result->bits);

@@ -32,7 +32,7 @@ JsonObject describeOptions(const Settings &settings) {
       {"exponent_bits", settings.exponentBits},
       {"modulus", settings.modulus ? std::optional(toHex(*settings.modulus)) : std::nullopt},
       {"memory", nameOf(settings.memory)},
-      {"arith", "montgomery"},
+      {"arith", settings.arithmetic.name},
       {"optimize", nameOf(settings.optimize)},
       {"lanes", settings.lanes},
       {"pad", settings.padded},

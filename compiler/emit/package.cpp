@@ -131,7 +131,8 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                                           .optimize = settings.optimize,
                                           .calls = lower::runtimeCallsOf(program),
                                           .fixedModulus = settings.modulus,
-                                          .anyLimbSize = target.portable});
+                                          .anyLimbSize = target.portable,
+                                          .arithmetic = settings.arithmetic});
   const Layout layout(target, runtime);
   const lower::Function &worker = program.functions.front();
   checkAddressable(worker, layout, settings);

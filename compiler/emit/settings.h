@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lower/options.h"
+#include "target/arithmetic.h"
 #include "verify/verify.h"
 
 #include <map>
@@ -24,6 +25,7 @@ struct Settings {
   unsigned exponentBits = 1;
   /// An odd, public modulus to build in.
   std::optional<mpz_class> modulus;
+  target::Arithmetic arithmetic;
   lower::Memory memory = lower::Memory::Masked;
   target::Optimize optimize = target::Optimize::Speed;
   /// 2 lets the caller lend a thread.

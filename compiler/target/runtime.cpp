@@ -1,101 +1,13 @@
 #include "target/runtime.h"
 
 #include "support/number.h"
-
-#include <llvm/ADT/StringRef.h>
+#include "target/layer_stack.h"
 
 #include <algorithm>
 #include <cassert>
-#include <map>
-#include <utility>
 
 namespace atomc::target {
 namespace {
-
-/// The file under runtime/ with that name. Each function has one to itself, named after it.
-llvm::StringRef runtimeFile(const std::string &name) {
-  static const std::map<std::string, llvm::StringRef> files{
-#include "runtime_files.inc"
-  };
-  return files.at(name);
-}
-
-const std::map<std::string, Kernel> &kernelsByName() {
-  static const std::map<std::string, Kernel> kernels{
-      {"mul", Kernel::Mul},
-      {"sqr", Kernel::Sqr},
-      {"add", Kernel::Add},
-      {"sub", Kernel::Sub},
-      {"half", Kernel::Half},
-      {"copy", Kernel::Copy},
-      {"cmov", Kernel::Cmov},
-      {"cswap", Kernel::Cswap},
-      {"gather", Kernel::Gather},
-      {"add_limbs", Kernel::AddLimbs},
-      {"sub_limbs", Kernel::SubLimbs},
-      {"shift_right", Kernel::ShiftRight},
-      {"is_zero", Kernel::IsZero},
-  };
-  return kernels;
-}
-
-/// Joins runtime files into one text, with each header in place of its first #include.
-class Amalgamation {
-public:
-  void add(const std::string &name) {
-    if (!added.insert(name).second)
-      return;
-    text += "\n";
-    for (llvm::StringRef rest = runtimeFile(name); !rest.empty();) {
-      llvm::StringRef line;
-      std::tie(line, rest) = rest.split('\n');
-      if (line.consume_front("#include \""))
-        add(line.drop_back().str());
-      else if (!line.empty() || !text.ends_with("\n\n"))
-        text += line.str() + "\n";
-    }
-  }
-
-  std::string take() { return std::exchange(text, {}); }
-
-private:
-  std::set<std::string> added;
-  std::string text;
-};
-
-/// The functions that a program reaches, divided by who defines them.
-struct Reach {
-  std::set<std::string> inC;
-  std::set<Kernel> inAssembly;
-  bool wipeInAssembly = false;
-
-  /// Adds a function and its callees, and returns the most numbers that they keep on the stack at
-  /// once in C.
-  unsigned add(const Target &target, const std::string &name) {
-    if (target.generateKernels && kernelsByName().contains(name)) {
-      inAssembly.insert(kernelsByName().at(name));
-      return 0;
-    }
-    if (target.generateStackWipe && name == "wipe_stack") {
-      wipeInAssembly = true;
-      return 0;
-    }
-    inC.insert(name);
-    const llvm::StringRef text = runtimeFile(name + ".c");
-    unsigned deepestCallee = 0;
-    for (llvm::StringRef rest = text; !(rest = rest.split("ATOMC_FN(").second).empty();)
-      if (const llvm::StringRef callee = rest.split(')').first; callee != name)
-        deepestCallee = std::max(deepestCallee, add(target, callee.str()));
-    return text.count("[ATOMC_LIMBS];") + 2 * text.count("[2 * ATOMC_LIMBS];") + deepestCallee;
-  }
-};
-
-/// What the C frames of one call hold besides numbers, at any level of optimization.
-unsigned frameAllowance(const Target &target) {
-  if (!target.generateKernels)
-    return 1536;
-  return target.microcontroller ? 48 + 4 * target.limbBits : 640;
-}
 
 std::string define(const std::string &name, const std::string &value) {
   return "#define " + name + " " + value + "\n";
@@ -167,57 +79,70 @@ std::string featureSource(const KernelSet &kernels) {
          defineDefault("ATOMC_FEATURES", "ATOMC_FN(cpu_features)()");
 }
 
-} // namespace
-
-std::string kernelName(Kernel kernel) {
-  return std::ranges::find(kernelsByName(), kernel, [](const auto &entry) { return entry.second; })
-      ->first;
+KernelSet kernelsFor(const Target &target, const RuntimeRequest &request, std::set<Kernel> needed) {
+  if (!target.generateKernels)
+    return portableKernels(request.modulusBits, target.limbBits);
+  return target.generateKernels({request.prefix, request.modulusBits, request.optimize,
+                                 std::move(needed), request.fixedModulus});
 }
+
+LayerStack stackLayers(const Target &target, const RuntimeRequest &request) {
+  const unsigned limbs = kernelsFor(target, request, {}).limbs;
+  LayerStack stack(target, limbs);
+  for (const auto &makeLayer : request.arithmetic.layers)
+    stack.push(
+        makeLayer({target, request.prefix, request.modulusBits, request.optimize,
+                   request.fixedModulus, stack.elementLimbs(stack.top(), limbs, target.limbBits)}));
+  return stack;
+}
+
+Sizes sizesOf(const LayerStack &stack, const KernelSet &kernels, unsigned limbBits) {
+  const unsigned modulus =
+      kernels.limbs + kernels.inverseLimbs + 1 + stack.extraLimbs(kernels.limbs, limbBits);
+  const unsigned element = stack.elementLimbs(stack.top(), kernels.limbs, limbBits);
+  return {.limbBits = limbBits,
+          .limbs = element,
+          .contextLimbs = modulus + kernels.limbs + 1,
+          .validLimb = modulus + kernels.limbs,
+          .laneLimbs = 3 * element + modulus + 6 + 5 * 1024 / limbBits};
+}
+
+} // namespace
 
 Runtime instantiateRuntime(const Target &target, const RuntimeRequest &request) {
   assert(!request.anyLimbSize || !target.generateKernels);
-  Reach reach;
-  unsigned stackNumbers = 0;
-  for (const std::string &name : request.calls)
-    stackNumbers = std::max(stackNumbers, reach.add(target, name));
-
-  const KernelSet kernels = target.generateKernels
-                                ? target.generateKernels({request.prefix, request.modulusBits,
-                                                          request.optimize, reach.inAssembly})
-                                : portableKernels(request.modulusBits, target.limbBits);
-
+  LayerStack stack = stackLayers(target, request);
   Runtime runtime;
+  unsigned deepestCall = 0;
+  for (const std::string &name : request.calls) {
+    deepestCall = std::max(deepestCall, stack.reach(name));
+    runtime.symbols[name] = request.prefix + stack.symbolOf(name);
+  }
+  const KernelSet kernels = kernelsFor(target, request, stack.kernelsInAssembly());
+
+  static_cast<Sizes &>(runtime) = sizesOf(stack, kernels, target.limbBits);
+  runtime.largest = request.anyLimbSize
+                        ? sizesOf(stack, portableKernels(request.modulusBits, 64), 64)
+                        : static_cast<const Sizes &>(runtime);
+  runtime.limbsMacro = LayerStack::limbsMacro(stack.layer(stack.top()));
   runtime.prefix = request.prefix;
-  runtime.limbBits = target.limbBits;
-  runtime.limbs = kernels.limbs;
-  runtime.validLimb = 2 * kernels.limbs + kernels.inverseLimbs + 1;
-  runtime.contextLimbs = runtime.validLimb + 1;
-  runtime.laneLimbs = 4 * kernels.limbs + kernels.inverseLimbs + 7 + 5 * 1024 / target.limbBits;
-  runtime.stackBytes = stackNumbers * kernels.limbs * (target.limbBits / 8) + kernels.stackBytes +
-                       frameAllowance(target);
+  runtime.stackBytes = deepestCall + kernels.stackBytes + frameAllowance(target);
   runtime.wipeOverheadBytes = target.generateStackWipe && target.microcontroller ? 24 : 256;
-  runtime.kernels = kernels.assembly;
-  if (reach.wipeInAssembly)
+  runtime.kernels = kernels.assembly + stack.assembly();
+  if (stack.reachesBase("wipe_stack"))
     runtime.generateStackWipe = target.generateStackWipe;
 
-  Amalgamation sources;
-  const bool usesLanes = std::ranges::any_of(reach.inC, [](const std::string &name) {
-    return runtimeFile(name + ".c").contains("handover.h");
-  });
-  sources.add(usesLanes ? "lanes.h" : "arith.h");
-  runtime.header = sizeSource(request, target.limbBits, kernels) +
-                   define("ATOMC_FN(name)", request.prefix + "##name") + sources.take();
+  runtime.header = sizeSource(request, target.limbBits, kernels) + stack.sizeMacros() +
+                   define("ATOMC_FN(name)", request.prefix + "##name") + stack.header();
 
   runtime.definitions = featureSource(kernels);
-  if (reach.inC.contains("setup_fixed"))
+  if (stack.reachesBase("setup_fixed"))
     runtime.definitions += fixedModulusSource(request, target.limbBits, kernels);
   if (!request.anyLimbSize)
     runtime.definitions += checkSize("context", runtime.contextLimbs);
-  if (usesLanes && !request.anyLimbSize)
+  if (stack.usesLanes() && !request.anyLimbSize)
     runtime.definitions += checkSize("lane", runtime.laneLimbs);
-  for (const std::string &name : reach.inC)
-    sources.add(name + ".c");
-  runtime.definitions += sources.take();
+  runtime.definitions += stack.definitions();
   return runtime;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target/target.h"
+#include "target/arithmetic.h"
 
 #include <gmpxx.h>
 
@@ -23,10 +23,10 @@ struct RuntimeRequest {
   /// Lets whoever compiles the sources choose ATOMC_LIMB_BITS. Only for a target without assembly,
   /// and a driver in C that is written in terms of the macros.
   bool anyLimbSize = false;
+  Arithmetic arithmetic;
 };
 
-/// The sources under runtime/ and a target's kernels, specialised to one program.
-struct Runtime {
+struct Sizes {
   unsigned limbBits = 0;
   /// The limbs of an element. They do not depend on the request's `calls`.
   unsigned limbs = 0;
@@ -35,6 +35,16 @@ struct Runtime {
   unsigned validLimb = 0;
   /// The limbs of an `atomc_lane`. Calling a function of lanes.h adds that file to the header.
   unsigned laneLimbs = 0;
+};
+
+/// The sources under runtime/ and a target's kernels, specialised to one program.
+struct Runtime : Sizes {
+  /// With `anyLimbSize`, the sizes for the widest limbs, which take the most bytes; else the same.
+  Sizes largest;
+  /// The header's macro for `limbs`.
+  std::string limbsMacro;
+  /// The symbol of each of the request's `calls`.
+  std::map<std::string, std::string> symbols;
   /// A bound on the stack that one call uses, `wipe_stack` apart.
   unsigned stackBytes = 0;
   /// A bound on what `wipe_stack` uses beyond the bytes that it is asked to clear.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gmpxx.h>
+
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -39,6 +41,8 @@ struct KernelRequest {
   Optimize optimize = Optimize::Speed;
   /// Those that the program calls; no other need take up flash.
   std::set<Kernel> needed;
+  /// The modulus, if it is public and built in. The kernels may be specialised to it.
+  std::optional<mpz_class> fixedModulus;
 };
 
 struct KernelSet {

@@ -30,6 +30,10 @@ typedef struct {
   atomc_limb inverse[ATOMC_INVERSE_LIMBS];
   /* Public: the optional instructions that this CPU has. */
   atomc_limb features;
+#ifdef ATOMC_EXTRA_LIMBS
+  /* What another arithmetic derives from n. */
+  atomc_limb extra[ATOMC_EXTRA_LIMBS];
+#endif
 } atomc_modulus;
 
 /* r = a * b / R mod n, below n. a is any number, and b is at most n. */

@@ -7,10 +7,8 @@ static int atomc_lane_is_idle(atomc_lane *lane) {
 static void atomc_post(atomc_lane *lane, const atomc_limb *a, const atomc_limb *b,
                        const atomc_modulus *m) {
   if (!lane->has_modulus) {
-    ATOMC_FN(copy)(lane->modulus.n, m->n);
-    for (size_t i = 0; i < ATOMC_INVERSE_LIMBS; i++)
-      lane->modulus.inverse[i] = atomc_opaque(m->inverse[i]);
-    lane->modulus.features = m->features;
+    for (size_t i = 0; i < sizeof *m / sizeof(atomc_limb); i++)
+      ((atomc_limb *)&lane->modulus)[i] = atomc_opaque(((const atomc_limb *)m)[i]);
     lane->has_modulus = 1;
   }
   lane->squaring = b == NULL;
