@@ -218,8 +218,8 @@ Diagram drawDiagram(verify::Model &model) {
     if (!roles.contains(&transition))
       continue;
     RowView row{.operations =
-                    OperationWriter(flow, transition.tape, roles.at(&transition)).write()};
-    const std::optional<eval::Tape::Row> &number = transition.tape.firstRow;
+                    OperationWriter(flow, transition.tape(), roles.at(&transition)).write()};
+    const std::optional<eval::Tape::Row> &number = transition.tape().firstRow;
     if (number)
       row.name =
           ir::print(flow.schedule(), *number->index) + " = " + std::to_string(number->number);

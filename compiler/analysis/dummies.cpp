@@ -25,8 +25,8 @@ public:
           deadline.enforce();
           const std::vector<bool> useful = nodesOf(transition);
           for (eval::NodeId node = 0; node < useful.size(); ++node)
-            if (useful[node] && transition.tape.nodes[node].kind == eval::Node::Kind::Input)
-              grew |= cells_[id].insert(transition.tape.nodes[node].cell).second;
+            if (useful[node] && transition.tape().nodes[node].kind == eval::Node::Kind::Input)
+              grew |= cells_[id].insert(transition.tape().nodes[node].cell).second;
         }
     }
   }
@@ -37,12 +37,12 @@ public:
     const auto standIn = standIns_.find(&transition);
     if (standIn == standIns_.end())
       return {};
-    const eval::Tape &tape = transition.tape;
+    const eval::Tape &tape = transition.tape();
     std::vector<bool> useful(tape.nodes.size());
     const auto use = [&](eval::NodeId node) { useful[standIn->second[node]] = true; };
     if (transition.target)
       for (const unsigned cell : cells_[*transition.target])
-        use(transition.outputs.at(cell));
+        use(transition.outputs().at(cell));
     else
       use(*tape.result);
     for (const eval::Tape::Check &check : tape.checks)
@@ -88,7 +88,7 @@ private:
   /// The useful registers that carry the value on. Nothing once it has reached a result or a check.
   std::optional<Cells> cross(const Transition &transition, const Cells &carriers,
                              std::optional<eval::NodeId> origin) const {
-    const eval::Tape &tape = transition.tape;
+    const eval::Tape &tape = transition.tape();
     std::vector<bool> carries;
     carries.reserve(tape.nodes.size());
     for (const eval::Node &node : tape.nodes)
@@ -104,7 +104,7 @@ private:
     Cells after;
     if (transition.target)
       for (const unsigned cell : usefulness_.cellsAt(*transition.target))
-        if (carries[transition.outputs.at(cell)])
+        if (carries[transition.outputs().at(cell)])
           after.insert(cell);
     return after;
   }
@@ -151,7 +151,7 @@ std::map<const Transition *, std::vector<Role>> findRoles(verify::Model &model,
   forEachImage(model, [&](StateId, const Transition &transition, const verify::Image &image) {
     for (eval::NodeId node = 0; node < image.values.size(); ++node) {
       themselves[&transition].push_back(node);
-      firstEqual[&transition].push_back(transition.tape.nodes[node].isOperation()
+      firstEqual[&transition].push_back(transition.tape().nodes[node].isOperation()
                                             ? std::ranges::find(image.values, image.values[node]) -
                                                   image.values.begin()
                                             : node);
@@ -169,7 +169,7 @@ std::map<const Transition *, std::vector<Role>> findRoles(verify::Model &model,
     const std::vector<bool> isNeeded = needed.nodesOf(*edge.transition);
     for (eval::NodeId node = 0; node < reaches.size(); ++node) {
       Role role;
-      if (edge.transition->tape.nodes[node].isOperation())
+      if (edge.transition->tape().nodes[node].isOperation())
         role = {reaches[node] ? losses.of(*edge.transition, node) : Dummy::Always, !isNeeded[node]};
       roles[edge.transition].push_back(role);
     }

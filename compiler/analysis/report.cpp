@@ -35,7 +35,7 @@ std::string roundLetters(const automaton::Automaton &automaton, const ir::Stmt &
     if (const unsigned step = automaton.states[edge.source].control.step;
         step != 0 && automaton.flow->steps()[step].stmt == &loop &&
         automaton.states[*edge.transition->target].control.step == step)
-      return edge.transition->tape.letters();
+      return edge.transition->tape().letters();
   return "";
 }
 

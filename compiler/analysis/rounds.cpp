@@ -167,7 +167,7 @@ private:
         ++to->waysIn;
       }
       const unsigned rounds =
-          std::ranges::count_if(transition.tape.branches, [&](const eval::Tape::Branch &branch) {
+          std::ranges::count_if(transition.tape().branches, [&](const eval::Tape::Branch &branch) {
             return branch.startsRound() && (!loop_ || branch.stmt == loop_);
           });
       const double probability = probabilityOf(transition, valueOf);

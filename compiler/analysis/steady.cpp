@@ -36,7 +36,7 @@ template <class Frequency> Counts perBit(const Chain &edges, const Frequency &fr
   Counts total;
   mpq_class bits;
   for (const SteadyEdge &edge : edges) {
-    total.add(frequency(edge), Counts(edge.transition->tape));
+    total.add(frequency(edge), Counts(edge.transition->tape()));
     bits += frequency(edge) * edge.advance;
   }
   if (bits <= 0)
@@ -102,7 +102,7 @@ Counts dearestIn(const Chain &chain, Counts start,
                  const std::function<mpq_class(const Counts &)> &price, const Deadline &deadline) {
   std::vector<mpq_class> costs;
   for (const SteadyEdge &edge : chain)
-    costs.push_back(price(Counts(edge.transition->tape)));
+    costs.push_back(price(Counts(edge.transition->tape())));
   while (true) {
     const mpq_class rate = price(start);
     std::vector<mpq_class> gain;

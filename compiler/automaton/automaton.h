@@ -1,6 +1,7 @@
 #pragma once
 
 #include "automaton/bounds.h"
+#include "automaton/effect.h"
 #include "automaton/ghosts.h"
 #include "eval/machine.h"
 
@@ -45,12 +46,13 @@ struct Transition {
   std::vector<Affine> arrival;
   /// The bits that it reads, or knows from its source.
   std::vector<Path::KnownBit> bits;
-  std::vector<eval::Logarithm> ghostFacts;
-  eval::Tape tape;
-  /// The value of each register that is live at the target.
-  std::map<unsigned, eval::NodeId> outputs;
+  std::shared_ptr<const Effect> effect;
   /// Whether a `fail if` has fired by its end.
   bool failed = false;
+
+  const eval::Tape &tape() const { return effect->tape; }
+  const std::map<unsigned, eval::NodeId> &outputs() const { return effect->outputs; }
+  const std::vector<eval::Logarithm> &ghostFacts() const { return effect->ghostFacts; }
 };
 
 /// A path on which the schedule would be unsafe, and that could not be ruled out.

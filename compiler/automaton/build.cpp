@@ -66,8 +66,7 @@ private:
 
   /// Finds the state's transitions afresh, under the bounds that it has now.
   void expand(State &state) {
-    for (const Transition &transition : state.transitions)
-      tapeNodes_ -= transition.tape.nodes.size() + 8;
+    transitionCount_ -= state.transitions.size();
     state.transitions.clear();
     state.hazards.clear();
     state.lemmas.clear();
@@ -87,7 +86,7 @@ private:
       } catch (const DeadEnd &) {
         continue;
       }
-      if (tapeNodes_ + state.hazards.size() > maxTapeNodes)
+      if (effects_.nodeCount() + 8 * transitionCount_ + state.hazards.size() > maxTapeNodes)
         throw GaveUp("it has too many paths from one loop test to the next");
     } while (choices.next());
 
@@ -111,11 +110,12 @@ private:
       if (quantity != lengthQuantity)
         snapshot.integers[quantity - 1] = value;
     Transition transition;
-    snapshot.startTape(flow_, transition.tape);
+    Effect effect;
+    snapshot.startTape(flow_, effect.tape);
 
     LayoutRefiner refiner(layout_, state, path);
     SymbolicIntegers integers(path, refiner, deadline_);
-    eval::Machine machine(flow_, integers, snapshot, transition.tape);
+    eval::Machine machine(flow_, integers, snapshot, effect.tape);
     if (state.isEntry() && !machine.meetsRequirements())
       return;
     std::optional<Control> control;
@@ -128,15 +128,14 @@ private:
         position = {*head, path.divide(valueOf(head->cursor.numerator, snapshot, path),
                                        head->cursor.denominator)};
       for (const unsigned cell : flow_.steps()[snapshot.step].liveRegisters)
-        transition.outputs[cell] = snapshot.registers[cell];
+        effect.outputs[cell] = snapshot.registers[cell];
     }
     if (position && state.position) {
       control->lead = leadOver(*state.position, *position);
       position->cursor = position->cursor + control->lead;
     }
-    transition.ghostFacts = state.isEntry() && !position
-                                ? spellExponent(path)
-                                : relateGhosts(path, state.position, position);
+    effect.ghostFacts = state.isEntry() && !position ? spellExponent(path)
+                                                     : relateGhosts(path, state.position, position);
     if (position)
       control->window = windowAt(*position, path, refiner, state.isEntry());
     path.estimate({});
@@ -147,7 +146,8 @@ private:
     transition.tested = path.tested();
     transition.bits = path.bits();
     transition.failed = snapshot.failed;
-    tapeNodes_ += transition.tape.nodes.size() + 8;
+    transition.effect = effects_.share(std::move(effect));
+    ++transitionCount_;
     state.transitions.push_back(std::move(transition));
   }
 
@@ -232,7 +232,8 @@ private:
   std::deque<StateId> waiting_;
   std::set<StateId> isWaiting_;
   std::map<unsigned, std::set<Whole>> offsetsSeen_;
-  std::size_t tapeNodes_ = 0;
+  EffectPool effects_;
+  std::size_t transitionCount_ = 0;
   std::size_t controlSize_ = 0;
 };
 

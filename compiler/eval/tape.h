@@ -15,6 +15,8 @@ using NodeId = unsigned;
 struct Operand {
   NodeId node = 0;
   std::optional<unsigned> cell;
+
+  bool operator==(const Operand &) const = default;
 };
 
 struct Node {
@@ -48,6 +50,7 @@ struct Node {
   /// The earlier product of the same parallel assignment that this one runs beside.
   std::optional<NodeId> partner;
 
+  bool operator==(const Node &) const = default;
   bool isOperation() const { return kind >= Kind::Add; }
   bool isBinary() const { return kind >= Kind::Add && kind <= Kind::Multiply; }
   bool isProduct() const { return kind == Kind::Multiply || kind == Kind::Square; }
@@ -62,11 +65,15 @@ struct Tape {
     const ir::Stmt *stmt;
     /// How many nodes had been recorded by then.
     NodeId after;
+
+    bool operator==(const Write &) const = default;
   };
   struct Check {
     NodeId left;
     NodeId right;
     const ir::Stmt *stmt;
+
+    bool operator==(const Check &) const = default;
   };
   struct Branch {
     const ir::Stmt *stmt;
@@ -80,6 +87,8 @@ struct Tape {
   struct Row {
     const ir::Expr *index;
     unsigned number;
+
+    bool operator==(const Row &) const = default;
   };
 
   std::vector<Node> nodes;
@@ -90,6 +99,7 @@ struct Tape {
   /// The first that is read, by which a paper would name the state.
   std::optional<Row> firstRow;
 
+  bool operator==(const Tape &) const = default;
   unsigned rounds() const { return std::ranges::count_if(branches, &Branch::startsRound); }
   unsigned count(Node::Kind kind) const { return std::ranges::count(nodes, kind, &Node::kind); }
 

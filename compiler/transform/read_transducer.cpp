@@ -93,8 +93,8 @@ private:
       if (transition->failed)
         refuse(placeOf(source), "a 'fail if' can fire",
                "atomize a schedule that always gives a result");
-      if (transition->target && !transition->tape.checks.empty())
-        refuse(transition->tape.checks.front().stmt->where, "this check does not follow the loop",
+      if (transition->target && !transition->tape().checks.empty())
+        refuse(transition->tape().checks.front().stmt->where, "this check does not follow the loop",
                "move it after the last loop, outside any branch");
     }
   }
@@ -144,15 +144,15 @@ private:
   void findConstants() {
     for (const auto &[source, transition] : edges_)
       if (states_[source].isEntry()) {
-        const std::vector<Value> nodes = evaluate(transition->tape);
-        for (const auto &[cell, node] : transition->outputs)
+        const std::vector<Value> nodes = evaluate(transition->tape());
+        for (const auto &[cell, node] : transition->outputs())
           constants_.emplace(cell, nodes[node]);
       }
     for (bool changed = true; std::exchange(changed, false);)
       for (const auto &[source, transition] : edges_) {
         deadline_.enforce();
-        const std::vector<Value> nodes = evaluate(transition->tape);
-        for (const auto &[cell, node] : transition->outputs)
+        const std::vector<Value> nodes = evaluate(transition->tape());
+        for (const auto &[cell, node] : transition->outputs())
           if (constants_.contains(cell) && constants_.at(cell) != nodes[node])
             changed = constants_.erase(cell);
       }
@@ -204,7 +204,7 @@ private:
     for (const auto &[source, transition] : edges_)
       if (!transition->target) {
         exits.push_back(transition);
-        count = std::min(count, afterLoops(transition->tape).size());
+        count = std::min(count, afterLoops(transition->tape()).size());
       }
     if (exits.empty())
       refuse(placeOf(0), "no run of it returns", "see what 'atomc verify' says of it");
@@ -213,7 +213,7 @@ private:
       std::vector<std::vector<Value>> ports(exits.size());
       std::set<std::pair<Cells, std::size_t>> tails;
       for (std::size_t at = 0; at < exits.size(); ++at) {
-        result_.epilogue = tailOf(exits[at]->tape, count, ports[at]);
+        result_.epilogue = tailOf(exits[at]->tape(), count, ports[at]);
         tails.emplace(result_.epilogue.values, ports[at].size());
       }
       if (tails.size() == 1)
@@ -338,8 +338,8 @@ private:
     if (!transition->target)
       return {steps.add({handedOver_[transition], 0}), unsigned(states_.size())};
     Step step{{}, unsigned(one.advance + lags_[source] - lags_[*transition->target])};
-    const std::vector<Value> nodes = evaluate(transition->tape);
-    for (const auto &[cell, node] : transition->outputs)
+    const std::vector<Value> nodes = evaluate(transition->tape());
+    for (const auto &[cell, node] : transition->outputs())
       if (!constants_.contains(cell))
         step.outputs[cell] = nodes[node];
     return {steps.add(step), *transition->target};
@@ -355,7 +355,7 @@ private:
       const unsigned source = one.edge.source;
       const Arc arc = arcOf(one, steps);
       result_.parallel |=
-          std::ranges::any_of(one.edge.transition->tape.nodes,
+          std::ranges::any_of(one.edge.transition->tape().nodes,
                               [](const eval::Node &node) { return node.partner.has_value(); });
       // What lies before the start of the exponent is zero.
       unsigned known = states_[source].isEntry() ? lowBits(~0U, lags_[source]) : 0;

@@ -25,7 +25,7 @@ public:
   TransitionClaims(smt::Script &linear, const Invariant &from, const Image &image,
                    const automaton::Transition &transition)
       : linear_(linear), from_(from), image_(image), transition_(transition),
-        tape_(transition.tape), identities_(tape_, [this](eval::NodeId id) { return leaf(id); }) {
+        tape_(transition.tape()), identities_(tape_, [this](eval::NodeId id) { return leaf(id); }) {
     for (const eval::Node &node : tape_.nodes)
       logarithms_.push_back(logarithmOf(node));
   }
@@ -41,7 +41,7 @@ public:
 
     std::set<unsigned> powers;
     for (const auto &[cell, shape] : target.registers)
-      if (const std::optional<smt::Term> &logarithm = logarithms_[transition_.outputs.at(cell)];
+      if (const std::optional<smt::Term> &logarithm = logarithms_[transition_.outputs().at(cell)];
           logarithm && shape == plainPower(cell)) {
         next[coordinateOf(cell)] = *logarithm;
         powers.insert(cell);
@@ -61,7 +61,7 @@ public:
         monomial.power = monomial.power.substitute([&](unsigned id) { return arrival.at(id); });
         conclude(stated, termOf(monomial.power));
       }
-      identities_.claimValue(transition_.outputs.at(cell), std::move(value));
+      identities_.claimValue(transition_.outputs().at(cell), std::move(value));
     }
   }
 
@@ -208,8 +208,8 @@ void confirmState(const automaton::Automaton &automaton, const Invariants &invar
     }
     std::erase_if(conclusions, [&](const smt::Term &term) { return assumed.contains(term); });
     std::vector<smt::Term> facts;
-    facts.reserve(transition.ghostFacts.size());
-    for (const Logarithm &fact : transition.ghostFacts)
+    facts.reserve(transition.ghostFacts().size());
+    for (const Logarithm &fact : transition.ghostFacts())
       facts.push_back(equation(termOf(fact), linear.number(0)));
     if (!conclusions.empty())
       linear.claim(smt::apply("=>", {smt::allOf(facts), smt::allOf(conclusions)}));

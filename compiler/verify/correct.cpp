@@ -43,7 +43,7 @@ Attempt proveCorrect(Model &model) {
       model,
       [&](automaton::StateId id, const automaton::Transition &transition,
           const Image &image) -> Attempt {
-        const eval::Tape &tape = transition.tape;
+        const eval::Tape &tape = transition.tape();
         const auto stuck = [&](const ir::Stmt &stmt, const std::string &what, eval::NodeId node) {
           return Stuck{stmt.where, "after " + automaton.describe(automaton.states[id]) + ", " +
                                        what + blame(*automaton.flow, tape, image, node)};

@@ -101,7 +101,7 @@ std::optional<FaultFlow::Arrival> FaultFlow::cross(const automaton::Transition &
   const auto nonZero = nonZero_.find(&transition);
   if (nonZero == nonZero_.end())
     return std::nullopt;
-  const eval::Tape &tape = transition.tape;
+  const eval::Tape &tape = transition.tape();
   const std::vector<Taint> taints =
       eval::evaluate(tape, Algebra{signs, relations, faulty, onlyMultiplies_, nonZero->second});
 
@@ -130,7 +130,7 @@ std::optional<FaultFlow::Arrival> FaultFlow::cross(const automaton::Transition &
   }
 
   Arrival arrival{*transition.target};
-  for (const auto &[cell, node] : transition.outputs)
+  for (const auto &[cell, node] : transition.outputs())
     if (taints[node].sign != Sign::Zero) {
       arrival.signs[cell] = taints[node].sign;
       arrival.powers[cell] = relations.reduce(taints[node].power);

@@ -52,8 +52,8 @@ FaultPolynomials::FaultPolynomials(Model &model)
       model, [&](automaton::StateId, const automaton::Transition &transition, const Image &image) {
         Shapes &known = inputs_[&transition];
         for (eval::NodeId id = 0; id < image.values.size(); ++id)
-          if (transition.tape.nodes[id].kind == Kind::Input && isFaultless(image.values[id]))
-            known[transition.tape.nodes[id].cell] = image.values[id];
+          if (transition.tape().nodes[id].kind == Kind::Input && isFaultless(image.values[id]))
+            known[transition.tape().nodes[id].cell] = image.values[id];
         return std::nullopt;
       });
   findNeeded();
@@ -63,9 +63,9 @@ void FaultPolynomials::findNeeded() {
   for (bool grew = true; std::exchange(grew, false); deadline_.enforce())
     for (automaton::StateId state = needed_.size(); state-- > 0;)
       for (const automaton::Transition &transition : automaton_.states[state].transitions) {
-        const eval::Tape &tape = transition.tape;
+        const eval::Tape &tape = transition.tape();
         std::vector<bool> needed(tape.nodes.size());
-        for (const auto &[cell, node] : transition.outputs)
+        for (const auto &[cell, node] : transition.outputs())
           needed[node] = needed[node] || needed_[*transition.target].contains(cell);
         for (const eval::Tape::Check &check : tape.checks)
           needed[check.left] = needed[check.right] = true;
@@ -88,10 +88,10 @@ bool FaultPolynomials::cross(const automaton::Transition &transition, const Shap
     return registers.contains(cell) ? std::optional(registers.at(cell)) : std::nullopt;
   };
   const std::vector<Polynomial> values = eval::evaluate(
-      transition.tape, FaultyAlgebra{{.cells = automaton_.flow->cellCount(ir::Type::Element),
-                                      .input = input,
-                                      .faulty = faulty}});
-  for (const eval::Tape::Check &check : transition.tape.checks) {
+      transition.tape(), FaultyAlgebra{{.cells = automaton_.flow->cellCount(ir::Type::Element),
+                                        .input = input,
+                                        .faulty = faulty}});
+  for (const eval::Tape::Check &check : transition.tape().checks) {
     Polynomial difference = values[check.left];
     for (const auto &[monomial, coefficient] : values[check.right].terms)
       difference.add(monomial, -coefficient);
@@ -99,18 +99,18 @@ bool FaultPolynomials::cross(const automaton::Transition &transition, const Shap
       return true;
   }
   if (!transition.target)
-    return surelyVaries(values[*transition.tape.result]);
+    return surelyVaries(values[*transition.tape().result]);
 
   Shapes next;
   std::vector<unsigned> suspects;
   for (const unsigned cell : needed_[*transition.target]) {
-    const Polynomial &value = values[transition.outputs.at(cell)];
+    const Polynomial &value = values[transition.outputs().at(cell)];
     if (isExact(value))
       next[cell] = value;
     if (!isFaultless(value))
       suspects.push_back(cell);
   }
-  if (suspects.size() == 1 && surelyVaries(values[transition.outputs.at(suspects[0])])) {
+  if (suspects.size() == 1 && surelyVaries(values[transition.outputs().at(suspects[0])])) {
     spread.carriers.emplace(*transition.target, suspects[0]);
     return true;
   }

@@ -38,7 +38,7 @@ std::optional<Sample> step(const eval::Flow &flow, const Sample &from,
             ghost(Ghost::NextPassed, 0),
             ghost(Ghost::NextWeight, 0),
             from.steps + 1};
-  for (const auto &[cell, node] : transition.outputs)
+  for (const auto &[cell, node] : transition.outputs())
     if (image->isKnown(node))
       to.registers[cell] = image->values[node];
   return to;
@@ -52,7 +52,7 @@ std::vector<std::vector<Sample>> walk(const automaton::Automaton &automaton,
   std::size_t mostRegisters = 0;
   for (const automaton::Edge &edge : automaton::innerEdges(automaton)) {
     incoming[*edge.transition->target].push_back(edge);
-    mostRegisters = std::max(mostRegisters, edge.transition->outputs.size());
+    mostRegisters = std::max(mostRegisters, edge.transition->outputs().size());
   }
   std::vector<std::vector<Sample>> samples(count);
   for (std::size_t id = 0; id < count && automaton.states[id].isEntry(); ++id)

@@ -7,7 +7,7 @@ using automaton::Ghost;
 std::optional<Image> Image::of(const eval::Flow &flow, const Invariant &from,
                                const automaton::Transition &transition) {
   Image image{from.relations, {}, flow.cellCount(ir::Type::Element)};
-  for (const Logarithm &fact : transition.ghostFacts)
+  for (const Logarithm &fact : transition.ghostFacts())
     if (!image.relations.constrain(fact, Ghost::GhostCount))
       return std::nullopt;
 
@@ -19,7 +19,7 @@ std::optional<Image> Image::of(const eval::Flow &flow, const Invariant &from,
         [&](unsigned coordinate) { return image.relations.valueOf(coordinate); });
   };
   image.values =
-      eval::evaluate(transition.tape, eval::Polynomials{.cells = image.cells, .input = input});
+      eval::evaluate(transition.tape(), eval::Polynomials{.cells = image.cells, .input = input});
   return image;
 }
 
@@ -38,7 +38,7 @@ Points Image::arrival(const automaton::Transition &transition, const Shapes &sha
   Points points{{Ghost::Exponent, relations.valueOf(Ghost::Exponent)},
                 {Ghost::Passed, relations.valueOf(Ghost::NextPassed)},
                 {Ghost::Weight, relations.valueOf(Ghost::NextWeight)}};
-  for (const auto &[cell, node] : transition.outputs) {
+  for (const auto &[cell, node] : transition.outputs()) {
     const auto shape = shapes.find(cell);
     const bool hasLogarithm =
         shape != shapes.end() && shape->second.terms.size() == 1 && values[node].terms.size() == 1;

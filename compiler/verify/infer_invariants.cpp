@@ -5,7 +5,7 @@ namespace {
 
 Shapes shapesSeen(const automaton::Transition &transition, const Image &image) {
   Shapes shapes;
-  for (const auto &[cell, node] : transition.outputs)
+  for (const auto &[cell, node] : transition.outputs())
     if (const Polynomial &value = image.values[node];
         image.isKnown(node) && value.terms.size() <= 1)
       shapes[cell] = value.terms.empty() ? value : ownShape(cell, value);
@@ -18,7 +18,7 @@ Points dropMisfits(Shapes &shapes, const automaton::Transition &transition, cons
     Points arrival = image.arrival(transition, shapes);
     const auto misfits = [&](const auto &entry) {
       return entry.second.substitute([&](unsigned coordinate) { return arrival.at(coordinate); }) !=
-             image.values[transition.outputs.at(entry.first)];
+             image.values[transition.outputs().at(entry.first)];
     };
     if (std::erase_if(shapes, misfits) == 0)
       return arrival;

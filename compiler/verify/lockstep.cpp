@@ -25,7 +25,7 @@ std::vector<std::optional<unsigned long>> mostRoundsLeft(const automaton::Automa
   std::vector<std::optional<unsigned long>> most(automaton.states.size(), 0);
   for (const auto &component : cyclicComponents(innerEdges(automaton)))
     for (const automaton::Edge &edge : component)
-      if (edge.transition->tape.rounds() > 0)
+      if (edge.transition->tape().rounds() > 0)
         most[edge.source] = std::nullopt;
   for (bool grew = true; grew;) {
     deadline.enforce();
@@ -33,7 +33,8 @@ std::vector<std::optional<unsigned long>> mostRoundsLeft(const automaton::Automa
     for (StateId id = most.size(); id-- > 0;)
       for (const Transition &transition : automaton.states[id].transitions) {
         const auto after = transition.target ? most[*transition.target] : 0;
-        const auto total = after ? std::optional(*after + transition.tape.rounds()) : std::nullopt;
+        const auto total =
+            after ? std::optional(*after + transition.tape().rounds()) : std::nullopt;
         if (most[id] && (!total || *total > *most[id])) {
           most[id] = total;
           grew = true;
@@ -53,7 +54,7 @@ std::vector<unsigned long> fewestRoundsLeft(const automaton::Automaton &automato
     for (StateId id = fewest.size(); id-- > 0;)
       for (const Transition &transition : automaton.states[id].transitions) {
         const unsigned long total =
-            transition.tape.rounds() + (transition.target ? fewest[*transition.target] : 0);
+            transition.tape().rounds() + (transition.target ? fewest[*transition.target] : 0);
         fell |= total < fewest[id];
         fewest[id] = std::min(fewest[id], total);
       }
@@ -96,13 +97,13 @@ private:
   /// second.
   bool endsSooner(const Transition &first, const Transition &second) const {
     const auto most = first.target ? most_[*first.target] : 0;
-    return most && first.tape.rounds() + *most <
-                       second.tape.rounds() + (second.target ? fewest_[*second.target] : 0);
+    return most && first.tape().rounds() + *most <
+                       second.tape().rounds() + (second.target ? fewest_[*second.target] : 0);
   }
 
   Attempt objection(const Transition &first, const Transition &second) const {
-    const Branches &a = first.tape.branches;
-    const Branches &b = second.tape.branches;
+    const Branches &a = first.tape().branches;
+    const Branches &b = second.tape().branches;
     if (a == b)
       return mismatch_(first, second);
     const auto parting = std::ranges::mismatch(a, b);
@@ -206,7 +207,7 @@ Attempt proveSameAnswers(Model &model, const Answers &answers, const std::string
     const auto &theirs = answers.at(&second);
     for (std::size_t at = 0; at < mine.size(); ++at)
       if (mine[at].second == Answer::Varies || mine[at].second != theirs.at(at).second)
-        return Stuck{first.tape.nodes[mine[at].first].expr->where,
+        return Stuck{first.tape().nodes[mine[at].first].expr->where,
                      "two runs could not be shown to agree on whether " + question};
     return std::nullopt;
   };
@@ -218,7 +219,7 @@ Attempt proveSameAnswers(Model &model, const Answers &answers, const std::string
       if (!answers.contains(&transition))
         continue;
       const auto example =
-          examples.try_emplace({state.control.step, transition.tape.branches}, &transition).first;
+          examples.try_emplace({state.control.step, transition.tape().branches}, &transition).first;
       if (mismatch(*example->second, transition))
         return proveLockstep(model, mismatch);
     }

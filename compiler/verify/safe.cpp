@@ -20,7 +20,7 @@ Attempt proveSafe(Model &model) {
       model,
       [&](automaton::StateId id, const automaton::Transition &transition,
           const Image &image) -> Attempt {
-        for (const eval::Node &node : transition.tape.nodes)
+        for (const eval::Node &node : transition.tape().nodes)
           if (node.kind == eval::Node::Kind::Invert && !image.values[node.left.node].isUnit())
             return Stuck{node.expr->where, "after " + automaton.describe(automaton.states[id]) +
                                                ", this operand is not known to be a unit"};

@@ -11,8 +11,8 @@ Attempt proveSafeErrors(Model &model) {
   forEachImage(model,
                [&](automaton::StateId, const automaton::Transition &transition, const Image &) {
                  auto &list = answers[&transition];
-                 for (eval::NodeId id = 0; id < transition.tape.nodes.size(); ++id) {
-                   if (!transition.tape.nodes[id].isOperation())
+                 for (eval::NodeId id = 0; id < transition.tape().nodes.size(); ++id) {
+                   if (!transition.tape().nodes[id].isOperation())
                      continue;
                    FaultOutcomes outcomes = faults.follow(transition, id);
                    if (outcomes.mayGoUnnoticed && outcomes.mayBeNoticed)

@@ -124,8 +124,8 @@ Attempt proveSquareDistinguisher(Model &model) {
                           image, transition, model.prover());
     };
     auto &list = answers[&transition];
-    for (eval::NodeId at = 0; at < transition.tape.nodes.size(); ++at) {
-      const eval::Node &node = transition.tape.nodes[at];
+    for (eval::NodeId at = 0; at < transition.tape().nodes.size(); ++at) {
+      const eval::Node &node = transition.tape().nodes[at];
       if (node.kind != eval::Node::Kind::Multiply)
         continue;
       Polynomial difference = image.values[node.left.node];
