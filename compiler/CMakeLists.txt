@@ -12,6 +12,7 @@ endfunction()
 # Each layer uses only those before it.
 add_subdirectory(support)
 add_subdirectory(target)
+add_subdirectory(arith)
 
 add_subdirectory(ir)
 add_subdirectory(syntax)
@@ -19,6 +20,7 @@ add_subdirectory(sema)
 
 add_subdirectory(eval)
 add_subdirectory(smt)
+add_subdirectory(formulas)
 add_subdirectory(automaton)
 add_subdirectory(verify)
 add_subdirectory(analysis)

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "arith/curve.h"
+#include "support/source_file.h"
+
+/// What makes a curve's parameters valid. Each function throws an Error at the place given, and
+/// relies on those before it.
+namespace atomc::arith {
+
+constexpr unsigned maxFieldBits = 1024;
+
+Field checkedPrimeField(const mpz_class &p, SourceRange where);
+Field checkedBinaryField(const mpz_class &polynomial, SourceRange where);
+void checkEquation(const CurveGroup &curve, SourceRange a, SourceRange b);
+void checkGenerator(const Curve &curve, SourceRange where);
+void checkOrder(const Curve &curve, SourceRange where);
+/// The cofactor, which the order determines.
+mpz_class findCofactor(const Curve &curve, SourceRange order);
+
+} // namespace atomc::arith
