@@ -5,7 +5,47 @@
 grammar Schedule;
 
 file
-  : 'schedule' name '(' (parameter (',' parameter)* ','?)? ')' '->' algebra clause* block EOF
+  : item* EOF
+  ;
+
+item
+  : importItem
+  | constant
+  | procedure
+  | schedule
+  ;
+
+importItem
+  : 'import' name ';'
+  ;
+
+constant
+  : keyword=('const' | 'matrix') name ('[' size=expression ']')? ('=' initializer)? ';'
+  ;
+
+procedure
+  : 'proc' title=Identifier '(' (formal (',' formal)* ','?)? ')' ('->' results)? block
+  ;
+
+formal
+  : (inout='inout')? name ':' formalType ('[' size=expression ']')?
+  ;
+
+formalType
+  : 'int' | 'ring' | 'group' | 'const' | 'matrix' | 'bits'
+  ;
+
+results
+  : resultType
+  | '(' resultType (',' resultType)* ','? ')'
+  ;
+
+resultType
+  : 'int' | 'ring' | 'group'
+  ;
+
+schedule
+  : 'schedule' name '(' (parameter (',' parameter)* ','?)? ')' '->' algebra clause* block
   ;
 
 parameter
@@ -30,7 +70,9 @@ block
 
 statement
   : declaration
+  | unpacking
   | assignments
+  | callStatement
   | forLoop
   | atomicLoop
   | branch
@@ -40,6 +82,10 @@ statement
 declaration
   : keyword=('const' | 'matrix' | 'reg' | 'var' | 'let') name ('[' size=expression ']')?
     ('=' initializer)? ';'
+  ;
+
+unpacking
+  : keyword=('reg' | 'var' | 'let') '(' name (',' name)* ','? ')' '=' expression ';'
   ;
 
 initializer
@@ -52,15 +98,23 @@ assignments
   ;
 
 assignment
-  : reference '=' expression
+  : (reference | '(' reference (',' reference)* ','? ')') '=' expression
+  ;
+
+callStatement
+  : function=Identifier '(' (expression (',' expression)* ','?)? ')' ';'
   ;
 
 forLoop
-  : 'for' name 'in' (reverse='reverse')? from=expression '..' to=expression block
+  : 'for' name 'in' (reverse='reverse')? from=expression '..' to=expression invariant* block
   ;
 
 atomicLoop
-  : 'atomic' 'while' expression block
+  : 'atomic' 'while' expression invariant* block
+  ;
+
+invariant
+  : 'invariant' expression
   ;
 
 branch
@@ -71,12 +125,12 @@ action
   : (keyword='check' | keyword='fail' 'if' | keyword='return') expression ';'
   ;
 
-// Tightest first. Comparisons do not chain, and '**' stands only in a 'computes' clause.
+// Tightest first. Comparisons do not chain, and '**' stands only in what is claimed.
 expression
   : literal=Number
   | function=Identifier '(' (expression (',' expression)* ','?)? ')'
   | reference
-  | '(' inner=expression ')'
+  | '(' inner=expression (',' others+=expression)* ')'
   | left=expression op='**' right=expression
   | op=('-' | 'not') right=expression
   | left=expression op=('*' | '/' | '%') right=expression
@@ -92,7 +146,7 @@ expression
   ;
 
 reference
-  : name ('[' indices+=expression ']')*
+  : name ('[' indices+=expression ('..' ends+=expression)? ']')*
   ;
 
 // These words are keywords only where no name can stand.
@@ -101,6 +155,7 @@ name
   | 'schedule' | 'secret' | 'bits' | 'ring' | 'group'
   | 'computes' | 'requires' | 'leaks' | 'rounds' | 'may' | 'resists'
   | 'matrix' | 'atomic' | 'check' | 'fail'
+  | 'import' | 'proc' | 'inout' | 'int' | 'invariant'
   ;
 
 Identifier : [a-zA-Z_] [a-zA-Z_0-9]* ;

@@ -67,6 +67,11 @@ private:
       return nameOf(node.variable) + indices(operands);
     case Op::Bit:
       return schedule_.exponentName + indices(operands);
+    case Op::Slice:
+      return schedule_.exponentName + '[' + expr(operands[0], Precedence::Unary) + ".." +
+             expr(operands[1], Precedence::Unary) + ']';
+    case Op::Power:
+      return sideOfPower(operands[0]) + " ** " + sideOfPower(operands[1]);
     case Op::Square:
       return "sqr(" + expr(operands[0]) + ')';
     case Op::Invert:
@@ -89,6 +94,12 @@ private:
       return expr(operands[0], isComparison(node.op) ? right : binary.precedence) + ' ' +
              std::string(binary.spelling) + ' ' + expr(operands[1], right);
     }
+  }
+
+  std::string sideOfPower(const Expr &node) const {
+    const std::string text = expr(node, Precedence::Unary);
+    const bool looser = node.op == Op::Power || node.op == Op::Not || text.starts_with('-');
+    return looser ? '(' + text + ')' : text;
   }
 
   std::string indices(const std::vector<Expr> &operands) const {
@@ -159,8 +170,8 @@ private:
     case Stmt::Kind::For:
       return forLoop(stmt);
     case Stmt::Kind::AtomicWhile:
-      text_ += "atomic while " + expr(stmt.values[0]) + ' ';
-      return block(stmt.body);
+      text_ += "atomic while " + expr(stmt.values[0]);
+      return loopBody(stmt);
     case Stmt::Kind::If:
       return branch(stmt);
     case Stmt::Kind::Check:
@@ -181,9 +192,21 @@ private:
     // `0..k - 1` would parse, but it reads as if the range came first.
     text_ += "for " + declare(stmt.variable) + (stmt.reverse ? " in reverse " : " in ") +
              expr(stmt.values[0], Precedence::Unary) + ".." +
-             expr(stmt.values[1], Precedence::Unary) + ' ';
-    block(stmt.body);
+             expr(stmt.values[1], Precedence::Unary);
+    loopBody(stmt);
     visible_.erase(nameOf(stmt.variable));
+  }
+
+  void loopBody(const Stmt &loop) {
+    for (const Expr &invariant : loop.invariants) {
+      newLine();
+      text_ += "  invariant " + expr(invariant);
+    }
+    if (loop.invariants.empty())
+      text_ += ' ';
+    else
+      newLine();
+    block(loop.body);
   }
 
   void branch(const Stmt &stmt) {

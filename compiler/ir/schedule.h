@@ -9,8 +9,9 @@
 #include <string>
 #include <vector>
 
-/// The typed schedule. Names are resolved, `const`s are replaced by their values, and the tree is
-/// a plain value: analyses key their results on the addresses of its nodes.
+/// The typed schedule. Names are resolved, `const`s are replaced by their values, procedures are
+/// inlined, and the tree is a plain value: analyses key their results on the addresses of its
+/// nodes.
 namespace atomc::ir {
 
 enum class Algebra { Ring, Group };
@@ -45,6 +46,7 @@ enum class Op {
   Add,
   Subtract,
   Multiply,
+  Random, ///< one draw: an integer below `operands[0]`, or with no operand an element
 
   // Elements.
   Base,
@@ -71,6 +73,10 @@ enum class Op {
   GreaterEqual,
   And,
   Or,
+
+  // Only in invariants.
+  Power, ///< the element `operands[0]` to the integer `operands[1]`
+  Slice, ///< the bits of d from `operands[0]` up to `operands[1] - 1`, as an integer
 };
 
 /// Operands are evaluated left to right, all of them.
@@ -113,6 +119,9 @@ struct Stmt {
   std::vector<Stmt> body;
   std::vector<Stmt> otherwise;
   SourceRange where;
+  /// What a loop claims at the start of each run of its body. Each is an integer condition, or an
+  /// Equal of two elements. They generate no code, and the walks of ir/walk.h pass them by.
+  std::vector<Expr> invariants;
 };
 
 using Block = std::vector<Stmt>;
@@ -126,6 +135,16 @@ const char *nameOf(Property property);
 struct Resistance {
   Property property = Property::SquareDistinguisher;
   SourceRange where;
+};
+
+struct Wrapper;
+
+/// A file that a schedule imports, directly or not.
+struct Import {
+  std::string name;
+  std::shared_ptr<const SourceFile> source;
+  /// Whether it is built into atomc. If not, its source has the path of a file.
+  bool fromLibrary = false;
 };
 
 /// Computes `base ** exponent`.
@@ -145,11 +164,14 @@ struct Schedule {
   /// One for each declaration, so two variables in different blocks may share a name.
   std::vector<Variable> variables;
   Block body;
+  /// Set for a schedule that calls others. Its body is then empty.
+  std::shared_ptr<const Wrapper> wrapper;
 
   /// The schedule's name in its header.
   SourceRange where;
-  /// Owns the text that every range points into.
+  /// These own the texts that every range points into.
   std::shared_ptr<const SourceFile> source;
+  std::vector<Import> imports;
 };
 
 } // namespace atomc::ir

@@ -1,6 +1,7 @@
 #include "sema/expressions.h"
 
 #include "ir/integer_ops.h"
+#include "sema/calls.h"
 #include "support/diagnostic.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -44,8 +45,14 @@ void requireIndices(const syntax::Expr &expr, std::size_t count) {
 
 [[noreturn]] void failMisplaced(const syntax::Expr &expr) {
   if (expr.kind == ExprKind::Power)
-    throw Error(expr.head, "'**' stands only in the 'computes' clause",
+    throw Error(expr.head, "'**' stands only in the 'computes' clause and in invariants",
                 "write 'sqr(a)' for a square, and '1 << n' for a power of two");
+  if (expr.kind == ExprKind::Slice)
+    throw Error(expr.where, "a slice is not a value",
+                "name it, as in 'let lo = d[0..h];', and read its bits as 'lo[i]'");
+  if (expr.kind == ExprKind::Tuple)
+    throw Error(expr.where, "expected one value, found " + std::to_string(expr.operands.size()),
+                "several values stand only after 'return', and in '(a, b) = ...'");
   throw Error(expr.where, "expected one value, found a list",
               "only an array takes a list, as in 'reg R[2] = [1, m];'");
 }
@@ -63,11 +70,10 @@ void requireIndices(const syntax::Expr &expr, std::size_t count) {
               "use a smaller number");
 }
 
-Op functionOf(const syntax::Expr &call) {
+Op functionOf(const syntax::Expr &call, const Scope &scope) {
   const std::string_view name = call.head.text();
   if (name != "sqr" && name != "inv")
-    throw Error(call.head, "unknown function " + quote(name),
-                "the functions are 'sqr' and 'inv'; an index goes in square brackets");
+    scope.failUnknownFunction(call.head);
   return name == "sqr" ? Op::Square : Op::Invert;
 }
 
@@ -112,18 +118,38 @@ ir::Expr ExpressionChecker::load(const syntax::Expr &expr, ir::VariableId variab
 bool ExpressionChecker::namesElement(const syntax::Expr &expr) const {
   const Symbol &symbol = scope_.find(expr.head);
   return symbol.kind == Symbol::Kind::Base ||
+         (symbol.kind == Symbol::Kind::Argument && symbol.argument.type == Type::Element) ||
          (symbol.kind == Symbol::Kind::Variable &&
           schedule_.variables[symbol.variable].type() == Type::Element);
 }
 
+bool ExpressionChecker::isElement(const syntax::Expr &expr) const {
+  switch (expr.kind) {
+  case ExprKind::Reference:
+    return namesElement(expr);
+  case ExprKind::Call:
+    if (const Procedure *procedure = scope_.findProcedure(expr.head))
+      return resultTypes(*procedure->ast) == std::vector{Type::Element};
+    return expr.head.text() == "sqr" || expr.head.text() == "inv";
+  case ExprKind::Operation:
+    return std::any_of(expr.operands.begin() + (expr.op == Op::Select), expr.operands.end(),
+                       [&](const syntax::Expr &operand) { return isElement(operand); });
+  default:
+    return expr.kind == ExprKind::Power;
+  }
+}
+
 ir::Expr ExpressionChecker::integer(const syntax::Expr &expr) {
+  const Expansion::Level level = expansion_.enterExpression(expr.where);
   switch (expr.kind) {
   case ExprKind::Number:
     return literal(Type::Integer, expr.value, expr.where);
   case ExprKind::Reference:
     return integerReference(expr);
   case ExprKind::Call:
-    functionOf(expr);
+    if (scope_.findProcedure(expr.head))
+      return nestedCall(Type::Integer, expr);
+    functionOf(expr, scope_);
     failNotInteger(expr.where, quote(expr.head.text()) + " gives a register value");
   case ExprKind::Operation: {
     ir::Expr result = node(expr.op, Type::Integer, expr.where);
@@ -131,6 +157,10 @@ ir::Expr ExpressionChecker::integer(const syntax::Expr &expr) {
       result.operands.push_back(integer(operand));
     return fold(std::move(result));
   }
+  case ExprKind::Slice:
+    if (inInvariant_)
+      return valueOfBits(windows(expr), expr.where);
+    [[fallthrough]];
   default:
     failMisplaced(expr);
   }
@@ -140,24 +170,58 @@ ir::Expr ExpressionChecker::integerReference(const syntax::Expr &expr) {
   if (namesElement(expr))
     failNotInteger(expr.where, quote(expr.head.text()) + " is a register value");
   const Symbol &symbol = scope_.find(expr.head);
-  if (symbol.kind == Symbol::Kind::Variable) {
-    ir::Expr result = load(expr, symbol.variable);
-    const ir::Variable &variable = schedule_.variables[symbol.variable];
-    if (variable.kind == ir::Variable::Kind::Matrix &&
-        std::ranges::all_of(result.operands, isConstant))
-      if (const std::optional<unsigned> cell = cellOf(variable, result.operands))
-        return literal(Type::Integer, variable.entries[*cell], expr.where);
-    return result;
-  }
+  if (isMatrix(symbol, schedule_))
+    return matrixEntry(expr, symbol);
+  if (symbol.kind == Symbol::Kind::Variable)
+    return load(expr, symbol.variable);
   if (symbol.kind == Symbol::Kind::Exponent) {
+    if (inInvariant_ && expr.operands.empty())
+      return valueOfBits(symbol.windows, expr.where);
     requireIndices(expr, 1);
-    ir::Expr bit = node(Op::Bit, Type::Integer, expr.where);
-    bit.operands.push_back(integer(expr.operands[0]));
-    return bit;
+    return bitOf(symbol.windows, integer(expr.operands[0]), expr.where);
   }
   requireIndices(expr, 0);
+  if (symbol.kind == Symbol::Kind::Argument)
+    return expansion_.copy(symbol.argument, expr.where);
   return symbol.kind == Symbol::Kind::Const ? literal(Type::Integer, symbol.value, expr.where)
                                             : node(Op::Length, Type::Integer, expr.where);
+}
+
+ir::Expr ExpressionChecker::matrixEntry(const syntax::Expr &expr, const Symbol &symbol) {
+  const bool topLevel = symbol.kind == Symbol::Kind::Table;
+  const ir::Variable &matrix = topLevel ? *symbol.table : schedule_.variables[symbol.variable];
+  requireIndices(expr, matrix.dimensions.size());
+  ir::Expr result = node(Op::Load, Type::Integer, expr.where);
+  for (const syntax::Expr &index : expr.operands)
+    result.operands.push_back(integer(index));
+  // Checking the indices may have added variables, and so moved the matrix.
+  const ir::Variable &read = topLevel ? *symbol.table : schedule_.variables[symbol.variable];
+  if (std::ranges::all_of(result.operands, isConstant))
+    if (const std::optional<unsigned> cell = cellOf(read, result.operands))
+      return literal(Type::Integer, read.entries[*cell], expr.where);
+  result.variable = topLevel ? variableOf(*symbol.table) : symbol.variable;
+  return result;
+}
+
+ir::VariableId ExpressionChecker::variableOf(const ir::Variable &table) {
+  const auto [entry, added] = tables_.try_emplace(&table, schedule_.variables.size());
+  if (added)
+    schedule_.variables.push_back(table);
+  return entry->second;
+}
+
+void ExpressionChecker::forgetVariablesFrom(ir::VariableId first) {
+  schedule_.variables.resize(first);
+  std::erase_if(tables_, [&](const auto &entry) { return entry.second >= first; });
+}
+
+ir::Block ExpressionChecker::tableDeclarations() const {
+  ir::Block result;
+  for (const auto &[table, variable] : tables_)
+    result.push_back(
+        {.kind = ir::Stmt::Kind::Declare, .variable = variable, .where = table->where});
+  std::ranges::sort(result, {}, &ir::Stmt::variable);
+  return result;
 }
 
 ir::Expr ExpressionChecker::fold(ir::Expr expr) {
@@ -208,15 +272,23 @@ void ExpressionChecker::failNotConstant(const ir::Expr &expr, const std::string 
 }
 
 ir::Expr ExpressionChecker::element(const syntax::Expr &expr) {
+  const Expansion::Level level = expansion_.enterExpression(expr.where);
   switch (expr.kind) {
   case ExprKind::Number:
     return elementLiteral(expr.value, expr.where);
   case ExprKind::Reference:
     return elementReference(expr);
   case ExprKind::Call:
-    return call(expr);
+    return scope_.findProcedure(expr.head) ? nestedCall(Type::Element, expr) : call(expr);
   case ExprKind::Operation:
     return elementOperation(expr);
+  case ExprKind::Power:
+    if (inInvariant_)
+      return {.op = Op::Power,
+              .type = Type::Element,
+              .operands = {element(expr.operands[0]), integer(expr.operands[1])},
+              .where = expr.where};
+    [[fallthrough]];
   default:
     failMisplaced(expr);
   }
@@ -246,11 +318,13 @@ ir::Expr ExpressionChecker::elementReference(const syntax::Expr &expr) {
   if (symbol.kind == Symbol::Kind::Variable)
     return load(expr, symbol.variable);
   requireIndices(expr, 0);
+  if (symbol.kind == Symbol::Kind::Argument)
+    return expansion_.copy(symbol.argument, expr.where);
   return node(Op::Base, Type::Element, expr.where);
 }
 
 ir::Expr ExpressionChecker::call(const syntax::Expr &expr) {
-  const Op op = functionOf(expr);
+  const Op op = functionOf(expr, scope_);
   if (expr.operands.size() != 1)
     throw Error(expr.where,
                 quote(expr.head.text()) + " takes 1 argument, not " +
@@ -297,8 +371,7 @@ ir::Expr ExpressionChecker::elementOperation(const syntax::Expr &expr) {
 ir::Expr ExpressionChecker::halving(const syntax::Expr &expr) {
   ir::Expr dividend = element(expr.operands[0]);
   const syntax::Expr &divisor = expr.operands[1];
-  const bool byRegister = divisor.kind == ExprKind::Call ||
-                          (divisor.kind == ExprKind::Reference && namesElement(divisor));
+  const bool byRegister = isElement(divisor);
   const mpz_class value = byRegister ? 0 : constant(divisor, "the divisor of a register");
   if (value <= 0 || mpz_popcount(value.get_mpz_t()) != 1)
     throw Error(divisor.where, "a register can be divided only by a constant power of two",
@@ -317,6 +390,16 @@ ir::Expr ExpressionChecker::place(const syntax::Expr &expr) {
   };
   if (symbol.kind == Symbol::Kind::Const)
     throw immutable("constant", "declare it with 'var' to change it");
+  if (expr.kind == ExprKind::Slice || !symbol.windows.empty())
+    throw immutable("slice", "only the exponent has slices, and its bits never change");
+  if (symbol.kind == Symbol::Kind::Table)
+    throw immutable("matrix", "an array that changes is declared as 'var v[3] = [0, 0, 0];'");
+  if (symbol.access == Symbol::Access::In)
+    throw immutable("parameter", "mark it 'inout', or work on a copy in a 'reg' or a 'var'");
+  if (symbol.kind == Symbol::Kind::Argument) {
+    requireIndices(expr, 0);
+    return expansion_.copy(symbol.argument, expr.where);
+  }
   if (symbol.kind != Symbol::Kind::Variable)
     throw immutable("parameter", "work on a copy in a 'reg' or a 'var'");
   switch (schedule_.variables[symbol.variable].kind) {

@@ -1,6 +1,6 @@
 #include "sema/header.h"
 
-#include "sema/expressions.h"
+#include "ir/walk.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
 
@@ -67,6 +67,9 @@ void checkComputes(const syntax::Schedule &ast, const ir::Schedule &schedule) {
 /// `requires a and b` is the same as two clauses.
 void addRequirement(ir::Expr condition, ir::Schedule &schedule) {
   if (condition.op != ir::Op::And) {
+    if (ir::uses(condition, ir::Op::Load, ir::Type::Integer))
+      throw Error(condition.where, "a requirement reads a matrix only at a constant index",
+                  "write the condition with comparisons");
     schedule.requirements.push_back(std::move(condition));
     return;
   }
@@ -96,12 +99,13 @@ void addResistance(SourceRange name, ir::Schedule &schedule) {
 
 } // namespace
 
-void checkHeader(const syntax::Schedule &ast, Scope &scope, ir::Schedule &schedule) {
+void checkHeader(const syntax::Schedule &ast, ExpressionChecker &expressions) {
+  ir::Schedule &schedule = expressions.schedule();
+  Scope &scope = expressions.scope();
   schedule.name = ast.name.text();
   schedule.where = ast.name;
   checkParameters(ast, scope, schedule);
   checkComputes(ast, schedule);
-  ExpressionChecker expressions(schedule, scope);
   for (const syntax::Expr &requirement : ast.requirements)
     addRequirement(expressions.integer(requirement), schedule);
   schedule.leaksRounds = ast.leaksRounds;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "sema/scope.h"
+#include "sema/expressions.h"
 #include "syntax/ast.h"
 
 namespace atomc::sema {
 
 /// Checks the parameters and the clauses, fills them in, and declares the parameters' names.
-void checkHeader(const syntax::Schedule &ast, Scope &scope, ir::Schedule &schedule);
+void checkHeader(const syntax::Schedule &ast, ExpressionChecker &expressions);
 
 } // namespace atomc::sema

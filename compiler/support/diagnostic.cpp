@@ -45,8 +45,10 @@ std::string excerpt(std::string_view line, std::size_t at, std::size_t length) {
 } // namespace
 
 std::string Diagnostic::render() const {
-  const std::string headline =
-      (severity == Severity::Error ? ": error: " : ": warning: ") + message + '\n';
+  const std::string headline = (severity == Severity::Error     ? ": error: "
+                                : severity == Severity::Warning ? ": warning: "
+                                                                : ": note: ") +
+                               message + '\n';
   std::string text = "atomc" + headline;
   if (where.file) {
     const unsigned number = where.line();

@@ -17,7 +17,7 @@ enum class ExitStatus {
   Unknown = 3,
 };
 
-enum class Severity { Error, Warning };
+enum class Severity { Error, Warning, Note };
 
 struct Diagnostic {
   SourceRange where;
@@ -43,6 +43,11 @@ public:
       : Error(Diagnostic{where, std::move(message), std::move(hint)}) {}
   Error(std::string message, std::string hint)
       : Error(SourceRange{}, std::move(message), std::move(hint)) {}
+  /// The same error, followed by a place that led to it, such as a call.
+  Error(const Error &cause, SourceRange where, std::string note)
+      : std::runtime_error(cause.what() +
+                           Diagnostic{where, std::move(note), {}, {}, Severity::Note}.render()),
+        status_(cause.status_) {}
 
   ExitStatus status() const { return status_; }
 

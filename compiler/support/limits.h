@@ -8,6 +8,10 @@ namespace atomc::limits {
 constexpr std::size_t sourceBytes = 1 << 20;
 constexpr unsigned nestingDepth = 256;
 constexpr unsigned arrayElements = 65536;
+constexpr unsigned callDepth = 32;
+constexpr unsigned importedFiles = 256;
+/// The statements and operands that inlining procedures and filling arrays may add.
+constexpr std::size_t expansionNodes = 1 << 18;
 constexpr unsigned modulusBits = 16384;
 constexpr unsigned exponentBits = 65536;
 

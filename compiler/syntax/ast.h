@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-/// A schedule as it is written, with no name resolved and no type known. A name is its range in the
+/// A file as it is written, with no name resolved and no type known. A name is its range in the
 /// source. No tree is deeper than limits::nestingDepth, so it is safe to recurse on one.
 namespace atomc::syntax {
 
@@ -16,6 +16,8 @@ struct Expr {
     Call,      ///< the function `head`, on `operands`
     Operation, ///< `op`, spelled `head`, on `operands`
     Power,     ///< `operands[0] ** operands[1]`
+    Slice,     ///< `head[operands[0]..operands[1]]`
+    Tuple,     ///< `(operands...)`, two or more
     List,      ///< `[operands...]`, as the value in a declaration
   };
 
@@ -29,13 +31,17 @@ struct Expr {
 
 struct Stmt {
   enum class Kind {
-    // These declare `name[size] = values[0]`. The size and the value may be absent.
+    // These declare `name[size] = values[0]`. The size and the value may be absent. The last three
+    // may declare `(names...) = values[0]` instead.
     Const,
     Matrix,
     Reg,
     Var,
     Let,
-    // These have the fields of an ir::Stmt, but a check's one value is its whole comparison.
+    /// `values[0]` is a call of a procedure.
+    Call,
+    // These have the fields of an ir::Stmt, but a check's one value is its whole comparison, and
+    // the one place of an assignment may be a tuple.
     Assign,
     For,
     AtomicWhile,
@@ -54,6 +60,8 @@ struct Stmt {
   std::vector<Stmt> body;
   std::vector<Stmt> otherwise;
   SourceRange where;
+  std::vector<SourceRange> names;
+  std::vector<Expr> invariants;
 };
 
 struct Parameter {
@@ -79,6 +87,34 @@ struct Schedule {
 
   std::vector<Stmt> body;
   SourceRange closingBrace;
+};
+
+/// A parameter of a procedure.
+struct Formal {
+  SourceRange name;
+  bool inout = false;
+  /// One word, such as `int`.
+  SourceRange type;
+  /// Of an array, or of `bits`.
+  std::optional<Expr> size;
+  SourceRange where;
+};
+
+struct Procedure {
+  SourceRange name;
+  std::vector<Formal> formals;
+  /// The type of each, as one word.
+  std::vector<SourceRange> results;
+  std::vector<Stmt> body;
+  SourceRange closingBrace;
+};
+
+struct File {
+  std::vector<SourceRange> imports;
+  /// Each is a Const or a Matrix.
+  std::vector<Stmt> constants;
+  std::vector<Procedure> procedures;
+  std::optional<Schedule> schedule;
 };
 
 } // namespace atomc::syntax

@@ -18,21 +18,57 @@ class AstBuilder {
 public:
   explicit AstBuilder(const SourceFile &source) : source_(source) {}
 
-  Schedule schedule(Parser::FileContext &file) {
-    Schedule result;
-    result.name = range(file.name());
-    for (Parser::ParameterContext *context : file.parameter())
-      result.parameters.push_back(parameter(*context));
-    result.result = algebra(file.algebra());
-    result.resultWhere = range(file.algebra());
-    for (Parser::ClauseContext *context : file.clause())
-      addClause(*context, result);
-    result.body = block(*file.block(), 0);
-    result.closingBrace = range(file.block()->getStop());
+  File file(Parser::FileContext &context) {
+    File result;
+    for (Parser::ItemContext *item : context.item())
+      addItem(*item, result);
     return result;
   }
 
 private:
+  void addItem(Parser::ItemContext &context, File &file) {
+    if (auto *child = context.importItem())
+      file.imports.push_back(range(child->name()));
+    if (auto *child = context.constant())
+      file.constants.push_back(declaration(*child));
+    if (auto *child = context.procedure())
+      file.procedures.push_back(procedure(*child));
+    if (auto *child = context.schedule()) {
+      if (file.schedule)
+        throw Error(range(child->name()), "a file holds only one schedule",
+                    "move this one to a file of its own; what both need can be imported");
+      file.schedule = schedule(*child);
+    }
+  }
+
+  Procedure procedure(Parser::ProcedureContext &context) {
+    Procedure result{range(context.title)};
+    for (Parser::FormalContext *formal : context.formal())
+      result.formals.push_back(
+          {range(formal->name()), formal->inout != nullptr, range(formal->formalType()),
+           formal->size ? std::optional(expression(formal->size)) : std::nullopt, range(formal)});
+    if (auto *results = context.results())
+      for (Parser::ResultTypeContext *type : results->resultType())
+        result.results.push_back(range(type));
+    result.body = block(*context.block(), 0);
+    result.closingBrace = range(context.block()->getStop());
+    return result;
+  }
+
+  Schedule schedule(Parser::ScheduleContext &context) {
+    Schedule result;
+    result.name = range(context.name());
+    for (Parser::ParameterContext *child : context.parameter())
+      result.parameters.push_back(parameter(*child));
+    result.result = algebra(context.algebra());
+    result.resultWhere = range(context.algebra());
+    for (Parser::ClauseContext *child : context.clause())
+      addClause(*child, result);
+    result.body = block(*context.block(), 0);
+    result.closingBrace = range(context.block()->getStop());
+    return result;
+  }
+
   SourceRange range(const antlr4::Token *token) const { return rangeOf(source_, token); }
 
   SourceRange range(antlr4::ParserRuleContext *context) const {
@@ -81,6 +117,10 @@ private:
       return assignments(*child);
     if (auto *child = context.declaration())
       return declaration(*child);
+    if (auto *child = context.unpacking())
+      return unpacking(*child);
+    if (auto *child = context.callStatement())
+      return callStatement(*child);
     if (auto *child = context.forLoop())
       return forLoop(*child, depth);
     if (auto *child = context.atomicLoop())
@@ -93,20 +133,55 @@ private:
   Stmt assignments(Parser::AssignmentsContext &context) {
     Stmt result{Stmt::Kind::Assign};
     for (Parser::AssignmentContext *assignment : context.assignment()) {
-      result.places.push_back(reference(*assignment->reference(), {}));
+      result.places.push_back(place(*assignment));
       result.values.push_back(expression(assignment->expression()));
     }
     return result;
   }
 
-  Stmt declaration(Parser::DeclarationContext &context) {
-    const std::string_view keyword = range(context.keyword).text();
-    Stmt result{keyword == "const"    ? Stmt::Kind::Const
-                : keyword == "matrix" ? Stmt::Kind::Matrix
-                : keyword == "reg"    ? Stmt::Kind::Reg
-                : keyword == "var"    ? Stmt::Kind::Var
-                                      : Stmt::Kind::Let,
-                range(context.name())};
+  Expr place(Parser::AssignmentContext &context) {
+    const std::vector<Parser::ReferenceContext *> places = context.reference();
+    if (places.size() == 1)
+      return reference(*places[0], {});
+    Expr result{.kind = Expr::Kind::Tuple,
+                .where = {&source_, range(places.front()).begin, range(places.back()).end}};
+    for (Parser::ReferenceContext *one : places)
+      result.operands.push_back(reference(*one, {}));
+    return result;
+  }
+
+  Stmt callStatement(Parser::CallStatementContext &context) {
+    SourceRange where = range(&context);
+    where.end = range(context.getStop()).begin;
+    Stmt result{Stmt::Kind::Call};
+    result.values.push_back({.kind = Expr::Kind::Call,
+                             .operands = operands(context.expression(), {}),
+                             .head = range(context.function),
+                             .where = where});
+    return result;
+  }
+
+  Stmt::Kind declarationKind(const antlr4::Token *token) const {
+    const std::string_view keyword = range(token).text();
+    return keyword == "const"    ? Stmt::Kind::Const
+           : keyword == "matrix" ? Stmt::Kind::Matrix
+           : keyword == "reg"    ? Stmt::Kind::Reg
+           : keyword == "var"    ? Stmt::Kind::Var
+                                 : Stmt::Kind::Let;
+  }
+
+  Stmt unpacking(Parser::UnpackingContext &context) {
+    Stmt result{declarationKind(context.keyword)};
+    for (Parser::NameContext *name : context.name())
+      result.names.push_back(range(name));
+    result.values.push_back(expression(context.expression()));
+    return result;
+  }
+
+  /// In a block, or at the top of the file.
+  template <class Context> Stmt declaration(Context &context) {
+    Stmt result{declarationKind(context.keyword), range(context.name())};
+    result.where = range(&context);
     if (context.size)
       result.size = expression(context.size);
     if (auto *value = context.initializer())
@@ -119,6 +194,7 @@ private:
     result.reverse = context.reverse != nullptr;
     result.values.push_back(expression(context.from));
     result.values.push_back(expression(context.to));
+    result.invariants = invariants(context.invariant());
     result.body = block(*context.block(), depth + 1);
     return result;
   }
@@ -126,7 +202,16 @@ private:
   Stmt atomicLoop(Parser::AtomicLoopContext &context, unsigned depth) {
     Stmt result{Stmt::Kind::AtomicWhile};
     result.values.push_back(expression(context.expression()));
+    result.invariants = invariants(context.invariant());
     result.body = block(*context.block(), depth + 1);
+    return result;
+  }
+
+  std::vector<Expr> invariants(const std::vector<Parser::InvariantContext *> &clauses) {
+    std::vector<Expr> result;
+    result.reserve(clauses.size());
+    for (Parser::InvariantContext *clause : clauses)
+      result.push_back(expression(clause->expression()));
     return result;
   }
 
@@ -163,12 +248,16 @@ private:
   }
 
   Expr expression(Parser::ExpressionContext *context, Depth depth = {}) {
-    for (; context->inner; context = context->inner)
+    for (; context->inner && context->others.empty(); context = context->inner)
       ++depth.parentheses;
     if (std::max(depth.operators, depth.parentheses) > limits::nestingDepth)
       throw Error(expressionTooDeep(range(context)));
     if (context->literal)
       return number(range(context->literal));
+    if (context->inner)
+      return {.kind = Expr::Kind::Tuple,
+              .operands = operands(context->expression(), depth),
+              .where = range(context)};
     if (context->op)
       return operation(*context, depth);
     if (!context->function)
@@ -199,8 +288,12 @@ private:
   }
 
   Expr reference(Parser::ReferenceContext &context, Depth depth) {
-    return {.kind = Expr::Kind::Reference,
-            .operands = operands(context.indices, depth),
+    const bool slice = !context.ends.empty();
+    if (slice && context.indices.size() > 1)
+      throw Error(range(&context), "a slice takes no other index",
+                  "name it first, as in 'let lo = d[0..h];', and then read 'lo[i]'");
+    return {.kind = slice ? Expr::Kind::Slice : Expr::Kind::Reference,
+            .operands = operands(context.expression(), depth),
             .head = range(context.getStart()),
             .where = range(&context)};
   }
@@ -235,8 +328,8 @@ private:
 
 } // namespace
 
-Schedule buildAst(const SourceFile &source, Parser::FileContext &file) {
-  return AstBuilder(source).schedule(file);
+File buildAst(const SourceFile &source, Parser::FileContext &file) {
+  return AstBuilder(source).file(file);
 }
 
 } // namespace atomc::syntax

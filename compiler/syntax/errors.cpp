@@ -12,6 +12,8 @@ using Token = Mismatch::Token;
 
 constexpr const char *headerForm =
     "a schedule starts as 'schedule NAME(m: ring, d: secret bits[k]) -> ring'";
+constexpr const char *procedureForm =
+    "a procedure starts as 'proc NAME(i: int, inout a: group) -> (int, int)'";
 constexpr const char *clauseForms =
     "the clauses are 'computes m ** d', 'requires CONDITION', "
     "'leaks rounds', 'may fail' and 'resists PROPERTY', with no ';'";
@@ -27,7 +29,16 @@ struct Form {
 };
 
 constexpr Form forms[] = {
-    {"file", "a parameter or ')'", headerForm},
+    {"importItem", "a name", "write 'import NAME;' for the file NAME.sched"},
+    {"constant", "a declaration", "write 'const W = 4;' or 'matrix M = [[0, 1], [1, 0]];'"},
+    {"procedure", "a name or a parameter", procedureForm},
+    {"formal", "a parameter", procedureForm},
+    {"formalType", "a type", "a parameter is an int, ring, group, const, matrix or bits"},
+    {"results", "the type of a result", procedureForm},
+    {"resultType", "'int', 'ring' or 'group'", procedureForm},
+    {"unpacking", "a name", "several results are named as in 'let (a, b) = f(x);'"},
+    {"callStatement", "an argument", "a procedure with no result is called as in 'f(a, b);'"},
+    {"schedule", "a parameter or ')'", headerForm},
     {"parameter", "a type",
      "the base is 'm: ring' or 'm: group', and the exponent is 'd: secret bits[k]'"},
     {"algebra", "'ring' or 'group'", headerForm},
@@ -124,11 +135,13 @@ std::optional<std::string> hintForAssignment(const Mismatch &mismatch) {
 
 std::optional<Diagnostic> unfinished(const Mismatch &mismatch) {
   const bool atEnd = mismatch.kind == Token::End;
-  if (atEnd && !mismatch.previous.file)
-    return Diagnostic{{mismatch.found.file, 0, 0}, "the file holds no schedule", headerForm};
   if (atEnd && mismatch.expected == "}")
     return Diagnostic{mismatch.ruleStart, "this '{' is never closed", "add the missing '}'"};
-  if (mismatch.expected == "<EOF>")
+  if (mismatch.rule == "file" && !mismatch.afterSchedule)
+    return Diagnostic{mismatch.found, "expected 'schedule', found " + describeFound(mismatch),
+                      std::string(headerForm) +
+                          "; 'import', 'const', 'matrix' and 'proc' may come before it"};
+  if (mismatch.rule == "file")
     return Diagnostic{mismatch.found, describeFound(mismatch) + " follows the end of the schedule",
                       "a file holds one schedule; look for a '}' too many before this"};
   const bool lineEnded = atEnd || mismatch.found.line() > mismatch.previous.line();
@@ -145,8 +158,9 @@ std::optional<Diagnostic> unclosedList(const Mismatch &mismatch, SourceRange whe
   const std::string_view rule = mismatch.rule;
   const std::string_view previous = mismatch.previous.text();
   if (!mismatch.expected.empty() || mismatch.ruleStart.begin == mismatch.found.begin ||
-      (rule != "file" && rule != "initializer" && rule != "expression") || previous == "," ||
-      previous == "(" || previous == "[")
+      (rule != "schedule" && rule != "procedure" && rule != "callStatement" &&
+       rule != "initializer" && rule != "expression") ||
+      previous == "," || previous == "(" || previous == "[")
     return std::nullopt;
   const std::string closer = rule == "initializer" ? "']'" : "')'";
   return Diagnostic{where, "expected ',' or " + closer + ", found " + describeFound(mismatch),
@@ -202,6 +216,14 @@ Diagnostic explain(const Mismatch &mismatch) {
   return {where,
           "expected " + (choice ? formOf(mismatch.rule).wanted : quote(mismatch.expected)) + found,
           hintFor(mismatch)};
+}
+
+Diagnostic noSchedule(const SourceFile &source, bool declares) {
+  return {{&source, 0, 0},
+          "the file holds no schedule",
+          declares
+              ? "it holds only declarations; a schedule uses them after an 'import' of the file"
+              : headerForm};
 }
 
 Diagnostic expressionTooDeep(SourceRange where) {

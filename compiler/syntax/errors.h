@@ -20,10 +20,14 @@ struct Mismatch {
   SourceRange ruleStart;
   /// The one keyword or symbol that would fit, or empty where there is a choice.
   std::string expected;
+  /// Whether it stands at the top of the file, just after the schedule.
+  bool afterSchedule = false;
 };
 
 Diagnostic explain(const Mismatch &mismatch);
 
+/// `declares` says whether the file holds something to import.
+Diagnostic noSchedule(const SourceFile &source, bool declares);
 Diagnostic expressionTooDeep(SourceRange where);
 Diagnostic blockTooDeep(SourceRange where);
 

@@ -32,12 +32,27 @@ public:
     if (dynamic_cast<const antlr4::InputMismatchException *>(&error))
       mismatch.expected = onlyToken(*parser, error.getExpectedTokens());
     // The schedule's own brace comes after its clauses, so a bad clause shows up as a missing '{'.
-    if (mismatch.expected == "{" && dynamic_cast<Parser::FileContext *>(rule->parent))
+    if (mismatch.expected == "{" && dynamic_cast<Parser::ScheduleContext *>(rule->parent))
       mismatch.rule = "header";
+    if (mismatch.rule == "statement" && mismatch.previous.begin == mismatch.ruleStart.begin)
+      assumeUsualStatement(*rule->getStart(), mismatch);
+    if (auto *file = dynamic_cast<Parser::FileContext *>(rule); file && !file->item().empty())
+      mismatch.afterSchedule = file->item().back()->schedule() != nullptr;
     throw Error(explain(mismatch));
   }
 
 private:
+  /// Where the second token tells statements apart and fits none, the likeliest was meant.
+  static void assumeUsualStatement(const antlr4::Token &first, Mismatch &mismatch) {
+    const std::string_view word = mismatch.previous.text();
+    if (word == "reg" || word == "var" || word == "let")
+      mismatch.rule = "name";
+    if (first.getType() == Parser::Identifier) {
+      mismatch.rule = "assignment";
+      mismatch.expected = "=";
+    }
+  }
+
   Mismatch::Token kindOf(antlr4::Parser &parser, const antlr4::Token &token) const {
     switch (token.getType()) {
     case antlr4::Token::EOF:
@@ -99,7 +114,7 @@ private:
 
 } // namespace
 
-Schedule parse(const SourceFile &source) {
+File parse(const SourceFile &source) {
   // Only comments may hold more than ASCII. One stray character for each other byte keeps ANTLR's
   // offsets in bytes, and keeps it away from decoding.
   std::string ascii = source.text();
@@ -115,6 +130,12 @@ Schedule parse(const SourceFile &source) {
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
       antlr4::atn::PredictionMode::SLL);
   return buildAst(source, *parser.file());
+}
+
+const Schedule &scheduleOf(const File &file, const SourceFile &source) {
+  if (!file.schedule)
+    throw Error(noSchedule(source, !file.procedures.empty() || !file.constants.empty()));
+  return *file.schedule;
 }
 
 } // namespace atomc::syntax

@@ -5,6 +5,9 @@
 namespace atomc::syntax {
 
 /// Throws Error at the first mistake. The result points into the file.
-Schedule parse(const SourceFile &source);
+File parse(const SourceFile &source);
+
+/// Throws Error if the file holds none.
+const Schedule &scheduleOf(const File &file, const SourceFile &source);
 
 } // namespace atomc::syntax

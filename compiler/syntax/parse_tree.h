@@ -16,6 +16,6 @@ inline SourceRange rangeOf(const SourceFile &source, const antlr4::Token *token)
   return {&source, begin, atEnd ? begin : static_cast<unsigned>(token->getStopIndex() + 1)};
 }
 
-Schedule buildAst(const SourceFile &source, Parser::FileContext &file);
+File buildAst(const SourceFile &source, Parser::FileContext &file);
 
 } // namespace atomc::syntax

@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(atomc ${sources})
 target_link_libraries(atomc PRIVATE atomc_transform)
-target_link_libraries(atomc PRIVATE atomc_sema atomc_schedules)
+target_link_libraries(atomc PRIVATE atomc_sema)
 target_link_libraries(atomc PRIVATE atomc_run)
 target_link_libraries(atomc PRIVATE atomc_audit)
 target_link_libraries(atomc PRIVATE atomc_trace)

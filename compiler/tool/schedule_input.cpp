@@ -1,10 +1,10 @@
 #include "tool/schedule_input.h"
 
+#include "sema/library.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/wording.h"
-#include "tool/library.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -14,9 +14,7 @@ namespace atomc::tool {
 namespace {
 
 [[noreturn]] void failUnknown(const std::string &name) {
-  std::vector<std::string> names;
-  for (const LibrarySchedule &schedule : library())
-    names.emplace_back(schedule.name);
+  const std::vector<std::string> names = sema::librarySchedules();
   throw Error("no such file or library schedule: '" + name + "'",
               suggestName(llvm::sys::path::stem(name), names,
                           "check the path; the library has " + llvm::join(names, ", ")));
@@ -27,9 +25,8 @@ std::shared_ptr<const SourceFile> findSource(const std::string &name) {
   const bool missing = llvm::sys::fs::status(name, status) == std::errc::no_such_file_or_directory;
   // A folder does not hide a library schedule: it is often the output of `compile NAME -o NAME`.
   if (missing || llvm::sys::fs::is_directory(status))
-    for (const LibrarySchedule &schedule : library())
-      if (schedule.name == name)
-        return decodeText(name + ".sched", std::string(schedule.text));
+    if (std::shared_ptr<const SourceFile> source = sema::findInLibrary(name))
+      return source;
   if (missing)
     failUnknown(name);
   return readTextFile(name, limits::sourceBytes);

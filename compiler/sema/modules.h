@@ -1,0 +1,31 @@
+#pragma once
+
+#include "sema/body.h"
+
+#include <list>
+
+namespace atomc::sema {
+
+/// Reads a file and all that it imports, each once, and checks what stands at their tops.
+class Modules {
+public:
+  Modules(Scope &scope, BodyChecker &checker) : scope_(scope), checker_(checker) {}
+
+  /// Throws Error. The result lives as long as this object.
+  const Module &load(const std::shared_ptr<const SourceFile> &source);
+  /// Every file that was imported, each after those that it imports.
+  const std::vector<ir::Import> &imports() const { return imports_; }
+
+private:
+  const Module &imported(SourceRange name);
+  void declareOwn(Module &module);
+
+  Scope &scope_;
+  BodyChecker &checker_;
+  std::list<Module> modules_;
+  /// The files that are being read, outermost first.
+  std::vector<const Module *> open_;
+  std::vector<ir::Import> imports_;
+};
+
+} // namespace atomc::sema
