@@ -180,7 +180,9 @@ std::vector<ir::Schedule> storedSchedules() {
   for (const char *folder : {"schedules", "tests/lit/Inputs/examples", "tests/lit/Inputs/cases"})
     for (const auto &entry : std::filesystem::recursive_directory_iterator(
              std::filesystem::path(ATOMC_SOURCE_ROOT) / folder))
-      if (entry.path().extension() == ".sched")
+      if (entry.path().extension() == ".sched" &&
+          entry.path().parent_path().filename() != "common" &&
+          entry.path().parent_path().filename() != "formulas")
         paths.insert(entry.path());
   std::vector<ir::Schedule> schedules;
   schedules.reserve(paths.size());
