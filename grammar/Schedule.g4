@@ -59,7 +59,7 @@ algebra
 
 clause
   : keyword=('computes' | 'requires') expression
-  | keyword='leaks' 'rounds'
+  | keyword='leaks' ('rounds' | drain='drain')
   | keyword='may' 'fail'
   | keyword='resists' properties+=Identifier (',' properties+=Identifier)* ','?
   ;
@@ -76,6 +76,8 @@ statement
   | forLoop
   | atomicLoop
   | branch
+  | queueDeclaration
+  | queueAction
   | action
   ;
 
@@ -121,6 +123,19 @@ branch
   : 'if' expression then=block ('else' (branch | otherwise=block))?
   ;
 
+queueDeclaration
+  : 'queue' title=name 'for' targets=name ('(' queueOption (',' queueOption)* ','? ')')? ';'
+  ;
+
+queueOption
+  : name '=' expression
+  ;
+
+queueAction
+  : keyword='push' name ':' expression ('if' expression)? ';'
+  | keyword=('pop' | 'drain') name ';'
+  ;
+
 action
   : (keyword='check' | keyword='fail' 'if' | keyword='return') expression ';'
   ;
@@ -155,6 +170,7 @@ name
   | 'schedule' | 'secret' | 'bits' | 'ring' | 'group'
   | 'computes' | 'requires' | 'leaks' | 'rounds' | 'may' | 'resists'
   | 'matrix' | 'atomic' | 'check' | 'fail'
+  | 'queue' | 'push' | 'pop' | 'drain'
   | 'import' | 'proc' | 'inout' | 'int' | 'invariant'
   ;
 
