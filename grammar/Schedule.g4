@@ -59,7 +59,7 @@ algebra
 
 clause
   : keyword=('computes' | 'requires') expression
-  | keyword='leaks' ('rounds' | drain='drain')
+  | keyword='leaks' 'rounds'
   | keyword='may' 'fail'
   | keyword='resists' properties+=Identifier (',' properties+=Identifier)* ','?
   ;
@@ -76,8 +76,6 @@ statement
   | forLoop
   | atomicLoop
   | branch
-  | queueDeclaration
-  | queueAction
   | action
   ;
 
@@ -123,19 +121,6 @@ branch
   : 'if' expression then=block ('else' (branch | otherwise=block))?
   ;
 
-queueDeclaration
-  : 'queue' title=name 'for' targets=name ('(' queueOption (',' queueOption)* ','? ')')? ';'
-  ;
-
-queueOption
-  : name '=' expression
-  ;
-
-queueAction
-  : keyword='push' name ':' expression ('if' expression)? ';'
-  | keyword=('pop' | 'drain') name ';'
-  ;
-
 action
   : (keyword='check' | keyword='fail' 'if' | keyword='return') expression ';'
   ;
@@ -170,7 +155,6 @@ name
   | 'schedule' | 'secret' | 'bits' | 'ring' | 'group'
   | 'computes' | 'requires' | 'leaks' | 'rounds' | 'may' | 'resists'
   | 'matrix' | 'atomic' | 'check' | 'fail'
-  | 'queue' | 'push' | 'pop' | 'drain'
   | 'import' | 'proc' | 'inout' | 'int' | 'invariant'
   ;
 
