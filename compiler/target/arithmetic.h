@@ -1,5 +1,6 @@
 #pragma once
 
+#include "support/diagnostic.h"
 #include "target/target.h"
 
 #include <functional>
@@ -46,6 +47,8 @@ struct Layer {
   std::map<std::string, std::string> files;
   /// These hide files.
   std::map<std::string, ForeignFunction> foreign;
+  /// Functions that have no meaning here, each with the error for a program that reaches it.
+  std::map<std::string, Diagnostic> refused;
   /// The stack of a function beyond a small frame and its arrays `name[ATOMC_LIMBS];`,
   /// `name[3 * ATOMC_BELOW_LIMBS];` and the like, which are counted.
   std::map<std::string, unsigned> extraStackBytes;

@@ -74,8 +74,8 @@ unsigned frameAllowance(const Target &target) {
   return target.microcontroller ? 48 + 4 * target.limbBits : 640;
 }
 
-LayerStack::LayerStack(const Target &target, unsigned limbs)
-    : target_(target), limbs_(limbs), layers_{{.folders = {"include", "mp", "mp/kernels"}}} {}
+LayerStack::LayerStack(const Target &target, unsigned limbs, Layer base)
+    : target_(target), limbs_(limbs), layers_{std::move(base)} {}
 
 void LayerStack::push(Layer layer) {
   const bool resized = layer.element != Extent{.elements = 1};
@@ -135,6 +135,9 @@ std::optional<llvm::StringRef> LayerStack::fileAt(unsigned level, const std::str
 }
 
 LayerStack::Name LayerStack::resolve(unsigned level, const std::string &function) const {
+  if (const auto found = layers_[level].refused.find(function);
+      found != layers_[level].refused.end())
+    throw Error(found->second);
   if (layers_[level].foreign.contains(function) || fileAt(level, function + ".c"))
     return {level, function};
   if (level == 0)

@@ -10,7 +10,7 @@ namespace atomc::target {
 /// those that a program reaches. Level 0 is the Montgomery runtime.
 class LayerStack {
 public:
-  LayerStack(const Target &target, unsigned limbs);
+  LayerStack(const Target &target, unsigned limbs, Layer base);
 
   void push(Layer layer);
   unsigned top() const { return layers_.size() - 1; }

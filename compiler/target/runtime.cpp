@@ -1,6 +1,7 @@
 #include "target/runtime.h"
 
 #include "support/number.h"
+#include "target/fixed_modulus.h"
 #include "target/layer_stack.h"
 
 #include <algorithm>
@@ -18,7 +19,7 @@ std::string defineDefault(const std::string &name, const std::string &value) {
 }
 
 KernelSet portableKernels(unsigned modulusBits, unsigned limbBits) {
-  return {.limbs = (modulusBits + limbBits - 1) / limbBits};
+  return {.limbs = (modulusBits + limbBits - 1) / limbBits, .invertsByPower = modulusBits <= 640};
 }
 
 /// The initializer of `setup_fixed`: n, R^2 mod n and -1/n.
@@ -87,8 +88,9 @@ KernelSet kernelsFor(const Target &target, const RuntimeRequest &request, std::s
 }
 
 LayerStack stackLayers(const Target &target, const RuntimeRequest &request) {
-  const unsigned limbs = kernelsFor(target, request, {}).limbs;
-  LayerStack stack(target, limbs);
+  const KernelSet kernels = kernelsFor(target, request, {});
+  const unsigned limbs = kernels.limbs;
+  LayerStack stack(target, limbs, baseLayer(target, request, kernels));
   for (const auto &makeLayer : request.arithmetic.layers)
     stack.push(
         makeLayer({target, request.prefix, request.modulusBits, request.optimize,

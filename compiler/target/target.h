@@ -56,6 +56,8 @@ struct KernelSet {
   unsigned stackBytes = 0;
   /// Whether the assembly also defines PREFIX + "cpu_features", which returns `features`.
   bool detectsFeatures = false;
+  /// Whether a power is a quicker inverse than a binary GCD, should the modulus be prime.
+  bool invertsByPower = false;
 };
 
 /// A chip that programs are cross-compiled for, and run on in a simulator.
@@ -94,6 +96,9 @@ struct Target {
   /// Writes `wipe_stack` of runtime/include/arith.h, to follow the kernels in their file. Null
   /// where the portable C serves.
   std::string (*generateStackWipe)(const std::string &symbol, unsigned bytes) = nullptr;
+  /// Writes `mul`, `sqr` and `add` of GF(2^m), whose polynomial is the request's `fixedModulus`, to
+  /// follow the kernels of that size in their file. Null where the portable C serves.
+  KernelSet (*generateBinaryKernels)(const KernelRequest &) = nullptr;
 };
 
 const std::vector<Target> &allTargets();

@@ -26,7 +26,8 @@ Target avrTarget() {
                                              .exactCycles = true,
                                              .separateFlash = true,
                                              .byteProduct = byteProduct},
-          .generateStackWipe = avr::generateStackWipe};
+          .generateStackWipe = avr::generateStackWipe,
+          .generateBinaryKernels = avr::generateBinaryKernels};
 }
 
 } // namespace atomc::target

@@ -27,7 +27,11 @@ template <Core core> Target describe(const std::string &cpu, const std::string &
           .generateKernels =
               [](const KernelRequest &request) { return cortex_m::generateKernels(core, request); },
           .microcontroller = chip,
-          .generateStackWipe = cortex_m::generateStackWipe};
+          .generateStackWipe = cortex_m::generateStackWipe,
+          .generateBinaryKernels =
+              [](const KernelRequest &request) {
+                return cortex_m::generateBinaryKernels(core, request);
+              }};
 }
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "targets/cortex-m/kernels.h"
 
+#include "targets/cortex-m/sparse.h"
+
 namespace atomc::target::cortex_m {
 namespace {
 
@@ -28,13 +30,21 @@ void writePreamble(Writer &out) {
 
 KernelSet generateKernels(Core core, const KernelRequest &request) {
   Writer out(core, request.prefix, (request.modulusBits + 31) / 32, request.optimize);
+  out.sparse = sparseModulusFor(core, request);
+  writePreamble(out);
+  std::set<Kernel> general = request.needed;
+  if (out.sparse && core == Core::M4)
+    for (const Kernel kernel : {Kernel::Mul, Kernel::Sqr, Kernel::Add, Kernel::Sub, Kernel::Half})
+      if (general.erase(kernel) != 0)
+        writeSparseKernel(out, kernel, *out.sparse);
+
   const Multiplier &multiplier = chooseMultiplier(out);
-  const auto needs = [&](Kernel kernel) { return request.needed.contains(kernel); };
+  const auto needs = [&](Kernel kernel) { return general.contains(kernel); };
   const bool multiplies = needs(Kernel::Mul) || needs(Kernel::Sqr);
 
   // A function comes before those that call it.
   const std::pair<bool, void (*)(Writer &)> functions[] = {
-      {needs(Kernel::Add) || multiplies, writeAdd},
+      {needs(Kernel::Add) || (multiplies && !out.sparse), writeAdd},
       {multiplies, multiplier.writeHelpers},
       {needs(Kernel::Mul), multiplier.writeMul},
       {needs(Kernel::Sqr), multiplier.writeSqr},
@@ -49,7 +59,6 @@ KernelSet generateKernels(Core core, const KernelRequest &request) {
       {needs(Kernel::ShiftRight), writeShiftRight},
       {needs(Kernel::IsZero), writeIsZero},
   };
-  writePreamble(out);
   for (const auto &[wanted, write] : functions)
     if (wanted)
       write(out);
@@ -60,7 +69,10 @@ KernelSet generateKernels(Core core, const KernelRequest &request) {
       " 32-bit limbs, least significant first.\n   R is 2^" + std::to_string(32 * out.limbs) +
       ", and m points to the odd modulus n, followed by -1/n mod 2^32.\n"
       "   Every branch and address depends on sizes alone. */\n";
-  return {.limbs = out.limbs, .assembly = title + out.text(), .stackBytes = out.stackBytes()};
+  return {.limbs = out.limbs,
+          .assembly = title + out.text(),
+          .stackBytes = out.stackBytes(),
+          .invertsByPower = core == Core::M4 && request.modulusBits <= 640};
 }
 
 } // namespace atomc::target::cortex_m

@@ -6,6 +6,7 @@
 namespace atomc::target::cortex_m {
 
 KernelSet generateKernels(Core core, const KernelRequest &request);
+KernelSet generateBinaryKernels(Core core, const KernelRequest &request);
 
 // Sums and shifts.
 void writeAdd(Writer &out);

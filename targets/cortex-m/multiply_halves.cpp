@@ -7,6 +7,7 @@
 // The workspace at r9 is: low halves, even, high halves, odd. r12 holds the distance from each of
 // the first two to its twin, and r10 points to the column of `even` at which a row starts.
 #include "targets/cortex-m/kernels.h"
+#include "targets/cortex-m/sparse.h"
 
 namespace atomc::target::cortex_m {
 namespace {
@@ -157,6 +158,8 @@ void reductionRows(Writer &out) {
 }
 
 void writeReduce(Writer &out) {
+  if (out.sparse)
+    return writeSparseReduction(out, *out.sparse, workspace + Even * out.bytes);
   out.addConstant(r2, r3, out.bytes, r4);
   out.op("ldr", {r2, at(r2)});
   out.constant(r4, out.limbs);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target/target.h"
+#include "target/sparse_modulus.h"
 #include "targets/cortex-m/assembler.h"
 
 namespace atomc::target::cortex_m {
@@ -20,6 +20,8 @@ public:
   const bool small;
   /// Whether passes use the high registers and the DSP instructions.
   const bool wide;
+  /// The modulus, if the kernels are for that one alone.
+  std::optional<SparseModulus> sparse;
 
   /// What a kernel made of passes must save.
   Saves passSaves() const { return wide ? Saves::All : Saves::Low; }

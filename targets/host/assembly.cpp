@@ -27,6 +27,10 @@ void Assembly::move(const std::string &to, const std::string &from) {
   }
 }
 
+void Assembly::constant(const std::string &to, std::uint64_t word) {
+  emit("mov", {to, "0x" + llvm::utohexstr(word, /*LowerCase=*/true)});
+}
+
 void Assembly::comment(const std::string &words) {
   text += "\t/* " + words + " */\n";
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -7,7 +8,7 @@
 namespace atomc::target::x86 {
 
 /// The bits of `features`.
-enum Feature : unsigned { MulxAdx = 1, Avx2 = 2 };
+enum Feature : unsigned { MulxAdx = 1, Avx2 = 2, Pclmul = 4 };
 
 /// Limbs in memory from a base register, or limbs in registers.
 class Limbs {
@@ -38,6 +39,8 @@ public:
   }
   /// A move between any two limbs, through rax if both are in memory.
   void move(const std::string &to, const std::string &from);
+  /// Puts any word in a register, and leaves the flags alone.
+  void constant(const std::string &to, std::uint64_t word);
   void comment(const std::string &words);
 
   std::string newLabel();

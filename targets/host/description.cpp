@@ -41,7 +41,8 @@ KernelSet generateKernels(const KernelRequest &request) {
       {Kernel::SubLimbs, writeSubLimbs}, {Kernel::ShiftRight, writeShiftRight},
       {Kernel::IsZero, writeIsZero},
   };
-  const Shape shape = chooseShape((request.modulusBits + 63) / 64);
+  Shape shape = chooseShape((request.modulusBits + 63) / 64);
+  shape.sparse = sparseModulusFor(request, shape.limbs());
   Assembly out;
   writeCpuFeatures(out, request.prefix + "cpu_features");
   for (const Kernel kernel : request.needed)
@@ -50,7 +51,17 @@ KernelSet generateKernels(const KernelRequest &request) {
           .inverseLimbs = shape.inverseLimbs(),
           .assembly = out.finish(),
           .stackBytes = out.stackBytes(),
-          .detectsFeatures = true};
+          .detectsFeatures = true,
+          .invertsByPower = request.modulusBits <= 1024};
+}
+
+KernelSet generateBinaryKernels(const KernelRequest &request) {
+  const Shape shape = chooseShape((request.modulusBits + 63) / 64);
+  Assembly out;
+  for (const Kernel kernel : request.needed)
+    writeBinaryKernel(out, request.prefix + kernelName(kernel), kernel,
+                      request.fixedModulus.value(), shape);
+  return {.limbs = shape.limbs(), .assembly = out.finish(), .stackBytes = out.stackBytes()};
 }
 
 } // namespace
@@ -62,7 +73,8 @@ Target hostTarget() {
   return {.name = "host",
           .limbBits = 64,
           .generateKernels = x86::generateKernels,
-          .generateStackWipe = x86::generateStackWipe};
+          .generateStackWipe = x86::generateStackWipe,
+          .generateBinaryKernels = x86::generateBinaryKernels};
 }
 
 } // namespace atomc::target

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/host/assembly.h"
+#include "targets/host/sparse.h"
 
 namespace atomc::target::x86 {
 
@@ -8,6 +8,8 @@ namespace atomc::target::x86 {
 struct Shape {
   unsigned width = 0;
   unsigned blocks = 0;
+  /// The modulus, if the kernels are for that one alone.
+  std::optional<SparseModulus> sparse;
 
   unsigned limbs() const { return width * blocks; }
   /// A narrow row takes less time than finding the next multiplier of the reduction, so there they
@@ -28,6 +30,10 @@ KernelWriter writeCopy, writeCmov, writeCswap, writeGather;
 /// r = t mod n, where t is below 2n and has the register `top`, 0 or 1, as one more limb.
 void reduceOnce(Assembly &out, const Limbs &r, const Limbs &t, const std::string &top,
                 const Limbs &n, const Limbs &scratch, unsigned limbs);
+
+/// `mul`, `sqr` or `add` of GF(2^m).
+void writeBinaryKernel(Assembly &out, const std::string &symbol, Kernel kernel,
+                       const mpz_class &polynomial, const Shape &shape);
 
 void writeCpuFeatures(Assembly &out, const std::string &symbol);
 std::string generateStackWipe(const std::string &symbol, unsigned bytes);

@@ -61,6 +61,8 @@ void reduceOnce(Assembly &out, const Limbs &r, const Limbs &t, const std::string
 }
 
 void writeAdd(Assembly &out, const std::string &symbol, const Shape &shape) {
+  if (shape.sparse && writeSparseSum(out, symbol, Kernel::Add, *shape.sparse))
+    return;
   out.begin(symbol, shape.limbs());
   out("xor", "r8d", "r8d");
   chain(out, "rdi", "rsi", Sign::Plus, "rdx", shape.limbs());
@@ -70,6 +72,8 @@ void writeAdd(Assembly &out, const std::string &symbol, const Shape &shape) {
 }
 
 void writeSub(Assembly &out, const std::string &symbol, const Shape &shape) {
+  if (shape.sparse && writeSparseSum(out, symbol, Kernel::Sub, *shape.sparse))
+    return;
   out.begin(symbol, shape.limbs());
   chain(out, "rdi", "rsi", Sign::Minus, "rdx", shape.limbs());
   out("sbb", "rdx", "rdx");
@@ -79,6 +83,8 @@ void writeSub(Assembly &out, const std::string &symbol, const Shape &shape) {
 }
 
 void writeHalf(Assembly &out, const std::string &symbol, const Shape &shape) {
+  if (shape.sparse && writeSparseSum(out, symbol, Kernel::Half, *shape.sparse))
+    return;
   out.begin(symbol, shape.limbs());
   out("mov", "rcx", Limbs("rsi")[0]);
   out("and", "ecx", 1);

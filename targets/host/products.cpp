@@ -119,7 +119,10 @@ private:
   /// The result is at rdi, and the modulus at rcx.
   void reduce() {
     moveBlock(window, t);
-    clearWindow("rcx", std::nullopt, "rsi");
+    if (shape.sparse && adx)
+      clearWindowOfSparse(out, *shape.sparse, window);
+    else
+      clearWindow("rcx", std::nullopt, "rsi");
     out("xor", "ebx", "ebx");
     const Limbs sum = inRegisters ? high : window;
     for (unsigned i = 0; i < limbs; ++i)
@@ -221,10 +224,20 @@ private:
     out("jne", again);
   }
 
-  /// A strip's multipliers replace the block of t that they clear, and Spare carries between the
-  /// ends of strips.
   void reduce() {
     out("mov", "rsi", slot(Modulus));
+    if (shape.sparse)
+      reduceSparseInMemory(out, *shape.sparse, t);
+    else
+      reduceInStrips();
+    out("mov", "rcx", slot(Result));
+    reduceOnce(out, "rcx", t.from(limbs), "rbx", "rsi", t, limbs);
+    out.end();
+  }
+
+  /// A strip's multipliers replace the block of t that they clear, and Spare carries between the
+  /// ends of strips.
+  void reduceInStrips() {
     out("mov", slot(Spare), 0);
     startOperand();
     forEachStrip([&] {
@@ -245,9 +258,6 @@ private:
       out("sub", "rsi", 8 * limbs);
       out("lea", "rdi", Limbs("rcx").address(width));
     });
-    out("mov", "rcx", slot(Result));
-    reduceOnce(out, "rcx", "rdi", "rbx", "rsi", t, limbs);
-    out.end();
   }
 
   const Limbs t{"rsp", SlotCount};

@@ -24,12 +24,19 @@ void cpuid(Assembly &out, unsigned leaf) {
 void writeCpuFeatures(Assembly &out, const std::string &symbol) {
   constexpr unsigned avx2 = 1u << 5, bmi2 = 1u << 8, adx = 1u << 19; // leaf 7, ebx
   constexpr unsigned osxsave = 1u << 27, avx = 1u << 28;             // leaf 1, ecx
+  constexpr unsigned pclmulqdq = 1u << 1;                            // leaf 1, ecx
   constexpr unsigned vectorState = 6;                                // XCR0
 
   out.begin(symbol, 0, {"rbx"});
   const std::string vectors = out.newLabel();
   const std::string done = out.newLabel();
+  const std::string laterLeaves = out.newLabel();
   out("xor", "esi", "esi");
+  cpuid(out, 1);
+  out("mov", "edi", "ecx");
+  require(out, "edi", pclmulqdq, laterLeaves);
+  out("or", "esi", Pclmul);
+  out.place(laterLeaves);
   cpuid(out, 0);
   out("cmp", "eax", 7);
   out("jb", done);
@@ -39,8 +46,7 @@ void writeCpuFeatures(Assembly &out, const std::string &symbol) {
   out.place(vectors);
   require(out, "ebx", avx2, done);
   out.comment("the operating system must save the wide registers too");
-  cpuid(out, 1);
-  require(out, "ecx", osxsave | avx, done);
+  require(out, "edi", osxsave | avx, done);
   out("xor", "ecx", "ecx");
   out("xgetbv");
   require(out, "eax", vectorState, done);

@@ -17,7 +17,7 @@ public:
   Case(Kernel kernel, const KernelShape &shape, Operands &operands)
       : shape(shape), operands(operands), limbBytes(shape.limbBits / 8),
         numberBytes(shape.limbs * limbBytes), radix(mpz_class(1) << 8 * numberBytes),
-        n(operands.modulus()) {
+        n(shape.modulus ? *shape.modulus : operands.modulus()) {
     call.kernel = kernel;
     placeModulus();
     build();
@@ -76,10 +76,16 @@ private:
   void multiplication() {
     call.name = "mul";
     const Place b = place(operands.below(n + 1));
-    const Place a = operands.choose(6) == 0 ? b : place(operands.number());
+    const unsigned choice = operands.choose(6);
+    const Place a = choice == 0 ? b : place(choice == 1 ? cofactorOf(read(b)) : operands.number());
     const Place r = resultPlace({a, b});
     pass({r, a, b, modulus});
     stores = {{r, read(a) * read(b) * inverse(radix) % n}};
+  }
+
+  /// Makes the product with b an extreme value, where the final correction decides.
+  mpz_class cofactorOf(const mpz_class &b) {
+    return gcd(b, n) == 1 ? mpz_class(operands.below(n) * radix * inverse(b) % n) : b;
   }
 
   void unary(const char *name, const std::function<mpz_class(const mpz_class &)> &operation) {

@@ -17,6 +17,8 @@ struct KernelShape {
   std::uint64_t features = 0;
   /// The most that a table for `gather` may take up.
   unsigned tableBytes = 2048;
+  /// For kernels that serve one modulus alone.
+  std::optional<mpz_class> modulus;
 };
 
 struct KernelArgument {

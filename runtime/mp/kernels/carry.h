@@ -107,6 +107,9 @@ ATOMC_INLINE atomc_limb atomc_limb_is_zero(atomc_limb x) {
   return (atomc_limb)~atomc_mask(atomc_top_bit(spread));
 }
 
+/* r = t / R mod n, for a t of twice the length that is below n * R. t is lost. */
+void ATOMC_FN(reduce_product)(atomc_limb *r, atomc_limb *t, const atomc_modulus *m);
+
 /* r = t mod n, where t is below 2n and has the mask `top` as one more bit. */
 void ATOMC_FN(reduce_once)(atomc_limb *r, const atomc_limb *t, atomc_limb top,
                            const atomc_modulus *m);

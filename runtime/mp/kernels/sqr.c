@@ -23,14 +23,6 @@ static void atomc_square(atomc_limb *t, const atomc_limb *a) {
 
 void ATOMC_FN(sqr)(atomc_limb *r, const atomc_limb *a, const atomc_modulus *m) {
   atomc_limb t[2 * ATOMC_LIMBS];
-  atomc_limb top = 0;
   atomc_square(t, a);
-  for (size_t i = 0; i < ATOMC_LIMBS; i++) {
-    const atomc_limb q = atomc_low_product(t[i], m->inverse[0]);
-    atomc_limb carry = 0;
-    for (size_t j = 0; j < ATOMC_LIMBS; j++)
-      t[i + j] = atomc_multiply_add(q, m->n[j], t[i + j], &carry);
-    t[i + ATOMC_LIMBS] = atomc_add_carry(t[i + ATOMC_LIMBS], carry, &top);
-  }
-  ATOMC_FN(reduce_once)(r, t + ATOMC_LIMBS, atomc_mask(top), m);
+  ATOMC_FN(reduce_product)(r, t, m);
 }

@@ -1,5 +1,6 @@
 #include "targets/avr/kernels/generate.h"
 
+#include "targets/avr/kernels/binary_field.h"
 #include "targets/avr/kernels/compact.h"
 #include "targets/avr/kernels/montgomery.h"
 
@@ -34,18 +35,26 @@ KernelSet generateKernels(const KernelRequest &request) {
 
   Assembly out(request.prefix);
   LinearKernels linear(out, bytes, forSpeed ? std::gcd(bytes, 4U) : 1, fast ? fast->leafBytes : 0);
+  const std::optional<SparseModulus> modulus =
+      fast ? sparseModulusFor(request, bytes) : std::nullopt;
+  std::optional<SparseKernels> sparse;
+  if (modulus)
+    sparse.emplace(out, *modulus);
   std::vector<Function> kernels;
   const bool withSquare = request.needed.contains(Kernel::Sqr);
   if (withSquare || request.needed.contains(Kernel::Mul))
     kernels = writeEntries(out,
-                           fast ? writeFastProduct(out, *fast, withSquare)
+                           fast ? writeFastProduct(out, *fast, withSquare, sparse)
                                 : writeCompactProduct(out, linear, bytes, withSquare),
                            withSquare);
   for (const Kernel kernel : request.needed)
-    if (kernel != Kernel::Mul && kernel != Kernel::Sqr)
+    if (sparse && (kernel == Kernel::Add || kernel == Kernel::Sub || kernel == Kernel::Half))
+      kernels.push_back(sparse->write(kernel));
+    else if (kernel != Kernel::Mul && kernel != Kernel::Sqr)
       kernels.push_back(linear.write(kernel));
 
   KernelSet set{.limbs = bytes, .inverseLimbs = fast ? bytes : compactWordBytes};
+  set.invertsByPower = sparse && bytes <= 48;
   set.assembly = "/* Arithmetic on numbers of " + std::to_string(bytes) +
                  " bytes, for the ATmega2560. No branch or address depends on their\n"
                  "   values. Only the global functions follow the C calling convention. */\n"
@@ -54,6 +63,11 @@ KernelSet generateKernels(const KernelRequest &request) {
   for (const Function &kernel : kernels)
     set.stackBytes = std::max(set.stackBytes, kernel.stackBytes);
   return set;
+}
+
+KernelSet generateBinaryKernels(const KernelRequest &request) {
+  return writeBinaryKernels(
+      request, generateKernels({request.prefix, request.modulusBits, request.optimize}).limbs);
 }
 
 } // namespace atomc::target::avr

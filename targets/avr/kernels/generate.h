@@ -5,5 +5,6 @@
 namespace atomc::target::avr {
 
 KernelSet generateKernels(const KernelRequest &request);
+KernelSet generateBinaryKernels(const KernelRequest &request);
 
 } // namespace atomc::target::avr

@@ -180,11 +180,12 @@ std::optional<FastLayout> fastLayout(unsigned bytes) {
   return FastLayout{leaf, leaf * leaves};
 }
 
-Function writeFastProduct(Assembly &out, FastLayout layout, bool withSquare) {
+Function writeFastProduct(Assembly &out, FastLayout layout, bool withSquare,
+                          std::optional<SparseKernels> &sparse) {
   Products products(out, layout.leafBytes);
   const int bytes = layout.bytes;
   Routine product = products.multiply(bytes);
-  const Routine reduce = Reduction(out, products, bytes).write();
+  const Routine reduce = sparse ? sparse->reduction() : Reduction(out, products, bytes).write();
   if (withSquare)
     product = writeEitherProduct(out, product, products.square(bytes));
   return writeProduct(out, bytes, product, reduce);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/avr/kernels/assembly.h"
+#include "targets/avr/kernels/sparse.h"
 
 #include <optional>
 
@@ -16,7 +16,9 @@ struct FastLayout {
 std::optional<FastLayout> fastLayout(unsigned bytes);
 
 /// Writes Montgomery's product for speed. It takes the arguments of `mul`, and reads all of -1/n.
-/// With `withSquare`, the T flag tells it whether the operands are the same.
-Function writeFastProduct(Assembly &out, FastLayout layout, bool withSquare);
+/// With `withSquare`, the T flag tells it whether the operands are the same. `sparse` may supply
+/// the reduction.
+Function writeFastProduct(Assembly &out, FastLayout layout, bool withSquare,
+                          std::optional<SparseKernels> &sparse);
 
 } // namespace atomc::target::avr

@@ -1,0 +1,65 @@
+#include "target/binary_field.h"
+
+#include "target/binary_plan.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::target {
+namespace {
+
+/// The assembly is unrolled, and grows with the square of the degree.
+constexpr unsigned mostUnrolledBits = 1024;
+
+std::string sumOfShifts(const std::string &macro, const std::vector<unsigned> &shifts) {
+  std::vector<std::string> terms;
+  terms.reserve(shifts.size());
+  for (const unsigned shift : shifts)
+    terms.push_back(macro + '(' + std::to_string(shift) + ')');
+  return llvm::join(terms, " ^ ");
+}
+
+std::string polynomialHeader(const BinaryPolynomial &f) {
+  std::string text = "#define ATOMC_DEGREE " + std::to_string(f.degree) +
+                     "\n#define ATOMC_LOW_TERMS " + sumOfShifts("ATOMC_UP", f.lowTerms) +
+                     "\n#define ATOMC_QUOTIENT_PASSES";
+  for (const std::vector<unsigned> &shifts : f.quotientPasses())
+    text += " \\\n  ATOMC_PASS(" + sumOfShifts("ATOMC_DOWN", shifts) + ')';
+  return text + '\n';
+}
+
+void addBinaryKernels(Layer &layer, const mpz_class &polynomial, const LayerRequest &request) {
+  for (const Kernel kernel : {Kernel::Mul, Kernel::Sqr, Kernel::Add}) {
+    const KernelSet set = request.target.generateBinaryKernels({request.prefix + layer.name + '_',
+                                                                request.modulusBits,
+                                                                request.optimize,
+                                                                {kernel},
+                                                                polynomial});
+    const std::string name = kernelName(kernel);
+    layer.foreign[name] = {.prototype = "void ATOMC_FN(" + name +
+                                        ")(atomc_limb *r, const atomc_limb *a, " +
+                                        (kernel == Kernel::Sqr ? "" : "const atomc_limb *b, ") +
+                                        "const atomc_modulus *m)",
+                           .assembly = set.assembly,
+                           .stackBytes = set.stackBytes};
+  }
+}
+
+} // namespace
+
+Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request) {
+  Layer layer{.name = "gf2m",
+              .folders = {"gf2m"},
+              .files = {{"polynomial.h", polynomialHeader(BinaryPolynomial(polynomial))}},
+              .refused = {{"half",
+                           {.message = "a binary field has no division by 2",
+                            .hint = "choose a schedule and formulas that do not halve"}},
+                          {"setup",
+                           {.message = "the polynomial of a binary field must be built in",
+                            .hint = "name the field with --curve"}}}};
+  if (request.target.generateBinaryKernels && request.optimize == Optimize::Speed &&
+      request.modulusBits <= mostUnrolledBits)
+    addBinaryKernels(layer, polynomial, request);
+  return layer;
+}
+
+} // namespace atomc::target

@@ -1,0 +1,71 @@
+#include "target/fixed_modulus.h"
+
+#include "support/number.h"
+#include "target/power_chain.h"
+#include "target/sparse_modulus.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <algorithm>
+
+namespace atomc::target {
+namespace {
+
+/// A compiler makes a product with 1 an addition.
+unsigned costInC(std::uint64_t magnitude) {
+  return magnitude == 1 ? 1 : 2;
+}
+
+std::string signedWordMacros(const SparseModulus &n) {
+  const auto literal = [](std::uint64_t word) { return toHex(mpz_class(word)) + 'u'; };
+  const bool subtracts = n.low != 1 || std::ranges::any_of(n.words, &SignedWord::negative);
+  std::string text = "#define ATOMC_LOW_WORD " + literal(n.low) + "\n#define ATOMC_LOW_INVERSE " +
+                     literal(n.inverse) + "\n#define ATOMC_SUBTRACTS " + (subtracts ? '1' : '0') +
+                     "\n#define ATOMC_WORD_COUNT " + std::to_string(n.words.size()) +
+                     "\n#define ATOMC_SIGNED_WORDS";
+  for (unsigned index = 0; const SignedWord &word : n.words)
+    text += " \\\n  ATOMC_WORD(" + std::to_string(index++) +
+            (word.negative ? ", minus, " : ", plus, ") + std::to_string(word.position) + ", " +
+            literal(word.magnitude) + ')';
+  return text + '\n';
+}
+
+std::optional<std::string> signedWordsHeader(const Target &target, const RuntimeRequest &request) {
+  const auto limbsOf = [&](unsigned bits) { return llvm::divideCeil(request.modulusBits, bits); };
+  const KernelRequest kernels{.modulusBits = request.modulusBits,
+                              .optimize = request.optimize,
+                              .fixedModulus = request.fixedModulus};
+  const unsigned limbs = limbsOf(target.limbBits);
+  const std::optional<SparseModulus> n =
+      sparseModulusOf(kernels, target.limbBits, limbs, costInC, limbs);
+  if (!n)
+    return std::nullopt;
+  if (!request.anyLimbSize)
+    return signedWordMacros(*n);
+  std::string text;
+  for (const unsigned bits : {8, 16, 32, 64})
+    text += (text.empty() ? "#if" : "#elif") + (" ATOMC_LIMB_BITS == " + std::to_string(bits)) +
+            '\n' + signedWordMacros(SparseModulus(n->n, bits, limbsOf(bits), costInC));
+  return text + "#endif\n";
+}
+
+} // namespace
+
+Layer baseLayer(const Target &target, const RuntimeRequest &request, const KernelSet &kernels) {
+  Layer layer{.folders = {"include", "mp", "mp/kernels"}};
+  if (!request.fixedModulus || request.optimize != Optimize::Speed)
+    return layer;
+  if (!target.generateKernels)
+    if (const std::optional<std::string> header = signedWordsHeader(target, request)) {
+      layer.folders.insert(layer.folders.begin(), "sparse");
+      layer.files["signed_words.h"] = *header;
+    }
+  // The Baillie-PSW test, which no composite is known to pass, and further rounds of Miller-Rabin.
+  constexpr int primalityRounds = 40;
+  const mpz_class &n = *request.fixedModulus;
+  if (kernels.invertsByPower && n > 3 && mpz_probab_prime_p(n.get_mpz_t(), primalityRounds) != 0)
+    layer.files["invert.c"] = inverseByPowerSource(n);
+  return layer;
+}
+
+} // namespace atomc::target

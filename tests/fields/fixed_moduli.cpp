@@ -1,0 +1,153 @@
+// The kernels and the inverse for a modulus that is built in, on every target, against GMP.
+#include "support/number.h"
+#include "target/sparse_modulus.h"
+#include "tests/fields/field_build.h"
+#include "tests/support/operands.h"
+
+#include <gtest/gtest.h>
+
+namespace atomc::test {
+namespace {
+
+using target::Kernel;
+
+/// An odd number of up to `bits` bits with a few signed terms, of a bit or a word, wherever they
+/// fall.
+mpz_class randomSparseModulus(Operands &operands, unsigned bits) {
+  const mpz_class top = mpz_class(1) << bits;
+  mpz_class n = operands.choose(4) == 0 ? top / 2 : top;
+  for (unsigned terms = operands.choose(4); terms > 0; --terms) {
+    const mpz_class size = operands.choose(3) == 0 ? 1 + operands.choose(1U << 31) : 1;
+    const unsigned position = operands.choose(bits);
+    n += (operands.choose(2) == 0 ? size : mpz_class(-size))
+         << (operands.choose(2) == 0 ? position : position / 32 * 32);
+  }
+  const long lowest[] = {-1, -1, 1, -19, 977, -0x12345677};
+  return ((n + lowest[operands.choose(std::size(lowest))]) & (top - 1)) | top / 2 | 1;
+}
+
+void checkInverses(LoadedField &field, unsigned cases) {
+  const mpz_class &n = field.build.modulus;
+  Operands operands(8, field.build.bits(), 1);
+  for (unsigned i = 0; i < cases; ++i) {
+    const mpz_class a = i == 1 ? 0 : operands.below(n);
+    const LoadedField::Result inverse =
+        field.run(LoadedField::Invert, a, 0, static_cast<LoadedField::Place>((i + 1) % 2));
+    EXPECT_EQ(inverse.mask, gcd(a, n) == 1) << toHex(a);
+    EXPECT_TRUE(inverse.reduced);
+    EXPECT_TRUE(!inverse.mask || a * inverse.value % n == 1 % n) << toHex(a);
+  }
+}
+
+void checkFixedModulus(const FieldBuild &build, unsigned cases, unsigned inverses) {
+  SCOPED_TRACE(build);
+  LoadedField field(build);
+  std::set<std::uint64_t> featureSets{0};
+  if (build.target == "host" && !field.runtime.kernels.empty())
+    featureSets.insert(field.library().function<std::uint64_t()>("rt_cpu_features")());
+  for (const std::uint64_t features : featureSets)
+    for (const Kernel kernel : {Kernel::Mul, Kernel::Sqr, Kernel::Add, Kernel::Sub, Kernel::Half})
+      EXPECT_EQ(field.check(kernel, cases, features), "");
+  checkInverses(field, inverses);
+}
+
+class FixedModuli : public testing::TestWithParam<std::string> {
+protected:
+  void SetUp() override {
+    if (!canRun(GetParam()))
+      GTEST_SKIP() << "needs the simulator";
+  }
+
+  bool native() const { return GetParam() == "host"; }
+  unsigned cases() const { return (native() ? 400 : 12) * (longTests() ? 5 : 1); }
+};
+
+TEST_P(FixedModuli, OfStandardCurvesMatchGmp) {
+  for (const auto &[name, prime] : standardPrimes())
+    checkFixedModulus({GetParam(), prime}, cases(), native() ? 8 : name == "P-256" ? 2 : 0);
+}
+
+TEST_P(FixedModuli, OfOtherShapesMatchGmp) {
+  Operands operands(8, 8, 2);
+  for (unsigned i = 0; i < (longTests() ? 80 : 4); ++i) {
+    const unsigned size = 1 + operands.choose(640);
+    const unsigned bits = operands.choose(2) == 0 ? size : (size + 63) / 64 * 64;
+    checkFixedModulus({GetParam(), randomSparseModulus(operands, bits)}, cases(), native() ? 4 : 0);
+  }
+}
+
+TEST_P(FixedModuli, ThatAreTinyMatchGmp) {
+  // 561 passes Fermat's test to every base that is a unit.
+  for (const unsigned long n : {1UL, 5UL, 561UL, 0xffffffff00000001UL})
+    checkFixedModulus({GetParam(), n}, cases(), 12);
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, FixedModuli,
+                         testing::Values("host", "avr", "cortex-m0", "cortex-m4"),
+                         [](const auto &instance) { return identifierFor(instance.param); });
+
+TEST(FixedModulus, IsPortableToEveryLimbSize) {
+  for (unsigned turn = 0; const auto &[name, prime] : standardPrimes())
+    for (const unsigned limbBits : {8, 16, 32, 64})
+      if (++turn % 3 == 0 || longTests())
+        checkFixedModulus(
+            {.target = "portable",
+             .modulus = prime,
+             .flags = {turn % 2 == 0 ? "gcc" : ATOMC_CLANG, turn % 5 == 0 ? "-O2" : "-O0"},
+             .limbBits = limbBits},
+            100, 2);
+}
+
+TEST(FixedModulus, InvertsByAPowerOnlyIfPrime) {
+  const auto usesPower = [](const mpz_class &n) {
+    const ScratchFolder folder;
+    return FieldBuild{"portable", n}.write(folder).definitions.find("Fermat") != std::string::npos;
+  };
+  EXPECT_TRUE(usesPower(standardPrimes()[0].second));
+  // A strong pseudoprime to each prime base up to 37.
+  EXPECT_FALSE(usesPower(mpz_class("318665857834031151167461")));
+
+  Operands operands(8, 200, 3);
+  for (unsigned i = 0; i < (longTests() ? 60 : 5); ++i) {
+    mpz_class prime = operands.number() >> operands.choose(200) | 4;
+    mpz_nextprime(prime.get_mpz_t(), prime.get_mpz_t());
+    LoadedField field({"portable", prime});
+    SCOPED_TRACE(field.build);
+    checkInverses(field, 6);
+  }
+}
+
+TEST(FixedModulus, PassesMemcheck) {
+  for (const auto &[name, prime] : standardPrimes()) {
+    if (!longTests() && name != "P-256" && name != "P-521")
+      continue;
+    // valgrind runs mulx and adx, but hides them from CPUID.
+    LoadedField field({"host", prime});
+    if (!field.runtime.kernels.empty()) {
+      const auto features = field.library().function<std::uint64_t()>("rt_cpu_features")();
+      const std::string macro = "-DATOMC_FEATURES=" + std::to_string(features);
+      EXPECT_EQ(memcheckField({"host", prime, false, {"gcc", macro}}), "") << name;
+    }
+    const FieldBuild portable{
+        "portable", prime, false, {name == "P-256" ? ATOMC_CLANG : "gcc", "-O2"}};
+    EXPECT_EQ(memcheckField(portable), "") << portable;
+  }
+}
+
+TEST(SparseModulus, AddsUpToTheModulus) {
+  Operands operands(8, 300, 4);
+  for (unsigned i = 0; i < 400; ++i) {
+    const unsigned wordBits = 8 << i % 4;
+    const mpz_class n = operands.modulus(), radix = mpz_class(1) << wordBits;
+    const target::SparseModulus sparse(n, wordBits, (300 + wordBits - 1) / wordBits,
+                                       [](std::uint64_t size) { return size == 1 ? 1 : 3; });
+    mpz_class sum = -mpz_class(sparse.low);
+    for (const auto &[position, negative, magnitude] : sparse.words)
+      sum += (negative ? -1 : 1) * mpz_class(magnitude) << position * wordBits;
+    EXPECT_EQ(sum, n);
+    EXPECT_EQ(mpz_class(sparse.low) * sparse.inverse % radix, 1);
+  }
+}
+
+} // namespace
+} // namespace atomc::test
