@@ -1,1 +1,1 @@
-atomc_library(emit USES lower verify eval)
+atomc_library(emit USES lower verify eval curves)

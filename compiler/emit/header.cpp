@@ -1,5 +1,6 @@
 #include "emit/header.h"
 
+#include "emit/curve_text.h"
 #include "emit/text.h"
 #include "lower/status.h"
 #include "support/number.h"
@@ -51,10 +52,13 @@ std::string describeClaims(const Settings &settings) {
 
 std::string describe(const ir::Schedule &schedule, const Settings &settings,
                      const Interface &interface) {
-  const std::string summary = "base ** exponent mod modulus by the schedule '" + schedule.name +
-                              "', for the target '" + settings.target->name + "', with --memory " +
+  const std::string summary = (settings.curve ? "exponent * base " + describeCurve(settings) + ','
+                                              : "base ** exponent mod modulus") +
+                              " by the schedule '" + schedule.name + "', for the target '" +
+                              settings.target->name + "', with --memory " +
                               nameOf(settings.memory) + '.';
   return "/*\n" + wrap("", summary) + describeClaims(settings) +
+         (settings.curve ? list("The curve:", curveFacts(settings)) : "") +
          list("Declared leaks:", declaredLeaks(schedule, settings)) +
          list("Assumed:", assumptions(settings)) + " *\n" +
          wrap("Stack: ",
@@ -74,7 +78,9 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
     define(name, '(' + std::to_string(static_cast<int>(status)) + ')');
   };
   out += "/* The lengths of the big-endian byte strings. */\n";
-  define("BYTES", std::to_string(settings.modulusBytes()));
+  define("BYTES", std::to_string(settings.baseBytes()));
+  if (settings.curve)
+    define("COORDINATE_BYTES", std::to_string(settings.modulusBytes()));
   define("EXPONENT_BYTES", std::to_string(settings.exponentBytes()));
   out += "/* An exponent is below 2 to this power. */\n";
   define("EXPONENT_BITS", std::to_string(settings.exponentBits));
@@ -86,8 +92,9 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
   }
 
   out += '\n';
-  defineStatus("ERROR_MODULUS", lower::Status::BadModulus,
-               "The modulus is even, or the context has been wiped.");
+  if (!settings.curve)
+    defineStatus("ERROR_MODULUS", lower::Status::BadModulus,
+                 "The modulus is even, or the context has been wiped.");
   defineStatus("ERROR_EXPONENT", lower::Status::BadExponent,
                schedule.requirements.empty()
                    ? "The exponent is too long."
@@ -96,10 +103,13 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
     out.insert(out.rfind("#define"),
                blockComment("  " + std::string(requirement.where.text())) + '\n');
   defineStatus("ERROR_BASE", lower::Status::BadBase,
-               "The schedule uses 'inv', and the base has no inverse.");
+               settings.curve ? "The base is not a point of the curve."
+                              : "The schedule uses 'inv', and the base has no inverse.");
   defineStatus("ERROR_CHECK", lower::Status::CheckFailed,
                "A 'check' failed, which is the sign of a fault.");
   defineStatus("ERROR_FAILED", lower::Status::GaveUp, "A 'fail if' fired.");
+  if (settings.curve)
+    defineStatus("INFINITY", lower::Status::Infinity, "The result is the point at infinity.");
   return out;
 }
 
@@ -126,6 +136,12 @@ std::string declareFunctions(const Settings &settings, const Interface &interfac
   const std::string operands = "uint8_t *result, const uint8_t *base, const uint8_t *exponent";
   const std::string end = settings.lanes == 2 ? ", " + name + "_lane *lane);\n" : ");\n";
   std::string out = settings.lanes == 2 ? declareLane(name, interface) : "";
+  if (settings.curve)
+    return out +
+           R"(/* Returns 0, or a negative status with the result zeroed. A point is X and then Y, each in its field.
+   The result may overlap any input. A failing call runs the same code as any other. */
+int )" + name +
+           '(' + operands + end;
   if (settings.modulus)
     out += "/* The modulus is built in, and public: " + toHex(*settings.modulus) + " */\n";
   out +=
@@ -177,8 +193,10 @@ std::vector<std::string> assumptions(const Settings &settings) {
 std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
                        const Interface &interface) {
   const std::string guard = "ATOMC_GENERATED_" + settings.name + "_H";
-  return banner("Modular exponentiation.") + describe(schedule, settings, interface) + "#ifndef " +
-         guard + "\n#define " + guard + "\n\n#include <stddef.h>\n#include <stdint.h>\n\n" +
+  return banner(settings.curve ? "Scalar multiplication on an elliptic curve."
+                               : "Modular exponentiation.") +
+         describe(schedule, settings, interface) + "#ifndef " + guard + "\n#define " + guard +
+         "\n\n#include <stddef.h>\n#include <stdint.h>\n\n" +
          defineMacros(schedule, settings, interface) +
          "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" +
          declareFunctions(settings, interface) + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";

@@ -1,5 +1,6 @@
 #include "emit/manifest.h"
 
+#include "emit/curve_text.h"
 #include "emit/header.h"
 #include "support/number.h"
 #include "support/version.h"
@@ -44,7 +45,7 @@ JsonObject describeInterface(const Settings &settings, const Interface &interfac
   JsonObject object{
       {"function", settings.name},
       {"two_step", !settings.modulus},
-      {"bytes", settings.modulusBytes()},
+      {"bytes", settings.baseBytes()},
       {"exponent_bytes", settings.exponentBytes()},
       {"stack_bytes", interface.stackBytes},
       {"declassify", interface.declassifiesSecrets ? interface.declassify : std::nullopt}};
@@ -84,6 +85,8 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
                       {"leaks", declaredLeaks(schedule, settings)},
                       {"assumptions", assumptions(settings)},
                       {"files", std::move(files)}};
+  if (settings.curve)
+    manifest["curve"] = curveRecord(settings);
   for (auto &[key, value] : extras)
     manifest[key] = std::move(value);
   return {settings.name + ".json",

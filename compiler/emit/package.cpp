@@ -1,5 +1,6 @@
 #include "emit/package.h"
 
+#include "curves/layer.h"
 #include "emit/c_driver.h"
 #include "emit/header.h"
 #include "emit/llvm_driver.h"
@@ -35,6 +36,7 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .modulusBits = settings.modulusBits,
           .exponentBits = settings.exponentBits,
           .fixedModulus = settings.modulus.has_value(),
+          .pointElements = settings.curve && settings.curve->group,
           .memory = settings.memory,
           .optimize = settings.optimize,
           .twoLanes = settings.lanes == 2,
@@ -44,6 +46,15 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .declassify = declassifyFor(schedule, settings),
           .validExponent = *valid,
           .markedLoop = settings.markedLoop};
+}
+
+target::Arithmetic arithmeticOf(const Settings &settings) {
+  target::Arithmetic arithmetic = settings.arithmetic;
+  if (settings.curve)
+    arithmetic.layers.emplace_back([curve = settings.curve](const target::LayerRequest &request) {
+      return curves::makeLayer(*curve, request);
+    });
+  return arithmetic;
 }
 
 void checkStack(std::uint64_t stackBytes, const Settings &settings) {
@@ -58,7 +69,7 @@ void checkStack(std::uint64_t stackBytes, const Settings &settings) {
                 hint + ", or allow more with --max-stack");
   // The result can take the place of the base.
   const unsigned operandBytes =
-      (settings.modulus ? 1 : 2) * settings.modulusBytes() + settings.exponentBytes();
+      (settings.modulus ? 1 : 2) * settings.baseBytes() + settings.exponentBytes();
   if (chip && stackBytes + operandBytes > chip->ramBytes)
     throw Error(need + " and " + std::to_string(operandBytes) + " for its operands, and '" +
                     settings.target->name + "' has " + std::to_string(chip->ramBytes) +
@@ -132,7 +143,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                                           .calls = lower::runtimeCallsOf(program),
                                           .fixedModulus = settings.modulus,
                                           .anyLimbSize = target.portable,
-                                          .arithmetic = settings.arithmetic});
+                                          .arithmetic = arithmeticOf(settings)});
   const Layout layout(target, runtime);
   const lower::Function &worker = program.functions.front();
   checkAddressable(worker, layout, settings);

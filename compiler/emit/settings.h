@@ -6,6 +6,10 @@
 
 #include <map>
 
+namespace atomc::curves {
+struct Pairing;
+}
+
 namespace atomc::emit {
 
 /// How the driver is delivered. The runtime always comes as sources.
@@ -25,7 +29,10 @@ struct Settings {
   unsigned exponentBits = 1;
   /// An odd, public modulus to build in.
   std::optional<mpz_class> modulus;
+  /// That of the ring, or of the curve's field.
   target::Arithmetic arithmetic;
+  /// If there is one, `modulus` and `modulusBits` are those of its field.
+  std::shared_ptr<const curves::Pairing> curve;
   lower::Memory memory = lower::Memory::Masked;
   target::Optimize optimize = target::Optimize::Speed;
   /// 2 lets the caller lend a thread.
@@ -44,6 +51,8 @@ struct Settings {
   verify::Verdict verdictOn(ir::Property property) const;
   bool allProved() const;
   unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
+  /// Of the base and of the result. A point is X and then Y.
+  unsigned baseBytes() const { return (curve ? 2 : 1) * modulusBytes(); }
   unsigned exponentBytes() const { return (exponentBits + 7) / 8; }
 };
 

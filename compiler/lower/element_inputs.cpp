@@ -26,9 +26,10 @@ template <class Visit> void forEachLoopBody(const ir::Block &block, const Visit 
 
 } // namespace
 
-void Elements::prepare(ObjectId baseBytes) {
+Integer Elements::prepare(ObjectId baseBytes) {
   readWhileUnset_ = findReadWhileUnset(schedule_, options_.exponentBits);
-  builder_.callRuntime("from_bytes", {pointerTo(base_), pointerTo({baseBytes}), context_});
+  const Integer valid =
+      convert("from_bytes", {pointerTo(base_), pointerTo({baseBytes}), context_}, true);
   // A conversion multiplies, and would be an operation of the loop that nobody wrote.
   forEachLoopBody(schedule_.body, [&](const ir::Block &body) {
     ir::forEachExpr(body, [&](const ir::Expr &expr) {
@@ -41,6 +42,14 @@ void Elements::prepare(ObjectId baseBytes) {
         makeArbitrary(arbitrary_[stmt.variable] = {addElements("arbitrary")}, stmt.variable);
     });
   });
+  return integers_.invert(valid);
+}
+
+Integer Elements::convert(const char *name, std::vector<Argument> arguments, bool otherwise) {
+  if (options_.pointElements)
+    return integers_.fromMask(builder_.callRuntimeForMask(name, std::move(arguments)));
+  builder_.callRuntime(name, std::move(arguments));
+  return integers_.constant(otherwise);
 }
 
 Integer Elements::requireUnitBase() {
@@ -80,6 +89,10 @@ void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
 /// An operation on a short value would show in a power trace, and 1 or R^2 is short for moduli
 /// such as 2^255 - 19. So the value comes from a full-length string of mixed bytes.
 void Elements::makeArbitrary(const Address &to, ir::VariableId variable) {
+  if (options_.pointElements) {
+    const Argument number{Argument::Kind::Limb, {}, integers_.constant(variable % 8).word};
+    return builder_.callRuntime("point_arbitrary", {pointerTo(to), number, context_});
+  }
   const Value bytes = acquire();
   integers_.forEach({0, options_.modulusBytes() - 1}, [&](const Integer &index) {
     Address byte = cells_.addressOf(bytes.address.object, index);
@@ -106,7 +119,8 @@ void Elements::fillUnset(ir::VariableId variable) {
     const Address previous = cells_.addressOf(array, index);
     Address next = previous;
     ++next.offset;
-    builder_.callRuntime("add", {pointerTo(next), pointerTo(previous), pointerTo(first), modulus_});
+    builder_.callRuntime(options_.pointElements ? "mul" : "add",
+                         {pointerTo(next), pointerTo(previous), pointerTo(first), modulus_});
   });
 }
 

@@ -1,5 +1,6 @@
 #include "lower/elements.h"
 
+#include "ir/base_operand.h"
 #include "ir/walk.h"
 
 #include <algorithm>
@@ -204,10 +205,12 @@ Integer Elements::equal(const ir::Expr &left, const ir::Expr &right) {
       "equal", {pointerTo(first.address), pointerTo(second.address), context_}));
 }
 
-void Elements::output(ObjectId bytes, const ir::Expr &value, llvm::function_ref<Integer()> failed) {
+Integer Elements::output(ObjectId bytes, const ir::Expr &value,
+                         llvm::function_ref<Integer()> failed) {
   const Value result = atFixedAddress(evaluate(value));
-  builder_.callRuntime("to_bytes", {pointerTo({bytes}), pointerTo(result.address),
-                                    maskArgument(failed()), context_});
+  return convert("to_bytes",
+                 {pointerTo({bytes}), pointerTo(result.address), maskArgument(failed()), context_},
+                 false);
 }
 
 Elements::Value Elements::callKernel(const char *name, const std::vector<Value> &operands,
@@ -232,6 +235,14 @@ Elements::Value Elements::callUnary(const char *name, const ir::Expr &expr,
   else
     builder_.callRuntime(name, arguments);
   return result;
+}
+
+Elements::Value Elements::multiply(const ir::Expr &expr, const Destination &destination) {
+  if (const std::optional<ir::BaseOperand> base = ir::baseOperandOf(expr);
+      base && options_.pointElements)
+    return callKernel(base->inverted ? "div_base" : "mul_base",
+                      {evaluate(expr.operands[1 - base->index]), {base_}}, destination);
+  return callKernel("mul", {evaluate(expr.operands[0]), evaluate(expr.operands[1])}, destination);
 }
 
 Elements::Value Elements::halve(const ir::Expr &expr, const Destination &destination) {
@@ -283,7 +294,7 @@ Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &dest
   case ir::Op::Subtract:
     return binary("sub");
   case ir::Op::Multiply:
-    return binary("mul");
+    return multiply(expr, destination);
   case ir::Op::Square:
     return callKernel("sqr", {evaluate(expr.operands[0])}, destination);
   case ir::Op::Halve:

@@ -29,8 +29,9 @@ public:
            const ir::Schedule &schedule, const Options &options, ObjectId context,
            std::optional<ObjectId> lane);
 
-  /// Converts the caller's base, and the constants that loops use.
-  void prepare(ObjectId baseBytes);
+  /// Converts the caller's base, and the constants that loops use. Gives the condition that the
+  /// base was not on the curve.
+  Integer prepare(ObjectId baseBytes);
   /// Replaces a base that is no unit by 1. Gives the condition that it was none.
   Integer requireUnitBase();
 
@@ -39,8 +40,9 @@ public:
   void assign(llvm::ArrayRef<const ir::Expr *> places, llvm::ArrayRef<const ir::Expr *> values);
   /// The condition that two elements are equal.
   Integer equal(const ir::Expr &left, const ir::Expr &right);
-  /// Writes the value as bytes, or zeros if the condition holds.
-  void output(ObjectId bytes, const ir::Expr &value, llvm::function_ref<Integer()> failed);
+  /// Writes the value as bytes, or zeros if the condition holds. Gives the condition that it is
+  /// the point at infinity.
+  Integer output(ObjectId bytes, const ir::Expr &value, llvm::function_ref<Integer()> failed);
 
 private:
   using Destination = std::optional<Value>;
@@ -52,6 +54,8 @@ private:
   Value atFixedAddress(const Value &value);
   /// Releases the operands of a call, and gives the place for its result.
   Value resultFor(const std::vector<Value> &operands, const Destination &destination);
+  /// Calls a conversion, which on a curve also answers a question.
+  Integer convert(const char *name, std::vector<Argument> arguments, bool otherwise);
   Argument maskArgument(const Integer &condition);
   void copy(const Value &to, const Value &from);
   void copyIf(const Address &to, const Address &from, const Integer &condition);
@@ -73,6 +77,7 @@ private:
   /// Two products, one on each lane.
   std::vector<Value> evaluatePair(llvm::ArrayRef<const ir::Expr *> products,
                                   llvm::ArrayRef<Destination> destinations);
+  Value multiply(const ir::Expr &expr, const Destination &destination);
   Value halve(const ir::Expr &expr, const Destination &destination);
   Value select(const ir::Expr &expr, const Destination &destination);
 

@@ -35,6 +35,8 @@ struct Options {
   unsigned exponentBits = 1;
   /// Whether the modulus is built into the runtime, and is no parameter.
   bool fixedModulus = false;
+  /// Whether an element is a point of a curve, as in runtime/curve/group.
+  bool pointElements = false;
   Memory memory = Memory::Masked;
   target::Optimize optimize = target::Optimize::Speed;
   /// Whether the caller may lend a thread, for one of the two products of a `||`.

@@ -9,11 +9,13 @@ enum class Status {
   BadModulus = -1,
   /// The exponent has a bit at or above k, or does not meet `requires`.
   BadExponent = -2,
-  /// The schedule uses `inv`, and the base is no unit.
+  /// The schedule uses `inv`, and the base is no unit; or the base is not on the curve.
   BadBase = -3,
   CheckFailed = -4,
   /// A `fail if` fired.
   GaveUp = -5,
+  /// The result is a curve's point at infinity, and nothing else went wrong.
+  Infinity = -6,
 };
 
 } // namespace atomc::lower

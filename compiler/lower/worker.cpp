@@ -60,6 +60,8 @@ private:
 
 /// An earlier failure keeps the status.
 void Worker::addFailure(Status status, const Integer &condition) {
+  if (condition.word.is(0))
+    return;
   const Integer zero = integers_.constant(0);
   const Integer own =
       integers_.select(condition, integers_.constant(static_cast<int>(status)), zero);
@@ -108,8 +110,8 @@ Integer Worker::run() {
   if (parameters_.lane)
     builder_.callRuntime("lane_begin", {pointerTo({*parameters_.lane})});
   checkExponent();
-  elements_.prepare(parameters_.base);
-  if (ir::usesInverse(schedule_))
+  addFailure(Status::BadBase, elements_.prepare(parameters_.base));
+  if (!options_.pointElements && ir::usesInverse(schedule_))
     addFailure(Status::BadBase, elements_.requireUnitBase());
   declareFailure(ir::Stmt::Kind::Check, Status::CheckFailed);
   declareFailure(ir::Stmt::Kind::FailIf, Status::GaveUp);
@@ -257,7 +259,8 @@ void Worker::lowerStatement(const ir::Stmt &stmt) {
   case Kind::FailIf:
     return raise(stmt.kind, expressions_.condition(stmt.values[0]));
   case Kind::Return:
-    return elements_.output(parameters_.result, stmt.values[0], [&] { return settleStatus(); });
+    return addFailure(Status::Infinity, elements_.output(parameters_.result, stmt.values[0],
+                                                         [&] { return settleStatus(); }));
   }
 }
 

@@ -6,7 +6,8 @@ namespace atomc::run {
 
 using Bytes = std::vector<std::uint8_t>;
 
-/// Each must fit the byte string that the generated function takes.
+/// Each must fit the byte string that the generated function takes. On a curve the base, like the
+/// result, is a packed point, and the modulus is 0.
 struct Operands {
   mpz_class base;
   mpz_class exponent;

@@ -43,7 +43,7 @@ public:
       : settings_(package.settings), interface_(package.interface), lookup_(std::move(lookup)) {}
 
   Execution run(const Operands &operands) override {
-    Bytes base = toBytes(operands.base, settings_.modulusBytes());
+    Bytes base = toBytes(operands.base, settings_.baseBytes());
     Bytes exponent = toBytes(operands.exponent, settings_.exponentBytes());
     Bytes modulus = toBytes(operands.modulus, settings_.modulusBytes());
     Bytes result(base.size());

@@ -55,7 +55,7 @@ simulator::Outcome SimulatedProgram::perform(const simulator::Call &call,
 
 simulator::Call SimulatedProgram::prepare(const Operands &operands) {
   simulator::Call call{.function = settings_.name,
-                       .buffers = {toBytes(operands.base, settings_.modulusBytes()),
+                       .buffers = {toBytes(operands.base, settings_.baseBytes()),
                                    toBytes(operands.exponent, settings_.exponentBytes())},
                        .arguments = {Pointer{0}, Pointer{0}, Pointer{1}},
                        .resultBytes = statusBytes_};

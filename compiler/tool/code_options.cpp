@@ -78,7 +78,7 @@ CodeOptions::CodeOptions(cl::SubCommand &subcommand)
              cl::value_desc("1|2"), cl::sub(subcommand)),
       arithmetic_("arith", cl::desc("The modular arithmetic"), cl::value_desc("montgomery"),
                   cl::init("montgomery"), cl::sub(subcommand)),
-      timeout_(subcommand), pad_(subcommand),
+      curve_(subcommand), timeout_(subcommand), pad_(subcommand),
       allowUnproved_("allow-unproved", cl::desc("Go on, with a warning, if a claim is not proved"),
                      cl::sub(subcommand)) {}
 
@@ -110,7 +110,22 @@ Job CodeOptions::read() const {
   if (target.microcontroller && settings.lanes == 2)
     throw Error("the target " + quote(target.name) + " has one core",
                 "--lanes 2 needs the target 'host' or 'portable'");
-  return {pad_.apply(input_.load(file_), timeout_.seconds()), std::move(settings)};
+  Job job{pad_.apply(input_.load(file_), timeout_.seconds()), std::move(settings)};
+  readCurve(job);
+  return job;
+}
+
+void CodeOptions::readCurve(Job &job) const {
+  emit::Settings &settings = job.settings;
+  settings.curve = curve_.load(job.schedule, timeout_.seconds(), allowUnproved_);
+  if (!settings.curve)
+    return;
+  refuseOnCurve(bits_, "the curve's field sets the size");
+  if (settings.lanes == 2)
+    throw Error("a curve runs on one lane", "leave out --lanes 2");
+  const arith::Field &field = settings.curve->curve.field;
+  settings.modulus = field.modulus();
+  settings.modulusBits = field.bits();
 }
 
 void CodeOptions::admit(Job &job) const {

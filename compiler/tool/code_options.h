@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/package.h"
+#include "tool/curve_option.h"
 #include "tool/pad_option.h"
 #include "tool/schedule_input.h"
 #include "tool/timeout_option.h"
@@ -31,6 +32,8 @@ public:
 private:
   using Text = llvm::cl::opt<std::string>;
 
+  void readCurve(Job &job) const;
+
   ScheduleInput input_;
   Text file_;
   Text target_;
@@ -42,6 +45,7 @@ private:
   Text optimize_;
   Text lanes_;
   Text arithmetic_;
+  CurveOption curve_;
   TimeoutOption timeout_;
   PadOption pad_;
   llvm::cl::opt<bool> allowUnproved_;

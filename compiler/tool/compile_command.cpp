@@ -34,10 +34,17 @@ public:
 
 private:
   void chooseSizes(emit::Settings &settings) const {
+    if (settings.curve) {
+      refuseOnCurve(modulus_, "the curve has its own field");
+      if (settings.exponentBits == 0)
+        settings.exponentBits = bitLength(settings.curve->curve.order);
+      return;
+    }
     const bool fixed = modulus_.getNumOccurrences() > 0;
     if (fixed == (settings.modulusBits != 0))
       throw Error(fixed ? "--bits and --modulus exclude each other" : "the size is not given",
-                  "give --bits N for any modulus of that size, or --modulus N to build one in");
+                  "give --bits N for any modulus of that size, --modulus N to build one in, or "
+                  "--curve NAME");
     if (fixed) {
       settings.modulus = readNaturalArgument(modulus_, "--modulus");
       settings.modulusBits = bitLength(*settings.modulus);

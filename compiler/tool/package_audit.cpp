@@ -10,8 +10,8 @@ audit::Request requestFor(const emit::Package &package) {
   using Kind = audit::Argument::Kind;
   const emit::Settings &settings = package.settings;
   const emit::Interface &interface = package.interface;
-  const audit::Argument result{Kind::PublicBuffer, "result", settings.modulusBytes()};
-  const audit::Argument base{Kind::SecretBuffer, "base", settings.modulusBytes()};
+  const audit::Argument result{Kind::PublicBuffer, "result", settings.baseBytes()};
+  const audit::Argument base{Kind::SecretBuffer, "base", settings.baseBytes()};
   const audit::Argument exponent{Kind::SecretBuffer, "exponent", settings.exponentBytes()};
   const audit::Argument modulus{Kind::SecretBuffer, "modulus", settings.modulusBytes()};
   const audit::Argument context{Kind::PublicBuffer, "ctx", interface.contextBytes};

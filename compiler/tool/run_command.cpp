@@ -25,8 +25,24 @@ void checkFits(const mpz_class &number, unsigned bits, const std::string &what,
                 std::string("raise ") + option + ", or leave it out");
 }
 
+/// Scalars up to the order share one code, as they would in a product. A schedule's `requires` may
+/// ask for a top bit, so there k is the scalar's own length.
+Sizes sizesOnCurve(const mpz_class &scalar, const Job &job) {
+  checkExponentBits(bitLength(scalar), "the exponent");
+  const emit::Settings &given = job.settings;
+  const unsigned least =
+      job.schedule.requirements.empty() ? bitLength(given.curve->curve.order) : 1;
+  const unsigned k =
+      given.exponentBits != 0 ? given.exponentBits : std::max(bitLength(scalar), least);
+  checkFits(scalar, k, "the exponent", "--exponent-bits");
+  return {given.modulusBits, k};
+}
+
 /// Those that the options give, or else the smallest that fit.
-Sizes sizesFor(const run::Operands &operands, const emit::Settings &given) {
+Sizes sizesFor(const run::Operands &operands, const Job &job) {
+  const emit::Settings &given = job.settings;
+  if (given.curve)
+    return sizesOnCurve(operands.exponent, job);
   checkModulusBits(bitLength(operands.modulus), "the modulus");
   checkModulusBits(bitLength(operands.base), "the base");
   checkExponentBits(bitLength(operands.exponent), "the exponent");
@@ -44,7 +60,9 @@ Sizes sizesFor(const run::Operands &operands, const emit::Settings &given) {
   return sizes;
 }
 
-std::string explainStatus(int status, const run::Operands &operands, unsigned exponentBits) {
+std::string explainStatus(int status, const run::Operands &operands,
+                          const emit::Settings &settings) {
+  const unsigned exponentBits = settings.exponentBits;
   switch (static_cast<lower::Status>(status)) {
   case lower::Status::BadModulus:
     return "the modulus is even";
@@ -54,6 +72,8 @@ std::string explainStatus(int status, const run::Operands &operands, unsigned ex
                : "the exponent does not meet the schedule's 'requires' at a length of " +
                      std::to_string(exponentBits) + " bits";
   case lower::Status::BadBase:
+    if (settings.curve)
+      return explainBadPoint(settings.curve->curve, settings.curve->unpack(operands.base));
     return "the base has no inverse, and the schedule uses 'inv'";
   case lower::Status::CheckFailed:
     return "a 'check' failed";
@@ -64,12 +84,24 @@ std::string explainStatus(int status, const run::Operands &operands, unsigned ex
   }
 }
 
-std::string toJson(const run::Execution &execution, const target::Target &target) {
+bool isInfinity(const run::Execution &execution) {
+  return execution.status == static_cast<int>(lower::Status::Infinity);
+}
+
+std::string resultText(const run::Execution &execution, const emit::Settings &settings) {
+  if (!settings.curve)
+    return toHex(execution.result);
+  return toText(isInfinity(execution) ? arith::Point::infinity()
+                                      : settings.curve->unpack(execution.result));
+}
+
+std::string toJson(const run::Execution &execution, const emit::Settings &settings) {
+  const target::Target &target = *settings.target;
   std::string text;
   llvm::raw_string_ostream stream(text);
   llvm::json::OStream json(stream);
   json.object([&] {
-    json.attribute("result", toHex(execution.result));
+    json.attribute("result", resultText(execution, settings));
     json.attribute("rounds", execution.rounds);
     if (const auto &measured = execution.measurements) {
       json.attribute("instructions", measured->exponentiation.instructions);
@@ -132,6 +164,7 @@ public:
     if (throughLlvm && (!target.microcontroller || settings.form == emit::Form::Llvm))
       settings.form = emit::Form::Object;
 
+    checkBaseOptions(settings.curve.get(), modulus_, base_, point_);
     run::Loader loader(compilerFlags(target));
     return batch_.getNumOccurrences() > 0 ? runBatch(job, loader) : runOnce(job, loader);
   }
@@ -151,25 +184,31 @@ private:
   static mpz_class readOperand(const cl::opt<std::string> &option) {
     const std::string name = "--" + option.ArgStr.str();
     if (option.getNumOccurrences() == 0)
-      throw Error(name + " is missing", "give --modulus, --base and --exponent, or else --batch");
+      throw Error(name + " is missing",
+                  "give --modulus, --base and --exponent; --curve and --exponent; or else --batch");
     return readNaturalArgument(option, name);
+  }
+
+  run::Operands readOperands(const curves::Pairing *curve) const {
+    if (curve)
+      return {packChecked(*curve, readPoint(point_, curve->curve)), readOperand(exponent_)};
+    return {readOperand(base_), readOperand(exponent_), readOperand(modulus_)};
   }
 
   /// The line to print, or an Error if the generated function returns one.
   std::string execute(run::Executable &code, const run::Operands &operands,
                       const emit::Settings &settings) const {
     const run::Execution execution = code.run(operands);
-    if (execution.status != 0)
-      throw Error(
-          Diagnostic{.message = explainStatus(execution.status, operands, settings.exponentBits)},
-          ExitStatus::Failed);
-    return json_ ? toJson(execution, *settings.target) : toHex(execution.result);
+    if (execution.status != 0 && !isInfinity(execution))
+      throw Error(Diagnostic{.message = explainStatus(execution.status, operands, settings)},
+                  ExitStatus::Failed);
+    return json_ ? toJson(execution, settings) : resultText(execution, settings);
   }
 
   ExitStatus runOnce(Job &job, run::Loader &loader) const {
-    const run::Operands operands{readOperand(base_), readOperand(exponent_), readOperand(modulus_)};
+    const run::Operands operands = readOperands(job.settings.curve.get());
     emit::Settings &settings = job.settings;
-    std::tie(settings.modulusBits, settings.exponentBits) = sizesFor(operands, settings);
+    std::tie(settings.modulusBits, settings.exponentBits) = sizesFor(operands, job);
     options_.admit(job);
     const auto code = loader.load(emit::makePackage(job.schedule, settings));
     llvm::outs() << execute(*code, operands, settings) << '\n';
@@ -177,11 +216,12 @@ private:
   }
 
   ExitStatus runBatch(Job &job, run::Loader &loader) const {
-    for (const auto *option : {&base_, &exponent_, &modulus_})
+    const curves::Pairing *curve = job.settings.curve.get();
+    for (const auto *option : {&base_, &point_, &exponent_, &modulus_})
       if (option->getNumOccurrences() > 0)
         throw Error("--batch and --" + option->ArgStr.str() + " exclude each other",
-                    "each line of the batch holds BASE EXPONENT MODULUS");
-    const std::vector<Vector> vectors = readVectors(batch_);
+                    std::string("each line of the batch holds ") + lineFormat(curve));
+    const std::vector<Vector> vectors = readVectors(batch_, curve);
     options_.admit(job);
     run::Loader::checkTools(*job.settings.target);
 
@@ -197,11 +237,9 @@ private:
     std::map<Sizes, std::vector<std::size_t>> linesBySizes;
     for (std::size_t line = 0; line < vectors.size(); ++line) {
       if (vectors[line].problem)
-        output.fail(line, *vectors[line].problem, ExitStatus::BadInput);
+        output.fail(line, *vectors[line].problem, vectors[line].status);
       else
-        attempt(line, [&] {
-          linesBySizes[sizesFor(vectors[line].operands, job.settings)].push_back(line);
-        });
+        attempt(line, [&] { linesBySizes[sizesFor(vectors[line].operands, job)].push_back(line); });
     }
 
     emit::Settings settings = job.settings;
@@ -222,9 +260,12 @@ private:
                                 cl::sub(subcommand)};
   cl::opt<std::string> base_{"base", cl::desc("The base"), cl::value_desc("M"),
                              cl::sub(subcommand)};
+  cl::opt<std::string> point_{"point", cl::desc("With --curve, the base; by default the generator"),
+                              cl::value_desc("X,Y"), cl::sub(subcommand)};
   cl::opt<std::string> exponent_{"exponent", cl::desc("The exponent"), cl::value_desc("D"),
                                  cl::sub(subcommand)};
-  cl::opt<std::string> batch_{"batch", cl::desc("A file with BASE EXPONENT MODULUS on each line"),
+  cl::opt<std::string> batch_{"batch",
+                              cl::desc("A file of lines BASE EXPONENT MODULUS, or EXPONENT X Y"),
                               cl::value_desc("VECTORS"), cl::sub(subcommand)};
   cl::opt<std::string> limbBits_{"limb-bits", cl::desc("The limb size of the portable target"),
                                  cl::value_desc("8|16|32|64"), cl::sub(subcommand)};

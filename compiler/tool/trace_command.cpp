@@ -47,7 +47,8 @@ void settleSize(unsigned &bits, const std::optional<mpz_class> &number, unsigned
 
 void settleSizes(emit::Settings &settings, const trace::Experiment &experiment) {
   settleSize(settings.modulusBits, experiment.modulus, defaultModulusBits, "the modulus", "--bits");
-  settleSize(settings.modulusBits, experiment.base, defaultModulusBits, "the base", "--bits");
+  if (!settings.curve)
+    settleSize(settings.modulusBits, experiment.base, defaultModulusBits, "the base", "--bits");
   settleSize(settings.exponentBits, experiment.exponent, defaultExponentBits, "the exponent",
              "--exponent-bits");
   checkModulusBits(settings.modulusBits, "the modulus");
@@ -61,7 +62,7 @@ public:
 
   ExitStatus run() override {
     Job job = options_.read();
-    const trace::Experiment experiment = readExperiment();
+    const trace::Experiment experiment = readExperiment(job.settings);
     if (!(alpha_ > 0 && alpha_ < 1))
       throw Error("--alpha must lie between 0 and 1", "for example, --alpha 0.01");
     emit::Settings &settings = job.settings;
@@ -85,10 +86,10 @@ public:
   }
 
 private:
-  trace::Experiment readExperiment() const {
+  trace::Experiment readExperiment(const emit::Settings &settings) const {
     using simulator::LeakageModel;
     const mpz_class seed = readNumber(seed_).value_or(1);
-    const trace::Experiment experiment{
+    trace::Experiment experiment{
         .traces = traces_,
         .seed = seed.get_ui(),
         .model = model_ == "weight" ? LeakageModel::HammingWeight : LeakageModel::HammingDistance,
@@ -108,6 +109,9 @@ private:
       throw Error("--seed has more than 64 bits", "use a smaller number");
     if (experiment.modulus && *experiment.modulus % 2 == 0)
       throw Error("the modulus is even", "give an odd one, or leave --modulus out");
+    checkBaseOptions(settings.curve.get(), modulus_, base_, point_);
+    if (settings.curve && point_.getNumOccurrences() > 0)
+      experiment.base = packChecked(*settings.curve, readPoint(point_, settings.curve->curve));
     return experiment;
   }
 
@@ -120,6 +124,8 @@ private:
                 cl::value_desc("N"), cl::sub(subcommand)};
   Text base_{"base", cl::desc("The base; by default a random one for each trace"),
              cl::value_desc("M"), cl::sub(subcommand)};
+  Text point_{"point", cl::desc("With --curve, the base; by default a random one for each trace"),
+              cl::value_desc("X,Y"), cl::sub(subcommand)};
   Text exponent_{"exponent", cl::desc("The exponent; by default 32 random bits for each trace"),
                  cl::value_desc("D"), cl::sub(subcommand)};
   Text model_{"model", cl::desc("Hamming weight (the default) or Hamming distance"),

@@ -2,6 +2,7 @@
 
 #include "support/files.h"
 #include "support/wording.h"
+#include "tool/curve_option.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -10,18 +11,24 @@ namespace {
 
 constexpr std::size_t largestFileBytes = std::size_t{1} << 28;
 
-Vector readLine(llvm::StringRef line) {
+Vector readLine(llvm::StringRef line, const curves::Pairing *curve) {
   llvm::SmallVector<llvm::StringRef> fields;
   llvm::SplitString(line, fields);
   if (fields.size() != 3)
-    return {.problem = "expected BASE EXPONENT MODULUS, and found " +
+    return {.problem = std::string("expected ") + lineFormat(curve) + ", and found " +
                        countOf(fields.size(), "field", "fields")};
   try {
+    if (curve) {
+      const mpz_class exponent = readNaturalArgument(fields[0], "the exponent");
+      return {{packChecked(*curve, {readNaturalArgument(fields[1], "x"),
+                                    readNaturalArgument(fields[2], "y")}),
+               exponent}};
+    }
     return {{readNaturalArgument(fields[0], "the base"),
              readNaturalArgument(fields[1], "the exponent"),
              readNaturalArgument(fields[2], "the modulus")}};
   } catch (const Error &error) {
-    return {.problem = headlineOf(error)};
+    return {.problem = headlineOf(error), .status = error.status()};
   }
 }
 
@@ -31,12 +38,16 @@ std::string headlineOf(const Error &error) {
   return llvm::StringRef(error.what()).split(": error: ").second.split('\n').first.str();
 }
 
-std::vector<Vector> readVectors(const std::string &path) {
+const char *lineFormat(const curves::Pairing *curve) {
+  return curve ? "EXPONENT X Y" : "BASE EXPONENT MODULUS";
+}
+
+std::vector<Vector> readVectors(const std::string &path, const curves::Pairing *curve) {
   const auto file = readTextFile(path, largestFileBytes);
   std::vector<Vector> vectors;
   for (const llvm::StringRef line : llvm::split(file->text(), '\n'))
     if (const llvm::StringRef content = line.split('#').first.trim(); !content.empty())
-      vectors.push_back(readLine(content));
+      vectors.push_back(readLine(content, curve));
   return vectors;
 }
 

@@ -8,12 +8,16 @@ namespace atomc::tool {
 struct Vector {
   run::Operands operands;
   std::optional<std::string> problem;
+  ExitStatus status = ExitStatus::BadInput;
 };
 
 /// An error's message, without its place and its hint.
 std::string headlineOf(const Error &error);
 
-/// One for each line of `BASE EXPONENT MODULUS` that is not empty or a comment.
-std::vector<Vector> readVectors(const std::string &path);
+/// `EXPONENT X Y` on a curve, and else `BASE EXPONENT MODULUS`.
+const char *lineFormat(const curves::Pairing *curve);
+
+/// One for each line that is not empty or a comment.
+std::vector<Vector> readVectors(const std::string &path, const curves::Pairing *curve);
 
 } // namespace atomc::tool

@@ -1,5 +1,6 @@
 #include "trace/record.h"
 
+#include "curves/pairing.h"
 #include "eval/valid_exponent.h"
 #include "lower/worker.h"
 #include "run/simulated.h"
@@ -39,6 +40,12 @@ public:
         return base;
   }
 
+  mpz_class point(const curves::Pairing &pairing) {
+    const arith::Curve &curve = pairing.curve;
+    const mpz_class scalar = bits(mpz_sizeinbase(curve.order.get_mpz_t(), 2) + 32);
+    return pairing.pack(curve.multiply(1 + scalar % (curve.order - 1), curve.generator));
+  }
+
   /// By the method of Box and Muller.
   double gaussian() {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));
@@ -60,8 +67,11 @@ Recording drawInputs(const ir::Schedule &schedule, const emit::Settings &setting
   };
   const mpz_class topBit = mpz_class(1) << (settings.modulusBits - 1);
   Recording recording{experiment.modulus.value_or(chance.bits(settings.modulusBits) | topBit | 1)};
+  const auto drawBase = [&] {
+    return settings.curve ? chance.point(*settings.curve) : chance.unit(recording.modulus);
+  };
   for (unsigned i = 0; i < experiment.traces; ++i)
-    recording.traces.push_back({experiment.base ? *experiment.base : chance.unit(recording.modulus),
+    recording.traces.push_back({experiment.base ? *experiment.base : drawBase(),
                                 experiment.exponent ? *experiment.exponent : drawExponent()});
   return recording;
 }
@@ -104,7 +114,8 @@ public:
     call.progressEvery = share() + 1;
     const simulator::Outcome outcome =
         program_.perform(call, [&](const simulator::Progress &) { refuseLength(); });
-    if (const int status = program_.interpret(outcome).status)
+    if (const int status = program_.interpret(outcome).status;
+        status != 0 && status != static_cast<int>(lower::Status::Infinity))
       throw Error({.message = "the generated function returned the error " + std::to_string(status),
                    .hint = "'atomc run' explains it for the same inputs"},
                   ExitStatus::Failed);

@@ -1,5 +1,6 @@
 #include "trace/report.h"
 
+#include "curves/pairing.h"
 #include "emit/manifest.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -131,8 +132,11 @@ void writeTests(llvm::raw_ostream &out, const Study &study) {
 
 void writeInputs(llvm::raw_ostream &out, const Study &study) {
   for (const Trace &trace : study.recording.traces)
-    out << toHex(trace.base) << ' ' << toHex(trace.exponent) << ' '
-        << toHex(study.recording.modulus) << '\n';
+    if (const auto &curve = study.settings.curve)
+      out << toHex(trace.exponent) << ' ' << toText(curve->unpack(trace.base)) << '\n';
+    else
+      out << toHex(trace.base) << ' ' << toHex(trace.exponent) << ' '
+          << toHex(study.recording.modulus) << '\n';
 }
 
 void writePicture(llvm::raw_ostream &out, const Study &study) {

@@ -1,0 +1,1 @@
+atomc_library(curves USES formulas target)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "curves/field_program.h"
+#include "formulas/proof.h"
+
+#include <map>
+
+namespace atomc::curves {
+
+/// The formulas of a set that a group schedule can use, each with its proof.
+struct ProvedFormulas {
+  arith::FormulaSet set;
+  std::map<arith::Role, formulas::FormulaProof> proofs;
+
+  static ProvedFormulas prove(arith::FormulaSet set, const Deadline &deadline);
+  bool allProved() const;
+};
+
+/// A curve's group operations. Each is right for every point of the curve.
+struct GroupPrograms {
+  unsigned coordinates = 0;
+  /// Whether a point has a flag that marks it as infinity, whatever its coordinates hold.
+  bool flagged = false;
+  /// The inputs that guards handle, as in "P = Q".
+  std::vector<std::string> guarded;
+
+  /// P + Q, then P + Q and P - Q where Q came from `fromAffine`.
+  FieldProgram add;
+  FieldProgram addBase;
+  FieldProgram subtractBase;
+  FieldProgram twice;
+  FieldProgram negate;
+  FieldProgram equal;
+  FieldProgram neutral;
+  FieldProgram generator;
+  /// From and to x and y, side by side. The second answers whether the point is infinity.
+  FieldProgram fromAffine;
+  FieldProgram toAffine;
+};
+
+/// A curve that code is generated for.
+struct Pairing {
+  /// For a schedule whose registers are elements of the field.
+  explicit Pairing(arith::Curve chosen) : curve(std::move(chosen)) {}
+  /// For a group schedule. Throws Error unless the formulas are meant for the curve and guards can
+  /// handle every input on which they fail.
+  Pairing(arith::Curve chosen, ProvedFormulas proved);
+
+  arith::Curve curve;
+  std::optional<ProvedFormulas> formulas;
+  std::optional<GroupPrograms> group;
+
+  /// A point as the number whose bytes are X and then Y, and back.
+  mpz_class pack(const arith::Point &point) const;
+  arith::Point unpack(const mpz_class &number) const;
+};
+
+} // namespace atomc::curves

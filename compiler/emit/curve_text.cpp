@@ -1,0 +1,59 @@
+#include "emit/curve_text.h"
+
+#include "curves/pairing.h"
+#include "support/number.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SHA256.h>
+
+namespace atomc::emit {
+
+std::string describeCurve(const Settings &settings) {
+  const curves::Pairing &pairing = *settings.curve;
+  return "on the curve '" + pairing.curve.name + '\'' +
+         (pairing.formulas ? " with the formulas '" + pairing.formulas->set.name + '\'' : "");
+}
+
+std::vector<std::string> curveFacts(const Settings &settings) {
+  const curves::Pairing &pairing = *settings.curve;
+  const arith::Curve &curve = pairing.curve;
+  std::vector<std::string> facts{curve.describe() + '.'};
+  if (curve.cofactor != 1)
+    facts.push_back("Its cofactor is " + curve.cofactor.get_str() +
+                    ". A point outside the generator's subgroup is accepted too.");
+  if (!pairing.group)
+    return facts;
+  if (!pairing.formulas->allProved())
+    facts.emplace_back("WARNING: compiled with --allow-unproved. The formulas are not proved, and "
+                       "this code may give wrong results.");
+  else if (pairing.group->guarded.empty())
+    facts.emplace_back("The formulas are proved, and have no exceptional inputs here.");
+  else
+    facts.push_back("The formulas are proved. Masks handle their exceptional inputs: " +
+                    llvm::join(pairing.group->guarded, "; ") + '.');
+  return facts;
+}
+
+llvm::json::Object curveRecord(const Settings &settings) {
+  const curves::Pairing &pairing = *settings.curve;
+  const arith::Curve &curve = pairing.curve;
+  llvm::json::Object record{{"name", curve.name},
+                            {"form", arith::nameOf(curve.form)},
+                            {"modulus", toHex(curve.field.modulus())},
+                            {"a", toHex(curve.a)},
+                            {arith::secondConstantOf(curve.form), toHex(curve.b)},
+                            {"generator", arith::toText(curve.generator)},
+                            {"order", toHex(curve.order)},
+                            {"cofactor", toHex(curve.cofactor)}};
+  if (const std::optional<curves::ProvedFormulas> &formulas = pairing.formulas) {
+    const llvm::StringRef text = formulas->set.source->text();
+    record["formulas"] = llvm::json::Object{
+        {"name", formulas->set.name},
+        {"sha256", llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(text)), true)},
+        {"proved", formulas->allProved()},
+        {"guarded", pairing.group->guarded}};
+  }
+  return record;
+}
+
+} // namespace atomc::emit

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "emit/settings.h"
+
+#include <llvm/Support/JSON.h>
+
+/// What a header and a manifest say of a curve. Each function needs settings that have one.
+namespace atomc::emit {
+
+/// As in "on the curve 'p256' with the formulas 'jacobian_a3'".
+std::string describeCurve(const Settings &settings);
+
+/// Sentences on the curve, its points and its formulas.
+std::vector<std::string> curveFacts(const Settings &settings);
+
+llvm::json::Object curveRecord(const Settings &settings);
+
+} // namespace atomc::emit

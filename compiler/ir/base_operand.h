@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ir/schedule.h"
+
+namespace atomc::ir {
+
+/// An operand of a product that is written as the base, or as its inverse. On a curve it is affine,
+/// which makes the addition cheaper.
+struct BaseOperand {
+  unsigned index = 0;
+  bool inverted = false;
+};
+
+inline std::optional<BaseOperand> baseOperandOf(const Expr &product) {
+  for (const unsigned index : {1, 0}) {
+    const Expr &operand = product.operands[index];
+    const bool inverted = operand.op == Op::Invert;
+    if ((inverted ? operand.operands[0] : operand).op == Op::Base)
+      return BaseOperand{index, inverted};
+  }
+  return std::nullopt;
+}
+
+} // namespace atomc::ir

@@ -1,0 +1,78 @@
+#include "tool/curve_option.h"
+
+#include "arith/curve_file.h"
+#include "support/files.h"
+#include "support/number.h"
+#include "support/wording.h"
+
+namespace atomc::tool {
+namespace {
+
+namespace cl = llvm::cl;
+
+} // namespace
+
+CurveOption::CurveOption(cl::SubCommand &subcommand)
+    : curve_("curve", cl::desc("An elliptic curve: p256, ed25519, b163 and others, or a file"),
+             cl::value_desc("NAME|FILE"), cl::sub(subcommand)),
+      formulas_("formulas", cl::desc("The curve's formulas; by default the fastest"),
+                cl::value_desc("NAME|FILE"), cl::sub(subcommand)) {}
+
+std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &schedule, double,
+                                                         bool) const {
+  const bool choseFormulas = formulas_.getNumOccurrences() > 0;
+  if (curve_.getNumOccurrences() == 0) {
+    if (choseFormulas)
+      throw Error("--formulas needs a curve", "add --curve NAME, as in --curve p256");
+    return nullptr;
+  }
+  arith::Curve curve = arith::loadCurve(curve_);
+  if (schedule.algebra == ir::Algebra::Ring)
+    throw Error(schedule.where,
+                quote(schedule.name) + " is a 'ring' schedule, and a curve's points form only a "
+                                       "group",
+                "use a 'group' schedule, such as montgomery_ladder or fixed_window");
+  throw Error("the library has no formulas for the curve " + quote(curve.name), "");
+}
+
+void refuseOnCurve(const cl::Option &option, const std::string &hint) {
+  if (option.getNumOccurrences() > 0)
+    throw Error("--curve and --" + option.ArgStr.str() + " exclude each other", hint);
+}
+
+void checkBaseOptions(const curves::Pairing *curve, const cl::Option &modulus,
+                      const cl::Option &base, const cl::Option &point) {
+  if (curve) {
+    refuseOnCurve(modulus, "the curve has its own field");
+    refuseOnCurve(base, "give the base as --point X,Y, or leave it out");
+  } else if (point.getNumOccurrences() > 0) {
+    throw Error("--point needs a curve", "add --curve NAME, as in --curve p256");
+  }
+}
+
+arith::Point readPoint(const cl::opt<std::string> &option, const arith::Curve &curve) {
+  if (option.getNumOccurrences() == 0)
+    return curve.generator;
+  const llvm::StringRef text = option.getValue();
+  if (text.count(',') != 1)
+    throw Error("--point cannot be " + quote(text),
+                "give the two coordinates of a finite point, as in --point 0x6b17,0x4fe3");
+  const auto [x, y] = text.split(',');
+  return {readNaturalArgument(x.trim(), "the x of --point"),
+          readNaturalArgument(y.trim(), "the y of --point")};
+}
+
+std::string explainBadPoint(const arith::Curve &curve, const arith::Point &point) {
+  const std::string problem = "the point is not on the curve " + quote(curve.name);
+  if (curve.field.contains(point.x) && curve.field.contains(point.y))
+    return problem;
+  return problem + ": " + (curve.field.contains(point.x) ? 'y' : 'x') + " is outside its field";
+}
+
+mpz_class packChecked(const curves::Pairing &pairing, const arith::Point &point) {
+  if (std::max(bitLength(point.x), bitLength(point.y)) > 8 * pairing.curve.field.bytes())
+    throw Error(Diagnostic{.message = explainBadPoint(pairing.curve, point)}, ExitStatus::Failed);
+  return pairing.pack(point);
+}
+
+} // namespace atomc::tool
