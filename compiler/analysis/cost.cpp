@@ -1,5 +1,6 @@
 #include "analysis/cost.h"
 
+#include "support/deadline.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
 
@@ -74,6 +75,20 @@ Counts::Counts(const eval::Tape &tape) {
 void Counts::add(const mpq_class &factor, const Counts &other) {
   for (std::size_t at = 0; at < values_.size(); ++at)
     values_[at] += factor * other.values_[at];
+}
+
+/// Two equal differences over a stretch that every small period divides are taken as the slope.
+Counts growthWithLength(const std::function<Counts(unsigned k)> &totalsAt) {
+  constexpr unsigned stretch = 1680;
+  const std::array totals{totalsAt(stretch), totalsAt(2 * stretch), totalsAt(3 * stretch)};
+  std::array<Counts, 2> slopes;
+  for (std::size_t at = 0; at < slopes.size(); ++at) {
+    slopes[at].add({1, stretch}, totals[at + 1]);
+    slopes[at].add({-1, stretch}, totals[at]);
+  }
+  if (slopes[0] != slopes[1])
+    throw GaveUp("its cost does not grow in proportion to k");
+  return slopes[0];
 }
 
 Weights Weights::parse(const std::string &text) {

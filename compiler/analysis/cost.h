@@ -3,6 +3,7 @@
 #include "eval/tape.h"
 
 #include <array>
+#include <functional>
 #include <string>
 
 namespace atomc::analysis {
@@ -43,6 +44,9 @@ public:
 private:
   std::array<mpq_class, static_cast<unsigned>(Measure::Rounds) + 1> values_;
 };
+
+/// What the totals gain for each bit of a long exponent. Throws GaveUp if that is not constant.
+Counts growthWithLength(const std::function<Counts(unsigned k)> &totalsAt);
 
 /// What each operation costs.
 struct Weights {

@@ -39,14 +39,23 @@ public:
       const verify::Polynomial value = shape.substitute(
           [&](unsigned coordinate) { return invariant.relations.valueOf(coordinate); });
       // A register that is free stands for itself in the equations of the others.
-      if (value.terms.size() != 1 ||
-          value.power() != Logarithm::variable(verify::coordinateOf(cell)))
+      const bool isFree = value.terms.size() == 1 &&
+                          value.power() == Logarithm::variable(verify::coordinateOf(cell));
+      if (!isFree && !hasUnnamedGhost(value))
         lines.push_back(flow_.cellName(ir::Type::Element, cell) + " = " + textOf(value, invariant));
     }
     return lines;
   }
 
 private:
+  static bool hasUnnamedGhost(const verify::Polynomial &value) {
+    return std::ranges::any_of(value.terms, [](const auto &term) {
+      return std::ranges::any_of(term.first.power.terms, [](const Logarithm::Term &part) {
+        return part.first >= Ghost::Further && part.first < Ghost::GhostCount;
+      });
+    });
+  }
+
   std::string freeName(std::string name) const {
     const ir::Schedule &schedule = flow_.schedule();
     while (name == schedule.baseName ||
@@ -175,9 +184,12 @@ std::string newBits(const automaton::Automaton &automaton, const State &from,
                     const Transition &transition) {
   std::vector<std::string> bits;
   for (const automaton::Path::KnownBit &bit : transition.bits)
-    if (const automaton::Affine offset = bit.index - from.position->cursor;
-        bit.chosen && offset.isConstant())
-      bits.push_back(automaton.describeBit(from.position->head, offset.constant, bit.value));
+    for (const automaton::Position &position : from.place.positions)
+      if (const automaton::Affine offset = bit.index - position.cursor;
+          bit.chosen && offset.isConstant()) {
+        bits.push_back(automaton.describeBit(position.head, offset.constant, bit.value));
+        break;
+      }
   return llvm::join(bits, ", ");
 }
 
@@ -196,6 +208,8 @@ Diagram drawDiagram(verify::Model &model) {
   const automaton::Automaton &automaton = model.automaton();
   const eval::Flow &flow = *automaton.flow;
   const std::vector<SteadyEdge> steady = steadyEdges(automaton);
+  if (constexpr std::size_t maxDrawn = 4096; steady.size() > maxDrawn)
+    throw GaveUp("it has too many transitions to draw");
   const auto roles = findRoles(model, steady);
   const InvariantWriter invariants(flow);
 
@@ -203,8 +217,9 @@ Diagram drawDiagram(verify::Model &model) {
   Diagram diagram;
   const auto viewOf = [&](automaton::StateId id) {
     const State &state = automaton.states[id];
-    indexOf(diagram.ghosts, invariants.describeGhosts(automaton, state.position->head),
-            std::equal_to<>());
+    if (automaton.splits.empty())
+      indexOf(diagram.ghosts, invariants.describeGhosts(automaton, state.position->head),
+              std::equal_to<>());
     return indexOf(diagram.states,
                    {automaton.describe(state), invariants.equations(*model.invariants()[id])},
                    [](const StateView &a, const StateView &b) {

@@ -40,25 +40,15 @@ std::string roundLetters(const automaton::Automaton &automaton, const ir::Stmt &
 }
 
 /// Where every exponent of one length takes the same operations, runs can stand in for the chain.
-/// Two equal differences over a stretch that every small period divides are taken as the slope.
 CostPerBit costFromRuns(const eval::Flow &flow, const Deadline &deadline) {
-  constexpr unsigned stretch = 1680;
-  std::vector<Counts> totals;
-  for (const unsigned k : {stretch, 2 * stretch, 3 * stretch}) {
+  const Counts slope = growthWithLength([&](unsigned k) {
     const std::optional<mpz_class> exponent = eval::findValidExponent(flow.schedule(), k);
     const eval::Run run = eval::run(flow, {k, exponent.value_or(0)}, deadline);
     if (run.end != eval::Run::End::Returned)
       throw GaveUp("it does not run on long exponents");
-    totals.emplace_back(run.tape);
-  }
-  std::vector<Counts> slopes(2);
-  for (std::size_t at = 0; at < slopes.size(); ++at) {
-    slopes[at].add({1, stretch}, totals[at + 1]);
-    slopes[at].add({-1, stretch}, totals[at]);
-  }
-  if (slopes[0] != slopes[1])
-    throw GaveUp("its cost does not grow in proportion to k");
-  return {slopes[0], slopes[0], slopes[0]};
+    return Counts(run.tape);
+  });
+  return {slope, slope, slope};
 }
 
 std::string productsText(const Counts &counts) {

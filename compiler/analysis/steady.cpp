@@ -1,5 +1,6 @@
 #include "analysis/steady.h"
 
+#include "analysis/side_loops.h"
 #include "verify/relations.h"
 
 namespace atomc::analysis {
@@ -141,19 +142,6 @@ std::map<unsigned, Chain> byPass(const automaton::Automaton &automaton, unsigned
   return passes;
 }
 
-/// The chain counts only what happens while a cursor moves, so no other loop may grow with k.
-void rejectLoopsBesideThePasses(const automaton::Automaton &automaton) {
-  std::vector<automaton::Edge> standing;
-  for (const automaton::Edge &edge : automaton::innerEdges(automaton)) {
-    const auto &from = automaton.states[edge.source].position;
-    const auto &to = automaton.states[*edge.transition->target].position;
-    if (!from || !to || onArrival(to->cursor, *edge.transition) == from->cursor)
-      standing.push_back(edge);
-  }
-  if (!automaton::cyclicComponents(standing).empty())
-    throw GaveUp("a loop runs for a time that grows with k without passing a bit");
-}
-
 } // namespace
 
 std::vector<SteadyEdge> steadyEdges(const automaton::Automaton &automaton, unsigned percent) {
@@ -168,31 +156,39 @@ std::vector<SteadyEdge> steadyEdges(const automaton::Automaton &automaton, unsig
         automaton.states[*edge.transition->target].position;
     if (!source.position || !to || source.position->head.pass != to->head.pass)
       continue;
+    const automaton::Affine &start = source.place.edges[to->head.part];
+    const automaton::Affine size = source.place.edges[to->head.part + 1] - start;
+    const mpq_class share = mpq_class(automaton::toMpz(size.coefficient(0))) /
+                            automaton::toMpz(source.length().coefficient(0));
+    if (share <= 0)
+      continue;
     automaton::Polyhedron middle = edge.transition->guard;
     middle.addBounds(source.length() - Whole(100 * hundredth), {Whole(0), Whole(slack)});
-    middle.addBounds(source.position->cursor - Whole(percent * hundredth),
+    const mpz_class reach(share * percent * hundredth);
+    middle.addBounds(source.position->cursor - start - automaton::toWhole(reach),
                      {Whole(0), Whole(slack)});
     const auto moved =
         ranges.range(middle, onArrival(to->cursor, *edge.transition) - source.position->cursor);
     if (!moved || !moved->holdsAtMost(1))
       continue;
-    const long advance = static_cast<std::int64_t>(*moved->low);
+    const mpq_class advance = automaton::toMpz(*moved->low) / share;
     const auto coins =
         std::ranges::count(edge.transition->bits, true, &automaton::Path::KnownBit::chosen);
-    edges.push_back({edge, mpq_class(1) >> coins,
-                     to->head.direction == automaton::Direction::LeftToRight ? -advance : advance});
+    edges.push_back(
+        {edge, mpq_class(1) >> coins,
+         to->head.direction == automaton::Direction::LeftToRight ? mpq_class(-advance) : advance});
   }
   return edges;
 }
 
 CostPerBit costPerBit(const automaton::Automaton &automaton, const Weights &weights,
                       const Deadline &deadline) {
-  rejectLoopsBesideThePasses(automaton);
+  const Counts beside = costBesideThePasses(automaton, deadline);
   const auto price = [&](const Counts &counts) { return weights.parallel(counts); };
   const auto saving = [&](const Counts &counts) { return mpq_class(-price(counts)); };
   std::optional<CostPerBit> cost;
   for (const unsigned percent : {47, 3, 97}) {
-    CostPerBit here;
+    CostPerBit here{beside, beside, beside};
     for (const auto &[pass, chain] : byPass(automaton, percent)) {
       const std::optional<Counts> expected = expectedInPass(chain, deadline);
       if (!expected)
@@ -207,7 +203,7 @@ CostPerBit costPerBit(const automaton::Automaton &automaton, const Weights &weig
       throw GaveUp("its cost for a bit changes along the exponent");
     cost = cost.value_or(here);
   }
-  if (cost->expected == Counts())
+  if (cost->expected == beside)
     throw GaveUp("no loop passes over a long exponent");
   return *cost;
 }

@@ -9,12 +9,12 @@ namespace atomc::analysis {
 struct SteadyEdge : automaton::Edge {
   /// That a run at the source takes it.
   mpq_class probability;
-  /// How many bits the cursor passes.
-  long advance = 0;
+  /// How many bits the cursor passes, over the share of the exponent that its part has.
+  mpq_class advance;
 };
 
 /// The transitions that can be taken far from both ends of the exponent, with the cursor at
-/// `percent` of its length.
+/// `percent` of its part.
 std::vector<SteadyEdge> steadyEdges(const automaton::Automaton &automaton, unsigned percent = 47);
 
 /// Operations for each bit, as the exponent grows long.

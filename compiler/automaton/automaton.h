@@ -11,6 +11,17 @@ namespace atomc::automaton {
 
 using StateId = unsigned;
 
+/// What a control state knows of one head.
+struct HeadControl {
+  /// How far the cursor is from where the layout puts it, since it never goes back.
+  int lead = 0;
+  Zone zone = Zone::Inside;
+  /// The bits that have been read and not yet passed, by their distance from the cursor.
+  std::map<int, bool> window;
+
+  auto operator<=>(const HeadControl &) const = default;
+};
+
 /// The finite part of a state.
 struct Control {
   /// A Cut, or 0 at the entry.
@@ -22,15 +33,12 @@ struct Control {
   std::vector<Whole> offsets;
   std::vector<bool> predicates;
   std::vector<bool> pins;
-  /// How far the cursor is from where the layout puts it, since it never goes back.
-  int lead = 0;
-  /// The bits that have been read and not yet passed, by their distance from the cursor.
-  std::map<int, bool> window;
+  std::vector<HeadControl> heads;
 
   bool operator<(const Control &other) const {
-    return std::tie(step, failed, offsets, window, residues, predicates, pins, lead) <
-           std::tie(other.step, other.failed, other.offsets, other.window, other.residues,
-                    other.predicates, other.pins, other.lead);
+    return std::tie(step, failed, offsets, heads, residues, predicates, pins) <
+           std::tie(other.step, other.failed, other.offsets, other.heads, other.residues,
+                    other.predicates, other.pins);
   }
 };
 
@@ -66,7 +74,10 @@ struct State {
   Control control;
   /// k, and each live integer cell, by quantity and in terms of the symbols.
   std::map<unsigned, Affine> quantities;
+  Place place;
+  /// The first of the place's positions.
   std::optional<Position> position;
+  std::vector<Atom> atoms;
   Bounds bounds;
 
   std::vector<Transition> transitions;
@@ -92,6 +103,7 @@ struct Automaton {
   std::deque<State> states;
   /// For each Cut, the directions in which its states are bounded.
   std::map<unsigned, std::vector<Affine>> directions;
+  std::vector<Split> splits;
 
   /// Such as `j = 2, d[i] = 1`.
   std::string describe(const State &state) const;
@@ -100,8 +112,8 @@ struct Automaton {
   std::string describeBit(const Head &head, const Whole &offset, bool value) const;
 };
 
-/// Throws GaveUp if the schedule has too many control states. With `passedBits`, states also differ
-/// by that many of the bits behind the cursor, which no integer need remember.
-Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline, int passedBits = 0);
+/// Throws GaveUp if the schedule has too many control states.
+Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline,
+                         const Detail &detail = {});
 
 } // namespace atomc::automaton

@@ -18,7 +18,8 @@ constexpr unsigned maxRefinements = 100;
 class Builder {
 public:
   Builder(const eval::Flow &flow, Layout &layout, RangeCache &ranges, const Deadline &deadline)
-      : flow_(flow), layout_(layout), ranges_(ranges), deadline_(deadline), automaton_{&flow} {}
+      : flow_(flow), layout_(layout), ranges_(ranges), deadline_(deadline),
+        automaton_{.flow = &flow, .splits = layout.splits} {}
 
   Automaton build() {
     for (Whole residue(0); residue < layout_.modulusOf(lengthQuantity); ++residue)
@@ -119,25 +120,25 @@ private:
     if (state.isEntry() && !machine.meetsRequirements())
       return;
     std::optional<Control> control;
-    std::optional<Position> position;
+    Place place;
+    std::vector<Atom> atoms;
     if (machine.advance()) {
       if (state.isEntry())
         splitLength(snapshot, path, refiner);
       control = controlAt(snapshot, path, transition.arrival);
-      if (const std::optional<Head> &head = layout_.cuts.at(snapshot.step).head)
-        position = {*head, path.divide(valueOf(head->cursor.numerator, snapshot, path),
-                                       head->cursor.denominator)};
+      place = placeAt(layout_, snapshot.step, path.length(), [&](const Ratio &ratio) {
+        return path.divide(valueOf(ratio.numerator, snapshot, path), ratio.denominator);
+      });
+      for (Position &position : place.positions)
+        control->heads.push_back(settle(position, place, state.place, path));
+      atoms = atomsAt(place, layout_.detail);
       for (const unsigned cell : flow_.steps()[snapshot.step].liveRegisters)
         effect.outputs[cell] = snapshot.registers[cell];
     }
-    if (position && state.position) {
-      control->lead = leadOver(*state.position, *position);
-      position->cursor = position->cursor + control->lead;
-    }
-    effect.ghostFacts = state.isEntry() && !position ? spellExponent(path)
-                                                     : relateGhosts(path, state.position, position);
-    if (position)
-      control->window = windowAt(*position, path, refiner, state.isEntry());
+    effect.furtherGhosts = countFurtherGhosts(atoms);
+    effect.ghostFacts = relateGhosts(path, state.atoms, std::move(atoms), state.isEntry());
+    if (!place.positions.empty())
+      fillWindows(control->heads, place.positions, path, refiner, state.isEntry());
     path.estimate({});
 
     if (control)
@@ -206,21 +207,49 @@ private:
     return static_cast<std::int64_t>(gap.constant);
   }
 
-  std::map<int, bool> windowAt(const Position &position, Path &path, LayoutRefiner &refiner,
-                               bool fromEntry) const {
-    std::map<int, bool> window;
-    for (const Path::KnownBit &bit : path.bits()) {
-      const std::optional<Whole> offset = path.enumerate(bit.index - position.cursor, 1);
-      if (!offset || abs(*offset) > maxWindowReach) {
-        if (fromEntry && bit.chosen)
-          refiner.onForgottenBit(bit.index);
-      } else if (position.head.direction == Direction::LeftToRight
-                     ? *offset < layout_.passedBits
-                     : *offset >= -layout_.passedBits) {
-        window[static_cast<std::int64_t>(*offset)] = bit.value;
+  /// Gives a head its lead and its zone.
+  static HeadControl settle(Position &position, const Place &place, const Place &last, Path &path) {
+    HeadControl control;
+    for (const Position &earlier : last.positions)
+      control.lead += leadOver(earlier, position);
+    position.cursor = position.cursor + control.lead;
+    for (const auto &[zone, test] : zoneTests(place, position))
+      if (control.zone == Zone::Inside && path.decide(test))
+        control.zone = zone;
+    position.zone = control.zone;
+    return control;
+  }
+
+  /// The head that a bit lies near, and its distance from that cursor.
+  static std::optional<std::pair<unsigned, int>>
+  locate(const Affine &index, const std::vector<Position> &positions, Path &path) {
+    std::optional<std::pair<unsigned, int>> nearest;
+    for (const bool plainly : {true, false}) {
+      for (unsigned head = 0; head < positions.size(); ++head) {
+        const Affine distance = index - positions[head].cursor;
+        const std::optional<Whole> offset =
+            distance.isConstant() == plainly ? path.enumerate(distance, 1) : std::nullopt;
+        if (offset && abs(*offset) <= (nearest ? std::abs(nearest->second) : maxWindowReach))
+          nearest = {head, static_cast<std::int64_t>(*offset)};
       }
+      if (nearest)
+        break;
     }
-    return window;
+    return nearest;
+  }
+
+  void fillWindows(std::vector<HeadControl> &heads, const std::vector<Position> &positions,
+                   Path &path, LayoutRefiner &refiner, bool fromEntry) const {
+    const int passedBits = layout_.detail.passedBits;
+    for (const Path::KnownBit &bit : path.bits())
+      if (const auto found = locate(bit.index, positions, path)) {
+        const auto [head, offset] = *found;
+        if (positions[head].head.direction == Direction::LeftToRight ? offset < passedBits
+                                                                     : offset >= -passedBits)
+          heads[head].window[offset] = bit.value;
+      } else if (fromEntry && bit.chosen) {
+        refiner.onForgottenBit(bit.index);
+      }
   }
 
   const eval::Flow &flow_;
@@ -239,9 +268,8 @@ private:
 
 } // namespace
 
-Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline, int passedBits) {
-  Layout layout = guessLayout(flow, deadline);
-  layout.passedBits = passedBits;
+Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline, const Detail &detail) {
+  Layout layout = guessLayout(flow, detail, deadline);
   RangeCache ranges;
   for (unsigned attempt = 0; attempt < maxRefinements; ++attempt) {
     try {

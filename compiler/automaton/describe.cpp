@@ -2,6 +2,7 @@
 
 #include "support/formula.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace atomc::automaton {
@@ -21,12 +22,39 @@ std::string formText(const eval::Flow &flow, const Affine &form) {
   return sumText(terms, " * ");
 }
 
+std::string ratioText(const eval::Flow &flow, const Ratio &ratio) {
+  const std::string text = formText(flow, ratio.numerator);
+  if (ratio.denominator == 1)
+    return text;
+  return (text.find(' ') == std::string::npos ? text : '(' + text + ')') + " / " +
+         toMpz(ratio.denominator).get_str();
+}
+
+/// Such as `(k + 1) / 2` or `3 * (k / 6)`.
+std::string splitText(const eval::Flow &flow, const Split &split) {
+  for (const Whole &factor : {Whole(1), std::max(split.step, Whole(1))}) {
+    Ratio ratio{split.step / factor * Affine::variable(lengthQuantity), split.period()};
+    Whole &shift = ratio.numerator.constant;
+    shift = floorDiv(split.starts[0], factor) * split.period();
+    for (const Whole end = shift + split.period(); shift < end; ++shift)
+      if (llvm::all_of(llvm::enumerate(split.starts), [&](const auto &start) {
+            const Whole k(static_cast<std::int64_t>(start.index()));
+            return factor * floorDiv(split.step / factor * k + shift, split.period()) ==
+                   start.value();
+          }))
+        return factor == 1 ? ratioText(flow, ratio)
+                           : toMpz(factor).get_str() + " * (" + ratioText(flow, ratio) + ')';
+  }
+  return "the split";
+}
+
 } // namespace
 
 std::string Automaton::describeIndex(const Head &head, const Whole &offset) const {
   const Ratio &cursor = head.cursor;
-  const std::string text = formText(*flow, cursor.numerator + cursor.denominator * offset);
-  return cursor.denominator == 1 ? text : '(' + text + ") / " + toMpz(cursor.denominator).get_str();
+  const std::string text =
+      ratioText(*flow, {cursor.numerator + cursor.denominator * offset, cursor.denominator});
+  return head.part == 0 ? text : splitText(*flow, splits[head.part - 1]) + " + " + text;
 }
 
 std::string Automaton::describeBit(const Head &head, const Whole &offset, bool value) const {
@@ -48,8 +76,9 @@ std::string Automaton::describe(const State &state) const {
       parts.push_back(name + " % " + toMpz(stride).get_str() + " = " +
                       toMpz(mod(value.constant, stride)).get_str());
   }
-  for (const auto &[offset, value] : state.control.window)
-    parts.push_back(describeBit(state.position->head, Whole(offset), value));
+  for (const auto &[position, head] : llvm::zip_equal(state.place.positions, state.control.heads))
+    for (const auto &[offset, value] : head.window)
+      parts.push_back(describeBit(position.head, Whole(offset), value));
   if (state.control.failed)
     parts.emplace_back("failed");
   if (parts.empty() || directions.size() > 1)

@@ -16,6 +16,8 @@ struct Effect {
   std::map<unsigned, eval::NodeId> outputs;
   /// Forms over the ghosts that are zero.
   std::vector<eval::Logarithm> ghostFacts;
+  /// How many further ghosts the target has.
+  unsigned furtherGhosts = 0;
 
   bool operator==(const Effect &) const = default;
 };

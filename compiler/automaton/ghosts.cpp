@@ -1,119 +1,143 @@
 #include "automaton/ghosts.h"
 
+// Which atoms a state has is a guess. A poor one costs a proof, and never makes one.
+
 namespace atomc::automaton {
 namespace {
 
 using eval::Logarithm;
+using End = Atom::End;
 
-constexpr unsigned maxDistance = 128;
-/// Each bit that the schedule itself has not read doubles the paths.
-constexpr unsigned maxUnreadBits = 10;
-
-/// The ghosts at one cursor.
-struct Mark {
-  Affine cursor;
-  Logarithm passed;
-  std::optional<Logarithm> weight;
-};
-
-class Relater {
+class AtomLister {
 public:
-  explicit Relater(Path &path) : path_(path) {}
+  AtomLister(const Place &place, const Detail &detail)
+      : place_(place), allPowers_(detail.allPowers), parts_(place.edges.size() - 1) {}
 
-  /// Relates two marks a bounded distance apart, and returns whether it could.
-  bool relate(Direction direction, const Mark &a, const Mark &b) {
-    const std::optional<Whole> distance = path_.enumerate(b.cursor - a.cursor, maxDistance);
-    if (!distance || abs(*distance) > maxDistance)
-      return false;
-    const Mark &low = *distance >= 0 ? a : b;
-    const Mark &high = *distance >= 0 ? b : a;
-    const int width = static_cast<std::int64_t>(abs(*distance));
-    const std::optional<mpz_class> between = readBits(low.cursor, width);
-    if (!between)
-      return false;
-
-    const mpq_class scale(mpz_class(1) << width);
-    if (direction == Direction::LeftToRight) {
-      facts.push_back(low.passed - scale * high.passed - mpq_class(*between));
-      return true;
-    }
-    const Logarithm lowWeight = low.weight ? *low.weight : mpq_class(1 / scale) * *high.weight;
-    facts.push_back(high.passed - low.passed - mpq_class(*between) * lowWeight);
-    if (low.weight && high.weight)
-      facts.push_back(*high.weight - scale * *low.weight);
-    return true;
+  std::vector<Atom> list() {
+    for (const Position &position : place_.positions)
+      if (position.head.direction == Direction::RightToLeft)
+        listRising(position);
+      else
+        listFalling(position);
+    listFixed();
+    if (place_.turns)
+      listSquared(*place_.turns);
+    return std::move(atoms_);
   }
-
-  /// Relates a mark to the exponent's top, where `passed` is 0 or d, and stays so further up.
-  void relateToTop(Direction direction, const Mark &mark) {
-    const Logarithm atTop =
-        direction == Direction::LeftToRight ? Logarithm() : Logarithm::variable(Exponent);
-    if (path_.decide(mark.cursor - path_.length()))
-      facts.push_back(mark.passed - atTop);
-    else
-      relate(direction, mark, {path_.length(), atTop, std::nullopt});
-  }
-
-  void relateToBottom(Direction direction, const Mark &mark) {
-    if (direction == Direction::LeftToRight)
-      relate(direction, mark, {0, Logarithm::variable(Exponent), std::nullopt});
-    else
-      relate(direction, mark, {0, 0, Logarithm(1)});
-  }
-
-  std::vector<Logarithm> facts;
 
 private:
-  std::optional<mpz_class> readBits(const Affine &from, int count) {
-    unsigned unread = 0;
-    for (int offset = 0; offset < count; ++offset)
-      unread += !path_.findBit(from + offset) && !path_.isOutside(from + offset);
-    if (unread > maxUnreadBits)
-      return std::nullopt;
-    mpz_class value;
-    for (int offset = 0; offset < count; ++offset)
-      if (path_.bit(from + offset))
-        mpz_setbit(value.get_mpz_t(), offset);
-    return value;
+  enum Family : unsigned { Fixed, Rising, Falling, Squared };
+
+  void begin(Family family, unsigned owner) { role_ = {family, owner, 0}; }
+
+  Atom &add(const std::optional<Affine> &from, const Affine &scale,
+            const std::optional<Logarithm> &value = std::nullopt) {
+    ++role_.back();
+    return atoms_.emplace_back(from, scale, value ? *value : Logarithm::variable(nextGhost_++),
+                               role_);
   }
 
-  Path &path_;
-};
+  /// A cursor that has left its part passes only zeros.
+  const Affine &withinPart(const Position &position) const {
+    return position.zone == Zone::Inside
+               ? position.cursor
+               : place_.edges[position.head.part + (position.zone == Zone::Above)];
+  }
 
-Mark markOf(const Position &position, Ghost passed, Ghost weight) {
-  return {position.cursor, Logarithm::variable(passed), Logarithm::variable(weight)};
-}
+  /// The bits above the cursor, at the weight that they have in the part and in the exponent.
+  void listRising(const Position &position) {
+    const unsigned part = position.head.part;
+    const Affine &start = place_.edges[part];
+    const Affine &edge = withinPart(position);
+    const auto ifWhole = [&](const Logarithm &value) {
+      return parts_ == 1 ? std::optional(value) : std::nullopt;
+    };
+    begin(Rising, position.head.pass);
+    add(std::nullopt, position.cursor - start, ifWhole(Logarithm::variable(Weight))).origin =
+        End::Bottom;
+    Atom &above = add(edge, edge - start,
+                      ifWhole(Logarithm::variable(Exponent) - Logarithm::variable(Passed)));
+    above.origin = part == 0 ? End::Bottom : End::Neither;
+    above.destination = part + 1 == parts_ ? End::Top : End::Neither;
+    if (part > 0) {
+      add(std::nullopt, position.cursor);
+      add(edge, edge).destination = part + 1 == parts_ ? End::Top : End::Neither;
+    }
+  }
+
+  /// The bits above the cursor and above the part, at the weight of the cursor and of the part.
+  void listFalling(const Position &position) {
+    const unsigned part = position.head.part;
+    const Affine &end = place_.edges[part + 1];
+    const Affine &edge = withinPart(position);
+    begin(Falling, position.head.pass);
+    std::vector<Affine> weights{0};
+    if (part > 0)
+      weights.push_back(place_.edges[part]);
+    for (const Affine &weight : weights) {
+      Atom &above = add(edge, edge - position.cursor + weight,
+                        parts_ == 1 ? std::optional(Logarithm::variable(Passed)) : std::nullopt);
+      above.origin = part + 1 == parts_ ? End::Top : End::Neither;
+      above.destination = part == 0 ? End::Bottom : End::Neither;
+      if (part + 1 < parts_)
+        add(end, end - position.cursor + weight);
+    }
+    if (allPowers_)
+      add(std::nullopt, end - position.cursor).origin = End::Bottom;
+  }
+
+  /// What a pass starts from and ends with.
+  void listFixed() {
+    begin(Fixed, 0);
+    for (unsigned at = 1; at <= parts_; ++at) {
+      const Affine &edge = place_.edges[at];
+      const Affine size = edge - place_.edges[at - 1];
+      if (at < parts_ || allPowers_) {
+        add(std::nullopt, edge);
+        if (at > 1)
+          add(std::nullopt, size);
+      }
+      if (at < parts_) {
+        add(edge, 0);
+        add(edge, edge);
+        if (at > 1)
+          add(edge, size);
+      }
+    }
+  }
+
+  /// What the fixed atoms become by squaring.
+  void listSquared(const Affine &turns) {
+    begin(Squared, place_.step);
+    for (unsigned at = 0; at < parts_; ++at) {
+      const Affine &edge = place_.edges[at];
+      add(std::nullopt, edge + turns);
+      add(edge, turns);
+      if (at > 0)
+        add(edge, edge - place_.edges[at - 1] + turns);
+    }
+  }
+
+  const Place &place_;
+  bool allPowers_;
+  unsigned parts_;
+  std::vector<Atom> atoms_;
+  std::array<unsigned, 3> role_{};
+  unsigned nextGhost_ = Further;
+};
 
 } // namespace
 
-std::vector<Logarithm> relateGhosts(Path &path, const std::optional<Position> &from,
-                                    const std::optional<Position> &to) {
-  Relater relater(path);
-  if (from && to && from->head.pass == to->head.pass &&
-      from->head.direction == to->head.direction &&
-      relater.relate(to->head.direction, markOf(*from, Passed, Weight),
-                     markOf(*to, NextPassed, NextWeight)))
-    return relater.facts;
-
-  if (from && from->head.direction == Direction::LeftToRight)
-    relater.relateToBottom(Direction::LeftToRight, markOf(*from, Passed, Weight));
-  else if (from)
-    relater.relateToTop(Direction::RightToLeft, markOf(*from, Passed, Weight));
-
-  if (to && to->head.direction == Direction::LeftToRight)
-    relater.relateToTop(Direction::LeftToRight, markOf(*to, NextPassed, NextWeight));
-  else if (to)
-    relater.relateToBottom(Direction::RightToLeft, markOf(*to, NextPassed, NextWeight));
-  return relater.facts;
+std::vector<Atom> atomsAt(const Place &place, const Detail &detail) {
+  std::vector<Atom> atoms = AtomLister(place, detail).list();
+  if (countFurtherGhosts(atoms) > maxFurtherGhosts)
+    throw GaveUp("it has too many parts of the exponent to keep track of");
+  return atoms;
 }
 
-std::vector<Logarithm> spellExponent(Path &path) {
-  Relater relater(path);
-  if (const std::optional<Whole> longest = path.estimate(path.length()).high;
-      longest && *longest <= maxDistance)
-    relater.relate(Direction::LeftToRight, {path.length(), 0, std::nullopt},
-                   {0, Logarithm::variable(Exponent), std::nullopt});
-  return relater.facts;
+unsigned countFurtherGhosts(const std::vector<Atom> &atoms) {
+  return std::ranges::count_if(
+      atoms, [](const Atom &atom) { return atom.value.terms.back().first >= Further; });
 }
 
 } // namespace atomc::automaton

@@ -3,28 +3,82 @@
 #include "automaton/layout.h"
 #include "automaton/path.h"
 
+#include <array>
+
 namespace atomc::automaton {
+
+constexpr unsigned maxFurtherGhosts = 112;
 
 /// Ghosts are numbers that say what the bits passed so far mean. With the cursor at p:
 ///
 ///   left to right   Passed = d / 2^p rounded down
 ///   right to left   Passed = d mod 2^p, or 0 if p is negative; Weight = 2^p
 ///
-/// A state without a head has neither, and one that goes left to right has no Weight.
-enum Ghost : unsigned { Exponent, Passed, Weight, NextPassed, NextWeight, GhostCount };
+/// A state without a head has neither, and one that goes left to right has no Weight. Where the
+/// exponent is split, further ghosts take their place: one for each Atom of the state.
+enum Ghost : unsigned {
+  Exponent,
+  Passed,
+  Weight,
+  NextPassed,
+  NextWeight,
+  Further,
+  NextFurther = Further + maxFurtherGhosts,
+  GhostCount = NextFurther + maxFurtherGhosts,
+};
+
+/// The name that a state's ghost has on a transition into that state.
+inline unsigned nextOf(unsigned ghost) {
+  if (ghost >= Further)
+    return ghost + maxFurtherGhosts;
+  return ghost == Passed ? NextPassed : ghost == Weight ? NextWeight : ghost;
+}
+
+/// Where a cursor is in relation to its part.
+enum class Zone { Below, Inside, Above };
 
 /// A head at a place.
 struct Position {
   Head head;
+  /// Counted from the start of the exponent.
   Affine cursor;
+  Zone zone = Zone::Inside;
 };
 
-/// Forms over the ghosts that are zero when a path leads from one position to the other, whose
-/// ghosts are NextPassed and NextWeight. It reads the bits in between.
-std::vector<eval::Logarithm> relateGhosts(Path &path, const std::optional<Position> &from,
-                                          const std::optional<Position> &to);
+/// Everything that the ghosts of a state depend on.
+struct Place {
+  unsigned step = 0;
+  /// 0, each split, and k.
+  std::vector<Affine> edges;
+  std::vector<Position> positions;
+  std::optional<Affine> turns;
+};
 
-/// The same for a path from the entry that meets no head: a short exponent may be read whole on it.
-std::vector<eval::Logarithm> spellExponent(Path &path);
+/// The number 2^scale, or 2^scale times d / 2^from rounded down. Any slice of the exponent at any
+/// weight is the difference of two.
+struct Atom {
+  /// The end of the exponent that an atom starts from, or arrives at.
+  enum class End { Neither, Bottom, Top };
+
+  std::optional<Affine> from;
+  Affine scale;
+  /// In terms of the ghosts.
+  eval::Logarithm value;
+  /// Atoms of two states with the same role are expected to lie close together.
+  std::array<unsigned, 3> role{};
+  End origin = End::Neither;
+  End destination = End::Neither;
+};
+
+/// The atoms that the registers at a place are likely to be made of.
+std::vector<Atom> atomsAt(const Place &place, const Detail &detail);
+
+/// How many further ghosts the atoms have.
+unsigned countFurtherGhosts(const std::vector<Atom> &atoms);
+
+/// Forms over the ghosts that are zero when a path leads from the first atoms to the second, whose
+/// ghosts have their next names. It reads the bits in between.
+std::vector<eval::Logarithm> relateGhosts(Path &path, const std::vector<Atom> &from,
+                                          std::vector<Atom> to, bool fromEntry);
 
 } // namespace atomc::automaton

@@ -53,7 +53,10 @@ public:
       deadline.enforce();
       placeCounter(layout, cut, slot);
     }
-    findHead(layout, cut);
+    for (const auto &[part, sweep] : samples_.sweeps)
+      findHead(layout, cut, part, sweep);
+    if (cut.heads.empty() && (!layout.splits.empty() || layout.detail.allPowers))
+      findTurns(layout, cut);
   }
 
 private:
@@ -113,11 +116,12 @@ private:
       layout.makeLinear({Affine::variable(quantity), toWhole(stride)}, cut);
   }
 
-  void findHead(Layout &layout, CutLayout &cut) const {
+  void findHead(Layout &layout, CutLayout &cut, unsigned part, const Sweep &sweep) const {
     const std::valarray<bool> reading =
-        column([](const Visit &visit) { return visit.position.has_value(); }) > 0.0;
-    const Column positions =
-        column([](const Visit &visit) { return visit.position.value_or(0); })[reading];
+        column([&](const Visit &visit) { return visit.positions.contains(part); }) > 0.0;
+    const Column positions = column([&](const Visit &visit) {
+      return visit.positions.contains(part) ? visit.positions.at(part) : 0;
+    })[reading];
     if (positions.size() == 0)
       return;
 
@@ -139,10 +143,23 @@ private:
           fit = std::move(closer);
 
     // The cursor must trail every read.
-    const bool down = samples_.direction == Direction::LeftToRight;
+    const bool down = sweep.direction == Direction::LeftToRight;
     const Whole slack(std::llround(down ? fit.residual.max() : fit.residual.min()));
     fit.ratio.numerator.constant = down ? slack : slack + fit.ratio.denominator - 1;
-    cut.head = Head{samples_.direction, fit.ratio, samples_.pass};
+    cut.heads.push_back({sweep.direction, fit.ratio, sweep.pass, part});
+    layout.makeLinear(fit.ratio, cut);
+  }
+
+  /// A loop of few turns is taken to square several times in each, and so to cover a part.
+  void findTurns(Layout &layout, CutLayout &cut) const {
+    const Visit &last = *std::ranges::max_element(samples_.visits, {}, &Visit::turns);
+    const long part = layout.splits.empty() ? last.k : layout.splits.front().at(last.k);
+    const long rate = std::max(std::lround(static_cast<double>(part) / (last.turns + 1)), 1L);
+    const Column squarings = column([&](const Visit &visit) { return rate * visit.turns; });
+    const Fit fit = fitRatio(squarings, symbols_, denominators_);
+    if (fit.ratio.numerator.isConstant() || fit.error() > maxDenominator)
+      return;
+    cut.turns = fit.ratio;
     layout.makeLinear(fit.ratio, cut);
   }
 
@@ -167,24 +184,29 @@ CutLayout inherit(const eval::Step &step, const CutLayout *outer) {
     return term.first == lengthQuantity ||
            std::ranges::count(step.liveIntegers, term.first - 1) > 0;
   };
-  if (outer && outer->head && std::ranges::all_of(outer->head->cursor.numerator.terms, isLive))
-    cut.head = outer->head;
+  if (outer)
+    for (const Head &head : outer->heads)
+      if (std::ranges::all_of(head.cursor.numerator.terms, isLive))
+        cut.heads.push_back(head);
   return cut;
 }
 
 } // namespace
 
-Layout guessLayout(const eval::Flow &flow, const Deadline &deadline) {
-  const std::map<unsigned, CutSamples> samples = sampleCuts(flow, deadline);
+Layout guessLayout(const eval::Flow &flow, const Detail &detail, const Deadline &deadline) {
+  const Samples samples = sampleCuts(flow, detail.allPowers, deadline);
   const std::set<long> denominators = likelyDenominators(flow.schedule());
-  Layout layout;
+  Layout layout{.splits = samples.splits, .detail = detail};
+  for (const Split &split : layout.splits)
+    layout.moduli[lengthQuantity] = lcm(layout.modulusOf(lengthQuantity), split.period());
   std::map<const ir::Stmt *, const CutLayout *> outermost;
   for (unsigned at = 0; at < flow.steps().size(); ++at) {
     const eval::Step &step = flow.steps()[at];
     if (step.kind != eval::Step::Kind::Cut)
       continue;
     CutLayout &cut = layout.cuts[at];
-    if (const auto seen = samples.find(at); seen != samples.end())
+    if (const auto seen = samples.cuts.find(at);
+        seen != samples.cuts.end() && !seen->second.visits.empty())
       CutGuesser(step, seen->second, denominators).guess(layout, cut, deadline);
     else
       cut = inherit(step, outermost[step.outermostLoop]);

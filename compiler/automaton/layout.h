@@ -1,6 +1,6 @@
 #pragma once
 
-#include "automaton/affine.h"
+#include "automaton/split.h"
 #include "eval/flow.h"
 #include "support/deadline.h"
 
@@ -25,13 +25,16 @@ struct Ratio {
 
 enum class Direction { LeftToRight, RightToLeft };
 
-/// Where a pass over the exponent stands: the bits from `cursor` up lie on one side, and those
-/// below it on the other. A loop never reads the side that it has passed.
+/// Where a pass over a part of the exponent stands: the bits from `cursor` up lie on one side, and
+/// those below it on the other. A loop never reads the side that it has passed.
 struct Head {
   Direction direction = Direction::LeftToRight;
+  /// Counted from the start of the part.
   Ratio cursor;
   /// Loops that carry on one another's work share a number.
   unsigned pass = 0;
+  /// How many splits lie below the part.
+  unsigned part = 0;
 };
 
 /// How the live integers at one Cut divide into a finite control state and symbols.
@@ -41,10 +44,24 @@ struct CutLayout {
   /// The other cells. Each stays near a ratio of the symbols, most often 0, and what it differs by
   /// is part of the control state.
   std::map<unsigned, Ratio> tied;
-  std::optional<Head> head;
+  /// One for each part that is being read, the lowest first.
+  std::vector<Head> heads;
+  /// Without a head: about how many times the loop has squared, if it does nothing else.
+  std::optional<Ratio> turns;
   /// Forms over the symbols that tests have asked about, and that are worth bounding.
   std::set<Affine> tested;
 };
+
+/// How finely an automaton describes a schedule. More detail proves more, and costs more.
+struct Detail {
+  /// How many of the bits just passed a control state remembers, which no integer need do.
+  int passedBits = 0;
+  /// Whether to divide the exponent among loops that follow one another, and to give ghosts to the
+  /// powers of two that a schedule may build up by squaring.
+  bool allPowers = false;
+};
+
+constexpr unsigned maxSplits = 7;
 
 /// The shape of the control states. It is a guess: a poor one costs a proof, and never makes one.
 struct Layout {
@@ -56,8 +73,9 @@ struct Layout {
   std::set<Affine> predicates;
   /// Indices, in terms of k, of the bits that every control state remembers.
   std::vector<Ratio> pins;
-  /// How many of the bits just passed a control state remembers.
-  int passedBits = 0;
+  /// In order. They divide the exponent into parts.
+  std::vector<Split> splits;
+  Detail detail;
 
   Whole modulusOf(unsigned quantity) const;
   /// Makes a tied cell a symbol at every Cut.
@@ -67,7 +85,7 @@ struct Layout {
 };
 
 /// Guesses a layout from sample runs.
-Layout guessLayout(const eval::Flow &flow, const Deadline &deadline);
+Layout guessLayout(const eval::Flow &flow, const Detail &detail, const Deadline &deadline);
 
 /// Thrown when the layout has been refined, so that the automaton must be built again.
 struct Refined {};

@@ -8,56 +8,56 @@
 namespace atomc::automaton {
 namespace {
 
-/// A loop that starts to read this far from where the last one stopped begins another pass.
-constexpr long maxGapInPass = 24;
-
 /// Bounds the memory that the samples take.
 constexpr std::size_t maxValuesInRun = 200000;
 
-struct Read {
-  long index;
-  const ir::Expr *site;
-  const ir::Stmt *loop;
-};
+using ReadSites = std::map<const ir::Expr *, const ir::Stmt *>;
 
-struct Recording : eval::Observer {
-  struct Stop {
-    unsigned step;
-    std::size_t readsBefore;
-    std::vector<mpz_class> integers;
-  };
+/// The visits of one run, with their steps.
+using Stops = std::vector<std::pair<unsigned, Visit>>;
 
-  Recording(const eval::Flow &flow, const std::map<const ir::Expr *, const ir::Stmt *> &loopOfSite,
-            unsigned k)
-      : flow(flow), loopOfSite(loopOfSite), k(k) {}
+class Recorder : public eval::Observer {
+public:
+  Recorder(const eval::Flow &flow, const ReadSites &sites, unsigned run, unsigned k)
+      : trace{k}, flow_(flow), sites_(sites), run_(run), k_(k) {}
 
   void onBit(unsigned index, const ir::Expr &site) override {
-    if (const auto loop = loopOfSite.find(&site); loop != loopOfSite.end())
-      reads.push_back({index, &site, loop->second});
+    if (const auto loop = sites_.find(&site); loop != sites_.end())
+      trace.reads.push_back({index, &site, loop->second});
   }
-  void onCut(const eval::Snapshot<mpz_class> &state, const eval::Tape & /*tape*/) override {
-    const std::size_t cells = flow.steps()[state.step].liveIntegers.size();
-    if (stops.size() >= 64 * std::size_t{k} || stops.size() * cells > maxValuesInRun)
+  void onCut(const eval::Snapshot<mpz_class> &state, const eval::Tape &tape) override {
+    for (; branchesSeen_ < tape.branches.size(); ++branchesSeen_)
+      if (!tape.branches[branchesSeen_].taken)
+        turns_.erase(tape.branches[branchesSeen_].stmt);
+    const eval::Step &step = flow_.steps()[state.step];
+    if (stops.size() >= 64 * std::size_t{k_} ||
+        stops.size() * step.liveIntegers.size() > maxValuesInRun)
       return;
-    stops.push_back({state.step, reads.size(), {}});
-    for (const unsigned cell : flow.steps()[state.step].liveIntegers)
-      stops.back().integers.push_back(state.integers[cell]);
+    Visit &visit = stops.emplace_back(state.step, Visit{run_, k_, turns_[step.stmt]++}).second;
+    for (const unsigned cell : step.liveIntegers)
+      visit.integers.push_back(state.integers[cell]);
+    trace.readsBefore.push_back(trace.reads.size());
   }
 
-  const eval::Flow &flow;
-  const std::map<const ir::Expr *, const ir::Stmt *> &loopOfSite;
-  unsigned k;
-  std::vector<Read> reads;
-  std::vector<Stop> stops;
+  ReadTrace trace;
+  Stops stops;
+
+private:
+  const eval::Flow &flow_;
+  const ReadSites &sites_;
+  unsigned run_;
+  unsigned k_;
+  std::map<const ir::Stmt *, unsigned> turns_;
+  std::size_t branchesSeen_ = 0;
 };
 
 /// The outermost loop around each read of the exponent, if that loop has a Cut.
-std::map<const ir::Expr *, const ir::Stmt *> findReadSites(const eval::Flow &flow) {
+ReadSites findReadSites(const eval::Flow &flow) {
   std::set<const ir::Stmt *> cutLoops;
   for (const eval::Step &step : flow.steps())
     if (step.kind == eval::Step::Kind::Cut)
       cutLoops.insert(step.outermostLoop);
-  std::map<const ir::Expr *, const ir::Stmt *> sites;
+  ReadSites sites;
   for (const ir::Stmt *loop : cutLoops) {
     const auto note = [&](const ir::Expr &expr) {
       if (expr.op == ir::Op::Bit)
@@ -130,128 +130,124 @@ mpz_class sampleExponent(unsigned run, unsigned k, gmp_randclass &random) {
   }
 }
 
-/// Forgets the reads of a fixed bit, such as `d[0]`, which say nothing of where a loop stands.
-void dropFixedReads(std::vector<Recording> &recordings) {
-  std::set<const ir::Expr *> moving;
-  for (const Recording &recording : recordings) {
-    std::map<const ir::Expr *, long> first;
-    for (const Read &read : recording.reads)
-      if (first.try_emplace(read.site, read.index).first->second != read.index)
-        moving.insert(read.site);
-  }
-  for (Recording &recording : recordings) {
-    std::vector<std::size_t> keptBefore{0};
-    for (const Read &read : recording.reads)
-      keptBefore.push_back(keptBefore.back() + moving.count(read.site));
-    for (Recording::Stop &stop : recording.stops)
-      stop.readsBefore = keptBefore[stop.readsBefore];
-    std::erase_if(recording.reads, [&](const Read &read) { return !moving.contains(read.site); });
-  }
-}
+class Sampler {
+public:
+  Sampler(const eval::Flow &flow, const Deadline &deadline)
+      : flow_(flow), deadline_(deadline), sites_(findReadSites(flow)),
+        random_(gmp_randinit_default) {}
 
-/// The direction of each outermost loop, and the pass that it is part of.
-struct Sweep {
-  Direction direction = Direction::LeftToRight;
-  unsigned pass = 0;
-};
+  Samples sample(bool partsInTurn) {
+    record(chooseLengths(flow_.schedule(), deadline_));
+    const std::size_t ordinaryRuns = runs_.size();
+    std::set<unsigned> reached;
+    for (const Stops &stops : runs_)
+      for (const auto &[step, visit] : stops)
+        reached.insert(step);
+    if (std::ranges::count(flow_.steps(), eval::Step::Kind::Cut, &eval::Step::kind) >
+        std::ssize(reached))
+      record(specialLengths(flow_.schedule(), deadline_));
+    dropFixedReads(traces_);
 
-std::map<const ir::Stmt *, Sweep> findSweeps(const std::vector<Recording> &recordings) {
-  std::map<const ir::Stmt *, long> travel;
-  std::map<const ir::Stmt *, Sweep> sweeps;
-  for (const Recording &recording : recordings)
-    for (std::size_t at = 0; at < recording.reads.size(); ++at) {
-      const Read &read = recording.reads[at];
-      sweeps.try_emplace(read.loop, Sweep{.pass = unsigned(sweeps.size())});
-      if (at > 0 && recording.reads[at - 1].loop == read.loop)
-        travel[read.loop] += read.index - recording.reads[at - 1].index;
+    samples_.splits = findSplits(partsInTurn);
+    for (unsigned part = 0; part <= samples_.splits.size(); ++part)
+      placeHeads(part);
+    for (unsigned run = 0; run < runs_.size(); ++run)
+      for (auto &[step, visit] : runs_[run])
+        if (run < ordinaryRuns || !reached.contains(step))
+          samples_.cuts[step].visits.push_back(std::move(visit));
+    return std::move(samples_);
+  }
+
+private:
+  Recorder runAt(unsigned k, const mpz_class &wanted) {
+    Recorder recorder(flow_, sites_, runs_.size(), k);
+    eval::run(flow_,
+              {k, eval::findValidExponent(flow_.schedule(), k, wanted, deadline_).value_or(0)},
+              deadline_, &recorder);
+    return recorder;
+  }
+
+  void record(const std::vector<unsigned> &lengths) {
+    for (const unsigned k : lengths) {
+      Recorder recorder = runAt(k, sampleExponent(runs_.size(), k, random_));
+      traces_.push_back(std::move(recorder.trace));
+      runs_.push_back(std::move(recorder.stops));
     }
-  for (auto &[loop, sweep] : sweeps)
-    sweep.direction = travel[loop] > 0 ? Direction::RightToLeft : Direction::LeftToRight;
+  }
 
-  for (const Recording &recording : recordings)
-    for (std::size_t at = 1; at < recording.reads.size(); ++at) {
-      const Read &before = recording.reads[at - 1];
-      const Read &after = recording.reads[at];
-      const Sweep from = sweeps[before.loop];
-      const Sweep to = sweeps[after.loop];
-      const long maxGap = std::min<long>(maxGapInPass, recording.k / 2);
-      if (from.pass == to.pass || from.direction != to.direction ||
-          std::abs(after.index - before.index) > maxGap)
+  /// How a split is rounded shows only over many lengths in a row.
+  std::vector<Split> findSplits(bool inTurn) {
+    if (traces_.empty())
+      return {};
+    const ReadTrace &longest = *std::ranges::max_element(traces_, {}, &ReadTrace::length);
+    const std::size_t count = findPartStarts(longest, inTurn).size();
+    if (count == 0 || count > maxSplits)
+      return {};
+
+    std::vector<std::map<unsigned, long>> values(count);
+    for (long k = longest.length; k > std::max(longest.length - 2 * maxSplitPeriod, 0L); --k) {
+      if (!eval::findValidExponent(flow_.schedule(), k, 0, deadline_))
         continue;
-      for (auto &[loop, sweep] : sweeps)
-        if (sweep.pass == to.pass)
-          sweep.pass = from.pass;
+      std::vector<ReadTrace> trace{runAt(k, random_.get_z_bits(k)).trace};
+      dropFixedReads(trace);
+      if (const std::vector<long> starts = findPartStarts(trace[0], inTurn); starts.size() == count)
+        for (std::size_t at = 0; at < count; ++at)
+          values[at][k] = starts[at];
     }
-  return sweeps;
-}
-
-/// For each read, the boundary behind which neither it nor a later read of its pass goes.
-std::vector<long> trailingEdges(const std::vector<Read> &reads,
-                                const std::map<const ir::Stmt *, Sweep> &sweeps) {
-  std::vector<long> edges(reads.size());
-  for (std::size_t at = reads.size(); at-- > 0;) {
-    const Sweep &sweep = sweeps.at(reads[at].loop);
-    const bool down = sweep.direction == Direction::LeftToRight;
-    edges[at] = reads[at].index + down;
-    if (at + 1 < reads.size() && sweeps.at(reads[at + 1].loop).pass == sweep.pass)
-      edges[at] = down ? std::max(edges[at], edges[at + 1]) : std::min(edges[at], edges[at + 1]);
+    std::vector<Split> splits;
+    for (const std::map<unsigned, long> &seen : values)
+      if (std::optional<Split> split = fitSplit(seen))
+        splits.push_back(std::move(*split));
+    return splits;
   }
-  return edges;
-}
+
+  void placeHeads(unsigned part) {
+    std::vector<ReadTrace> traces;
+    for (const ReadTrace &trace : traces_) {
+      std::vector<long> starts;
+      starts.reserve(samples_.splits.size());
+      for (const Split &split : samples_.splits)
+        starts.push_back(split.at(static_cast<unsigned>(trace.length)));
+      traces.push_back(readsOfPart(trace, starts, part));
+    }
+    const Sweeps sweeps = findSweeps(traces);
+    for (unsigned run = 0; run < runs_.size(); ++run) {
+      const std::vector<Read> &reads = traces[run].reads;
+      const std::vector<long> edges = trailingEdges(reads, sweeps);
+      for (std::size_t at = 0; at < runs_[run].size(); ++at) {
+        auto &[step, visit] = runs_[run][at];
+        const std::size_t next = traces[run].readsBefore[at];
+        if (next == reads.size())
+          continue;
+        const Sweep &sweep = sweeps.at(reads[next].loop);
+        const bool readsItself = reads[next].loop == flow_.steps()[step].outermostLoop;
+        // Reads outside the part are not seen, so at its start the true edge may lie further out.
+        const long start = sweep.direction == Direction::LeftToRight ? traces[run].length : 0;
+        if (edges[next] == start && next == 0 && reads.size() > 8 && readsItself)
+          continue;
+        if (readsItself || (next > 0 && sweeps.at(reads[next - 1].loop).pass == sweep.pass)) {
+          visit.positions[part] = edges[next];
+          samples_.cuts[step].sweeps[part] = {sweep.direction, passes_ + sweep.pass};
+        }
+      }
+    }
+    passes_ += sweeps.size();
+  }
+
+  const eval::Flow &flow_;
+  const Deadline &deadline_;
+  ReadSites sites_;
+  gmp_randclass random_;
+  std::vector<ReadTrace> traces_;
+  std::vector<Stops> runs_;
+  unsigned passes_ = 0;
+  Samples samples_;
+};
 
 } // namespace
 
-std::map<unsigned, CutSamples> sampleCuts(const eval::Flow &flow, const Deadline &deadline) {
-  const auto sites = findReadSites(flow);
-  gmp_randclass random(gmp_randinit_default);
-  std::vector<Recording> recordings;
-  const auto record = [&](const std::vector<unsigned> &lengths) {
-    for (const unsigned k : lengths) {
-      const mpz_class wanted = sampleExponent(recordings.size(), k, random);
-      const mpz_class exponent =
-          eval::findValidExponent(flow.schedule(), k, wanted, deadline).value_or(0);
-      eval::run(flow, {k, exponent}, deadline, &recordings.emplace_back(flow, sites, k));
-    }
-  };
-  record(chooseLengths(flow.schedule(), deadline));
-  const std::size_t ordinaryRuns = recordings.size();
-  std::set<unsigned> reached;
-  for (const Recording &recording : recordings)
-    for (const Recording::Stop &stop : recording.stops)
-      reached.insert(stop.step);
-  if (std::ranges::count(flow.steps(), eval::Step::Kind::Cut, &eval::Step::kind) >
-      std::ssize(reached))
-    record(specialLengths(flow.schedule(), deadline));
-  dropFixedReads(recordings);
-  const auto sweeps = findSweeps(recordings);
-
-  std::map<unsigned, CutSamples> cuts;
-  for (unsigned run = 0; run < recordings.size(); ++run) {
-    const std::vector<Read> &reads = recordings[run].reads;
-    const std::vector<long> edges = trailingEdges(reads, sweeps);
-    for (Recording::Stop &stop : recordings[run].stops) {
-      if (run >= ordinaryRuns && reached.contains(stop.step))
-        continue;
-      CutSamples &cut = cuts[stop.step];
-      cut.visits.push_back({run, recordings[run].k, std::move(stop.integers), std::nullopt});
-      const std::size_t next = stop.readsBefore;
-      if (next == reads.size())
-        continue;
-      const Sweep &sweep = sweeps.at(reads[next].loop);
-      // Reads outside the exponent are not seen, so at its start the true edge may lie further out.
-      const long start = sweep.direction == Direction::LeftToRight ? recordings[run].k : 0;
-      if (edges[next] == start && next == 0 && reads.size() > 8 &&
-          reads[next].loop == flow.steps()[stop.step].outermostLoop)
-        continue;
-      if (reads[next].loop == flow.steps()[stop.step].outermostLoop ||
-          (next > 0 && sweeps.at(reads[next - 1].loop).pass == sweep.pass)) {
-        cut.visits.back().position = edges[next];
-        cut.direction = sweep.direction;
-        cut.pass = sweep.pass;
-      }
-    }
-  }
-  return cuts;
+Samples sampleCuts(const eval::Flow &flow, bool partsInTurn, const Deadline &deadline) {
+  return Sampler(flow, deadline).sample(partsInTurn);
 }
 
 } // namespace atomc::automaton

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "automaton/layout.h"
+#include "automaton/reads.h"
 
 namespace atomc::automaton {
 
@@ -8,19 +8,28 @@ namespace atomc::automaton {
 struct Visit {
   unsigned run = 0;
   unsigned k = 0;
+  /// How often the loop has gone round since it was entered.
+  unsigned turns = 0;
   /// The live integers, in the order in which the step lists them.
   std::vector<mpz_class> integers;
-  /// The boundary between the bits that this pass has done with and those it may still read.
-  std::optional<long> position;
+  /// For each part that is being read, and counted from its start: the boundary between the bits
+  /// that this pass has done with and those it may still read.
+  std::map<unsigned, long> positions;
 };
 
 struct CutSamples {
   std::vector<Visit> visits;
-  Direction direction = Direction::LeftToRight;
-  unsigned pass = 0;
+  /// By part.
+  std::map<unsigned, Sweep> sweeps;
 };
 
-/// Runs the schedule at short and long exponent lengths, and returns the visits to each step.
-std::map<unsigned, CutSamples> sampleCuts(const eval::Flow &flow, const Deadline &deadline);
+struct Samples {
+  std::vector<Split> splits;
+  /// By step.
+  std::map<unsigned, CutSamples> cuts;
+};
+
+/// Runs the schedule at short and long exponent lengths. `partsInTurn` is as for findPartStarts.
+Samples sampleCuts(const eval::Flow &flow, bool partsInTurn, const Deadline &deadline);
 
 } // namespace atomc::automaton

@@ -26,13 +26,45 @@ State makeState(const Layout &layout, const Control &control) {
   for (const auto &[tie, offset] : llvm::zip_equal(cut.tied, control.offsets))
     state.quantities[quantityOf(tie.first)] =
         divideExactly(state.inSymbols(tie.second.numerator) + offset, tie.second.denominator);
-  if (cut.head) {
-    Head head = *cut.head;
-    head.cursor.numerator.constant += head.cursor.denominator * control.lead;
-    state.position = {
-        head, divideExactly(state.inSymbols(head.cursor.numerator), head.cursor.denominator)};
+  if (state.isEntry())
+    return state;
+
+  state.place = placeAt(layout, control.step, state.length(), [&](const Ratio &ratio) {
+    return divideExactly(state.inSymbols(ratio.numerator), ratio.denominator);
+  });
+  for (auto &&[position, head] : llvm::zip_equal(state.place.positions, control.heads)) {
+    position.head.cursor.numerator.constant += position.head.cursor.denominator * head.lead;
+    position.cursor = position.cursor + head.lead;
+    position.zone = head.zone;
   }
+  if (!state.place.positions.empty())
+    state.position = state.place.positions.front();
+  state.atoms = atomsAt(state.place, layout.detail);
   return state;
+}
+
+Place placeAt(const Layout &layout, unsigned step, const Affine &length,
+              const std::function<Affine(const Ratio &)> &valueOf) {
+  const CutLayout &cut = layout.cuts.at(step);
+  Place place{step, {0}};
+  for (const Split &split : layout.splits)
+    place.edges.push_back(split.at(length));
+  place.edges.push_back(length);
+  for (const Head &head : cut.heads)
+    place.positions.push_back({head, place.edges[head.part] + valueOf(head.cursor)});
+  if (cut.turns)
+    place.turns = valueOf(*cut.turns);
+  return place;
+}
+
+std::map<Zone, Affine> zoneTests(const Place &place, const Position &position) {
+  const unsigned part = position.head.part;
+  std::map<Zone, Affine> tests;
+  if (part > 0)
+    tests[Zone::Below] = place.edges[part] - position.cursor - 1;
+  if (part + 2 < place.edges.size())
+    tests[Zone::Above] = position.cursor - place.edges[part + 1] - 1;
+  return tests;
 }
 
 std::vector<Affine> boundingDirections(const Layout &layout, const State &state) {
@@ -54,8 +86,13 @@ std::vector<Affine> boundingDirections(const Layout &layout, const State &state)
       for (const Affine &b : counters)
         directions.insert(directionOf(a - b));
   }
-  if (state.position)
-    directions.insert(directionOf(state.position->cursor - state.length()));
+  const Place &place = state.place;
+  for (const Position &position : place.positions)
+    for (const unsigned edge : {position.head.part, position.head.part + 1})
+      directions.insert(directionOf(position.cursor - place.edges[edge]));
+  if (place.turns)
+    for (const Affine &edge : place.edges)
+      directions.insert(directionOf(*place.turns - edge));
   for (const Affine &tested : layout.cuts.at(state.control.step).tested) {
     const Affine form = state.inSymbols(tested);
     directions.insert(directionOf(form));
@@ -98,8 +135,15 @@ void assumeControl(Path &path, const Layout &layout, const State &state) {
   }
   for (std::size_t at = 0; at < layout.pins.size(); ++at)
     path.assumeBit(pinIndex(path, layout.pins[at]), state.control.pins[at]);
-  for (const auto &[offset, value] : state.control.window)
-    path.assumeBit(state.position->cursor + offset, value);
+  for (const Position &position : state.place.positions)
+    for (const auto &[zone, test] : zoneTests(state.place, position))
+      if (position.zone == zone)
+        path.assume(test);
+      else if (position.zone == Zone::Inside)
+        path.assume(-test - 1);
+  for (const auto &[position, head] : llvm::zip_equal(state.place.positions, state.control.heads))
+    for (const auto &[offset, value] : head.window)
+      path.assumeBit(position.cursor + offset, value);
 }
 
 } // namespace atomc::automaton

@@ -2,10 +2,19 @@
 
 #include "automaton/automaton.h"
 
+#include <functional>
+
 namespace atomc::automaton {
 
 /// The state that a control state stands for, with no bounds or transitions yet.
 State makeState(const Layout &layout, const Control &control);
+
+/// The place at a Cut, with every cursor where the layout puts it and taken to be inside its part.
+Place placeAt(const Layout &layout, unsigned step, const Affine &length,
+              const std::function<Affine(const Ratio &)> &valueOf);
+
+/// The forms that are at least 0 in the zones other than Inside. The exponent's own ends need none.
+std::map<Zone, Affine> zoneTests(const Place &place, const Position &position);
 
 /// The directions in which to bound the states at the same Cut as this one.
 std::vector<Affine> boundingDirections(const Layout &layout, const State &state);

@@ -33,11 +33,8 @@ public:
   void claimKeeps(const Invariant &target) {
     const Points arrival = image_.arrival(transition_, target.registers);
     std::map<unsigned, smt::Term> next;
-    for (const auto &[coordinate, form] : arrival)
-      next[coordinate] = termOf(form);
-    next[Ghost::Exponent] = coordinate(Ghost::Exponent);
-    next[Ghost::Passed] = coordinate(Ghost::NextPassed);
-    next[Ghost::Weight] = coordinate(Ghost::NextWeight);
+    for (const auto &[id, form] : arrival)
+      next[id] = id < Ghost::GhostCount ? coordinate(automaton::nextOf(id)) : termOf(form);
 
     std::set<unsigned> powers;
     for (const auto &[cell, shape] : target.registers)

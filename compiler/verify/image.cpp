@@ -38,6 +38,8 @@ Points Image::arrival(const automaton::Transition &transition, const Shapes &sha
   Points points{{Ghost::Exponent, relations.valueOf(Ghost::Exponent)},
                 {Ghost::Passed, relations.valueOf(Ghost::NextPassed)},
                 {Ghost::Weight, relations.valueOf(Ghost::NextWeight)}};
+  for (unsigned at = 0; at < transition.effect->furtherGhosts; ++at)
+    points[Ghost::Further + at] = relations.valueOf(Ghost::NextFurther + at);
   for (const auto &[cell, node] : transition.outputs()) {
     const auto shape = shapes.find(cell);
     const bool hasLogarithm =

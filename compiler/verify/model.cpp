@@ -17,7 +17,7 @@ void Model::Once::operator()(const std::function<void()> &make) {
 
 const automaton::Automaton &Model::automaton() {
   makeAutomaton_([&] {
-    automaton_ = automaton::buildAutomaton(flow_, prover_.deadline(), passedBits_);
+    automaton_ = automaton::buildAutomaton(flow_, prover_.deadline(), detail_);
     confirmAutomaton(*automaton_, prover_);
   });
   return *automaton_;

@@ -10,9 +10,8 @@ namespace atomc::verify {
 /// which throws GaveUp, then and later, if that fails.
 class Model {
 public:
-  /// `passedBits` is as for buildAutomaton.
-  Model(const eval::Flow &flow, Prover &prover, int passedBits = 0)
-      : flow_(flow), prover_(prover), passedBits_(passedBits) {}
+  Model(const eval::Flow &flow, Prover &prover, const automaton::Detail &detail = {})
+      : flow_(flow), prover_(prover), detail_(detail) {}
 
   const ir::Schedule &schedule() const { return flow_.schedule(); }
   Prover &prover() const { return prover_; }
@@ -35,7 +34,7 @@ private:
 
   const eval::Flow &flow_;
   Prover &prover_;
-  int passedBits_;
+  automaton::Detail detail_;
   std::optional<automaton::Automaton> automaton_;
   Invariants invariants_;
   Once makeAutomaton_;

@@ -33,11 +33,11 @@ public:
         searchEffort / 10, deadline_.share(0.2));
     proveWhatIsOpen(model_);
     searchFurther();
-    // What a register holds may depend on the last bit, where no integer does.
-    if (model_.unchecked() && !prover_.deadline().passed()) {
-      Model finer(flow_, prover_, 1);
-      proveWhatIsOpen(finer);
-    }
+    for (const automaton::Detail detail : {automaton::Detail{.passedBits = 1}, {.allPowers = true}})
+      if (model_.unchecked() && !prover_.deadline().passed()) {
+        Model finer(flow_, prover_, detail);
+        proveWhatIsOpen(finer);
+      }
 
     for (const Property property : {Property::Safe, Property::Correct, Property::Uniform})
       report_.outcomes.push_back(outcomeOf(property));

@@ -1,0 +1,193 @@
+#include "automaton/ghosts.h"
+
+#include <llvm/ADT/IntEqClasses.h>
+
+// With T(p, s) for the atom that starts at bit p and has the scale s, every fact follows from
+//
+//   T(0, 0) = d    T(p, s) = 0 if p >= k    T(p, s + 1) = 2 T(p, s)
+//   T(p, s) = 2 T(p + 1, s) + d[p] 2^s
+
+namespace atomc::automaton {
+namespace {
+
+using eval::Logarithm;
+using End = Atom::End;
+
+/// What relating two atoms may cost. Each value of a distance is a path of its own, and each bit
+/// that the schedule itself has not read doubles the paths.
+struct Allowance {
+  unsigned values;
+  unsigned unreadBits;
+};
+
+constexpr unsigned maxDistance = 128;
+constexpr unsigned maxScaleDistance = 1 << 14;
+constexpr Allowance expected{maxDistance, 10};
+
+class Relater {
+public:
+  explicit Relater(Path &path) : path_(path) {
+    add({std::nullopt, 0, Logarithm(1)});
+    add({Affine(0), 0, Logarithm::variable(Exponent)});
+    add({path.length(), 0, Logarithm()});
+  }
+
+  unsigned add(Atom atom) {
+    atoms_.push_back(std::move(atom));
+    linked_.grow(atoms_.size());
+    return atoms_.size() - 1;
+  }
+
+  bool link(unsigned a, unsigned b, Allowance &allowance) {
+    if (linked_.findLeader(a) == linked_.findLeader(b))
+      return true;
+    const std::optional<Logarithm> fact =
+        b == top ? relateToTop(atoms_[a], allowance) : relate(atoms_[a], atoms_[b], allowance);
+    if (fact) {
+      facts.push_back(*fact);
+      linked_.join(a, b);
+    }
+    return fact.has_value();
+  }
+
+  bool linkAsExpected(unsigned a, unsigned b) {
+    Allowance allowance = expected;
+    return link(a, b, allowance);
+  }
+
+  void linkToEnd(unsigned atom, End end) {
+    if (end == End::Top)
+      path_.decide(*atoms_[atom].from - path_.length());
+    if (end != End::Neither)
+      linkAsExpected(atom, end == End::Top ? top : atoms_[atom].from ? exponent : one);
+  }
+
+  /// Links what happens to lie close together, as most things do in a short exponent.
+  void linkNeighbours() {
+    for (Allowance allowance : {Allowance{1, 0}, Allowance{16, 0}, Allowance{16, 4}})
+      for (unsigned a = top + 1; a < atoms_.size(); ++a)
+        for (unsigned b = 0; b < a; ++b)
+          link(a, b, allowance);
+  }
+
+  static constexpr unsigned one = 0;
+  static constexpr unsigned exponent = 1;
+  static constexpr unsigned top = 2;
+
+  std::vector<Logarithm> facts;
+
+private:
+  static mpq_class powerOfTwo(int count) {
+    return count >= 0 ? mpq_class(mpq_class(1) << count) : mpq_class(mpq_class(1) >> -count);
+  }
+
+  bool isNear(const Affine &distance, unsigned values) {
+    return distance.isConstant() || path_.estimate(distance).holdsAtMost(values);
+  }
+
+  std::optional<int> measure(const Affine &distance, unsigned values, unsigned most) {
+    const std::optional<Whole> value = path_.enumerate(distance, values);
+    if (!value || abs(*value) > most)
+      return std::nullopt;
+    return static_cast<std::int64_t>(*value);
+  }
+
+  std::optional<Logarithm> relate(const Atom &a, const Atom &b, Allowance &allowance) {
+    if (a.from.has_value() != b.from.has_value() || !isNear(a.scale - b.scale, allowance.values))
+      return std::nullopt;
+    const std::optional<int> width =
+        a.from ? measure(*b.from - *a.from, allowance.values, maxDistance) : 0;
+    if (!width)
+      return std::nullopt;
+    const Atom &low = *width >= 0 ? a : b;
+    const Atom &high = *width >= 0 ? b : a;
+    const std::optional<int> shift =
+        measure(low.scale - high.scale, allowance.values, maxScaleDistance);
+    const std::optional<Logarithm> between =
+        shift ? weighBits(low, std::abs(*width), allowance) : std::nullopt;
+    if (!between)
+      return std::nullopt;
+    return low.value.plus(-powerOfTwo(std::abs(*width) + *shift), high.value) - *between;
+  }
+
+  std::optional<Logarithm> relateToTop(const Atom &atom, Allowance &allowance) {
+    if (!atom.from)
+      return std::nullopt;
+    if (path_.settled(*atom.from - path_.length()) == true)
+      return atom.value;
+    const std::optional<int> width =
+        measure(path_.length() - *atom.from, allowance.values, maxDistance);
+    const std::optional<Logarithm> rest =
+        width ? weighBits(atom, std::max(*width, 0), allowance) : std::nullopt;
+    return rest ? std::optional(atom.value - *rest) : std::nullopt;
+  }
+
+  /// The lowest bits of an atom, at its scale.
+  std::optional<Logarithm> weighBits(const Atom &atom, int count, Allowance &allowance) {
+    unsigned unread = 0;
+    for (int offset = 0; offset < count; ++offset)
+      unread += !path_.findBit(*atom.from + offset) && !path_.isOutside(*atom.from + offset);
+    if (unread > allowance.unreadBits)
+      return std::nullopt;
+    allowance.unreadBits -= unread;
+    mpz_class bits;
+    for (int offset = 0; offset < count; ++offset)
+      if (path_.bit(*atom.from + offset))
+        mpz_setbit(bits.get_mpz_t(), offset);
+    if (bits == 0)
+      return Logarithm();
+    const std::optional<Logarithm> weight = powerAt(atom.scale);
+    return weight ? std::optional(mpq_class(bits) * *weight) : std::nullopt;
+  }
+
+  std::optional<Logarithm> powerAt(const Affine &scale) {
+    for (const bool plainly : {true, false})
+      for (const Atom &atom : atoms_)
+        if (!atom.from && (scale.terms == atom.scale.terms) == plainly)
+          if (const std::optional<int> shift = measure(scale - atom.scale, 1, maxScaleDistance))
+            return powerOfTwo(*shift) * atom.value;
+    return std::nullopt;
+  }
+
+  Path &path_;
+  std::vector<Atom> atoms_;
+  llvm::IntEqClasses linked_;
+};
+
+} // namespace
+
+std::vector<Logarithm> relateGhosts(Path &path, const std::vector<Atom> &from, std::vector<Atom> to,
+                                    bool fromEntry) {
+  const bool hasFurther = countFurtherGhosts(from) + countFurtherGhosts(to) > 0;
+  Relater relater(path);
+  // Those that are not carried from one state to the other, and the end where they may meet.
+  std::map<unsigned, End> loose;
+  for (const Atom &atom : from)
+    loose[relater.add(atom)] = atom.destination;
+  std::vector<std::pair<unsigned, unsigned>> carried;
+  for (Atom &atom : to) {
+    for (Logarithm::Term &term : atom.value.terms)
+      term.first = nextOf(term.first);
+    const unsigned id = relater.add(atom);
+    loose[id] = atom.origin;
+    if (const auto same = std::ranges::find(from, atom.role, &Atom::role); same != from.end())
+      carried.emplace_back(Relater::top + 1 + (same - from.begin()), id);
+  }
+
+  for (const auto &[before, after] : carried)
+    if (relater.linkAsExpected(before, after)) {
+      loose.erase(before);
+      loose.erase(after);
+    }
+  for (const auto &[atom, end] : loose)
+    relater.linkToEnd(atom, end);
+  // A short exponent may be read whole before any loop.
+  const auto hasOrigin = [](const Atom &atom) { return atom.origin != End::Neither; };
+  if (fromEntry && std::ranges::none_of(to, hasOrigin))
+    relater.linkAsExpected(Relater::exponent, Relater::top);
+  if (hasFurther && !loose.empty())
+    relater.linkNeighbours();
+  return std::move(relater.facts);
+}
+
+} // namespace atomc::automaton
