@@ -8,6 +8,8 @@ namespace {
 /// The half-limb multiplier takes six numbers of stack, and the compact one two. Past 4096 bits a
 /// Cortex-M0 has no room for six.
 constexpr unsigned mostHalfLimbLimbs = 128;
+/// A longer sum is no faster in registers than in passes.
+constexpr unsigned mostHeldLimbs = 12;
 
 const Multiplier &chooseMultiplier(const Writer &out) {
   if (out.wide)
@@ -35,7 +37,8 @@ KernelSet generateKernels(Core core, const KernelRequest &request) {
   std::set<Kernel> general = request.needed;
   if (out.sparse && core == Core::M4)
     for (const Kernel kernel : {Kernel::Mul, Kernel::Sqr, Kernel::Add, Kernel::Sub, Kernel::Half})
-      if (general.erase(kernel) != 0)
+      if ((kernel == Kernel::Mul || kernel == Kernel::Sqr || out.limbs <= mostHeldLimbs) &&
+          general.erase(kernel) != 0)
         writeSparseKernel(out, kernel, *out.sparse);
 
   const Multiplier &multiplier = chooseMultiplier(out);

@@ -64,7 +64,9 @@ public:
     for (unsigned i = 0; i < limbs; ++i) {
       if (i % 2 == 0)
         loaded = code.load(a, i, std::min(2U, limbs - i));
-      t.addProduct(2 * i, loaded[i % 2], loaded[i % 2]);
+      const auto [low, high] = code.multiplyAdd(loaded[i % 2], loaded[i % 2], {});
+      t.add(2 * i, low);
+      t.add(2 * i + 1, high);
       for (const unsigned column : {2 * i, 2 * i + 1}) {
         if (!cross.isEmpty(column))
           t.addProduct(column, cross.finish(column), code.constant(2));
@@ -85,7 +87,7 @@ public:
   }
 
   void half() {
-    const Values x = loadOperand();
+    const Values x = code.load(a, 0, limbs);
     Values sum = addMasked(x, code.compute("sbfx", {x[0]}, {0U, 1U}));
     for (unsigned i = limbs; i-- > 0;)
       sum[i] = code.compute("rrxs", {sum[i]});
@@ -181,13 +183,6 @@ private:
       return code.compute("and", {mask}, {word});
     return isImmediate(~word) ? code.compute("bic", {mask}, {~word})
                               : code.compute("and", {mask, code.constant(word)});
-  }
-
-  Values loadOperand() {
-    constexpr unsigned mostAtOnce = 8;
-    Values x = code.load(a, 0, std::min(limbs, mostAtOnce));
-    std::ranges::copy(code.load(a, x.size(), limbs - x.size()), std::back_inserter(x));
-    return x;
   }
 
   Values combineOperands(const char *first, const char *others) {

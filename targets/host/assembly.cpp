@@ -59,7 +59,8 @@ void Assembly::begin(const std::string &symbol, unsigned frameLimbs,
   deepest = std::max<unsigned>(deepest, 8 + 8 * saved.size() + frameBytes);
 
   text += "\n";
-  emit(".p2align", {"5"});
+  if (localSymbols.empty() || symbol != localSymbols[0])
+    emit(".p2align", {"5"});
   if (!llvm::is_contained(localSymbols, symbol))
     emit(".globl", {symbol});
   emit(".type", {symbol, "@function"});
@@ -99,8 +100,7 @@ void Assembly::dispatch(const std::string &symbol, const std::string &features, 
   localSymbols = {symbol + "_" + name, symbol + "_baseline"};
   begin(symbol);
   (*this)("test", features, feature);
-  emit("jnz", {localSymbols[0]});
-  emit("jmp", {localSymbols[1]});
+  emit("jz", {localSymbols[1]});
   close();
 }
 

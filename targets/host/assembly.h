@@ -54,8 +54,8 @@ public:
   /// Returns from it and ends it.
   void end();
 
-  /// Defines `symbol`, which jumps to SYMBOL_`name` if the features have that bit, and otherwise
-  /// to SYMBOL_baseline.
+  /// Defines `symbol`, which jumps to SYMBOL_baseline unless the features have that bit. Otherwise
+  /// it runs on into SYMBOL_`name`, which must come next.
   void dispatch(const std::string &symbol, const std::string &features, Feature feature,
                 const std::string &name);
 

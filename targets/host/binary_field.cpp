@@ -15,7 +15,9 @@ public:
     out.dispatch(symbol, shape.features(squaring ? "rdx" : "rcx"), Pclmul, "pclmul");
     out.begin(symbol + "_pclmul", plan.scratchWords);
     squaring ? squareLimbs() : multiplyColumns();
+    quotientInRegisters = plan.words <= 4;
     writeSteps(plan.reduction());
+    quotientInRegisters = false;
     out.end();
     out.begin(symbol + "_baseline", plan.scratchWords);
     writeSteps(squaring ? plan.squaring() : plan.multiplication());
@@ -23,11 +25,14 @@ public:
   }
 
 private:
-  static Limbs limbsAt(WordPlace place) {
+  Limbs limbsAt(WordPlace place) const {
+    if (quotientInRegisters && place.area == WordPlace::Scratch &&
+        place.index >= plan.copyOfA.index)
+      return Limbs::inRegisters(8).from(place.index - plan.copyOfA.index);
     const char *bases[] = {"rsi", "rdx", "rdi", "rsp"};
     return Limbs(bases[place.area]).from(place.index);
   }
-  static std::string operand(WordPlace place) { return limbsAt(place)[0]; }
+  std::string operand(WordPlace place) const { return limbsAt(place)[0]; }
 
   /// Limbs are loaded singly, as they have usually just been stored so.
   void multiplyColumns() {
@@ -126,6 +131,7 @@ private:
   Assembly &out;
   const Shape &shape;
   const BinaryPlan plan;
+  bool quotientInRegisters = false;
 };
 
 } // namespace

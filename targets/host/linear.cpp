@@ -13,9 +13,10 @@ void chain(Assembly &out, const Limbs &r, const Limbs &a, Sign sign, const Limbs
   const char *first = sign == Sign::Plus ? "add" : "sub";
   const char *others = sign == Sign::Plus ? "adc" : "sbb";
   for (unsigned i = 0; i < limbs; ++i) {
-    out("mov", "rax", a[i]);
-    out(i == 0 ? first : others, "rax", b[i]);
-    out("mov", r[i], "rax");
+    const std::string limb = r[i].ends_with(']') ? "rax" : r[i];
+    out.move(limb, a[i]);
+    out(i == 0 ? first : others, limb, b[i]);
+    out.move(r[i], limb);
   }
 }
 

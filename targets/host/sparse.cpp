@@ -1,50 +1,52 @@
 #include "targets/host/sparse.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <map>
 
 namespace atomc::target::x86 {
 namespace {
 
-/// One row of the reduction: the window gains q * n, for the q that clears its lowest limb. That
-/// limb's register becomes the new top, so the names go round once in a whole reduction.
-class SparseRow {
+/// The rows of a reduction. In each, the window gains q * n, for the q that clears its lowest limb.
+/// That limb's register becomes the new top, so the names go round once in all.
+class SparseRows {
 public:
-  SparseRow(Assembly &out, const SparseModulus &n, const Limbs &window, unsigned turn)
-      : out(out), n(n), window(window), turn(turn) {}
+  SparseRows(Assembly &out, const SparseModulus &n, const Limbs &window)
+      : out(out), n(n), window(window) {}
 
   void write() {
-    std::vector<SignedWord> words = n.words;
-    if (n.low == 1) {
+    for (turn = 0; turn < n.limbs; ++turn) {
+      std::vector<SignedWord> words = n.words;
+      const bool topIsQuotient = words.back().position == n.limbs;
+      if (topIsQuotient)
+        words.pop_back();
+      if (n.low != 1) {
+        out("imul", limb(0), factor(n.inverse));
+        words.insert(words.begin(), {0, true, n.low});
+      }
       out("mov", "rdx", limb(0));
-    } else {
-      out.constant("rdx", n.inverse);
-      out("imul", "rdx", limb(0));
-      words.insert(words.begin(), {0, true, n.low});
+      for (bool hasTop = topIsQuotient; !words.empty(); hasTop = true)
+        writeChain(words, hasTop);
     }
-    if (words.back().position == n.limbs) {
-      words.pop_back();
-      if (n.low != 1)
-        out("mov", limb(0), "rdx");
-    } else {
-      out("xor", limb(0) + "d", limb(0) + "d");
-    }
-    while (!words.empty())
-      writeChain(words);
   }
 
 private:
   std::string limb(unsigned i) const { return window[(turn + i) % n.limbs]; }
 
   /// One chain of carries up to the top, which takes the words of one sign that do not overlap.
-  void writeChain(std::vector<SignedWord> &words) {
+  /// Until there is a top limb, its register can hold the high half of a product.
+  void writeChain(std::vector<SignedWord> &words, bool hasTop) {
     const bool negative = words.front().negative;
+    const std::string high = hasTop || negative ? "rbx" : limb(0);
     unsigned next = std::max(words.front().position, 1U);
     bool carrying = false;
     const auto apply = [&](const std::string &operand) {
+      const bool startsTop = next == n.limbs && !hasTop;
+      if (startsTop && operand != limb(0))
+        out("mov", limb(0) + "d", 0);
       out(negative ? (carrying ? "sbb" : "sub") : (carrying ? "adc" : "add"), limb(next++),
-          operand);
+          startsTop && operand == limb(0) ? "0" : operand);
       carrying = true;
     };
     std::vector<SignedWord> others;
@@ -59,32 +61,43 @@ private:
         apply("rdx");
         continue;
       }
-      multiply(word.magnitude, carrying);
+      multiply(high, word.magnitude, carrying);
       if (word.position > 0)
         apply("rax");
-      apply("rbx");
+      apply(high);
     }
     while (next <= n.limbs)
       apply("0");
     words = std::move(others);
   }
 
-  /// rbx:rax = q * magnitude. Shifts are quicker, but change the flags.
-  void multiply(std::uint64_t magnitude, bool keepFlags) {
-    if (keepFlags || !std::has_single_bit(magnitude)) {
-      out.constant("rax", magnitude);
-      return out("mulx", "rbx", "rax", "rax");
-    }
+  /// high:rax = q * magnitude. Shifts are quicker, but change the flags.
+  void multiply(const std::string &high, std::uint64_t magnitude, bool keepFlags) {
+    if (keepFlags || !std::has_single_bit(magnitude))
+      return out("mulx", high, "rax", factor(magnitude));
     out("mov", "rax", "rdx");
     out("shl", "rax", std::countr_zero(magnitude));
-    out("mov", "rbx", "rdx");
-    out("shr", "rbx", 64 - std::countr_zero(magnitude));
+    if (high != limb(0))
+      out("mov", high, "rdx");
+    out("shr", high, 64 - std::countr_zero(magnitude));
+  }
+
+  /// A register that holds the word. The first two keep theirs through all the rows.
+  std::string factor(std::uint64_t word) {
+    if (kept.contains(word))
+      return kept[word];
+    const std::string name = std::array{"rbp", "rsi", "rax"}[kept.size()];
+    out.constant(name, word);
+    if (name != "rax")
+      kept[word] = name;
+    return name;
   }
 
   Assembly &out;
   const SparseModulus &n;
   const Limbs &window;
-  const unsigned turn;
+  unsigned turn = 0;
+  std::map<std::uint64_t, std::string> kept;
 };
 
 /// A number in registers. The masked modulus takes one more for each of its different words.
@@ -175,8 +188,7 @@ std::optional<SparseModulus> sparseModulusFor(const KernelRequest &request, unsi
 
 void clearWindowOfSparse(Assembly &out, const SparseModulus &n, const Limbs &window) {
   out.comment("clear the low half of the product with a multiple of n");
-  for (unsigned turn = 0; turn < n.limbs; ++turn)
-    SparseRow(out, n, window, turn).write();
+  SparseRows(out, n, window).write();
 }
 
 void reduceSparseInMemory(Assembly &out, const SparseModulus &n, const Limbs &t) {

@@ -10,7 +10,7 @@ namespace atomc::target::x86 {
 std::optional<SparseModulus> sparseModulusFor(const KernelRequest &request, unsigned limbs);
 
 /// Adds the multiple of n that clears the window, and divides by R. It needs `mulx`, and uses rax,
-/// rbx and rdx.
+/// rbx, rdx, rbp and rsi.
 void clearWindowOfSparse(Assembly &out, const SparseModulus &n, const Limbs &window);
 
 /// The same on a double-length t in memory, whose high half becomes the result, with rbx as one

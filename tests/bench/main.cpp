@@ -35,15 +35,19 @@ int main(int argc, char **argv) {
                               "  host   fixed_window beside OpenSSL, GMP and BearSSL\n"
                               "  lanes  Alg. 4.2 on two threads beside Alg. 3.2\n"
                               "  chips  fixed_window in the simulators\n"
-                              "  paper  the ladder beside Alg. 3.2 in the simulators\n");
+                              "  paper  the ladder beside Alg. 3.2 in the simulators\n"
+                              "  fields the operations of the fields under the curves\n");
   Options options{bits, chips, seconds};
   if (chips.empty())
     options.chips = {"cortex-m4", "cortex-m0", "avr"};
   for (const unsigned size : options.bits)
     if (size < 64 || size > atomc::limits::modulusBits)
       return refuse("--bits must be from 64 to " + std::to_string(atomc::limits::modulusBits));
-  const std::vector<Part> parts{
-      {"host", benchHost}, {"lanes", benchLanes}, {"chips", benchChips}, {"paper", benchPaper}};
+  const std::vector<Part> parts{{"host", benchHost},
+                                {"lanes", benchLanes},
+                                {"chips", benchChips},
+                                {"paper", benchPaper},
+                                {"fields", benchFields}};
   for (const std::string &name : chosen)
     if (!llvm::is_contained(llvm::make_first_range(parts), name))
       return refuse("there is no part '" + name + "'; --help lists them");

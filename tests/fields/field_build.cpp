@@ -11,12 +11,16 @@ namespace {
 const char *const fieldProgram = R"(
 #include "arith.h"
 
+void set_up(atomc_context *ctx) {
+  FIELD_setup_fixed(ctx);
+}
+
 unsigned run(uint8_t *x, const uint8_t *y, size_t operation, size_t place) {
   atomc_context ctx;
   atomc_limb numbers[4][ATOMC_LIMBS];
   atomc_limb *r = numbers[place], *a = numbers[1], *b = numbers[2];
   atomc_limb mask = 0, difference = 0;
-  FIELD_setup_fixed(&ctx);
+  set_up(&ctx);
   for (size_t i = 0; i < ATOMC_LIMBS; i++)
     ((volatile atomc_limb *)r)[i] = (atomc_limb)~0xA5u;
   FIELD_from_bytes(a, x, &ctx);
@@ -228,6 +232,16 @@ std::string LoadedField::check(target::Kernel kernel, unsigned cases, std::uint6
   };
   const std::string failure = checkKernel(kernel, shape, caller, cases, build.bits());
   return failure + fault;
+}
+
+simulator::Outcome LoadedField::simulate(const std::string &operation) {
+  const unsigned limbBytes = runtime.limbBits / 8;
+  const simulator::Pointer number{0}, context{1};
+  return simulation_->client().call(
+      {.function = runtime.symbols.at(operation),
+       .buffers = {simulator::Bytes(std::size_t{runtime.limbs} * limbBytes),
+                   simulator::Bytes(std::size_t{runtime.contextLimbs} * limbBytes)},
+       .arguments = {number, number, takesTwo(operation) ? number : context, context}});
 }
 
 bool canRun(const std::string &target) {

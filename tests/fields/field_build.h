@@ -30,7 +30,8 @@ struct FieldBuild {
   bool specialised = true;
 
   unsigned bits() const;
-  /// Writes the runtime, whose symbols start with `rt_`, and the function `run` over it.
+  /// Writes the runtime, whose symbols start with `rt_`, and the functions `set_up` and `run` over
+  /// it.
   target::Runtime write(const ScratchFolder &folder) const;
 };
 
@@ -61,6 +62,12 @@ public:
   /// As `checkKernel`. In a simulator, it also holds the kernel to its stack and to one sequence of
   /// addresses, under constant interrupts.
   std::string check(target::Kernel kernel, unsigned cases, std::uint64_t features = 0);
+
+  /// One call of `mul`, `invert` or the like, on zeros, in the simulator.
+  simulator::Outcome simulate(const std::string &operation);
+  static bool takesTwo(const std::string &operation) {
+    return operation == "mul" || operation == "add" || operation == "sub";
+  }
 
   const SharedLibrary &library() const { return *library_; }
   const FieldBuild build;

@@ -89,7 +89,6 @@ void checkArithmetic(Build build, unsigned cases) {
   SCOPED_TRACE(build);
   const unsigned bytes = (build.bits + 7) / 8;
   Operands operands(build.target.limbBits, 8 * bytes, build.bits);
-  build.fixedModulus = Operands(8, build.bits, 2).modulus();
   const LoadedRuntime runtime(build);
 
   for (unsigned i = 0; i < cases; ++i) {
@@ -103,9 +102,16 @@ void checkArithmetic(Build build, unsigned cases) {
   }
   EXPECT_EQ(Ring(runtime, bytes, 0).context, Ring(runtime, bytes, 6).context);
 
-  Limbs context(runtime.layout.contextLimbs);
-  runtime.call("setup_fixed", context.data());
-  EXPECT_EQ(context, Ring(runtime, bytes, *build.fixedModulus).context);
+  // Code for a fixed modulus serves that one alone.
+  const mpz_class n = Operands(8, build.bits, 2).modulus();
+  build.fixedModulus = n;
+  const LoadedRuntime fixed(build);
+  Ring ring(fixed, bytes, n);
+  checkConversions(ring, n, operands, fixed.ones());
+  checkOperations(fixed, ring, n, operands);
+  Limbs context(fixed.layout.contextLimbs);
+  fixed.call("setup_fixed", context.data());
+  EXPECT_EQ(context, Ring(runtime, bytes, n).context);
   runtime.call("zeroize", context.data(), context.size() * runtime.layout.limbBits / 8);
   EXPECT_EQ(context, Limbs(context.size()));
 }
