@@ -66,6 +66,7 @@ public:
   /// `var round = 0; atomic while round < BOUND { let live = TEST; ...; round = round + 1; }`
   ir::Block rewrite(Stmt loop, const Bound &bound) {
     mask(loop.body);
+    claimOnlyIf(loop.values[0], loop.invariants);
     loop.body.insert(loop.body.begin(), Stmt{.kind = Stmt::Kind::Declare,
                                              .variable = live_,
                                              .values = {loop.values[0]},
@@ -115,6 +116,24 @@ private:
                  .where = value.where};
   }
 
+  /// The extra rounds start from states of which the author has claimed nothing.
+  void claimOnlyIf(const Expr &live, std::vector<Expr> &invariants) const {
+    if (ir::uses(live, ir::Op::Random, ir::Type::Integer))
+      invariants.clear();
+    const auto weaken = [&](Expr &claim) {
+      claim = Expr{.op = ir::Op::Select,
+                   .type = claim.type,
+                   .operands = {live, claim, constant(1, claim.type)},
+                   .where = claim.where};
+    };
+    for (Expr &invariant : invariants) {
+      if (invariant.op == ir::Op::Equal && invariant.operands[0].type == ir::Type::Element)
+        std::ranges::for_each(invariant.operands, weaken);
+      else
+        weaken(invariant);
+    }
+  }
+
   /// The places of one parallel assignment must still differ, so each falls back on its own lane.
   void guardOperands(Expr &expr, std::optional<unsigned> lane = std::nullopt) const {
     for (Expr &operand : expr.operands)
@@ -148,6 +167,7 @@ private:
       if (stmt.kind == Stmt::Kind::Check || stmt.kind == Stmt::Kind::FailIf)
         for (Expr &value : stmt.values)
           onlyIfLive(value, constant(stmt.kind == Stmt::Kind::Check, value.type));
+      claimOnlyIf(load(live_), stmt.invariants);
       mask(stmt.body);
       mask(stmt.otherwise);
     }
@@ -193,6 +213,14 @@ ir::Block padBlock(ir::Schedule &padded, const ir::Block &block, const Bounds &b
   return result;
 }
 
+void dropInvariants(ir::Block &block) {
+  for (Stmt &stmt : block) {
+    stmt.invariants.clear();
+    dropInvariants(stmt.body);
+    dropInvariants(stmt.otherwise);
+  }
+}
+
 ir::Schedule padWith(const ir::Schedule &schedule, const Bounds &bounds, bool guardsOperands) {
   ir::Schedule padded = schedule;
   padded.leaksRounds = false;
@@ -212,14 +240,23 @@ bool isProvedCorrect(const ir::Schedule &schedule, const Deadline &deadline) {
 /// cannot tell that the bits there are zeros.
 std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const Bounds &tightest,
                                         const Deadline &deadline) {
+  bool claims = false;
+  ir::forEachStmt(schedule.body, [&](const Stmt &stmt) { claims |= !stmt.invariants.empty(); });
   for (const int spareBits : {0, 4, 16, 64}) {
     Bounds bounds = tightest;
     for (auto &[loop, bound] : bounds)
       bound.offset += bound.slope * spareBits;
-    for (const bool guardsOperands : {false, true})
-      if (ir::Schedule padded = padWith(schedule, bounds, guardsOperands);
-          isProvedCorrect(padded, deadline))
+    for (const bool guardsOperands : {false, true}) {
+      ir::Schedule padded = padWith(schedule, bounds, guardsOperands);
+      if (isProvedCorrect(padded, deadline))
         return padded;
+      // An invariant may speak of what padding changes, or be unsafe in the extra rounds.
+      if (claims) {
+        dropInvariants(padded.body);
+        if (isProvedCorrect(padded, deadline))
+          return padded;
+      }
+    }
   }
   return std::nullopt;
 }

@@ -160,14 +160,21 @@ private:
 
   /// The operations of a last transition that are written after every loop that has a Cut.
   std::vector<eval::NodeId> afterLoops(const eval::Tape &tape) const {
-    unsigned end = 0;
+    std::set<const ir::Stmt *> inLoops;
     for (const eval::Step &step : automaton_.flow->steps())
       if (step.kind == eval::Step::Kind::Cut)
-        ir::forEachExpr(step.outermostLoop->body,
-                        [&](const ir::Expr &expr) { end = std::max(end, expr.where.end); });
+        ir::forEachStmt(step.outermostLoop->body,
+                        [&](const ir::Stmt &stmt) { inLoops.insert(&stmt); });
+    std::set<const ir::Expr *> later;
+    ir::forEachStmt(automaton_.flow->schedule().body, [&](const ir::Stmt &stmt) {
+      for (const ir::Expr &value : stmt.values)
+        ir::forEachExpr(value, [&](const ir::Expr &expr) { later.insert(&expr); });
+      if (inLoops.contains(&stmt))
+        later.clear();
+    });
     std::vector<eval::NodeId> found;
     for (eval::NodeId id = 0; id < tape.nodes.size(); ++id)
-      if (tape.nodes[id].isOperation() && tape.nodes[id].expr->where.begin >= end)
+      if (tape.nodes[id].isOperation() && later.contains(tape.nodes[id].expr))
         found.push_back(id);
     return found;
   }

@@ -4,6 +4,8 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+
 namespace atomc::test {
 namespace {
 
@@ -31,7 +33,7 @@ bool same(const ir::Expr &a, const ir::Expr &b) {
 bool same(const ir::Stmt &a, const ir::Stmt &b) {
   return a.kind == b.kind && a.variable == b.variable && a.reverse == b.reverse &&
          same(a.places, b.places) && same(a.values, b.values) && same(a.body, b.body) &&
-         same(a.otherwise, b.otherwise);
+         same(a.otherwise, b.otherwise) && same(a.invariants, b.invariants);
 }
 
 bool same(const ir::Schedule &a, const ir::Schedule &b) {
@@ -40,10 +42,48 @@ bool same(const ir::Schedule &a, const ir::Schedule &b) {
          same(a.variables, b.variables) && same(a.body, b.body);
 }
 
+/// Inlining numbers the variables in another order than that of their declarations.
+class Renumberer {
+public:
+  explicit Renumberer(const ir::Schedule &schedule) : old_(schedule), result_(schedule) {
+    result_.variables.clear();
+    renumber(result_.body);
+  }
+  const ir::Schedule &result() const { return result_; }
+
+private:
+  void renumber(std::vector<ir::Expr> &exprs) {
+    for (ir::Expr &expr : exprs) {
+      if (expr.op == ir::Op::Load)
+        expr.variable = numbers_.at(expr.variable);
+      renumber(expr.operands);
+    }
+  }
+
+  void renumber(ir::Block &block) {
+    for (ir::Stmt &stmt : block) {
+      if (stmt.kind == ir::Stmt::Kind::Declare || stmt.kind == ir::Stmt::Kind::For) {
+        numbers_[stmt.variable] = result_.variables.size();
+        result_.variables.push_back(old_.variables[stmt.variable]);
+        stmt.variable = numbers_[stmt.variable];
+      }
+      for (std::vector<ir::Expr> *exprs : {&stmt.places, &stmt.values, &stmt.invariants})
+        renumber(*exprs);
+      renumber(stmt.body);
+      renumber(stmt.otherwise);
+    }
+  }
+
+  const ir::Schedule &old_;
+  ir::Schedule result_;
+  std::map<ir::VariableId, ir::VariableId> numbers_;
+};
+
 void expectRoundTrip(const ir::Schedule &schedule) {
   const std::string text = ir::print(schedule);
   const ir::Schedule again = readText(text);
-  EXPECT_TRUE(same(schedule, again)) << schedule.source->text() << text;
+  EXPECT_TRUE(same(Renumberer(schedule).result(), Renumberer(again).result()))
+      << schedule.source->text() << text;
   EXPECT_EQ(ir::print(again), text);
 }
 
@@ -54,6 +94,26 @@ std::string reprinted(const std::string &declaration) {
                "const C = -3; matrix M = [4, 5]; var a = 0; var b = 0; var c = 0;" +
                declaration + "; return m; }");
   return ir::print(schedule, schedule.body.rbegin()[1].values[0]);
+}
+
+TEST(Printer, InlinedCodeAndInvariantsReadBack) {
+  expectRoundTrip(readText(R"(
+    import recodings;
+    proc twice(a: ring) -> ring { reg t = a + a; let i = 1; return t; }
+    schedule s(m: ring, d: secret bits[k]) -> ring computes m ** d {
+      reg t = twice(twice(m * m));
+      var carry = 0;
+      let part = d[1..k - 1];
+      for i in 0..k
+        invariant (-t) ** (-i) == (m ** 2) ** part[i..3] * inv(t) and 0 <= carry
+        invariant d >> i == part
+      {
+        let digit = naf(part, i, carry);
+        t = twice(t);
+      }
+      atomic while carry invariant (carry ? t : 1) == m ** (not carry) { carry = 0; }
+      return t;
+    })"));
 }
 
 TEST(Printer, StoredSchedulesReadBack) {
