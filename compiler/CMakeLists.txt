@@ -13,6 +13,7 @@ endfunction()
 add_subdirectory(support)
 add_subdirectory(target)
 add_subdirectory(arith)
+add_subdirectory(amns)
 
 add_subdirectory(ir)
 add_subdirectory(syntax)

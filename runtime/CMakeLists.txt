@@ -13,6 +13,8 @@ file(COPY_FILE ${embedded}.new ${embedded} ONLY_IF_DIFFERENT)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${runtime_files})
 target_include_directories(atomc_target PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
+install(DIRECTORY backend DESTINATION ${CMAKE_INSTALL_DATADIR}/atomc)
+
 # One instance, so that editors and linters know how to compile each file. A layer's files are C only
 # once the compiler has instantiated them.
 list(FILTER runtime_files INCLUDE REGEX "/runtime/(include|mp|lanes)/")

@@ -1,5 +1,7 @@
 #include "curves/field_calls.h"
 
+#include "target/growth.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -39,11 +41,37 @@ const char *functionFor(Op op) {
   }
 }
 
+/// For each step, whether it is a sum that may stay unreduced. Every program takes and leaves
+/// coordinates of the same magnitude, so any may follow any other.
+std::vector<bool> lazySumsOf(const FieldProgram &program, const target::Headroom &headroom) {
+  using Kind = target::GrowthStep::Kind;
+  const unsigned stored = target::storedMagnitude(headroom);
+  std::vector<target::GrowthStep> model(program.steps.size() + 1);
+  for (const auto &[value, step] : llvm::enumerate(program.steps)) {
+    const auto describe = [&, value = value](Kind kind, Value left, Value right) {
+      model[value].kind = kind;
+      model[value].operands = {{left}, {right}};
+    };
+    model[value].results = {static_cast<Value>(value)};
+    if (step.op == Op::Coordinate)
+      model[value].limit = stored;
+    else if (step.op == Op::Add || step.op == Op::Subtract)
+      describe(Kind::Sum, step.operands[0], step.operands[1]);
+    else if (step.op == Op::Multiply || step.op == Op::Square)
+      describe(Kind::Product, step.operands[0], step.operands.back());
+    else if (step.op == Op::Select)
+      describe(Kind::Move, step.operands[1], step.operands[2]);
+  }
+  model.back() = {.operands = {program.coordinates}, .limit = stored};
+  return target::findLazySums(model, program.steps.size(), headroom);
+}
+
 class CallWriter {
 public:
   CallWriter(const FieldProgram &program, const Signature &signature, Storage &storage)
       : program_(program), steps_(program.steps), signature_(signature), storage_(storage),
-        end_(2 * steps_.size() + 1), lastUse_(steps_.size()), owner_(steps_.size()) {}
+        end_(2 * steps_.size() + 1), lastUse_(steps_.size()), owner_(steps_.size()),
+        lazy_(lazySumsOf(program, storage.headroom)) {}
 
   FieldFunction write();
 
@@ -82,6 +110,7 @@ private:
   std::vector<unsigned> lastUse_;
   /// The first value of the array that each computed value is in: a selection works in place.
   std::vector<Value> owner_;
+  std::vector<bool> lazy_;
   std::map<Value, Lifetime> lifetimes_;
   unsigned temporaries_ = 0;
   std::set<std::string> used_;
@@ -198,7 +227,8 @@ void CallWriter::writeStep(Value value) {
     for (const Value operand : step.operands)
       arguments.push_back(spell(operand));
     arguments.push_back(step.op == Op::Invert ? context() : modulus());
-    body_ += "  " + callText(functionFor(step.op), arguments) + ";\n";
+    const std::string function = functionFor(step.op) + std::string(lazy_[value] ? "_lazy" : "");
+    body_ += "  " + callText(function.c_str(), arguments) + ";\n";
   }
 }
 

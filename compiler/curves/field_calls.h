@@ -1,6 +1,7 @@
 #pragma once
 
 #include "curves/field_program.h"
+#include "target/arithmetic.h"
 
 #include <string>
 
@@ -20,6 +21,8 @@ struct Storage {
   unsigned coordinates = 0;
   /// The elements in `extra`, in order. Writing a function adds those that it needs.
   std::vector<mpz_class> constants;
+  /// The field's, which decides how far coordinates are reduced.
+  target::Headroom headroom;
 
   unsigned indexOf(const mpz_class &constant);
 };

@@ -45,7 +45,8 @@ target::Layer makeLayer(const Pairing &pairing, const target::LayerRequest &requ
   const arith::Curve &curve = pairing.curve;
   target::Layer layer{.name = "curve", .folders = {"curve"}};
   // read_point knows where the generator is.
-  Storage storage{.constants = {curve.generator.x, curve.generator.y}};
+  Storage storage{.constants = {curve.generator.x, curve.generator.y},
+                  .headroom = request.headroom};
   const unsigned wordBytes = std::max(request.target.limbBits / 8, 2U);
   const auto define = [&](const Signature &signature, const FieldProgram &program) {
     FieldFunction function = writeFunction(program, signature, storage);

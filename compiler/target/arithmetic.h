@@ -35,9 +35,9 @@ struct ForeignFunction {
 /// - ATOMC_BELOW(f) is always that of the layer below;
 /// - ATOMC_LIMBS and ATOMC_BELOW_LIMBS are the limbs of an element of each.
 /// The function f is the file "f.c", and its prototype is taken from there. If the size of an
-/// element changes, copy, cmov, cswap and gather default to portable C of the new size. The files
-/// of runtime/elements and runtime/lanes are written on elements of any kind, so they belong to the
-/// highest layer that has its own `mul`.
+/// element changes, copy, cmov, cswap, gather and load default to portable C of the new size. The
+/// files of runtime/elements and runtime/lanes are written on elements of any kind, so they belong
+/// to the highest layer that has its own `mul`.
 struct Layer {
   /// A C identifier in lower case. The symbol of f is PREFIX + name + "_f".
   std::string name;
@@ -58,6 +58,14 @@ struct Layer {
   Extent extra;
 };
 
+/// How much an arithmetic with `add_lazy` and `sub_lazy` lets sums grow before it reduces them: the
+/// largest product of the magnitudes of two operands (growth.h), or 0 for any other arithmetic.
+struct Headroom {
+  unsigned plain = 0;
+  /// For `mul_shifted` and `mul_masked`.
+  unsigned masked = 0;
+};
+
 struct LayerRequest {
   const Target &target;
   /// As in RuntimeRequest.
@@ -68,6 +76,7 @@ struct LayerRequest {
   /// The limbs of an element of the layer below. On a portable target that is at the default
   /// width, and generated C must hold for any.
   unsigned belowLimbs = 0;
+  Headroom headroom;
 };
 
 struct Arithmetic {
@@ -75,6 +84,17 @@ struct Arithmetic {
   std::string name = "montgomery";
   /// From the bottom up.
   std::vector<std::function<Layer(const LayerRequest &)>> layers;
+  Headroom headroom;
+  /// Whether `mul_pair` takes the two products of a `||`.
+  bool pairsProducts = false;
+  /// False if the user links a part of it.
+  bool isComplete = true;
+  /// What the header must add to its assumptions.
+  std::string assumption;
+  /// JSON for the manifest, from which the same arithmetic can be made again.
+  std::string parameters;
+  /// Further files of the output folder, by name.
+  std::map<std::string, std::string> files;
 };
 
 } // namespace atomc::target

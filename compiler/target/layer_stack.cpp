@@ -12,14 +12,6 @@ namespace {
 constexpr llvm::StringLiteral ownMacro = "ATOMC_FN(";
 constexpr llvm::StringLiteral belowMacro = "ATOMC_BELOW(";
 
-std::optional<llvm::StringRef> runtimeFile(const std::string &path) {
-  static const std::map<std::string, llvm::StringRef> files{
-#include "runtime_files.inc"
-  };
-  const auto found = files.find(path);
-  return found == files.end() ? std::nullopt : std::optional(found->second);
-}
-
 const std::map<std::string, Kernel> &kernelsByName() {
   static const std::map<std::string, Kernel> kernels{
       {"mul", Kernel::Mul},
@@ -63,6 +55,14 @@ std::string spellExtent(const Extent &extent, const std::string &belowMacroName)
 
 } // namespace
 
+std::optional<llvm::StringRef> runtimeFile(const std::string &path) {
+  static const std::map<std::string, llvm::StringRef> files{
+#include "runtime_files.inc"
+  };
+  const auto found = files.find(path);
+  return found == files.end() ? std::nullopt : std::optional(found->second);
+}
+
 std::string kernelName(Kernel kernel) {
   return std::ranges::find(kernelsByName(), kernel, [](const auto &entry) { return entry.second; })
       ->first;
@@ -82,7 +82,7 @@ void LayerStack::push(Layer layer) {
   layers_.push_back(std::move(layer));
   if (resized || layers_.back().foreign.contains("mul") || fileAt(top(), "mul.c"))
     elementLevel_ = top();
-  for (const std::string file : {"copy.c", "cmov.c", "cswap.c", "gather.c"})
+  for (const std::string file : {"copy.c", "cmov.c", "cswap.c", "gather.c", "load.c"})
     if (resized && !fileAt(top(), file))
       layers_.back().files[file] = fileAt(0, file)->str();
 }

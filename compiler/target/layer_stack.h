@@ -61,6 +61,9 @@ private:
   std::set<Name> appended_;
 };
 
+/// The text of a file, by its path under runtime/.
+std::optional<llvm::StringRef> runtimeFile(const std::string &path);
+
 /// What the C frames of one call hold besides arrays, at any level of optimization.
 unsigned frameAllowance(const Target &target);
 

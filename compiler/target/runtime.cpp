@@ -92,9 +92,9 @@ LayerStack stackLayers(const Target &target, const RuntimeRequest &request) {
   const unsigned limbs = kernels.limbs;
   LayerStack stack(target, limbs, baseLayer(target, request, kernels));
   for (const auto &makeLayer : request.arithmetic.layers)
-    stack.push(
-        makeLayer({target, request.prefix, request.modulusBits, request.optimize,
-                   request.fixedModulus, stack.elementLimbs(stack.top(), limbs, target.limbBits)}));
+    stack.push(makeLayer(
+        {target, request.prefix, request.modulusBits, request.optimize, request.fixedModulus,
+         stack.elementLimbs(stack.top(), limbs, target.limbBits), request.arithmetic.headroom}));
   return stack;
 }
 

@@ -1,5 +1,6 @@
 #include "support/deadline.h"
 #include "support/version.h"
+#include "tool/amns_command.h"
 #include "tool/atomize_command.h"
 #include "tool/audit_command.h"
 #include "tool/command.h"
@@ -25,6 +26,7 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
   commands.push_back(makeExplainCommand());
   commands.push_back(makeAtomizeCommand());
   commands.push_back(makeTraceCommand());
+  commands.push_back(makeAmnsCommand());
   return commands;
 }
 

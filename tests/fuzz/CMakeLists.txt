@@ -5,3 +5,8 @@
 add_executable(fuzz_schedule_reader EXCLUDE_FROM_ALL schedule_reader.cpp)
 target_link_libraries(fuzz_schedule_reader PRIVATE atomc_sema)
 target_link_options(fuzz_schedule_reader PRIVATE -fsanitize=fuzzer)
+
+# The same, with a corpus from 'atomc amns'.
+add_executable(fuzz_amns_parameters EXCLUDE_FROM_ALL amns_parameters.cpp)
+target_link_libraries(fuzz_amns_parameters PRIVATE atomc_amns)
+target_link_options(fuzz_amns_parameters PRIVATE -fsanitize=fuzzer)

@@ -39,13 +39,29 @@ ATOMC_INLINE atomc_limb atomc_low_product(atomc_limb a, atomc_limb b) {
 
 #endif
 
-#if defined(ATOMC_NARROW_MULTIPLY) || (ATOMC_LIMB_BITS == 64 && !defined(__SIZEOF_INT128__))
+/* atomc_multiply_add returns the low limb of a * b + c + *carry, and leaves the high limb in
+ * *carry. */
+#if defined(__AVR_HAVE_MUL__) && ATOMC_LIMB_BITS == 8
+
+/* In C, a compiler may branch to carry into the high byte. */
+ATOMC_INLINE atomc_limb atomc_multiply_add(atomc_limb a, atomc_limb b, atomc_limb c,
+                                           atomc_limb *carry) {
+  atomc_limb high;
+  __asm__("mul %2, %3\n\tmov %1, r1\n\tclr r1\n\tadd %0, r0\n\tadc %1, r1\n\t"
+          "add %0, %4\n\tadc %1, r1"
+          : "+&r"(c), "=&r"(high)
+          : "r"(a), "r"(b), "r"(*carry)
+          : "r0");
+  *carry = high;
+  return c;
+}
+
+#elif defined(ATOMC_NARROW_MULTIPLY) || (ATOMC_LIMB_BITS == 64 && !defined(__SIZEOF_INT128__))
 
 #define ATOMC_HALF_BITS (ATOMC_LIMB_BITS / 2)
 #define ATOMC_LOW(x) ((atomc_limb)((x) & ATOMC_ALL_ONES >> ATOMC_HALF_BITS))
 #define ATOMC_HIGH(x) ((atomc_limb)((x) >> ATOMC_HALF_BITS))
 
-/* Returns the low limb of a * b + c + *carry, and leaves the high limb in *carry. */
 ATOMC_INLINE atomc_limb atomc_multiply_add(atomc_limb a, atomc_limb b, atomc_limb c,
                                            atomc_limb *carry) {
   const atomc_limb low = (atomc_limb)(atomc_low_product(ATOMC_LOW(a), ATOMC_LOW(b)) + ATOMC_LOW(c) +
@@ -106,6 +122,9 @@ ATOMC_INLINE atomc_limb atomc_limb_is_zero(atomc_limb x) {
   const atomc_limb spread = atomc_opaque(x | atomc_opaque((atomc_limb)(0 - x)));
   return (atomc_limb)~atomc_mask(atomc_top_bit(spread));
 }
+
+/* t = a * a, of twice the length. */
+void ATOMC_FN(square)(atomc_limb *t, const atomc_limb *a);
 
 /* r = t / R mod n, for a t of twice the length that is below n * R. t is lost. */
 void ATOMC_FN(reduce_product)(atomc_limb *r, atomc_limb *t, const atomc_modulus *m);
