@@ -13,6 +13,7 @@ item
   | constant
   | procedure
   | schedule
+  | formulaSet
   ;
 
 importItem
@@ -62,6 +63,32 @@ clause
   | keyword='leaks' 'rounds'
   | keyword='may' 'fail'
   | keyword='resists' properties+=Identifier (',' properties+=Identifier)* ','?
+  ;
+
+formulaSet
+  : 'formulas' title=name 'for' form=Identifier '(' first=name ',' second=name ')' formulaClause*
+    formulaBlock
+  ;
+
+formulaClause
+  : keyword=('requires' | 'neutral') expression
+  | keyword='coordinates' bindings
+  ;
+
+formulaBlock
+  : '{' declaration* formula* '}'
+  ;
+
+formula
+  : 'formula' name bindings 'computes' expression block
+  ;
+
+bindings
+  : '(' binding (',' binding)* ','? ')'
+  ;
+
+binding
+  : left=expression ('=' right=expression)?
   ;
 
 block
@@ -155,6 +182,7 @@ name
   | 'schedule' | 'secret' | 'bits' | 'ring' | 'group'
   | 'computes' | 'requires' | 'leaks' | 'rounds' | 'may' | 'resists'
   | 'matrix' | 'atomic' | 'check' | 'fail'
+  | 'formulas' | 'formula' | 'coordinates' | 'neutral'
   | 'import' | 'proc' | 'inout' | 'int' | 'invariant'
   ;
 

@@ -129,6 +129,8 @@ struct FormulaSet : Representation {
   SourceRange where;
   /// Owns the text that every range points into.
   std::shared_ptr<const SourceFile> source;
+  /// Every file that it imports, directly or not.
+  std::vector<std::shared_ptr<const SourceFile>> imports;
 
   /// The first formula with the role, or null.
   const Formula *find(Role role) const;

@@ -1,1 +1,1 @@
-atomc_library(sema USES ir PRIVATE atomc_syntax atomc_schedules)
+atomc_library(sema USES arith ir PRIVATE atomc_syntax atomc_schedules)

@@ -16,6 +16,7 @@ public:
       : expressions_(expressions), definitions_(definitions), constants_(constants) {}
 
   ir::Block body(const syntax::Schedule &ast);
+  void statements(std::span<const syntax::Stmt> body, ir::Block &out);
   /// A `const` or a `matrix` at the top of a file.
   Symbol topLevel(const syntax::Stmt &stmt);
 
@@ -27,7 +28,6 @@ public:
 private:
   // statements.cpp
   ir::Block block(const std::vector<syntax::Stmt> &body);
-  void statements(std::span<const syntax::Stmt> body, ir::Block &out);
   /// What it returns goes after what it has appended.
   std::optional<ir::Stmt> statement(const syntax::Stmt &stmt, ir::Block &out);
   ir::Stmt assignment(const syntax::Stmt &stmt, ir::Block &out);

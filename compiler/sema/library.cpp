@@ -18,11 +18,19 @@ const std::map<std::string_view, std::shared_ptr<const SourceFile>> &librarySour
   return sources;
 }
 
-std::vector<std::string> libraryNames(bool withSchedule) {
+/// The keyword of what the file holds besides declarations, or "".
+std::string_view mainItemOf(const LibraryFile &file) {
+  for (const char *keyword : {"schedule", "formulas"})
+    if (const std::string start = keyword + std::string(" ");
+        file.text.starts_with(start) || file.text.find('\n' + start) != std::string_view::npos)
+      return keyword;
+  return "";
+}
+
+std::vector<std::string> libraryNames(std::string_view mainItem) {
   std::vector<std::string> names;
   for (const LibraryFile &file : library())
-    if ((file.text.starts_with("schedule ") ||
-         file.text.find("\nschedule ") != std::string_view::npos) == withSchedule)
+    if (mainItemOf(file) == mainItem)
       names.emplace_back(file.name);
   return names;
 }
@@ -40,11 +48,15 @@ bool isFromLibrary(const SourceFile &source) {
 }
 
 std::vector<std::string> librarySchedules() {
-  return libraryNames(true);
+  return libraryNames("schedule");
 }
 
 std::vector<std::string> libraryModules() {
-  return libraryNames(false);
+  return libraryNames("");
+}
+
+std::vector<std::string> libraryFormulas() {
+  return libraryNames("formulas");
 }
 
 } // namespace atomc::sema

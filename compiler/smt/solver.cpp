@@ -21,8 +21,9 @@ struct Solver::Session {
     expand.set("som_blowup", ~0U);
     expand.set("arith_lhs", true);
     expand.set("sort_sums", true);
-    return (z3::with(z3::tactic(context, "simplify"), expand) & z3::tactic(context, "nlsat"))
-        .mk_solver();
+    // One pass can leave a product inside a product.
+    const z3::tactic normalize = z3::repeat(z3::with(z3::tactic(context, "simplify"), expand), 8);
+    return (normalize & z3::tactic(context, "nlsat")).mk_solver();
   }
 };
 

@@ -2,6 +2,7 @@
 
 #include "ir/schedule.h"
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -109,12 +110,40 @@ struct Procedure {
   SourceRange closingBrace;
 };
 
+/// `left = right`, or `left` alone.
+struct Binding {
+  Expr left;
+  std::optional<Expr> right;
+};
+
+struct Formula {
+  SourceRange name;
+  std::vector<Binding> parameters;
+  Expr computes;
+  std::vector<Stmt> body;
+  SourceRange closingBrace;
+};
+
+struct FormulaSet {
+  SourceRange name;
+  /// Of the curve, with the names of its constants.
+  SourceRange form;
+  std::array<SourceRange, 2> constants;
+  std::vector<Expr> requirements;
+  std::vector<Binding> coordinates;
+  std::vector<Expr> neutrals;
+  std::vector<Stmt> declarations;
+  std::vector<Formula> formulas;
+};
+
 struct File {
   std::vector<SourceRange> imports;
   /// Each is a Const or a Matrix.
   std::vector<Stmt> constants;
   std::vector<Procedure> procedures;
+  /// At most one of these two.
   std::optional<Schedule> schedule;
+  std::optional<FormulaSet> formulas;
 };
 
 } // namespace atomc::syntax

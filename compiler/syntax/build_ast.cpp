@@ -39,6 +39,43 @@ private:
                     "move this one to a file of its own; what both need can be imported");
       file.schedule = schedule(*child);
     }
+    if (auto *child = context.formulaSet()) {
+      if (file.formulas)
+        throw Error(range(child->title), "a file holds only one formula set",
+                    "move this one to a file of its own; what both need can be imported");
+      file.formulas = formulaSet(*child);
+    }
+    if (file.schedule && file.formulas)
+      throw Error(range(context.getStart()), "a file holds a schedule or a formula set, not both",
+                  "move this one to a file of its own; --formulas pairs the two");
+  }
+
+  FormulaSet formulaSet(Parser::FormulaSetContext &context) {
+    FormulaSet result{
+        range(context.title), range(context.form), {range(context.first), range(context.second)}};
+    for (Parser::FormulaClauseContext *clause : context.formulaClause()) {
+      if (auto *coordinates = clause->bindings())
+        addBindings(*coordinates, result.coordinates);
+      else
+        (range(clause->keyword).text() == "requires" ? result.requirements : result.neutrals)
+            .push_back(expression(clause->expression()));
+    }
+    for (Parser::DeclarationContext *child : context.formulaBlock()->declaration())
+      result.declarations.push_back(declaration(*child));
+    for (Parser::FormulaContext *child : context.formulaBlock()->formula()) {
+      Formula &formula = result.formulas.emplace_back(Formula{range(child->name())});
+      addBindings(*child->bindings(), formula.parameters);
+      formula.computes = expression(child->expression());
+      formula.body = block(*child->block(), 0);
+      formula.closingBrace = range(child->block()->getStop());
+    }
+    return result;
+  }
+
+  void addBindings(Parser::BindingsContext &context, std::vector<Binding> &bindings) {
+    for (Parser::BindingContext *child : context.binding())
+      bindings.push_back({expression(child->left),
+                          child->right ? std::optional(expression(child->right)) : std::nullopt});
   }
 
   Procedure procedure(Parser::ProcedureContext &context) {

@@ -14,6 +14,12 @@ constexpr const char *headerForm =
     "a schedule starts as 'schedule NAME(m: ring, d: secret bits[k]) -> ring'";
 constexpr const char *procedureForm =
     "a procedure starts as 'proc NAME(i: int, inout a: group) -> (int, int)'";
+constexpr const char *formulaSetForm =
+    "a formula set starts as 'formulas NAME for weierstrass(a, b) requires a == -3 coordinates "
+    "(X = x * Z, Y = y * Z, Z) neutral (0, 1, 0) {', with no ';'";
+constexpr const char *formulaForm =
+    "a formula starts as 'formula add(P = (x1, y1), Q = (x2, y2)) computes P + Q {', after any "
+    "'reg' that the set's formulas share";
 constexpr const char *clauseForms =
     "the clauses are 'computes m ** d', 'requires CONDITION', "
     "'leaks rounds', 'may fail' and 'resists PROPERTY', with no ';'";
@@ -43,6 +49,11 @@ constexpr Form forms[] = {
      "the base is 'm: ring' or 'm: group', and the exponent is 'd: secret bits[k]'"},
     {"algebra", "'ring' or 'group'", headerForm},
     {"clause", "the name of a property", clauseForms},
+    {"formulaSet", "a curve form", formulaSetForm},
+    {"formulaClause", "a clause", formulaSetForm},
+    {"formulaBlock", "a formula", formulaForm},
+    {"formula", "a formula", formulaForm},
+    {"bindings", "',' or ')'", "write a list as in '(P = (X, Y, Z), r)' or '(X = x * Z, Z)'"},
     {"declaration", "a declaration",
      "declare one name at a time, as in 'var i = 0;', 'reg R[2] = [1, m];' or "
      "'matrix M = [[0, 1], [1, 0]];'"},
@@ -175,6 +186,8 @@ std::string hintFor(const Mismatch &mismatch) {
   if (mismatch.rule == "assignment")
     if (const std::optional<std::string> hint = hintForAssignment(mismatch))
       return *hint;
+  if (mismatch.expected == "{" && mismatch.rule == "formulaBlock")
+    return formulaSetForm;
   if (mismatch.expected == "{")
     return "the body of a loop or a branch needs braces";
   if (mismatch.rule == "expression" && mismatch.expected == ":")

@@ -133,6 +133,9 @@ File parse(const SourceFile &source) {
 }
 
 const Schedule &scheduleOf(const File &file, const SourceFile &source) {
+  if (file.formulas)
+    throw Error(file.formulas->name, "this is a formula set, where a schedule is expected",
+                "name a schedule, and give this one as '--formulas' together with '--curve'");
   if (!file.schedule)
     throw Error(noSchedule(source, !file.procedures.empty() || !file.constants.empty()));
   return *file.schedule;

@@ -11,16 +11,9 @@
 #include <llvm/Support/Path.h>
 
 namespace atomc::tool {
-namespace {
 
-[[noreturn]] void failUnknown(const std::string &name) {
-  const std::vector<std::string> names = sema::librarySchedules();
-  throw Error("no such file or library schedule: '" + name + "'",
-              suggestName(llvm::sys::path::stem(name), names,
-                          "check the path; the library has " + llvm::join(names, ", ")));
-}
-
-std::shared_ptr<const SourceFile> findSource(const std::string &name) {
+std::shared_ptr<const SourceFile> findSource(const std::string &name, const std::string &what,
+                                             const std::vector<std::string> &known) {
   llvm::sys::fs::file_status status;
   const bool missing = llvm::sys::fs::status(name, status) == std::errc::no_such_file_or_directory;
   // A folder does not hide a library schedule: it is often the output of `compile NAME -o NAME`.
@@ -28,11 +21,11 @@ std::shared_ptr<const SourceFile> findSource(const std::string &name) {
     if (std::shared_ptr<const SourceFile> source = sema::findInLibrary(name))
       return source;
   if (missing)
-    failUnknown(name);
+    throw Error("no such file or library " + what + ": '" + name + "'",
+                suggestName(llvm::sys::path::stem(name), known,
+                            "check the path; the library has " + llvm::join(known, ", ")));
   return readTextFile(name, limits::sourceBytes);
 }
-
-} // namespace
 
 ScheduleInput::ScheduleInput(llvm::cl::SubCommand &subcommand)
     : definitions_("D", llvm::cl::Prefix, llvm::cl::value_desc("NAME=VALUE"),
@@ -62,9 +55,28 @@ ScheduleInput::loadAll(const std::vector<std::string> &filesOrLibraryNames) cons
   std::vector<ir::Schedule> schedules;
   schedules.reserve(filesOrLibraryNames.size());
   for (const std::string &name : filesOrLibraryNames)
-    schedules.push_back(sema::readSchedule(findSource(name), values, constants));
+    schedules.push_back(sema::readSchedule(findSource(name, "schedule", sema::librarySchedules()),
+                                           values, constants));
   sema::checkDefinitions(values, constants);
   return schedules;
+}
+
+std::vector<std::variant<ir::Schedule, arith::FormulaSet>>
+ScheduleInput::loadWithFormulas(const std::vector<std::string> &filesOrLibraryNames) const {
+  const sema::Definitions values = definitions();
+  std::set<std::string> constants;
+  std::vector<std::string> known = sema::librarySchedules();
+  llvm::append_range(known, sema::libraryFormulas());
+  std::vector<std::variant<ir::Schedule, arith::FormulaSet>> items;
+  for (const std::string &name : filesOrLibraryNames) {
+    const std::shared_ptr<const SourceFile> source = findSource(name, "schedule", known);
+    if (sema::holdsFormulas(*source))
+      items.emplace_back(sema::readFormulas(source, values, constants));
+    else
+      items.emplace_back(sema::readSchedule(source, values, constants));
+  }
+  sema::checkDefinitions(values, constants);
+  return items;
 }
 
 } // namespace atomc::tool

@@ -1,10 +1,17 @@
 #pragma once
 
-#include "sema/sema.h"
+#include "sema/formulas.h"
 
 #include <llvm/Support/CommandLine.h>
 
+#include <variant>
+
 namespace atomc::tool {
+
+/// Reads a file or, if there is none of that name, one of the library. If that has none either, the
+/// Error says that it lacks such a `what`, and offers the `known` names.
+std::shared_ptr<const SourceFile> findSource(const std::string &name, const std::string &what,
+                                             const std::vector<std::string> &known);
 
 /// How a command gets its schedules. Owns the `-D NAME=VALUE` option.
 class ScheduleInput {
@@ -15,6 +22,9 @@ public:
   ir::Schedule load(const std::string &fileOrLibraryName) const;
   /// The same for several, where a `-D` need only name a `const` of one of them.
   std::vector<ir::Schedule> loadAll(const std::vector<std::string> &filesOrLibraryNames) const;
+  /// The same, where any of them may be a formula set.
+  std::vector<std::variant<ir::Schedule, arith::FormulaSet>>
+  loadWithFormulas(const std::vector<std::string> &filesOrLibraryNames) const;
 
   /// The `-D` options. The last one for a name counts.
   sema::Definitions definitions() const;

@@ -1,6 +1,7 @@
 #include "tool/verify_command.h"
 
 #include "support/number.h"
+#include "tool/formula_report.h"
 #include "tool/pad_option.h"
 #include "tool/proof_files.h"
 #include "tool/schedule_input.h"
@@ -78,29 +79,49 @@ public:
   ExitStatus run() override {
     if (files_.empty())
       throw Error("no schedule given", "name a file or a library schedule: atomc verify FILE");
-    const bool keepsProof = proof_.getNumOccurrences() > 0;
-    const verify::Options options{timeout_.seconds(), keepsProof};
     ExitStatus status = ExitStatus::Done;
-    std::map<std::string, unsigned> namesakes;
-    for (const ir::Schedule &written : input_.loadAll(files_)) {
-      const ir::Schedule schedule = pad_.apply(written, options.timeoutSeconds);
-      const verify::Report report = verify::verifySchedule(schedule, options);
-      if (const unsigned number = ++namesakes[schedule.name]; keepsProof)
-        writeProofFiles(proof_.getValue(),
-                        schedule.name + (number > 1 ? '-' + std::to_string(number) : ""),
-                        report.obligations);
-      for (const verify::Outcome &outcome : report.outcomes)
-        if (outcome.verdict != verify::Verdict::Proved)
-          atomc::report(outcome.explanation);
-      (json_ ? printJson : printText)(schedule, report);
+    for (const auto &item : input_.loadWithFormulas(files_)) {
+      const ExitStatus own = std::visit([&](const auto &each) { return check(each); }, item);
       llvm::outs().flush();
-      if (status != ExitStatus::Failed && report.status() != ExitStatus::Done)
-        status = report.status();
+      if (status != ExitStatus::Failed && own != ExitStatus::Done)
+        status = own;
     }
     return status;
   }
 
 private:
+  bool keepsProof() const { return proof_.getNumOccurrences() > 0; }
+
+  void keepProof(const std::string &name, const std::vector<verify::Obligation> &obligations) {
+    if (const unsigned number = ++namesakes_[name]; keepsProof())
+      writeProofFiles(proof_.getValue(), name + (number > 1 ? '-' + std::to_string(number) : ""),
+                      obligations);
+  }
+
+  ExitStatus check(const ir::Schedule &written) {
+    const verify::Options options{timeout_.seconds(), keepsProof()};
+    const ir::Schedule schedule = pad_.apply(written, options.timeoutSeconds);
+    const verify::Report report = verify::verifySchedule(schedule, options);
+    keepProof(schedule.name, report.obligations);
+    for (const verify::Outcome &outcome : report.outcomes)
+      if (outcome.verdict != verify::Verdict::Proved)
+        atomc::report(outcome.explanation);
+    (json_ ? printJson : printText)(schedule, report);
+    return report.status();
+  }
+
+  ExitStatus check(const arith::FormulaSet &set) {
+    const std::vector<formulas::FormulaProof> proofs =
+        formulas::prove(set, Deadline(timeout_.seconds()));
+    keepProof(set.name, obligationsOf(set, proofs));
+    for (const formulas::FormulaProof &proof : proofs)
+      if (proof.verdict != formulas::Verdict::Proved)
+        report(proof.explanation);
+    (json_ ? printFormulasJson : printFormulasText)(set, proofs);
+    return statusOf(proofs);
+  }
+
+  std::map<std::string, unsigned> namesakes_;
   cl::list<std::string> files_{cl::Positional, cl::desc("FILE..."), cl::sub(subcommand)};
   ScheduleInput input_{subcommand};
   TimeoutOption timeout_{subcommand};

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "formulas/proof.h"
+#include "formulas/region_proof.h"
+
+namespace atomc::formulas {
+
+/// Gathers what was found on each region, and states it in few words.
+class ExceptionList {
+public:
+  ExceptionList(const arith::Representation &representation, const arith::Formula &formula);
+
+  void record(const Region &region, const RegionProof &proof);
+  /// They cover every case that was not recorded as right or empty.
+  std::vector<Exception> summary() const;
+
+private:
+  void recordDoubt(const Region &region, const RegionProof::Doubt &doubt);
+
+  const arith::Formula &formula_;
+  std::vector<std::string> names_;
+  /// Sets of cases.
+  unsigned all_ = 0;
+  unsigned right_ = 0;
+  unsigned empty_ = 0;
+  unsigned inexpressible_ = 0;
+  std::vector<Exception> doubts_;
+};
+
+} // namespace atomc::formulas
