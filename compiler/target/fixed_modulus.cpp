@@ -55,15 +55,17 @@ Layer baseLayer(const Target &target, const RuntimeRequest &request, const Kerne
   Layer layer{.folders = {"include", "mp", "mp/kernels"}};
   if (!request.fixedModulus || request.optimize != Optimize::Speed)
     return layer;
-  if (!target.generateKernels)
-    if (const std::optional<std::string> header = signedWordsHeader(target, request)) {
-      layer.folders.insert(layer.folders.begin(), "sparse");
-      layer.files["signed_words.h"] = *header;
-    }
+  const std::optional<std::string> header =
+      target.generateKernels ? std::nullopt : signedWordsHeader(target, request);
+  if (header) {
+    layer.folders.insert(layer.folders.begin(), "sparse");
+    layer.files["signed_words.h"] = *header;
+  }
   // The Baillie-PSW test, which no composite is known to pass, and further rounds of Miller-Rabin.
   constexpr int primalityRounds = 40;
   const mpz_class &n = *request.fixedModulus;
-  if (kernels.invertsByPower && n > 3 && mpz_probab_prime_p(n.get_mpz_t(), primalityRounds) != 0)
+  if ((header || kernels.invertsByPower) && n > 3 &&
+      mpz_probab_prime_p(n.get_mpz_t(), primalityRounds) != 0)
     layer.files["invert.c"] = inverseByPowerSource(n);
   return layer;
 }

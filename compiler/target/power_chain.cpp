@@ -1,5 +1,5 @@
-// The primes of curves are mostly long runs of ones. The chain builds the leading run by doubling
-// its length, and covers each later run with the shorter ones that it met on the way.
+// The primes of curves are mostly long runs of ones. The chain builds one run by doubling its
+// length, and covers the rest of the exponent with the shorter ones that it met on the way.
 #include "target/power_chain.h"
 
 #include "support/number.h"
@@ -20,8 +20,12 @@ struct ChainLink {
 };
 
 struct PowerChain {
-  /// The links that build the leading run, and the others.
-  std::vector<ChainLink> leading, later;
+  /// From a run of 1 to the longest.
+  unsigned longest = 0;
+  std::vector<ChainLink> building;
+  /// The run that the exponent starts from, and the links after that.
+  unsigned start = 0;
+  std::vector<ChainLink> covering;
 };
 
 PowerChain chainFor(const mpz_class &exponent) {
@@ -32,26 +36,28 @@ PowerChain chainFor(const mpz_class &exponent) {
       ++length;
     return length;
   };
-  PowerChain chain;
-  const unsigned leadingRun = lengthOfRun();
+  // The squarings of the leading run are needed anyway. Those of a longer one are extra.
+  const unsigned longest = std::max(lengthOfRun(), std::min(8U, 1 + bitsLeft / 16));
+  PowerChain chain{longest};
   std::set<unsigned> runs{1};
   const auto extend = [&](unsigned ones) {
-    chain.leading.push_back({ones, ones});
+    chain.building.push_back({ones, ones});
     runs.insert(*runs.rbegin() + ones);
   };
-  for (unsigned bit = std::bit_floor(leadingRun) / 2; bit != 0; bit /= 2) {
+  for (unsigned bit = std::bit_floor(longest) / 2; bit != 0; bit /= 2) {
     extend(*runs.rbegin());
-    if (leadingRun & bit)
+    if (longest & bit)
       extend(1);
   }
-  bitsLeft -= leadingRun;
   for (unsigned zeros = 0; bitsLeft > 0;) {
     const unsigned run = lengthOfRun();
     const unsigned ones = run == 0 ? 0 : *std::prev(runs.upper_bound(run));
     if (ones == 0)
       ++zeros;
+    else if (chain.start == 0)
+      chain.start = ones;
     else
-      chain.later.push_back({std::exchange(zeros, 0) + ones, ones});
+      chain.covering.push_back({std::exchange(zeros, 0) + ones, ones});
     bitsLeft -= std::max(ones, 1U);
   }
   return chain;
@@ -81,8 +87,10 @@ atomc_limb ATOMC_FN(invert)(atomc_limb *r, const atomc_limb *a, const atomc_cont
 std::string inverseByPowerSource(const mpz_class &prime) {
   const PowerChain chain = chainFor(prime - 2);
   std::set<unsigned> kept;
-  for (const ChainLink &link : chain.later)
+  for (const ChainLink &link : chain.covering)
     kept.insert(link.ones);
+  if (chain.start != chain.longest)
+    kept.insert(chain.start);
   const auto nameOf = [&](unsigned ones) -> std::string {
     return ones == 1 ? "a" : kept.contains(ones) ? "ones_" + std::to_string(ones) : "power";
   };
@@ -97,9 +105,10 @@ std::string inverseByPowerSource(const mpz_class &prime) {
             nameOf(link.ones) + ", m);\n";
     last = to;
   };
-  for (unsigned ones = 1; const ChainLink &link : chain.leading)
+  for (unsigned ones = 1; const ChainLink &link : chain.building)
     write(link, nameOf(ones += link.ones));
-  for (const ChainLink &link : chain.later)
+  last = nameOf(chain.start);
+  for (const ChainLink &link : chain.covering)
     write(link, "power");
   return text + "  ATOMC_FN(copy)(r, " + last + ");\n  return unit;\n}\n";
 }

@@ -19,7 +19,7 @@ std::string defineDefault(const std::string &name, const std::string &value) {
 }
 
 KernelSet portableKernels(unsigned modulusBits, unsigned limbBits) {
-  return {.limbs = (modulusBits + limbBits - 1) / limbBits, .invertsByPower = modulusBits <= 640};
+  return {.limbs = (modulusBits + limbBits - 1) / limbBits};
 }
 
 /// The initializer of `setup_fixed`: n, R^2 mod n and -1/n.

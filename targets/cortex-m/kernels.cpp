@@ -75,7 +75,7 @@ KernelSet generateKernels(Core core, const KernelRequest &request) {
   return {.limbs = out.limbs,
           .assembly = title + out.text(),
           .stackBytes = out.stackBytes(),
-          .invertsByPower = core == Core::M4 && request.modulusBits <= 640};
+          .invertsByPower = core == Core::M4 && (out.sparse || out.limbs <= 10)};
 }
 
 } // namespace atomc::target::cortex_m

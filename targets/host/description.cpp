@@ -52,7 +52,7 @@ KernelSet generateKernels(const KernelRequest &request) {
           .assembly = out.finish(),
           .stackBytes = out.stackBytes(),
           .detectsFeatures = true,
-          .invertsByPower = request.modulusBits <= 1024};
+          .invertsByPower = shape.sparse || shape.limbs() <= 7};
 }
 
 KernelSet generateBinaryKernels(const KernelRequest &request) {

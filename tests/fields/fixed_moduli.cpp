@@ -99,9 +99,11 @@ TEST(FixedModulus, IsPortableToEveryLimbSize) {
 }
 
 TEST(FixedModulus, InvertsByAPowerOnlyIfPrime) {
+  if (!target::findTarget("host").generateKernels)
+    GTEST_SKIP() << "this host uses the portable kernels";
   const auto usesPower = [](const mpz_class &n) {
     const ScratchFolder folder;
-    return FieldBuild{"portable", n}.write(folder).definitions.find("Fermat") != std::string::npos;
+    return FieldBuild{"host", n}.write(folder).definitions.find("Fermat") != std::string::npos;
   };
   EXPECT_TRUE(usesPower(standardPrimes()[0].second));
   // A strong pseudoprime to each prime base up to 37.
@@ -111,7 +113,7 @@ TEST(FixedModulus, InvertsByAPowerOnlyIfPrime) {
   for (unsigned i = 0; i < (longTests() ? 60 : 5); ++i) {
     mpz_class prime = operands.number() >> operands.choose(200) | 4;
     mpz_nextprime(prime.get_mpz_t(), prime.get_mpz_t());
-    LoadedField field({"portable", prime});
+    LoadedField field({"host", prime});
     SCOPED_TRACE(field.build);
     checkInverses(field, 6);
   }

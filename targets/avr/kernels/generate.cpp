@@ -54,7 +54,7 @@ KernelSet generateKernels(const KernelRequest &request) {
       kernels.push_back(linear.write(kernel));
 
   KernelSet set{.limbs = bytes, .inverseLimbs = fast ? bytes : compactWordBytes};
-  set.invertsByPower = sparse && bytes <= 48;
+  set.invertsByPower = sparse && bytes <= 40;
   set.assembly = "/* Arithmetic on numbers of " + std::to_string(bytes) +
                  " bytes, for the ATmega2560. No branch or address depends on their\n"
                  "   values. Only the global functions follow the C calling convention. */\n"
