@@ -136,6 +136,22 @@ TEST(FixedModulus, PassesMemcheck) {
   }
 }
 
+TEST(FieldKernels, AssembleUnderClang) {
+  for (const std::string &name : chipNames) {
+    const target::Target &chip = target::findTarget(name);
+    for (const FieldBuild &build : {FieldBuild{name, standardPrimes()[2].second},
+                                    FieldBuild{name, standardPrimes()[3].second},
+                                    FieldBuild{name, standardPolynomials()[1].second, true}}) {
+      const ScratchFolder folder;
+      build.write(folder);
+      const ProcessResult result = runProcess(
+          {ATOMC_CLANG, "--target=" + chip.triple, chip.microcontroller->compilerFlags[0], "-c",
+           folder.path("kernels.S"), "-o", folder.path("kernels.o")});
+      EXPECT_EQ(result.status, 0) << build << "\n" << result.errors;
+    }
+  }
+}
+
 TEST(SparseModulus, AddsUpToTheModulus) {
   Operands operands(8, 300, 4);
   for (unsigned i = 0; i < 400; ++i) {
