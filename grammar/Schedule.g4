@@ -60,7 +60,7 @@ algebra
 
 clause
   : keyword=('computes' | 'requires') expression
-  | keyword='leaks' 'rounds'
+  | keyword='leaks' ('rounds' | drain='drain')
   | keyword='may' 'fail'
   | keyword='resists' properties+=Identifier (',' properties+=Identifier)* ','?
   ;
@@ -103,6 +103,8 @@ statement
   | forLoop
   | atomicLoop
   | branch
+  | queueDeclaration
+  | queueAction
   | action
   ;
 
@@ -148,6 +150,19 @@ branch
   : 'if' expression then=block ('else' (branch | otherwise=block))?
   ;
 
+queueDeclaration
+  : 'queue' title=name 'for' targets=name ('(' queueOption (',' queueOption)* ','? ')')? ';'
+  ;
+
+queueOption
+  : name '=' expression
+  ;
+
+queueAction
+  : keyword='push' name ':' expression ('if' expression)? ';'
+  | keyword=('pop' | 'drain') name ';'
+  ;
+
 action
   : (keyword='check' | keyword='fail' 'if' | keyword='return') expression ';'
   ;
@@ -183,6 +198,7 @@ name
   | 'computes' | 'requires' | 'leaks' | 'rounds' | 'may' | 'resists'
   | 'matrix' | 'atomic' | 'check' | 'fail'
   | 'formulas' | 'formula' | 'coordinates' | 'neutral'
+  | 'queue' | 'push' | 'pop' | 'drain'
   | 'import' | 'proc' | 'inout' | 'int' | 'invariant'
   ;
 

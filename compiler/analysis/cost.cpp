@@ -63,6 +63,11 @@ Counts::Counts(const eval::Tape &tape) {
                                       {Measure::Invert, Kind::Invert}})
     counts[measure] = tape.count(kind);
   counts[Measure::Rounds] = tape.rounds();
+  for (const eval::Tape::QueueEvent &event : tape.queueEvents) {
+    counts[Measure::Pushes] += event.pushed ? 1 : 0;
+    if (event.stmt->kind == ir::Stmt::Kind::Pop)
+      counts[Measure::Pops] += event.queue->rate;
+  }
   for (const eval::Node &node : tape.nodes) {
     if (node.isProduct() && !node.partner)
       ++counts[Measure::Steps];

@@ -21,6 +21,9 @@ enum class Measure {
   Steps,
   /// The steps that take as long as a multiplication.
   MultiplySteps,
+  /// The multiplications that are pushed, and those that pops perform in the long run.
+  Pushes,
+  Pops,
   Rounds,
 };
 

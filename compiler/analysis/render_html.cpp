@@ -171,6 +171,8 @@ std::string reportHtml(const Report &report, const ReportOptions &options) {
   html += report.cost.value ? tableHtml(costTable(*report.cost.value, options.weights), true) +
                                   element("p", escaped(weightsSentence(options.weights)), "note")
                             : element("p", "It is unknown: " + escaped(report.cost.obstacle) + '.');
+  for (const QueueReport &queue : report.queues)
+    html += element("h2", "Queue") + element("p", escaped(llvm::join(queueSentences(queue), " ")));
   return html + element("h2", "Leak") +
          element("p", escaped(llvm::join(leakSentences(report, options), " ")));
 }

@@ -63,6 +63,11 @@ std::string reportText(const Report &report, const ReportOptions &options) {
                             ? layOut(costTable(*report.cost.value, options.weights), "  ") + "  " +
                                   weightsSentence(options.weights) + '\n'
                             : "  It is unknown: " + report.cost.obstacle + ".\n");
+  for (const QueueReport &queue : report.queues) {
+    text += "\nQueue\n";
+    for (const std::string &sentence : queueSentences(queue))
+      text += "  " + sentence + '\n';
+  }
   text += "\nLeak\n";
   for (const std::string &sentence : leakSentences(report, options))
     text += "  " + sentence + '\n';
@@ -145,6 +150,11 @@ std::string renderJson(const Report &report, const ReportOptions &options) {
                            {"failure_probability", rounds->failureProbability}};
   else if (!report.rounds.obstacle.empty())
     unknown["leak"] = report.rounds.obstacle;
+  llvm::json::Array queues;
+  for (const QueueReport &queue : report.queues)
+    queues.push_back(queueJson(queue));
+  if (!queues.empty())
+    object["queues"] = std::move(queues);
   if (report.diagram.value)
     addDiagram(object, *report.diagram.value);
   else

@@ -2,6 +2,7 @@
 
 #include "eval/run.h"
 #include "eval/valid_exponent.h"
+#include "ir/queues.h"
 #include "ir/walk.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -51,6 +52,35 @@ CostPerBit costFromRuns(const eval::Flow &flow, const Deadline &deadline) {
   return {slope, slope, slope};
 }
 
+/// Whether `may fail` is there for more than queues.
+bool failsOnItsOwn(const ir::Schedule &schedule) {
+  bool found = schedule.mayFail && schedule.queues.empty();
+  ir::forEachStmt(schedule.body,
+                  [&](const ir::Stmt &stmt) { found |= stmt.kind == ir::Stmt::Kind::FailIf; });
+  return found;
+}
+
+std::vector<std::string> roundSentences(const Report &report, const ReportOptions &options) {
+  const ir::Schedule &schedule = *report.schedule;
+  if (!schedule.leaksRounds && !failsOnItsOwn(schedule))
+    return {};
+  const std::string at = "At " + schedule.lengthName + " = " + std::to_string(options.k);
+  if (!report.rounds.value)
+    return {at + " its size is unknown: " + report.rounds.obstacle + '.'};
+  const RoundCount &rounds = *report.rounds.value;
+  std::vector<std::string> sentences;
+  if (schedule.leaksRounds)
+    sentences = {
+        llvm::formatv("{0} there are {1} to {2} rounds, and {3:F1} on average.", at, rounds.fewest,
+                      rounds.most, rounds.mean),
+        llvm::formatv("Their number tells {0:F2} bits of a random exponent.", rounds.entropy)};
+  if (failsOnItsOwn(schedule))
+    sentences.push_back(
+        llvm::formatv("{0} it fails with probability {1:E2}, which tells at most 1 bit.", at,
+                      rounds.failureProbability));
+  return sentences;
+}
+
 std::string productsText(const Counts &counts) {
   std::vector<std::string> parts;
   for (const auto &[measure, letter] :
@@ -76,15 +106,19 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
   };
 
   attempt(report.cost, [&] { return costPerBit(safeAutomaton(), options.weights, deadline); });
-  if (!report.cost.value && verdicts.proves(ir::Property::Uniform) && !schedule.leaksRounds)
+  if (!report.cost.value && verdicts.proves(ir::Property::Uniform) && !schedule.leaksRounds &&
+      schedule.queues.empty())
     attempt(report.cost, [&] { return costFromRuns(flow, deadline); });
-  if (schedule.leaksRounds || schedule.mayFail)
+  if (schedule.leaksRounds || failsOnItsOwn(schedule))
     attempt(report.rounds, [&] {
       if (std::optional<RoundCount> count =
               countRounds(safeAutomaton(), options.k, nullptr, deadline))
         return *count;
       throw GaveUp("'requires' allows no exponent of this length");
     });
+  report.queues = explainQueues(schedule, model.unchecked(),
+                                report.cost.value ? &report.cost.value->expected : nullptr,
+                                options.k, options.queues);
   attempt(report.diagram, [&] {
     safeAutomaton();
     return drawDiagram(model);
@@ -182,6 +216,8 @@ Table comparisonTable(const std::vector<Report> &reports, const ReportOptions &o
       row.push_back(report.rounds.value
                         ? llvm::formatv("{0:F1} bits", report.rounds.value->entropy).str()
                         : "unknown");
+    else if (report.schedule->leaksDrain && ir::hasUnpaddedDrain(*report.schedule))
+      row.push_back(drainLeakText(report.queues));
     else
       row.emplace_back(report.schedule->mayFail ? "failure" : "none");
   }
@@ -190,23 +226,13 @@ Table comparisonTable(const std::vector<Report> &reports, const ReportOptions &o
 
 std::vector<std::string> leakSentences(const Report &report, const ReportOptions &options) {
   const ir::Schedule &schedule = *report.schedule;
-  if (!schedule.leaksRounds && !schedule.mayFail)
-    return {"None is declared."};
-  const std::string at = "At " + schedule.lengthName + " = " + std::to_string(options.k);
-  if (!report.rounds.value)
-    return {at + " its size is unknown: " + report.rounds.obstacle + '.'};
-  const RoundCount &rounds = *report.rounds.value;
-  std::vector<std::string> sentences;
-  if (schedule.leaksRounds)
-    sentences = {
-        llvm::formatv("{0} there are {1} to {2} rounds, and {3:F1} on average.", at, rounds.fewest,
-                      rounds.most, rounds.mean),
-        llvm::formatv("Their number tells {0:F2} bits of a random exponent.", rounds.entropy)};
-  if (schedule.mayFail)
-    sentences.push_back(
-        llvm::formatv("{0} it fails with probability {1:E2}, which tells at most 1 bit.", at,
-                      rounds.failureProbability));
-  return sentences;
+  std::vector<std::string> sentences = roundSentences(report, options);
+  for (const QueueReport &queue : report.queues)
+    if (schedule.leaksDrain && !queue.plan.queue.padded)
+      sentences.push_back(drainSentence(queue));
+  if (schedule.mayFail && !report.queues.empty())
+    sentences.emplace_back("Whether a queue overflowed tells at most 1 bit.");
+  return sentences.empty() ? std::vector<std::string>{"None is declared."} : sentences;
 }
 
 std::string weightsSentence(const Weights &weights) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/dummies.h"
+#include "analysis/queue_report.h"
 #include "analysis/rounds.h"
 
 /// What `atomc explain` says of a schedule, before it is laid out as text, JSON or HTML.
@@ -60,12 +61,14 @@ struct Report {
   Finding<CostPerBit> cost;
   /// At ReportOptions::k.
   Finding<RoundCount> rounds;
+  std::vector<QueueReport> queues;
 };
 
 struct ReportOptions {
   Weights weights;
   unsigned k = 2048;
   double timeoutSeconds = 60;
+  QueueRequest queues;
 };
 
 Report explain(const ir::Schedule &schedule, const ReportOptions &options);

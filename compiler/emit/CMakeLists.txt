@@ -1,1 +1,1 @@
-atomc_library(emit USES lower verify eval curves)
+atomc_library(emit USES lower analysis verify eval curves)

@@ -2,6 +2,7 @@
 
 #include "emit/curve_text.h"
 #include "emit/text.h"
+#include "ir/queues.h"
 #include "lower/status.h"
 #include "support/number.h"
 
@@ -50,6 +51,13 @@ std::string describeClaims(const Settings &settings) {
   return out;
 }
 
+std::string describeQueues(const Interface &interface) {
+  std::string out;
+  for (const analysis::QueuePlan &plan : interface.queues)
+    out += " *\n" + wrap("Queue: ", plan.describe());
+  return out;
+}
+
 std::string describe(const ir::Schedule &schedule, const Settings &settings,
                      const Interface &interface) {
   const std::string summary = (settings.curve ? "exponent * base " + describeCurve(settings) + ','
@@ -57,7 +65,7 @@ std::string describe(const ir::Schedule &schedule, const Settings &settings,
                               " by the schedule '" + schedule.name + "', for the target '" +
                               settings.target->name + "', with --memory " +
                               nameOf(settings.memory) + '.';
-  return "/*\n" + wrap("", summary) + describeClaims(settings) +
+  return "/*\n" + wrap("", summary) + describeClaims(settings) + describeQueues(interface) +
          (settings.curve ? list("The curve:", curveFacts(settings)) : "") +
          list("Declared leaks:", declaredLeaks(schedule, settings)) +
          list("Assumed:", assumptions(settings)) + " *\n" +
@@ -107,7 +115,9 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
                               : "The schedule uses 'inv', and the base has no inverse.");
   defineStatus("ERROR_CHECK", lower::Status::CheckFailed,
                "A 'check' failed, which is the sign of a fault.");
-  defineStatus("ERROR_FAILED", lower::Status::GaveUp, "A 'fail if' fired.");
+  defineStatus("ERROR_FAILED", lower::Status::GaveUp,
+               interface.queues.empty() ? "A 'fail if' fired."
+                                        : "A queue overflowed, or a 'fail if' fired.");
   if (settings.curve)
     defineStatus("INFINITY", lower::Status::Infinity, "The result is the point at infinity.");
   return out;
@@ -169,8 +179,13 @@ std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Setti
   if (schedule.leaksRounds)
     leaks.emplace_back("The number of rounds ('leaks rounds'): the running time depends on the "
                        "exponent.");
+  if (schedule.leaksDrain && ir::hasUnpaddedDrain(schedule))
+    leaks.emplace_back("The number of entries that a drain finds in its queue ('leaks drain'): the "
+                       "running time tells about how many multiplications the exponent needs.");
   if (schedule.mayFail)
-    leaks.emplace_back("Whether a 'fail if' fired ('may fail'), through the status.");
+    leaks.push_back(std::string("Whether ") +
+                    (schedule.queues.empty() ? "" : "a queue overflowed or ") +
+                    "a 'fail if' fired ('may fail'), through the status.");
   if (settings.memory == lower::Memory::Indexed)
     leaks.emplace_back("Addresses (--memory indexed): they depend on secrets, so this code is only "
                        "for chips without a cache.");

@@ -56,6 +56,17 @@ JsonObject describeInterface(const Settings &settings, const Interface &interfac
   return object;
 }
 
+llvm::json::Array describeQueueSizes(const Interface &interface) {
+  llvm::json::Array queues;
+  for (const analysis::QueuePlan &plan : interface.queues)
+    queues.push_back(JsonObject{
+        {"name", plan.queue.name},
+        {"size", plan.size},
+        {"failure_probability",
+         plan.occupancy ? std::optional(plan.occupancy->overflowProbability) : std::nullopt}});
+  return queues;
+}
+
 bool isPlainFileName(llvm::StringRef name) {
   return !name.empty() && name.front() != '.' &&
          llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
@@ -87,6 +98,8 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
                       {"files", std::move(files)}};
   if (settings.curve)
     manifest["curve"] = curveRecord(settings);
+  if (!package.interface.queues.empty())
+    manifest["queues"] = describeQueueSizes(package.interface);
   for (auto &[key, value] : extras)
     manifest[key] = std::move(value);
   return {settings.name + ".json",

@@ -134,8 +134,12 @@ void addRuntime(Package &package, const target::Runtime &runtime, const std::str
 Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   const target::Target &target = *settings.target;
   const std::string &name = settings.name;
-  const lower::Program program =
-      lower::lowerSchedule(schedule, loweringOptions(schedule, settings));
+  std::vector<analysis::QueuePlan> queues;
+  lower::Options options = loweringOptions(schedule, settings);
+  options.queueSize = [&](const ir::Schedule &owner, ir::QueueId queue, unsigned k) {
+    return queues.emplace_back(settings.queueSizer->plan(owner, queue, k)).size;
+  };
+  const lower::Program program = lower::lowerSchedule(schedule, options);
   const target::Runtime runtime =
       target::instantiateRuntime(target, {.prefix = name + "_rt_",
                                           .modulusBits = settings.modulusBits,
@@ -164,7 +168,8 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                                                                   driver.frames[name + "_exp"]),
                             .declassify = program.declassify,
                             .declassifiesSecrets = program.declassifiesSecrets,
-                            .locate = program.locate};
+                            .locate = program.locate,
+                            .queues = std::move(queues)};
   checkStack(interface.stackBytes, settings);
 
   Package package{settings, interface};

@@ -26,6 +26,7 @@ struct Interface {
   std::optional<std::string> declassify;
   bool declassifiesSecrets = false;
   std::optional<std::string> locate;
+  std::vector<analysis::QueuePlan> queues;
 };
 
 /// A schedule compiled: the files of an output folder, less the manifest.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/queue_sizer.h"
 #include "lower/options.h"
 #include "target/arithmetic.h"
 #include "verify/verify.h"
@@ -38,6 +39,8 @@ struct Settings {
   /// 2 lets the caller lend a thread.
   unsigned lanes = 1;
   std::optional<std::uint64_t> maxStackBytes;
+  /// Copies of the settings share it, and so what it has worked out.
+  std::shared_ptr<analysis::QueueSizer> queueSizer = std::make_shared<analysis::QueueSizer>();
   /// The verdict on each claim of the schedule.
   std::map<ir::Property, verify::Verdict> verdicts;
   /// As lower::Options::markedLoop.

@@ -111,6 +111,10 @@ private:
       tape_.checks.push_back({left, element(stmt.values[1]).node, &stmt});
     } else if (stmt.kind == Kind::FailIf) {
       state_.failed |= holds(stmt.values[0]);
+    } else if (stmt.kind == Kind::Queue || stmt.kind == Kind::Push || stmt.kind == Kind::Pop ||
+               stmt.kind == Kind::Drain) {
+      const bool pushed = stmt.kind == Kind::Push && push(stmt);
+      tape_.queueEvents.push_back({&stmt, &flow_.schedule().queues[stmt.queue], pushed});
     } else {
       tape_.result = element(stmt.values[0]).node;
     }
@@ -159,6 +163,19 @@ private:
       state_.integers[cell] = std::move(value);
     for (const auto &[cell, value] : elements)
       store(cell, value, stmt);
+  }
+
+  /// Multiplies at once, and with no branch on the tape. See ir::findEarlyUse.
+  bool push(const ir::Stmt &stmt) {
+    const ir::Expr &product = stmt.values[0];
+    const Operand target = element(product.operands[0]);
+    const Operand factor = element(product.operands[1]);
+    if (!holds(stmt.values[1]))
+      return false;
+    store(*target.cell,
+          record({.kind = Node::Kind::Multiply, .left = target, .right = factor, .expr = &product}),
+          stmt);
+    return true;
   }
 
   /// Pairs the products from `first` on with those that earlier lanes have left over.

@@ -83,6 +83,16 @@ struct Tape {
     auto operator<=>(const Branch &) const = default;
   };
 
+  /// A statement of a queue.
+  struct QueueEvent {
+    const ir::Stmt *stmt;
+    const ir::Queue *queue;
+    /// Whether it is a push whose condition holds. Its product is then among the nodes.
+    bool pushed = false;
+
+    bool operator==(const QueueEvent &) const = default;
+  };
+
   /// A row of a matrix, and the expression that chose it.
   struct Row {
     const ir::Expr *index;
@@ -95,6 +105,7 @@ struct Tape {
   std::vector<Write> writes;
   std::vector<Check> checks;
   std::vector<Branch> branches;
+  std::vector<QueueEvent> queueEvents;
   std::optional<NodeId> result;
   /// The first that is read, by which a paper would name the state.
   std::optional<Row> firstRow;

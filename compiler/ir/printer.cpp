@@ -115,13 +115,16 @@ private:
   }
 
   const std::string &declare(VariableId variable) {
-    const std::string &wanted = schedule_.variables[variable].name;
+    return names_[variable] = takeName(schedule_.variables[variable].name);
+  }
+
+  std::string takeName(const std::string &wanted) {
     std::string name = wanted;
     for (unsigned suffix = 2;
          std::ranges::count(reservedWords, name) > 0 || visible_.contains(name); ++suffix)
       name = wanted + '_' + std::to_string(suffix);
     visible_.insert(name);
-    return names_[variable] = name;
+    return name;
   }
 
   void header() {
@@ -133,6 +136,8 @@ private:
       text_ += "\n  requires " + expr(requirement);
     if (schedule_.leaksRounds)
       text_ += "\n  leaks rounds";
+    if (schedule_.leaksDrain)
+      text_ += "\n  leaks drain";
     if (schedule_.mayFail)
       text_ += "\n  may fail";
     const char *separator = "\n  resists ";
@@ -180,6 +185,17 @@ private:
       break;
     case Stmt::Kind::FailIf:
       text_ += "fail if " + expr(stmt.values[0]);
+      break;
+    case Stmt::Kind::Queue:
+      queue(stmt.queue);
+      break;
+    case Stmt::Kind::Push:
+      text_ += "push " + queueNames_[stmt.queue] + ": " + expr(stmt.values[0]) + " if " +
+               expr(stmt.values[1]);
+      break;
+    case Stmt::Kind::Pop:
+    case Stmt::Kind::Drain:
+      text_ += (stmt.kind == Stmt::Kind::Pop ? "pop " : "drain ") + queueNames_[stmt.queue];
       break;
     case Stmt::Kind::Return:
       text_ += "return " + expr(stmt.values[0]);
@@ -242,6 +258,18 @@ private:
       list(stmt.values.size(), [&](std::size_t i) { return expr(stmt.values[i]); });
   }
 
+  void queue(QueueId id) {
+    const Queue &declared = schedule_.queues[id];
+    text_ += "queue " + (queueNames_[id] = takeName(declared.name)) + " for " +
+             nameOf(declared.targets) + " (rate = " + declared.rate.get_str() +
+             ", prefill = " + declared.prefill.get_str();
+    if (declared.size)
+      text_ += ", size = " + std::to_string(*declared.size);
+    if (declared.order != Queue::Order::Oldest)
+      text_ += declared.order == Queue::Order::Shuffled ? ", shuffle = 1" : ", rotate = 1";
+    text_ += declared.padded ? ", padded = 1)" : ")";
+  }
+
   void matrix(const Variable &variable) {
     const std::size_t width = variable.dimensions.back();
     const auto row = [&](std::size_t first) {
@@ -278,6 +306,7 @@ private:
 
   const Schedule &schedule_;
   std::map<VariableId, std::string> names_;
+  std::map<QueueId, std::string> queueNames_;
   std::set<std::string> visible_;
   std::string text_;
   unsigned depth_ = 0;

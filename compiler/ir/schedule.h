@@ -89,6 +89,33 @@ struct Expr {
   SourceRange where;
 };
 
+/// An index into Schedule::queues.
+using QueueId = unsigned;
+
+/// Holds multiplications until a `pop` or a `drain` performs them. See ir/queues.h.
+struct Queue {
+  enum class Order {
+    Oldest,
+    /// Each multiplication takes a random entry.
+    Shuffled,
+    /// A drain starts at a random entry, and goes round.
+    Rotated,
+  };
+
+  std::string name;
+  /// The register, or array of registers, that it multiplies into.
+  VariableId targets = 0;
+  /// Absent if it follows from k.
+  std::optional<unsigned> size;
+  /// The share of pops that multiply. The first `prefill * size` of those are left out.
+  mpq_class rate = 1;
+  mpq_class prefill = 0;
+  Order order = Order::Oldest;
+  /// Whether a drain multiplies once for each slot, however few entries there are.
+  bool padded = false;
+  SourceRange where;
+};
+
 struct Stmt {
   enum class Kind {
     /// Brings `variable` into scope, with one of `values` for each cell. `values` is empty for a
@@ -107,6 +134,14 @@ struct Stmt {
     Check,
     /// Fails if `values[0]` holds.
     FailIf,
+    /// Brings `queue` into scope, empty.
+    Queue,
+    /// If `values[1]` holds, defers the product `values[0]`, whose left operand is also its place.
+    /// All but the product itself is evaluated in any case. The interpreter defers nothing.
+    Push,
+    // These change no value in the interpreter. `values` has the draw for a random order, if any.
+    Pop,
+    Drain,
     /// Gives `values[0]`. It is the last statement of the schedule, and stands nowhere else.
     Return,
   };
@@ -122,6 +157,7 @@ struct Stmt {
   /// What a loop claims at the start of each run of its body. Each is an integer condition, or an
   /// Equal of two elements. They generate no code, and the walks of ir/walk.h pass them by.
   std::vector<Expr> invariants;
+  QueueId queue = 0;
 };
 
 using Block = std::vector<Stmt>;
@@ -158,11 +194,13 @@ struct Schedule {
   /// Conditions on the exponent and its length, which read no variable.
   std::vector<Expr> requirements;
   bool leaksRounds = false;
+  bool leaksDrain = false;
   bool mayFail = false;
   std::vector<Resistance> resists;
 
   /// One for each declaration, so two variables in different blocks may share a name.
   std::vector<Variable> variables;
+  std::vector<Queue> queues;
   Block body;
   /// Set for a schedule that calls others. Its body is then empty.
   std::shared_ptr<const Wrapper> wrapper;

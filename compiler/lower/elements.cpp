@@ -80,7 +80,9 @@ void Elements::copyIf(const Address &to, const Address &from, const Integer &con
 
 void Elements::declare(const ir::Stmt &declaration) {
   const ir::Variable &variable = schedule_.variables[declaration.variable];
-  const ObjectId array = addElements("reg_" + variable.name, variable.size());
+  const bool spare =
+      std::ranges::count(schedule_.queues, declaration.variable, &ir::Queue::targets);
+  const ObjectId array = addElements("reg_" + variable.name, variable.size() + spare);
   registers_[declaration.variable] = array;
   if (readWhileUnset_.contains(declaration.variable))
     return fillUnset(declaration.variable);
@@ -132,6 +134,10 @@ void Elements::write(const Place &place, const Value &value) {
     });
   }
   release(value);
+}
+
+void Elements::multiplyInto(const Place &target, const Place &factor) {
+  write(target, callKernel("mul", {read(target, {}), read(factor, {})}, destinationOf(target)));
 }
 
 bool Elements::mayRead(const ir::Expr &value, const ir::Expr &place) const {

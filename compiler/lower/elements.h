@@ -44,10 +44,20 @@ public:
   /// the point at infinity.
   Integer output(ObjectId bytes, const ir::Expr &value, llvm::function_ref<Integer()> failed);
 
-private:
   using Destination = std::optional<Value>;
 
   ObjectId addElements(const std::string &name, unsigned count = 1);
+  /// The targets of a queue have one cell more than they declare.
+  ObjectId arrayOf(ir::VariableId variable) const { return registers_.at(variable); }
+  Value base() const { return {base_}; }
+  /// The result is at the destination, if one is given and that saves a copy.
+  Value evaluate(const ir::Expr &expr, const Destination &destination = {});
+  Value read(const Place &place, const Destination &destination);
+  void write(const Place &place, const Value &value);
+  void copyIf(const Address &to, const Address &from, const Integer &condition);
+  void multiplyInto(const Place &target, const Place &factor);
+
+private:
   Value acquire();
   void release(const Value &value);
   Value inTemporary(const Value &value);
@@ -58,19 +68,14 @@ private:
   Integer convert(const char *name, std::vector<Argument> arguments, bool otherwise);
   Argument maskArgument(const Integer &condition);
   void copy(const Value &to, const Value &from);
-  void copyIf(const Address &to, const Address &from, const Integer &condition);
 
   void convertLiteral(const Address &to, const mpz_class &literal);
   void makeArbitrary(const Address &to, ir::VariableId variable);
   void fillUnset(ir::VariableId variable);
 
   Destination destinationOf(const Place &place);
-  Value read(const Place &place, const Destination &destination);
-  void write(const Place &place, const Value &value);
   bool mayRead(const ir::Expr &value, const ir::Expr &place) const;
 
-  /// The result is at the destination, if one is given and that saves a copy.
-  Value evaluate(const ir::Expr &expr, const Destination &destination = {});
   Value callKernel(const char *name, const std::vector<Value> &operands,
                    const Destination &destination);
   Value callUnary(const char *name, const ir::Expr &expr, const Destination &destination);

@@ -5,6 +5,7 @@
 
 #include <gmpxx.h>
 
+#include <functional>
 #include <string>
 
 namespace atomc::lower {
@@ -53,6 +54,8 @@ struct Options {
   /// For traces: a loop whose body starts and ends with a call of `declassify` that marks the
   /// place.
   const ir::Stmt *markedLoop = nullptr;
+  /// The number of slots of a queue, in code for this k.
+  std::function<unsigned(const ir::Schedule &, ir::QueueId, unsigned k)> queueSize;
 
   unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
   unsigned exponentBytes() const { return (exponentBits + 7) / 8; }

@@ -12,7 +12,7 @@ enum class Status {
   /// The schedule uses `inv`, and the base is no unit; or the base is not on the curve.
   BadBase = -3,
   CheckFailed = -4,
-  /// A `fail if` fired.
+  /// A `fail if` fired, or a queue overflowed.
   GaveUp = -5,
   /// The result is a curve's point at infinity, and nothing else went wrong.
   Infinity = -6,

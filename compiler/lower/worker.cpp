@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "lower/elements.h"
+#include "lower/queue.h"
 
 #include <llvm/ADT/StringRef.h>
 
@@ -44,6 +45,7 @@ private:
   void lowerFor(const ir::Stmt &stmt);
   void lowerAtomicWhile(const ir::Stmt &stmt);
   void lowerIf(const ir::Stmt &stmt);
+  void declareQueue(ir::QueueId id);
 
   Integers &integers_;
   Builder &builder_;
@@ -55,6 +57,7 @@ private:
   Elements elements_;
   Integer status_;
   std::map<ir::Stmt::Kind, Failure> failures_;
+  std::map<ir::QueueId, Queue> queues_;
   unsigned quotedLine_ = 0;
 };
 
@@ -99,8 +102,11 @@ void Worker::raise(ir::Stmt::Kind kind, const Integer &condition) {
 
 /// Gives the condition that the call failed.
 Integer Worker::settleStatus() {
-  for (const auto &[kind, failure] : failures_)
-    addFailure(failure.status, integers_.fromWord(builder_.load(failure.flag), {0, 1}, true));
+  // A queue that drops an entry makes checks fail with no fault.
+  for (const auto kind : {ir::Stmt::Kind::Push, ir::Stmt::Kind::Check, ir::Stmt::Kind::FailIf})
+    if (const auto found = failures_.find(kind); found != failures_.end())
+      addFailure(found->second.status,
+                 integers_.fromWord(builder_.load(found->second.flag), {0, 1}, true));
   status_ = checkContext(integers_, parameters_.context, status_);
   return integers_.less(status_, integers_.constant(0));
 }
@@ -115,6 +121,7 @@ Integer Worker::run() {
     addFailure(Status::BadBase, elements_.requireUnitBase());
   declareFailure(ir::Stmt::Kind::Check, Status::CheckFailed);
   declareFailure(ir::Stmt::Kind::FailIf, Status::GaveUp);
+  declareFailure(ir::Stmt::Kind::Push, Status::GaveUp);
   lowerBlock(schedule_.body);
   return status_;
 }
@@ -236,6 +243,15 @@ void Worker::lowerIf(const ir::Stmt &stmt) {
       reveal(condition), [&] { lowerSide(stmt.body); }, [&] { lowerSide(stmt.otherwise); });
 }
 
+void Worker::declareQueue(ir::QueueId id) {
+  const auto ofDrain = [this](const Integer &more) {
+    const bool justified = schedule_.leaksDrain || options_.declassify == Declassify::Everything;
+    return justified ? declassify(more, Test::Round) : more.word;
+  };
+  queues_.try_emplace(id, integers_, cells_, expressions_, elements_, schedule_, options_, id,
+                      Queue::Tests{[this](const Integer &test) { return reveal(test); }, ofDrain});
+}
+
 void Worker::lowerStatement(const ir::Stmt &stmt) {
   using Kind = ir::Stmt::Kind;
   if (stmt.kind != Kind::Declare ||
@@ -258,6 +274,14 @@ void Worker::lowerStatement(const ir::Stmt &stmt) {
     return raise(stmt.kind, integers_.invert(elements_.equal(stmt.values[0], stmt.values[1])));
   case Kind::FailIf:
     return raise(stmt.kind, expressions_.condition(stmt.values[0]));
+  case Kind::Queue:
+    return declareQueue(stmt.queue);
+  case Kind::Push:
+    return raise(stmt.kind, queues_.at(stmt.queue).push(stmt));
+  case Kind::Pop:
+    return queues_.at(stmt.queue).pop(stmt);
+  case Kind::Drain:
+    return queues_.at(stmt.queue).drain(stmt);
   case Kind::Return:
     return addFailure(Status::Infinity, elements_.output(parameters_.result, stmt.values[0],
                                                          [&] { return settleStatus(); }));

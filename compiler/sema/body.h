@@ -49,6 +49,13 @@ private:
   void declareSlice(const syntax::Stmt &stmt, ir::Block &out);
   std::vector<ir::Expr> arrayValues(const ir::Variable &variable, const syntax::Expr &value);
 
+  // queues.cpp
+  ir::Stmt declareQueue(const syntax::Stmt &stmt);
+  ir::QueueId findQueue(SourceRange name) const;
+  ir::Stmt push(const syntax::Stmt &stmt);
+  /// A Pop or a Drain.
+  ir::Stmt takeFromQueue(ir::Stmt::Kind kind, const syntax::Stmt &stmt);
+
   // inlining.cpp
   std::vector<ir::Expr> inlineCall(const Procedure &procedure, const syntax::Expr &call,
                                    ir::Block &out);
@@ -59,5 +66,8 @@ private:
   const Definitions &definitions_;
   std::set<std::string> &constants_;
 };
+
+/// Throws Error if a register is used while a queue may owe it a multiplication.
+void checkQueues(const ir::Schedule &schedule);
 
 } // namespace atomc::sema

@@ -109,6 +109,7 @@ void checkHeader(const syntax::Schedule &ast, ExpressionChecker &expressions) {
   for (const syntax::Expr &requirement : ast.requirements)
     addRequirement(expressions.integer(requirement), schedule);
   schedule.leaksRounds = ast.leaksRounds;
+  schedule.leaksDrain = ast.leaksDrain;
   schedule.mayFail = ast.mayFail;
   for (const SourceRange name : ast.resists)
     addResistance(name, schedule);

@@ -64,8 +64,12 @@ const Symbol *Scope::lookUp(std::string_view name) const {
 }
 
 const Symbol &Scope::find(SourceRange name) const {
-  if (const Symbol *symbol = lookUp(name.text()))
+  if (const Symbol *symbol = lookUp(name.text())) {
+    if (symbol->kind == Symbol::Kind::Queue)
+      throw Error(name, quote(name.text()) + " is a queue, not a value",
+                  "only 'push', 'pop' and 'drain' take it");
     return *symbol;
+  }
   const Names &names = frames_.back();
   if (const auto entry = names.ended.find(name.text()); entry != names.ended.end())
     throw Error(name, quote(name.text()) + " is not visible here",

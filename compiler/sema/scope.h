@@ -23,6 +23,7 @@ struct Symbol {
     Length,
     Const,    ///< `value`
     Variable, ///< `variable`
+    Queue,    ///< `variable` is its ir::QueueId. Only lookUp finds it
     Table,    ///< `table`, a matrix at the top of a file
     Argument, ///< `argument`, which stands wherever a procedure names the parameter
   };

@@ -26,6 +26,7 @@ ir::Schedule readSchedule(std::shared_ptr<const SourceFile> source, const Defini
   const Scope::Frame frame = scope.enter(file);
   checkHeader(ast, expressions);
   schedule.body = checker.body(ast);
+  checkQueues(schedule);
   return schedule;
 }
 

@@ -80,6 +80,14 @@ std::optional<ir::Stmt> BodyChecker::statement(const syntax::Stmt &stmt, ir::Blo
     return check(stmt.values[0]);
   case StmtKind::FailIf:
     return failIf(stmt, out);
+  case StmtKind::Queue:
+    return declareQueue(stmt);
+  case StmtKind::Push:
+    return push(stmt);
+  case StmtKind::Pop:
+    return takeFromQueue(ir::Stmt::Kind::Pop, stmt);
+  case StmtKind::Drain:
+    return takeFromQueue(ir::Stmt::Kind::Drain, stmt);
   case StmtKind::Return:
     throw Error(stmt.where,
                 std::string("'return' must be the last statement of the ") +
@@ -150,7 +158,9 @@ std::optional<ir::Stmt> BodyChecker::branch(const syntax::Stmt &stmt, ir::Block 
     } else if (!scope_.procedure()) {
       // Only in a procedure may the other side make no sense: for an array of this size, say.
       const ir::VariableId first = schedule_.variables.size();
+      const ir::QueueId firstQueue = schedule_.queues.size();
       block(*side);
+      schedule_.queues.resize(firstQueue);
       expressions_.forgetVariablesFrom(first);
     }
   }

@@ -41,6 +41,13 @@ struct Stmt {
     Let,
     /// `values[0]` is a call of a procedure.
     Call,
+    /// `queue name for places[0] (names... = values...)`.
+    Queue,
+    /// `push name: values[0] if values[1]`. The condition may be absent.
+    Push,
+    // These have only the `name` of their queue.
+    Pop,
+    Drain,
     // These have the fields of an ir::Stmt, but a check's one value is its whole comparison, and
     // the one place of an assignment may be a tuple.
     Assign,
@@ -83,6 +90,7 @@ struct Schedule {
   std::vector<Expr> computes;
   std::vector<Expr> requirements;
   bool leaksRounds = false;
+  bool leaksDrain = false;
   bool mayFail = false;
   std::vector<SourceRange> resists;
 

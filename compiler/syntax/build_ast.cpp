@@ -132,7 +132,8 @@ private:
       schedule.computes.push_back(expression(context.expression()));
     if (keyword == "requires")
       schedule.requirements.push_back(expression(context.expression()));
-    schedule.leaksRounds |= keyword == "leaks";
+    schedule.leaksRounds |= keyword == "leaks" && !context.drain;
+    schedule.leaksDrain |= context.drain != nullptr;
     schedule.mayFail |= keyword == "may";
     for (const antlr4::Token *property : context.properties)
       schedule.resists.push_back(range(property));
@@ -164,6 +165,10 @@ private:
       return atomicLoop(*child, depth);
     if (auto *child = context.branch())
       return branch(*child, depth);
+    if (auto *child = context.queueDeclaration())
+      return queueDeclaration(*child);
+    if (auto *child = context.queueAction())
+      return queueAction(*child);
     return action(*context.action());
   }
 
@@ -261,6 +266,27 @@ private:
       result.otherwise = block(*context.otherwise, depth + 1);
     else if (auto *next = context.branch())
       result.otherwise.push_back(branch(*next, depth + 1));
+    return result;
+  }
+
+  Stmt queueDeclaration(Parser::QueueDeclarationContext &context) {
+    Stmt result{Stmt::Kind::Queue, range(context.title)};
+    const SourceRange targets = range(context.targets);
+    result.places.push_back({.kind = Expr::Kind::Reference, .head = targets, .where = targets});
+    for (Parser::QueueOptionContext *option : context.queueOption()) {
+      result.names.push_back(range(option->name()));
+      result.values.push_back(expression(option->expression()));
+    }
+    return result;
+  }
+
+  Stmt queueAction(Parser::QueueActionContext &context) {
+    const std::string_view keyword = range(context.keyword).text();
+    Stmt result{keyword == "push"  ? Stmt::Kind::Push
+                : keyword == "pop" ? Stmt::Kind::Pop
+                                   : Stmt::Kind::Drain,
+                range(context.name())};
+    result.values = operands(context.expression(), {});
     return result;
   }
 

@@ -78,7 +78,7 @@ CodeOptions::CodeOptions(cl::SubCommand &subcommand)
              cl::value_desc("1|2"), cl::sub(subcommand)),
       arithmetic_("arith", cl::desc("The modular arithmetic"), cl::value_desc("montgomery"),
                   cl::init("montgomery"), cl::sub(subcommand)),
-      curve_(subcommand), timeout_(subcommand), pad_(subcommand),
+      curve_(subcommand), timeout_(subcommand), pad_(subcommand), queues_(subcommand),
       allowUnproved_("allow-unproved", cl::desc("Go on, with a warning, if a claim is not proved"),
                      cl::sub(subcommand)) {}
 
@@ -102,6 +102,7 @@ Job CodeOptions::read() const {
       .allowUnproved = allowUnproved_,
       .padded = pad_.given(),
       .definitions = input_.definitions()};
+  settings.queueSizer = std::make_shared<analysis::QueueSizer>(queues_.read(timeout_.seconds()));
   if (const std::uint64_t bytes = readCount(maxStack_, 1 << 30))
     settings.maxStackBytes = bytes;
   if (target.portable && settings.form != Form::C)

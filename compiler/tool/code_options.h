@@ -3,6 +3,7 @@
 #include "emit/package.h"
 #include "tool/curve_option.h"
 #include "tool/pad_option.h"
+#include "tool/queue_options.h"
 #include "tool/schedule_input.h"
 #include "tool/timeout_option.h"
 
@@ -48,6 +49,7 @@ private:
   CurveOption curve_;
   TimeoutOption timeout_;
   PadOption pad_;
+  QueueOptions queues_;
   llvm::cl::opt<bool> allowUnproved_;
 };
 

@@ -5,6 +5,7 @@
 #include "support/limits.h"
 
 #include "tool/pad_option.h"
+#include "tool/queue_options.h"
 #include "tool/schedule_input.h"
 #include "tool/timeout_option.h"
 
@@ -21,7 +22,8 @@ public:
     if (files_.empty())
       throw Error("no schedule given", "name a file or a library schedule: atomc explain FILE");
     analysis::ReportOptions options{.weights = analysis::Weights::parse(cost_),
-                                    .timeoutSeconds = timeout_.seconds()};
+                                    .timeoutSeconds = timeout_.seconds(),
+                                    .queues = queues_.read(timeout_.seconds())};
     if (exponentBits_.getNumOccurrences() > 0)
       options.k = readCountArgument(exponentBits_, "--exponent-bits", limits::exponentBits);
 
@@ -48,6 +50,7 @@ private:
   ScheduleInput input_{subcommand};
   TimeoutOption timeout_{subcommand};
   PadOption pad_{subcommand};
+  QueueOptions queues_{subcommand};
   cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
                       cl::sub(subcommand)};
   cl::opt<std::string> html_{"html", cl::desc("Write one self-contained page"),
@@ -55,7 +58,7 @@ private:
   cl::opt<std::string> cost_{"cost", cl::desc("The weights of the operations"),
                              cl::value_desc("M=1,S=0.8,A=0.05"), cl::sub(subcommand)};
   cl::opt<std::string> exponentBits_{"exponent-bits",
-                                     cl::desc("The k at which a leak is sized (default 2048)"),
+                                     cl::desc("The k for leaks and queues (default 2048)"),
                                      cl::value_desc("K"), cl::sub(subcommand)};
 };
 

@@ -78,7 +78,9 @@ std::string explainStatus(int status, const run::Operands &operands,
   case lower::Status::CheckFailed:
     return "a 'check' failed";
   case lower::Status::GaveUp:
-    return "a 'fail if' fired";
+    return settings.queueSizer->hasMetAQueue()
+               ? "a queue overflowed, or a 'fail if' fired; --queue-size gives it more slots"
+               : "a 'fail if' fired";
   default:
     return "the generated function returned " + std::to_string(status);
   }

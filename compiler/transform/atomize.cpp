@@ -445,6 +445,9 @@ private:
 } // namespace
 
 Atomized atomize(const ir::Schedule &source, const AtomizeOptions &options) {
+  if (!source.queues.empty())
+    throw Error(source.queues.front().where, "atomize cannot rewrite a schedule that has a queue",
+                "a push hides its condition already; give atomize the form with 'if'");
   return Search(source, options).run();
 }
 

@@ -152,6 +152,8 @@ private:
 
   void mask(ir::Block &block) {
     for (Stmt &stmt : block) {
+      if (stmt.kind == Stmt::Kind::Push)
+        onlyIfLive(stmt.values[1], constant(0, ir::Type::Integer));
       if (guardsOperands_) {
         for (unsigned lane = 0; lane < stmt.places.size(); ++lane)
           guardOperands(stmt.places[lane],
@@ -224,6 +226,9 @@ void dropInvariants(ir::Block &block) {
 ir::Schedule padWith(const ir::Schedule &schedule, const Bounds &bounds, bool guardsOperands) {
   ir::Schedule padded = schedule;
   padded.leaksRounds = false;
+  padded.leaksDrain = false;
+  for (ir::Queue &queue : padded.queues)
+    queue.padded = true;
   padded.body = padBlock(padded, schedule.body, bounds, guardsOperands);
   return padded;
 }

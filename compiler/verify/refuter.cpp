@@ -37,7 +37,7 @@ std::optional<Refuter::Inputs> Refuter::suspects(Property property, const Trial 
     const auto refute = property == Property::Safe ? refuteSafe : refuteCorrect;
     return refute(flow_.schedule(), latest) ? std::optional(Inputs{latest.input}) : std::nullopt;
   }
-  const std::optional<View> view = viewOf(property, latest, deadline);
+  const std::optional<View> view = viewOf(property, flow_.schedule(), latest, deadline);
   if (!view)
     return std::nullopt;
   if (property == Property::SafeErrors)

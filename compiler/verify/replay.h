@@ -27,7 +27,8 @@ std::optional<Refutation> refuteCorrect(const ir::Schedule &schedule, const Tria
 using View = std::vector<bool>;
 
 /// Nothing if the property says nothing of this run, or the run is too long to examine.
-std::optional<View> viewOf(ir::Property property, const Trial &trial, const Deadline &deadline);
+std::optional<View> viewOf(ir::Property property, const ir::Schedule &schedule, const Trial &trial,
+                           const Deadline &deadline);
 
 /// Whether two views of runs that the property compares tell them apart.
 bool tellApart(const View &first, const View &second);

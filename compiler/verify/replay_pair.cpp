@@ -1,5 +1,6 @@
 #include "eval/residues.h"
 #include "support/number.h"
+#include "verify/drain.h"
 #include "verify/replay.h"
 
 namespace atomc::verify {
@@ -123,7 +124,8 @@ std::string stateBefore(const eval::Flow &flow, const eval::Input &input, eval::
 
 } // namespace
 
-std::optional<View> viewOf(ir::Property property, const Trial &trial, const Deadline &deadline) {
+std::optional<View> viewOf(ir::Property property, const ir::Schedule &schedule, const Trial &trial,
+                           const Deadline &deadline) {
   const eval::Tape &tape = trial.run.tape;
   if (trial.run.end != eval::Run::End::Returned)
     return std::nullopt;
@@ -131,6 +133,10 @@ std::optional<View> viewOf(ir::Property property, const Trial &trial, const Dead
   if (property == ir::Property::Uniform) {
     for (const eval::Tape::Branch &branch : tape.branches)
       view.push_back(branch.taken);
+    viewDrains(schedule, tape, view);
+  } else if (!schedule.queues.empty()) {
+    // The tape does not have the products in the order that the code performs them.
+    return std::nullopt;
   } else if (property == ir::Property::SquareDistinguisher) {
     const std::vector<mpz_class> values = eval::evaluate(tape, eval::Residues::generic());
     for (const eval::NodeId id : watchedNodes(property, tape))
@@ -157,14 +163,16 @@ std::optional<Refutation> refuteWithPair(ir::Property property, const eval::Flow
   const ir::Schedule &schedule = flow.schedule();
   if (schedule.leaksRounds && first.run.tape.rounds() != second.run.tape.rounds())
     return std::nullopt;
-  const std::optional<View> a = viewOf(property, first, deadline);
-  const std::optional<View> b = viewOf(property, second, deadline);
+  const std::optional<View> a = viewOf(property, schedule, first, deadline);
+  const std::optional<View> b = viewOf(property, schedule, second, deadline);
   if (!a || !b || !tellApart(*a, *b))
     return std::nullopt;
   const std::size_t at = std::ranges::mismatch(*a, *b).in1 - a->begin();
   const Witness witness{first.input.k, {first.input.exponent, second.input.exponent}};
   if (property == ir::Property::Uniform)
-    return Refutation{witness, explainBranch(schedule, first, second, at)};
+    return Refutation{witness, at < first.run.tape.branches.size()
+                                   ? explainBranch(schedule, first, second, at)
+                                   : explainDrain(schedule, first, second)};
 
   const Trial &yes = (*a)[at] ? first : second;
   const Trial &no = (*a)[at] ? second : first;

@@ -1,5 +1,6 @@
 #include "ir/secrecy.h"
 #include "ir/walk.h"
+#include "verify/drain.h"
 #include "verify/lockstep.h"
 #include "verify/properties.h"
 
@@ -28,6 +29,8 @@ bool onlyRoundsAreSecret(const ir::Schedule &schedule) {
 
 Attempt proveUniform(Model &model) {
   const ir::Schedule &schedule = model.schedule();
+  if (Attempt stuck = proveDrainsAlike(schedule))
+    return stuck;
   if (secretTests(schedule, ir::Secrecy::Flow::Data).empty() ||
       (schedule.leaksRounds && onlyRoundsAreSecret(schedule)))
     return std::nullopt;

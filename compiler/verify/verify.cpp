@@ -68,6 +68,9 @@ private:
   }
 
   Attempt prove(Property property, Model &model) const {
+    if (property > Property::Uniform && !schedule_.queues.empty())
+      return Stuck{schedule_.queues.front().where,
+                   "it depends on which entry each pop takes, and proofs do not follow a queue"};
     Attempt missing;
     switch (property) {
     case Property::Safe:

@@ -121,13 +121,13 @@ std::vector<Build> take(const std::vector<Build> &builds, unsigned count, unsign
   return taken;
 }
 
-/// The library and the proved cases, each name once.
+/// The library and the proved cases, each name once. Queues have their own test.
 std::vector<ir::Schedule> correctSchedules() {
   std::vector<ir::Schedule> schedules = storedSchedules();
   std::set<std::string> names;
   std::erase_if(schedules, [&](const ir::Schedule &schedule) {
     return schedule.source->path().find("/cases/false/") != std::string::npos ||
-           !names.insert(schedule.name).second;
+           !schedule.queues.empty() || !names.insert(schedule.name).second;
   });
   return schedules;
 }

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "analysis/traffic.h"
+
+namespace atomc::analysis {
+
+/// What a queue of one size goes through, for a uniformly random exponent of one length.
+struct Occupancy {
+  /// Whether any exponent at all overflows it.
+  bool canOverflow = false;
+  /// Exact but for rounding, down to 1e-50. A smaller one that is not 0 is given as that.
+  double overflowProbability = 0;
+
+  // Averages. A run adds nothing after it has overflowed.
+  double pushes = 0;
+  /// The multiplications of pops and drains.
+  double multiplications = 0;
+  /// Those of them that find the queue empty.
+  double dummies = 0;
+
+  /// How many entries a drain finds: on average, at most, and Shannon's entropy in bits.
+  double meanAtDrain = 0;
+  unsigned mostAtDrain = 0;
+  double entropyAtDrain = 0;
+};
+
+Occupancy followOccupancy(const Traffic &traffic, const ir::Queue &queue, unsigned size,
+                          const Deadline &deadline);
+
+/// A size that overflows less often than `probability`, or never if that is 0, where one slot fewer
+/// would not do.
+unsigned sizeNeeded(const Traffic &traffic, const ir::Queue &queue, double probability,
+                    const Deadline &deadline);
+
+} // namespace atomc::analysis
