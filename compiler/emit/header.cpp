@@ -197,7 +197,9 @@ std::vector<std::string> assumptions(const Settings &settings) {
       "The status is public.",
       "The code generator and the multi-word arithmetic are right: they are tested, not proved.",
       "Multiply instructions take a time that does not depend on their operands."};
-  const bool audited = settings.target->microcontroller &&
+  if (!settings.arithmetic.assumption.empty())
+    assumed.push_back(settings.arithmetic.assumption);
+  const bool audited = settings.arithmetic.isComplete && settings.target->microcontroller &&
                        (settings.form == Form::Assembly || settings.form == Form::Object);
   assumed.emplace_back(audited ? "Your compiler treats the C files as the audit's did. 'atomc "
                                  "audit' can check the linked image."

@@ -40,6 +40,9 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .memory = settings.memory,
           .optimize = settings.optimize,
           .twoLanes = settings.lanes == 2,
+          .pairsProducts =
+              settings.arithmetic.pairsProducts && !(settings.curve && settings.curve->group),
+          .headroom = settings.arithmetic.headroom,
           .machine = lower::machineOf(*settings.target),
           .locateStores = settings.target->microcontroller.has_value(),
           .indicesInRange = settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
@@ -125,6 +128,8 @@ void addRuntime(Package &package, const target::Runtime &runtime, const std::str
   add(header, runtime.header);
   add(name + "_rt.c", target::runtimeSource(runtime, header, wipeBytes));
   add(name + "_kernels.S", target::runtimeAssembly(runtime, wipeBytes));
+  for (const auto &[file, text] : package.settings.arithmetic.files)
+    package.files.push_back({file, text, File::Role::Runtime});
   package.runtimeHash =
       std::hash<std::string>()(runtime.header + runtime.definitions + runtime.kernels);
 }

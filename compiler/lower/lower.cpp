@@ -1,5 +1,6 @@
 #include "lower/lower.h"
 
+#include "lower/lazy_sums.h"
 #include "lower/prune.h"
 #include "lower/worker.h"
 
@@ -72,6 +73,7 @@ public:
 
   void finish() {
     prune(function_);
+    makeSumsLazy(function_, options_.headroom);
     program_.functions.push_back(std::move(function_));
   }
 

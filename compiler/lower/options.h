@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ir/schedule.h"
-#include "target/target.h"
+#include "target/arithmetic.h"
 
 #include <gmpxx.h>
 
@@ -42,6 +42,9 @@ struct Options {
   target::Optimize optimize = target::Optimize::Speed;
   /// Whether the caller may lend a thread, for one of the two products of a `||`.
   bool twoLanes = false;
+  /// As in target::Arithmetic.
+  bool pairsProducts = false;
+  target::Headroom headroom;
   Machine machine;
   /// Whether a store at a secret address takes its pointer from `locate`.
   bool locateStores = false;

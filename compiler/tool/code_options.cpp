@@ -76,9 +76,8 @@ CodeOptions::CodeOptions(cl::SubCommand &subcommand)
                 cl::value_desc("speed|size"), cl::sub(subcommand)),
       lanes_("lanes", cl::desc("2 runs the two products of a || on two threads"),
              cl::value_desc("1|2"), cl::sub(subcommand)),
-      arithmetic_("arith", cl::desc("The modular arithmetic"), cl::value_desc("montgomery"),
-                  cl::init("montgomery"), cl::sub(subcommand)),
-      curve_(subcommand), timeout_(subcommand), pad_(subcommand), queues_(subcommand),
+      arithmetic_(subcommand), curve_(subcommand), timeout_(subcommand), pad_(subcommand),
+      queues_(subcommand),
       allowUnproved_("allow-unproved", cl::desc("Go on, with a warning, if a claim is not proved"),
                      cl::sub(subcommand)) {}
 
@@ -86,8 +85,7 @@ Job CodeOptions::read() const {
   using emit::Form;
   if (file_.getNumOccurrences() == 0)
     throw Error("no schedule given", "name a file, or a schedule of the library");
-  if (arithmetic_ != "montgomery")
-    throw Error("there is no arithmetic " + quote(arithmetic_), "the only one is 'montgomery'");
+  arithmetic_.check();
 
   const target::Target &target = target::findTarget(target_);
   emit::Settings settings{

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/package.h"
+#include "tool/arithmetic_option.h"
 #include "tool/curve_option.h"
 #include "tool/pad_option.h"
 #include "tool/queue_options.h"
@@ -25,6 +26,9 @@ public:
   Job read() const;
   bool choseForm() const { return form_.getNumOccurrences() > 0; }
 
+  /// Settles the arithmetic, once the settings have their sizes.
+  const ArithmeticOption &arithmetic() const { return arithmetic_; }
+
   /// Verifies the schedule and records the verdicts. Unless every claim is proved it explains why,
   /// and throws Error or, with --allow-unproved, warns. If the settings have their sizes, a limit
   /// that the code exceeds is reported without waiting for a long proof.
@@ -45,7 +49,7 @@ private:
   Text memory_;
   Text optimize_;
   Text lanes_;
-  Text arithmetic_;
+  ArithmeticOption arithmetic_;
   CurveOption curve_;
   TimeoutOption timeout_;
   PadOption pad_;

@@ -24,6 +24,7 @@ public:
     job.settings.name = name_.getNumOccurrences() > 0 ? name_ : job.schedule.name;
     emit::checkFunctionName(job.settings.name);
     chooseSizes(job.settings);
+    options_.arithmetic().apply(job.schedule, job.settings);
     options_.admit(job);
 
     emit::Package package = emit::makePackage(job.schedule, job.settings);
@@ -40,17 +41,20 @@ private:
         settings.exponentBits = bitLength(settings.curve->curve.order);
       return;
     }
-    const bool fixed = modulus_.getNumOccurrences() > 0;
+    if (modulus_.getNumOccurrences() > 0)
+      settings.modulus = readNaturalArgument(modulus_, "--modulus");
+    else if (settings.modulusBits == 0)
+      settings.modulus = options_.arithmetic().primeOfFile();
+    const bool fixed = settings.modulus.has_value();
     if (fixed == (settings.modulusBits != 0))
       throw Error(fixed ? "--bits and --modulus exclude each other" : "the size is not given",
                   "give --bits N for any modulus of that size, --modulus N to build one in, or "
                   "--curve NAME");
     if (fixed) {
-      settings.modulus = readNaturalArgument(modulus_, "--modulus");
       settings.modulusBits = bitLength(*settings.modulus);
       checkModulusBits(settings.modulusBits, "the modulus");
       if (*settings.modulus % 2 == 0)
-        throw Error("the modulus is even", "Montgomery arithmetic needs an odd modulus");
+        throw Error("the modulus is even", "the arithmetic needs an odd modulus");
     }
     if (settings.exponentBits == 0)
       settings.exponentBits = settings.modulusBits;

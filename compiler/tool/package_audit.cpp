@@ -39,6 +39,8 @@ llvm::json::Object auditPackage(const emit::Package &package) {
     return {};
   const audit::Request request = requestFor(package);
   llvm::json::Object members{{"audit", audit::toJson(request)}, {"audit_verdict", nullptr}};
+  if (!settings.arithmetic.isComplete)
+    return members;
   // C may be meant for another compiler than ours.
   if (settings.form == emit::Form::C && !run::Compiler::isInstalledFor(*settings.target))
     return members;

@@ -211,6 +211,7 @@ private:
     const run::Operands operands = readOperands(job.settings.curve.get());
     emit::Settings &settings = job.settings;
     std::tie(settings.modulusBits, settings.exponentBits) = sizesFor(operands, job);
+    options_.arithmetic().applyToRun(job.schedule, settings, operands.modulus);
     options_.admit(job);
     const auto code = loader.load(emit::makePackage(job.schedule, settings));
     llvm::outs() << execute(*code, operands, settings) << '\n';
@@ -236,18 +237,25 @@ private:
           output.fail(line, headlineOf(error), error.status());
       }
     };
-    std::map<Sizes, std::vector<std::size_t>> linesBySizes;
+    // Lines share their code if they have the same sizes, and the same modulus if it is built in.
+    std::map<std::pair<Sizes, mpz_class>, std::vector<std::size_t>> linesByCode;
     for (std::size_t line = 0; line < vectors.size(); ++line) {
       if (vectors[line].problem)
         output.fail(line, *vectors[line].problem, vectors[line].status);
       else
-        attempt(line, [&] { linesBySizes[sizesFor(vectors[line].operands, job)].push_back(line); });
+        attempt(line, [&] {
+          const run::Operands &operands = vectors[line].operands;
+          const Sizes sizes = sizesFor(operands, job);
+          const bool fixed = options_.arithmetic().fixes(job.schedule, operands.modulus);
+          linesByCode[{sizes, fixed ? operands.modulus : 0}].push_back(line);
+        });
     }
 
-    emit::Settings settings = job.settings;
-    for (const auto &group : linesBySizes) {
-      std::tie(settings.modulusBits, settings.exponentBits) = group.first;
+    for (const auto &group : linesByCode) {
+      emit::Settings settings = job.settings;
+      std::tie(settings.modulusBits, settings.exponentBits) = group.first.first;
       attempt(group.second, [&] {
+        options_.arithmetic().applyToRun(job.schedule, settings, group.first.second);
         const auto code = loader.load(emit::makePackage(job.schedule, settings));
         for (const std::size_t line : group.second)
           attempt(line,

@@ -71,6 +71,7 @@ public:
     if (settings.form == emit::Form::Llvm)
       settings.form = emit::Form::Object;
     settleSizes(settings, experiment);
+    options_.arithmetic().applyToRun(job.schedule, settings, experiment.modulus);
     options_.admit(job);
 
     const trace::Recording recording = trace::record(job.schedule, settings, experiment);
