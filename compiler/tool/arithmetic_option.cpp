@@ -2,11 +2,13 @@
 
 #include "amns/layer.h"
 #include "amns/parameter_file.h"
+#include "curves/pairing.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/number.h"
 #include "support/wording.h"
 #include "target/barrett.h"
+#include "target/binary_field.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -160,6 +162,10 @@ void ArithmeticOption::apply(const ir::Schedule &schedule, emit::Settings &setti
         throw Error("--" + option->ArgStr.str() + " is for a prime field, and the curve " +
                         quote(settings.curve->curve.name) + " has a binary one",
                     "leave it out");
+    const auto layer = [curve = settings.curve](const target::LayerRequest &request) {
+      return target::binaryFieldLayer(curve->curve.field.modulus(), request);
+    };
+    settings.arithmetic = {.name = "binary", .layers = {layer}};
   } else if (fixes(schedule, settings.modulus)) {
     settings.arithmetic = chooseAmns(schedule, settings);
   } else if (name_ == "barrett") {

@@ -4,11 +4,33 @@
 #include "support/files.h"
 #include "support/number.h"
 #include "support/wording.h"
+#include "tool/formula_input.h"
 
 namespace atomc::tool {
 namespace {
 
 namespace cl = llvm::cl;
+
+void admitFormulas(const curves::ProvedFormulas &proved, bool allowUnproved) {
+  if (proved.allProved())
+    return;
+  bool refuted = false;
+  for (const auto &[role, proof] : proved.proofs) {
+    if (proof.verdict == formulas::Verdict::Proved)
+      continue;
+    refuted |= proof.verdict == formulas::Verdict::Refuted;
+    Diagnostic explanation = proof.explanation;
+    explanation.severity = allowUnproved ? Severity::Warning : Severity::Error;
+    report(explanation);
+  }
+  const std::string name = "the formulas " + quote(proved.set.name);
+  const std::string verdict = refuted ? "one is refuted" : "one is not proved";
+  if (!allowUnproved)
+    throw Error(Diagnostic{.message = "refusing to use " + name + ": " + verdict,
+                           .hint = "with --allow-unproved, 'run' and 'compile' use them anyway"},
+                refuted ? ExitStatus::Failed : ExitStatus::Unknown);
+  report({.message = "using " + name + " although " + verdict, .severity = Severity::Warning});
+}
 
 } // namespace
 
@@ -18,8 +40,8 @@ CurveOption::CurveOption(cl::SubCommand &subcommand)
       formulas_("formulas", cl::desc("The curve's formulas; by default the fastest"),
                 cl::value_desc("NAME|FILE"), cl::sub(subcommand)) {}
 
-std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &schedule, double,
-                                                         bool) const {
+std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &schedule,
+                                                         double seconds, bool allowUnproved) const {
   const bool choseFormulas = formulas_.getNumOccurrences() > 0;
   if (curve_.getNumOccurrences() == 0) {
     if (choseFormulas)
@@ -32,7 +54,10 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
                 quote(schedule.name) + " is a 'ring' schedule, and a curve's points form only a "
                                        "group",
                 "use a 'group' schedule, such as montgomery_ladder or fixed_window");
-  throw Error("the library has no formulas for the curve " + quote(curve.name), "");
+  curves::ProvedFormulas proved = curves::ProvedFormulas::prove(
+      choseFormulas ? loadFormulas(formulas_) : defaultFormulas(curve), Deadline(seconds));
+  admitFormulas(proved, allowUnproved);
+  return std::make_shared<curves::Pairing>(std::move(curve), std::move(proved));
 }
 
 void refuseOnCurve(const cl::Option &option, const std::string &hint) {
