@@ -22,6 +22,16 @@ bool isProduct(const ir::Expr *expr) {
   return expr->op == ir::Op::Multiply || expr->op == ir::Op::Square;
 }
 
+/// Whether the values are one literal or register, so many times that a loop is shorter.
+bool isFill(const std::vector<ir::Expr> &values) {
+  return values.size() > 3 && std::ranges::all_of(values, [&](const ir::Expr &value) {
+           const bool plain =
+               value.op == ir::Op::Constant || value.op == ir::Op::Base || value.op == ir::Op::Load;
+           return plain && value.operands.empty() && value.op == values[0].op &&
+                  value.value == values[0].value && value.variable == values[0].variable;
+         });
+}
+
 } // namespace
 
 Elements::Elements(Integers &integers, Cells &cells, IntegerExpressions &expressions,
@@ -36,9 +46,24 @@ ObjectId Elements::addElements(const std::string &name, unsigned count) {
   return builder_.add({.name = name, .cell = Object::Cell::Element, .count = count});
 }
 
+ObjectId Elements::reuseElements(const std::string &name, unsigned count) {
+  const auto found = retired_.lower_bound(count);
+  if (found == retired_.end() || found->first != count)
+    return addElements(name, count);
+  return retired_.extract(found).mapped();
+}
+
+void Elements::retire(ir::VariableId variable) {
+  // A pop writes to the targets of its queue without naming them.
+  if (std::ranges::count(schedule_.queues, variable, &ir::Queue::targets) > 0)
+    return;
+  if (const auto entry = registers_.extract(variable))
+    retired_.emplace(schedule_.variables[variable].size(), entry.mapped());
+}
+
 Elements::Value Elements::acquire() {
   if (freeTemporaries_.empty())
-    return {{addElements("temporary")}, true};
+    return {{reuseElements("temporary")}, true};
   return {{freeTemporaries_.extract(freeTemporaries_.begin()).value()}, true};
 }
 
@@ -82,14 +107,19 @@ void Elements::declare(const ir::Stmt &declaration) {
   const ir::Variable &variable = schedule_.variables[declaration.variable];
   const bool spare =
       std::ranges::count(schedule_.queues, declaration.variable, &ir::Queue::targets);
-  const ObjectId array = addElements("reg_" + variable.name, variable.size() + spare);
+  const ObjectId array = reuseElements("reg_" + variable.name, variable.size() + spare);
   registers_[declaration.variable] = array;
   if (readWhileUnset_.contains(declaration.variable))
     return fillUnset(declaration.variable);
-  for (unsigned cell = 0; cell < declaration.values.size(); ++cell) {
+  const bool filled = isFill(declaration.values);
+  for (unsigned cell = 0; cell < (filled ? 1 : declaration.values.size()); ++cell) {
     const Place place{array, indexOver(integers_.constant(cell))};
     write(place, evaluate(declaration.values[cell], destinationOf(place)));
   }
+  if (filled)
+    integers_.forEach({1, variable.size() - 1}, [&](const Integer &index) {
+      copy({cells_.addressOf(array, index)}, {{array}});
+    });
 }
 
 Elements::Destination Elements::destinationOf(const Place &place) {

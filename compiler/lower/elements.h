@@ -36,6 +36,8 @@ public:
   Integer requireUnitBase();
 
   void declare(const ir::Stmt &declaration);
+  /// Lets later registers and temporaries use the memory of a variable that is not named again.
+  void retire(ir::VariableId variable);
   /// The places and values of an assignment that are elements.
   void assign(llvm::ArrayRef<const ir::Expr *> places, llvm::ArrayRef<const ir::Expr *> values);
   /// The condition that two elements are equal.
@@ -58,6 +60,8 @@ public:
   void multiplyInto(const Place &target, const Place &factor);
 
 private:
+  /// Memory that a register has left, if there is some of this size, and else new.
+  ObjectId reuseElements(const std::string &name, unsigned count = 1);
   Value acquire();
   void release(const Value &value);
   Value inTemporary(const Value &value);
@@ -102,6 +106,8 @@ private:
   std::map<mpz_class, Address> literals_;
   std::map<ir::VariableId, Address> arbitrary_;
   std::set<ObjectId> freeTemporaries_;
+  /// By their number of elements.
+  std::multimap<unsigned, ObjectId> retired_;
 };
 
 } // namespace atomc::lower

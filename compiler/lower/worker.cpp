@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "lower/elements.h"
+#include "lower/last_uses.h"
 #include "lower/queue.h"
 
 #include <llvm/ADT/StringRef.h>
@@ -58,7 +59,7 @@ private:
   Integer status_;
   std::map<ir::Stmt::Kind, Failure> failures_;
   std::map<ir::QueueId, Queue> queues_;
-  unsigned quotedLine_ = 0;
+  std::pair<const SourceFile *, unsigned> quotedLine_;
 };
 
 /// An earlier failure keeps the status.
@@ -128,10 +129,14 @@ Integer Worker::run() {
 
 void Worker::quote(const SourceRange &where) {
   const unsigned line = where.line();
-  if (line == 0 || line == std::exchange(quotedLine_, line))
+  if (line == 0 || std::pair(where.file, line) == std::exchange(quotedLine_, {where.file, line}))
     return;
   const llvm::StringRef text = where.file->lineText(line);
-  builder_.comment(std::to_string(line) + ": " + text.trim().str());
+  std::string file;
+  for (const ir::Import &import : schedule_.imports)
+    if (import.source.get() == where.file)
+      file = import.name + ".sched:";
+  builder_.comment(file + std::to_string(line) + ": " + text.trim().str());
 }
 
 Word Worker::declassify(const Integer &condition, Test test) {
@@ -149,8 +154,12 @@ Word Worker::reveal(const Integer &condition) {
 }
 
 void Worker::lowerBlock(const ir::Block &block) {
-  for (const ir::Stmt &stmt : block)
-    lowerStatement(stmt);
+  const std::vector<std::vector<ir::VariableId>> lastUses = findLastUses(block);
+  for (std::size_t at = 0; at < block.size(); ++at) {
+    lowerStatement(block[at]);
+    for (const ir::VariableId variable : lastUses[at])
+      elements_.retire(variable);
+  }
 }
 
 void Worker::lowerBody(const ir::Stmt &loop) {
