@@ -30,6 +30,16 @@ std::string sourceLines(const SourceRange &from, const SourceRange &to) {
   return text;
 }
 
+/// Inlined statements lie elsewhere, so a loop that has some is shown whole, with its calls.
+std::string patternLines(const ir::Stmt &loop) {
+  const bool inlines = std::ranges::any_of(loop.body, [&](const ir::Stmt &stmt) {
+    return stmt.where.file != loop.where.file || stmt.where.begin < loop.where.begin ||
+           stmt.where.end > loop.where.end;
+  });
+  return inlines ? sourceLines(loop.where, loop.where)
+                 : sourceLines(loop.body.front().where, loop.body.back().where);
+}
+
 /// The operations of an atomic loop's first round, if a run has one.
 std::string roundLetters(const automaton::Automaton &automaton, const ir::Stmt &loop) {
   for (const automaton::Edge &edge : automaton::innerEdges(automaton))
@@ -125,7 +135,7 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
   });
   ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
     if (stmt.kind == ir::Stmt::Kind::AtomicWhile && !stmt.body.empty())
-      report.patterns.emplace_back(sourceLines(stmt.body.front().where, stmt.body.back().where),
+      report.patterns.emplace_back(patternLines(stmt),
                                    model.unchecked() ? roundLetters(*model.unchecked(), stmt) : "");
   });
   return report;

@@ -72,6 +72,15 @@ bool isPlainFileName(llvm::StringRef name) {
          llvm::all_of(name, [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; });
 }
 
+llvm::json::Array describeImports(const ir::Schedule &schedule) {
+  llvm::json::Array imports;
+  for (const ir::Import &import : schedule.imports)
+    imports.push_back(JsonObject{{"name", import.name},
+                                 {"from", import.fromLibrary ? "library" : "file"},
+                                 {"sha256", sha256(import.source->text())}});
+  return imports;
+}
+
 } // namespace
 
 File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObject extras) {
@@ -88,7 +97,8 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
                       {"name", settings.name},
                       {"target", settings.target->name},
                       {"source", JsonObject{{"schedule", schedule.name},
-                                            {"sha256", sha256(schedule.source->text())}}},
+                                            {"sha256", sha256(schedule.source->text())},
+                                            {"imports", describeImports(schedule)}}},
                       {"versions", JsonObject{{"atomc", version()}, {"llvm", LLVM_VERSION_STRING}}},
                       {"options", describeOptions(settings)},
                       {"interface", describeInterface(settings, package.interface)},

@@ -28,10 +28,19 @@ void writeWitness(llvm::json::OStream &json, const verify::Witness &witness) {
     json.attribute("modulus", toHex(*witness.modulus));
 }
 
-void writeOutcome(llvm::json::OStream &json, const verify::Outcome &outcome) {
+void writeFileName(llvm::json::OStream &json, const SourceFile &file) {
+  const std::string &path = file.path();
+  json.attribute("file", llvm::json::isUTF8(path) ? path : llvm::json::fixUTF8(path));
+}
+
+void writeOutcome(llvm::json::OStream &json, const ir::Schedule &schedule,
+                  const verify::Outcome &outcome) {
   json.attribute("verdict", nameOf(outcome.verdict));
   if (outcome.verdict == verify::Verdict::Proved)
     return;
+  if (const SourceFile *file = outcome.explanation.where.file;
+      file && file != schedule.source.get())
+    writeFileName(json, *file);
   json.attribute("line", outcome.explanation.where.line());
   json.attribute("reason", outcome.explanation.message);
   if (outcome.witness)
@@ -41,12 +50,12 @@ void writeOutcome(llvm::json::OStream &json, const verify::Outcome &outcome) {
 void printJson(const ir::Schedule &schedule, const verify::Report &report) {
   llvm::json::OStream json(llvm::outs());
   json.object([&] {
-    const std::string &path = schedule.source->path();
     json.attribute("schedule", schedule.name);
-    json.attribute("file", llvm::json::isUTF8(path) ? path : llvm::json::fixUTF8(path));
+    writeFileName(json, *schedule.source);
     json.attributeObject("properties", [&] {
       for (const verify::Outcome &outcome : report.outcomes)
-        json.attributeObject(nameOf(outcome.property), [&] { writeOutcome(json, outcome); });
+        json.attributeObject(nameOf(outcome.property),
+                             [&] { writeOutcome(json, schedule, outcome); });
     });
     json.attribute("format_version", 1);
   });
