@@ -3,6 +3,7 @@
 #include "verify/drain.h"
 #include "verify/lockstep.h"
 #include "verify/properties.h"
+#include "verify/round_count.h"
 
 namespace atomc::verify {
 namespace {
@@ -31,8 +32,11 @@ Attempt proveUniform(Model &model) {
   const ir::Schedule &schedule = model.schedule();
   if (Attempt stuck = proveDrainsAlike(schedule))
     return stuck;
-  if (secretTests(schedule, ir::Secrecy::Flow::Data).empty() ||
-      (schedule.leaksRounds && onlyRoundsAreSecret(schedule)))
+  if (secretTests(schedule, ir::Secrecy::Flow::Data).empty())
+    return std::nullopt;
+  // A count of the rounds says nothing of a run that never ends, so that rests on `safe`.
+  if (onlyRoundsAreSecret(schedule) &&
+      (schedule.leaksRounds || (proveRoundsFollowFromLength(model) && !proveSafe(model))))
     return std::nullopt;
   return proveLockstep(model, [](const auto &, const auto &) { return std::nullopt; });
 }

@@ -1,0 +1,109 @@
+#include "verify/round_count.h"
+
+#include "verify/relations.h"
+
+#include <utility>
+
+namespace atomc::verify {
+namespace {
+
+Logarithm overRationals(const automaton::Affine &form) {
+  Logarithm result(mpq_class(automaton::toMpz(form.constant)));
+  for (const auto &[symbol, coefficient] : form.terms)
+    result.terms.emplace_back(symbol, automaton::toMpz(coefficient));
+  return result;
+}
+
+/// A positive multiple of the form.
+automaton::Affine overIntegers(const Logarithm &form) {
+  mpz_class scale = form.constant.get_den();
+  for (const auto &[symbol, coefficient] : form.terms)
+    scale = lcm(scale, coefficient.get_den());
+  const auto scaled = [&](const mpq_class &value) {
+    return automaton::toWhole(mpz_class(value * scale));
+  };
+  automaton::Affine result(scaled(form.constant));
+  for (const auto &[symbol, coefficient] : form.terms)
+    result.terms.emplace_back(symbol, scaled(coefficient));
+  return result;
+}
+
+/// The unknowns are, for each state, the constant of its form and a coefficient for each symbol.
+class RoundCounter {
+public:
+  explicit RoundCounter(Model &model) : automaton_(model.automaton()), prover_(model.prover()) {
+    unsigned next = 0;
+    for (const automaton::State &state : automaton_.states)
+      firstUnknown_.push_back(std::exchange(next, next + 1 + state.symbolCount()));
+  }
+
+  bool prove() {
+    for (automaton::StateId id = 0; id < automaton_.states.size(); ++id)
+      for (const automaton::Transition &transition : automaton_.states[id].transitions)
+        if (!requireBalance(id, transition))
+          return false;
+
+    std::set<automaton::Lemma> lemmas;
+    for (automaton::StateId id = 0; id < automaton_.states.size(); ++id)
+      for (const automaton::Transition &transition : automaton_.states[id].transitions) {
+        Logarithm error(-mpq_class(transition.tape().rounds()));
+        for (const auto &[unknown, factor] : drop(id, transition))
+          error = error.plus(solution_.valueOf(unknown).constant, factor);
+        lemmas.insert({transition.guard, {overIntegers(error), overIntegers(-error)}});
+      }
+    prover_.confirm("rounds", "each transition takes its rounds off a count of those left", lemmas);
+    return true;
+  }
+
+private:
+  /// The source's form less the target's, as a sum of unknowns times forms over the symbols.
+  std::vector<std::pair<unsigned, Logarithm>> drop(automaton::StateId source,
+                                                   const automaton::Transition &transition) const {
+    std::vector<std::pair<unsigned, Logarithm>> parts{{firstUnknown_[source], 1}};
+    for (unsigned symbol = 0; symbol < automaton_.states[source].symbolCount(); ++symbol)
+      parts.emplace_back(firstUnknown_[source] + 1 + symbol, Logarithm::variable(symbol));
+    if (!transition.target)
+      return parts;
+    unsigned unknown = firstUnknown_[*transition.target];
+    parts.emplace_back(unknown, -1);
+    for (const automaton::Affine &value : transition.arrival)
+      parts.emplace_back(++unknown, -overRationals(value));
+    return parts;
+  }
+
+  /// Asks that the drop be the transition's rounds wherever it is taken. False if nothing fits.
+  bool requireBalance(automaton::StateId source, const automaton::Transition &transition) {
+    prover_.deadline().enforce();
+    Relations equations;
+    for (const automaton::Affine &constraint : transition.guard.constraints())
+      if (const auto range = ranges_.range(transition.guard, constraint);
+          range && range->holdsAtMost(1))
+        equations.constrain(overRationals(constraint - *range->low));
+
+    Logarithm constant(-mpq_class(transition.tape().rounds()));
+    std::map<unsigned, Logarithm> bySymbol;
+    for (const auto &[unknown, factor] : drop(source, transition)) {
+      const Logarithm reduced = equations.reduce(factor);
+      constant = constant.plus(reduced.constant, Logarithm::variable(unknown));
+      for (const auto &[symbol, coefficient] : reduced.terms)
+        bySymbol[symbol] = bySymbol[symbol].plus(coefficient, Logarithm::variable(unknown));
+    }
+    return solution_.constrain(constant) && std::ranges::all_of(bySymbol, [&](const auto &entry) {
+             return solution_.constrain(entry.second);
+           });
+  }
+
+  const automaton::Automaton &automaton_;
+  Prover &prover_;
+  std::vector<unsigned> firstUnknown_;
+  Relations solution_;
+  automaton::RangeCache ranges_;
+};
+
+} // namespace
+
+bool proveRoundsFollowFromLength(Model &model) {
+  return RoundCounter(model).prove();
+}
+
+} // namespace atomc::verify
