@@ -1,5 +1,7 @@
 #include "automaton/refiner.h"
 #include "automaton/state_space.h"
+#include "ir/secrecy.h"
+#include "ir/walk.h"
 
 namespace atomc::automaton {
 namespace {
@@ -17,9 +19,19 @@ constexpr unsigned maxRefinements = 100;
 /// Builds the automaton for one layout, or refines the layout and throws Refined.
 class Builder {
 public:
-  Builder(const eval::Flow &flow, Layout &layout, RangeCache &ranges, const Deadline &deadline)
-      : flow_(flow), layout_(layout), ranges_(ranges), deadline_(deadline),
+  /// With `onlyZeros` it builds a sketch: the part of the automaton that the exponent 0 takes.
+  Builder(const eval::Flow &flow, Layout &layout, RangeCache &ranges, const Deadline &deadline,
+          bool onlyZeros = false)
+      : flow_(flow), layout_(layout), ranges_(ranges), deadline_(deadline), onlyZeros_(onlyZeros),
         automaton_{.flow = &flow, .splits = layout.splits} {}
+
+  /// Lets a state start with the bounds that one like it has in a sketch. They are then mostly
+  /// final, and its transitions need be found only once.
+  void startFrom(const Automaton &sketch) {
+    for (const State &state : sketch.states)
+      if (!state.isEntry())
+        firstBounds_[withoutBits(state.control)] = state.bounds;
+  }
 
   Automaton build() {
     for (Whole residue(0); residue < layout_.modulusOf(lengthQuantity); ++residue)
@@ -34,6 +46,13 @@ public:
   }
 
 private:
+  static Control withoutBits(Control control) {
+    control.offsets.clear();
+    for (HeadControl &head : control.heads)
+      head.window.clear();
+    return control;
+  }
+
   void enqueue(StateId id) {
     if (isWaiting_.insert(id).second)
       waiting_.push_back(id);
@@ -46,7 +65,11 @@ private:
     controlSize_ += control.offsets.size();
     if (ids_.size() > maxStates || controlSize_ > maxTapeNodes)
       untieBusiestCell();
-    const State &state = automaton_.states.emplace_back(makeState(layout_, control));
+    State &state = automaton_.states.emplace_back(makeState(layout_, control));
+    if (const auto like = firstBounds_.find(withoutBits(control)); like != firstBounds_.end()) {
+      state.bounds = like->second;
+      enqueue(entry->second);
+    }
     if (!state.isEntry() && !automaton_.directions.contains(control.step))
       automaton_.directions[control.step] = boundingDirections(layout_, state);
     return entry->second;
@@ -77,6 +100,10 @@ private:
     do {
       deadline_.enforce();
       Path path(region, state.symbolCount(), state.length(), choices, ranges_, state.lemmas);
+      if (onlyZeros_)
+        path.readOnlyZeros();
+      if (!layout_.splits.empty() && !state.isEntry())
+        path.keepPartsApart();
       try {
         try {
           follow(state, path);
@@ -256,7 +283,9 @@ private:
   Layout &layout_;
   RangeCache &ranges_;
   const Deadline &deadline_;
+  bool onlyZeros_;
   Automaton automaton_;
+  std::map<Control, Bounds> firstBounds_;
   std::map<Control, StateId> ids_;
   std::deque<StateId> waiting_;
   std::set<StateId> isWaiting_;
@@ -266,6 +295,15 @@ private:
   std::size_t controlSize_ = 0;
 };
 
+bool hasOnlyPublicLoops(const ir::Schedule &schedule) {
+  const ir::Secrecy secrecy(schedule, ir::Secrecy::Flow::Data);
+  bool allPublic = true;
+  ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
+    allPublic &= stmt.kind == ir::Stmt::Kind::If || !secrecy.hasSecretTest(stmt);
+  });
+  return allPublic;
+}
+
 } // namespace
 
 Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline, const Detail &detail) {
@@ -273,7 +311,11 @@ Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline, const
   RangeCache ranges;
   for (unsigned attempt = 0; attempt < maxRefinements; ++attempt) {
     try {
-      return Builder(flow, layout, ranges, deadline).build();
+      Builder builder(flow, layout, ranges, deadline);
+      // Each head multiplies the states, so find the layout and the bounds on a few of them first.
+      if (!layout.splits.empty() && hasOnlyPublicLoops(flow.schedule()))
+        builder.startFrom(Builder(flow, layout, ranges, deadline, true).build());
+      return builder.build();
     } catch (const Refined &) {
       continue;
     }

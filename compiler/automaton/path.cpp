@@ -97,7 +97,7 @@ bool Path::bit(const Affine &index) {
     bits_.push_back({index, false, false});
     return false;
   }
-  const bool value = choices_.choose(2) == 1;
+  const bool value = !onlyZeros_ && choices_.choose(2) == 1;
   assumeBit(index, value, true);
   return value;
 }
@@ -109,8 +109,12 @@ void Path::assumeBit(const Affine &index, bool value, bool chosen) {
   }
   // Bits that differ are at different indices. A zero outside the exponent is apart already.
   for (const KnownBit &other : bits_) {
+    if (other.value == value)
+      continue;
     const Affine distance = index - other.index;
-    if (other.value != value && decide(distance) && decide(-distance))
+    if (partsApart_ && distance.terms.size() == 1 && distance.terms.front().first == 0)
+      continue;
+    if (distance.isConstant() ? distance.isZero() : decide(distance) && decide(-distance))
       throw DeadEnd();
   }
   bits_.push_back({index, value, chosen});

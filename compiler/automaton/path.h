@@ -28,6 +28,11 @@ public:
       : region_(std::move(region)), symbolCount_(symbolCount), length_(std::move(length)),
         choices_(choices), ranges_(ranges), lemmas_(lemmas) {}
 
+  /// Takes every bit as 0, so that the paths no longer cover every run.
+  void readOnlyZeros() { onlyZeros_ = true; }
+  /// Stops asking whether bits that are a share of k apart could be one. That only adds paths.
+  void keepPartsApart() { partsApart_ = true; }
+
   const Polyhedron &region() const { return region_; }
   /// What the path's own tests say, without the bounds of the state that it starts in.
   const Polyhedron &tested() const { return tested_; }
@@ -64,6 +69,8 @@ private:
   unsigned symbolCount_;
   Affine length_;
   std::vector<KnownBit> bits_;
+  bool onlyZeros_ = false;
+  bool partsApart_ = false;
   /// Dividend and divisor to quotient, so that one division has one result.
   std::map<std::pair<Affine, Affine>, Affine> quotients_;
   eval::Choices &choices_;

@@ -40,7 +40,7 @@ Attempt forEachImage(Model &model,
 Attempt proveCorrect(Model &model) {
   const automaton::Automaton &automaton = model.automaton();
   return forEachImage(
-      model,
+      model.projection() ? *model.projection() : model,
       [&](automaton::StateId id, const automaton::Transition &transition,
           const Image &image) -> Attempt {
         const eval::Tape &tape = transition.tape();

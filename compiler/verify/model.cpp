@@ -1,5 +1,7 @@
 #include "verify/model.h"
 
+#include "verify/projection.h"
+
 namespace atomc::verify {
 
 void Model::Once::operator()(const std::function<void()> &make) {
@@ -29,6 +31,16 @@ const Invariants &Model::invariants() {
     confirmInvariants(automaton(), invariants_, prover_);
   });
   return invariants_;
+}
+
+Model *Model::projection() {
+  makeProjection_([&] {
+    if (auto projected = projectRegisters(automaton(), !detail_.allPowers, prover_)) {
+      projection_ = std::make_unique<Model>(flow_, prover_, detail_);
+      projection_->makeAutomaton_([&] { projection_->automaton_ = std::move(projected); });
+    }
+  });
+  return projection_.get();
 }
 
 void confirmAutomaton(const automaton::Automaton &automaton, Prover &prover) {

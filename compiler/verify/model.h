@@ -18,6 +18,8 @@ public:
 
   const automaton::Automaton &automaton();
   const Invariants &invariants();
+  /// The model of projectRegisters, if there is one. It is only for proofs about registers.
+  Model *projection();
   /// The automaton, checked or not, if it got as far as being built.
   const automaton::Automaton *unchecked() const { return automaton_ ? &*automaton_ : nullptr; }
 
@@ -37,7 +39,9 @@ private:
   automaton::Detail detail_;
   std::optional<automaton::Automaton> automaton_;
   Invariants invariants_;
+  std::unique_ptr<Model> projection_;
   Once makeAutomaton_;
+  Once makeProjection_;
   Once makeInvariants_;
 };
 

@@ -13,7 +13,8 @@ Attempt proveSafe(Model &model) {
     }
   if (Attempt stuck = proveTermination(automaton, model.prover()))
     return stuck;
-  if (!ir::usesInverse(model.schedule()))
+  // Where there is a projection, every value is a power of the base.
+  if (!ir::usesInverse(model.schedule()) || model.projection())
     return std::nullopt;
 
   return forEachImage(
