@@ -80,6 +80,8 @@ std::string Region::describe(const arith::Formula &formula) const {
     return p + (kinship == Kinship::Equal ? " = " : " = -") + q + " and " + say(p, places[0]);
   if (formula.freePoints() == 1)
     return say(p, places[0]);
+  if (places[0] == Place::Infinite && places[1] == Place::Infinite)
+    return p + " and " + q + " are at infinity";
   if (places[0] == Place::Infinite || places[1] == Place::Infinite)
     return say(p, places[0]) + " and " + say(q, places[1]);
   return say(p, places[0]) + ", " + say(q, places[1]) + " and their x differ";

@@ -36,10 +36,9 @@ bool isOfConstants(const Polynomial &polynomial) {
 
 ExceptionList::ExceptionList(const arith::Representation &representation,
                              const arith::Formula &formula)
-    : formula_(formula), names_(variableNames(representation, formula)) {
-  for (const Region &region : Region::covering(representation.form, formula.freePoints()))
-    all_ |= region.cases();
-}
+    : formula_(formula), names_(variableNames(representation, formula)),
+      regions_(Region::covering(representation.form, formula.freePoints())),
+      generic_(Region::generic(formula.freePoints()).cases()) {}
 
 void ExceptionList::record(const Region &region, const RegionProof &proof) {
   if (proof.outcome == RegionProof::Outcome::Right)
@@ -52,28 +51,36 @@ void ExceptionList::record(const Region &region, const RegionProof &proof) {
     recordDoubt(region, doubt);
 }
 
+std::string ExceptionList::describe(const Region &region, const RegionProof::Doubt &doubt) const {
+  if (doubt.orderTwo)
+    return formula_.describe(*doubt.orderTwo) + " has order 2";
+  std::string equation = doubt.vanishing.isConstant() ? "p divides " + doubt.vanishing.text(names_)
+                                                      : doubt.vanishing.text(names_) + " = 0";
+  if (region.cases() & generic_)
+    return equation;
+  // The scale of a point at infinity is none of its coordinates, so it has no name to print.
+  for (unsigned point = 0; point < formula_.freePoints(); ++point)
+    if (region.places[point] == Place::Infinite && doubt.vanishing.degreeIn(point) > 0)
+      return region.describe(formula_) + ", in some coordinates";
+  return equation + " while " + region.describe(formula_);
+}
+
 void ExceptionList::recordDoubt(const Region &region, const RegionProof::Doubt &doubt) {
+  // What is said of the generic case is said without qualification, so it covers others too.
   const auto known = std::ranges::find_if(doubts_, [&](const Exception &exception) {
-    return exception.vanishing == doubt.vanishing && !exception.needsEvenOrder;
+    return exception.vanishing == doubt.vanishing && (exception.cases & generic_) != 0 &&
+           !exception.needsEvenOrder;
   });
   if (known != doubts_.end()) {
     known->cases |= region.cases();
     return;
   }
-  Exception exception{.needsEvenOrder = doubt.orderTwo || takesOrderTwo(region.cases()),
-                      .cases = region.cases(),
-                      .vanishing = doubt.vanishing};
-  if (isOfConstants(doubt.vanishing))
-    exception.kind = Exception::Kind::Constants;
-  if (doubt.orderTwo)
-    exception.text = formula_.describe(*doubt.orderTwo) + " has order 2";
-  else if (doubt.vanishing.isConstant())
-    exception.text = "p divides " + doubt.vanishing.text(names_);
-  else
-    exception.text = doubt.vanishing.text(names_) + " = 0";
-  if (!doubt.orderTwo && (region.cases() & Region::generic(formula_.freePoints()).cases()) == 0)
-    exception.text += " while " + region.describe(formula_);
-  doubts_.push_back(std::move(exception));
+  doubts_.push_back(
+      {.kind = isOfConstants(doubt.vanishing) ? Exception::Kind::Constants : Exception::Kind::Other,
+       .text = describe(region, doubt),
+       .needsEvenOrder = doubt.orderTwo || takesOrderTwo(region.cases()),
+       .cases = region.cases(),
+       .vanishing = doubt.vanishing});
 }
 
 std::vector<Exception> ExceptionList::summary() const {
@@ -89,29 +96,32 @@ std::vector<Exception> ExceptionList::summary() const {
   if (formula_.freePoints() == 1)
     named = {named[0], named[4]};
 
-  const unsigned possible = all_ & ~empty_, bad = possible & ~right_;
-  unsigned unstated = bad;
+  // Then ever smaller regions, each of the kind of the first of those that holds it.
+  std::vector<Region> smaller = regions_;
+  for (unsigned index = 0; index < Region::caseCount; ++index)
+    smaller.push_back(Region::ofCase(index));
+  std::vector<Exception> candidates = named;
+  for (const Region &region : smaller) {
+    const auto around = std::ranges::find_if(
+        named, [&](const Exception &whole) { return (region.cases() & ~whole.cases) == 0; });
+    candidates.push_back({.kind = around == named.end() ? Other : around->kind,
+                          .text = region.describe(formula_),
+                          .cases = region.cases()});
+  }
+
+  unsigned possible = 0;
+  for (const Region &region : regions_)
+    possible |= region.cases() & ~empty_;
+  unsigned unstated = possible & ~right_;
   std::vector<Exception> result;
-  const auto state = [&](Exception exception) {
+  for (Exception &exception : candidates) {
+    exception.cases &= possible;
+    if ((exception.cases & right_) != 0 || (exception.cases & unstated) == 0)
+      continue;
     exception.needsEvenOrder = takesOrderTwo(exception.cases);
     exception.inexpressible = (exception.cases & ~inexpressible_) == 0;
     unstated &= ~exception.cases;
     result.push_back(std::move(exception));
-  };
-  for (Exception exception : named) {
-    exception.cases &= possible;
-    if ((exception.cases & ~bad) == 0 && (exception.cases & unstated) != 0)
-      state(std::move(exception));
-  }
-  for (unsigned index = 0; index < Region::caseCount; ++index) {
-    const unsigned single = 1U << index;
-    if ((unstated & single) == 0)
-      continue;
-    const auto around =
-        std::ranges::find_if(named, [&](const Exception &whole) { return whole.cases & single; });
-    state({.kind = around == named.end() ? Other : around->kind,
-           .text = Region::ofCase(index).describe(formula_),
-           .cases = single});
   }
   result.insert(result.end(), doubts_.begin(), doubts_.end());
   return result;

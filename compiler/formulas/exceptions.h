@@ -15,12 +15,14 @@ public:
   std::vector<Exception> summary() const;
 
 private:
+  std::string describe(const Region &region, const RegionProof::Doubt &doubt) const;
   void recordDoubt(const Region &region, const RegionProof::Doubt &doubt);
 
   const arith::Formula &formula_;
   std::vector<std::string> names_;
+  std::vector<Region> regions_;
   /// Sets of cases.
-  unsigned all_ = 0;
+  unsigned generic_;
   unsigned right_ = 0;
   unsigned empty_ = 0;
   unsigned inexpressible_ = 0;

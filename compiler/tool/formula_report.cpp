@@ -56,10 +56,19 @@ std::string operationsText(const arith::Formula &formula) {
   return parts.empty() ? "no operation" : llvm::join(parts, " + ");
 }
 
+/// Several factors can have one description.
+std::vector<formulas::Exception> distinctExceptions(const FormulaProof &proof) {
+  std::vector<formulas::Exception> distinct;
+  for (const formulas::Exception &exception : proof.exceptions)
+    if (std::ranges::count(distinct, exception.text, &formulas::Exception::text) == 0)
+      distinct.push_back(exception);
+  return distinct;
+}
+
 void printExceptions(const FormulaProof &proof, bool inexpressible, const char *lead) {
   std::vector<std::string> texts;
-  for (const formulas::Exception &exception : proof.exceptions)
-    if (exception.inexpressible == inexpressible && std::ranges::count(texts, exception.text) == 0)
+  for (const formulas::Exception &exception : distinctExceptions(proof))
+    if (exception.inexpressible == inexpressible)
       texts.push_back(exception.text);
   if (!texts.empty())
     llvm::outs() << "    " << lead << llvm::join(texts, "; ") << '\n';
@@ -124,7 +133,7 @@ void writeFormula(llvm::json::OStream &json, const arith::Formula &formula,
   if (proof.verdict != formulas::Verdict::Proved)
     return;
   json.attributeArray("exceptions", [&] {
-    for (const formulas::Exception &exception : proof.exceptions)
+    for (const formulas::Exception &exception : distinctExceptions(proof))
       json.object([&] {
         json.attribute("when", exception.text);
         json.attribute("needs_even_order", exception.needsEvenOrder);
@@ -150,7 +159,7 @@ void printFormulasText(const arith::FormulaSet &set, const std::vector<FormulaPr
                      << toText(proof.witness->points[point]);
     llvm::outs() << '\n';
     printExceptions(proof, false, "except when ");
-    printExceptions(proof, true, "has no inputs for when ");
+    printExceptions(proof, true, "not applicable when ");
   }
 }
 
