@@ -17,7 +17,7 @@ install(DIRECTORY backend DESTINATION ${CMAKE_INSTALL_DATADIR}/atomc)
 
 # One instance, so that editors and linters know how to compile each file. A layer's files are C only
 # once the compiler has instantiated them.
-list(FILTER runtime_files INCLUDE REGEX "/runtime/(include|mp|lanes)/")
+list(FILTER runtime_files INCLUDE REGEX "/runtime/(include|mp|lanes|random|scalar)/")
 add_library(atomc_runtime_sample OBJECT EXCLUDE_FROM_ALL ${runtime_files})
 set_target_properties(atomc_runtime_sample PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_include_directories(atomc_runtime_sample PUBLIC include mp mp/kernels)

@@ -126,7 +126,7 @@ private:
       const Whole index = valueOf(bit.index);
       coins += seen.insert(index).second && bit.chosen && index >= 0 && index < k_;
     }
-    return std::ldexp(1.0, -coins);
+    return std::ldexp(1.0, -coins) / static_cast<double>(transition.tape().odds);
   }
 
   void expand(const Key &key) {

@@ -175,7 +175,7 @@ std::vector<SteadyEdge> steadyEdges(const automaton::Automaton &automaton, unsig
     const auto coins =
         std::ranges::count(edge.transition->bits, true, &automaton::Path::KnownBit::chosen);
     edges.push_back(
-        {edge, mpq_class(1) >> coins,
+        {edge, mpq_class(1, edge.transition->tape().odds) >> coins,
          to->head.direction == automaton::Direction::LeftToRight ? mpq_class(-advance) : advance});
   }
   return edges;

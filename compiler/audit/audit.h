@@ -58,6 +58,8 @@ struct Request {
   /// `array + offset`. A store at a secret address must go through a pointer that it returned, and
   /// is taken to stay within those bytes.
   std::string locator;
+  /// The function whose indirect call is the caller's random generator, which gives secret bytes.
+  std::string drawer;
   /// Functions whose `int` result is the status that the audited function returns. Compilers leave
   /// copies of it behind, which are no leftovers. A branch on it is still a finding.
   std::vector<std::string> statusFunctions;

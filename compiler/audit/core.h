@@ -44,6 +44,7 @@ struct Snapshot {
 struct Policy {
   std::optional<std::uint32_t> declassifier;
   std::optional<std::uint32_t> locator;
+  std::optional<std::uint32_t> drawer;
   std::vector<std::uint32_t> statusFunctions;
   bool secretAddresses = false;
   std::uint64_t stepLimit = ~std::uint64_t{0};
@@ -60,6 +61,8 @@ struct Observations {
   Labels declassified = 0;
   /// The secrets in addresses that the policy allows.
   Labels addressed = 0;
+  /// Whether the caller's random generator was called.
+  bool drew = false;
 };
 
 enum class ByteOrder { Little, Big };
@@ -95,7 +98,7 @@ public:
   void jump(std::uint32_t address) { next_ = address; }
   void jumpThrough(Value codePointer);
   void call(std::uint32_t address);
-  void callThrough(Value codePointer) { call(codeAddress(codePointer)); }
+  void callThrough(Value codePointer);
   void skipNext();
   /// The instruction's time depends on this operand.
   void timedBy(Value operand);
@@ -142,6 +145,7 @@ private:
   void watch(const Instruction &instruction);
   void declassify();
   void locate();
+  void callGenerator(Value codePointer);
   Value argument(unsigned slot);
   void beginSampling();
   bool decideUnknown(Value condition, Finding::Kind kind);

@@ -63,6 +63,7 @@ std::string toString(const Argument &argument) {
 Request requestForGenerated(const std::string &name) {
   return {.declassifier = name + "_declassify",
           .locator = name + "_locate",
+          .drawer = name + "_rt_draw",
           .statusFunctions = {name + "_run_schedule", name + "_run_setup"}};
 }
 
@@ -101,6 +102,7 @@ json::Value toJson(const Request &request) {
                       {"scenarios", std::move(scenarios)},
                       {"declassifier", request.declassifier},
                       {"locator", request.locator},
+                      {"drawer", request.drawer},
                       {"status_functions", request.statusFunctions},
                       {"secret_addresses", request.secretAddresses}};
 }
@@ -134,7 +136,7 @@ Request requestFromJson(const json::Value &json) {
   Request request;
   if (version == 0 || !object.map("scenarios", request.scenarios) ||
       !object.map("declassifier", request.declassifier) ||
-      !object.map("locator", request.locator) ||
+      !object.map("locator", request.locator) || !object.mapOptional("drawer", request.drawer) ||
       !object.map("status_functions", request.statusFunctions) ||
       !object.map("secret_addresses", request.secretAddresses))
     throw Error("the manifest is damaged: " + llvm::toString(root.getError()), "compile again");

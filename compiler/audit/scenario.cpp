@@ -34,6 +34,7 @@ Policy policyOf(const Image &image, const Request &request) {
       statusFunctions.push_back(*address);
   return {.declassifier = trustedFunction(image, request.declassifier),
           .locator = trustedFunction(image, request.secretAddresses ? request.locator : ""),
+          .drawer = trustedFunction(image, request.drawer),
           .statusFunctions = statusFunctions,
           .secretAddresses = request.secretAddresses,
           .stepLimit = request.stepLimit};
@@ -234,6 +235,8 @@ private:
       list.push_back("'" + request_.declassifier + "' may reveal its argument");
     if (seen.addressed != 0)
       list.emplace_back("addresses may depend on secrets, and stay within their arrays");
+    if (seen.drew)
+      list.emplace_back("the random generator, which is not audited, keeps its bytes secret");
     for (const std::string &name : environment_.trustedSections())
       list.push_back("the variables in " + name + " are public and hold their initial values");
     if (!request_.publicSymbols.empty())

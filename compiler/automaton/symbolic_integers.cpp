@@ -7,6 +7,7 @@ namespace atomc::automaton {
 namespace {
 
 constexpr unsigned maxTriedValues = 256;
+constexpr unsigned maxChosenDraws = 64;
 
 } // namespace
 
@@ -22,6 +23,20 @@ void SymbolicIntegers::enter(const eval::Step &step) {
 Affine SymbolicIntegers::bit(const Affine &index, const ir::Expr & /*expr*/) {
   refiner_.onBit(index);
   return path_.bit(index);
+}
+
+Affine SymbolicIntegers::random(const Affine &bound, const ir::Expr &expr, eval::Tape &tape) {
+  if (!path_.decide(bound - 1))
+    throw eval::Violation{expr.where, "this draws from no values"};
+  Affine value = path_.freshSymbol();
+  path_.assume(value);
+  path_.assume(bound - 1 - value);
+  if (bound.isConstant())
+    if (const std::optional<Whole> chosen = path_.enumerate(value, maxChosenDraws)) {
+      tape.odds *= static_cast<std::int64_t>(bound.constant);
+      return *chosen;
+    }
+  return value;
 }
 
 bool SymbolicIntegers::atLeastZero(const Affine &form) {

@@ -27,6 +27,7 @@ public:
   static Affine constant(const mpz_class &value) { return toWhole(value); }
   Affine length() const { return path_.length(); }
   Affine bit(const Affine &index, const ir::Expr &expr);
+  Affine random(const Affine &bound, const ir::Expr &expr, eval::Tape &tape);
   Affine unary(ir::Op op, const Affine &operand);
   Affine binary(ir::Op op, const Affine &left, const Affine &right, SourceRange where);
   bool holds(const Affine &value);

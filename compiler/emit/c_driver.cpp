@@ -177,6 +177,13 @@ std::string FunctionWriter::nameOf(const Object &object) const {
 }
 
 std::string FunctionWriter::declaration(const Object &object) const {
+  if (object.cell == Object::Cell::Generator)
+    return "atomc_generator " + object.name;
+  if (object.cell == Object::Cell::GeneratorState)
+    return "void *" + object.name;
+  if (object.cell == Object::Cell::RandomSource)
+    return object.storage == Object::Storage::Parameter ? "atomc_random *" + object.name
+                                                        : "atomc_random " + object.name + "[1]";
   const OpaqueType *opaque = opaqueTypeOf(object);
   if (object.storage == Object::Storage::Parameter) {
     const std::string type = !opaque              ? "uint8_t"

@@ -118,6 +118,8 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
   defineStatus("ERROR_FAILED", lower::Status::GaveUp,
                interface.queues.empty() ? "A 'fail if' fired."
                                         : "A queue overflowed, or a 'fail if' fired.");
+  if (interface.randomized)
+    defineStatus("ERROR_RANDOM", lower::Status::BadRandom, "The random generator failed.");
   if (settings.curve)
     defineStatus("INFINITY", lower::Status::Infinity, "The result is the point at infinity.");
   return out;
@@ -144,8 +146,17 @@ std::string declareLane(const std::string &name, const Interface &interface) {
 std::string declareFunctions(const Settings &settings, const Interface &interface) {
   const std::string &name = settings.name;
   const std::string operands = "uint8_t *result, const uint8_t *base, const uint8_t *exponent";
-  const std::string end = settings.lanes == 2 ? ", " + name + "_lane *lane);\n" : ");\n";
+  std::string end = settings.lanes == 2 ? ", " + name + "_lane *lane" : "";
+  if (interface.randomized)
+    end += ",\n    int (*random)(void *state, uint8_t *out, size_t length), void *state";
+  end += ");\n";
   std::string out = settings.lanes == 2 ? declareLane(name, interface) : "";
+  if (interface.randomized)
+    out +=
+        "/* 'random' fills 'out' with secret, uniform bytes and returns 0. If it returns anything\n"
+        "   else, the call runs to its end and fails. The figures above count, and a call wipes,\n "
+        "  " +
+        std::to_string(generatorStackBytes(*settings.target)) + " bytes of its stack. */\n";
   if (settings.curve)
     return out +
            R"(/* Returns 0, or a negative status with the result zeroed. A point is X and then Y, each in its field.

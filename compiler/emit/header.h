@@ -12,4 +12,9 @@ std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
 std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings);
 std::vector<std::string> assumptions(const Settings &settings);
 
+/// The stack that the figures and the wipe allow the caller's random generator.
+inline unsigned generatorStackBytes(const target::Target &target) {
+  return target.microcontroller ? 64 : 512;
+}
+
 } // namespace atomc::emit

@@ -26,6 +26,11 @@ unsigned Layout::cellBytes(const lower::Object &object) const {
     return contextBytes;
   case lower::Object::Cell::Lane:
     return laneBytes;
+  case lower::Object::Cell::Generator:
+  case lower::Object::Cell::GeneratorState:
+  case lower::Object::Cell::RandomSource:
+    // Two pointers and an int, on any machine.
+    return 3 * 8;
   }
   return 0;
 }

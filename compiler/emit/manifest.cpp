@@ -49,6 +49,8 @@ JsonObject describeInterface(const Settings &settings, const Interface &interfac
       {"exponent_bytes", settings.exponentBytes()},
       {"stack_bytes", interface.stackBytes},
       {"declassify", interface.declassifiesSecrets ? interface.declassify : std::nullopt}};
+  if (interface.randomized)
+    object["randomized"] = true;
   if (!settings.modulus) {
     object["context_bytes"] = interface.contextBytes;
     object["context_stack_bytes"] = interface.twoStepStackBytes;

@@ -6,6 +6,7 @@
 #include "emit/llvm_driver.h"
 #include "emit/text.h"
 #include "eval/valid_exponent.h"
+#include "ir/randomness.h"
 #include "lower/lower.h"
 
 namespace atomc::emit {
@@ -25,6 +26,12 @@ lower::Declassify declassifyFor(const ir::Schedule &schedule, const Settings &se
              : lower::Declassify::Nothing;
 }
 
+lower::Field fieldOf(const Settings &settings) {
+  if (!settings.curve)
+    return lower::Field::None;
+  return settings.curve->curve.field.isBinary() ? lower::Field::Binary : lower::Field::Prime;
+}
+
 lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &settings) {
   const std::optional<mpz_class> valid = eval::findValidExponent(schedule, settings.exponentBits);
   if (!valid)
@@ -37,12 +44,14 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .exponentBits = settings.exponentBits,
           .fixedModulus = settings.modulus.has_value(),
           .pointElements = settings.curve && settings.curve->group,
+          .field = fieldOf(settings),
           .memory = settings.memory,
           .optimize = settings.optimize,
           .twoLanes = settings.lanes == 2,
           .pairsProducts =
               settings.arithmetic.pairsProducts && !(settings.curve && settings.curve->group),
           .headroom = settings.arithmetic.headroom,
+          .randomized = ir::drawsRandom(schedule.body),
           .machine = lower::machineOf(*settings.target),
           .locateStores = settings.target->microcontroller.has_value(),
           .indicesInRange = settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
@@ -163,7 +172,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   // The wipe goes as deep as anything else can, so it sets the peak.
   const std::uint64_t wipeBytes =
       std::max(driver.frames.at(worker.symbol), driver.frames[name + "_run_setup"]) +
-      runtime.stackBytes;
+      runtime.stackBytes + (options.randomized ? generatorStackBytes(target) : 0);
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,
                             .laneBytes = layout.laneBytes,
@@ -174,6 +183,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                             .declassify = program.declassify,
                             .declassifiesSecrets = program.declassifiesSecrets,
                             .locate = program.locate,
+                            .randomized = options.randomized,
                             .queues = std::move(queues)};
   checkStack(interface.stackBytes, settings);
 

@@ -26,6 +26,8 @@ struct Interface {
   std::optional<std::string> declassify;
   bool declassifiesSecrets = false;
   std::optional<std::string> locate;
+  /// Whether NAME and NAME_exp take a random generator.
+  bool randomized = false;
   std::vector<analysis::QueuePlan> queues;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "eval/draws.h"
 #include "eval/machine.h"
 #include "ir/integer_ops.h"
 #include "support/deadline.h"
@@ -21,14 +22,18 @@ public:
   /// Gives the bit at an index from 0 to k - 1, which the expression reads.
   using BitReader = std::function<bool(unsigned index, const ir::Expr &)>;
 
-  ConcreteIntegers(unsigned k, BitReader readBit, const Deadline &deadline)
-      : k_(k), readBit_(std::move(readBit)), deadline_(deadline) {}
+  ConcreteIntegers(unsigned k, BitReader readBit, const Deadline &deadline, const Luck &luck = {})
+      : k_(k), readBit_(std::move(readBit)), deadline_(deadline), draws_(luck) {}
 
   static Int constant(Int value) { return value; }
   Int length() const { return k_; }
   Int bit(const Int &index, const ir::Expr &expr) const {
     return index >= 0 && index < k_ && readBit_(index.get_ui(), expr);
   }
+  Int random(const Int &bound, const ir::Expr &expr, Tape & /*tape*/) {
+    return draws_.next(bound, expr);
+  }
+  const Draws &draws() const { return draws_; }
   static Int unary(ir::Op op, const Int &operand) { return ir::applyUnary(op, operand); }
   static Int binary(ir::Op op, const Int &left, const Int &right, SourceRange where) {
     return applyChecked(op, left, right, where);
@@ -44,6 +49,7 @@ private:
   unsigned k_;
   BitReader readBit_;
   Deadline deadline_;
+  Draws draws_;
   unsigned steps_ = 0;
 };
 

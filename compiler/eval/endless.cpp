@@ -28,6 +28,9 @@ public:
       return constant(0);
     return constant(mpz_tstbit(input_.exponent.get_mpz_t(), fixed(index).get_ui()));
   }
+  static Ray random(const Ray & /*bound*/, const ir::Expr & /*expr*/, Tape & /*tape*/) {
+    throw Diverges();
+  }
   static Ray unary(ir::Op op, const Ray &operand) {
     return op == ir::Op::Not ? constant(!holds(operand)) : Ray{-operand.start, -operand.drift};
   }

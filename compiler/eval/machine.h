@@ -38,6 +38,7 @@ template <class Int> struct Snapshot {
 /// which may be concrete or symbolic:
 ///
 ///   Int constant(mpz_class), length(), bit(Int index, Expr)
+///   Int random(Int bound, Expr, Tape &)
 ///   Int unary(Op, Int), binary(Op, Int, Int, SourceRange)
 ///   bool holds(Int)
 ///   unsigned index(Int, unsigned size, SourceRange)
@@ -230,6 +231,8 @@ private:
       return integers_.length();
     case ir::Op::Bit:
       return integers_.bit(integer(expr.operands[0]), expr);
+    case ir::Op::Random:
+      return integers_.random(integer(expr.operands[0]), expr, tape_);
     case ir::Op::Load: {
       const ir::Variable &variable = flow_.schedule().variables[expr.variable];
       if (variable.kind != ir::Variable::Kind::Matrix)
@@ -262,6 +265,8 @@ private:
       return record({.kind = Node::Kind::Literal, .expr = &expr});
     case ir::Op::Base:
       return record({.kind = Node::Kind::Base});
+    case ir::Op::Random:
+      return record({.kind = Node::Kind::Random, .expr = &expr});
     case ir::Op::Load: {
       const unsigned cell = cellOf(expr);
       return {state_.registers[cell], cell};

@@ -18,6 +18,9 @@ mpz_class Residues::leaf(const Node &node, NodeId id) const {
   mpz_class value = base;
   if (node.kind == Node::Kind::Literal)
     value = node.expr->value;
+  else if (node.kind == Node::Kind::Random)
+    for (value = unrelated(id); gcd(value, modulus) != 1;)
+      ++value;
   else if (node.kind != Node::Kind::Base)
     value = unsetIsZero ? 0 : unrelated(id);
   mpz_mod(value.get_mpz_t(), value.get_mpz_t(), modulus.get_mpz_t());

@@ -12,7 +12,7 @@ Run run(const Flow &flow, const Input &input, const Deadline &deadline, Observer
     watcher.onBit(index, expr);
     return mpz_tstbit(input.exponent.get_mpz_t(), index) != 0;
   };
-  ConcreteIntegers integers(input.k, readBit, deadline);
+  ConcreteIntegers integers(input.k, readBit, deadline, input.luck);
   Snapshot<mpz_class> state(flow);
   Run outcome;
   Machine machine(flow, integers, state, outcome.tape);
@@ -38,6 +38,7 @@ Run run(const Flow &flow, const Input &input, const Deadline &deadline, Observer
     deadline.enforce();
   }
   outcome.failed = state.failed;
+  outcome.draws = integers.draws().drawn();
   return outcome;
 }
 

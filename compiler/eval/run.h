@@ -1,14 +1,16 @@
 #pragma once
 
+#include "eval/draws.h"
 #include "eval/machine.h"
 #include "support/deadline.h"
 
 namespace atomc::eval {
 
-/// An exponent and its length.
+/// An exponent, its length, and the random integers.
 struct Input {
   unsigned k = 1;
   mpz_class exponent;
+  Luck luck;
 };
 
 /// Watches a run.
@@ -38,6 +40,8 @@ struct Run {
   /// Whether a `fail if` fired.
   bool failed = false;
   Violation violation;
+  /// The random integers, in order. As Luck::values they give the same run again.
+  std::vector<mpz_class> draws;
 };
 
 /// Throws GaveUp only if the deadline passes.

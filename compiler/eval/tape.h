@@ -29,6 +29,8 @@ struct Node {
     UnsetAgain,
     Literal,
     Base,
+    /// A random unit.
+    Random,
 
     // Operations.
     Add,
@@ -109,6 +111,8 @@ struct Tape {
   std::optional<NodeId> result;
   /// The first that is read, by which a paper would name the state.
   std::optional<Row> firstRow;
+  /// In the automaton: the random integers that were chosen come up once in so many times.
+  unsigned long odds = 1;
 
   bool operator==(const Tape &) const = default;
   unsigned rounds() const { return std::ranges::count_if(branches, &Branch::startsRound); }

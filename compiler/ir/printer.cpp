@@ -72,6 +72,8 @@ private:
              expr(operands[1], Precedence::Unary) + ']';
     case Op::Power:
       return sideOfPower(operands[0]) + " ** " + sideOfPower(operands[1]);
+    case Op::Random:
+      return "random(" + (operands.empty() ? "" : expr(operands[0])) + ')';
     case Op::Square:
       return "sqr(" + expr(operands[0]) + ')';
     case Op::Invert:

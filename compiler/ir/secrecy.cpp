@@ -11,7 +11,8 @@ Secrecy::Secrecy(const Schedule &schedule, Flow flow)
 }
 
 bool Secrecy::isSecret(const Expr &expr) const {
-  return expr.op == Op::Bit || (expr.op == Op::Load && secret_[expr.variable]) ||
+  return expr.op == Op::Bit || expr.op == Op::Random ||
+         (expr.op == Op::Load && secret_[expr.variable]) ||
          std::ranges::any_of(expr.operands, [&](const Expr &operand) { return isSecret(operand); });
 }
 

@@ -6,7 +6,8 @@
 
 namespace atomc::ir {
 
-/// Which integers depend on the exponent. A variable counts as a whole, and at all times.
+/// Which integers depend on the exponent or on a random value. A variable counts as a whole, and at
+/// all times.
 class Secrecy {
 public:
   enum class Flow {

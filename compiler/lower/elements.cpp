@@ -321,6 +321,14 @@ Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &dest
     convertLiteral(result.address, expr.value);
     return result;
   }
+  case ir::Op::Random: {
+    Value result = acquire();
+    const Value scratch = acquire();
+    expressions_.randomness().drawElement(result.address, scratch.address, context_.address.object,
+                                          options_);
+    release(scratch);
+    return result;
+  }
   case ir::Op::Load:
     return read({registers_.at(expr.variable), expressions_.indexOf(expr)}, destination);
   case ir::Op::Select:

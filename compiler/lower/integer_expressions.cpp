@@ -19,11 +19,25 @@ bool scansExponent(const ir::Schedule &schedule, const ir::Secrecy &secrecy,
 } // namespace
 
 IntegerExpressions::IntegerExpressions(Integers &integers, Cells &cells,
-                                       const ir::Schedule &schedule, const Options &options)
+                                       const ir::Schedule &schedule, const Options &options,
+                                       std::optional<ObjectId> randomSource)
     : integers_(integers), builder_(integers.builder()), cells_(cells), schedule_(schedule),
       options_(options), ranges_(inferRanges(schedule, options.exponentBits)),
       secrecy_(schedule, ir::Secrecy::Flow::DataAndControl),
-      exponent_(integers, cells, options, scansExponent(schedule, secrecy_, options)) {}
+      exponent_(integers, cells, options, scansExponent(schedule, secrecy_, options)),
+      randomness_(integers, cells, randomSource) {}
+
+void IntegerExpressions::drawFor(const ir::Stmt &stmt) {
+  const auto draw = [&](const ir::Expr &expr) {
+    if (expr.op == ir::Op::Random && expr.type == ir::Type::Integer)
+      drawn_[&expr] = randomness_.drawInteger(expr, evaluate(expr.operands[0]));
+  };
+  for (std::size_t lane = 0; lane < stmt.values.size(); ++lane) {
+    if (lane < stmt.places.size())
+      ir::forEachExpr(stmt.places[lane], draw);
+    ir::forEachExpr(stmt.values[lane], draw);
+  }
+}
 
 Bounds IntegerExpressions::boundsOf(const ir::Expr &expr) const {
   const auto found = ranges_.expressions.find(&expr);
@@ -199,6 +213,8 @@ Integer IntegerExpressions::evaluate(const ir::Expr &expr) {
   Integer value;
   if (expr.op == ir::Op::Load) {
     value = load(expr);
+  } else if (expr.op == ir::Op::Random) {
+    value = drawn_.at(&expr);
   } else {
     std::vector<Integer> operands;
     operands.reserve(expr.operands.size());

@@ -4,6 +4,7 @@
 #include "lower/exponent.h"
 
 #include "lower/matrix.h"
+#include "lower/randomness.h"
 #include "lower/ranges.h"
 
 namespace atomc::lower {
@@ -12,9 +13,14 @@ namespace atomc::lower {
 class IntegerExpressions {
 public:
   IntegerExpressions(Integers &integers, Cells &cells, const ir::Schedule &schedule,
-                     const Options &options);
+                     const Options &options, std::optional<ObjectId> randomSource);
 
   Exponent &exponent() { return exponent_; }
+  Randomness &randomness() { return randomness_; }
+
+  /// Draws the random integers of a statement's own expressions, before they are evaluated: each
+  /// once, and in the interpreter's order.
+  void drawFor(const ir::Stmt &stmt);
 
   Integer evaluate(const ir::Expr &expr);
   /// Whether an expression is not zero, as 0 or 1.
@@ -47,6 +53,8 @@ private:
   /// It follows control flow too, since the audit cannot tell one round from the next.
   ir::Secrecy secrecy_;
   Exponent exponent_;
+  Randomness randomness_;
+  std::map<const ir::Expr *, Integer> drawn_;
   std::map<ir::VariableId, ObjectId> objects_;
   std::map<ir::VariableId, Matrix> matrices_;
   std::map<ir::VariableId, Integer> bound_;

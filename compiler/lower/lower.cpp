@@ -33,6 +33,23 @@ public:
         {.name = "lane", .storage = Object::Storage::Parameter, .cell = Object::Cell::Lane});
   }
 
+  ObjectId addRandomSource() {
+    Object source{.name = "source", .cell = Object::Cell::RandomSource};
+    if (!function_.exported) {
+      source.storage = Object::Storage::Parameter;
+      return builder_.add(source);
+    }
+    const auto addParameter = [&](const char *name, Object::Cell cell) {
+      return pointerTo(
+          {builder_.add({.name = name, .storage = Object::Storage::Parameter, .cell = cell})});
+    };
+    const Argument generator = addParameter("random", Object::Cell::Generator);
+    const Argument state = addParameter("state", Object::Cell::GeneratorState);
+    const ObjectId id = builder_.add(source);
+    builder_.callRuntime("random_open", {pointerTo({id}), generator, state});
+    return id;
+  }
+
   /// The parameters of NAME_exp; or those of NAME, and a context on its stack.
   WorkerParameters addWorkerParameters(bool takesContext) {
     WorkerParameters parameters;
@@ -45,6 +62,8 @@ public:
       parameters.modulus = addBytes("modulus");
     if (options_.twoLanes)
       parameters.lane = addLane();
+    if (options_.randomized)
+      parameters.randomSource = addRandomSource();
     if (!takesContext)
       parameters.context = addContext(Object::Storage::Frame);
     return parameters;
@@ -58,6 +77,8 @@ public:
                                     pointerTo({parameters.base}), pointerTo({parameters.exponent})};
     if (parameters.lane)
       arguments.push_back(pointerTo({*parameters.lane}));
+    if (parameters.randomSource)
+      arguments.push_back(pointerTo({*parameters.randomSource}));
     return builder_.call(program_.functions.front().symbol, std::move(arguments), statusBits());
   }
 

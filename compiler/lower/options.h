@@ -29,6 +29,9 @@ Machine machineOf(const target::Target &target);
 /// Which tests that depend on a secret are known to reveal only what the schedule declares.
 enum class Declassify { Nothing, AtomicLoops, Everything };
 
+/// Whether the elements are known to form a field.
+enum class Field { None, Prime, Binary };
+
 struct Options {
   /// The name of the C function, which starts every other symbol.
   std::string name;
@@ -38,6 +41,7 @@ struct Options {
   bool fixedModulus = false;
   /// Whether an element is a point of a curve, as in runtime/curve/group.
   bool pointElements = false;
+  Field field = Field::None;
   Memory memory = Memory::Masked;
   target::Optimize optimize = target::Optimize::Speed;
   /// Whether the caller may lend a thread, for one of the two products of a `||`.
@@ -45,6 +49,8 @@ struct Options {
   /// As in target::Arithmetic.
   bool pairsProducts = false;
   target::Headroom headroom;
+  /// Whether the functions take a random generator.
+  bool randomized = false;
   Machine machine;
   /// Whether a store at a secret address takes its pointer from `locate`.
   bool locateStores = false;

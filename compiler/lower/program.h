@@ -40,7 +40,16 @@ struct Object {
     /// An array of constants, in flash where the machine has it apart.
     Table,
   };
-  enum class Cell { Word, Element, Context, Lane };
+  enum class Cell {
+    Word,
+    Element,
+    Context,
+    Lane,
+    /// The caller's random generator and its state, and the `atomc_random` that holds them.
+    Generator,
+    GeneratorState,
+    RandomSource,
+  };
 
   /// A C identifier, unique in the function.
   std::string name;

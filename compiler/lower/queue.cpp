@@ -106,6 +106,7 @@ Integer Queue::slotAt(const Integer &offset) {
 }
 
 Integer Queue::randomBelow(const ir::Stmt &stmt, const Integer &limit) {
+  expressions_.drawFor(stmt);
   const Integer scaled = integers_.multiply(expressions_.evaluate(stmt.values[0]), limit,
                                             {0, (Wide{size_} << ir::queueRandomBits) - 1});
   return integers_.shiftRight(scaled, integers_.constant(ir::queueRandomBits), {0, size_ - 1});

@@ -181,6 +181,8 @@ Value Evaluator::compute(const ir::Expr &expr) {
     return load(expr);
   case Op::Bit:
     return {bit(evaluate(operands[0]))};
+  case Op::Random:
+    return {IntegerSet(0, std::max<std::int64_t>(evaluate(operands[0]).set.high(), 1) - 1)};
   case Op::Negate:
     return binary(expr, Op::Subtract, {}, evaluate(operands[0]));
   case Op::Not:

@@ -16,6 +16,8 @@ enum class Status {
   GaveUp = -5,
   /// The result is a curve's point at infinity, and nothing else went wrong.
   Infinity = -6,
+  /// The random generator failed. It comes before CheckFailed and GaveUp, which it may cause.
+  BadRandom = -8,
 };
 
 } // namespace atomc::lower

@@ -16,7 +16,7 @@ public:
          const WorkerParameters &parameters)
       : integers_(integers), builder_(integers.builder()), schedule_(schedule), options_(options),
         parameters_(parameters), cells_(integers, options),
-        expressions_(integers, cells_, schedule, options),
+        expressions_(integers, cells_, schedule, options, parameters.randomSource),
         elements_(integers, cells_, expressions_, schedule, options, parameters.context,
                   parameters.lane),
         status_(integers.constant(0)) {}
@@ -103,6 +103,8 @@ void Worker::raise(ir::Stmt::Kind kind, const Integer &condition) {
 
 /// Gives the condition that the call failed.
 Integer Worker::settleStatus() {
+  if (parameters_.randomSource)
+    addFailure(Status::BadRandom, expressions_.randomness().hasFailed());
   // A queue that drops an entry makes checks fail with no fault.
   for (const auto kind : {ir::Stmt::Kind::Push, ir::Stmt::Kind::Check, ir::Stmt::Kind::FailIf})
     if (const auto found = failures_.find(kind); found != failures_.end())
@@ -227,6 +229,7 @@ void Worker::lowerFor(const ir::Stmt &stmt) {
 void Worker::lowerAtomicWhile(const ir::Stmt &stmt) {
   expressions_.forgetVariables();
   builder_.loop([&] {
+    expressions_.drawFor(stmt);
     const Integer condition = expressions_.condition(stmt.values[0]);
     if (options_.declassify != Declassify::Nothing) {
       builder_.exitUnless(declassify(condition, Test::Round));
@@ -266,6 +269,9 @@ void Worker::lowerStatement(const ir::Stmt &stmt) {
   if (stmt.kind != Kind::Declare ||
       schedule_.variables[stmt.variable].kind != ir::Variable::Kind::Matrix)
     quote(stmt.where);
+  // These draw for each round or multiplication.
+  if (stmt.kind != Kind::AtomicWhile && stmt.kind != Kind::Pop && stmt.kind != Kind::Drain)
+    expressions_.drawFor(stmt);
   switch (stmt.kind) {
   case Kind::Declare:
     if (schedule_.variables[stmt.variable].type() == ir::Type::Element)

@@ -13,6 +13,7 @@ struct WorkerParameters {
   ObjectId base = 0;
   ObjectId exponent = 0;
   std::optional<ObjectId> lane;
+  std::optional<ObjectId> randomSource;
   /// Only of a caller that sets up the context.
   std::optional<ObjectId> modulus;
 };

@@ -12,6 +12,8 @@ struct Operands {
   mpz_class base;
   mpz_class exponent;
   mpz_class modulus;
+  /// For randomized code. Without one, the random bytes come from the system.
+  std::optional<std::uint64_t> seed;
 };
 
 /// What a simulator counted in one call.

@@ -2,7 +2,9 @@
 
 #include "emit/llvm_driver.h"
 #include "lower/worker.h"
+#include "run/generator.h"
 #include "run/toolchain.h"
+#include "support/random_stream.h"
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/Support/thread.h>
@@ -53,6 +55,10 @@ public:
       arguments.push_back(modulus.data());
     if (settings_.lanes == 2)
       arguments.push_back(lane.data());
+    RandomStream stream(operands.seed.value_or(0));
+    if (interface_.randomized)
+      arguments.insert(arguments.end(), {reinterpret_cast<void *>(&generateNatively),
+                                         operands.seed ? &stream : nullptr});
 
     Execution execution;
     const auto call = [&, function = lookup_("")] {
@@ -68,15 +74,14 @@ public:
   }
 
 private:
-  static int callWith(orc::ExecutorAddr function, const std::vector<void *> &pointers) {
-    const auto call = [&](auto... each) {
-      return function.toPtr<int(decltype(each)...)>()(each...);
-    };
-    if (pointers.size() == 3)
-      return call(pointers[0], pointers[1], pointers[2]);
-    if (pointers.size() == 4)
-      return call(pointers[0], pointers[1], pointers[2], pointers[3]);
-    return call(pointers[0], pointers[1], pointers[2], pointers[3], pointers[4]);
+  template <class... Taken>
+  static int callWith(orc::ExecutorAddr function, llvm::ArrayRef<void *> rest, Taken... taken) {
+    constexpr std::size_t maxArguments = 12;
+    if (rest.empty())
+      return function.toPtr<int(Taken...)>()(taken...);
+    if constexpr (sizeof...(Taken) < maxArguments)
+      return callWith(function, rest.drop_front(), taken..., rest.front());
+    throw std::logic_error("a generated function has too many parameters");
   }
 
   /// A new thread has the stack that the code needs, whatever this process was given. A shared

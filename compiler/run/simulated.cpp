@@ -1,6 +1,7 @@
 #include "run/simulated.h"
 
 #include "lower/worker.h"
+#include "run/generator.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
@@ -59,6 +60,14 @@ simulator::Call SimulatedProgram::prepare(const Operands &operands) {
                                    toBytes(operands.exponent, settings_.exponentBytes())},
                        .arguments = {Pointer{0}, Pointer{0}, Pointer{1}},
                        .resultBytes = statusBytes_};
+  const auto addBuffer = [&](Bytes bytes) {
+    call.buffers.push_back(std::move(bytes));
+    return Pointer{static_cast<unsigned>(call.buffers.size() - 1)};
+  };
+  if (interface_.randomized) {
+    call.arguments.emplace_back(simulator::SymbolAddress{simulatedGenerator});
+    call.arguments.emplace_back(addBuffer(simulatedGeneratorState(operands.seed)));
+  }
   if (interface_.declassify) {
     call.count = {*interface_.declassify};
     call.countArgument = static_cast<std::uint8_t>(lower::Test::Round);
@@ -76,8 +85,7 @@ simulator::Call SimulatedProgram::prepare(const Operands &operands) {
     modulus_ = operands.modulus;
   }
   call.function += "_exp";
-  call.buffers.push_back(setup_.buffers[0]);
-  call.arguments.insert(call.arguments.begin(), Pointer{2});
+  call.arguments.insert(call.arguments.begin(), addBuffer(setup_.buffers[0]));
   return call;
 }
 

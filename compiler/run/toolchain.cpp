@@ -1,5 +1,7 @@
 #include "run/toolchain.h"
 
+#include "run/generator.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/Program.h>
@@ -102,11 +104,14 @@ Image::Image(const emit::Package &package, const std::vector<std::string> &flags
   const target::Target &target = *package.settings.target;
   const target::Microcontroller &chip = target.microcontroller.value();
   const Compiler compiler(target);
-  folder_.write(package.files);
+  std::vector<emit::File> files = package.files;
+  if (package.interface.randomized)
+    files.push_back(simulatedGeneratorSource());
+  folder_.write(files);
 
   std::vector<std::string> arguments{"-Os", "-o", path()};
   llvm::append_range(arguments, flags);
-  for (const emit::File &file : package.files)
+  for (const emit::File &file : files)
     if (!file.name.ends_with(".h") && file.role != emit::File::Role::Manifest)
       arguments.push_back(folder() / file.name);
 

@@ -130,7 +130,8 @@ bool ExpressionChecker::isElement(const syntax::Expr &expr) const {
   case ExprKind::Call:
     if (const Procedure *procedure = scope_.findProcedure(expr.head))
       return resultTypes(*procedure->ast) == std::vector{Type::Element};
-    return expr.head.text() == "sqr" || expr.head.text() == "inv";
+    return expr.head.text() == "sqr" || expr.head.text() == "inv" ||
+           (expr.head.text() == "random" && expr.operands.empty());
   case ExprKind::Operation:
     return std::any_of(expr.operands.begin() + (expr.op == Op::Select), expr.operands.end(),
                        [&](const syntax::Expr &operand) { return isElement(operand); });
@@ -149,6 +150,8 @@ ir::Expr ExpressionChecker::integer(const syntax::Expr &expr) {
   case ExprKind::Call:
     if (scope_.findProcedure(expr.head))
       return nestedCall(Type::Integer, expr);
+    if (expr.head.text() == "random")
+      return draw(Type::Integer, expr);
     functionOf(expr, scope_);
     failNotInteger(expr.where, quote(expr.head.text()) + " gives a register value");
   case ExprKind::Operation: {
@@ -251,7 +254,8 @@ mpz_class ExpressionChecker::constant(const syntax::Expr &expr, const std::strin
 void ExpressionChecker::failNotConstant(const ir::Expr &expr, const std::string &role) const {
   const bool matrix =
       expr.op == Op::Load && schedule_.variables[expr.variable].kind == ir::Variable::Kind::Matrix;
-  if (expr.op == Op::Length || expr.op == Op::Bit || (expr.op == Op::Load && !matrix))
+  if (expr.op == Op::Length || expr.op == Op::Bit || expr.op == Op::Random ||
+      (expr.op == Op::Load && !matrix))
     throw Error(expr.where, role + " must be constant, and " + quote(expr.where.text()) + " is not",
                 "use only numbers, matrix entries and names declared with 'const'");
   for (const ir::Expr &operand : expr.operands)
@@ -323,7 +327,21 @@ ir::Expr ExpressionChecker::elementReference(const syntax::Expr &expr) {
   return node(Op::Base, Type::Element, expr.where);
 }
 
+ir::Expr ExpressionChecker::draw(Type type, const syntax::Expr &call) {
+  if (call.operands.size() != (type == Type::Integer ? 1 : 0))
+    throw Error(call.where,
+                type == Type::Integer ? "a random integer takes 1 argument"
+                                      : "a random register value takes no argument",
+                "'random(n)' is an integer from 0 to n - 1, and 'random()' is a unit");
+  ir::Expr result = node(Op::Random, type, call.where);
+  if (type == Type::Integer)
+    result.operands.push_back(integer(call.operands[0]));
+  return result;
+}
+
 ir::Expr ExpressionChecker::call(const syntax::Expr &expr) {
+  if (expr.head.text() == "random")
+    return draw(Type::Element, expr);
   const Op op = functionOf(expr, scope_);
   if (expr.operands.size() != 1)
     throw Error(expr.where,

@@ -70,6 +70,9 @@ void addRequirement(ir::Expr condition, ir::Schedule &schedule) {
     if (ir::uses(condition, ir::Op::Load, ir::Type::Integer))
       throw Error(condition.where, "a requirement reads a matrix only at a constant index",
                   "write the condition with comparisons");
+    if (ir::uses(condition, ir::Op::Random, ir::Type::Integer))
+      throw Error(condition.where, "a requirement cannot draw a random value",
+                  "it is a condition on the exponent and its length");
     schedule.requirements.push_back(std::move(condition));
     return;
   }

@@ -52,7 +52,7 @@ std::optional<std::string> signedWordsHeader(const Target &target, const Runtime
 } // namespace
 
 Layer baseLayer(const Target &target, const RuntimeRequest &request, const KernelSet &kernels) {
-  Layer layer{.folders = {"include", "mp", "mp/kernels"}};
+  Layer layer{.folders = {"include", "mp", "mp/kernels", "random", "scalar"}};
   if (!request.fixedModulus || request.optimize != Optimize::Speed)
     return layer;
   const std::optional<std::string> header =

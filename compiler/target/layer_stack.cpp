@@ -268,6 +268,10 @@ std::string LayerStack::prototypeOf(const Name &function) const {
 std::string LayerStack::header() {
   std::string text;
   append(top(), usesLanes() ? "lanes.h" : "arith.h", text);
+  if (reachesBase("random_open"))
+    append(top(), "random.h", text);
+  if (reachesBase("scalar_load"))
+    append(top(), "scalar.h", text);
   for (const Name &function : llvm::make_first_range(reached_))
     if (function.first != 0)
       text += localize(function.first, prototypeOf(function)) + ";\n";

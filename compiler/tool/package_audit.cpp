@@ -19,15 +19,23 @@ audit::Request requestFor(const emit::Package &package) {
   audit::Request request = audit::requestForGenerated(settings.name);
   request.declassifier = interface.declassifiesSecrets ? *interface.declassify : "";
   request.secretAddresses = settings.memory == lower::Memory::Indexed;
+  const auto withFurther = [&](std::vector<audit::Argument> arguments) {
+    if (interface.randomized)
+      arguments.insert(arguments.end(),
+                       {{Kind::PublicBuffer, "random", 1}, {Kind::PublicBuffer, "state", 1}});
+    return arguments;
+  };
   if (settings.modulus) {
-    request.scenarios = {{{settings.name, {result, base, exponent}, interface.stackBytes}}};
+    request.scenarios = {
+        {{settings.name, withFurther({result, base, exponent}), interface.stackBytes}}};
     return request;
   }
   const std::uint32_t stackBytes = interface.twoStepStackBytes;
-  request.scenarios = {{{settings.name, {result, base, exponent, modulus}, interface.stackBytes}},
-                       {{settings.name + "_init", {context, modulus}, stackBytes},
-                        {settings.name + "_exp", {context, result, base, exponent}, stackBytes},
-                        {settings.name + "_wipe", {context}, stackBytes, 0}}};
+  request.scenarios = {
+      {{settings.name, withFurther({result, base, exponent, modulus}), interface.stackBytes}},
+      {{settings.name + "_init", {context, modulus}, stackBytes},
+       {settings.name + "_exp", withFurther({context, result, base, exponent}), stackBytes},
+       {settings.name + "_wipe", {context}, stackBytes, 0}}};
   return request;
 }
 

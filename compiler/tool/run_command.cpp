@@ -81,6 +81,8 @@ std::string explainStatus(int status, const run::Operands &operands,
     return settings.queueSizer->hasMetAQueue()
                ? "a queue overflowed, or a 'fail if' fired; --queue-size gives it more slots"
                : "a 'fail if' fired";
+  case lower::Status::BadRandom:
+    return "the random generator failed";
   default:
     return "the generated function returned " + std::to_string(status);
   }
@@ -159,6 +161,7 @@ public:
     Job job = options_.read();
     emit::Settings &settings = job.settings;
     settings.name = "exponentiate";
+    seed_ = readSeed();
     const target::Target &target = *settings.target;
     // Natively, an object needs no assembler.
     const bool throughLlvm =
@@ -183,6 +186,15 @@ private:
     return {"-DATOMC_LIMB_BITS=" + limbBits_};
   }
 
+  std::optional<std::uint64_t> readSeed() const {
+    if (seedText_.getNumOccurrences() == 0)
+      return std::nullopt;
+    const mpz_class seed = readNaturalArgument(seedText_, "--seed");
+    if (bitLength(seed) > 64)
+      throw Error("--seed has more than 64 bits", "use a smaller number");
+    return seed.get_ui();
+  }
+
   static mpz_class readOperand(const cl::opt<std::string> &option) {
     const std::string name = "--" + option.ArgStr.str();
     if (option.getNumOccurrences() == 0)
@@ -198,8 +210,9 @@ private:
   }
 
   /// The line to print, or an Error if the generated function returns one.
-  std::string execute(run::Executable &code, const run::Operands &operands,
+  std::string execute(run::Executable &code, run::Operands operands,
                       const emit::Settings &settings) const {
+    operands.seed = seed_;
     const run::Execution execution = code.run(operands);
     if (execution.status != 0 && !isInfinity(execution))
       throw Error(Diagnostic{.message = explainStatus(execution.status, operands, settings)},
@@ -279,6 +292,10 @@ private:
                               cl::value_desc("VECTORS"), cl::sub(subcommand)};
   cl::opt<std::string> limbBits_{"limb-bits", cl::desc("The limb size of the portable target"),
                                  cl::value_desc("8|16|32|64"), cl::sub(subcommand)};
+  cl::opt<std::string> seedText_{"seed",
+                                 cl::desc("Repeatable random values, in place of the system's"),
+                                 cl::value_desc("S"), cl::sub(subcommand)};
+  std::optional<std::uint64_t> seed_;
   cl::opt<bool> json_{"json", cl::desc("Print the result and what was counted as JSON"),
                       cl::sub(subcommand)};
 };

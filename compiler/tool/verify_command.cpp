@@ -26,6 +26,16 @@ void writeWitness(llvm::json::OStream &json, const verify::Witness &witness) {
     json.attribute("base", toHex(*witness.base));
   if (witness.modulus)
     json.attribute("modulus", toHex(*witness.modulus));
+  if (llvm::any_of(witness.draws, [](const auto &draws) { return !draws.empty(); }))
+    json.attributeArray("random", [&] {
+      for (const std::vector<mpz_class> &draws : witness.draws)
+        json.value(llvm::json::Array(llvm::map_range(draws, toHex)));
+    });
+  if (!witness.parameters.empty())
+    json.attributeObject("parameters", [&] {
+      for (const auto &[name, value] : witness.parameters)
+        json.attribute(name, toHex(value));
+    });
 }
 
 void writeFileName(llvm::json::OStream &json, const SourceFile &file) {

@@ -20,13 +20,12 @@ using LoopRecords = std::map<const ir::Stmt *, LoopRecord>;
 /// Integers for the interpreter that note which rounds are open as each bit is read.
 class RoundWatcher : public eval::ConcreteIntegers {
 public:
-  RoundWatcher(unsigned k, const mpz_class &exponent)
-      : ConcreteIntegers(
-            k,
-            [this, &exponent](unsigned index, const ir::Expr &) {
-              return noteRead(index, mpz_tstbit(exponent.get_mpz_t(), index) != 0);
-            },
-            Deadline::never()) {}
+  RoundWatcher(unsigned k, const mpz_class &exponent, std::uint64_t seed)
+      : ConcreteIntegers(k,
+                         [this, &exponent](unsigned index, const ir::Expr &) {
+                           return noteRead(index, mpz_tstbit(exponent.get_mpz_t(), index) != 0);
+                         },
+                         Deadline::never(), {seed}) {}
 
   void enter(const eval::Step &step) {
     ConcreteIntegers::enter(step);
@@ -68,8 +67,8 @@ bool setsRegisters(const ir::Stmt &loop) {
   return found;
 }
 
-void requireGoodRun(const eval::Flow &flow, unsigned k, const mpz_class &exponent) {
-  const eval::Run run = eval::run(flow, {k, exponent});
+void requireGoodRun(const eval::Flow &flow, const eval::Input &input) {
+  const eval::Run run = eval::run(flow, input);
   if (run.end == eval::Run::End::Excluded)
     throw Error(flow.schedule().requirements.front().where,
                 "the exponent does not meet the schedule's requirements",
@@ -81,10 +80,11 @@ void requireGoodRun(const eval::Flow &flow, unsigned k, const mpz_class &exponen
     throw Error("the schedule runs too long to trace", "choose a shorter exponent");
 }
 
-LoopRecords watchLoops(const ir::Schedule &schedule, unsigned k, const mpz_class &exponent) {
+LoopRecords watchLoops(const ir::Schedule &schedule, unsigned k, const mpz_class &exponent,
+                       std::uint64_t seed = 0) {
   const eval::Flow flow(schedule);
-  requireGoodRun(flow, k, exponent);
-  RoundWatcher watcher(k, exponent);
+  requireGoodRun(flow, {k, exponent, {seed}});
+  RoundWatcher watcher(k, exponent, seed);
   eval::Snapshot<mpz_class> state(flow);
   eval::Tape tape;
   for (eval::Machine machine(flow, watcher, state, tape); machine.advance();) {
@@ -123,8 +123,8 @@ const ir::Stmt &chooseLoop(const ir::Schedule &schedule, unsigned k, const mpz_c
 }
 
 std::vector<Label> labelRounds(const ir::Schedule &schedule, unsigned k, const mpz_class &exponent,
-                               const ir::Stmt &loop) {
-  return std::move(watchLoops(schedule, k, exponent)[&loop].rounds);
+                               const ir::Stmt &loop, std::uint64_t seed) {
+  return std::move(watchLoops(schedule, k, exponent, seed)[&loop].rounds);
 }
 
 } // namespace atomc::trace

@@ -23,6 +23,6 @@ const ir::Stmt &chooseLoop(const ir::Schedule &schedule, unsigned k, const mpz_c
 
 /// One label for each round of the loop, from the interpreter. Throws Error if the run fails.
 std::vector<Label> labelRounds(const ir::Schedule &schedule, unsigned k, const mpz_class &exponent,
-                               const ir::Stmt &loop);
+                               const ir::Stmt &loop, std::uint64_t seed);
 
 } // namespace atomc::trace

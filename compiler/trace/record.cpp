@@ -2,6 +2,7 @@
 
 #include "curves/pairing.h"
 #include "eval/valid_exponent.h"
+#include "ir/walk.h"
 #include "lower/worker.h"
 #include "run/simulated.h"
 #include "support/wording.h"
@@ -58,6 +59,26 @@ private:
   std::mt19937_64 engine_;
 };
 
+/// Labels come from the interpreter, which can follow the generator only if integers alone draw.
+void requireLabels(const ir::Schedule &schedule) {
+  if (schedule.wrapper)
+    throw Error(schedule.where, "a wrapper has no rounds that read bits of its own exponent",
+                "trace the schedule that it calls");
+  bool followed = false;
+  bool others = ir::uses(schedule.body, ir::Op::Random, ir::Type::Element);
+  ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
+    const bool ofQueue = stmt.kind == ir::Stmt::Kind::Pop || stmt.kind == ir::Stmt::Kind::Drain;
+    for (const std::vector<ir::Expr> *exprs : {&stmt.places, &stmt.values})
+      for (const ir::Expr &expr : *exprs)
+        (ofQueue ? others : followed) |= ir::uses(expr, ir::Op::Random, ir::Type::Integer);
+  });
+  if (followed && others)
+    throw Error(schedule.where,
+                "its rounds cannot be labelled: it draws random integers, and also "
+                "random elements or a queue's order",
+                "trace it with one kind of randomness at a time");
+}
+
 Recording drawInputs(const ir::Schedule &schedule, const emit::Settings &settings,
                      const Experiment &experiment, Chance &chance) {
   const unsigned k = settings.exponentBits;
@@ -107,8 +128,9 @@ public:
 
   /// Fills in the samples and the rounds.
   void capture(Trace &trace, const mpz_class &modulus, const std::vector<Label> &labels,
-               Chance &chance) {
-    simulator::Call call = program_.prepare({trace.base, trace.exponent, modulus});
+               std::uint64_t seed, Chance &chance) {
+    simulator::Call call = program_.prepare(
+        {.base = trace.base, .exponent = trace.exponent, .modulus = modulus, .seed = seed});
     call.countArgument = static_cast<std::uint8_t>(lower::Test::Mark);
     call.leakage = {folder_.path() / "samples", experiment_.model, folder_.path() / "addresses"};
     call.progressEvery = share() + 1;
@@ -193,6 +215,7 @@ private:
 
 Recording record(const ir::Schedule &schedule, emit::Settings settings,
                  const Experiment &experiment) {
+  requireLabels(schedule);
   Chance chance(experiment.seed);
   Recording recording = drawInputs(schedule, settings, experiment, chance);
   const unsigned k = settings.exponentBits;
@@ -209,8 +232,9 @@ Recording record(const ir::Schedule &schedule, emit::Settings settings,
     if (showProgress)
       llvm::errs() << "\rrecording trace " << i + 1 << " of " << experiment.traces;
     Trace &trace = recording.traces[i];
-    recorder.capture(trace, recording.modulus, labelRounds(schedule, k, trace.exponent, loop),
-                     chance);
+    const std::uint64_t seed = package.interface.randomized ? chance.bits(64).get_ui() : 0;
+    recorder.capture(trace, recording.modulus, labelRounds(schedule, k, trace.exponent, loop, seed),
+                     seed, chance);
   }
   recording.alignment = align(recorder.paths());
   return recording;

@@ -1,5 +1,6 @@
 #include "transform/atomize.h"
 
+#include "ir/randomness.h"
 #include "sema/sema.h"
 #include "support/wording.h"
 #include "transform/atomic_form.h"
@@ -445,6 +446,12 @@ private:
 } // namespace
 
 Atomized atomize(const ir::Schedule &source, const AtomizeOptions &options) {
+  if (source.wrapper)
+    throw Error(source.where, "a wrapper has no loop to make atomic",
+                "atomize the schedule that it calls, and name the result with -D");
+  if (ir::drawsRandom(source.body))
+    throw Error(source.where, "a schedule that draws random values cannot be atomized",
+                "write its atomic pattern by hand");
   if (!source.queues.empty())
     throw Error(source.queues.front().where, "atomize cannot rewrite a schedule that has a queue",
                 "a push hides its condition already; give atomize the form with 'if'");

@@ -1,6 +1,8 @@
 #include "verify/refuter.h"
 
 #include "eval/valid_exponent.h"
+#include "ir/operators.h"
+#include "ir/walk.h"
 
 #include <bit>
 
@@ -25,6 +27,31 @@ void cut(eval::Input &input, unsigned from, unsigned count, bool remove) {
 
 } // namespace
 
+Refuter::Refuter(const eval::Flow &flow, std::set<ir::Property> open)
+    : flow_(flow), open_(std::move(open)),
+      drawsIntegers_(ir::uses(flow.schedule().body, ir::Op::Random, ir::Type::Integer)) {
+  constexpr std::size_t maxNotable = 24;
+  ir::forEachExpr(flow.schedule().body, [&](const ir::Expr &expr) {
+    for (const ir::Expr &side : expr.operands)
+      if (ir::isComparison(expr.op) && side.op == ir::Op::Constant &&
+          notableDraws_.size() < maxNotable)
+        notableDraws_.insert(side.value);
+  });
+}
+
+std::vector<eval::Luck> Refuter::lucksFor(unsigned k) {
+  if (!drawsIntegers_)
+    return {{}};
+  const bool isShort = k <= 3;
+  std::vector<eval::Luck> lucks;
+  for (const mpz_class &value : notableDraws_)
+    if (isShort || value == 0 || value == -1)
+      lucks.push_back({.values = {value}});
+  for (unsigned count = isShort ? 16 : 2; count > 0; --count)
+    lucks.push_back({.seed = seeds_++});
+  return lucks;
+}
+
 Trial Refuter::trial(const eval::Input &input, const Deadline &deadline) {
   Trial result{input, eval::run(flow_, input, deadline)};
   spent_ += 16 + result.run.tape.nodes.size() + result.run.tape.branches.size();
@@ -43,12 +70,12 @@ std::optional<Refuter::Inputs> Refuter::suspects(Property property, const Trial 
   if (property == Property::SafeErrors)
     spent_ += view->size() * view->size() / 2;
   const unsigned rounds = flow_.schedule().leaksRounds ? latest.run.tape.rounds() : 0;
-  std::map<View, mpz_class> &views = seen_[{property, latest.input.k, rounds}];
-  for (const auto &[earlier, exponent] : views)
+  std::map<View, eval::Input> &views = seen_[{property, latest.input.k, rounds}];
+  for (const auto &[earlier, input] : views)
     if (tellApart(earlier, *view))
-      return Inputs{{latest.input.k, exponent}, latest.input};
+      return Inputs{input, latest.input};
   if (views.size() < maxViewsKept)
-    views.emplace(*view, latest.input.exponent);
+    views.emplace(*view, latest.input);
   return std::nullopt;
 }
 
@@ -83,6 +110,22 @@ void Refuter::shorten(Property property, Inputs inputs, const Deadline &deadline
   }
 }
 
+void Refuter::attempt(const eval::Input &input, bool shortestFirst, const Deadline &deadline) {
+  deadline.enforce();
+  const Trial latest = trial(input, deadline);
+  for (const Property property : std::set(open_)) {
+    const std::optional<Inputs> inputs = suspects(property, latest, deadline);
+    std::optional<Refutation> refutation =
+        inputs ? replay(property, *inputs, deadline) : std::nullopt;
+    if (!refutation)
+      continue;
+    found_.emplace(property, std::move(*refutation));
+    close(property);
+    if (!shortestFirst)
+      shorten(property, *inputs, deadline);
+  }
+}
+
 void Refuter::search(const std::function<bool(const InputSink &)> &offer, bool shortestFirst,
                      std::size_t effort, const Deadline &deadline) {
   const std::size_t limit = spent_ + effort;
@@ -90,18 +133,9 @@ void Refuter::search(const std::function<bool(const InputSink &)> &offer, bool s
     if (!shortestFirst)
       input.exponent =
           eval::findValidExponent(flow_.schedule(), input.k, input.exponent, deadline).value_or(0);
-    deadline.enforce();
-    const Trial latest = trial(input, deadline);
-    for (const Property property : std::set(open_)) {
-      const std::optional<Inputs> inputs = suspects(property, latest, deadline);
-      std::optional<Refutation> refutation =
-          inputs ? replay(property, *inputs, deadline) : std::nullopt;
-      if (!refutation)
-        continue;
-      found_.emplace(property, std::move(*refutation));
-      close(property);
-      if (!shortestFirst)
-        shorten(property, *inputs, deadline);
+    for (eval::Luck &luck : lucksFor(input.k)) {
+      input.luck = std::move(luck);
+      attempt(input, shortestFirst, deadline);
     }
     return !open_.empty() && spent_ < limit;
   };

@@ -8,8 +8,7 @@ namespace atomc::verify {
 /// Tries inputs against the properties that are still open, and keeps the first witness of each.
 class Refuter {
 public:
-  Refuter(const eval::Flow &flow, std::set<ir::Property> open)
-      : flow_(flow), open_(std::move(open)) {}
+  Refuter(const eval::Flow &flow, std::set<ir::Property> open);
 
   /// Tries what `offer` offers, until nothing is open, the deadline passes or about `effort`
   /// operations have been interpreted. Witnesses are shortened unless the inputs come shortest
@@ -24,6 +23,9 @@ private:
   /// One exponent or two, of the same length.
   using Inputs = std::vector<eval::Input>;
 
+  /// The random integers to try with an exponent of this length.
+  std::vector<eval::Luck> lucksFor(unsigned k);
+  void attempt(const eval::Input &input, bool shortestFirst, const Deadline &deadline);
   Trial trial(const eval::Input &input, const Deadline &deadline);
   std::optional<Inputs> suspects(ir::Property property, const Trial &latest,
                                  const Deadline &deadline);
@@ -35,8 +37,12 @@ private:
   std::set<ir::Property> open_;
   std::map<ir::Property, Refutation> found_;
   /// A few different views for each property, k and, where they may leak, number of rounds.
-  std::map<std::tuple<ir::Property, unsigned, unsigned>, std::map<View, mpz_class>> seen_;
+  std::map<std::tuple<ir::Property, unsigned, unsigned>, std::map<View, eval::Input>> seen_;
   std::size_t spent_ = 0;
+  bool drawsIntegers_;
+  /// Draws that are worth repeating: the extremes, and what the schedule compares with.
+  std::set<mpz_class> notableDraws_{0, -1};
+  std::uint64_t seeds_ = 0;
 };
 
 } // namespace atomc::verify

@@ -18,7 +18,9 @@ struct Trial {
 };
 
 /// Such as `k = 2, d = 0x1`.
-std::string describe(const ir::Schedule &schedule, const eval::Input &input);
+std::string describe(const ir::Schedule &schedule, const Trial &trial);
+/// Such as ` (drawing 1, 0)`, or nothing.
+std::string describeDraws(const std::vector<mpz_class> &draws);
 
 std::optional<Refutation> refuteSafe(const ir::Schedule &schedule, const Trial &trial);
 std::optional<Refutation> refuteCorrect(const ir::Schedule &schedule, const Trial &trial);

@@ -47,7 +47,14 @@ bool holdsInAnotherField(ir::Property property, const Trial &trial, eval::NodeId
 }
 
 std::string exponentOf(const ir::Schedule &schedule, const Trial &trial) {
-  return schedule.exponentName + " = " + toHex(trial.input.exponent);
+  return schedule.exponentName + " = " + toHex(trial.input.exponent) +
+         describeDraws(trial.run.draws);
+}
+
+std::string dependsOn(const ir::Schedule &schedule, const Trial &first, const Trial &second) {
+  return first.input.exponent == second.input.exponent
+             ? " depends on a random value, which is secret"
+             : " depends on the secret '" + schedule.exponentName + "'";
 }
 
 std::string operationsOf(const eval::Tape &tape) {
@@ -63,7 +70,7 @@ Diagnostic explainBranch(const ir::Schedule &schedule, const Trial &first, const
   const eval::Tape &a = first.run.tape;
   const eval::Tape &b = second.run.tape;
   const ir::Stmt &test = *a.branches[at].stmt;
-  const std::string secret = " depends on the secret '" + schedule.exponentName + "'";
+  const std::string secret = dependsOn(schedule, first, second);
   const std::string with =
       "with " + schedule.lengthName + " = " + std::to_string(first.input.k) + ", ";
   const auto both = [&](const std::string &verb, const std::string &x, const std::string &y) {
@@ -168,7 +175,9 @@ std::optional<Refutation> refuteWithPair(ir::Property property, const eval::Flow
   if (!a || !b || !tellApart(*a, *b))
     return std::nullopt;
   const std::size_t at = std::ranges::mismatch(*a, *b).in1 - a->begin();
-  const Witness witness{first.input.k, {first.input.exponent, second.input.exponent}};
+  const Witness witness{.k = first.input.k,
+                        .exponents = {first.input.exponent, second.input.exponent},
+                        .draws = {first.run.draws, second.run.draws}};
   if (property == ir::Property::Uniform)
     return Refutation{witness, at < first.run.tape.branches.size()
                                    ? explainBranch(schedule, first, second, at)
@@ -190,7 +199,7 @@ std::optional<Refutation> refuteWithPair(ir::Property property, const eval::Flow
                     {yes.run.tape.nodes[id].expr->where,
                      std::string(faults ? "whether a fault here is noticed"
                                         : "whether this product has equal operands") +
-                         " depends on the secret '" + schedule.exponentName + "'",
+                         dependsOn(schedule, first, second),
                      faults ? "make every register reach the result or a final 'check'"
                             : "square with 'sqr' alone, or trade the products for squarings",
                      {note}}};

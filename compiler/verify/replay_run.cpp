@@ -9,13 +9,14 @@ namespace {
 
 using End = eval::Run::End;
 
-Witness witnessOf(const eval::Input &input, const eval::Residues &residues) {
-  return {input.k, {input.exponent}, residues.base, residues.modulus};
+Witness witnessOf(const Trial &trial, const eval::Residues &residues) {
+  return {
+      trial.input.k, {trial.input.exponent}, residues.base, residues.modulus, {trial.run.draws}};
 }
 
-std::string withValues(const ir::Schedule &schedule, const eval::Input &input,
+std::string withValues(const ir::Schedule &schedule, const Trial &trial,
                        const eval::Residues &residues) {
-  return "with " + describe(schedule, input) + ", " + schedule.baseName + " = " +
+  return "with " + describe(schedule, trial) + ", " + schedule.baseName + " = " +
          residues.base.get_str() + " and the modulus " + residues.modulus.get_str();
 }
 
@@ -61,8 +62,8 @@ std::optional<Refutation> wrongAt(const ir::Schedule &schedule, const Trial &tri
     return std::nullopt;
   const auto refutation = [&](SourceRange where, const std::string &message,
                               const std::string &seen, const std::string &hint) {
-    return Refutation{witnessOf(trial.input, residues),
-                      {where, message, hint, {withValues(schedule, trial.input, residues) + seen}}};
+    return Refutation{witnessOf(trial, residues),
+                      {where, message, hint, {withValues(schedule, trial, residues) + seen}}};
   };
   for (const eval::Tape::Check &check : tape.checks)
     if (values[check.left] != values[check.right])
@@ -87,30 +88,40 @@ std::optional<Refutation> wrongAt(const ir::Schedule &schedule, const Trial &tri
 
 } // namespace
 
-std::string describe(const ir::Schedule &schedule, const eval::Input &input) {
-  return schedule.lengthName + " = " + std::to_string(input.k) + ", " + schedule.exponentName +
-         " = " + toHex(input.exponent);
+std::string describe(const ir::Schedule &schedule, const Trial &trial) {
+  return schedule.lengthName + " = " + std::to_string(trial.input.k) + ", " +
+         schedule.exponentName + " = " + toHex(trial.input.exponent) +
+         describeDraws(trial.run.draws);
+}
+
+std::string describeDraws(const std::vector<mpz_class> &draws) {
+  constexpr std::size_t maxShown = 12;
+  std::string text;
+  for (std::size_t at = 0; at < draws.size() && at <= maxShown; ++at)
+    text += (at == 0 ? " (drawing " : ", ") + (at < maxShown ? draws[at].get_str() : "...");
+  return text.empty() ? text : text + ')';
 }
 
 std::optional<Refutation> refuteSafe(const ir::Schedule &schedule, const Trial &trial) {
   const eval::Run &run = trial.run;
   if (run.end == End::Unsafe)
-    return Refutation{{trial.input.k, {trial.input.exponent}},
-                      {run.violation.where,
-                       run.violation.what,
-                       "a schedule must be safe for every exponent that 'requires' lets through",
-                       {"with " + describe(schedule, trial.input)}}};
+    return Refutation{
+        {.k = trial.input.k, .exponents = {trial.input.exponent}, .draws = {run.draws}},
+        {run.violation.where,
+         run.violation.what,
+         "a schedule must be safe for every exponent that 'requires' lets through",
+         {"with " + describe(schedule, trial)}}};
   if (run.end != End::Returned || run.tape.count(eval::Node::Kind::Invert) == 0)
     return std::nullopt;
   for (eval::Residues &residues : suspectsForInverse(run.tape)) {
     eval::evaluate(run.tape, residues);
     if (residues.nonUnit)
-      return Refutation{witnessOf(trial.input, residues),
+      return Refutation{witnessOf(trial, residues),
                         {run.tape.nodes[*residues.nonUnit].expr->where,
                          "this inverts an element that has no inverse",
                          "only a product of powers of " + schedule.baseName +
                              " and of 2 is sure to have one; a sum or an unset register may be 0",
-                         {withValues(schedule, trial.input, residues)}}};
+                         {withValues(schedule, trial, residues)}}};
   }
   return std::nullopt;
 }

@@ -136,9 +136,9 @@ private:
     if (unsafe == refuter_.found().end())
       return nullptr;
     const Witness &witness = unsafe->second.witness;
-    return schedule_.mayFail && eval::run(flow_, {witness.k, witness.exponents.front()}).failed
-               ? nullptr
-               : &unsafe->second;
+    const eval::Input input{
+        witness.k, witness.exponents.front(), {.values = witness.draws.front()}};
+    return schedule_.mayFail && eval::run(flow_, input).failed ? nullptr : &unsafe->second;
   }
 
   Outcome outcomeOf(Property property) const {

@@ -20,6 +20,10 @@ struct Witness {
   std::vector<mpz_class> exponents;
   std::optional<mpz_class> base;
   std::optional<mpz_class> modulus;
+  /// For each exponent, the random integers that its run draws.
+  std::vector<std::vector<mpz_class>> draws;
+  /// The other inputs of a wrapper, by name: its further parameters and their lengths.
+  std::vector<std::pair<std::string, mpz_class>> parameters;
 };
 
 struct Outcome {

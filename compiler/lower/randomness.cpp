@@ -1,0 +1,97 @@
+#include "lower/randomness.h"
+
+#include "ir/randomness.h"
+#include "support/diagnostic.h"
+
+namespace atomc::lower {
+namespace {
+
+/// Reducing this many more bytes than the modulus has leaves a bias below 2^-64.
+constexpr unsigned spareElementBytes = 8;
+
+} // namespace
+
+ObjectId Randomness::drawBytes(unsigned length) {
+  const auto [entry, isNew] = buffers_.try_emplace(length);
+  if (isNew)
+    entry->second = builder_.add({.name = "random_bytes", .bits = 8, .count = length});
+  builder_.callRuntime("draw", {pointerTo({entry->second}),
+                                {Argument::Kind::Size, {}, integers_.constant(length).word},
+                                pointerTo({source_.value()})});
+  return entry->second;
+}
+
+Integer Randomness::drawInteger(const ir::Expr &draw, const Integer &bound) {
+  const Bounds values{0, std::max<Wide>(bound.bounds.high, 1) - 1};
+  const unsigned bits = integers_.widthOf(values);
+  if (const std::optional<unsigned> exact = ir::exactDrawBits(draw)) {
+    if (*exact == 0)
+      return integers_.constant(0);
+    const ObjectId bytes = drawBytes((*exact + 7) / 8);
+    Word word = constantWord(bits, 0);
+    for (unsigned byte = 0; 8 * byte < *exact; ++byte) {
+      const Word part = builder_.resize(builder_.load({bytes, byte}), bits);
+      word = builder_.binary(Op::Or, word, builder_.binary(Op::ShiftLeft, part, 8 * byte));
+    }
+    return integers_.fromWord(builder_.binary(Op::And, word, allOnes(*exact)), values, true);
+  }
+  if (bound.bounds.high > ir::maxRandomBound)
+    throw Error(draw.where, "this may draw from more than 2^32 values",
+                "only a constant power of two may be larger");
+
+  // The part of bound * x that lies above x's own bytes.
+  const Integer factor = integers_.narrow(bound, {1, values.high + 1});
+  const ObjectId bytes = drawBytes(ir::scaledDrawBytes);
+  const Address carry{builder_.addScalar("drawn", bits)};
+  const auto carried = [&] { return integers_.fromWord(builder_.load(carry), values, true); };
+  builder_.store(carry, constantWord(bits, 0));
+  integers_.forEach({0, ir::scaledDrawBytes - 1}, [&](const Integer &index) {
+    const Integer byte =
+        integers_.fromWord(builder_.load(cells_.addressOf(bytes, index)), {0, 255}, true);
+    const Integer product = integers_.multiply(byte, factor, {0, 255 * factor.bounds.high});
+    const Integer sum = integers_.add(product, carried());
+    const Integer high = integers_.shiftRight(sum, integers_.constant(8), values);
+    builder_.store(carry, builder_.barrier(integers_.toWord(high, bits)));
+  });
+  return carried();
+}
+
+void Randomness::drawElement(const Address &to, const Address &scratch, ObjectId context,
+                             const Options &options) {
+  const Argument ctx = pointerTo({context});
+  const unsigned length = options.modulusBytes();
+  if (options.pointElements)
+    return builder_.callRuntime("point_random",
+                                {pointerTo(to), pointerTo({drawBytes(length)}), ctx});
+  if (options.field == Field::Binary) {
+    builder_.callRuntime("from_bytes", {pointerTo(to), pointerTo({drawBytes(length)}), ctx});
+  } else {
+    const unsigned longer = length + spareElementBytes;
+    const Argument size{Argument::Kind::Size, {}, integers_.constant(longer).word};
+    builder_.callRuntime("from_integer",
+                         {pointerTo(to), pointerTo({drawBytes(longer)}), size, ctx});
+  }
+
+  // What is no unit is replaced by 1, since drawing again would take a branch.
+  const auto setScratch = [&](unsigned literal) {
+    const Argument limb{Argument::Kind::Limb, {}, integers_.constant(literal).word};
+    builder_.callRuntime("from_limb", {pointerTo(scratch), limb, ctx});
+  };
+  const std::vector both{pointerTo(scratch), pointerTo(to), ctx};
+  if (options.field != Field::None)
+    setScratch(0);
+  const Word isNoUnit = options.field == Field::None
+                            ? builder_.complement(builder_.callRuntimeForMask("invert", both))
+                            : builder_.callRuntimeForMask("equal", both);
+  setScratch(1);
+  builder_.callRuntime("cmov",
+                       {pointerTo(to), pointerTo(scratch), {Argument::Kind::Limb, {}, isNoUnit}});
+}
+
+Integer Randomness::hasFailed() {
+  if (!source_)
+    return integers_.constant(0);
+  return integers_.fromMask(builder_.callRuntimeForMask("random_failed", {pointerTo({*source_})}));
+}
+
+} // namespace atomc::lower
