@@ -1,1 +1,1 @@
-atomc_library(analysis USES verify)
+atomc_library(analysis USES verify curves)

@@ -1,5 +1,6 @@
 #include "analysis/cost.h"
 
+#include "ir/base_operand.h"
 #include "support/deadline.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
@@ -74,6 +75,9 @@ Counts::Counts(const eval::Tape &tape) {
     if (node.kind == Kind::Multiply &&
         !(node.partner && tape.nodes[*node.partner].kind == Kind::Multiply))
       ++counts[Measure::MultiplySteps];
+    if (node.kind == Kind::Multiply && node.expr && node.expr->op == ir::Op::Multiply)
+      if (const std::optional<ir::BaseOperand> base = ir::baseOperandOf(*node.expr))
+        ++counts[base->inverted ? Measure::DivideByBase : Measure::MultiplyByBase];
   }
 }
 
@@ -102,7 +106,8 @@ Weights Weights::parse(const std::string &text) {
   const std::map<std::string, mpq_class *> named{{"M", &weights.multiply},
                                                  {"S", &weights.square},
                                                  {"A", &weights.add},
-                                                 {"I", &weights.invert}};
+                                                 {"I", &weights.invert},
+                                                 {"D", &weights.invert}};
   for (const llvm::StringRef item : llvm::split(text, ',')) {
     if (item.trim().empty())
       continue;
@@ -123,7 +128,9 @@ Weights Weights::parse(const std::string &text) {
 mpq_class Weights::serial(const Counts &counts) const {
   return multiply * counts[Measure::Multiply] + square * counts[Measure::Square] +
          add * (counts[Measure::Add] + counts[Measure::Subtract] + counts[Measure::Negate]) +
-         halve * counts[Measure::Halve] + invert * counts[Measure::Invert];
+         halve * counts[Measure::Halve] + invert * counts[Measure::Invert] +
+         multiplyByBase * counts[Measure::MultiplyByBase] +
+         divideByBase * counts[Measure::DivideByBase];
 }
 
 mpq_class Weights::parallel(const Counts &counts) const {

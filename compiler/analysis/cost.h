@@ -21,6 +21,12 @@ enum class Measure {
   Steps,
   /// The steps that take as long as a multiplication.
   MultiplySteps,
+  /// The multiplications by the base, and by its inverse, as ir::baseOperandOf finds them.
+  MultiplyByBase,
+  DivideByBase,
+  /// Only in a curve's field: tests of equality, and masked moves.
+  Compare,
+  Select,
   /// The multiplications that are pushed, and those that pops perform in the long run.
   Pushes,
   Pops,
@@ -59,6 +65,9 @@ struct Weights {
   mpq_class add{1, 20};
   mpq_class halve{1, 20};
   mpq_class invert = 100;
+  /// What these cost beyond the operations that they are counted among.
+  mpq_class multiplyByBase;
+  mpq_class divideByBase;
 
   /// Reads `--cost`, as in `S=0.8,A=0.05`, or throws Error. A halving follows A unless H is given.
   static Weights parse(const std::string &text);

@@ -1,3 +1,4 @@
+#include "analysis/curve_report.h"
 #include "analysis/report.h"
 #include "support/version.h"
 
@@ -173,6 +174,10 @@ std::string reportHtml(const Report &report, const ReportOptions &options) {
                             : element("p", "It is unknown: " + escaped(report.cost.obstacle) + '.');
   for (const QueueReport &queue : report.queues)
     html += element("h2", "Queue") + element("p", escaped(llvm::join(queueSentences(queue), " ")));
+  if (report.curve)
+    html += element("h2", escaped(curveHeading(*report.curve))) +
+            tableHtml(curveTable(*report.curve, options), true) +
+            element("p", escaped(llvm::join(curveSentences(*report.curve), " ")), "note");
   return html + element("h2", "Leak") +
          element("p", escaped(llvm::join(leakSentences(report, options), " ")));
 }

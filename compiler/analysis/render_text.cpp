@@ -1,3 +1,4 @@
+#include "analysis/curve_report.h"
 #include "analysis/report.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -66,6 +67,12 @@ std::string reportText(const Report &report, const ReportOptions &options) {
   for (const QueueReport &queue : report.queues) {
     text += "\nQueue\n";
     for (const std::string &sentence : queueSentences(queue))
+      text += "  " + sentence + '\n';
+  }
+  if (report.curve) {
+    text += '\n' + curveHeading(*report.curve) + '\n' +
+            layOut(curveTable(*report.curve, options), "  ");
+    for (const std::string &sentence : curveSentences(*report.curve))
       text += "  " + sentence + '\n';
   }
   text += "\nLeak\n";
@@ -155,6 +162,8 @@ std::string renderJson(const Report &report, const ReportOptions &options) {
     queues.push_back(queueJson(queue));
   if (!queues.empty())
     object["queues"] = std::move(queues);
+  if (report.curve)
+    object["curve"] = curveJson(*report.curve, options);
   if (report.diagram.value)
     addDiagram(object, *report.diagram.value);
   else

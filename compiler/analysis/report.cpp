@@ -1,5 +1,6 @@
 #include "analysis/report.h"
 
+#include "curves/pairing.h"
 #include "eval/run.h"
 #include "eval/valid_exponent.h"
 #include "ir/queues.h"
@@ -91,6 +92,22 @@ std::vector<std::string> roundSentences(const Report &report, const ReportOption
   return sentences;
 }
 
+/// Turns the cost in operations on points into that in the field, and adds a whole call's.
+void descendToField(Report &report, const eval::Flow &flow, bool sameForAll,
+                    const ReportOptions &options, const Deadline &deadline) {
+  constexpr unsigned randomSamples = 64;
+  CurveCost &curve = *report.curve;
+  if (std::optional<CostPerBit> &cost = report.cost.value) {
+    curve.pointsPerBit = cost->expected;
+    cost = curve.each.expand(*cost);
+  }
+  curve.samples = sameForAll ? 1 : randomSamples;
+  Finding<std::optional<Counts>> mean;
+  attempt(mean, [&] { return meanOfRuns(flow, options.k, curve.samples, deadline); });
+  if (mean.value && *mean.value)
+    curve.total = curve.each.ofCall(**mean.value);
+}
+
 std::string productsText(const Counts &counts) {
   std::vector<std::string> parts;
   for (const auto &[measure, letter] :
@@ -115,9 +132,14 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
     return model.automaton();
   };
 
-  attempt(report.cost, [&] { return costPerBit(safeAutomaton(), options.weights, deadline); });
-  if (!report.cost.value && verdicts.proves(ir::Property::Uniform) && !schedule.leaksRounds &&
-      schedule.queues.empty())
+  if (const curves::Pairing *pairing = options.curve.get(); pairing && pairing->group)
+    report.curve = {pairing->curve.name, pairing->formulas->set.name, PointCosts(*pairing)};
+  const Weights weights =
+      report.curve ? report.curve->each.weigh(options.weights) : options.weights;
+  const bool sameForAll =
+      verdicts.proves(ir::Property::Uniform) && !schedule.leaksRounds && schedule.queues.empty();
+  attempt(report.cost, [&] { return costPerBit(safeAutomaton(), weights, deadline); });
+  if (!report.cost.value && sameForAll)
     attempt(report.cost, [&] { return costFromRuns(flow, deadline); });
   if (schedule.leaksRounds || failsOnItsOwn(schedule))
     attempt(report.rounds, [&] {
@@ -129,6 +151,8 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
   report.queues = explainQueues(schedule, model.unchecked(),
                                 report.cost.value ? &report.cost.value->expected : nullptr,
                                 options.k, options.queues);
+  if (report.curve)
+    descendToField(report, flow, sameForAll, options, deadline);
   attempt(report.diagram, [&] {
     safeAutomaton();
     return drawDiagram(model);

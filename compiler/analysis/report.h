@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/curve_cost.h"
 #include "analysis/dummies.h"
 #include "analysis/queue_report.h"
 #include "analysis/rounds.h"
@@ -58,7 +59,9 @@ struct Report {
   /// The source lines of each atomic loop, and the operations of a round by their letters.
   std::vector<std::pair<std::string, std::string>> patterns;
   Finding<Diagram> diagram;
+  /// On a curve, in the operations of its field.
   Finding<CostPerBit> cost;
+  std::optional<CurveCost> curve;
   /// At ReportOptions::k.
   Finding<RoundCount> rounds;
   std::vector<QueueReport> queues;
@@ -68,6 +71,7 @@ struct ReportOptions {
   Weights weights;
   unsigned k = 2048;
   double timeoutSeconds = 60;
+  std::shared_ptr<const curves::Pairing> curve;
   QueueRequest queues;
 };
 

@@ -3,7 +3,8 @@
 #include "analysis/report.h"
 #include "support/files.h"
 #include "support/limits.h"
-
+#include "support/number.h"
+#include "tool/curve_option.h"
 #include "tool/pad_option.h"
 #include "tool/queue_options.h"
 #include "tool/schedule_input.h"
@@ -24,16 +25,24 @@ public:
     analysis::ReportOptions options{.weights = analysis::Weights::parse(cost_),
                                     .timeoutSeconds = timeout_.seconds(),
                                     .queues = queues_.read(timeout_.seconds())};
-    if (exponentBits_.getNumOccurrences() > 0)
-      options.k = readCountArgument(exponentBits_, "--exponent-bits", limits::exponentBits);
-
     std::vector<ir::Schedule> schedules = input_.loadAll(files_);
     for (ir::Schedule &schedule : schedules)
       schedule = pad_.apply(schedule, options.timeoutSeconds);
+    std::vector<std::shared_ptr<const curves::Pairing>> pairings;
+    pairings.reserve(schedules.size());
+    for (const ir::Schedule &schedule : schedules)
+      pairings.push_back(curve_.load(schedule, options.timeoutSeconds, false));
+    if (exponentBits_.getNumOccurrences() > 0)
+      options.k = readCountArgument(exponentBits_, "--exponent-bits", limits::exponentBits);
+    else if (pairings.front())
+      options.k = bitLength(pairings.front()->curve.order);
+
     std::vector<analysis::Report> reports;
     reports.reserve(schedules.size());
-    for (const ir::Schedule &schedule : schedules)
+    for (const auto &[schedule, pairing] : llvm::zip(schedules, pairings)) {
+      options.curve = pairing;
       reports.push_back(analysis::explain(schedule, options));
+    }
 
     if (html_.getNumOccurrences() > 0)
       writeFile(html_, renderHtml(reports, options));
@@ -50,6 +59,7 @@ private:
   ScheduleInput input_{subcommand};
   TimeoutOption timeout_{subcommand};
   PadOption pad_{subcommand};
+  CurveOption curve_{subcommand};
   QueueOptions queues_{subcommand};
   cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
                       cl::sub(subcommand)};
@@ -57,9 +67,9 @@ private:
                              cl::value_desc("OUT"), cl::sub(subcommand)};
   cl::opt<std::string> cost_{"cost", cl::desc("The weights of the operations"),
                              cl::value_desc("M=1,S=0.8,A=0.05"), cl::sub(subcommand)};
-  cl::opt<std::string> exponentBits_{"exponent-bits",
-                                     cl::desc("The k for leaks and queues (default 2048)"),
-                                     cl::value_desc("K"), cl::sub(subcommand)};
+  cl::opt<std::string> exponentBits_{
+      "exponent-bits", cl::desc("The k for leaks, queues and totals (default 2048, or a curve's)"),
+      cl::value_desc("K"), cl::sub(subcommand)};
 };
 
 } // namespace
