@@ -7,10 +7,10 @@ if(NOT OpenSSL_FOUND)
   return()
 endif()
 
-add_executable(atomc-bench EXCLUDE_FROM_ALL chips.cpp fields.cpp host.cpp main.cpp peers.cpp
-               problem.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(atomc-bench EXCLUDE_FROM_ALL ${sources})
 set_target_properties(atomc-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-target_link_libraries(atomc-bench PRIVATE atomc_field_builds atomc_shared_library
+target_link_libraries(atomc-bench PRIVATE atomc_arith atomc_field_builds atomc_shared_library
                                           OpenSSL::Crypto Threads::Threads)
 target_compile_definitions(atomc-bench PRIVATE ATOMC_PROGRAM="$<TARGET_FILE:atomc>"
                                                ATOMC_C_COMPILER="${CMAKE_C_COMPILER}")

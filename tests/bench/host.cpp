@@ -1,6 +1,7 @@
 // Timings on this machine.
 
 #include "tests/bench/parts.h"
+#include "tests/bench/race.h"
 #include "tests/support/shared_library.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -69,53 +70,13 @@ private:
   Bytes result;
 };
 
-double now(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return time.tv_sec + time.tv_nsec / 1e9;
+Race raceOn(const Problem &problem, const std::vector<Contender> &contenders, clockid_t clock,
+            double seconds) {
+  // Enough calls in a turn to dwarf the reading of the clock.
+  const unsigned calls = std::max(1u, (1u << 20) / problem.bits / problem.bits);
+  return {contenders, [&](const Contender &each) { problem.check(each.name, each.result()); },
+          calls, clock, seconds};
 }
-
-double median(std::vector<double> values) {
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
-
-/// The contenders take short turns, so that a change in the machine's speed meets them all.
-class Race {
-public:
-  Race(const Problem &problem, const std::vector<Contender> &contenders, clockid_t clock,
-       double seconds)
-      : samples(contenders.size()) {
-    // Enough calls in a turn to dwarf the reading of the clock.
-    const unsigned calls = std::max(1u, (1u << 20) / problem.bits / problem.bits);
-    const double end = now(CLOCK_MONOTONIC) + seconds;
-    while (samples[0].size() < 5 || now(CLOCK_MONOTONIC) < end)
-      for (std::size_t i = 0; i < contenders.size(); ++i) {
-        const double start = now(clock);
-        for (unsigned call = 0; call < calls; ++call)
-          contenders[i].exponentiate();
-        samples[i].push_back((now(clock) - start) / calls);
-        problem.check(contenders[i].name, contenders[i].result());
-      }
-  }
-
-  double bestMicroseconds(std::size_t i) const { return 1e6 * std::ranges::min(samples[i]); }
-  double bestRatio(std::size_t i, std::size_t j) const {
-    return bestMicroseconds(i) / bestMicroseconds(j);
-  }
-
-  /// The median over the rounds of one's time divided by the other's.
-  double medianRatio(std::size_t i, std::size_t j) const {
-    std::vector<double> ratios;
-    ratios.reserve(samples[i].size());
-    for (std::size_t round = 0; round < samples[i].size(); ++round)
-      ratios.push_back(samples[i][round] / samples[j][round]);
-    return median(ratios);
-  }
-
-private:
-  std::vector<std::vector<double>> samples;
-};
 
 /// How long a flag takes to reach another thread and come back, which every pair of products pays.
 /// It depends on whether the two cores share a cache.
@@ -147,7 +108,7 @@ void compareLanes(const Problem &problem, double seconds) {
   std::vector<std::uint64_t> memory(Generated::ampleWords);
   void *lane = memory.data();
   const auto best = [&](const Contender &contender) {
-    return Race(problem, {contender}, CLOCK_MONOTONIC, seconds / turns / 2).bestMicroseconds(0);
+    return raceOn(problem, {contender}, CLOCK_MONOTONIC, seconds / turns / 2).bestMicroseconds(0);
   };
   std::vector<double> oneLane, twoLanes, trips;
   for (unsigned turn = 0; turn < turns; ++turn) {
@@ -178,7 +139,7 @@ void benchHost(const Options &options) {
           problem, std::vector<std::string>{"fixed_window", "-D", window}));
       contenders.push_back(programs.back()->contender("atomc, " + window));
     }
-    const Race race(problem, contenders, CLOCK_THREAD_CPUTIME_ID, options.seconds);
+    const Race race = raceOn(problem, contenders, CLOCK_THREAD_CPUTIME_ID, options.seconds);
     for (std::size_t i = 0; i < contenders.size(); ++i)
       std::printf("| %u | %s | %.1f | %.2f (%.2f) | %.2f (%.2f) |\n", bits,
                   contenders[i].name.c_str(), race.bestMicroseconds(i), race.bestRatio(i, 0),

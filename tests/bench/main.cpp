@@ -36,7 +36,9 @@ int main(int argc, char **argv) {
                               "  lanes  Alg. 4.2 on two threads beside Alg. 3.2\n"
                               "  chips  fixed_window in the simulators\n"
                               "  paper  the ladder beside Alg. 3.2 in the simulators\n"
-                              "  fields the operations of the fields under the curves\n");
+                              "  fields the operations of the fields under the curves\n"
+                              "  curves scalar multiplication beside OpenSSL\n"
+                              "  curve-chips  scalar multiplication in the simulators\n");
   Options options{bits, chips, seconds};
   if (chips.empty())
     options.chips = {"cortex-m4", "cortex-m0", "avr"};
@@ -47,7 +49,9 @@ int main(int argc, char **argv) {
                                 {"lanes", benchLanes},
                                 {"chips", benchChips},
                                 {"paper", benchPaper},
-                                {"fields", benchFields}};
+                                {"fields", benchFields},
+                                {"curves", benchCurves},
+                                {"curve-chips", benchCurveChips}};
   for (const std::string &name : chosen)
     if (!llvm::is_contained(llvm::make_first_range(parts), name))
       return refuse("there is no part '" + name + "'; --help lists them");

@@ -22,6 +22,8 @@ void benchLanes(const Options &options);
 void benchChips(const Options &options);
 void benchPaper(const Options &options);
 void benchFields(const Options &options);
+void benchCurves(const Options &options);
+void benchCurveChips(const Options &options);
 
 /// The constant-time exponentiations of other libraries: OpenSSL's, GMP's, then any others.
 std::vector<Contender> peers(const Problem &problem);
