@@ -1,6 +1,7 @@
 #include "limb.h"
 
-/* No table comes near half of the address space, so only a difference of zero wraps to a top bit. */
+/* No table comes near half of the address space, so only a difference of zero wraps to a top bit.
+ */
 void ATOMC_FN(gather)(atomc_limb *r, const atomc_limb *table, size_t count, size_t index,
                       const atomc_modulus *m) {
   (void)m;
