@@ -46,11 +46,16 @@ resultType
   ;
 
 schedule
-  : 'schedule' name '(' (parameter (',' parameter)* ','?)? ')' '->' algebra clause* block
+  : 'schedule' name '(' (parameter (',' parameter)* ','?)? ')' '->' (algebra | point='point') clause* block
   ;
 
 parameter
-  : name ':' (secret='secret')? (algebra | 'bits' '[' length=name ']')
+  : name ':' (secret='secret')? (algebra | coordinates | 'bits' '[' length=name ']')
+  ;
+
+// A point, by its coordinates or, as a base, by its curve.
+coordinates
+  : form=Identifier '(' expression (',' expression)* ','? ')'
   ;
 
 algebra
@@ -106,6 +111,11 @@ statement
   | queueDeclaration
   | queueAction
   | action
+  | view
+  ;
+
+view
+  : 'view' coordinates (',' coordinates)* ('when' expression)? ';'
   ;
 
 declaration
@@ -200,6 +210,7 @@ name
   | 'formulas' | 'formula' | 'coordinates' | 'neutral'
   | 'queue' | 'push' | 'pop' | 'drain'
   | 'import' | 'proc' | 'inout' | 'int' | 'invariant'
+  | 'point' | 'view' | 'when'
   ;
 
 Identifier : [a-zA-Z_] [a-zA-Z_0-9]* ;

@@ -4,6 +4,7 @@
 #include "eval/tape.h"
 #include "support/deadline.h"
 
+#include <span>
 #include <string>
 
 namespace atomc::eval {
@@ -116,9 +117,41 @@ private:
                stmt.kind == Kind::Drain) {
       const bool pushed = stmt.kind == Kind::Push && push(stmt);
       tape_.queueEvents.push_back({&stmt, &flow_.schedule().queues[stmt.queue], pushed});
+    } else if (stmt.kind == Kind::View) {
+      view(stmt);
+    } else if (flow_.schedule().points) {
+      returnPoint(stmt.values[0]);
     } else {
       tape_.result = element(stmt.values[0]).node;
     }
+  }
+
+  void view(const ir::Stmt &stmt) {
+    if (!holds(stmt.values[0]))
+      return;
+    Tape::View view{static_cast<NodeId>(tape_.nodes.size())};
+    for (const ir::Expr &point : std::span(stmt.values).subspan(1)) {
+      view.points.push_back({&point});
+      for (const ir::Expr &coordinate : point.operands) {
+        const unsigned cell = cellOf(coordinate);
+        if (const NodeId held = state_.registers[cell]; held < view.first)
+          state_.registers[cell] = record({.kind = Node::Kind::Viewed, .left = {held, cell}}).node;
+        view.points.back().coordinates.push_back(state_.registers[cell]);
+      }
+    }
+    tape_.views.push_back(std::move(view));
+  }
+
+  void returnPoint(const ir::Expr &value) {
+    const bool tests = value.op == ir::Op::IfZero;
+    Tape::Result result{tests ? std::optional(element(value.operands[0]).node) : std::nullopt,
+                        {tests ? &value.operands[1] : &value}};
+    for (const ir::Expr &coordinate : result.point.expr->operands)
+      result.point.coordinates.push_back(element(coordinate).node);
+    tape_.result = result.point.coordinates.back();
+    tape_.results.push_back(std::move(result));
+    if (tests)
+      returnPoint(value.operands[2]);
   }
 
   void declare(const ir::Stmt &stmt, Node::Kind unset) {
@@ -264,7 +297,7 @@ private:
     case ir::Op::Constant:
       return record({.kind = Node::Kind::Literal, .expr = &expr});
     case ir::Op::Base:
-      return record({.kind = Node::Kind::Base});
+      return record({.kind = Node::Kind::Base, .cell = static_cast<unsigned>(expr.value.get_ui())});
     case ir::Op::Random:
       return record({.kind = Node::Kind::Random, .expr = &expr});
     case ir::Op::Load: {

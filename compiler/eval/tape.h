@@ -28,9 +28,12 @@ struct Node {
     /// The same inside a loop, where it may be another value each time.
     UnsetAgain,
     Literal,
+    /// Or, if that is a point, the ir::CurveValue `cell`.
     Base,
     /// A random unit.
     Random,
+    /// The value `left`, as a register holds it from a `view` on.
+    Viewed,
 
     // Operations.
     Add,
@@ -103,12 +106,37 @@ struct Tape {
     bool operator==(const Row &) const = default;
   };
 
+  /// An ir::Op::Point.
+  struct Point {
+    const ir::Expr *expr;
+    std::vector<NodeId> coordinates;
+
+    bool operator==(const Point &) const = default;
+  };
+  /// A `view` whose condition held. Its coordinates are Viewed nodes, from `first` on.
+  struct View {
+    NodeId first;
+    std::vector<Point> points;
+
+    bool operator==(const View &) const = default;
+  };
+  /// `return` gives the first of these for which `ifZero` is zero, or else the last.
+  struct Result {
+    std::optional<NodeId> ifZero;
+    Point point;
+
+    bool operator==(const Result &) const = default;
+  };
+
   std::vector<Node> nodes;
   std::vector<Write> writes;
   std::vector<Check> checks;
   std::vector<Branch> branches;
   std::vector<QueueEvent> queueEvents;
   std::optional<NodeId> result;
+  /// If the base is a point. `result` is then only the last coordinate.
+  std::vector<Result> results;
+  std::vector<View> views;
   /// The first that is read, by which a paper would name the state.
   std::optional<Row> firstRow;
   /// In the automaton: the random integers that were chosen come up once in so many times.

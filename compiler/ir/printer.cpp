@@ -43,6 +43,8 @@ public:
 
   std::string schedule() {
     visible_ = {schedule_.baseName, schedule_.exponentName, schedule_.lengthName};
+    if (schedule_.points)
+      visible_.insert(schedule_.points->names.begin(), schedule_.points->names.end());
     header();
     block(schedule_.body);
     return text_ + '\n';
@@ -60,7 +62,12 @@ private:
     case Op::Constant:
       return number(node.value);
     case Op::Base:
-      return schedule_.baseName;
+      return schedule_.points ? curveValue(node.value.get_ui()) : schedule_.baseName;
+    case Op::Point:
+      return point(node);
+    case Op::IfZero:
+      return expr(operands[0], Precedence::BitOr) + " == 0 ? " + expr(operands[1]) + " : " +
+             expr(operands[2]);
     case Op::Length:
       return schedule_.lengthName;
     case Op::Load:
@@ -98,6 +105,19 @@ private:
     }
   }
 
+  std::string curveValue(unsigned value) const {
+    const PointBase &base = *schedule_.points;
+    return base.a && static_cast<CurveValue>(value) == CurveValue::A ? number(*base.a)
+                                                                     : base.names[value];
+  }
+
+  std::string point(const Expr &node) const {
+    std::string text(coordinateSystems[node.value.get_ui()].name);
+    for (const Expr &coordinate : node.operands)
+      text += (&coordinate == &node.operands.front() ? "(" : ", ") + expr(coordinate);
+    return text + ')';
+  }
+
   std::string sideOfPower(const Expr &node) const {
     const std::string text = expr(node, Precedence::Unary);
     const bool looser = node.op == Op::Power || node.op == Op::Not || text.starts_with('-');
@@ -131,11 +151,15 @@ private:
 
   void header() {
     const std::string algebra = schedule_.algebra == Algebra::Ring ? "ring" : "group";
-    text_ = "schedule " + schedule_.name + '(' + schedule_.baseName + ": " + algebra + ", " +
-            schedule_.exponentName + ": secret bits[" + schedule_.lengthName + "]) -> " + algebra +
-            "\n  computes " + schedule_.baseName + " ** " + schedule_.exponentName;
+    text_ = "schedule " + schedule_.name + '(' + schedule_.baseName + ": " +
+            (schedule_.points ? describeBase(schedule_) : algebra) + ", " + schedule_.exponentName +
+            ": secret bits[" + schedule_.lengthName + "]) -> " +
+            (schedule_.points ? "point" : algebra) + "\n  computes " + schedule_.baseName + " ** " +
+            schedule_.exponentName;
     for (const Expr &requirement : schedule_.requirements)
       text_ += "\n  requires " + expr(requirement);
+    if (schedule_.points && schedule_.points->margin)
+      text_ += "\n  requires " + describeOrderBound(schedule_);
     if (schedule_.leaksRounds)
       text_ += "\n  leaks rounds";
     if (schedule_.leaksDrain)
@@ -198,6 +222,12 @@ private:
     case Stmt::Kind::Pop:
     case Stmt::Kind::Drain:
       text_ += (stmt.kind == Stmt::Kind::Pop ? "pop " : "drain ") + queueNames_[stmt.queue];
+      break;
+    case Stmt::Kind::View:
+      for (std::size_t i = 1; i < stmt.values.size(); ++i)
+        text_ += (i > 1 ? ", " : "view ") + expr(stmt.values[i]);
+      if (stmt.values[0].op != Op::Constant || stmt.values[0].value == 0)
+        text_ += " when " + expr(stmt.values[0]);
       break;
     case Stmt::Kind::Return:
       text_ += "return " + expr(stmt.values[0]);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/points.h"
 #include "support/source_file.h"
 
 #include <gmpxx.h>
@@ -49,7 +50,7 @@ enum class Op {
   Random, ///< one draw: an integer below `operands[0]`, or with no operand an element
 
   // Elements.
-  Base,
+  Base, ///< or, if that is a point, the CurveValue `value`
   Square,
   Halve, ///< `value` halvings in a row, at least one
   Invert,
@@ -73,6 +74,10 @@ enum class Op {
   GreaterEqual,
   And,
   Or,
+
+  // Only in the views and the result of a schedule whose base is a point.
+  Point,  ///< `operands` are its coordinates in the system `value`
+  IfZero, ///< `operands[0] == 0 ? operands[1] : operands[2]`, of which the second is a Point
 
   // Only in invariants.
   Power, ///< the element `operands[0]` to the integer `operands[1]`
@@ -144,6 +149,8 @@ struct Stmt {
     Drain,
     /// Gives `values[0]`. It is the last statement of the schedule, and stands nowhere else.
     Return,
+    /// Claims, if `values[0]` holds, that the other values are points. It generates no code.
+    View,
   };
 
   Kind kind = Kind::Assign;
@@ -190,6 +197,8 @@ struct Schedule {
   std::string baseName;
   std::string exponentName;
   std::string lengthName;
+  /// Set if the base is a point of a curve. The algebra is then a ring: the curve's field.
+  std::optional<PointBase> points;
 
   /// Conditions on the exponent and its length, which read no variable.
   std::vector<Expr> requirements;

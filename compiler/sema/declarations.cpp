@@ -1,5 +1,6 @@
 #include "sema/body.h"
 #include "sema/calls.h"
+#include "sema/points.h"
 #include "support/diagnostic.h"
 #include "support/limits.h"
 #include "support/wording.h"
@@ -48,7 +49,9 @@ Symbol BodyChecker::topLevel(const syntax::Stmt &stmt) {
 
 Symbol BodyChecker::constant(const syntax::Stmt &stmt) {
   requireNoSize(stmt);
-  mpz_class value = expressions_.constant(valueOf(stmt), "the value of a 'const'");
+  const std::optional<mpz_class> a = comparedWithA(valueOf(stmt), expressions_);
+  mpz_class value = a ? mpz_class(schedule_.points->a == a)
+                      : expressions_.constant(valueOf(stmt), "the value of a 'const'");
   // A procedure's own constants are no business of its users.
   if (!scope_.procedure()) {
     const std::string name(stmt.name.text());
@@ -56,6 +59,8 @@ Symbol BodyChecker::constant(const syntax::Stmt &stmt) {
       value = definition->second;
     constants_.insert(name);
   }
+  if (a)
+    addCurveChoice(schedule_, stmt.name, *a, value != 0);
   return {.kind = Symbol::Kind::Const, .where = stmt.name, .value = std::move(value)};
 }
 

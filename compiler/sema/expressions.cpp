@@ -117,6 +117,9 @@ ir::Expr ExpressionChecker::load(const syntax::Expr &expr, ir::VariableId variab
 
 bool ExpressionChecker::namesElement(const syntax::Expr &expr) const {
   const Symbol &symbol = scope_.find(expr.head);
+  if (symbol.kind == Symbol::Kind::Point)
+    throw Error(expr.head, quote(expr.head.text()) + " is a point, which only 'return' can give",
+                "work on its coordinates, which the header names");
   return symbol.kind == Symbol::Kind::Base ||
          (symbol.kind == Symbol::Kind::Argument && symbol.argument.type == Type::Element) ||
          (symbol.kind == Symbol::Kind::Variable &&
@@ -324,7 +327,7 @@ ir::Expr ExpressionChecker::elementReference(const syntax::Expr &expr) {
   requireIndices(expr, 0);
   if (symbol.kind == Symbol::Kind::Argument)
     return expansion_.copy(symbol.argument, expr.where);
-  return node(Op::Base, Type::Element, expr.where);
+  return {.op = Op::Base, .type = Type::Element, .value = symbol.value, .where = expr.where};
 }
 
 ir::Expr ExpressionChecker::draw(Type type, const syntax::Expr &call) {

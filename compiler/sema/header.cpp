@@ -1,6 +1,7 @@
 #include "sema/header.h"
 
 #include "ir/walk.h"
+#include "sema/points.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
 
@@ -11,13 +12,17 @@ namespace {
 
 constexpr const char *parameterForm = "write '(m: ring, d: secret bits[k])', or 'group' for 'ring'";
 
-void declareBase(const syntax::Parameter &parameter, Scope &scope, ir::Schedule &schedule) {
+void declareBase(const syntax::Parameter &parameter, ExpressionChecker &expressions) {
+  ir::Schedule &schedule = expressions.schedule();
   if (parameter.secret)
     throw Error(parameter.where, "only the exponent is marked 'secret'",
                 "remove the word; generated code keeps the base secret in any case");
   schedule.baseName = parameter.name.text();
   schedule.algebra = *parameter.algebra;
-  scope.declare({Symbol::Kind::Base, parameter.name});
+  if (parameter.curve)
+    declarePointBase(parameter, expressions);
+  else
+    expressions.scope().declare({Symbol::Kind::Base, parameter.name});
 }
 
 void declareExponent(const syntax::Parameter &parameter, Scope &scope, ir::Schedule &schedule) {
@@ -29,17 +34,25 @@ void declareExponent(const syntax::Parameter &parameter, Scope &scope, ir::Sched
   scope.declare({Symbol::Kind::Length, parameter.length});
 }
 
-void checkParameters(const syntax::Schedule &ast, Scope &scope, ir::Schedule &schedule) {
+void checkParameters(const syntax::Schedule &ast, ExpressionChecker &expressions) {
+  ir::Schedule &schedule = expressions.schedule();
   for (const syntax::Parameter &parameter : ast.parameters) {
     const bool isBase = parameter.algebra.has_value();
     if (!(isBase ? schedule.baseName : schedule.exponentName).empty())
       throw Error(parameter.where,
                   std::string("a schedule has only one ") + (isBase ? "base" : "exponent"),
                   parameterForm);
-    (isBase ? declareBase : declareExponent)(parameter, scope, schedule);
+    if (isBase)
+      declareBase(parameter, expressions);
+    else
+      declareExponent(parameter, expressions.scope(), schedule);
   }
   if (schedule.baseName.empty() || schedule.exponentName.empty())
     throw Error(ast.name, "a schedule takes a base and an exponent", parameterForm);
+  if (ast.returnsPoint != schedule.points.has_value())
+    throw Error(
+        ast.resultWhere, "the result must have the type of the base",
+        "write '-> point' exactly when the base is one, as 'P: weierstrass(x, y, a, b)' is");
   if (ast.result != schedule.algebra)
     throw Error(ast.resultWhere, "the result must have the type of the base",
                 "make both 'ring', or both 'group'");
@@ -59,6 +72,10 @@ void checkComputes(const syntax::Schedule &ast, const ir::Schedule &schedule) {
     throw Error(ast.computes[1].where, "a schedule has only one 'computes' clause",
                 "remove this one");
   const syntax::Expr &claim = ast.computes[0];
+  if (schedule.points && claim.op == ir::Op::Multiply &&
+      isName(claim.operands[0], schedule.exponentName) &&
+      isName(claim.operands[1], schedule.baseName))
+    return;
   if (claim.kind != syntax::Expr::Kind::Power || !isName(claim.operands[0], schedule.baseName) ||
       !isName(claim.operands[1], schedule.exponentName))
     throw Error(claim.where, "a schedule computes its base to the power of its exponent", hint);
@@ -81,6 +98,9 @@ void addRequirement(ir::Expr condition, ir::Schedule &schedule) {
 }
 
 void addResistance(SourceRange name, ir::Schedule &schedule) {
+  if (schedule.points)
+    throw Error(name, "a schedule over a curve's field cannot claim " + quote(name.text()),
+                "remove 'resists'; its properties are defined for powers of one element");
   for (const ir::Property property :
        {ir::Property::Safe, ir::Property::Correct, ir::Property::Uniform})
     if (name.text() == ir::nameOf(property))
@@ -104,13 +124,13 @@ void addResistance(SourceRange name, ir::Schedule &schedule) {
 
 void checkHeader(const syntax::Schedule &ast, ExpressionChecker &expressions) {
   ir::Schedule &schedule = expressions.schedule();
-  Scope &scope = expressions.scope();
   schedule.name = ast.name.text();
   schedule.where = ast.name;
-  checkParameters(ast, scope, schedule);
+  checkParameters(ast, expressions);
   checkComputes(ast, schedule);
   for (const syntax::Expr &requirement : ast.requirements)
-    addRequirement(expressions.integer(requirement), schedule);
+    if (!readOrderRequirement(requirement, expressions))
+      addRequirement(expressions.integer(requirement), schedule);
   schedule.leaksRounds = ast.leaksRounds;
   schedule.leaksDrain = ast.leaksDrain;
   schedule.mayFail = ast.mayFail;

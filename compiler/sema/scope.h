@@ -18,7 +18,8 @@ struct Window {
 /// What a name stands for.
 struct Symbol {
   enum class Kind {
-    Base,
+    Base,     ///< or, if that is a point, the ir::CurveValue `value`
+    Point,    ///< a base that is a point
     Exponent, ///< through `windows`, outermost first
     Length,
     Const,    ///< `value`

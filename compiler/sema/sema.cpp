@@ -3,6 +3,7 @@
 #include "sema/body.h"
 #include "sema/header.h"
 #include "sema/modules.h"
+#include "sema/points.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
 #include "syntax/parse.h"
@@ -27,6 +28,8 @@ ir::Schedule readSchedule(std::shared_ptr<const SourceFile> source, const Defini
   checkHeader(ast, expressions);
   schedule.body = checker.body(ast);
   checkQueues(schedule);
+  if (schedule.points)
+    checkFieldOperations(schedule);
   return schedule;
 }
 

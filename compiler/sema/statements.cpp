@@ -1,4 +1,5 @@
 #include "sema/body.h"
+#include "sema/points.h"
 #include "support/diagnostic.h"
 
 #include <algorithm>
@@ -19,7 +20,9 @@ ir::Block BodyChecker::body(const syntax::Schedule &ast) {
     throw Error(ast.closingBrace, "the schedule ends without a result",
                 "make 'return REGISTER;' its last statement");
   const syntax::Stmt &last = ast.body.back();
-  std::vector<ir::Expr> result = values(last.values[0], {ir::Type::Element}, code);
+  std::vector<ir::Expr> result = schedule_.points
+                                     ? std::vector{checkPointResult(last.values[0], expressions_)}
+                                     : values(last.values[0], {ir::Type::Element}, code);
   code.push_back(
       {.kind = ir::Stmt::Kind::Return, .values = std::move(result), .where = last.where});
 
@@ -88,6 +91,8 @@ std::optional<ir::Stmt> BodyChecker::statement(const syntax::Stmt &stmt, ir::Blo
     return takeFromQueue(ir::Stmt::Kind::Pop, stmt);
   case StmtKind::Drain:
     return takeFromQueue(ir::Stmt::Kind::Drain, stmt);
+  case StmtKind::View:
+    return checkView(stmt, expressions_);
   case StmtKind::Return:
     throw Error(stmt.where,
                 std::string("'return' must be the last statement of the ") +

@@ -57,6 +57,8 @@ struct Stmt {
     Check,
     FailIf,
     Return,
+    /// Each of `places` is a call, and `values` has the condition if there is one.
+    View,
   };
 
   Kind kind = Kind::Assign;
@@ -79,12 +81,15 @@ struct Parameter {
   std::optional<ir::Algebra> algebra;
   SourceRange length;
   SourceRange where;
+  /// For a point, whose algebra is a ring: a call such as `weierstrass(x, y, a, b)`.
+  std::optional<Expr> curve;
 };
 
 struct Schedule {
   SourceRange name;
   std::vector<Parameter> parameters;
   ir::Algebra result = ir::Algebra::Group;
+  bool returnsPoint = false;
   SourceRange resultWhere;
 
   std::vector<Expr> computes;

@@ -97,8 +97,9 @@ private:
     result.name = range(context.name());
     for (Parser::ParameterContext *child : context.parameter())
       result.parameters.push_back(parameter(*child));
-    result.result = algebra(context.algebra());
-    result.resultWhere = range(context.algebra());
+    result.returnsPoint = context.point != nullptr;
+    result.result = context.point ? ir::Algebra::Ring : algebra(context.algebra());
+    result.resultWhere = context.point ? range(context.point) : range(context.algebra());
     for (Parser::ClauseContext *child : context.clause())
       addClause(*child, result);
     result.body = block(*context.block(), 0);
@@ -116,12 +117,14 @@ private:
     return range(context).text() == "ring" ? ir::Algebra::Ring : ir::Algebra::Group;
   }
 
-  Parameter parameter(Parser::ParameterContext &context) const {
+  Parameter parameter(Parser::ParameterContext &context) {
     Parameter result{range(context.name(0)), context.secret != nullptr};
     if (context.length)
       result.length = range(context.length);
     else
-      result.algebra = algebra(context.algebra());
+      result.algebra = context.algebra() ? algebra(context.algebra()) : ir::Algebra::Ring;
+    if (auto *curve = context.coordinates())
+      result.curve = coordinates(*curve);
     result.where = range(&context);
     return result;
   }
@@ -169,7 +172,25 @@ private:
       return queueDeclaration(*child);
     if (auto *child = context.queueAction())
       return queueAction(*child);
+    if (auto *child = context.view())
+      return view(*child);
     return action(*context.action());
+  }
+
+  Expr coordinates(Parser::CoordinatesContext &context) {
+    return {.kind = Expr::Kind::Call,
+            .operands = operands(context.expression(), {}),
+            .head = range(context.form),
+            .where = range(&context)};
+  }
+
+  Stmt view(Parser::ViewContext &context) {
+    Stmt result{Stmt::Kind::View};
+    for (Parser::CoordinatesContext *point : context.coordinates())
+      result.places.push_back(coordinates(*point));
+    if (auto *condition = context.expression())
+      result.values.push_back(expression(condition));
+    return result;
   }
 
   Stmt assignments(Parser::AssignmentsContext &context) {

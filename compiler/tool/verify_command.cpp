@@ -36,6 +36,10 @@ void writeWitness(llvm::json::OStream &json, const verify::Witness &witness) {
       for (const auto &[name, value] : witness.parameters)
         json.attribute(name, toHex(value));
     });
+  if (const auto &curve = witness.onCurve)
+    for (const auto &[name, value] :
+         {std::pair{"a", &curve->a}, {"b", &curve->b}, {"x", &curve->x}, {"y", &curve->y}})
+      json.attribute(name, toHex(*value));
 }
 
 void writeFileName(llvm::json::OStream &json, const SourceFile &file) {

@@ -1,3 +1,4 @@
+#include "verify/points/prove.h"
 #include "verify/properties.h"
 
 namespace atomc::verify {
@@ -38,6 +39,8 @@ Attempt forEachImage(Model &model,
 }
 
 Attempt proveCorrect(Model &model) {
+  if (model.schedule().points)
+    return points::proveOnCurves(model);
   const automaton::Automaton &automaton = model.automaton();
   return forEachImage(
       model.projection() ? *model.projection() : model,

@@ -2,6 +2,7 @@
 #include "eval/residues.h"
 #include "ir/walk.h"
 #include "support/number.h"
+#include "verify/points/prove.h"
 #include "verify/replay.h"
 
 namespace atomc::verify {
@@ -129,6 +130,8 @@ std::optional<Refutation> refuteSafe(const ir::Schedule &schedule, const Trial &
 std::optional<Refutation> refuteCorrect(const ir::Schedule &schedule, const Trial &trial) {
   if (trial.run.end != End::Returned)
     return std::nullopt;
+  if (schedule.points)
+    return points::refuteOnCurves(schedule, trial);
   std::optional<Refutation> found = wrongAt(schedule, trial, eval::Residues::generic());
   if (!found && schedule.algebra == ir::Algebra::Group)
     return std::nullopt;

@@ -24,6 +24,14 @@ struct Witness {
   std::vector<std::vector<mpz_class>> draws;
   /// The other inputs of a wrapper, by name: its further parameters and their lengths.
   std::vector<std::pair<std::string, mpz_class>> parameters;
+  /// If the base is a point. `modulus` is then that of the field: p, or a polynomial over GF(2).
+  struct OnCurve {
+    mpz_class a;
+    mpz_class b;
+    mpz_class x;
+    mpz_class y;
+  };
+  std::optional<OnCurve> onCurve;
 };
 
 struct Outcome {

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "eval/linear.h"
+#include "verify/points/stretches.h"
+
+namespace atomc::verify::points {
+
+/// A sum of multiples of generators. It has no constant.
+using Multiple = eval::Linear<long>;
+
+/// The base; the point of order 2 among its multiples, if a Family has one; and the views' points.
+enum Generator : unsigned { Base, OrderTwo, FirstView };
+
+inline Multiple viewPoint(unsigned view) {
+  return Multiple::variable(FirstView + view);
+}
+
+/// All curves of a form, each with all points that meet some linear relations. The relations give
+/// some generators in terms of the others, so the family is irreducible: a polynomial identity that
+/// holds for its generic member holds for every member.
+class Family {
+public:
+  explicit Family(unsigned views) : views_(views) {}
+
+  /// In terms of the free generators and the point of order 2. It is zero exactly if the point is
+  /// at infinity in the generic member.
+  Multiple reduce(const Multiple &point) const;
+  /// The same point in terms of the base and the views alone.
+  Multiple withoutOrderTwo(const Multiple &point) const;
+  std::vector<unsigned> freeGenerators() const;
+  bool hasOrderTwo() const { return orderTwo_.has_value(); }
+
+  /// Families that hold every member in which the point is at infinity, and the base is not.
+  /// Nothing if that takes a point of an order above 2.
+  std::optional<std::vector<Family>> whereInfinite(const Multiple &point) const;
+
+  bool operator<(const Family &other) const { return solved_ < other.solved_; }
+
+private:
+  /// Whether it found a free generator to solve `point = infinity` for.
+  bool solve(const Multiple &point);
+  /// Itself, unless the base has a finite order, which leaves each other point few values.
+  std::vector<Family> settled() const;
+
+  unsigned views_;
+  std::map<unsigned, Multiple> solved_;
+  /// The sum that has been given the order 2.
+  std::optional<Multiple> orderTwo_;
+};
+
+struct AffinePoint {
+  Fraction x;
+  Fraction y;
+};
+
+/// A family's generic member: its points and an anchor's registers, as functions of variables.
+/// This is where the affine addition law is written down.
+class GenericMember {
+public:
+  GenericMember(Circuit &circuit, const ir::PointBase &form, const Anchor &anchor, Family family);
+
+  const Family &family() const { return family_; }
+  const Anchor &anchor() const { return anchor_; }
+  bool isBinary() const { return binary_; }
+
+  /// The variables. `parameter` is the fourth root of b on a binary curve; else it is the x of the
+  /// point of order 2 if there is one, and else b.
+  Ref aVariable() const { return circuit_.variable("a"); }
+  Ref parameter() const;
+  Ref xVariable(unsigned generator) const;
+  Ref yVariable(unsigned generator) const;
+  /// What a view's coordinates are scaled by.
+  Ref scale(unsigned view) const;
+
+  /// What is zero because the free generator is on the curve.
+  Ref equation(unsigned generator) const;
+  /// What is not zero because the curve is not singular.
+  std::vector<Fraction> constantUnits() const;
+
+  /// The point must be finite.
+  AffinePoint affine(const Multiple &point);
+  /// Zero exactly if the finite point has order 2.
+  Fraction tangentRun(const AffinePoint &point) const;
+  /// The value of a gate of a stretch that leaves the anchor.
+  Fraction value(Ref gate) const { return substitute(circuit_, gate, registers_); }
+  /// Makes each coordinate of the view zero.
+  void erase(unsigned view);
+
+private:
+  Fraction whole(Ref gate) const { return {&circuit_, gate}; }
+  AffinePoint compute(const Multiple &point);
+  AffinePoint thirdPoint(const Fraction &slope, const AffinePoint &p, const Fraction &otherX) const;
+  void bind(unsigned view);
+
+  Circuit &circuit_;
+  const Anchor &anchor_;
+  Family family_;
+  bool binary_;
+  Fraction a_;
+  Fraction b_;
+  std::map<Multiple, AffinePoint> points_;
+  std::map<Ref, Fraction> registers_;
+};
+
+} // namespace atomc::verify::points

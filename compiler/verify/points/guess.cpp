@@ -1,0 +1,291 @@
+#include "verify/points/guess.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace atomc::verify::points {
+namespace {
+
+/// The units of each field are a group of prime order, or twice that, so logarithms can be solved
+/// for. The polynomial is t^13 + t^4 + t^3 + t + 1.
+constexpr unsigned samplePrime = 8147;
+constexpr unsigned samplePolynomial = 0x201b;
+constexpr long largestCoefficient = 300;
+/// A sample may meet an exceptional case.
+constexpr unsigned retries = 6;
+
+long nearestResidue(long value, long modulus) {
+  const long residue = (value % modulus + modulus) % modulus;
+  return 2 * residue > modulus ? residue - modulus : residue;
+}
+
+/// Gaussian elimination modulo a prime. The last column is the right side, and an unknown is zero
+/// if earlier ones can do without it.
+std::optional<std::vector<long>> solveModulo(std::vector<std::vector<long>> rows, long prime) {
+  const std::size_t unknowns = rows.front().size() - 1;
+  std::vector<std::size_t> pivots;
+  for (std::size_t column = 0; column <= unknowns; ++column) {
+    const auto top = rows.begin() + static_cast<long>(pivots.size());
+    const auto found = std::find_if(top, rows.end(), [&](auto &row) { return row[column] != 0; });
+    if (found == rows.end())
+      continue;
+    if (column == unknowns)
+      return std::nullopt;
+    std::iter_swap(top, found);
+    mpz_class inverse = (*top)[column];
+    mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), mpz_class(prime).get_mpz_t());
+    for (long &entry : *top)
+      entry = entry * inverse.get_si() % prime;
+    for (std::vector<long> &row : rows)
+      if (const long ratio = prime - row[column]; &row != &*top)
+        for (std::size_t at = column; at <= unknowns; ++at)
+          row[at] = (row[at] + ratio * (*top)[at]) % prime;
+    pivots.push_back(column);
+  }
+  std::vector<long> solution(unknowns);
+  for (std::size_t row = 0; row < pivots.size(); ++row)
+    solution[pivots[row]] = nearestResidue(rows[row].back(), prime);
+  return solution;
+}
+
+} // namespace
+
+class Guesser::Evaluator {
+public:
+  Evaluator(Guesser &owner, std::vector<Fraction> fractions)
+      : owner_(owner), fractions_(std::move(fractions)) {
+    std::vector<Ref> roots;
+    for (const Fraction &fraction : fractions_)
+      std::ranges::copy(fraction.gates(), std::back_inserter(roots));
+    cone_ = owner.circuit_.cone(roots);
+    values_.resize(cone_.back() + 1);
+  }
+
+  /// Nothing if a denominator is zero. A variable that is not assigned is any unit.
+  std::optional<std::vector<Small>> at(const Assignment &assignment) {
+    const SmallField &field = owner_.field_;
+    for (const Ref ref : cone_)
+      values_[ref] = gateAt(ref, assignment);
+    std::vector<Small> results;
+    for (const Fraction &fraction : fractions_) {
+      Small denominator = 1;
+      for (const auto &[factor, exponent] : fraction.denominator)
+        denominator = field.multiply(denominator, field.power(values_[factor], exponent));
+      if (denominator == 0)
+        return std::nullopt;
+      results.push_back(field.divide(values_[fraction.numerator], denominator));
+    }
+    return results;
+  }
+
+private:
+  Small gateAt(Ref ref, const Assignment &assignment) {
+    using Kind = Circuit::Gate::Kind;
+    const SmallField &field = owner_.field_;
+    const Circuit::Gate &gate = owner_.circuit_[ref];
+    switch (gate.kind) {
+    case Kind::Variable:
+      return assignment.contains(ref) ? assignment.at(ref) : owner_.anyUnit();
+    case Kind::Literal:
+      return field.integer(mpz_class(gate.text));
+    case Kind::Add:
+      return field.add(values_[gate.left], values_[gate.right]);
+    case Kind::Subtract:
+      return field.subtract(values_[gate.left], values_[gate.right]);
+    default:
+      return field.multiply(values_[gate.left], values_[gate.right]);
+    }
+  }
+
+  Guesser &owner_;
+  std::vector<Fraction> fractions_;
+  std::vector<Ref> cone_;
+  std::vector<Small> values_;
+};
+
+Guesser::Guesser(Circuit &circuit, const ir::PointBase &form)
+    : circuit_(circuit), form_(form),
+      field_(form.binary, form.binary ? samplePolynomial : samplePrime) {
+  while (multiples_.size() < field_.size() / 3) {
+    Assignment unused;
+    curve_ = anyCurve(nullptr, unused);
+    multiples_ = curve_.multiples(anyPoint(curve_));
+  }
+  for (std::size_t logarithm = 1; logarithm < multiples_.size(); ++logarithm)
+    logarithmOfX_.emplace(multiples_[logarithm]->first, logarithm);
+}
+
+SmallCurve Guesser::anyCurve(const GenericMember *member, Assignment &assignment) {
+  while (true) {
+    const Small a = form_.a ? field_.integer(*form_.a) : anyUnit();
+    const Small t = anyUnit();
+    const Small b = form_.binary ? field_.power(t, 4)
+                    : member && member->family().hasOrderTwo()
+                        ? field_.subtract(0, field_.add(field_.power(t, 3), field_.multiply(a, t)))
+                        : t;
+    if (member)
+      assignment = {{member->aVariable(), a}, {member->parameter(), t}};
+    if (const SmallCurve curve{&field_, a, b}; !curve.isSingular())
+      return curve;
+  }
+}
+
+SmallPoint Guesser::anyPoint(const SmallCurve &curve) {
+  SmallPoint point;
+  while (!point)
+    point = curve.lift(anyUnit());
+  return point;
+}
+
+Guesser::Assignment Guesser::anyMember(const GenericMember &member) {
+  Assignment assignment;
+  const SmallCurve curve = anyCurve(&member, assignment);
+  for (const unsigned generator : member.family().freeGenerators())
+    std::tie(assignment[member.xVariable(generator)], assignment[member.yVariable(generator)]) =
+        *anyPoint(curve);
+  return assignment;
+}
+
+std::optional<long> Guesser::logarithmAt(const GenericMember &member,
+                                         const ir::CoordinateSystem &system, Evaluator &coordinates,
+                                         const std::map<unsigned, long> &logarithms) {
+  Assignment assignment{{member.aVariable(), curve_.a},
+                        {member.parameter(), form_.binary ? curve_.rootOfB(2) : curve_.b}};
+  for (const auto &[generator, logarithm] : logarithms)
+    std::tie(assignment[member.xVariable(generator)], assignment[member.yVariable(generator)]) =
+        *multiples_[logarithm];
+  const std::optional<std::vector<Small>> values = coordinates.at(assignment);
+  if (!values)
+    return std::nullopt;
+  if (values->back() == 0)
+    return 0;
+  const auto affine = [&](unsigned at, unsigned weight) {
+    return field_.divide((*values)[at], field_.power(values->back(), weight));
+  };
+  const auto found = logarithmOfX_.find(affine(0, system.xWeight));
+  if (found == logarithmOfX_.end())
+    return std::nullopt;
+  const bool same =
+      !system.hasY() || multiples_[found->second]->second == affine(1, system.yWeight);
+  return same ? found->second : -found->second;
+}
+
+/// Moves each generator on by the base in turn, and sees how far the point moves.
+std::optional<Multiple> Guesser::fit(const GenericMember &member,
+                                     const ir::CoordinateSystem &system, Evaluator &coordinates) {
+  const auto order = static_cast<long>(multiples_.size());
+  const auto anyLogarithms = [&] {
+    std::map<unsigned, long> logarithms;
+    for (const unsigned generator : member.family().freeGenerators())
+      logarithms[generator] = generator == Base ? 1 : 1 + random_() % (order - 2);
+    return logarithms;
+  };
+  const auto distance = [&](long seen, long expected) {
+    const long same = nearestResidue(seen - expected, order);
+    const long opposite = nearestResidue(-seen - expected, order);
+    return system.hasY() || std::abs(same) <= std::abs(opposite) ? same : opposite;
+  };
+  const auto logarithmOf = [](const Multiple &point, const std::map<unsigned, long> &logarithms) {
+    return point.substitute([&](unsigned id) { return Multiple(logarithms.at(id)); }).constant;
+  };
+
+  const std::map<unsigned, long> start = anyLogarithms();
+  const std::optional<long> first = logarithmAt(member, system, coordinates, start);
+  if (!first)
+    return std::nullopt;
+  Multiple point;
+  for (const auto &[generator, logarithm] : start) {
+    if (generator == Base)
+      continue;
+    std::map<unsigned, long> moved = start;
+    ++moved[generator];
+    const std::optional<long> next = logarithmAt(member, system, coordinates, moved);
+    if (!next)
+      return std::nullopt;
+    point = point.plus(distance(*next, *first), Multiple::variable(generator));
+  }
+  point = point.plus(nearestResidue(*first - logarithmOf(point, start), order),
+                     Multiple::variable(Base));
+
+  const std::map<unsigned, long> other = anyLogarithms();
+  const std::optional<long> seen = logarithmAt(member, system, coordinates, other);
+  if (!seen || distance(*seen, logarithmOf(point, other)) != 0 ||
+      std::ranges::any_of(point.terms,
+                          [](auto &term) { return std::abs(term.second) > largestCoefficient; }))
+    return std::nullopt;
+  return !system.hasY() && !point.isZero() && point.terms.back().second < 0 ? -point : point;
+}
+
+std::optional<Multiple> Guesser::point(const GenericMember &member,
+                                       const Coordinates &coordinates) {
+  std::vector<Fraction> values;
+  values.reserve(coordinates.values.size());
+  for (const Ref gate : coordinates.values)
+    values.push_back(member.value(gate));
+  const auto [entry, isNew] =
+      points_.try_emplace({coordinates.system, member.family().freeGenerators(), values});
+  if (isNew) {
+    Evaluator evaluator(*this, values);
+    for (unsigned attempt = 0; attempt < retries && !entry->second; ++attempt)
+      entry->second = fit(member, *coordinates.system, evaluator);
+  }
+  return entry->second;
+}
+
+bool Guesser::looksZero(const GenericMember &member, const Fraction &value) {
+  Evaluator evaluator(*this, {{&circuit_, value.numerator}});
+  for (unsigned attempt = 0; attempt < retries; ++attempt)
+    if (evaluator.at(anyMember(member))->front() != 0)
+      return false;
+  return true;
+}
+
+std::optional<Fraction> Guesser::smallUnit(Small value) {
+  const Fraction one{&circuit_, circuit_.literal(1)};
+  if (form_.binary)
+    return value == 1 ? std::optional(one) : std::nullopt;
+  for (const long threes : {0, 1, 2, 3, -1})
+    for (long twos = -24; twos <= 24; ++twos) {
+      const Small size = field_.multiply(field_.power(2, twos), field_.power(3, threes));
+      if (size == value || field_.add(size, value) == 0)
+        return one.integer(size == value ? 1 : -1) * one.integer(2).power(twos) *
+               one.integer(3).power(threes);
+    }
+  return std::nullopt;
+}
+
+std::optional<Guesser::Product> Guesser::product(const GenericMember &member, const Fraction &value,
+                                                 const std::vector<Fraction> &factors) {
+  std::vector<Fraction> all = factors;
+  all.push_back(value);
+  Evaluator evaluator(*this, all);
+  const long prime = form_.binary ? field_.size() - 1 : field_.size() / 2;
+  const std::size_t wanted = all.size() + 4;
+  std::vector<std::vector<long>> rows;
+  std::vector<Small> sample;
+  for (std::size_t attempt = 0; rows.size() < wanted; ++attempt) {
+    if (attempt > retries * wanted)
+      return std::nullopt;
+    const std::optional<std::vector<Small>> values = evaluator.at(anyMember(member));
+    if (!values || std::ranges::count(*values, 0) > 0)
+      continue;
+    sample = *values;
+    std::vector<long> &row = rows.emplace_back(1, 1);
+    for (const Small entry : sample)
+      row.push_back(field_.logarithm(entry) % prime);
+  }
+  std::optional<std::vector<long>> exponents = solveModulo(std::move(rows), prime);
+  if (!exponents)
+    return std::nullopt;
+  exponents->erase(exponents->begin());
+  Small rest = sample.back();
+  for (std::size_t at = 0; at < factors.size(); ++at) {
+    if (std::abs((*exponents)[at]) > largestCoefficient)
+      return std::nullopt;
+    rest = field_.divide(rest, field_.power(sample[at], (*exponents)[at]));
+  }
+  const std::optional<Fraction> constant = smallUnit(rest);
+  return constant ? std::optional(Product{*constant, *exponents}) : std::nullopt;
+}
+
+} // namespace atomc::verify::points

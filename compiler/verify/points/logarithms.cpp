@@ -1,0 +1,242 @@
+#include "verify/points/logarithms.h"
+
+#include <algorithm>
+
+// The coordinates are the views, then the exponent, then the ghosts at the start of each edge of a
+// stretch. Relations solves the later in terms of the earlier, so relations among views stand
+// alone.
+
+namespace atomc::verify::points {
+namespace {
+
+using automaton::Ghost;
+
+constexpr unsigned exponentCoordinate = 1 << 16;
+constexpr int largestLeastValue = 3;
+/// How many bits below the cursor are taken into account.
+constexpr int lookahead = 4;
+
+Logarithm ghostAt(unsigned level, unsigned ghost) {
+  if (ghost == Ghost::NextPassed || ghost == Ghost::NextWeight)
+    return ghostAt(level + 1, ghost == Ghost::NextPassed ? Ghost::Passed : Ghost::Weight);
+  if (ghost >= Ghost::NextFurther)
+    return ghostAt(level + 1, ghost - automaton::maxFurtherGhosts);
+  const bool changes = automaton::nextOf(ghost) != ghost;
+  return Logarithm::variable(exponentCoordinate + (changes ? level * Ghost::GhostCount : 0) + ghost);
+}
+
+Logarithm atLevel(unsigned level, const Logarithm &form) {
+  return form.substitute([&](unsigned ghost) { return ghostAt(level, ghost); });
+}
+
+std::vector<Logarithm> factsOf(const Stretch &stretch) {
+  std::vector<Logarithm> facts;
+  for (unsigned level = 0; level < stretch.edges.size(); ++level)
+    for (const Logarithm &fact : stretch.edges[level].transition->ghostFacts())
+      facts.push_back(atLevel(level, fact));
+  return facts;
+}
+
+Logarithm logarithmOf(const Multiple &point) {
+  Logarithm sum;
+  for (const auto &[generator, count] : point.terms)
+    sum = sum.plus(count, generator == Base ? 1 : Logarithm::variable(generator - FirstView));
+  return sum;
+}
+
+/// Nothing unless the form is over views, with small whole coefficients.
+std::optional<Multiple> pointOf(const Logarithm &form) {
+  const auto isSmall = [](const mpq_class &value) {
+    return value.get_den() == 1 && abs(value) <= 1024;
+  };
+  if (!isSmall(form.constant))
+    return std::nullopt;
+  Multiple point = form.constant.get_num().get_si() * Multiple::variable(Base);
+  for (const auto &[coordinate, count] : form.terms) {
+    if (coordinate >= exponentCoordinate || !isSmall(count))
+      return std::nullopt;
+    point = point.plus(count.get_num().get_si(), viewPoint(coordinate));
+  }
+  return point;
+}
+
+smt::Term compareWithZero(smt::Script &script, const char *comparison, const Logarithm &form) {
+  const auto variable = [&](unsigned id) { return script.variable("x" + std::to_string(id)); };
+  return smt::apply(comparison, {linearTerm(script, form, variable), script.number(0)});
+}
+
+} // namespace
+
+std::optional<Relations> Logarithms::along(const Stretch &stretch) const {
+  std::optional<Relations> relations = invariants_[stretch.from];
+  for (const Logarithm &fact : factsOf(stretch))
+    if (!relations || !relations->constrain(fact))
+      return std::nullopt;
+  return relations;
+}
+
+Points Logarithms::coordinatesOnArrival(const Stretch &stretch) const {
+  Points points;
+  std::vector<unsigned> ghosts{Ghost::Exponent, Ghost::Passed, Ghost::Weight};
+  const automaton::State &state = automaton_.states[stretch.edges.back().source];
+  for (unsigned further = automaton::countFurtherGhosts(state.atoms); further-- > 0;)
+    ghosts.push_back(Ghost::Further + further);
+  for (const unsigned ghost : ghosts)
+    points[ghostAt(0, ghost).terms.front().first] = ghostAt(stretch.edges.size() - 1, ghost);
+  for (unsigned view = 0; view < stretch.arrival.size(); ++view)
+    points[view] = logarithmOf(arrival(stretch)[view]);
+  return points;
+}
+
+void Logarithms::infer(const std::function<Arrival(const Stretch &)> &arrivalOf) {
+  std::vector<std::vector<const Stretch *>> leaving(invariants_.size());
+  for (const Stretch &stretch : stretches_.all)
+    leaving[stretch.from].push_back(&stretch);
+  std::set<unsigned> waiting;
+  for (unsigned anchor = 0; anchor < invariants_.size(); ++anchor)
+    if (stretches_.anchors[anchor].isEntry) {
+      invariants_[anchor].emplace();
+      waiting.insert(anchor);
+    }
+  while (!waiting.empty())
+    for (const Stretch *stretch : leaving[waiting.extract(waiting.begin()).value()]) {
+      prover_.deadline().enforce();
+      const std::optional<Relations> relations = stretch->to ? along(*stretch) : std::nullopt;
+      if (!relations)
+        continue;
+      arrivals_[stretch] = arrivalOf(*stretch);
+      Points points = coordinatesOnArrival(*stretch);
+      for (auto &[coordinate, form] : points)
+        form = relations->reduce(form);
+      std::optional<Relations> &target = invariants_[*stretch->to];
+      if (!target || target->absorb(points))
+        waiting.insert(*stretch->to);
+      if (!target)
+        target = Relations::spanning(points);
+    }
+  for (const Stretch &stretch : stretches_.all)
+    if (invariants_[stretch.from])
+      confirm(stretch);
+}
+
+smt::Script Logarithms::assuming(const Stretch &stretch, const std::string &title) const {
+  smt::Script script(smt::Script::Logic::LinearReals,
+                     title + " after " +
+                         automaton_.describe(automaton_.states[stretch.edges[0].source]));
+  for (const auto &[coordinate, form] : invariants_[stretch.from]->solved())
+    script.assume(compareWithZero(script, "=", Logarithm::variable(coordinate) - form));
+  for (const Logarithm &fact : factsOf(stretch))
+    script.assume(compareWithZero(script, "=", fact));
+  return script;
+}
+
+void Logarithms::confirm(const Stretch &stretch) {
+  smt::Script script = assuming(stretch, "the logarithms of the views");
+  if (!mayRun(stretch)) {
+    script.claim("false");
+  } else if (stretch.to) {
+    const Points points = coordinatesOnArrival(stretch);
+    for (const auto &[coordinate, form] : invariants_[*stretch.to].value().solved())
+      script.claim(compareWithZero(
+          script, "=",
+          points.at(coordinate) - form.substitute([&](unsigned id) { return points.at(id); })));
+  }
+  prover_.confirm("logarithms", script);
+}
+
+std::vector<Multiple> Logarithms::relationsAt(unsigned anchor) const {
+  std::vector<Multiple> zeros;
+  for (const auto &[coordinate, form] : invariants_[anchor]->solved())
+    if (const std::optional<Multiple> zero = pointOf(Logarithm::variable(coordinate) - form))
+      zeros.push_back(*zero);
+  return zeros;
+}
+
+std::optional<Multiple> Logarithms::guessPower(const Stretch &stretch) const {
+  return pointOf(along(stretch)->valueOf(exponentCoordinate));
+}
+
+bool Logarithms::provesPower(const Stretch &stretch, const Multiple &point) {
+  smt::Script script = assuming(stretch, "the logarithm of the result");
+  script.claim(compareWithZero(script, "=", logarithmOf(point) - ghostAt(0, Ghost::Exponent)));
+  return prover_.proves("logarithms", script);
+}
+
+/// The bits above a cursor are part of d, and so are the known bits below them.
+void Logarithms::boundPassedBits(smt::Script &script, const automaton::Edge &edge, unsigned level,
+                                 bool after) {
+  const automaton::Transition &transition = *edge.transition;
+  if (after && !transition.target)
+    return;
+  for (const automaton::Atom &atom : automaton_.states[after ? *transition.target : edge.source].atoms) {
+    if (!atom.from || !atom.scale.isZero())
+      continue;
+    Logarithm part = atLevel(level + after, atom.value);
+    script.assume(compareWithZero(script, ">=", part));
+    const automaton::Affine cursor = after ? automaton::onArrival(*atom.from, transition) : *atom.from;
+    const std::optional<automaton::Interval> range = transition.guard.range(cursor);
+    if (!range || !range->low || *range->low < 0)
+      continue;
+    const int below = *range->low < lookahead ? static_cast<int>(static_cast<std::int64_t>(*range->low)) : lookahead;
+    prover_.confirm("bounds", "there are bits left below the cursor",
+                    {{transition.guard, {cursor - below}}});
+    for (int depth = 1; depth <= below; ++depth) {
+      const auto bit = std::ranges::find(transition.bits, cursor - depth, &automaton::Path::KnownBit::index);
+      part = mpq_class(2) * part + (bit != transition.bits.end() && bit->value ? 1 : 0);
+    }
+    script.assume(compareWithZero(script, ">=", ghostAt(0, Ghost::Exponent) - part));
+  }
+}
+
+void Logarithms::assumeBounds(smt::Script &script, const Stretch &stretch) {
+  script.assume(compareWithZero(script, ">=", ghostAt(0, Ghost::Exponent)));
+  const std::vector<int> &least = leastValues_[stretch.from];
+  for (unsigned view = 0; view < least.size(); ++view)
+    if (least[view] >= 0)
+      script.assume(compareWithZero(script, ">=", Logarithm::variable(view) - least[view]));
+}
+
+void Logarithms::inferBounds() {
+  for (unsigned anchor = 0; anchor < leastValues_.size(); ++anchor)
+    leastValues_[anchor].assign(stretches_.anchors[anchor].views.size(), largestLeastValue);
+  std::set<unsigned> weakened;
+  for (bool first = true; first || !weakened.empty(); first = false) {
+    const std::set<unsigned> stale = std::exchange(weakened, {});
+    for (const Stretch &stretch : stretches_.all) {
+      if ((!first && !stale.contains(stretch.from)) || !stretch.to || !mayRun(stretch))
+        continue;
+      for (unsigned view = 0; view < stretch.arrival.size(); ++view)
+        for (int &least = leastValues_[*stretch.to][view]; least >= 0; --least) {
+          smt::Script script = assuming(stretch, "a lower bound on the logarithm of a view");
+          assumeBounds(script, stretch);
+          script.claim(compareWithZero(script, ">=", logarithmOf(arrival(stretch)[view]) - least));
+          if (prover_.proves("logarithms", script))
+            break;
+          weakened.insert(*stretch.to);
+        }
+    }
+  }
+}
+
+bool Logarithms::provesSmall(const Stretch &stretch, const Multiple &point,
+                             std::optional<unsigned> margin) {
+  smt::Script script = assuming(stretch, "a multiple of the base is not at infinity");
+  const Logarithm logarithm = logarithmOf(point);
+  std::vector<Logarithm> limits{1};
+  if (margin) {
+    limits.push_back(ghostAt(0, Ghost::Exponent) + mpq_class(*margin));
+    assumeBounds(script, stretch);
+    for (unsigned level = 0; level < stretch.edges.size(); ++level)
+      for (const bool after : {false, true})
+        boundPassedBits(script, stretch.edges[level], level, after);
+  }
+  std::vector<smt::Term> ways;
+  for (const Logarithm &size : {logarithm, -logarithm})
+    for (const Logarithm &limit : limits)
+      ways.push_back(smt::allOf(
+          {compareWithZero(script, ">", size), compareWithZero(script, ">=", limit - size)}));
+  script.claim(smt::anyOf(ways));
+  return prover_.proves("logarithms", script);
+}
+
+} // namespace atomc::verify::points

@@ -1,0 +1,205 @@
+#include "arith/curve.h"
+#include "support/number.h"
+#include "verify/points/prove.h"
+#include "verify/points/small_curve.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace atomc::verify::points {
+namespace {
+
+/// A base, and all its multiples.
+struct SampleBase {
+  SmallCurve curve;
+  std::vector<SmallPoint> multiples;
+};
+
+/// One base of a large order, in which a wrong formula shows at once, then one for each small
+/// order, where the exceptional cases are.
+std::vector<SampleBase> findSampleBases(const ir::PointBase &form) {
+  static const std::array<SmallField, 3> primeFields{{{false, 1009}, {false, 11}, {false, 13}}};
+  static const std::array<SmallField, 3> binaryFields{{{true, 0x211}, {true, 0xb}, {true, 0x13}}};
+  std::vector<SampleBase> bases;
+  std::set<std::size_t> orders;
+  for (const SmallField &field : form.binary ? binaryFields : primeFields) {
+    const bool large = bases.empty();
+    for (Small trial = 0; trial < (large ? 1 << 16 : field.size() * field.size() * field.size());
+         ++trial) {
+      const Small x = (trial + 5) % field.size();
+      const Small b = (trial / field.size() + 3) % field.size();
+      const Small a = (trial / field.size() / field.size() + 2) % field.size();
+      const SmallCurve curve{&field, form.a ? field.integer(*form.a) : a, b};
+      const SmallPoint point = curve.isSingular() ? std::nullopt : curve.lift(x);
+      if (!point)
+        continue;
+      std::vector<SmallPoint> multiples = curve.multiples(point);
+      if (large ? multiples.size() > field.size() / 3
+                : multiples.size() < 16 && orders.insert(multiples.size()).second)
+        bases.push_back({curve, std::move(multiples)});
+      if (large && !bases.empty())
+        break;
+    }
+  }
+  return bases;
+}
+
+const std::vector<SampleBase> &sampleBases(const ir::PointBase &form) {
+  thread_local std::map<std::pair<bool, std::optional<mpz_class>>, std::vector<SampleBase>> known;
+  const auto [entry, isNew] = known.try_emplace({form.binary, form.a});
+  if (isNew)
+    entry->second = findSampleBases(form);
+  return entry->second;
+}
+
+class Replay {
+public:
+  Replay(const ir::Schedule &schedule, const Trial &trial, const SampleBase &base)
+      : schedule_(schedule), trial_(trial), tape_(trial.run.tape), curve_(base.curve),
+        field_(*curve_.field), multiples_(base.multiples) {
+    values_.reserve(tape_.nodes.size());
+    for (const eval::Node &node : tape_.nodes)
+      values_.push_back(valueOf(node));
+  }
+
+  std::optional<Refutation> judge() const {
+    for (const eval::Tape::Check &check : tape_.checks)
+      if (values_[check.left] != values_[check.right])
+        return refutation(check.stmt->where, "this check fails without any fault",
+                          "it compares " + toHex(values_[check.left]) + " with " +
+                              toHex(values_[check.right]),
+                          "a check must hold in every run that has no fault");
+    if (trial_.run.failed)
+      return std::nullopt;
+
+    const eval::Tape::Point &result = std::ranges::find_if(tape_.results, [&](const auto &one) {
+                                        return !one.ifZero || values_[*one.ifZero] == 0;
+                                      })->point;
+    const ir::CoordinateSystem &system = ir::coordinateSystems[result.expr->value.get_ui()];
+    const auto coordinate = [&](unsigned at) { return values_[result.coordinates[at]]; };
+    const Small z = coordinate(2);
+    if (z == 0 && coordinate(system.witnessOfInfinity()) == 0)
+      return mayBeLost() ? std::nullopt : lost();
+    const SmallPoint found =
+        z == 0 ? std::nullopt
+               : SmallPoint({field_.divide(coordinate(0), field_.power(z, system.xWeight)),
+                             field_.divide(coordinate(1), field_.power(z, system.yWeight))});
+    if (found == multiples_[mpz_fdiv_ui(trial_.input.exponent.get_mpz_t(), multiples_.size())])
+      return std::nullopt;
+    const arith::Point expected = reference().multiply(trial_.input.exponent, exact(multiples_[1]));
+    if (exact(found) == expected)
+      return std::nullopt;
+    return refutation(schedule_.body.back().where,
+                      "the result is not " + schedule_.exponentName + " * " + schedule_.baseName,
+                      "it is " + toText(exact(found)) + " and should be " + toText(expected),
+                      "follow the schedule by hand with this curve, point and exponent");
+  }
+
+private:
+  Small valueOf(const eval::Node &node) const {
+    using Kind = eval::Node::Kind;
+    const auto left = [&] { return values_[node.left.node]; };
+    const auto right = [&] { return values_[node.right.node]; };
+    switch (node.kind) {
+    case Kind::Literal:
+      return field_.integer(node.expr->value);
+    case Kind::Base:
+      return curveValue(static_cast<ir::CurveValue>(node.cell));
+    case Kind::Viewed:
+      return left();
+    case Kind::Add:
+      return field_.add(left(), right());
+    case Kind::Subtract:
+      return field_.subtract(left(), right());
+    case Kind::Multiply:
+    case Kind::Square:
+      return field_.multiply(left(), right());
+    case Kind::Negate:
+      return field_.subtract(0, left());
+    case Kind::Halve:
+      return field_.divide(left(), 2);
+    default:
+      // What is unset or drawn is any unit.
+      return 1 + (values_.size() * 2654435761U >> 7) % (field_.size() - 1);
+    }
+  }
+
+  Small curveValue(ir::CurveValue value) const {
+    switch (value) {
+    case ir::CurveValue::X:
+      return multiples_[1]->first;
+    case ir::CurveValue::Y:
+      return multiples_[1]->second;
+    case ir::CurveValue::A:
+      return curve_.a;
+    case ir::CurveValue::B:
+      return curve_.b;
+    default:
+      return curve_.rootOfB(value == ir::CurveValue::SquareRoot ? 1 : 2);
+    }
+  }
+
+  bool mayBeLost() const {
+    const std::optional<unsigned> &margin = schedule_.points->margin;
+    return margin ? trial_.input.exponent + *margin >= multiples_.size() : schedule_.mayFail;
+  }
+
+  std::optional<Refutation> lost() const {
+    const std::string bound = schedule_.exponentName + " < order(" + schedule_.baseName + ')';
+    return refutation(schedule_.body.back().where,
+                      "there is no result, since the run meets an exceptional case of its formulas",
+                      "which has order " + std::to_string(multiples_.size()) +
+                          ", the coordinates are those of no point",
+                      schedule_.points->margin
+                          ? "handle the case, or require less, as in 'requires " + bound + " - " +
+                                std::to_string(*schedule_.points->margin + 1) + "'"
+                          : "handle the case, or exclude it with 'requires " + bound +
+                                "' or 'may fail'");
+  }
+
+  static arith::Point exact(const SmallPoint &point) {
+    return point ? arith::Point{point->first, point->second} : arith::Point::infinity();
+  }
+
+  arith::CurveGroup reference() const {
+    if (field_.isBinary())
+      return {arith::CurveForm::Binary, arith::Field::binary(field_.modulus()), curve_.a, curve_.b};
+    return {arith::CurveForm::Weierstrass, arith::Field::prime(field_.modulus()), curve_.a,
+            curve_.b};
+  }
+
+  Refutation refutation(SourceRange where, const std::string &message, const std::string &seen,
+                        const std::string &hint) const {
+    const auto [x, y] = *multiples_[1];
+    return {{.k = trial_.input.k,
+             .exponents = {trial_.input.exponent},
+             .modulus = field_.modulus(),
+             .onCurve = Witness::OnCurve{curve_.a, curve_.b, x, y}},
+            {where,
+             message,
+             hint,
+             {"on " + reference().describe(), "with " + describe(schedule_, trial_.input) +
+                                                  " and " + schedule_.baseName + " = " +
+                                                  toText(exact(multiples_[1])) + ", " + seen}}};
+  }
+
+  const ir::Schedule &schedule_;
+  const Trial &trial_;
+  const eval::Tape &tape_;
+  const SmallCurve &curve_;
+  const SmallField &field_;
+  const std::vector<SmallPoint> &multiples_;
+  std::vector<Small> values_;
+};
+
+} // namespace
+
+std::optional<Refutation> refuteOnCurves(const ir::Schedule &schedule, const Trial &trial) {
+  for (const SampleBase &base : sampleBases(*schedule.points))
+    if (std::optional<Refutation> found = Replay(schedule, trial, base).judge())
+      return found;
+  return std::nullopt;
+}
+
+} // namespace atomc::verify::points

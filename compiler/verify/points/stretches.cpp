@@ -1,0 +1,236 @@
+#include "verify/points/stretches.h"
+
+#include <algorithm>
+
+namespace atomc::verify::points {
+namespace {
+
+using automaton::Edge;
+using eval::NodeId;
+
+constexpr std::size_t maxStretchSteps = 200000;
+constexpr std::size_t maxStretchLength = 256;
+
+struct Held {
+  Ref value = 0;
+  /// Whether it depends only on the base, the curve and what the entry's transition drew.
+  bool constant = false;
+};
+
+class StretchFinder {
+public:
+  StretchFinder(const automaton::Automaton &automaton, Circuit &circuit, const Deadline &deadline)
+      : automaton_(automaton), circuit_(circuit), deadline_(deadline) {}
+
+  Stretches find() {
+    findViewlessLoops();
+    for (automaton::StateId id = 0; id < automaton_.states.size(); ++id)
+      if (automaton_.states[id].isEntry())
+        for (const automaton::Transition &transition : automaton_.states[id].transitions)
+          found_.anchors[arrive({id, &transition}, {}, nullptr)].isEntry = true;
+    while (!waiting_.empty())
+      leave(waiting_.extract(waiting_.begin()).value());
+    for (auto &[anchor, stretches] : leaving_)
+      std::ranges::move(stretches, std::back_inserter(found_.all));
+    return std::move(found_);
+  }
+
+private:
+  void findViewlessLoops() {
+    std::vector<Edge> edges = automaton::innerEdges(automaton_);
+    std::erase_if(edges, [](const Edge &edge) { return !edge.transition->tape().views.empty(); });
+    for (const std::vector<Edge> &component : automaton::cyclicComponents(edges))
+      for (const Edge &edge : component)
+        viewlessLoops_.insert(edge.transition);
+  }
+
+  static Coordinates coordinatesOf(const eval::Tape::Point &point, const auto &valueOf) {
+    Coordinates result{&ir::coordinateSystems[point.expr->value.get_ui()], {}, point.expr->where};
+    for (const NodeId node : point.coordinates)
+      result.values.push_back(valueOf(node));
+    return result;
+  }
+
+  Ref viewed(NodeId node, NodeId first) {
+    return circuit_.variable("v" + std::to_string(node - first));
+  }
+
+  /// Gives the anchor that follows the nodes held, which forgets the constants that they lack.
+  unsigned arrive(const Edge &edge, const std::vector<Held> &held, const eval::Tape::View *view) {
+    const NodeId position = held.size();
+    const auto [entry, isNew] =
+        anchorAt_.try_emplace({edge.transition, position, view}, found_.anchors.size());
+    const unsigned id = entry->second;
+    if (isNew) {
+      Anchor &anchor = found_.anchors.emplace_back(Anchor{edge, position});
+      if (view)
+        for (const eval::Tape::Point &point : view->points)
+          anchor.views.push_back(
+              coordinatesOf(point, [&](NodeId node) { return viewed(node, position); }));
+      memory_.push_back({held, view});
+      waiting_.insert(id);
+    }
+    for (NodeId node = 0; node < position; ++node)
+      if (Held &known = memory_[id].held[node];
+          known.constant && (!held[node].constant || held[node].value != known.value)) {
+        known.constant = false;
+        waiting_.insert(id);
+      }
+    return id;
+  }
+
+  void leave(unsigned anchor) {
+    auto [held, view] = memory_[anchor];
+    for (NodeId node = 0; node < held.size(); ++node)
+      if (!held[node].constant)
+        held[node].value = circuit_.variable("forgotten" + std::to_string(node));
+    leaving_[anchor].clear();
+    follow({.from = anchor, .edges = {found_.anchors[anchor].edge}}, std::move(held), view);
+  }
+
+  /// Goes on along the stretch's last edge, of which the first nodes are held. `behind` is the view
+  /// at which the stretch began, if that is on this edge.
+  void follow(Stretch stretch, std::vector<Held> held, const eval::Tape::View *behind) {
+    deadline_.enforce();
+    if (++steps_ > maxStretchSteps || stretch.edges.size() > maxStretchLength)
+      throw GaveUp("it has too many paths from one 'view' to the next");
+    const Edge edge = stretch.edges.back();
+    const eval::Tape &tape = edge.transition->tape();
+    const std::size_t next = behind ? behind - tape.views.data() + 1 : 0;
+    const eval::Tape::View *view = next < tape.views.size() ? &tape.views[next] : nullptr;
+
+    const NodeId start = held.size();
+    while (held.size() < (view ? view->first : tape.nodes.size()))
+      held.push_back(evaluate(stretch, held, start));
+    const auto valueOf = [&](NodeId node) { return held[node].value; };
+    for (const eval::Tape::Check &check : tape.checks)
+      if (const NodeId last = std::max(check.left, check.right);
+          last < held.size() && (last >= start || !behind))
+        stretch.checks.push_back(
+            {circuit_.subtract(valueOf(check.left), valueOf(check.right)), check.stmt->where});
+
+    if (view) {
+      for (const eval::Tape::Point &point : view->points)
+        stretch.arrival.push_back(
+            coordinatesOf(point, [&](NodeId node) { return valueOf(tape.nodes[node].left.node); }));
+      stretch.to = arrive(edge, held, view);
+    } else if (edge.transition->target) {
+      return cross(stretch, held);
+    } else if (!edge.transition->failed) {
+      for (const eval::Tape::Result &result : tape.results)
+        stretch.results.push_back(
+            {result.ifZero ? std::optional(valueOf(*result.ifZero)) : std::nullopt,
+             coordinatesOf(result.point, valueOf)});
+    }
+    leaving_[stretch.from].push_back(std::move(stretch));
+  }
+
+  /// Goes on from the end of the stretch's last edge.
+  void cross(const Stretch &stretch, const std::vector<Held> &held) {
+    const automaton::Transition &last = *stretch.edges.back().transition;
+    for (const automaton::Transition &transition : automaton_.states[*last.target].transitions) {
+      std::vector<Held> inputs;
+      for (const eval::Node &node : transition.tape().nodes)
+        if (node.kind == eval::Node::Kind::Input)
+          inputs.push_back(held[last.outputs().at(node.cell)]);
+      Stretch longer = stretch;
+      longer.edges.push_back({*last.target, &transition});
+      if (viewlessLoops_.contains(&transition)) {
+        longer.to = arrive(longer.edges.back(), inputs, nullptr);
+        leaving_[stretch.from].push_back(std::move(longer));
+      } else {
+        follow(std::move(longer), std::move(inputs), nullptr);
+      }
+    }
+  }
+
+  /// The node after those held.
+  Held evaluate(const Stretch &stretch, const std::vector<Held> &held, NodeId start) {
+    using Kind = eval::Node::Kind;
+    const Edge &edge = stretch.edges.back();
+    const NodeId id = held.size();
+    const eval::Node &node = edge.transition->tape().nodes[id];
+    const std::string place = std::to_string(stretch.edges.size()) + '_' + std::to_string(id);
+    switch (node.kind) {
+    case Kind::Viewed:
+      return {viewed(id, start)};
+    case Kind::Literal:
+      return {circuit_.literal(node.expr->value), true};
+    case Kind::Base:
+      return {variableOf(circuit_, static_cast<ir::CurveValue>(node.cell)), true};
+    case Kind::Unset:
+    case Kind::UnsetAgain:
+      return {circuit_.variable("unset" + place)};
+    default:
+      break;
+    }
+    if (!node.isOperation())
+      throw GaveUp("it has a value that the proof for points does not know");
+    const Held &left = held[node.left.node];
+    const Held &right = held[node.right.node];
+    return {apply(node, left.value, right.value), left.constant && right.constant};
+  }
+
+  Ref apply(const eval::Node &node, Ref left, Ref right) {
+    using Kind = eval::Node::Kind;
+    switch (node.kind) {
+    case Kind::Add:
+      return circuit_.add(left, right);
+    case Kind::Subtract:
+      return circuit_.subtract(left, right);
+    case Kind::Multiply:
+    case Kind::Square:
+      return circuit_.multiply(left, right);
+    case Kind::Negate:
+      return circuit_.subtract(circuit_.literal(0), left);
+    case Kind::Halve:
+      return circuit_.halve(left);
+    default:
+      throw GaveUp("it has an operation that is no polynomial");
+    }
+  }
+
+  /// What the nodes before an anchor hold on every way to it.
+  struct Memory {
+    std::vector<Held> held;
+    const eval::Tape::View *view;
+  };
+
+  const automaton::Automaton &automaton_;
+  Circuit &circuit_;
+  const Deadline &deadline_;
+  Stretches found_;
+  std::set<const automaton::Transition *> viewlessLoops_;
+  std::map<std::tuple<const automaton::Transition *, NodeId, const eval::Tape::View *>, unsigned>
+      anchorAt_;
+  std::vector<Memory> memory_;
+  std::map<unsigned, std::vector<Stretch>> leaving_;
+  std::set<unsigned> waiting_;
+  std::size_t steps_ = 0;
+};
+
+} // namespace
+
+bool Anchor::sharesZ(unsigned view) const {
+  return std::ranges::count(views, views[view].z(), &Coordinates::z) > 1;
+}
+
+bool Anchor::sharesAnyZ() const {
+  for (unsigned view = 0; view < views.size(); ++view)
+    if (sharesZ(view))
+      return true;
+  return false;
+}
+
+Ref variableOf(Circuit &circuit, ir::CurveValue value) {
+  constexpr std::array<const char *, ir::curveValueCount> names{
+      "base_x", "base_y", "curve_a", "curve_b", "square_root", "fourth_root"};
+  return circuit.variable(names[static_cast<unsigned>(value)]);
+}
+
+Stretches findStretches(const automaton::Automaton &automaton, Circuit &circuit,
+                        const Deadline &deadline) {
+  return StretchFinder(automaton, circuit, deadline).find();
+}
+
+} // namespace atomc::verify::points
