@@ -153,6 +153,8 @@ private:
       return flow_.cellName(ir::Type::Element, *operand.cell);
     if (node.kind == Kind::Literal)
       return node.expr->value.get_str();
+    if (node.kind == Kind::Base && flow_.schedule().points)
+      return flow_.schedule().points->names[node.cell];
     return node.kind == Kind::Base ? flow_.schedule().baseName : names_[operand.node];
   }
 
@@ -217,11 +219,14 @@ Diagram drawDiagram(verify::Model &model) {
   Diagram diagram;
   const auto viewOf = [&](automaton::StateId id) {
     const State &state = automaton.states[id];
-    if (automaton.splits.empty())
+    const bool holdsPowers = !flow.schedule().points;
+    if (holdsPowers && automaton.splits.empty())
       indexOf(diagram.ghosts, invariants.describeGhosts(automaton, state.position->head),
               std::equal_to<>());
     return indexOf(diagram.states,
-                   {automaton.describe(state), invariants.equations(*model.invariants()[id])},
+                   {automaton.describe(state), holdsPowers
+                                                   ? invariants.equations(*model.invariants()[id])
+                                                   : std::vector<std::string>()},
                    [](const StateView &a, const StateView &b) {
                      return a.name == b.name && a.invariant == b.invariant;
                    });

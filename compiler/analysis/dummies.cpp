@@ -44,7 +44,7 @@ public:
       for (const unsigned cell : cells_[*transition.target])
         use(transition.outputs().at(cell));
     else
-      use(*tape.result);
+      std::ranges::for_each(tape.resultNodes(), use);
     for (const eval::Tape::Check &check : tape.checks)
       useful[check.left] = useful[check.right] = true;
     for (eval::NodeId node = useful.size(); node-- > 0;)
@@ -99,7 +99,8 @@ private:
     const auto isChecked = [&](const eval::Tape::Check &check) {
       return carries[check.left] || carries[check.right];
     };
-    if (std::ranges::any_of(tape.checks, isChecked) || (tape.result && carries[*tape.result]))
+    if (std::ranges::any_of(tape.checks, isChecked) ||
+        std::ranges::any_of(tape.resultNodes(), [&](eval::NodeId node) { return carries[node]; }))
       return std::nullopt;
     Cells after;
     if (transition.target)
@@ -148,7 +149,8 @@ std::map<const Transition *, std::vector<Role>> findRoles(verify::Model &model,
                                                           const std::vector<SteadyEdge> &steady) {
   StandIns themselves;
   StandIns firstEqual;
-  forEachImage(model, [&](StateId, const Transition &transition, const verify::Image &image) {
+  const auto compareValues = [&](StateId, const Transition &transition,
+                                 const verify::Image &image) {
     for (eval::NodeId node = 0; node < image.values.size(); ++node) {
       themselves[&transition].push_back(node);
       firstEqual[&transition].push_back(transition.tape().nodes[node].isOperation()
@@ -157,7 +159,17 @@ std::map<const Transition *, std::vector<Role>> findRoles(verify::Model &model,
                                             : node);
     }
     return std::nullopt;
-  });
+  };
+  if (model.schedule().points) {
+    // Coordinates are no powers of the base, so no two values are known to be equal.
+    for (const automaton::State &state : model.automaton().states)
+      for (const Transition &transition : state.transitions)
+        for (eval::NodeId node = 0; node < transition.tape().nodes.size(); ++node)
+          themselves[&transition].push_back(node);
+    firstEqual = themselves;
+  } else {
+    forEachImage(model, compareValues);
+  }
   const Deadline &deadline = model.prover().deadline();
   const Usefulness reaching(model.automaton(), themselves, deadline);
   const Usefulness needed(model.automaton(), firstEqual, deadline);

@@ -103,21 +103,30 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
   if (!settings.curve)
     defineStatus("ERROR_MODULUS", lower::Status::BadModulus,
                  "The modulus is even, or the context has been wiped.");
+  const bool boundsByOrder = schedule.points && schedule.points->margin;
   defineStatus("ERROR_EXPONENT", lower::Status::BadExponent,
-               schedule.requirements.empty()
+               schedule.requirements.empty() && !boundsByOrder
                    ? "The exponent is too long."
                    : "The exponent is too long, or does not meet what the schedule requires:");
   for (const ir::Expr &requirement : schedule.requirements)
     out.insert(out.rfind("#define"),
                blockComment("  " + std::string(requirement.where.text())) + '\n');
+  if (boundsByOrder)
+    out.insert(out.rfind("#define"),
+               blockComment("  " + ir::describeOrderBound(schedule) + ", where " +
+                            schedule.baseName +
+                            " is the base. Any other exponent gives its right result or this.") +
+                   '\n');
   defineStatus("ERROR_BASE", lower::Status::BadBase,
                settings.curve ? "The base is not a point of the curve."
                               : "The schedule uses 'inv', and the base has no inverse.");
   defineStatus("ERROR_CHECK", lower::Status::CheckFailed,
                "A 'check' failed, which is the sign of a fault.");
   defineStatus("ERROR_FAILED", lower::Status::GaveUp,
-               interface.queues.empty() ? "A 'fail if' fired."
-                                        : "A queue overflowed, or a 'fail if' fired.");
+               schedule.points && !boundsByOrder
+                   ? "A 'fail if' fired, or the formulas met an exceptional case."
+               : interface.queues.empty() ? "A 'fail if' fired."
+                                          : "A queue overflowed, or a 'fail if' fired.");
   if (interface.randomized)
     defineStatus("ERROR_RANDOM", lower::Status::BadRandom, "The random generator failed.");
   if (settings.curve)
@@ -197,6 +206,11 @@ std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Setti
     leaks.push_back(std::string("Whether ") +
                     (schedule.queues.empty() ? "" : "a queue overflowed or ") +
                     "a 'fail if' fired ('may fail'), through the status.");
+  if (schedule.points && (schedule.points->margin || schedule.mayFail))
+    leaks.push_back("Whether the formulas met an exceptional case, through the status." +
+                    (schedule.points->margin
+                         ? " They meet none if " + ir::describeOrderBound(schedule) + '.'
+                         : ""));
   if (settings.memory == lower::Memory::Indexed)
     leaks.emplace_back("Addresses (--memory indexed): they depend on secrets, so this code is only "
                        "for chips without a cache.");

@@ -32,6 +32,21 @@ lower::Field fieldOf(const Settings &settings) {
   return settings.curve->curve.field.isBinary() ? lower::Field::Binary : lower::Field::Prime;
 }
 
+std::map<ir::CurveValue, mpz_class> curveConstantsOf(const ir::Schedule &schedule,
+                                                     const Settings &settings) {
+  if (!schedule.points)
+    return {};
+  const arith::Curve &curve = settings.curve->curve;
+  std::map<ir::CurveValue, mpz_class> constants{{ir::CurveValue::A, curve.a},
+                                                {ir::CurveValue::B, curve.b}};
+  if (curve.field.isBinary()) {
+    const mpz_class root = curve.field.squareRoot(curve.b);
+    constants.insert({{ir::CurveValue::SquareRoot, root},
+                      {ir::CurveValue::FourthRoot, curve.field.squareRoot(root)}});
+  }
+  return constants;
+}
+
 lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &settings) {
   const std::optional<mpz_class> valid = eval::findValidExponent(schedule, settings.exponentBits);
   if (!valid)
@@ -45,6 +60,7 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .fixedModulus = settings.modulus.has_value(),
           .pointElements = settings.curve && settings.curve->group,
           .field = fieldOf(settings),
+          .curveConstants = curveConstantsOf(schedule, settings),
           .memory = settings.memory,
           .optimize = settings.optimize,
           .twoLanes = settings.lanes == 2,

@@ -143,6 +143,15 @@ struct Tape {
   unsigned long odds = 1;
 
   bool operator==(const Tape &) const = default;
+  /// All that the result is made of.
+  std::vector<NodeId> resultNodes() const {
+    std::vector<NodeId> all(result.has_value(), result.value_or(0));
+    for (const auto &[ifZero, point] : results) {
+      all.insert(all.end(), point.coordinates.begin(), point.coordinates.end());
+      all.insert(all.end(), ifZero.has_value(), ifZero.value_or(0));
+    }
+    return all;
+  }
   unsigned rounds() const { return std::ranges::count_if(branches, &Branch::startsRound); }
   unsigned count(Node::Kind kind) const { return std::ranges::count(nodes, kind, &Node::kind); }
 

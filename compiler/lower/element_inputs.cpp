@@ -29,7 +29,9 @@ template <class Visit> void forEachLoopBody(const ir::Block &block, const Visit 
 Integer Elements::prepare(ObjectId baseBytes) {
   readWhileUnset_ = findReadWhileUnset(schedule_, options_.exponentBits);
   const Integer valid =
-      convert("from_bytes", {pointerTo(base_), pointerTo({baseBytes}), context_}, true);
+      schedule_.points
+          ? readPoint(baseBytes)
+          : convert("from_bytes", {pointerTo(base_), pointerTo({baseBytes}), context_}, true);
   // A conversion multiplies, and would be an operation of the loop that nobody wrote.
   forEachLoopBody(schedule_.body, [&](const ir::Block &body) {
     ir::forEachExpr(body, [&](const ir::Expr &expr) {
@@ -63,17 +65,12 @@ Integer Elements::requireUnitBase() {
   return isNone;
 }
 
-void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
-  // It must keep its value when it is sign-extended from 8 bits.
-  if (literal < 128) {
-    const Argument limb{Argument::Kind::Limb, {}, integers_.constant(literal.get_ui()).word};
-    return builder_.callRuntime("from_limb", {pointerTo(to), limb, context_});
-  }
-  const unsigned length = (bitLength(literal) + 7) / 8;
+ObjectId Elements::bytesOf(const mpz_class &number, unsigned length) {
   Object digits{
       .name = "literal_digits", .storage = Object::Storage::Table, .bits = 8, .count = length};
   std::vector<std::uint8_t> exported(length);
-  mpz_export(exported.data(), nullptr, 1, 1, 1, 0, literal.get_mpz_t());
+  mpz_export(exported.data() + length - (bitLength(number) + 7) / 8, nullptr, 1, 1, 1, 0,
+             number.get_mpz_t());
   digits.entries.assign(exported.begin(), exported.end());
   const ObjectId table = builder_.add(std::move(digits));
 
@@ -82,6 +79,17 @@ void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
   integers_.forEach({0, length - 1}, [&](const Integer &index) {
     builder_.store(cells_.addressOf(bytes, index), builder_.load(cells_.addressOf(table, index)));
   });
+  return bytes;
+}
+
+void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
+  // It must keep its value when it is sign-extended from 8 bits.
+  if (literal < 128) {
+    const Argument limb{Argument::Kind::Limb, {}, integers_.constant(literal.get_ui()).word};
+    return builder_.callRuntime("from_limb", {pointerTo(to), limb, context_});
+  }
+  const unsigned length = (bitLength(literal) + 7) / 8;
+  const ObjectId bytes = bytesOf(literal, length);
   const Argument size{Argument::Kind::Size, {}, integers_.constant(length).word};
   builder_.callRuntime("from_integer", {pointerTo(to), pointerTo({bytes}), size, context_});
 }

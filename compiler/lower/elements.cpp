@@ -313,7 +313,8 @@ Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &dest
   };
   switch (expr.op) {
   case ir::Op::Base:
-    return {base_};
+    return {schedule_.points ? curveValues_.at(static_cast<ir::CurveValue>(expr.value.get_ui()))
+                             : base_};
   case ir::Op::Constant: {
     if (const auto found = literals_.find(expr.value); found != literals_.end())
       return {found->second};

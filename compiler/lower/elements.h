@@ -58,6 +58,9 @@ public:
   void write(const Place &place, const Value &value);
   void copyIf(const Address &to, const Address &from, const Integer &condition);
   void multiplyInto(const Place &target, const Place &factor);
+  /// The same if the base is a point. `failed` is told whether all coordinates are zero.
+  Integer outputPoint(ObjectId bytes, const ir::Expr &value,
+                      llvm::function_ref<Integer(const Integer &lost)> failed);
 
 private:
   /// Memory that a register has left, if there is some of this size, and else new.
@@ -73,6 +76,14 @@ private:
   Argument maskArgument(const Integer &condition);
   void copy(const Value &to, const Value &from);
 
+  /// Gives the condition that it is on the curve.
+  Integer readPoint(ObjectId bytes);
+  Integer isZero(const Value &value);
+  /// The coordinates, in temporaries.
+  std::vector<Value> evaluatePoint(const ir::Expr &expr);
+
+  /// A number as big-endian bytes on the stack.
+  ObjectId bytesOf(const mpz_class &number, unsigned length);
   void convertLiteral(const Address &to, const mpz_class &literal);
   void makeArbitrary(const Address &to, ir::VariableId variable);
   void fillUnset(ir::VariableId variable);
@@ -100,6 +111,7 @@ private:
   Argument modulus_;
   std::optional<ObjectId> lane_;
   Address base_;
+  std::map<ir::CurveValue, Address> curveValues_;
   std::map<ir::VariableId, ObjectId> registers_;
   std::set<ir::VariableId> readWhileUnset_;
   /// What was converted once because a loop needs it: literals, and values for unset registers.

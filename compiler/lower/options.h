@@ -6,6 +6,7 @@
 #include <gmpxx.h>
 
 #include <functional>
+#include <map>
 #include <string>
 
 namespace atomc::lower {
@@ -42,6 +43,8 @@ struct Options {
   /// Whether an element is a point of a curve, as in runtime/curve/group.
   bool pointElements = false;
   Field field = Field::None;
+  /// If the base is a point: what its curve's constants are, as from_bytes reads them.
+  std::map<ir::CurveValue, mpz_class> curveConstants;
   Memory memory = Memory::Masked;
   target::Optimize optimize = target::Optimize::Speed;
   /// Whether the caller may lend a thread, for one of the two products of a `||`.

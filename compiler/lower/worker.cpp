@@ -46,6 +46,7 @@ private:
   void lowerFor(const ir::Stmt &stmt);
   void lowerAtomicWhile(const ir::Stmt &stmt);
   void lowerIf(const ir::Stmt &stmt);
+  void returnPoint(const ir::Expr &value);
   void declareQueue(ir::QueueId id);
 
   Integers &integers_;
@@ -264,6 +265,18 @@ void Worker::declareQueue(ir::QueueId id) {
                       Queue::Tests{[this](const Integer &test) { return reveal(test); }, ofDrain});
 }
 
+/// Where the proof rules out a lost point, it is the sign of a fault.
+void Worker::returnPoint(const ir::Expr &value) {
+  const Status ifLost = schedule_.points->margin ? Status::BadExponent
+                        : schedule_.mayFail      ? Status::GaveUp
+                                                 : Status::CheckFailed;
+  addFailure(Status::Infinity,
+             elements_.outputPoint(parameters_.result, value, [&](const Integer &lost) {
+               addFailure(ifLost, lost);
+               return settleStatus();
+             }));
+}
+
 void Worker::lowerStatement(const ir::Stmt &stmt) {
   using Kind = ir::Stmt::Kind;
   if (stmt.kind != Kind::Declare ||
@@ -297,7 +310,11 @@ void Worker::lowerStatement(const ir::Stmt &stmt) {
     return queues_.at(stmt.queue).pop(stmt);
   case Kind::Drain:
     return queues_.at(stmt.queue).drain(stmt);
+  case Kind::View:
+    return;
   case Kind::Return:
+    if (schedule_.points)
+      return returnPoint(stmt.values[0]);
     return addFailure(Status::Infinity, elements_.output(parameters_.result, stmt.values[0],
                                                          [&] { return settleStatus(); }));
   }

@@ -109,7 +109,9 @@ Job CodeOptions::read() const {
   if (target.microcontroller && settings.lanes == 2)
     throw Error("the target " + quote(target.name) + " has one core",
                 "--lanes 2 needs the target 'host' or 'portable'");
-  Job job{pad_.apply(input_.load(file_), timeout_.seconds()), std::move(settings)};
+  Job job{
+      pad_.apply(curve_.specialise(input_.load(file_), input_.definitions()), timeout_.seconds()),
+      std::move(settings)};
   readCurve(job);
   return job;
 }

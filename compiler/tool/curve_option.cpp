@@ -5,6 +5,7 @@
 #include "support/number.h"
 #include "support/wording.h"
 #include "tool/formula_input.h"
+#include "tool/point_curve.h"
 
 namespace atomc::tool {
 namespace {
@@ -46,9 +47,20 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
   if (curve_.getNumOccurrences() == 0) {
     if (choseFormulas)
       throw Error("--formulas needs a curve", "add --curve NAME, as in --curve p256");
+    if (schedule.points)
+      throw Error(schedule.where, quote(schedule.name) + " needs a curve",
+                  std::string("add --curve NAME, as in --curve ") +
+                      (schedule.points->binary ? "b163" : "p256"));
     return nullptr;
   }
   arith::Curve curve = arith::loadCurve(curve_);
+  if (schedule.points) {
+    if (choseFormulas)
+      throw Error(schedule.where, quote(schedule.name) + " has its own formulas",
+                  "leave out --formulas");
+    checkMeantFor(curve, schedule);
+    return std::make_shared<curves::Pairing>(std::move(curve));
+  }
   if (schedule.algebra == ir::Algebra::Ring)
     throw Error(schedule.where,
                 quote(schedule.name) + " is a 'ring' schedule, and a curve's points form only a "
@@ -58,6 +70,13 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
       choseFormulas ? loadFormulas(formulas_) : defaultFormulas(curve), Deadline(seconds));
   admitFormulas(proved, allowUnproved);
   return std::make_shared<curves::Pairing>(std::move(curve), std::move(proved));
+}
+
+ir::Schedule CurveOption::specialise(ir::Schedule schedule,
+                                     const sema::Definitions &definitions) const {
+  if (curve_.getNumOccurrences() == 0 || !schedule.points || schedule.points->choices.empty())
+    return schedule;
+  return specialiseFor(arith::loadCurve(curve_), std::move(schedule), definitions);
 }
 
 void refuseOnCurve(const cl::Option &option, const std::string &hint) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "curves/pairing.h"
-#include "ir/schedule.h"
+#include "sema/sema.h"
 
 #include <llvm/Support/CommandLine.h>
 
@@ -16,6 +16,8 @@ public:
   /// it explains why, and throws Error or, if that is allowed, warns.
   std::shared_ptr<const curves::Pairing> load(const ir::Schedule &schedule, double seconds,
                                               bool allowUnproved) const;
+  /// The schedule with the constants that ask about the curve set, if it has any.
+  ir::Schedule specialise(ir::Schedule schedule, const sema::Definitions &definitions) const;
 
 private:
   llvm::cl::opt<std::string> curve_;

@@ -1,5 +1,6 @@
 #include "tool/run_command.h"
 
+#include "eval/valid_exponent.h"
 #include "lower/status.h"
 #include "run/loader.h"
 #include "support/files.h"
@@ -60,13 +61,18 @@ Sizes sizesFor(const run::Operands &operands, const Job &job) {
   return sizes;
 }
 
-std::string explainStatus(int status, const run::Operands &operands,
+std::string explainStatus(int status, const run::Operands &operands, const ir::Schedule &schedule,
                           const emit::Settings &settings) {
   const unsigned exponentBits = settings.exponentBits;
   switch (static_cast<lower::Status>(status)) {
   case lower::Status::BadModulus:
     return "the modulus is even";
   case lower::Status::BadExponent:
+    if (schedule.points && schedule.points->margin &&
+        bitLength(operands.exponent) <= exponentBits &&
+        eval::findValidExponent(schedule, exponentBits, operands.exponent) == operands.exponent)
+      return "the exponent does not meet the schedule's 'requires " +
+             ir::describeOrderBound(schedule) + "', and met an exceptional case";
     return bitLength(operands.exponent) > exponentBits
                ? "the exponent has more than " + std::to_string(exponentBits) + " bits"
                : "the exponent does not meet the schedule's 'requires' at a length of " +
@@ -78,6 +84,8 @@ std::string explainStatus(int status, const run::Operands &operands,
   case lower::Status::CheckFailed:
     return "a 'check' failed";
   case lower::Status::GaveUp:
+    if (schedule.points && !schedule.points->margin)
+      return "the formulas met an exceptional case, or a 'fail if' fired";
     return settings.queueSizer->hasMetAQueue()
                ? "a queue overflowed, or a 'fail if' fired; --queue-size gives it more slots"
                : "a 'fail if' fired";
@@ -210,13 +218,14 @@ private:
   }
 
   /// The line to print, or an Error if the generated function returns one.
-  std::string execute(run::Executable &code, run::Operands operands,
+  std::string execute(run::Executable &code, run::Operands operands, const ir::Schedule &schedule,
                       const emit::Settings &settings) const {
     operands.seed = seed_;
     const run::Execution execution = code.run(operands);
     if (execution.status != 0 && !isInfinity(execution))
-      throw Error(Diagnostic{.message = explainStatus(execution.status, operands, settings)},
-                  ExitStatus::Failed);
+      throw Error(
+          Diagnostic{.message = explainStatus(execution.status, operands, schedule, settings)},
+          ExitStatus::Failed);
     return json_ ? toJson(execution, settings) : resultText(execution, settings);
   }
 
@@ -227,7 +236,7 @@ private:
     options_.arithmetic().applyToRun(job.schedule, settings, operands.modulus);
     options_.admit(job);
     const auto code = loader.load(emit::makePackage(job.schedule, settings));
-    llvm::outs() << execute(*code, operands, settings) << '\n';
+    llvm::outs() << execute(*code, operands, job.schedule, settings) << '\n';
     return ExitStatus::Done;
   }
 
@@ -271,8 +280,9 @@ private:
         options_.arithmetic().applyToRun(job.schedule, settings, group.first.second);
         const auto code = loader.load(emit::makePackage(job.schedule, settings));
         for (const std::size_t line : group.second)
-          attempt(line,
-                  [&] { output.set(line, execute(*code, vectors[line].operands, settings)); });
+          attempt(line, [&] {
+            output.set(line, execute(*code, vectors[line].operands, job.schedule, settings));
+          });
       });
     }
     return output.status();

@@ -33,8 +33,8 @@ std::set<Multiple> pointsOnTheWay(const Family &family, const std::set<Multiple>
   return more;
 }
 
-/// Writes the identities from which it follows that a gate is zero. Each product is reduced at once,
-/// which keeps the polynomials small, and takes an identity of its own.
+/// Writes the identities from which it follows that a gate is zero. Each product is reduced at
+/// once, which keeps the polynomials small, and takes an identity of its own.
 class Certificate {
 public:
   Certificate(const Circuit &circuit, const GenericMember &member, const Deadline &deadline)

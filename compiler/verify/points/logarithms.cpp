@@ -22,7 +22,8 @@ Logarithm ghostAt(unsigned level, unsigned ghost) {
   if (ghost >= Ghost::NextFurther)
     return ghostAt(level + 1, ghost - automaton::maxFurtherGhosts);
   const bool changes = automaton::nextOf(ghost) != ghost;
-  return Logarithm::variable(exponentCoordinate + (changes ? level * Ghost::GhostCount : 0) + ghost);
+  return Logarithm::variable(exponentCoordinate + (changes ? level * Ghost::GhostCount : 0) +
+                             ghost);
 }
 
 Logarithm atLevel(unsigned level, const Logarithm &form) {
@@ -168,20 +169,25 @@ void Logarithms::boundPassedBits(smt::Script &script, const automaton::Edge &edg
   const automaton::Transition &transition = *edge.transition;
   if (after && !transition.target)
     return;
-  for (const automaton::Atom &atom : automaton_.states[after ? *transition.target : edge.source].atoms) {
+  for (const automaton::Atom &atom :
+       automaton_.states[after ? *transition.target : edge.source].atoms) {
     if (!atom.from || !atom.scale.isZero())
       continue;
     Logarithm part = atLevel(level + after, atom.value);
     script.assume(compareWithZero(script, ">=", part));
-    const automaton::Affine cursor = after ? automaton::onArrival(*atom.from, transition) : *atom.from;
+    const automaton::Affine cursor =
+        after ? automaton::onArrival(*atom.from, transition) : *atom.from;
     const std::optional<automaton::Interval> range = transition.guard.range(cursor);
     if (!range || !range->low || *range->low < 0)
       continue;
-    const int below = *range->low < lookahead ? static_cast<int>(static_cast<std::int64_t>(*range->low)) : lookahead;
+    const int below = *range->low < lookahead
+                          ? static_cast<int>(static_cast<std::int64_t>(*range->low))
+                          : lookahead;
     prover_.confirm("bounds", "there are bits left below the cursor",
                     {{transition.guard, {cursor - below}}});
     for (int depth = 1; depth <= below; ++depth) {
-      const auto bit = std::ranges::find(transition.bits, cursor - depth, &automaton::Path::KnownBit::index);
+      const auto bit =
+          std::ranges::find(transition.bits, cursor - depth, &automaton::Path::KnownBit::index);
       part = mpq_class(2) * part + (bit != transition.bits.end() && bit->value ? 1 : 0);
     }
     script.assume(compareWithZero(script, ">=", ghostAt(0, Ghost::Exponent) - part));

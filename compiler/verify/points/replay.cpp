@@ -175,12 +175,13 @@ private:
     return {{.k = trial_.input.k,
              .exponents = {trial_.input.exponent},
              .modulus = field_.modulus(),
+             .draws = {trial_.run.draws},
              .onCurve = Witness::OnCurve{curve_.a, curve_.b, x, y}},
             {where,
              message,
              hint,
-             {"on " + reference().describe(), "with " + describe(schedule_, trial_.input) +
-                                                  " and " + schedule_.baseName + " = " +
+             {"on " + reference().describe(), "with " + describe(schedule_, trial_) + " and " +
+                                                  schedule_.baseName + " = " +
                                                   toText(exact(multiples_[1])) + ", " + seen}}};
   }
 

@@ -1,6 +1,7 @@
 #include "verify/points/stretches.h"
 
 #include <algorithm>
+#include <span>
 
 namespace atomc::verify::points {
 namespace {
@@ -158,6 +159,8 @@ private:
       return {circuit_.literal(node.expr->value), true};
     case Kind::Base:
       return {variableOf(circuit_, static_cast<ir::CurveValue>(node.cell)), true};
+    case Kind::Random:
+      return draw(edge, id, place);
     case Kind::Unset:
     case Kind::UnsetAgain:
       return {circuit_.variable("unset" + place)};
@@ -170,6 +173,16 @@ private:
     const Held &right = held[node.right.node];
     return {apply(node, left.value, right.value), left.constant && right.constant};
   }
+
+  /// A run passes the entry once, so what it draws there is a constant.
+  Held draw(const Edge &edge, NodeId id, const std::string &place) {
+    const bool constant = automaton_.states[edge.source].isEntry();
+    const auto earlier = std::span(edge.transition->tape().nodes).first(id);
+    const auto number = std::ranges::count(earlier, eval::Node::Kind::Random, &eval::Node::kind);
+    return {unit(constant ? "drawn_first" + std::to_string(number) : "drawn" + place), constant};
+  }
+
+  Ref unit(const std::string &name) { return *found_.units.insert(circuit_.variable(name)).first; }
 
   Ref apply(const eval::Node &node, Ref left, Ref right) {
     using Kind = eval::Node::Kind;
