@@ -70,6 +70,15 @@ struct Hazard {
   std::vector<Path::KnownBit> bits;
 };
 
+/// An `invariant` about registers, on one path through its integers.
+struct Probe {
+  const ir::Expr *clause = nullptr;
+  /// Its one check has the two sides. Null if the clause has a form that cannot be checked.
+  std::shared_ptr<const Effect> effect;
+  /// Each power of the base is an input, in a cell past the registers. These are the logarithms.
+  std::map<unsigned, eval::Logarithm> powers;
+};
+
 struct State {
   Control control;
   /// k, and each live integer cell, by quantity and in terms of the symbols.
@@ -82,6 +91,7 @@ struct State {
 
   std::vector<Transition> transitions;
   std::vector<Hazard> hazards;
+  std::vector<Probe> probes;
   /// Why there are no other transitions or hazards.
   std::set<Lemma> lemmas;
 

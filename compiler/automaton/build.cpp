@@ -1,3 +1,4 @@
+#include "automaton/probes.h"
 #include "automaton/refiner.h"
 #include "automaton/state_space.h"
 #include "ir/secrecy.h"
@@ -15,6 +16,28 @@ constexpr unsigned maxOffsets = 2100;
 constexpr int maxWindowReach = 64;
 constexpr int maxLead = 16;
 constexpr unsigned maxRefinements = 100;
+
+/// A Machine that stands in a state, ready to follow one path.
+struct Walk {
+  Walk(const eval::Flow &flow, Layout &layout, const State &state, Path &path,
+       const Deadline &deadline)
+      : path(path), snapshot(flow), refiner(layout, state, path), integers(path, refiner, deadline),
+        machine(flow, integers, snapshot, tape) {
+    snapshot.step = state.control.step;
+    snapshot.failed = state.control.failed;
+    for (const auto &[quantity, value] : state.quantities)
+      if (quantity != lengthQuantity)
+        snapshot.integers[quantity - 1] = value;
+    snapshot.startTape(flow, tape);
+  }
+
+  Path &path;
+  eval::Snapshot<Affine> snapshot;
+  eval::Tape tape;
+  LayoutRefiner refiner;
+  SymbolicIntegers integers;
+  eval::Machine<SymbolicIntegers> machine;
+};
 
 /// Builds the automaton for one layout, or refines the layout and throws Refined.
 class Builder {
@@ -88,13 +111,8 @@ private:
     untie(busiest->first);
   }
 
-  /// Finds the state's transitions afresh, under the bounds that it has now.
-  void expand(State &state) {
-    transitionCount_ -= state.transitions.size();
-    state.transitions.clear();
-    state.hazards.clear();
-    state.lemmas.clear();
-
+  /// Calls `take` at the start of each path from the state. It makes the choices.
+  template <class Take> void forEachPath(State &state, const Take &take) {
     const Polyhedron region = state.bounds.region();
     eval::Choices choices;
     do {
@@ -106,7 +124,13 @@ private:
         path.keepPartsApart();
       try {
         try {
-          follow(state, path);
+          assumeControl(path, layout_, state);
+          Walk walk(flow_, layout_, state, path, deadline_);
+          // Every way into the state has tested its invariants.
+          if (state.isEntry()
+                  ? walk.machine.meetsRequirements()
+                  : !walk.machine.brokenInvariant(*flow_.steps()[state.control.step].stmt))
+            take(walk);
         } catch (const eval::Violation &violation) {
           path.estimate({});
           state.hazards.push_back({violation, path.region(), path.bits()});
@@ -117,6 +141,24 @@ private:
       if (effects_.nodeCount() + 8 * transitionCount_ + state.hazards.size() > maxTapeNodes)
         throw GaveUp("it has too many paths from one loop test to the next");
     } while (choices.next());
+  }
+
+  /// Finds the state's transitions afresh, under the bounds that it has now.
+  void expand(State &state) {
+    transitionCount_ -= state.transitions.size();
+    state.transitions.clear();
+    state.hazards.clear();
+    state.lemmas.clear();
+
+    state.probes.clear();
+    forEachPath(state, [&](Walk &walk) { follow(state, walk); });
+    if (!state.isEntry())
+      for (const ir::Expr &clause : flow_.steps()[state.control.step].stmt->invariants)
+        if (!eval::isAboutIntegers(clause))
+          forEachPath(state, [&](Walk &walk) {
+            state.probes.push_back(
+                probeClause(flow_, state, clause, walk.path, walk.machine, walk.tape));
+          });
 
     for (const Transition &transition : state.transitions)
       if (transition.target) {
@@ -129,23 +171,10 @@ private:
       }
   }
 
-  void follow(State &state, Path &path) {
-    assumeControl(path, layout_, state);
-    eval::Snapshot<Affine> snapshot(flow_);
-    snapshot.step = state.control.step;
-    snapshot.failed = state.control.failed;
-    for (const auto &[quantity, value] : state.quantities)
-      if (quantity != lengthQuantity)
-        snapshot.integers[quantity - 1] = value;
+  void follow(State &state, Walk &walk) {
+    auto &[path, snapshot, tape, refiner, integers, machine] = walk;
     Transition transition;
     Effect effect;
-    snapshot.startTape(flow_, effect.tape);
-
-    LayoutRefiner refiner(layout_, state, path);
-    SymbolicIntegers integers(path, refiner, deadline_);
-    eval::Machine machine(flow_, integers, snapshot, effect.tape);
-    if (state.isEntry() && !machine.meetsRequirements())
-      return;
     std::optional<Control> control;
     Place place;
     std::vector<Atom> atoms;
@@ -154,7 +183,8 @@ private:
         splitLength(snapshot, path, refiner);
       control = controlAt(snapshot, path, transition.arrival);
       place = placeAt(layout_, snapshot.step, path.length(), [&](const Ratio &ratio) {
-        return path.divide(valueOf(ratio.numerator, snapshot, path), ratio.denominator);
+        return walk.path.divide(valueOf(ratio.numerator, walk.snapshot, walk.path),
+                                ratio.denominator);
       });
       for (Position &position : place.positions)
         control->heads.push_back(settle(position, place, state.place, path));
@@ -174,6 +204,7 @@ private:
     transition.tested = path.tested();
     transition.bits = path.bits();
     transition.failed = snapshot.failed;
+    effect.tape = std::move(tape);
     transition.effect = effects_.share(std::move(effect));
     ++transitionCount_;
     state.transitions.push_back(std::move(transition));

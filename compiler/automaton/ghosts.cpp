@@ -22,19 +22,22 @@ public:
     listFixed();
     if (place_.turns)
       listSquared(*place_.turns);
+    begin(Stated, place_.step);
+    for (const Power &power : place_.stated)
+      add(power.from, power.scale);
     return std::move(atoms_);
   }
 
 private:
-  enum Family : unsigned { Fixed, Rising, Falling, Squared };
+  enum Family : unsigned { Fixed, Rising, Falling, Squared, Stated };
 
   void begin(Family family, unsigned owner) { role_ = {family, owner, 0}; }
 
   Atom &add(const std::optional<Affine> &from, const Affine &scale,
             const std::optional<Logarithm> &value = std::nullopt) {
     ++role_.back();
-    return atoms_.emplace_back(from, scale, value ? *value : Logarithm::variable(nextGhost_++),
-                               role_);
+    atoms_.push_back({{from, scale}, value ? *value : Logarithm::variable(nextGhost_++), role_});
+    return atoms_.back();
   }
 
   /// A cursor that has left its part passes only zeros.

@@ -52,16 +52,14 @@ struct Place {
   std::vector<Affine> edges;
   std::vector<Position> positions;
   std::optional<Affine> turns;
+  std::vector<Power> stated;
 };
 
-/// The number 2^scale, or 2^scale times d / 2^from rounded down. Any slice of the exponent at any
-/// weight is the difference of two.
-struct Atom {
+/// A Power that the ghosts of a state stand for.
+struct Atom : Power {
   /// The end of the exponent that an atom starts from, or arrives at.
   enum class End { Neither, Bottom, Top };
 
-  std::optional<Affine> from;
-  Affine scale;
   /// In terms of the ghosts.
   eval::Logarithm value;
   /// Atoms of two states with the same role are expected to lie close together.

@@ -1,5 +1,6 @@
 #include "automaton/fit.h"
 #include "automaton/layout.h"
+#include "automaton/probes.h"
 #include "automaton/samples.h"
 #include "ir/walk.h"
 
@@ -210,6 +211,7 @@ Layout guessLayout(const eval::Flow &flow, const Detail &detail, const Deadline 
       CutGuesser(step, seen->second, denominators).guess(layout, cut, deadline);
     else
       cut = inherit(step, outermost[step.outermostLoop]);
+    cut.powers = statedPowers(flow, *step.stmt);
     if (step.stmt == step.outermostLoop)
       outermost[step.stmt] = &cut;
   }

@@ -37,6 +37,13 @@ struct Head {
   unsigned part = 0;
 };
 
+/// The number 2^scale, or 2^scale times d / 2^from rounded down. Any slice of the exponent at any
+/// weight is the difference of two.
+struct Power {
+  std::optional<Affine> from;
+  Affine scale;
+};
+
 /// How the live integers at one Cut divide into a finite control state and symbols.
 struct CutLayout {
   /// The quantities that are symbols, k first.
@@ -48,6 +55,8 @@ struct CutLayout {
   std::vector<Head> heads;
   /// Without a head: about how many times the loop has squared, if it does nothing else.
   std::optional<Ratio> turns;
+  /// Those that `invariant` clauses name.
+  std::vector<Power> powers;
   /// Forms over the symbols that tests have asked about, and that are worth bounding.
   std::set<Affine> tested;
 };

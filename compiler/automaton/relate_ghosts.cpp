@@ -27,9 +27,9 @@ constexpr Allowance expected{maxDistance, 10};
 class Relater {
 public:
   explicit Relater(Path &path) : path_(path) {
-    add({std::nullopt, 0, Logarithm(1)});
-    add({Affine(0), 0, Logarithm::variable(Exponent)});
-    add({path.length(), 0, Logarithm()});
+    add({{std::nullopt, 0}, Logarithm(1)});
+    add({{Affine(0), 0}, Logarithm::variable(Exponent)});
+    add({{path.length(), 0}, Logarithm()});
   }
 
   unsigned add(Atom atom) {

@@ -54,6 +54,9 @@ Place placeAt(const Layout &layout, unsigned step, const Affine &length,
     place.positions.push_back({head, place.edges[head.part] + valueOf(head.cursor)});
   if (cut.turns)
     place.turns = valueOf(*cut.turns);
+  for (const Power &power : cut.powers)
+    place.stated.push_back({power.from ? std::optional(valueOf({*power.from})) : std::nullopt,
+                            valueOf({power.scale})});
   return place;
 }
 

@@ -35,10 +35,19 @@ mpz_class bitsRead(const ir::Block &block) {
 
 bool needsCut(const ir::Stmt &loop) {
   const std::optional<mpz_class> trips = constantTrips(loop);
-  return !trips || *trips > maxUnrolledTrips || *trips * bitsRead(loop.body) > maxUnrolledBits;
+  return !trips || !loop.invariants.empty() || *trips > maxUnrolledTrips ||
+         *trips * bitsRead(loop.body) > maxUnrolledBits;
 }
 
 } // namespace
+
+bool isAboutIntegers(const ir::Expr &clause) {
+  bool only = true;
+  ir::forEachExpr(clause, [&](const ir::Expr &expr) {
+    only &= expr.type == ir::Type::Integer && expr.op != ir::Op::Slice;
+  });
+  return only;
+}
 
 Flow::Flow(const ir::Schedule &schedule) : schedule_(schedule) {
   for (ir::VariableId id = 0; id < schedule.variables.size(); ++id) {

@@ -33,8 +33,12 @@ struct Step {
   bool isLoopTest() const { return kind == Kind::Test && stmt->kind != ir::Stmt::Kind::If; }
 };
 
+/// Whether an `invariant` names no register and no slice, so that a run can test it.
+bool isAboutIntegers(const ir::Expr &clause);
+
 /// A schedule as a list of steps, so that a run can stop and resume anywhere, with its variables
-/// laid out in numbered cells. Every loop has a Cut, except a short `for` with constant bounds.
+/// laid out in numbered cells. Every loop has a Cut, except a short `for` with constant bounds
+/// and no `invariant`.
 class Flow {
 public:
   explicit Flow(const ir::Schedule &schedule);

@@ -16,6 +16,9 @@ class Effect {
 public:
   Effect(const Flow &flow, ir::Type type, const Step &step) : flow_(flow), type_(type) {
     const ir::Stmt &stmt = *step.stmt;
+    if (step.kind == Step::Kind::Cut)
+      for (const ir::Expr &clause : stmt.invariants)
+        read(clause);
     if (step.kind == Step::Kind::Cut || step.kind == Step::Kind::Jump)
       return;
     if (stmt.kind == ir::Stmt::Kind::For && step.kind != Step::Kind::StartFor) {

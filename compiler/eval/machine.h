@@ -58,6 +58,18 @@ public:
     return met;
   }
 
+  /// The first `invariant` of a loop that is about integers alone, and is false.
+  const ir::Expr *brokenInvariant(const ir::Stmt &loop) {
+    for (const ir::Expr &clause : loop.invariants)
+      if (isAboutIntegers(clause) && !holds(clause))
+        return &clause;
+    return nullptr;
+  }
+
+  Int evaluate(const ir::Expr &expr) { return integer(expr); }
+  /// Records a side of an `invariant`, with a leaf that has the expression for each power.
+  NodeId recordSide(const ir::Expr &expr) { return element(expr).node; }
+
   /// Runs to the next Cut and returns true, or to the end and returns false.
   bool advance() {
     do {
@@ -89,6 +101,8 @@ private:
       const bool taken = stmt.kind == Kind::For ? continues(stmt) : holds(stmt.values[0]);
       tape_.branches.push_back({&stmt, taken});
       state_.step = taken ? state_.step : step.target;
+      if (const ir::Expr *broken = taken ? brokenInvariant(stmt) : nullptr)
+        throw Violation{broken->where, "this invariant is false"};
       return;
     }
     case Step::Kind::AdvanceFor:
@@ -296,6 +310,8 @@ private:
     switch (expr.op) {
     case ir::Op::Constant:
       return record({.kind = Node::Kind::Literal, .expr = &expr});
+    case ir::Op::Power:
+      return record({.kind = Node::Kind::Base, .expr = &expr});
     case ir::Op::Base:
       return record({.kind = Node::Kind::Base, .cell = static_cast<unsigned>(expr.value.get_ui())});
     case ir::Op::Random:

@@ -2,23 +2,6 @@
 #include "verify/properties.h"
 
 namespace atomc::verify {
-namespace {
-
-/// Names a register of unknown value that the node depends on, if there is one.
-std::string blame(const eval::Flow &flow, const eval::Tape &tape, const Image &image,
-                  eval::NodeId id) {
-  for (const auto &[monomial, coefficient] : image.values[id].terms)
-    for (const auto &[symbol, exponent] : monomial.symbols.terms) {
-      if (symbol < image.cells)
-        return ": it depends on '" + flow.cellName(ir::Type::Element, symbol) + "' being set";
-      if (const eval::Node &node = tape.nodes[symbol - image.cells];
-          node.kind == eval::Node::Kind::Input)
-        return ": no invariant was found for '" + flow.cellName(ir::Type::Element, node.cell) + "'";
-    }
-  return "";
-}
-
-} // namespace
 
 Attempt forEachImage(Model &model,
                      const std::function<Attempt(automaton::StateId, const automaton::Transition &,
@@ -39,6 +22,8 @@ Attempt forEachImage(Model &model,
 }
 
 Attempt proveCorrect(Model &model) {
+  if (Attempt stuck = proveStatedInvariants(model))
+    return stuck;
   if (model.schedule().points)
     return points::proveOnCurves(model);
   const automaton::Automaton &automaton = model.automaton();
@@ -47,17 +32,17 @@ Attempt proveCorrect(Model &model) {
       [&](automaton::StateId id, const automaton::Transition &transition,
           const Image &image) -> Attempt {
         const eval::Tape &tape = transition.tape();
-        const auto stuck = [&](const ir::Stmt &stmt, const std::string &what, eval::NodeId node) {
+        const auto stuck = [&](const ir::Stmt &stmt, const std::string &what,
+                               const std::vector<eval::NodeId> &nodes) {
           return Stuck{stmt.where, "after " + automaton.describe(automaton.states[id]) + ", " +
-                                       what + blame(*automaton.flow, tape, image, node)};
+                                       what + blame(*automaton.flow, tape, image, nodes)};
         };
         for (const eval::Tape::Check &check : tape.checks)
           if (image.values[check.left] != image.values[check.right])
-            return stuck(*check.stmt, "this check is not known to hold",
-                         image.isKnown(check.left) ? check.right : check.left);
+            return stuck(*check.stmt, "this check is not known to hold", {check.left, check.right});
         if (!transition.target && !transition.failed && !image.returnsPower(tape))
           return stuck(model.schedule().body.back(), "the result is not known to be the power",
-                       *tape.result);
+                       {*tape.result});
         return std::nullopt;
       });
 }

@@ -169,8 +169,10 @@ std::vector<std::optional<Shapes>> guessShapes(const automaton::Automaton &autom
   std::vector<std::vector<Sample>> samples = walk(automaton, deadline);
   for (std::size_t id = 0; id < samples.size(); ++id) {
     deadline.enforce();
-    if (!samples[id].empty())
-      shapes[id] = shapesOf(std::move(samples[id]), automaton.states[id].position.has_value());
+    if (samples[id].empty())
+      continue;
+    shapes[id] = shapesOf(std::move(samples[id]), automaton.states[id].position.has_value());
+    addStatedShapes(*automaton.flow, automaton.states[id], *shapes[id]);
   }
   return shapes;
 }

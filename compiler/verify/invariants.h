@@ -49,12 +49,19 @@ struct Image {
   Points arrival(const automaton::Transition &transition, const Shapes &shapes) const;
 };
 
+/// Ends a sentence with the register that keeps the nodes from being known, if there is one.
+std::string blame(const eval::Flow &flow, const eval::Tape &tape, const Image &image,
+                  const std::vector<eval::NodeId> &nodes);
+
 /// For a single term, its shape: the same with the register's own coordinate as its logarithm.
 Polynomial ownShape(unsigned cell, const Polynomial &term);
 
 /// Guesses each state's shapes from random walks through the automaton.
 std::vector<std::optional<Shapes>> guessShapes(const automaton::Automaton &automaton,
                                                const Deadline &deadline);
+
+/// Takes as a guess each `invariant` of the state that gives a register as a sum.
+void addStatedShapes(const eval::Flow &flow, const automaton::State &state, Shapes &shapes);
 
 /// Drops the guesses that some transition breaks, and finds the relations that all keep.
 Invariants inferInvariants(const automaton::Automaton &automaton, const Deadline &deadline);

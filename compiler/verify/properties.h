@@ -10,6 +10,8 @@ Attempt proveSafe(Model &model);
 Attempt proveTermination(const automaton::Automaton &automaton, Prover &prover);
 /// Takes `safe` as proved.
 Attempt proveCorrect(Model &model);
+/// Part of `correct`: the `invariant` clauses about registers.
+Attempt proveStatedInvariants(Model &model);
 Attempt proveUniform(Model &model);
 /// Takes `uniform` as proved.
 Attempt proveSquareDistinguisher(Model &model);

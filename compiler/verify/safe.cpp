@@ -23,8 +23,10 @@ Attempt proveSafe(Model &model) {
           const Image &image) -> Attempt {
         for (const eval::Node &node : transition.tape().nodes)
           if (node.kind == eval::Node::Kind::Invert && !image.values[node.left.node].isUnit())
-            return Stuck{node.expr->where, "after " + automaton.describe(automaton.states[id]) +
-                                               ", this operand is not known to be a unit"};
+            return Stuck{node.expr->where,
+                         "after " + automaton.describe(automaton.states[id]) +
+                             ", this operand is not known to be a unit" +
+                             blame(*automaton.flow, transition.tape(), image, {node.left.node})};
         return std::nullopt;
       });
 }
