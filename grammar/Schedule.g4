@@ -64,7 +64,8 @@ algebra
   ;
 
 clause
-  : keyword=('computes' | 'requires') expression
+  : keyword=('computes' | 'requires' | 'assumes') expression
+  | keyword='uses' use
   | keyword='leaks' ('rounds' | drain='drain')
   | keyword='may' 'fail'
   | keyword='resists' properties+=Identifier (',' properties+=Identifier)* ','?
@@ -94,6 +95,10 @@ bindings
 
 binding
   : left=expression ('=' right=expression)?
+  ;
+
+use
+  : title=name '=' (literal=Number | value=name ('(' (use (',' use)* ','?)? ')')?)
   ;
 
 block
@@ -209,6 +214,7 @@ name
   | 'matrix' | 'atomic' | 'check' | 'fail'
   | 'formulas' | 'formula' | 'coordinates' | 'neutral'
   | 'queue' | 'push' | 'pop' | 'drain'
+  | 'assumes' | 'uses'
   | 'import' | 'proc' | 'inout' | 'int' | 'invariant'
   | 'point' | 'view' | 'when'
   ;

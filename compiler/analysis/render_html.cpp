@@ -172,6 +172,9 @@ std::string reportHtml(const Report &report, const ReportOptions &options) {
   html += report.cost.value ? tableHtml(costTable(*report.cost.value, options.weights), true) +
                                   element("p", escaped(weightsSentence(options.weights)), "note")
                             : element("p", "It is unknown: " + escaped(report.cost.obstacle) + '.');
+  if (!report.calls.empty())
+    html += element("h2", "Calls") +
+            element("p", escaped(llvm::join(wrapperSentences(report, options), " ")));
   for (const QueueReport &queue : report.queues)
     html += element("h2", "Queue") + element("p", escaped(llvm::join(queueSentences(queue), " ")));
   if (report.curve)

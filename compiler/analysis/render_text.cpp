@@ -51,6 +51,8 @@ std::string diagramText(const Diagram &diagram) {
 std::string reportText(const Report &report, const ReportOptions &options) {
   std::string text = report.schedule->name + '\n' + layOut(summaryTable(report), "  ");
 
+  if (!report.calls.empty())
+    text += "\nCalls\n  " + llvm::join(wrapperSentences(report, options), "\n  ") + '\n';
   for (const auto &[source, letters] : report.patterns) {
     text += "\nAtomic pattern" + (letters.empty() ? "" : ": " + letters) + '\n';
     for (const llvm::StringRef line : llvm::split(llvm::StringRef(source).rtrim(), '\n'))
@@ -164,6 +166,12 @@ std::string renderJson(const Report &report, const ReportOptions &options) {
     object["queues"] = std::move(queues);
   if (report.curve)
     object["curve"] = curveJson(*report.curve, options);
+  llvm::json::Array calls;
+  for (const CallView &call : report.calls)
+    calls.push_back(
+        llvm::json::Object{{"role", call.role}, {"schedule", call.schedule}, {"k", call.k}});
+  if (!calls.empty())
+    object["calls"] = std::move(calls);
   if (report.diagram.value)
     addDiagram(object, *report.diagram.value);
   else

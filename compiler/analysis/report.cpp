@@ -120,6 +120,8 @@ std::string productsText(const Counts &counts) {
 } // namespace
 
 Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
+  if (schedule.wrapper)
+    return explainWrapper(schedule, options);
   const Deadline deadline(options.timeoutSeconds);
   const verify::Report verdicts = verify::verifySchedule(schedule, {options.timeoutSeconds / 2});
   Report report{&schedule, verdicts.outcomes, countRegisters(schedule)};
@@ -260,7 +262,12 @@ Table comparisonTable(const std::vector<Report> &reports, const ReportOptions &o
 
 std::vector<std::string> leakSentences(const Report &report, const ReportOptions &options) {
   const ir::Schedule &schedule = *report.schedule;
-  std::vector<std::string> sentences = roundSentences(report, options);
+  std::vector<std::string> sentences;
+  for (const CallView &call : report.calls)
+    for (const std::string &leak : call.leaks)
+      sentences.push_back("In " + call.role + ": " + leak);
+  if (report.calls.empty())
+    sentences = roundSentences(report, options);
   for (const QueueReport &queue : report.queues)
     if (schedule.leaksDrain && !queue.plan.queue.padded)
       sentences.push_back(drainSentence(queue));

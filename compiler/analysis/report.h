@@ -52,6 +52,15 @@ struct Diagram {
   std::vector<RowView> rows;
 };
 
+/// A wrapper's call.
+struct CallView {
+  std::string role;
+  std::string schedule;
+  /// The length of its exponent, at ReportOptions::k.
+  unsigned k = 0;
+  std::vector<std::string> leaks;
+};
+
 struct Report {
   const ir::Schedule *schedule = nullptr;
   std::vector<verify::Outcome> outcomes;
@@ -65,6 +74,7 @@ struct Report {
   /// At ReportOptions::k.
   Finding<RoundCount> rounds;
   std::vector<QueueReport> queues;
+  std::vector<CallView> calls;
 };
 
 struct ReportOptions {
@@ -73,9 +83,13 @@ struct ReportOptions {
   double timeoutSeconds = 60;
   std::shared_ptr<const curves::Pairing> curve;
   QueueRequest queues;
+  /// The lengths of a wrapper's further scalars. Any other is as long as the exponent.
+  std::map<std::string, unsigned> parameterBits;
 };
 
 Report explain(const ir::Schedule &schedule, const ReportOptions &options);
+/// Its cost for a bit is that of its calls.
+Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options);
 
 /// Throws GaveUp.
 Diagram drawDiagram(verify::Model &model);
@@ -97,6 +111,7 @@ Table comparisonTable(const std::vector<Report> &reports, const ReportOptions &o
 
 /// Sentences on the declared leaks and their sizes.
 std::vector<std::string> leakSentences(const Report &report, const ReportOptions &options);
+std::vector<std::string> wrapperSentences(const Report &report, const ReportOptions &options);
 std::string weightsSentence(const Weights &weights);
 
 std::string renderText(const std::vector<Report> &reports, const ReportOptions &options);

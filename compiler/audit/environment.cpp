@@ -12,6 +12,12 @@ bool isBuffer(const Argument &argument) {
          argument.kind != Argument::Kind::PublicValue;
 }
 
+/// More may be listed than are looked for.
+unsigned stackArgumentsOf(const Architecture &chip) {
+  constexpr unsigned maxListedArguments = 10;
+  return maxListedArguments - chip.argumentRegisters.size();
+}
+
 Cell unknownCell(Labels labels = 0) {
   return cellOf(unknownValue(8, labels));
 }
@@ -35,9 +41,9 @@ std::uint32_t functionAddress(const Image &image, const std::string &name) {
 Environment::Environment(Core &core, const Request &request, const Scenario &scenario)
     : core_(core), nextBuffer_(core.chip().layout.buffers) {
   const Architecture &chip = core.chip();
-  stack_ = core.memory().addRegion(stackTop() - chip.layout.stackBytes,
-                                   chip.layout.stackBytes + chip.stackArguments * chip.pointerBytes,
-                                   unknownCell());
+  stack_ = core.memory().addRegion(
+      stackTop() - chip.layout.stackBytes,
+      chip.layout.stackBytes + stackArgumentsOf(chip) * chip.pointerBytes, unknownCell());
   for (const Call &call : scenario)
     for (const Argument &argument : call.arguments) {
       if (isBuffer(argument) && !buffers_.contains(argument.name))
@@ -129,9 +135,9 @@ Value Environment::valueOf(const Argument &argument) {
 void Environment::beginCall(const Call &call) {
   const Architecture &chip = core_.chip();
   const std::size_t inRegisters = chip.argumentRegisters.size();
-  if (call.arguments.size() > inRegisters + chip.stackArguments)
+  if (call.arguments.size() > inRegisters + stackArgumentsOf(chip))
     throw Error("'" + call.function + "' has too many arguments",
-                "the audit passes at most " + std::to_string(inRegisters + chip.stackArguments));
+                "the audit passes at most " + std::to_string(inRegisters + stackArgumentsOf(chip)));
 
   Region &region = stack();
   for (std::uint32_t offset = region.lowestAccess; offset < region.size; ++offset)

@@ -194,10 +194,12 @@ std::string FunctionWriter::declaration(const Object &object) const {
   if (opaque)
     return opaque->inRuntime + (' ' + object.name) + "[1]";
   const std::string count = std::to_string(object.count);
+  if (object.cell == Object::Cell::Scalar)
+    return "atomc_limb " + object.name + '[' + count + " / sizeof(atomc_limb)]";
   if (object.cell == Object::Cell::Element) {
     const bool aligned = layout_.alignment * 8 > layout_.limbBits;
     return "atomc_limb " + object.name + '[' + (object.count > 1 ? count + " * " : "") +
-           layout_.limbsMacro + ']' +
+           layout_.limbsMacroOf(object) + ']' +
            (aligned ? " ATOMC_ALIGNED(" + std::to_string(layout_.alignment) + ")" : "");
   }
   return unsignedType(object.bits) + ' ' + nameOf(object) +
@@ -237,7 +239,8 @@ std::string FunctionWriter::pointer(const Address &address) const {
     return array;
 
   const bool element = object.cell == Object::Cell::Element && !address.asBytes;
-  const std::string distance = position(address) + (element ? " * " + layout_.limbsMacro : "");
+  const std::string distance =
+      position(address) + (element ? " * " + layout_.limbsMacroOf(object) : "");
   if (!address.located)
     return array + " + " + distance;
   const std::string type = element ? "atomc_limb" : unsignedType(object.bits);

@@ -2,7 +2,9 @@
 
 #include "emit/curve_text.h"
 #include "emit/text.h"
+#include "emit/wrapper_text.h"
 #include "ir/queues.h"
+#include "ir/wrapper.h"
 #include "lower/status.h"
 #include "support/number.h"
 
@@ -67,8 +69,9 @@ std::string describe(const ir::Schedule &schedule, const Settings &settings,
                               nameOf(settings.memory) + '.';
   return "/*\n" + wrap("", summary) + describeClaims(settings) + describeQueues(interface) +
          (settings.curve ? list("The curve:", curveFacts(settings)) : "") +
+         (schedule.wrapper ? list("The wrapper:", wrapperFacts(schedule, settings)) : "") +
          list("Declared leaks:", declaredLeaks(schedule, settings)) +
-         list("Assumed:", assumptions(settings)) + " *\n" +
+         list("Assumed:", assumptions(schedule, settings)) + " *\n" +
          wrap("Stack: ",
               "at most " + std::to_string(interface.stackBytes) + " bytes, wiped before return.") +
          " */\n";
@@ -78,7 +81,7 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
                          const Interface &interface) {
   const std::string prefix = llvm::StringRef(settings.name).upper() + '_';
   std::string out;
-  const auto define = [&](const char *name, const std::string &value) {
+  const auto define = [&](const std::string &name, const std::string &value) {
     out += "#define " + prefix + name + ' ' + value + '\n';
   };
   const auto defineStatus = [&](const char *name, lower::Status status, const std::string &cause) {
@@ -90,6 +93,8 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
   if (settings.curve)
     define("COORDINATE_BYTES", std::to_string(settings.modulusBytes()));
   define("EXPONENT_BYTES", std::to_string(settings.exponentBytes()));
+  for (const lower::Parameter &parameter : settings.passedParameters())
+    define(bytesMacroOf(parameter), std::to_string(settings.bytesOf(parameter)));
   out += "/* An exponent is below 2 to this power. */\n";
   define("EXPONENT_BITS", std::to_string(settings.exponentBits));
   out += "/* The most stack that a call uses. */\n";
@@ -127,6 +132,13 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
                    ? "A 'fail if' fired, or the formulas met an exceptional case."
                : interface.queues.empty() ? "A 'fail if' fired."
                                           : "A queue overflowed, or a 'fail if' fired.");
+  if (schedule.wrapper) {
+    defineStatus(
+        "ERROR_PARAMETER", lower::Status::BadParameter,
+        "A further parameter is too long or no valid element, or a requirement is not met.");
+    for (const ir::Wrapper::Requirement &requirement : schedule.wrapper->requirements)
+      out.insert(out.rfind("#define"), blockComment("  " + requirement.text) + '\n');
+  }
   if (interface.randomized)
     defineStatus("ERROR_RANDOM", lower::Status::BadRandom, "The random generator failed.");
   if (settings.curve)
@@ -155,7 +167,11 @@ std::string declareLane(const std::string &name, const Interface &interface) {
 std::string declareFunctions(const Settings &settings, const Interface &interface) {
   const std::string &name = settings.name;
   const std::string operands = "uint8_t *result, const uint8_t *base, const uint8_t *exponent";
-  std::string end = settings.lanes == 2 ? ", " + name + "_lane *lane" : "";
+  std::string end;
+  for (const lower::Parameter &parameter : settings.passedParameters())
+    end += ",\n    const uint8_t *" + parameter.identifier();
+  if (settings.lanes == 2)
+    end += ", " + name + "_lane *lane";
   if (interface.randomized)
     end += ",\n    int (*random)(void *state, uint8_t *out, size_t length), void *state";
   end += ");\n";
@@ -192,10 +208,16 @@ int )" +
   return out + "void " + name + "_wipe(" + context + " *ctx);\n";
 }
 
-} // namespace
-
-std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings) {
+std::vector<std::string> leaksOfSchedule(const ir::Schedule &schedule) {
   std::vector<std::string> leaks;
+  if (schedule.wrapper) {
+    for (const ir::Wrapper::Callee &callee : schedule.wrapper->callees)
+      for (const std::string &leak : leaksOfSchedule(callee.schedule))
+        if (std::string line = "In each call of '" + callee.schedule.name + "': " + leak;
+            !llvm::is_contained(leaks, line))
+          leaks.push_back(std::move(line));
+    return leaks;
+  }
   if (schedule.leaksRounds)
     leaks.emplace_back("The number of rounds ('leaks rounds'): the running time depends on the "
                        "exponent.");
@@ -211,19 +233,27 @@ std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Setti
                     (schedule.points->margin
                          ? " They meet none if " + ir::describeOrderBound(schedule) + '.'
                          : ""));
+  return leaks;
+}
+
+} // namespace
+
+std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings) {
+  std::vector<std::string> leaks = leaksOfSchedule(schedule);
   if (settings.memory == lower::Memory::Indexed)
     leaks.emplace_back("Addresses (--memory indexed): they depend on secrets, so this code is only "
                        "for chips without a cache.");
   return leaks;
 }
 
-std::vector<std::string> assumptions(const Settings &settings) {
+std::vector<std::string> assumptions(const ir::Schedule &schedule, const Settings &settings) {
   std::vector<std::string> assumed{
       "The status is public.",
       "The code generator and the multi-word arithmetic are right: they are tested, not proved.",
       "Multiply instructions take a time that does not depend on their operands."};
   if (!settings.arithmetic.assumption.empty())
     assumed.push_back(settings.arithmetic.assumption);
+  llvm::append_range(assumed, wrapperAssumptions(schedule, settings));
   const bool audited = settings.arithmetic.isComplete && settings.target->microcontroller &&
                        (settings.form == Form::Assembly || settings.form == Form::Object);
   assumed.emplace_back(audited ? "Your compiler treats the C files as the audit's did. 'atomc "

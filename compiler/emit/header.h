@@ -10,7 +10,7 @@ std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
 
 /// What an observer may learn, and what the verdicts rest on, each as one sentence.
 std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings);
-std::vector<std::string> assumptions(const Settings &settings);
+std::vector<std::string> assumptions(const ir::Schedule &schedule, const Settings &settings);
 
 /// The stack that the figures and the wipe allow the caller's random generator.
 inline unsigned generatorStackBytes(const target::Target &target) {

@@ -5,12 +5,14 @@ namespace atomc::emit {
 Layout::Layout(const target::Target &target, const target::Runtime &runtime)
     : limbBits(runtime.limbBits),
       elementBytes(runtime.largest.limbs * runtime.largest.limbBits / 8),
+      belowElementBytes(runtime.largest.belowLimbs * runtime.largest.limbBits / 8),
       contextBytes(runtime.largest.contextLimbs * runtime.largest.limbBits / 8),
       laneBytes(runtime.largest.laneLimbs * runtime.largest.limbBits / 8),
       validOffset(runtime.validLimb * limbBits / 8), alignment(limbBits / 8),
       tablesInFlash(target.microcontroller && target.microcontroller->separateFlash),
       byteProduct(target.microcontroller ? target.microcontroller->byteProduct : ""),
-      limbsMacro(runtime.limbsMacro), runtimeSymbols(runtime.symbols) {
+      limbsMacro(runtime.limbsMacro), belowLimbsMacro(runtime.belowLimbsMacro),
+      runtimeSymbols(runtime.symbols) {
   // No vector of a table scan should straddle two cache lines.
   if (!target.portable && !target.microcontroller)
     alignment = 64;
@@ -21,11 +23,13 @@ unsigned Layout::cellBytes(const lower::Object &object) const {
   case lower::Object::Cell::Word:
     return object.bits / 8;
   case lower::Object::Cell::Element:
-    return elementBytes;
+    return object.below ? belowElementBytes : elementBytes;
   case lower::Object::Cell::Context:
     return contextBytes;
   case lower::Object::Cell::Lane:
     return laneBytes;
+  case lower::Object::Cell::Scalar:
+    return 1;
   case lower::Object::Cell::Generator:
   case lower::Object::Cell::GeneratorState:
   case lower::Object::Cell::RandomSource:

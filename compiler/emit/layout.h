@@ -12,6 +12,7 @@ struct Layout {
   unsigned limbBits = 0;
   /// Where the limb size is the user's choice, these are the largest sizes.
   unsigned elementBytes = 0;
+  unsigned belowElementBytes = 0;
   unsigned contextBytes = 0;
   unsigned laneBytes = 0;
   unsigned validOffset = 0;
@@ -23,10 +24,14 @@ struct Layout {
   std::string byteProduct;
   /// As in target::Runtime.
   std::string limbsMacro;
+  std::string belowLimbsMacro;
   std::map<std::string, std::string> runtimeSymbols;
 
   Layout(const target::Target &target, const target::Runtime &runtime);
 
+  const std::string &limbsMacroOf(const lower::Object &elements) const {
+    return elements.below ? belowLimbsMacro : limbsMacro;
+  }
   unsigned cellBytes(const lower::Object &object) const;
   std::uint64_t bytesOf(const lower::Object &object) const;
 };

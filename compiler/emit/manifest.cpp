@@ -2,6 +2,7 @@
 
 #include "emit/curve_text.h"
 #include "emit/header.h"
+#include "emit/wrapper_text.h"
 #include "support/number.h"
 #include "support/version.h"
 
@@ -106,8 +107,10 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
                       {"interface", describeInterface(settings, package.interface)},
                       {"verdicts", std::move(verdicts)},
                       {"leaks", declaredLeaks(schedule, settings)},
-                      {"assumptions", assumptions(settings)},
+                      {"assumptions", assumptions(schedule, settings)},
                       {"files", std::move(files)}};
+  if (schedule.wrapper)
+    manifest["wrapper"] = wrapperRecord(schedule, settings);
   if (settings.curve)
     manifest["curve"] = curveRecord(settings);
   if (!package.interface.queues.empty())

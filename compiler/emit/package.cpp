@@ -6,7 +6,7 @@
 #include "emit/llvm_driver.h"
 #include "emit/text.h"
 #include "eval/valid_exponent.h"
-#include "ir/randomness.h"
+#include "ir/wrapper.h"
 #include "lower/lower.h"
 
 namespace atomc::emit {
@@ -32,9 +32,8 @@ lower::Field fieldOf(const Settings &settings) {
   return settings.curve->curve.field.isBinary() ? lower::Field::Binary : lower::Field::Prime;
 }
 
-std::map<ir::CurveValue, mpz_class> curveConstantsOf(const ir::Schedule &schedule,
-                                                     const Settings &settings) {
-  if (!schedule.points)
+std::map<ir::CurveValue, mpz_class> curveConstantsOf(const Settings &settings) {
+  if (!settings.curve)
     return {};
   const arith::Curve &curve = settings.curve->curve;
   std::map<ir::CurveValue, mpz_class> constants{{ir::CurveValue::A, curve.a},
@@ -57,17 +56,18 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
   return {.name = settings.name,
           .modulusBits = settings.modulusBits,
           .exponentBits = settings.exponentBits,
+          .parameters = settings.parameters,
           .fixedModulus = settings.modulus.has_value(),
           .pointElements = settings.curve && settings.curve->group,
           .field = fieldOf(settings),
-          .curveConstants = curveConstantsOf(schedule, settings),
+          .curveConstants = curveConstantsOf(settings),
           .memory = settings.memory,
           .optimize = settings.optimize,
           .twoLanes = settings.lanes == 2,
           .pairsProducts =
               settings.arithmetic.pairsProducts && !(settings.curve && settings.curve->group),
           .headroom = settings.arithmetic.headroom,
-          .randomized = ir::drawsRandom(schedule.body),
+          .randomized = ir::isRandomized(schedule),
           .machine = lower::machineOf(*settings.target),
           .locateStores = settings.target->microcontroller.has_value(),
           .indicesInRange = settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
@@ -96,8 +96,10 @@ void checkStack(std::uint64_t stackBytes, const Settings &settings) {
     throw Error(need + ", and a thread usually has " + std::to_string(hostStackBytes),
                 hint + ", or allow more with --max-stack");
   // The result can take the place of the base.
-  const unsigned operandBytes =
+  unsigned operandBytes =
       (settings.modulus ? 1 : 2) * settings.baseBytes() + settings.exponentBytes();
+  for (const lower::Parameter &parameter : settings.passedParameters())
+    operandBytes += settings.bytesOf(parameter);
   if (chip && stackBytes + operandBytes > chip->ramBytes)
     throw Error(need + " and " + std::to_string(operandBytes) + " for its operands, and '" +
                     settings.target->name + "' has " + std::to_string(chip->ramBytes) +
@@ -126,6 +128,20 @@ void checkAddressable(const lower::Function &worker, const Layout &layout,
     throw Error("the tables need " + std::to_string(tables) + " bytes of flash, and '" +
                     settings.target->name + "' can read " + std::to_string(separateFlashBytes),
                 "use smaller matrices");
+}
+
+/// The stack of a function and of those in the program that it calls.
+std::uint64_t depthOf(const std::string &symbol, const lower::Program &program,
+                      const Frames &frames) {
+  const auto function = std::ranges::find(program.functions, symbol, &lower::Function::symbol);
+  if (function == program.functions.end())
+    return 0;
+  std::uint64_t deepest = 0;
+  lower::forEachStep(function->steps, [&](const lower::Step &step) {
+    if (step.op == lower::Op::Call)
+      deepest = std::max(deepest, depthOf(step.text, program, frames));
+  });
+  return frames.at(symbol) + deepest;
 }
 
 const char *extensionOf(Form form) {
@@ -179,15 +195,16 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                                           .anyLimbSize = target.portable,
                                           .arithmetic = arithmeticOf(settings)});
   const Layout layout(target, runtime);
-  const lower::Function &worker = program.functions.front();
-  checkAddressable(worker, layout, settings);
+  for (const lower::Function &function : program.functions)
+    checkAddressable(function, layout, settings);
   const std::string runtimeHeader = name + "_rt.h";
   Driver driver = settings.form == Form::C ? emitC(program, layout, name, runtimeHeader)
                                            : emitThroughLlvm(program, layout, settings);
 
   // The wipe goes as deep as anything else can, so it sets the peak.
   const std::uint64_t wipeBytes =
-      std::max(driver.frames.at(worker.symbol), driver.frames[name + "_run_setup"]) +
+      std::max(depthOf(lower::workerSymbol(name), program, driver.frames),
+               driver.frames[name + "_run_setup"]) +
       runtime.stackBytes + (options.randomized ? generatorStackBytes(target) : 0);
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,

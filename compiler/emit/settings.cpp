@@ -37,6 +37,13 @@ bool Settings::allProved() const {
   });
 }
 
+std::vector<lower::Parameter> Settings::passedParameters() const {
+  std::vector<lower::Parameter> passed = parameters;
+  std::erase_if(passed,
+                [](const lower::Parameter &parameter) { return parameter.value.has_value(); });
+  return passed;
+}
+
 Form defaultForm(const target::Target &target) {
   return target.microcontroller ? Form::Assembly : Form::C;
 }

@@ -28,6 +28,9 @@ struct Settings {
   std::string name;
   unsigned modulusBits = 0;
   unsigned exponentBits = 1;
+  /// A wrapper's further parameters, and what it assumes that no curve has settled.
+  std::vector<lower::Parameter> parameters;
+  std::vector<std::string> assumed;
   /// An odd, public modulus to build in.
   std::optional<mpz_class> modulus;
   /// That of the ring, or of the curve's field.
@@ -57,6 +60,11 @@ struct Settings {
   /// Of the base and of the result. A point is X and then Y.
   unsigned baseBytes() const { return (curve ? 2 : 1) * modulusBytes(); }
   unsigned exponentBytes() const { return (exponentBits + 7) / 8; }
+  unsigned bytesOf(const lower::Parameter &parameter) const {
+    return parameter.isElement ? baseBytes() : (parameter.bits + 7) / 8;
+  }
+  /// Those that are not built in.
+  std::vector<lower::Parameter> passedParameters() const;
 };
 
 /// Assembly for a microcontroller, since that is audited; else C.

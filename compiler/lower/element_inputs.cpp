@@ -2,6 +2,7 @@
 
 #include "ir/walk.h"
 #include "lower/elements.h"
+#include "lower/scalars.h"
 #include "lower/unset.h"
 #include "support/number.h"
 
@@ -65,23 +66,6 @@ Integer Elements::requireUnitBase() {
   return isNone;
 }
 
-ObjectId Elements::bytesOf(const mpz_class &number, unsigned length) {
-  Object digits{
-      .name = "literal_digits", .storage = Object::Storage::Table, .bits = 8, .count = length};
-  std::vector<std::uint8_t> exported(length);
-  mpz_export(exported.data() + length - (bitLength(number) + 7) / 8, nullptr, 1, 1, 1, 0,
-             number.get_mpz_t());
-  digits.entries.assign(exported.begin(), exported.end());
-  const ObjectId table = builder_.add(std::move(digits));
-
-  // The runtime cannot read a table in flash.
-  const ObjectId bytes = builder_.add({.name = "literal_bytes", .bits = 8, .count = length});
-  integers_.forEach({0, length - 1}, [&](const Integer &index) {
-    builder_.store(cells_.addressOf(bytes, index), builder_.load(cells_.addressOf(table, index)));
-  });
-  return bytes;
-}
-
 void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
   // It must keep its value when it is sign-extended from 8 bits.
   if (literal < 128) {
@@ -89,7 +73,7 @@ void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
     return builder_.callRuntime("from_limb", {pointerTo(to), limb, context_});
   }
   const unsigned length = (bitLength(literal) + 7) / 8;
-  const ObjectId bytes = bytesOf(literal, length);
+  const ObjectId bytes = addConstantBytes(integers_, cells_, literal, length);
   const Argument size{Argument::Kind::Size, {}, integers_.constant(length).word};
   builder_.callRuntime("from_integer", {pointerTo(to), pointerTo({bytes}), size, context_});
 }

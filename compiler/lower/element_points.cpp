@@ -3,6 +3,7 @@
 
 #include "ir/walk.h"
 #include "lower/elements.h"
+#include "lower/scalars.h"
 
 namespace atomc::lower {
 
@@ -19,7 +20,8 @@ Integer Elements::readPoint(ObjectId bytes) {
     if (curveValues_.contains(which))
       return;
     const Address constant = curveValues_[which] = {addElements("curve_constant")};
-    const ObjectId digits = bytesOf(options_.curveConstants.at(which), options_.modulusBytes());
+    const ObjectId digits = addConstantBytes(integers_, cells_, options_.curveConstants.at(which),
+                                             options_.modulusBytes());
     builder_.callRuntime("from_bytes", {pointerTo(constant), pointerTo({digits}), context_});
   });
   return integers_.fromMask(valid);

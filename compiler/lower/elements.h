@@ -82,8 +82,6 @@ private:
   /// The coordinates, in temporaries.
   std::vector<Value> evaluatePoint(const ir::Expr &expr);
 
-  /// A number as big-endian bytes on the stack.
-  ObjectId bytesOf(const mpz_class &number, unsigned length);
   void convertLiteral(const Address &to, const mpz_class &literal);
   void makeArbitrary(const Address &to, ir::VariableId variable);
   void fillUnset(ir::VariableId variable);

@@ -1,8 +1,9 @@
 #include "lower/lower.h"
 
+#include "eval/valid_exponent.h"
 #include "lower/lazy_sums.h"
 #include "lower/prune.h"
-#include "lower/worker.h"
+#include "lower/wrapper.h"
 
 namespace atomc::lower {
 namespace {
@@ -10,15 +11,14 @@ namespace {
 /// Builds one function of the program.
 class Definition {
 public:
-  Definition(Program &program, const Options &options, const std::string &suffix, bool exported)
-      : program_(program), options_(options),
-        function_{.symbol = options.name + suffix, .exported = exported},
+  Definition(Program &program, const Options &options, const std::string &symbol, bool exported)
+      : program_(program), options_(options), function_{.symbol = symbol, .exported = exported},
         builder_(function_, options.machine), integers_(builder_) {}
 
   Builder &builder() { return builder_; }
   Integers &integers() { return integers_; }
 
-  ObjectId addBytes(const char *name, bool readOnly = true) {
+  ObjectId addBytes(const std::string &name, bool readOnly = true) {
     return builder_.add(
         {.name = name, .storage = Object::Storage::Parameter, .bits = 8, .readOnly = readOnly});
   }
@@ -60,6 +60,9 @@ public:
     parameters.exponent = addBytes("exponent");
     if (!takesContext && !options_.fixedModulus)
       parameters.modulus = addBytes("modulus");
+    for (const Parameter &further : options_.parameters)
+      if (!further.value)
+        parameters.further.push_back(addBytes(further.identifier()));
     if (options_.twoLanes)
       parameters.lane = addLane();
     if (options_.randomized)
@@ -69,17 +72,18 @@ public:
     return parameters;
   }
 
-  /// No narrower than an `int` need be, so that nothing is left to compute after the wipe.
-  unsigned statusBits() const { return std::max(options_.machine.wordBits, 16U); }
+  unsigned statusBits() const { return options_.statusBits(); }
 
   Word callWorker(const WorkerParameters &parameters) {
     std::vector<Argument> arguments{pointerTo({parameters.context}), pointerTo({parameters.result}),
                                     pointerTo({parameters.base}), pointerTo({parameters.exponent})};
+    for (const ObjectId further : parameters.further)
+      arguments.push_back(pointerTo({further}));
     if (parameters.lane)
       arguments.push_back(pointerTo({*parameters.lane}));
     if (parameters.randomSource)
       arguments.push_back(pointerTo({*parameters.randomSource}));
-    return builder_.call(program_.functions.front().symbol, std::move(arguments), statusBits());
+    return builder_.call(workerSymbol(options_.name), std::move(arguments), statusBits());
   }
 
   void zeroize(ObjectId context) {
@@ -90,6 +94,11 @@ public:
   void wipeAndReturn(Word status) {
     builder_.callRuntime("wipe_stack", {});
     builder_.returnWord(status);
+  }
+
+  void finish(const Integer &status) {
+    builder_.returnWord(integers_.toWord(status, statusBits()));
+    finish();
   }
 
   void finish() {
@@ -106,16 +115,58 @@ private:
   Integers integers_;
 };
 
-void defineWorker(Program &program, const ir::Schedule &schedule, const Options &options) {
-  Definition worker(program, options, "_run_schedule", false);
-  const WorkerParameters parameters = worker.addWorkerParameters(true);
-  const Integer status = lowerWorker(worker.integers(), schedule, options, parameters);
-  worker.builder().returnWord(worker.integers().toWord(status, worker.statusBits()));
-  worker.finish();
+void defineWorker(Program &program, const ir::Schedule &schedule, const Options &options,
+                  const std::string &symbol) {
+  Definition worker(program, options, symbol, false);
+  worker.finish(
+      lowerWorker(worker.integers(), schedule, options, worker.addWorkerParameters(true)));
+}
+
+/// Among functions whose elements are points, makes one work on the field below them.
+void moveToField(Steps &steps) {
+  for (Step &step : steps) {
+    if (step.op == Op::CallRuntime)
+      step.text = target::belowPrefix + step.text;
+    moveToField(step.body);
+    moveToField(step.otherwise);
+  }
+}
+
+void moveToField(Function &function) {
+  for (Object &object : function.objects)
+    object.below = true;
+  moveToField(function.steps);
+}
+
+void defineWrapper(Program &program, const ir::Wrapper &wrapper, const Options &options) {
+  const WrapperPlan plan(wrapper, options);
+  for (const auto &[call, symbol] : plan.symbols) {
+    if (std::ranges::count(program.functions, symbol, &Function::symbol) > 0)
+      continue;
+    const ir::Schedule &callee = wrapper.calleeOf(call);
+    Options own = options;
+    own.parameters.clear();
+    own.exponentBits = plan.sizes.callLengths[call];
+    own.validExponent = eval::findValidExponent(callee, own.exponentBits).value();
+    own.pointElements &= !callee.points;
+    defineWorker(program, callee, own, symbol);
+    if (callee.points)
+      moveToField(program.functions.back());
+  }
+  Definition scalars(program, options, plan.scalarsSymbol(), false);
+  scalars.finish(lowerExponents(scalars.integers(), plan));
+  // Tables are outside the functions in C, so their names must differ.
+  for (std::size_t at = 0; at < program.functions.size(); ++at)
+    for (Object &object : program.functions[at].objects)
+      if (object.storage == Object::Storage::Table)
+        object.name = "part" + std::to_string(at) + '_' + object.name;
+
+  Definition worker(program, options, workerSymbol(options.name), false);
+  worker.finish(lowerWrapperWorker(worker.integers(), plan, worker.addWorkerParameters(true)));
 }
 
 void defineOneStep(Program &program, const Options &options) {
-  Definition function(program, options, "", true);
+  Definition function(program, options, options.name, true);
   const WorkerParameters parameters = function.addWorkerParameters(false);
   const Argument context = pointerTo({parameters.context});
   if (parameters.modulus)
@@ -135,15 +186,13 @@ void defineInit(Program &program, const Options &options) {
     return std::vector{pointerTo({function.addContext(Object::Storage::Parameter)}),
                        pointerTo({function.addBytes("modulus")})};
   };
-  Definition worker(program, options, "_run_setup", false);
+  Definition worker(program, options, options.name + "_run_setup", false);
   const std::vector<Argument> arguments = addParameters(worker);
   worker.builder().callRuntime("setup", arguments);
   Integers &integers = worker.integers();
-  const Integer status = checkContext(integers, arguments[0].address.object, integers.constant(0));
-  worker.builder().returnWord(integers.toWord(status, worker.statusBits()));
-  worker.finish();
+  worker.finish(checkContext(integers, arguments[0].address.object, integers.constant(0)));
 
-  Definition init(program, options, "_init", true);
+  Definition init(program, options, options.name + "_init", true);
   init.wipeAndReturn(
       init.builder().call(program.functions.back().symbol, addParameters(init), init.statusBits()));
   init.finish();
@@ -152,18 +201,18 @@ void defineInit(Program &program, const Options &options) {
 void defineTwoSteps(Program &program, const Options &options) {
   defineInit(program, options);
 
-  Definition exp(program, options, "_exp", true);
+  Definition exp(program, options, options.name + "_exp", true);
   exp.wipeAndReturn(exp.callWorker(exp.addWorkerParameters(true)));
   exp.finish();
 
-  Definition wipe(program, options, "_wipe", true);
+  Definition wipe(program, options, options.name + "_wipe", true);
   wipe.zeroize(wipe.addContext(Object::Storage::Parameter));
   wipe.finish();
 }
 
 void defineLaneFunctions(Program &program, const Options &options) {
   for (const std::string name : {"lane_open", "lane_serve", "lane_close"}) {
-    Definition function(program, options, '_' + name, true);
+    Definition function(program, options, options.name + '_' + name, true);
     function.builder().callRuntime(name, {pointerTo({function.addLane()})});
     function.finish();
   }
@@ -174,23 +223,27 @@ void noteHelpers(Program &program, const Options &options) {
     if (address.located)
       program.locate = options.name + "_locate";
   };
-  forEachStep(program.functions.front().steps, [&](const Step &step) {
-    if (step.op == Op::Call)
-      program.declassify = declassifySymbol(options);
-    if (step.address)
-      note(*step.address);
-    for (const Argument &argument : step.arguments) {
-      note(argument.address);
-      program.declassifiesSecrets |= argument.secret;
-    }
-  });
+  for (const Function &function : program.functions)
+    forEachStep(function.steps, [&](const Step &step) {
+      if (step.op == Op::Call && step.text == declassifySymbol(options))
+        program.declassify = declassifySymbol(options);
+      if (step.address)
+        note(*step.address);
+      for (const Argument &argument : step.arguments) {
+        note(argument.address);
+        program.declassifiesSecrets |= argument.secret;
+      }
+    });
 }
 
 } // namespace
 
 Program lowerSchedule(const ir::Schedule &schedule, const Options &options) {
   Program program;
-  defineWorker(program, schedule, options);
+  if (schedule.wrapper)
+    defineWrapper(program, *schedule.wrapper, options);
+  else
+    defineWorker(program, schedule, options, workerSymbol(options.name));
   noteHelpers(program, options);
   defineOneStep(program, options);
   if (!options.fixedModulus)

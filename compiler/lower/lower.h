@@ -12,6 +12,11 @@ namespace atomc::lower {
 /// does not fit 64 bits.
 Program lowerSchedule(const ir::Schedule &schedule, const Options &options);
 
+/// The function that those of the C interface call to run the schedule.
+inline std::string workerSymbol(const std::string &name) {
+  return name + "_run_schedule";
+}
+
 /// The functions of the runtime that a program calls.
 std::set<std::string> runtimeCallsOf(const Program &program);
 

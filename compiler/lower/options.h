@@ -1,10 +1,12 @@
 #pragma once
 
 #include "ir/schedule.h"
+#include "lower/parameter.h"
 #include "target/arithmetic.h"
 
 #include <gmpxx.h>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <string>
@@ -38,6 +40,7 @@ struct Options {
   std::string name;
   unsigned modulusBits = 0;
   unsigned exponentBits = 1;
+  std::vector<Parameter> parameters;
   /// Whether the modulus is built into the runtime, and is no parameter.
   bool fixedModulus = false;
   /// Whether an element is a point of a curve, as in runtime/curve/group.
@@ -69,6 +72,8 @@ struct Options {
   /// The number of slots of a queue, in code for this k.
   std::function<unsigned(const ir::Schedule &, ir::QueueId, unsigned k)> queueSize;
 
+  /// No narrower than an `int` need be, so that nothing is left to compute after the wipe.
+  unsigned statusBits() const { return std::max(machine.wordBits, 16U); }
   unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
   unsigned exponentBytes() const { return (exponentBits + 7) / 8; }
 };

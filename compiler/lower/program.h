@@ -45,6 +45,8 @@ struct Object {
     Element,
     Context,
     Lane,
+    /// Limbs, whose `count` is in bytes.
+    Scalar,
     /// The caller's random generator and its state, and the `atomc_random` that holds them.
     Generator,
     GeneratorState,
@@ -59,6 +61,8 @@ struct Object {
   unsigned bits = 0;
   unsigned count = 1;
   bool readOnly = false;
+  /// For elements: whether they are those of the layer below the top, such as coordinates.
+  bool below = false;
   std::vector<std::uint64_t> entries;
   /// Cleared if no step names the object, which then takes no storage.
   bool used = true;

@@ -18,6 +18,8 @@ enum class Status {
   Infinity = -6,
   /// The random generator failed. It comes before CheckFailed and GaveUp, which it may cause.
   BadRandom = -8,
+  /// A wrapper's further parameter is too long, is no valid element, or fails its `requires`.
+  BadParameter = -9,
 };
 
 } // namespace atomc::lower

@@ -12,6 +12,8 @@ struct WorkerParameters {
   ObjectId result = 0;
   ObjectId base = 0;
   ObjectId exponent = 0;
+  /// Those of a wrapper that the caller passes.
+  std::vector<ObjectId> further;
   std::optional<ObjectId> lane;
   std::optional<ObjectId> randomSource;
   /// Only of a caller that sets up the context.

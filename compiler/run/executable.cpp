@@ -15,6 +15,14 @@ Bytes toBytes(const mpz_class &natural, unsigned length) {
   return bytes;
 }
 
+std::vector<Bytes> furtherBytes(const Operands &operands, const emit::Settings &settings) {
+  std::vector<Bytes> strings;
+  for (std::size_t at = 0; at < settings.parameters.size(); ++at)
+    if (const lower::Parameter &parameter = settings.parameters[at]; !parameter.value)
+      strings.push_back(toBytes(operands.parameters.at(at), settings.bytesOf(parameter)));
+  return strings;
+}
+
 mpz_class fromBytes(const Bytes &bytes) {
   mpz_class natural;
   mpz_import(natural.get_mpz_t(), bytes.size(), 1, 1, 1, 0, bytes.data());

@@ -12,6 +12,8 @@ struct Operands {
   mpz_class base;
   mpz_class exponent;
   mpz_class modulus;
+  /// One for each of Settings::parameters.
+  std::vector<mpz_class> parameters;
   /// For randomized code. Without one, the random bytes come from the system.
   std::optional<std::uint64_t> seed;
 };
@@ -48,6 +50,8 @@ public:
 
 /// Big-endian.
 Bytes toBytes(const mpz_class &natural, unsigned length);
+/// The further parameters that are not built in.
+std::vector<Bytes> furtherBytes(const Operands &operands, const emit::Settings &settings);
 mpz_class fromBytes(const Bytes &bytes);
 
 } // namespace atomc::run

@@ -53,6 +53,9 @@ public:
     std::vector<void *> arguments{result.data(), base.data(), exponent.data()};
     if (!settings_.modulus)
       arguments.push_back(modulus.data());
+    std::vector<Bytes> further = furtherBytes(operands, settings_);
+    for (Bytes &bytes : further)
+      arguments.push_back(bytes.data());
     if (settings_.lanes == 2)
       arguments.push_back(lane.data());
     RandomStream stream(operands.seed.value_or(0));

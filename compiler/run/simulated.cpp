@@ -64,6 +64,8 @@ simulator::Call SimulatedProgram::prepare(const Operands &operands) {
     call.buffers.push_back(std::move(bytes));
     return Pointer{static_cast<unsigned>(call.buffers.size() - 1)};
   };
+  for (Bytes &bytes : furtherBytes(operands, settings_))
+    call.arguments.emplace_back(addBuffer(std::move(bytes)));
   if (interface_.randomized) {
     call.arguments.emplace_back(simulator::SymbolAddress{simulatedGenerator});
     call.arguments.emplace_back(addBuffer(simulatedGeneratorState(operands.seed)));

@@ -63,24 +63,6 @@ bool isName(const syntax::Expr &expr, const std::string &name) {
          expr.head.text() == name;
 }
 
-void checkComputes(const syntax::Schedule &ast, const ir::Schedule &schedule) {
-  const std::string hint =
-      "write " + quote("computes " + schedule.baseName + " ** " + schedule.exponentName);
-  if (ast.computes.empty())
-    throw Error(ast.name, "the schedule does not say what it computes", hint + " before its '{'");
-  if (ast.computes.size() > 1)
-    throw Error(ast.computes[1].where, "a schedule has only one 'computes' clause",
-                "remove this one");
-  const syntax::Expr &claim = ast.computes[0];
-  if (schedule.points && claim.op == ir::Op::Multiply &&
-      isName(claim.operands[0], schedule.exponentName) &&
-      isName(claim.operands[1], schedule.baseName))
-    return;
-  if (claim.kind != syntax::Expr::Kind::Power || !isName(claim.operands[0], schedule.baseName) ||
-      !isName(claim.operands[1], schedule.exponentName))
-    throw Error(claim.where, "a schedule computes its base to the power of its exponent", hint);
-}
-
 /// `requires a and b` is the same as two clauses.
 void addRequirement(ir::Expr condition, ir::Schedule &schedule) {
   if (condition.op != ir::Op::And) {
@@ -121,6 +103,24 @@ void addResistance(SourceRange name, ir::Schedule &schedule) {
 }
 
 } // namespace
+
+void checkComputes(const syntax::Schedule &ast, const ir::Schedule &schedule) {
+  const std::string hint =
+      "write " + quote("computes " + schedule.baseName + " ** " + schedule.exponentName);
+  if (ast.computes.empty())
+    throw Error(ast.name, "the schedule does not say what it computes", hint + " before its '{'");
+  if (ast.computes.size() > 1)
+    throw Error(ast.computes[1].where, "a schedule has only one 'computes' clause",
+                "remove this one");
+  const syntax::Expr &claim = ast.computes[0];
+  if (schedule.points && claim.op == ir::Op::Multiply &&
+      isName(claim.operands[0], schedule.exponentName) &&
+      isName(claim.operands[1], schedule.baseName))
+    return;
+  if (claim.kind != syntax::Expr::Kind::Power || !isName(claim.operands[0], schedule.baseName) ||
+      !isName(claim.operands[1], schedule.exponentName))
+    throw Error(claim.where, "a schedule computes its base to the power of its exponent", hint);
+}
 
 void checkHeader(const syntax::Schedule &ast, ExpressionChecker &expressions) {
   ir::Schedule &schedule = expressions.schedule();

@@ -17,25 +17,6 @@
 namespace atomc::sema {
 namespace {
 
-/// A file of the library imports only from the library, whatever the current folder holds.
-std::shared_ptr<const SourceFile> findImport(SourceRange name) {
-  const std::string file = std::string(name.text()) + ".sched";
-  llvm::SmallString<128> path(llvm::sys::path::parent_path(name.file->path()));
-  llvm::sys::path::append(path, file);
-  if (!isFromLibrary(*name.file) && llvm::sys::fs::exists(path)) {
-    try {
-      return readTextFile(path.str().str(), limits::sourceBytes);
-    } catch (const Error &error) {
-      throw Error(error, name, "imported here");
-    }
-  }
-  if (std::shared_ptr<const SourceFile> source = findInLibrary(name.text()))
-    return source;
-  const std::vector<std::string> known = libraryModules();
-  throw Error(name, "there is no " + quote(file) + " beside this file, or in the library",
-              suggestName(name.text(), known, "the library has " + llvm::join(known, ", ")));
-}
-
 bool isSameFile(const SourceFile &one, const SourceFile &other) {
   if (isFromLibrary(one) || isFromLibrary(other))
     return &one == &other;
@@ -68,6 +49,24 @@ void addImported(Names &names, const Names &offered, const Module &from, SourceR
 
 } // namespace
 
+std::shared_ptr<const SourceFile> findImport(SourceRange name,
+                                             const std::vector<std::string> &known) {
+  const std::string file = std::string(name.text()) + ".sched";
+  llvm::SmallString<128> path(llvm::sys::path::parent_path(name.file->path()));
+  llvm::sys::path::append(path, file);
+  if (!isFromLibrary(*name.file) && llvm::sys::fs::exists(path)) {
+    try {
+      return readTextFile(path.str().str(), limits::sourceBytes);
+    } catch (const Error &error) {
+      throw Error(error, name, "imported here");
+    }
+  }
+  if (std::shared_ptr<const SourceFile> source = findInLibrary(name.text()))
+    return source;
+  throw Error(name, "there is no " + quote(file) + " beside this file, or in the library",
+              suggestName(name.text(), known, "the library has " + llvm::join(known, ", ")));
+}
+
 const Module &Modules::load(const std::shared_ptr<const SourceFile> &source) {
   Module &module = modules_.emplace_back(Module{source, syntax::parse(*source)});
   open_.push_back(&module);
@@ -85,7 +84,7 @@ const Module &Modules::load(const std::shared_ptr<const SourceFile> &source) {
 }
 
 const Module &Modules::imported(SourceRange name) {
-  const std::shared_ptr<const SourceFile> source = findImport(name);
+  const std::shared_ptr<const SourceFile> source = findImport(name, libraryModules());
   const auto known = std::ranges::find_if(
       modules_, [&](const Module &module) { return isSameFile(*module.source, *source); });
   if (known != modules_.end()) {

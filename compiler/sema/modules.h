@@ -6,6 +6,11 @@
 
 namespace atomc::sema {
 
+/// The file NAME.sched beside the one that names it, or else in the library. A file of the library
+/// looks only there, whatever the current folder holds. An Error suggests one of `known`.
+std::shared_ptr<const SourceFile> findImport(SourceRange name,
+                                             const std::vector<std::string> &known);
+
 /// Reads a file and all that it imports, each once, and checks what stands at their tops.
 class Modules {
 public:

@@ -85,6 +85,15 @@ struct Parameter {
   std::optional<Expr> curve;
 };
 
+/// `name = value(settings...)`, after `uses` or as one of those settings.
+struct Use {
+  SourceRange name;
+  SourceRange value;
+  /// If the value is no name.
+  std::optional<mpz_class> number;
+  std::vector<Use> settings;
+};
+
 struct Schedule {
   SourceRange name;
   std::vector<Parameter> parameters;
@@ -94,6 +103,8 @@ struct Schedule {
 
   std::vector<Expr> computes;
   std::vector<Expr> requirements;
+  std::vector<Expr> assumptions;
+  std::vector<Use> uses;
   bool leaksRounds = false;
   bool leaksDrain = false;
   bool mayFail = false;

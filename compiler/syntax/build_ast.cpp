@@ -129,10 +129,24 @@ private:
     return result;
   }
 
+  Use use(Parser::UseContext &context) {
+    Use result{range(context.title),
+               context.literal ? range(context.literal) : range(context.value)};
+    if (context.literal)
+      result.number = number(result.value).value;
+    for (Parser::UseContext *setting : context.use())
+      result.settings.push_back(use(*setting));
+    return result;
+  }
+
   void addClause(Parser::ClauseContext &context, Schedule &schedule) {
     const std::string_view keyword = range(context.keyword).text();
     if (keyword == "computes")
       schedule.computes.push_back(expression(context.expression()));
+    if (keyword == "assumes")
+      schedule.assumptions.push_back(expression(context.expression()));
+    if (keyword == "uses")
+      schedule.uses.push_back(use(*context.use()));
     if (keyword == "requires")
       schedule.requirements.push_back(expression(context.expression()));
     schedule.leaksRounds |= keyword == "leaks" && !context.drain;

@@ -11,6 +11,9 @@
 /// only what it reaches is emitted.
 namespace atomc::target {
 
+/// Before a name that the driver calls: the function of the layer below the top, if it has one.
+constexpr const char *belowPrefix = "below:";
+
 /// A size that holds for every width of limb: so many elements of the layer below, and bytes.
 struct Extent {
   unsigned elements = 0;

@@ -138,11 +138,23 @@ LayerStack::Name LayerStack::resolve(unsigned level, const std::string &function
   if (const auto found = layers_[level].refused.find(function);
       found != layers_[level].refused.end())
     throw Error(found->second);
-  if (layers_[level].foreign.contains(function) || fileAt(level, function + ".c"))
+  if (defines(level, function))
     return {level, function};
   if (level == 0)
     throw std::logic_error("the runtime has no function '" + function + "'");
   return resolve(level - 1, function);
+}
+
+bool LayerStack::defines(unsigned level, const std::string &function) const {
+  return layers_[level].foreign.contains(function) || fileAt(level, function + ".c");
+}
+
+LayerStack::Name LayerStack::resolveCall(llvm::StringRef name) const {
+  if (name.consume_front(belowPrefix))
+    for (unsigned level = top(); level-- > 0;)
+      if (defines(level, name.str()) || layers_[level].refused.contains(name.str()))
+        return resolve(level, name.str());
+  return resolve(top(), name.str());
 }
 
 std::string LayerStack::symbolOf(const Name &function) const {

@@ -25,9 +25,9 @@ public:
 
   /// Adds what the driver calls by this name, and its callees. Returns the most stack that they
   /// hold in arrays, and in the frames of layers.
-  unsigned reach(const std::string &name) { return reach(resolve(top(), name)); }
+  unsigned reach(const std::string &name) { return reach(resolveCall(name)); }
   /// Its symbol, less the prefix.
-  std::string symbolOf(const std::string &name) const { return symbolOf(resolve(top(), name)); }
+  std::string symbolOf(const std::string &name) const { return symbolOf(resolveCall(name)); }
   bool reachesBase(const std::string &name) const { return reached_.contains({0, name}); }
   bool usesLanes() const;
   std::set<Kernel> kernelsInAssembly() const;
@@ -43,6 +43,8 @@ private:
 
   std::optional<llvm::StringRef> fileAt(unsigned level, const std::string &file) const;
   Name resolve(unsigned level, const std::string &function) const;
+  Name resolveCall(llvm::StringRef name) const;
+  bool defines(unsigned level, const std::string &function) const;
   std::string symbolOf(const Name &function) const;
   bool isInC(const Name &function) const;
   unsigned reach(const Name &function);

@@ -104,6 +104,7 @@ Sizes sizesOf(const LayerStack &stack, const KernelSet &kernels, unsigned limbBi
   const unsigned element = stack.elementLimbs(stack.top(), kernels.limbs, limbBits);
   return {.limbBits = limbBits,
           .limbs = element,
+          .belowLimbs = stack.elementLimbs(std::max(stack.top(), 1U) - 1, kernels.limbs, limbBits),
           .contextLimbs = modulus + kernels.limbs + 1,
           .validLimb = modulus + kernels.limbs,
           .laneLimbs = 3 * element + modulus + 6 + 5 * 1024 / limbBits};
@@ -127,6 +128,7 @@ Runtime instantiateRuntime(const Target &target, const RuntimeRequest &request) 
                         ? sizesOf(stack, portableKernels(request.modulusBits, 64), 64)
                         : static_cast<const Sizes &>(runtime);
   runtime.limbsMacro = LayerStack::limbsMacro(stack.layer(stack.top()));
+  runtime.belowLimbsMacro = LayerStack::limbsMacro(stack.layer(std::max(stack.top(), 1U) - 1));
   runtime.prefix = request.prefix;
   runtime.stackBytes = deepestCall + kernels.stackBytes + frameAllowance(target);
   runtime.wipeOverheadBytes = target.generateStackWipe && target.microcontroller ? 24 : 256;

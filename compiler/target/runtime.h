@@ -30,6 +30,8 @@ struct Sizes {
   unsigned limbBits = 0;
   /// The limbs of an element. They do not depend on the request's `calls`.
   unsigned limbs = 0;
+  /// Those of an element of the layer below the top.
+  unsigned belowLimbs = 0;
   /// The limbs of an `atomc_context`, and the position of `valid` among them.
   unsigned contextLimbs = 0;
   unsigned validLimb = 0;
@@ -41,8 +43,9 @@ struct Sizes {
 struct Runtime : Sizes {
   /// With `anyLimbSize`, the sizes for the widest limbs, which take the most bytes; else the same.
   Sizes largest;
-  /// The header's macro for `limbs`.
+  /// The header's macros for `limbs` and `belowLimbs`.
   std::string limbsMacro;
+  std::string belowLimbsMacro;
   /// The symbol of each of the request's `calls`.
   std::map<std::string, std::string> symbols;
   /// A bound on the stack that one call uses, `wipe_stack` apart.

@@ -77,7 +77,7 @@ CodeOptions::CodeOptions(cl::SubCommand &subcommand)
       lanes_("lanes", cl::desc("2 runs the two products of a || on two threads"),
              cl::value_desc("1|2"), cl::sub(subcommand)),
       arithmetic_(subcommand), curve_(subcommand), timeout_(subcommand), pad_(subcommand),
-      queues_(subcommand),
+      parameterSizes_(subcommand), queues_(subcommand),
       allowUnproved_("allow-unproved", cl::desc("Go on, with a warning, if a claim is not proved"),
                      cl::sub(subcommand)) {}
 
@@ -113,6 +113,7 @@ Job CodeOptions::read() const {
       pad_.apply(curve_.specialise(input_.load(file_), input_.definitions()), timeout_.seconds()),
       std::move(settings)};
   readCurve(job);
+  parameterSizes_.read(job.schedule, job.settings);
   return job;
 }
 

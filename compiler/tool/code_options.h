@@ -4,6 +4,7 @@
 #include "tool/arithmetic_option.h"
 #include "tool/curve_option.h"
 #include "tool/pad_option.h"
+#include "tool/parameter_options.h"
 #include "tool/queue_options.h"
 #include "tool/schedule_input.h"
 #include "tool/timeout_option.h"
@@ -53,6 +54,7 @@ private:
   CurveOption curve_;
   TimeoutOption timeout_;
   PadOption pad_;
+  ParameterSizeOptions parameterSizes_;
   QueueOptions queues_;
   llvm::cl::opt<bool> allowUnproved_;
 };

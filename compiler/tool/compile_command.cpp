@@ -25,6 +25,9 @@ public:
     emit::checkFunctionName(job.settings.name);
     chooseSizes(job.settings);
     options_.arithmetic().apply(job.schedule, job.settings);
+    for (lower::Parameter &parameter : job.settings.parameters)
+      if (!parameter.isElement && parameter.bits == 0)
+        parameter.bits = job.settings.modulusBits;
     options_.admit(job);
 
     emit::Package package = emit::makePackage(job.schedule, job.settings);

@@ -1,6 +1,7 @@
 #include "tool/curve_option.h"
 
 #include "arith/curve_file.h"
+#include "ir/wrapper.h"
 #include "support/files.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -33,6 +34,25 @@ void admitFormulas(const curves::ProvedFormulas &proved, bool allowUnproved) {
   report({.message = "using " + name + " although " + verdict, .severity = Severity::Warning});
 }
 
+void checkGroupSchedule(const ir::Schedule &schedule) {
+  if (schedule.algebra == ir::Algebra::Ring)
+    throw Error(schedule.where,
+                quote(schedule.name) + " is a 'ring' schedule, and a curve's points form only a "
+                                       "group",
+                "use a 'group' schedule, such as montgomery_ladder or fixed_window");
+}
+
+void checkNeedsNoCurve(const ir::Schedule &schedule) {
+  if (schedule.points)
+    throw Error(schedule.where, quote(schedule.name) + " needs a curve",
+                std::string("add --curve NAME, as in --curve ") +
+                    (schedule.points->binary ? "b163" : "p256"));
+}
+
+llvm::ArrayRef<ir::Wrapper::Callee> calleesOf(const ir::Schedule &schedule) {
+  return schedule.wrapper ? llvm::ArrayRef(schedule.wrapper->callees) : std::nullopt;
+}
+
 } // namespace
 
 CurveOption::CurveOption(cl::SubCommand &subcommand)
@@ -47,10 +67,9 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
   if (curve_.getNumOccurrences() == 0) {
     if (choseFormulas)
       throw Error("--formulas needs a curve", "add --curve NAME, as in --curve p256");
-    if (schedule.points)
-      throw Error(schedule.where, quote(schedule.name) + " needs a curve",
-                  std::string("add --curve NAME, as in --curve ") +
-                      (schedule.points->binary ? "b163" : "p256"));
+    checkNeedsNoCurve(schedule);
+    for (const ir::Wrapper::Callee &callee : calleesOf(schedule))
+      checkNeedsNoCurve(callee.schedule);
     return nullptr;
   }
   arith::Curve curve = arith::loadCurve(curve_);
@@ -61,11 +80,13 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
     checkMeantFor(curve, schedule);
     return std::make_shared<curves::Pairing>(std::move(curve));
   }
-  if (schedule.algebra == ir::Algebra::Ring)
-    throw Error(schedule.where,
-                quote(schedule.name) + " is a 'ring' schedule, and a curve's points form only a "
-                                       "group",
-                "use a 'group' schedule, such as montgomery_ladder or fixed_window");
+  checkGroupSchedule(schedule);
+  for (const ir::Wrapper::Callee &callee : calleesOf(schedule)) {
+    if (callee.schedule.points)
+      checkMeantFor(curve, callee.schedule);
+    else
+      checkGroupSchedule(callee.schedule);
+  }
   curves::ProvedFormulas proved = curves::ProvedFormulas::prove(
       choseFormulas ? loadFormulas(formulas_) : defaultFormulas(curve), Deadline(seconds));
   admitFormulas(proved, allowUnproved);
@@ -74,6 +95,10 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
 
 ir::Schedule CurveOption::specialise(ir::Schedule schedule,
                                      const sema::Definitions &definitions) const {
+  if (schedule.wrapper)
+    return ir::withCallees(std::move(schedule), [&](const ir::Wrapper::Callee &callee) {
+      return specialise(callee.schedule, callee.definitions);
+    });
   if (curve_.getNumOccurrences() == 0 || !schedule.points || schedule.points->choices.empty())
     return schedule;
   return specialiseFor(arith::loadCurve(curve_), std::move(schedule), definitions);

@@ -6,6 +6,7 @@
 #include "support/number.h"
 #include "tool/curve_option.h"
 #include "tool/pad_option.h"
+#include "tool/parameter_options.h"
 #include "tool/queue_options.h"
 #include "tool/schedule_input.h"
 #include "tool/timeout_option.h"
@@ -25,6 +26,7 @@ public:
     analysis::ReportOptions options{.weights = analysis::Weights::parse(cost_),
                                     .timeoutSeconds = timeout_.seconds(),
                                     .queues = queues_.read(timeout_.seconds())};
+    options.parameterBits = parameterSizes_.given();
     std::vector<ir::Schedule> schedules = input_.loadAll(files_);
     for (ir::Schedule &schedule : schedules)
       schedule = pad_.apply(schedule, options.timeoutSeconds);
@@ -59,6 +61,7 @@ private:
   ScheduleInput input_{subcommand};
   TimeoutOption timeout_{subcommand};
   PadOption pad_{subcommand};
+  ParameterSizeOptions parameterSizes_{subcommand};
   CurveOption curve_{subcommand};
   QueueOptions queues_{subcommand};
   cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),

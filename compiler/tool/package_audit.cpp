@@ -20,6 +20,9 @@ audit::Request requestFor(const emit::Package &package) {
   request.declassifier = interface.declassifiesSecrets ? *interface.declassify : "";
   request.secretAddresses = settings.memory == lower::Memory::Indexed;
   const auto withFurther = [&](std::vector<audit::Argument> arguments) {
+    for (const lower::Parameter &parameter : settings.passedParameters())
+      arguments.push_back(
+          {Kind::SecretBuffer, parameter.identifier(), settings.bytesOf(parameter)});
     if (interface.randomized)
       arguments.insert(arguments.end(),
                        {{Kind::PublicBuffer, "random", 1}, {Kind::PublicBuffer, "state", 1}});

@@ -10,8 +10,8 @@ ir::Schedule specialiseFor(const arith::Curve &curve, ir::Schedule schedule,
   for (const auto &[name, a] : schedule.points->choices)
     if (!schedule.points->a && curve.field.integer(a) == curve.a &&
         definitions.emplace(name, 1).second) {
-      std::set<std::string> constants;
-      return sema::readSchedule(schedule.source, definitions, constants);
+      sema::Settable names;
+      return sema::readSchedule(schedule.source, definitions, {}, names);
     }
   return schedule;
 }

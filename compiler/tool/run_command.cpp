@@ -61,6 +61,26 @@ Sizes sizesFor(const run::Operands &operands, const Job &job) {
   return sizes;
 }
 
+/// Those of a wrapper's further parameters too.
+using AllSizes = std::pair<Sizes, std::vector<unsigned>>;
+
+void applySizes(const AllSizes &sizes, emit::Settings &settings) {
+  std::tie(settings.modulusBits, settings.exponentBits) = sizes.first;
+  for (std::size_t at = 0; at < sizes.second.size(); ++at)
+    settings.parameters[at].bits = sizes.second[at];
+}
+
+/// Throws Error if the operands do not fit, or break an assumption.
+AllSizes admitOperands(const run::Operands &operands, const Job &job) {
+  const Sizes sizes = sizesFor(operands, job);
+  emit::Settings sized = job.settings;
+  sized.modulusBits = sizes.first;
+  AllSizes all{sizes, parameterBitsFor(operands, sized)};
+  applySizes(all, sized);
+  checkAssumptions(job.schedule, sized, operands);
+  return all;
+}
+
 std::string explainStatus(int status, const run::Operands &operands, const ir::Schedule &schedule,
                           const emit::Settings &settings) {
   const unsigned exponentBits = settings.exponentBits;
@@ -89,6 +109,8 @@ std::string explainStatus(int status, const run::Operands &operands, const ir::S
     return settings.queueSizer->hasMetAQueue()
                ? "a queue overflowed, or a 'fail if' fired; --queue-size gives it more slots"
                : "a 'fail if' fired";
+  case lower::Status::BadParameter:
+    return "a further parameter is too long, is no valid element, or does not meet 'requires'";
   case lower::Status::BadRandom:
     return "the random generator failed";
   default:
@@ -178,6 +200,7 @@ public:
       settings.form = emit::Form::Object;
 
     checkBaseOptions(settings.curve.get(), modulus_, base_, point_);
+    parameters_.check(settings);
     run::Loader loader(compilerFlags(target));
     return batch_.getNumOccurrences() > 0 ? runBatch(job, loader) : runOnce(job, loader);
   }
@@ -230,9 +253,10 @@ private:
   }
 
   ExitStatus runOnce(Job &job, run::Loader &loader) const {
-    const run::Operands operands = readOperands(job.settings.curve.get());
+    run::Operands operands = readOperands(job.settings.curve.get());
+    operands.parameters = parameters_.read(job.settings);
     emit::Settings &settings = job.settings;
-    std::tie(settings.modulusBits, settings.exponentBits) = sizesFor(operands, job);
+    applySizes(admitOperands(operands, job), settings);
     options_.arithmetic().applyToRun(job.schedule, settings, operands.modulus);
     options_.admit(job);
     const auto code = loader.load(emit::makePackage(job.schedule, settings));
@@ -246,7 +270,7 @@ private:
       if (option->getNumOccurrences() > 0)
         throw Error("--batch and --" + option->ArgStr.str() + " exclude each other",
                     std::string("each line of the batch holds ") + lineFormat(curve));
-    const std::vector<Vector> vectors = readVectors(batch_, curve);
+    std::vector<Vector> vectors = readVectors(batch_, curve, parameters_.columns(job.settings));
     options_.admit(job);
     run::Loader::checkTools(*job.settings.target);
 
@@ -260,14 +284,15 @@ private:
       }
     };
     // Lines share their code if they have the same sizes, and the same modulus if it is built in.
-    std::map<std::pair<Sizes, mpz_class>, std::vector<std::size_t>> linesByCode;
+    std::map<std::pair<AllSizes, mpz_class>, std::vector<std::size_t>> linesByCode;
     for (std::size_t line = 0; line < vectors.size(); ++line) {
       if (vectors[line].problem)
         output.fail(line, *vectors[line].problem, vectors[line].status);
       else
         attempt(line, [&] {
-          const run::Operands &operands = vectors[line].operands;
-          const Sizes sizes = sizesFor(operands, job);
+          run::Operands &operands = vectors[line].operands;
+          operands.parameters = parameters_.read(job.settings, vectors[line].further);
+          const AllSizes sizes = admitOperands(operands, job);
           const bool fixed = options_.arithmetic().fixes(job.schedule, operands.modulus);
           linesByCode[{sizes, fixed ? operands.modulus : 0}].push_back(line);
         });
@@ -275,7 +300,7 @@ private:
 
     for (const auto &group : linesByCode) {
       emit::Settings settings = job.settings;
-      std::tie(settings.modulusBits, settings.exponentBits) = group.first.first;
+      applySizes(group.first.first, settings);
       attempt(group.second, [&] {
         options_.arithmetic().applyToRun(job.schedule, settings, group.first.second);
         const auto code = loader.load(emit::makePackage(job.schedule, settings));
@@ -289,6 +314,7 @@ private:
   }
 
   CodeOptions options_{subcommand};
+  ParameterValueOptions parameters_{subcommand};
   cl::opt<std::string> modulus_{"modulus", cl::desc("An odd modulus"), cl::value_desc("N"),
                                 cl::sub(subcommand)};
   cl::opt<std::string> base_{"base", cl::desc("The base"), cl::value_desc("M"),

@@ -11,6 +11,15 @@
 #include <llvm/Support/Path.h>
 
 namespace atomc::tool {
+namespace {
+
+bool namesSchedule(llvm::StringRef value) {
+  if (value.empty() || value.front() == '@')
+    return false;
+  return value.ends_with(".sched") || (!llvm::isDigit(value.front()) && value.front() != '-');
+}
+
+} // namespace
 
 std::shared_ptr<const SourceFile> findSource(const std::string &name, const std::string &what,
                                              const std::vector<std::string> &known) {
@@ -29,19 +38,47 @@ std::shared_ptr<const SourceFile> findSource(const std::string &name, const std:
 
 ScheduleInput::ScheduleInput(llvm::cl::SubCommand &subcommand)
     : definitions_("D", llvm::cl::Prefix, llvm::cl::value_desc("NAME=VALUE"),
-                   llvm::cl::desc("Give a const of the schedule another value"),
+                   llvm::cl::desc("Give a const another value, or a wrapper another schedule"),
                    llvm::cl::sub(subcommand)) {}
 
-sema::Definitions ScheduleInput::definitions() const {
-  sema::Definitions result;
+std::map<std::string, std::string> ScheduleInput::texts() const {
+  std::map<std::string, std::string> result;
   for (const std::string &definition : definitions_) {
     const std::size_t equals = definition.find('=');
     if (equals == 0 || equals == std::string::npos)
       throw Error("-D takes NAME=VALUE, not " + quote(definition), "write it as in '-D W=5'");
-    const std::string name = definition.substr(0, equals);
-    result[name] = readIntegerArgument(definition.substr(equals + 1), "the value of -D " + name);
+    result[definition.substr(0, equals)] = definition.substr(equals + 1);
   }
   return result;
+}
+
+sema::Definitions ScheduleInput::definitions() const {
+  sema::Definitions result;
+  for (const auto &[name, value] : texts())
+    if (!namesSchedule(value))
+      result[name] = readIntegerArgument(value, "the value of -D " + name);
+  return result;
+}
+
+sema::Choices ScheduleInput::choices() const {
+  sema::Choices result;
+  for (const auto &[name, value] : texts())
+    if (namesSchedule(value))
+      result[name] = [file = value] {
+        return findSource(file, "schedule", sema::librarySchedules());
+      };
+  return result;
+}
+
+void ScheduleInput::checkChoices(const sema::Settable &names) const {
+  for (const auto &[name, value] : texts()) {
+    if (!namesSchedule(value) || names.callees.contains(name))
+      continue;
+    if (names.callees.empty() || names.constants.contains(name))
+      readIntegerArgument(value, "the value of -D " + name);
+    throw Error("-D sets " + quote(name) + ", but no 'uses' has that name",
+                "the schedules that can be chosen are " + llvm::join(names.callees, ", "));
+  }
 }
 
 ir::Schedule ScheduleInput::load(const std::string &fileOrLibraryName) const {
@@ -51,31 +88,33 @@ ir::Schedule ScheduleInput::load(const std::string &fileOrLibraryName) const {
 std::vector<ir::Schedule>
 ScheduleInput::loadAll(const std::vector<std::string> &filesOrLibraryNames) const {
   const sema::Definitions values = definitions();
-  std::set<std::string> constants;
+  sema::Settable names;
   std::vector<ir::Schedule> schedules;
   schedules.reserve(filesOrLibraryNames.size());
   for (const std::string &name : filesOrLibraryNames)
     schedules.push_back(sema::readSchedule(findSource(name, "schedule", sema::librarySchedules()),
-                                           values, constants));
-  sema::checkDefinitions(values, constants);
+                                           values, choices(), names));
+  checkChoices(names);
+  sema::checkDefinitions(values, names.constants);
   return schedules;
 }
 
 std::vector<std::variant<ir::Schedule, arith::FormulaSet>>
 ScheduleInput::loadWithFormulas(const std::vector<std::string> &filesOrLibraryNames) const {
   const sema::Definitions values = definitions();
-  std::set<std::string> constants;
+  sema::Settable names;
   std::vector<std::string> known = sema::librarySchedules();
   llvm::append_range(known, sema::libraryFormulas());
   std::vector<std::variant<ir::Schedule, arith::FormulaSet>> items;
   for (const std::string &name : filesOrLibraryNames) {
     const std::shared_ptr<const SourceFile> source = findSource(name, "schedule", known);
     if (sema::holdsFormulas(*source))
-      items.emplace_back(sema::readFormulas(source, values, constants));
+      items.emplace_back(sema::readFormulas(source, values, names.constants));
     else
-      items.emplace_back(sema::readSchedule(source, values, constants));
+      items.emplace_back(sema::readSchedule(source, values, choices(), names));
   }
-  sema::checkDefinitions(values, constants);
+  checkChoices(names);
+  sema::checkDefinitions(values, names.constants);
   return items;
 }
 

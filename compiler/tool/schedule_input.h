@@ -26,10 +26,16 @@ public:
   std::vector<std::variant<ir::Schedule, arith::FormulaSet>>
   loadWithFormulas(const std::vector<std::string> &filesOrLibraryNames) const;
 
-  /// The `-D` options. The last one for a name counts.
+  /// The `-D` options that give numbers. The last one for a name counts.
   sema::Definitions definitions() const;
 
 private:
+  /// The last value of each name.
+  std::map<std::string, std::string> texts() const;
+  /// The `-D` options that name schedules.
+  sema::Choices choices() const;
+  void checkChoices(const sema::Settable &names) const;
+
   llvm::cl::list<std::string> definitions_;
 };
 

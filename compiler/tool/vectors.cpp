@@ -11,22 +11,27 @@ namespace {
 
 constexpr std::size_t largestFileBytes = std::size_t{1} << 28;
 
-Vector readLine(llvm::StringRef line, const curves::Pairing *curve) {
+Vector readLine(llvm::StringRef line, const curves::Pairing *curve,
+                const std::vector<std::string> &further) {
   llvm::SmallVector<llvm::StringRef> fields;
   llvm::SplitString(line, fields);
-  if (fields.size() != 3)
-    return {.problem = std::string("expected ") + lineFormat(curve) + ", and found " +
+  if (fields.size() != 3 + further.size())
+    return {.problem = std::string("expected ") + lineFormat(curve) + (further.empty() ? "" : " ") +
+                       llvm::join(further, " ") + ", and found " +
                        countOf(fields.size(), "field", "fields")};
+  const std::vector<std::string> rest(fields.begin() + 3, fields.end());
   try {
     if (curve) {
       const mpz_class exponent = readNaturalArgument(fields[0], "the exponent");
       return {{packChecked(*curve, {readNaturalArgument(fields[1], "x"),
                                     readNaturalArgument(fields[2], "y")}),
-               exponent}};
+               exponent},
+              rest};
     }
     return {{readNaturalArgument(fields[0], "the base"),
              readNaturalArgument(fields[1], "the exponent"),
-             readNaturalArgument(fields[2], "the modulus")}};
+             readNaturalArgument(fields[2], "the modulus")},
+            rest};
   } catch (const Error &error) {
     return {.problem = headlineOf(error), .status = error.status()};
   }
@@ -42,12 +47,13 @@ const char *lineFormat(const curves::Pairing *curve) {
   return curve ? "EXPONENT X Y" : "BASE EXPONENT MODULUS";
 }
 
-std::vector<Vector> readVectors(const std::string &path, const curves::Pairing *curve) {
+std::vector<Vector> readVectors(const std::string &path, const curves::Pairing *curve,
+                                const std::vector<std::string> &further) {
   const auto file = readTextFile(path, largestFileBytes);
   std::vector<Vector> vectors;
   for (const llvm::StringRef line : llvm::split(file->text(), '\n'))
     if (const llvm::StringRef content = line.split('#').first.trim(); !content.empty())
-      vectors.push_back(readLine(content, curve));
+      vectors.push_back(readLine(content, curve, further));
   return vectors;
 }
 

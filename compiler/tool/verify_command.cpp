@@ -1,5 +1,6 @@
 #include "tool/verify_command.h"
 
+#include "ir/wrapper.h"
 #include "support/number.h"
 #include "tool/formula_report.h"
 #include "tool/pad_option.h"
@@ -71,6 +72,8 @@ void printJson(const ir::Schedule &schedule, const verify::Report &report) {
         json.attributeObject(nameOf(outcome.property),
                              [&] { writeOutcome(json, schedule, outcome); });
     });
+    if (schedule.wrapper)
+      json.attribute("assumes", schedule.wrapper->assumptionTexts());
     json.attribute("format_version", 1);
   });
   llvm::outs() << '\n';
@@ -87,12 +90,17 @@ void printText(const ir::Schedule &schedule, const verify::Report &report) {
       llvm::ListSeparator against(" against ");
       for (const mpz_class &exponent : outcome.witness->exponents)
         llvm::outs() << against << toHex(exponent);
+      for (const auto &[name, value] : outcome.witness->parameters)
+        llvm::outs() << ", " << name << " = " << value.get_str();
     } else if (outcome.verdict == verify::Verdict::Proved &&
                outcome.property == ir::Property::Uniform && schedule.leaksRounds) {
       llvm::outs() << ", but the number of rounds leaks";
     }
     llvm::outs() << '\n';
   }
+  if (schedule.wrapper)
+    for (const std::string &assumption : schedule.wrapper->assumptionTexts())
+      llvm::outs() << "  assuming " << assumption << '\n';
 }
 
 class VerifyCommand : public Command {

@@ -6,6 +6,7 @@
 #include "ir/operators.h"
 #include "ir/secrecy.h"
 #include "ir/walk.h"
+#include "ir/wrapper.h"
 #include "support/limits.h"
 #include "verify/properties.h"
 
@@ -269,6 +270,10 @@ std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const Boun
 } // namespace
 
 ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds) {
+  if (schedule.wrapper)
+    return ir::withCallees(schedule, [&](const ir::Wrapper::Callee &callee) {
+      return pad(callee.schedule, timeoutSeconds);
+    });
   Bounds bounds;
   findSecretLoops(schedule.body, ir::Secrecy(schedule, ir::Secrecy::Flow::DataAndControl), bounds);
   if (bounds.empty())

@@ -3,6 +3,7 @@
 #include "ir/walk.h"
 #include "verify/properties.h"
 #include "verify/refuter.h"
+#include "verify/wrapper.h"
 
 namespace atomc::verify {
 namespace {
@@ -176,6 +177,8 @@ private:
 } // namespace
 
 Report verifySchedule(const ir::Schedule &schedule, const Options &options) {
+  if (schedule.wrapper)
+    return verifyWrapper(schedule, options);
   return Verifier(schedule, options).verify();
 }
 

@@ -13,6 +13,15 @@
 #define ATOMC_INLINE static inline
 #endif
 
+/* For a function that the audit finds by its name, or remembers the calls of. */
+#if defined(__clang__)
+#define ATOMC_NOT_INLINED __attribute__((__noinline__))
+#elif defined(__GNUC__)
+#define ATOMC_NOT_INLINED __attribute__((__noinline__, __noclone__))
+#else
+#define ATOMC_NOT_INLINED
+#endif
+
 #define ATOMC_ALL_ONES ((atomc_limb) ~(atomc_limb)0)
 #define ATOMC_LIMB_BYTES (ATOMC_LIMB_BITS / 8)
 #define ATOMC_TOP_BIT (ATOMC_LIMB_BITS - 1)

@@ -1,0 +1,94 @@
+#include "analysis/report.h"
+#include "curves/pairing.h"
+#include "eval/scalar_range.h"
+#include "support/number.h"
+#include "support/wording.h"
+
+namespace atomc::analysis {
+namespace {
+
+std::vector<unsigned> callLengthsAt(const ir::Wrapper &wrapper, unsigned k,
+                                    const ReportOptions &options) {
+  std::vector<unsigned> lengths;
+  lengths.reserve(wrapper.parameters.size());
+  for (const ir::Wrapper::Parameter &parameter : wrapper.parameters) {
+    const auto given = options.parameterBits.find(parameter.name);
+    const bool isCofactor = options.curve && parameter.name == "cofactor";
+    lengths.push_back(given != options.parameterBits.end() ? given->second
+                      : isCofactor ? bitLength(options.curve->curve.cofactor)
+                                   : k);
+  }
+  return eval::sizeWrapper(wrapper, lengths).callLengths;
+}
+
+/// The elements that a wrapper makes for itself.
+unsigned registersOfWrapper(const ir::Wrapper &wrapper) {
+  return std::ranges::count_if(wrapper.nodes,
+                               [](const ir::Wrapper::Node &node) {
+                                 return node.isElement() && node.op != ir::Wrapper::Op::Element;
+                               }) -
+         1;
+}
+
+} // namespace
+
+Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options) {
+  // Every small period divides it.
+  constexpr unsigned stretch = 1680;
+  const ir::Wrapper &wrapper = *schedule.wrapper;
+  const std::vector<unsigned> lengths = callLengthsAt(wrapper, options.k, options);
+  const std::vector<unsigned> shorter = callLengthsAt(wrapper, stretch, options);
+  const std::vector<unsigned> longer = callLengthsAt(wrapper, 2 * stretch, options);
+
+  Report report{&schedule, verify::verifySchedule(schedule, {options.timeoutSeconds}).outcomes};
+  report.diagram.value.emplace();
+  report.cost.value.emplace();
+  std::map<std::pair<unsigned, unsigned>, Report> explained;
+  for (const ir::Wrapper::NodeId call : wrapper.calls()) {
+    const unsigned index = wrapper.nodes[call].index;
+    ReportOptions own = options;
+    own.k = lengths[call];
+    if (options.curve && wrapper.calleeOf(call).points)
+      own.curve = std::make_shared<curves::Pairing>(options.curve->curve);
+    const auto [entry, isNew] = explained.try_emplace({index, own.k});
+    if (isNew)
+      entry->second = explain(wrapper.calleeOf(call), own);
+    const Report &callee = entry->second;
+    report.calls.push_back(
+        {wrapper.callees[index].role, callee.schedule->name, own.k, leakSentences(callee, own)});
+    report.registers = std::max(report.registers, callee.registers);
+    if (!callee.cost.value)
+      report.cost = {std::nullopt,
+                     "in " + quote(callee.schedule->name) + ", " + callee.cost.obstacle};
+    if (wrapper.callsProcedure(call))
+      report.cost = {std::nullopt, "it follows the length of a further parameter"};
+    if (!report.cost.value)
+      continue;
+    const mpq_class growth = mpq_class(longer[call] - mpz_class(shorter[call])) / stretch;
+    for (const auto part : {&CostPerBit::expected, &CostPerBit::best, &CostPerBit::worst})
+      (*report.cost.value.*part).add(growth, *callee.cost.value.*part);
+  }
+  report.registers += registersOfWrapper(wrapper);
+  return report;
+}
+
+std::vector<std::string> wrapperSentences(const Report &report, const ReportOptions &options) {
+  std::vector<std::string> sentences;
+  unsigned long total = 0;
+  for (const CallView &call : report.calls) {
+    sentences.push_back(call.role + " is " + call.schedule + ", on " +
+                        countOf(call.k, "bit", "bits") + '.');
+    total += call.k;
+  }
+  sentences.push_back("For " + report.schedule->lengthName + " = " + std::to_string(options.k) +
+                      " that makes " + std::to_string(total) + " bits, or " +
+                      decimal(mpq_class(total) / options.k) + " for each bit of " +
+                      report.schedule->exponentName + '.');
+  if (options.curve)
+    sentences.emplace_back("The cost is in operations of the curve's field.");
+  for (const std::string &assumption : report.schedule->wrapper->assumptionTexts())
+    sentences.push_back("It assumes " + assumption + '.');
+  return sentences;
+}
+
+} // namespace atomc::analysis

@@ -1,0 +1,93 @@
+#include "emit/wrapper_text.h"
+
+#include "eval/scalar_range.h"
+#include "support/number.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/SHA256.h>
+
+namespace atomc::emit {
+namespace {
+
+std::vector<unsigned> callLengthsOf(const ir::Wrapper &wrapper, const Settings &settings) {
+  return eval::sizeWrapper(wrapper, lower::lengthsOf(settings.exponentBits, settings.parameters))
+      .callLengths;
+}
+
+llvm::json::Object sourceRecord(const std::string &name, const SourceFile &source) {
+  const auto hash = llvm::SHA256::hash(llvm::arrayRefFromStringRef(source.text()));
+  return llvm::json::Object{{"name", name}, {"sha256", llvm::toHex(hash, true)}};
+}
+
+} // namespace
+
+std::vector<std::string> wrapperFacts(const ir::Schedule &schedule, const Settings &settings) {
+  const ir::Wrapper &wrapper = *schedule.wrapper;
+  const std::vector<unsigned> lengths = callLengthsOf(wrapper, settings);
+  std::vector<std::string> facts;
+  for (const ir::Wrapper::NodeId call : wrapper.calls())
+    facts.push_back("Calls '" + wrapper.calleeOf(call).name + "' with an exponent of " +
+                    std::to_string(lengths[call]) + " bits.");
+  for (const lower::Parameter &parameter : settings.parameters) {
+    const std::string name = '\'' + parameter.name + '\'';
+    if (parameter.value)
+      facts.push_back("Has the curve's " + name + " built in" +
+                      (parameter.isElement ? "." : ": " + toHex(*parameter.value) + '.'));
+    else if (parameter.isElement)
+      facts.push_back("Takes " + name + ", a secret in the form of the base.");
+    else
+      facts.push_back("Takes " + name + ", a " + (parameter.secret ? "secret" : "public") +
+                      " number below 2^" + std::to_string(parameter.bits) + '.');
+  }
+  return facts;
+}
+
+std::vector<std::string> wrapperAssumptions(const ir::Schedule &schedule,
+                                            const Settings &settings) {
+  std::vector<std::string> assumed;
+  assumed.reserve(settings.assumed.size() + 1);
+  for (const std::string &fact : settings.assumed)
+    assumed.push_back(fact + " ('assumes'). Nothing tests this, and if it is false the result may "
+                             "be wrong.");
+  if (schedule.wrapper && schedule.wrapper->has(ir::Wrapper::Op::Coprime))
+    assumed.emplace_back("The modulus of 'random_unit' has no small odd factor. A draw that shares "
+                         "one with it becomes 1: the result is still right, but is not masked.");
+  return assumed;
+}
+
+std::string bytesMacroOf(const lower::Parameter &parameter) {
+  return "PARAM_" + llvm::StringRef(parameter.name).upper() + "_BYTES";
+}
+
+llvm::json::Object wrapperRecord(const ir::Schedule &schedule, const Settings &settings) {
+  const ir::Wrapper &wrapper = *schedule.wrapper;
+  const std::vector<unsigned> lengths = callLengthsOf(wrapper, settings);
+  llvm::json::Array calls;
+  for (const ir::Wrapper::NodeId call : wrapper.calls())
+    calls.push_back(llvm::json::Object{{"role", wrapper.callees[wrapper.nodes[call].index].role},
+                                       {"schedule", wrapper.calleeOf(call).name},
+                                       {"exponent_bits", lengths[call]}});
+  llvm::json::Array sources;
+  const auto addSources = [&](const std::vector<ir::Import> &files) {
+    for (const ir::Import &file : files)
+      if (llvm::json::Value record = sourceRecord(file.name, *file.source);
+          !llvm::is_contained(sources, record))
+        sources.push_back(std::move(record));
+  };
+  addSources(wrapper.inlined);
+  for (const ir::Wrapper::Callee &callee : wrapper.callees) {
+    addSources({{callee.schedule.name, callee.schedule.source}});
+    addSources(callee.schedule.imports);
+  }
+  llvm::json::Array parameters;
+  for (const lower::Parameter &parameter : settings.passedParameters())
+    parameters.push_back(llvm::json::Object{{"name", parameter.name},
+                                            {"secret", parameter.secret},
+                                            {"bytes", settings.bytesOf(parameter)}});
+  return llvm::json::Object{{"calls", std::move(calls)},
+                            {"sources", std::move(sources)},
+                            {"parameters", std::move(parameters)},
+                            {"assumes", settings.assumed}};
+}
+
+} // namespace atomc::emit

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "emit/settings.h"
+
+#include <llvm/Support/JSON.h>
+
+/// What the header and the manifest say of a wrapper.
+namespace atomc::emit {
+
+/// One sentence for each call, and for each further parameter.
+std::vector<std::string> wrapperFacts(const ir::Schedule &schedule, const Settings &settings);
+
+/// What the proofs assume and nothing tests.
+std::vector<std::string> wrapperAssumptions(const ir::Schedule &schedule, const Settings &settings);
+
+/// The macro for a further parameter's length in bytes, less the function's prefix.
+std::string bytesMacroOf(const lower::Parameter &parameter);
+
+llvm::json::Object wrapperRecord(const ir::Schedule &schedule, const Settings &settings);
+
+} // namespace atomc::emit

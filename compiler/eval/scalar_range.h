@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ir/wrapper.h"
+
+namespace atomc::eval {
+
+/// The values that a wrapper's scalar can have, at given lengths of its parameters.
+struct ScalarRange {
+  mpz_class low;
+  mpz_class high;
+
+  static ScalarRange ofBits(unsigned bits) { return {0, (mpz_class(1) << bits) - 1}; }
+  /// The bits of the largest value, and at least 1.
+  unsigned length() const;
+  /// The bits that hold every value in two's complement.
+  unsigned signedBits() const;
+};
+
+/// For Add to Modulo. A divisor is taken to be positive.
+ScalarRange applyToRanges(ir::Wrapper::Op op, const ScalarRange &left, const ScalarRange &right);
+
+/// What a wrapper's public lengths decide.
+struct WrapperSizes {
+  /// By node: the range of a scalar, and the length k at which a call runs its callee.
+  std::vector<ScalarRange> ranges;
+  std::vector<unsigned> callLengths;
+};
+
+/// `lengths` has the bits of each scalar parameter. Throws Error if a scalar grows too large, or a
+/// callee takes no exponent of about the length that it is given.
+WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned> &lengths);
+
+} // namespace atomc::eval

@@ -1,0 +1,126 @@
+#include "ir/wrapper.h"
+
+#include "ir/randomness.h"
+
+#include <algorithm>
+#include <set>
+
+namespace atomc::ir {
+
+bool Wrapper::has(Op op) const {
+  return std::ranges::count(nodes, op, &Node::op) > 0;
+}
+
+std::vector<Wrapper::NodeId> Wrapper::calls() const {
+  std::vector<NodeId> found;
+  for (NodeId id = 0; id < nodes.size(); ++id)
+    if (nodes[id].op == Op::Call)
+      found.push_back(id);
+  return found;
+}
+
+std::optional<unsigned> Wrapper::findParameter(std::string_view name) const {
+  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  return found == parameters.end() ? std::nullopt
+                                   : std::optional<unsigned>(found - parameters.begin());
+}
+
+std::vector<Wrapper::NodeId> Wrapper::atomsOf(NodeId element) const {
+  std::set<NodeId> reached{element};
+  std::vector<NodeId> atoms;
+  for (NodeId id = element + 1; id-- > 0;) {
+    if (!reached.contains(id))
+      continue;
+    if (nodes[id].op == Op::Element || nodes[id].op == Op::RandomUnit)
+      atoms.insert(atoms.begin(), id);
+    reached.insert(nodes[id].operands.begin(), nodes[id].operands.end());
+  }
+  return atoms;
+}
+
+std::vector<Wrapper::NodeId> Wrapper::invertedParameters() const {
+  // A callee tests its own base. But whether a power is a unit tells whether its exponent is 0.
+  std::vector<bool> holdsPower(nodes.size());
+  std::set<NodeId> found;
+  for (NodeId id = 0; id < nodes.size(); ++id) {
+    const Node &node = nodes[id];
+    holdsPower[id] = node.op == Op::Call ||
+                     std::ranges::any_of(node.operands, [&](NodeId at) { return holdsPower[at]; });
+    if (node.op == Op::Inverse ||
+        (node.op == Op::Call && holdsPower[node.operands[0]] && usesInverse(calleeOf(id))))
+      for (const NodeId atom : atomsOf(node.operands[0]))
+        if (nodes[atom].op == Op::Element)
+          found.insert(atom);
+  }
+  return {found.begin(), found.end()};
+}
+
+std::string Wrapper::textOf(NodeId scalar) const {
+  const Node &node = nodes[scalar];
+  const auto operand = [&](unsigned at) {
+    const std::string text = textOf(node.operands[at]);
+    return text.find(' ') == std::string::npos ? text : '(' + text + ')';
+  };
+  switch (node.op) {
+  case Op::Constant:
+    return node.value.get_str();
+  case Op::Scalar:
+    return parameters[node.index].name;
+  case Op::Add:
+    return operand(0) + " + " + operand(1);
+  case Op::Multiply:
+    return operand(0) + " * " + operand(1);
+  default:
+    return std::string(node.where.text());
+  }
+}
+
+std::string Wrapper::textOf(const Assumption &assumption) const {
+  std::string text;
+  for (const Assumption::Factor &factor : assumption.factors) {
+    const std::string power = textOf(factor.exponent);
+    text += (text.empty() ? "" : " * ") + (factor.element ? parameters[*factor.element].name : "x");
+    if (power != "1")
+      text += " ** " + (power.find(' ') == std::string::npos ? power : '(' + power + ')');
+  }
+  return text + " == 1" + (assumption.factors.front().element ? "" : " for every unit x");
+}
+
+std::vector<std::string> Wrapper::assumptionTexts() const {
+  std::vector<std::string> texts;
+  texts.reserve(assumptions.size());
+  for (const Assumption &assumption : assumptions)
+    texts.push_back(textOf(assumption));
+  for (const Callee &callee : callees)
+    if (callee.isProcedure())
+      texts.push_back(callee.assumption);
+  return texts;
+}
+
+bool isRandomized(const Schedule &schedule) {
+  const Wrapper *wrapper = schedule.wrapper.get();
+  if (!wrapper)
+    return drawsRandom(schedule.body);
+  return wrapper->has(Wrapper::Op::Random) || wrapper->has(Wrapper::Op::RandomUnit) ||
+         std::ranges::any_of(wrapper->callees, [](const Wrapper::Callee &callee) {
+           return drawsRandom(callee.schedule.body);
+         });
+}
+
+Schedule withCallees(Schedule schedule,
+                     const std::function<Schedule(const Wrapper::Callee &)> &rewrite) {
+  Wrapper wrapper = *schedule.wrapper;
+  schedule.leaksRounds = schedule.leaksDrain = schedule.mayFail = false;
+  for (Wrapper::Callee &callee : wrapper.callees) {
+    callee.schedule = rewrite(callee);
+    schedule.leaksRounds |= callee.schedule.leaksRounds;
+    schedule.leaksDrain |= callee.schedule.leaksDrain;
+    // A blinded exponent may pass the bound below which formulas are sure to meet no exception.
+    schedule.mayFail |=
+        callee.schedule.mayFail || (callee.schedule.points && callee.schedule.points->margin);
+  }
+  schedule.wrapper = std::make_shared<const Wrapper>(std::move(wrapper));
+  return schedule;
+}
+
+} // namespace atomc::ir

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <gmpxx.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace atomc::lower {
+
+/// A wrapper's further parameter, as code is generated for it.
+struct Parameter {
+  std::string name;
+  bool isElement = false;
+  bool secret = true;
+  /// The length of a scalar.
+  unsigned bits = 0;
+  /// If it is built in, and the caller does not pass it. A point is its bytes as one number.
+  std::optional<mpz_class> value;
+
+  /// Its name in C, which no keyword or other parameter has.
+  std::string identifier() const { return name + "_bytes"; }
+};
+
+/// The lengths of all a wrapper's parameters, as eval::sizeWrapper takes them.
+inline std::vector<unsigned> lengthsOf(unsigned exponentBits,
+                                       const std::vector<Parameter> &further) {
+  std::vector<unsigned> lengths{0, exponentBits};
+  for (const Parameter &parameter : further)
+    lengths.push_back(parameter.bits);
+  return lengths;
+}
+
+} // namespace atomc::lower

@@ -1,0 +1,181 @@
+#include "lower/scalars.h"
+
+#include "support/number.h"
+
+namespace atomc::lower {
+namespace {
+
+using ScalarOp = ir::Wrapper::Op;
+
+constexpr unsigned spareRandomBits = 64;
+/// Up to this many bytes are stored one by one, and more are copied from a table.
+constexpr unsigned fewConstantBytes = 2;
+
+Argument addressOfScalar(const Scalar &value) {
+  return pointerTo({*value.object});
+}
+
+} // namespace
+
+ObjectId addConstantBytes(Integers &integers, Cells &cells, const mpz_class &value,
+                          unsigned length) {
+  Builder &builder = integers.builder();
+  std::vector<std::uint64_t> digits(length);
+  for (unsigned at = 0; at < length; ++at)
+    digits[at] = mpz_class(value >> 8 * (length - 1 - at) & 0xff).get_ui();
+  const ObjectId bytes = builder.add({.name = "literal_bytes", .bits = 8, .count = length});
+  if (length <= fewConstantBytes) {
+    for (unsigned at = 0; at < length; ++at)
+      builder.store({bytes, at}, builder.barrier(constantWord(8, digits[at])));
+    return bytes;
+  }
+  // The runtime cannot read a table in flash.
+  const ObjectId table = builder.add({.name = "literal_digits",
+                                      .storage = Object::Storage::Table,
+                                      .bits = 8,
+                                      .count = length,
+                                      .entries = std::move(digits)});
+  integers.forEach({0, length - 1}, [&](const Integer &index) {
+    builder.store(cells.addressOf(bytes, index), builder.load(cells.addressOf(table, index)));
+  });
+  return bytes;
+}
+
+Argument Scalars::sizeArgument(unsigned bytes) const {
+  return {Argument::Kind::Size, {}, integers_.constant(bytes).word};
+}
+
+Word Scalars::maskConstant(bool set) const {
+  return constantWord(builder_.machine().wordBits, set ? ~std::uint64_t{0} : 0);
+}
+
+Scalar Scalars::allocate(eval::ScalarRange range) {
+  Scalar value{nullptr, std::move(range)};
+  const auto fitting = unused_.lower_bound(value.size());
+  const ObjectId id =
+      fitting != unused_.end() && fitting->first <= 2 * value.size()
+          ? unused_.extract(fitting).mapped()
+          : builder_.add({.name = "scalar", .cell = Object::Cell::Scalar, .count = value.size()});
+  const auto release = [this, size = builder_.object(id).count](const ObjectId *object) {
+    unused_.emplace(size, *object);
+    delete object;
+  };
+  value.object = std::shared_ptr<const ObjectId>(new ObjectId(id), release);
+  return value;
+}
+
+Scalar Scalars::copy(const Scalar &value, eval::ScalarRange range) {
+  Scalar result = allocate(std::move(range));
+  builder_.callRuntime("scalar_copy", {addressOfScalar(result), sizeArgument(result.size()),
+                                       addressOfScalar(value), sizeArgument(value.size())});
+  return result;
+}
+
+void Scalars::add(const Scalar &sum, const Scalar &term, Word mask, bool subtract) {
+  builder_.callRuntime("scalar_add", {addressOfScalar(sum),
+                                      sizeArgument(sum.size()),
+                                      addressOfScalar(term),
+                                      sizeArgument(term.size()),
+                                      {Argument::Kind::Limb, {}, mask},
+                                      {Argument::Kind::Limb, {}, maskConstant(subtract)}});
+}
+
+Scalar Scalars::constant(const mpz_class &value) {
+  if (value < 0)
+    return apply(ScalarOp::Subtract, constant(0), constant(-value));
+  const unsigned bits = std::max(bitLength(value), 1U);
+  Scalar result = load(addConstantBytes(integers_, cells_, value, (bits + 7) / 8), bits);
+  result.range = {value, value};
+  return result;
+}
+
+Scalar Scalars::load(ObjectId bytes, unsigned bits, Integer *tooLong) {
+  Scalar result = allocate(eval::ScalarRange::ofBits(bits));
+  const Word excess = builder_.callRuntimeForMask(
+      "scalar_load", {addressOfScalar(result), sizeArgument(result.size()), pointerTo({bytes}),
+                      sizeArgument((bits + 7) / 8), sizeArgument(allOnes((bits + 7) % 8 + 1))});
+  if (tooLong)
+    *tooLong = bits % 8 == 0 ? integers_.constant(0) : integers_.fromMask(excess);
+  return result;
+}
+
+void Scalars::store(const Address &bytes, unsigned length, const Scalar &value,
+                    const Integer &failed) {
+  builder_.callRuntime(
+      "scalar_store",
+      {pointerTo(bytes),
+       sizeArgument(length),
+       addressOfScalar(value),
+       sizeArgument(value.size()),
+       {Argument::Kind::Limb, {}, integers_.maskOf(failed, builder_.machine().wordBits)}});
+}
+
+Scalar Scalars::apply(ScalarOp op, const Scalar &left, const Scalar &right) {
+  const eval::ScalarRange range = eval::applyToRanges(op, left.range, right.range);
+  if (op == ScalarOp::Add || op == ScalarOp::Subtract) {
+    Scalar sum = copy(left, range);
+    add(sum, right, maskConstant(true), op == ScalarOp::Subtract);
+    return sum;
+  }
+  if (op == ScalarOp::Multiply) {
+    // The time grows with the second factor, which is extended if it has a sign.
+    const bool swapped = left.range.low >= 0 && (right.range.low < 0 || left.size() < right.size());
+    const Scalar &first = swapped ? right : left;
+    const Scalar &natural = swapped ? left : right;
+    const Scalar second = natural.range.low < 0 ? copy(natural, range) : natural;
+    Scalar product = allocate(range);
+    builder_.callRuntime("scalar_multiply", {addressOfScalar(product), sizeArgument(product.size()),
+                                             addressOfScalar(first), sizeArgument(first.size()),
+                                             addressOfScalar(second), sizeArgument(second.size())});
+    return product;
+  }
+  const Scalar quotient = copy(left, left.range);
+  const Scalar remainder = allocate(right.range);
+  builder_.callRuntime("scalar_divide", {addressOfScalar(quotient), sizeArgument(quotient.size()),
+                                         addressOfScalar(remainder), addressOfScalar(right),
+                                         sizeArgument(right.size())});
+  // A narrower range leaves the low limbs where they are.
+  return {op == ScalarOp::Divide ? quotient.object : remainder.object, range};
+}
+
+Integer Scalars::less(const Scalar &left, const Scalar &right) {
+  const Scalar gap = apply(ScalarOp::Subtract, left, right);
+  return integers_.fromMask(builder_.callRuntimeForMask(
+      "scalar_negative", {addressOfScalar(gap), sizeArgument(gap.size())}));
+}
+
+Scalar Scalars::random(const Scalar &bound) {
+  const mpz_class &most = bound.range.high;
+  if (most <= 1)
+    return constant(0);
+  const bool exact = bound.range.low == most && mpz_popcount(most.get_mpz_t()) == 1;
+  const unsigned bits = exact ? bitLength(most) - 1 : bitLength(most) + spareRandomBits;
+  Scalar drawn = load(randomness_.drawBytes((bits + 7) / 8), bits);
+  return exact ? drawn : apply(ScalarOp::Modulo, drawn, bound);
+}
+
+Scalars::Unit Scalars::coprime(const Scalar &odd, const Scalar &modulus) {
+  // With the odd number as the GCD's modulus, the other may be even, and the work is that of the
+  // short one.
+  const Scalar residue = copy(apply(ScalarOp::Modulo, modulus, odd), odd.range);
+  const Scalar cofactor = allocate(odd.range);
+  const Scalar scratch = allocate(eval::ScalarRange::ofBits(16 * odd.size() - 1));
+  const Word isCoprime = builder_.callRuntimeForMask(
+      "scalar_invert", {addressOfScalar(cofactor), addressOfScalar(residue), addressOfScalar(odd),
+                        addressOfScalar(scratch), sizeArgument(odd.size())});
+  const Scalar one = constant(1);
+  const eval::ScalarRange range{0, odd.range.high};
+  Unit unit{copy(one, {1, range.high}), copy(constant(0), range)};
+  add(unit.value, apply(ScalarOp::Subtract, odd, one), isCoprime, false);
+  add(unit.cofactor, cofactor, isCoprime, false);
+  return unit;
+}
+
+/// If M * c = 1 modulo u, then u divides 1 - M * c, and the quotient is u's inverse modulo M.
+Scalar Scalars::inverse(const Unit &unit, const Scalar &modulus) {
+  const Scalar multiple =
+      apply(ScalarOp::Subtract, constant(1), apply(ScalarOp::Multiply, modulus, unit.cofactor));
+  return apply(ScalarOp::Modulo, apply(ScalarOp::Divide, multiple, unit.value), modulus);
+}
+
+} // namespace atomc::lower

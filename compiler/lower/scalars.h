@@ -1,0 +1,68 @@
+#pragma once
+
+#include "eval/scalar_range.h"
+#include "lower/randomness.h"
+
+#include <memory>
+
+namespace atomc::lower {
+
+/// Bytes on the stack that hold a natural number, big-endian.
+ObjectId addConstantBytes(Integers &integers, Cells &cells, const mpz_class &value,
+                          unsigned length);
+
+/// A multi-word integer on the stack. It never changes, and its storage is used again once its last
+/// copy is gone.
+struct Scalar {
+  std::shared_ptr<const ObjectId> object;
+  eval::ScalarRange range;
+
+  /// In bytes, as runtime/include/scalar.h has it.
+  unsigned size() const { return (range.signedBits() + 63) / 64 * 8; }
+};
+
+/// Exact arithmetic on scalars, in constant flow. No Scalar may outlive it. A divisor or a bound
+/// that is not positive gives some value.
+class Scalars {
+public:
+  Scalars(Integers &integers, Cells &cells, Randomness &randomness)
+      : integers_(integers), builder_(integers.builder()), cells_(cells), randomness_(randomness) {}
+
+  Scalar constant(const mpz_class &value);
+  /// The low bits of big-endian bytes. `tooLong` is set to the condition that there are others.
+  Scalar load(ObjectId bytes, unsigned bits, Integer *tooLong = nullptr);
+  /// Writes a natural number's low bytes, or zeros if the condition holds.
+  void store(const Address &bytes, unsigned length, const Scalar &value, const Integer &failed);
+
+  /// Add to Modulo.
+  Scalar apply(ir::Wrapper::Op op, const Scalar &left, const Scalar &right);
+  Integer less(const Scalar &left, const Scalar &right);
+  /// Uniform for a constant power of two, and else within 2^-64 of it.
+  Scalar random(const Scalar &bound);
+
+  struct Unit {
+    Scalar value;
+    /// The modulus's inverse modulo the value.
+    Scalar cofactor;
+  };
+  /// The odd number if it is coprime to the modulus, else 1.
+  Unit coprime(const Scalar &odd, const Scalar &modulus);
+  Scalar inverse(const Unit &unit, const Scalar &modulus);
+
+private:
+  /// It holds nothing yet.
+  Scalar allocate(eval::ScalarRange range);
+  Scalar copy(const Scalar &value, eval::ScalarRange range);
+  void add(const Scalar &sum, const Scalar &term, Word mask, bool subtract);
+  Argument sizeArgument(unsigned bytes) const;
+  Word maskConstant(bool set) const;
+
+  Integers &integers_;
+  Builder &builder_;
+  Cells &cells_;
+  Randomness &randomness_;
+  /// By size.
+  std::multimap<unsigned, ObjectId> unused_;
+};
+
+} // namespace atomc::lower

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "eval/scalar_range.h"
+#include "lower/first_failure.h"
+#include "lower/worker.h"
+
+#include <map>
+
+/// A wrapper runs in three kinds of frames. One function makes every exponent, so that its scalars
+/// are off the stack before the callees run. Each callee is the worker that it would be alone. The
+/// wrapper's own worker calls them, and does the few operations on elements.
+namespace atomc::lower {
+
+/// What the functions of a wrapper agree on.
+struct WrapperPlan {
+  const ir::Wrapper &wrapper;
+  const Options &options;
+  eval::WrapperSizes sizes;
+  /// By call: where its exponent starts among the bytes of all, and its callee's symbol.
+  std::map<ir::Wrapper::NodeId, unsigned> exponentOffsets;
+  std::map<ir::Wrapper::NodeId, std::string> symbols;
+  unsigned exponentBytes = 0;
+
+  WrapperPlan(const ir::Wrapper &wrapper, const Options &options);
+
+  std::string scalarsSymbol() const { return options.name + "_run_scalars"; }
+  /// For a further parameter.
+  const Parameter &parameter(unsigned index) const {
+    return options.parameters[index - ir::Wrapper::firstFurther];
+  }
+  /// Whether the caller passes the bytes of this parameter.
+  bool isPassed(unsigned index) const {
+    return index < ir::Wrapper::firstFurther || !parameter(index).value;
+  }
+};
+
+/// Adds the parameters of the function that makes the exponents, and lowers it. They are the bytes
+/// to fill, each scalar that the caller passes, and the random source if there is one. Gives the
+/// Status; if that is an error, every exponent is 0.
+Integer lowerExponents(Integers &integers, const WrapperPlan &plan);
+
+/// Gives the Status.
+Integer lowerWrapperWorker(Integers &integers, const WrapperPlan &plan,
+                           const WorkerParameters &parameters);
+
+} // namespace atomc::lower

@@ -1,0 +1,246 @@
+#include "lower/scalars.h"
+#include "lower/wrapper.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace atomc::lower {
+namespace {
+
+/// A callee takes and gives bytes, and the arithmetic works on elements. A value is converted only
+/// when the other form is needed, so calls in a row cost no conversion.
+class WrapperWorker {
+public:
+  WrapperWorker(Integers &integers, const WrapperPlan &plan, const WorkerParameters &parameters)
+      : integers_(integers), builder_(integers.builder()), plan_(plan), wrapper_(plan.wrapper),
+        options_(plan.options), parameters_(parameters), context_(pointerTo({parameters.context})),
+        cells_(integers, options_), randomness_(integers, cells_, parameters.randomSource),
+        inputStatus_(integers), calleeStatus_(integers), values_(wrapper_.nodes.size()) {}
+
+  Integer run() {
+    const std::vector<NodeId> inverted = wrapper_.invertedParameters();
+    for (NodeId id = 0; id < values_.size(); ++id) {
+      const ir::Wrapper::Node &node = wrapper_.nodes[id];
+      if (node.op == NodeOp::Element)
+        takeParameter(id, !options_.pointElements && llvm::is_contained(inverted, id));
+      else if (node.op == NodeOp::RandomUnit)
+        drawUnit(id);
+    }
+    const Integer scalarStatus = makeExponents();
+    for (NodeId id = 0; id < values_.size(); ++id)
+      if (wrapper_.nodes[id].isElement() && !values_[id].bytes && !values_[id].element)
+        compute(id);
+    const Value &result = values_[wrapper_.result];
+    bytesOf(wrapper_.result);
+
+    FirstFailure status(integers_);
+    status.add(checkContext(integers_, parameters_.context, scalarStatus));
+    status.add(inputStatus_.value());
+    status.add(Status::BadRandom, randomness_.hasFailed());
+    status.add(calleeStatus_.value());
+    status.add(Status::Infinity, result.infinite);
+    copyUnless(parameters_.result, *result.bytes, status.failed());
+    return status.value();
+  }
+
+private:
+  using NodeId = ir::Wrapper::NodeId;
+  using NodeOp = ir::Wrapper::Op;
+
+  struct Value {
+    std::optional<ObjectId> bytes;
+    /// The condition that the bytes stand for a curve's point at infinity, which has none.
+    Integer infinite;
+    std::optional<ObjectId> element;
+  };
+
+  unsigned baseBytes() const { return (options_.pointElements ? 2 : 1) * options_.modulusBytes(); }
+  ObjectId addBytes() { return builder_.add({.name = "bytes", .bits = 8, .count = baseBytes()}); }
+  ObjectId addElement() { return builder_.add({.name = "element", .cell = Object::Cell::Element}); }
+  Argument maskArgument(const Integer &condition) {
+    return {Argument::Kind::Limb, {}, integers_.maskOf(condition, options_.machine.wordBits)};
+  }
+  Integer ask(const char *function, std::vector<Argument> arguments) {
+    return integers_.fromMask(builder_.callRuntimeForMask(function, std::move(arguments)));
+  }
+
+  void setToOne(ObjectId element) {
+    const Argument one{Argument::Kind::Limb, {}, integers_.constant(1).word};
+    builder_.callRuntime("from_limb", {pointerTo({element}), one, context_});
+  }
+
+  ObjectId scratch() {
+    if (!scratch_)
+      scratch_ = addElement();
+    return *scratch_;
+  }
+
+  void replaceByOneIf(ObjectId element, const Integer &condition) {
+    setToOne(scratch());
+    builder_.callRuntime("cmov",
+                         {pointerTo({element}), pointerTo({scratch()}), maskArgument(condition)});
+  }
+
+  void copyUnless(ObjectId to, ObjectId from, const Integer &condition) {
+    const Word kept = builder_.barrier(builder_.complement(integers_.maskOf(condition, 8)));
+    integers_.forEach({0, baseBytes() - 1}, [&](const Integer &index) {
+      const Word byte = builder_.load(cells_.addressOf(from, index));
+      builder_.store(cells_.addressOf(to, index),
+                     builder_.barrier(builder_.binary(Op::And, byte, kept)));
+    });
+  }
+
+  ObjectId bytesOfParameter(unsigned index) {
+    if (index < ir::Wrapper::firstFurther)
+      return index == ir::Wrapper::base ? parameters_.base : parameters_.exponent;
+    if (!plan_.isPassed(index))
+      return addConstantBytes(integers_, cells_, *plan_.parameter(index).value, baseBytes());
+    unsigned position = 0;
+    for (unsigned earlier = ir::Wrapper::firstFurther; earlier < index; ++earlier)
+      position += plan_.isPassed(earlier);
+    return parameters_.further[position];
+  }
+
+  void takeParameter(NodeId id, bool mustBeUnit) {
+    values_[id] = {bytesOfParameter(wrapper_.nodes[id].index), integers_.constant(0)};
+    if (mustBeUnit)
+      inputStatus_.add(statusOfBad(id),
+                       integers_.invert(ask("invert", {pointerTo({scratch()}),
+                                                       pointerTo({elementOf(id)}), context_})));
+  }
+
+  Status statusOfBad(NodeId parameter) const {
+    return parameter == ir::Wrapper::base ? Status::BadBase : Status::BadParameter;
+  }
+
+  void drawUnit(NodeId id) {
+    const ObjectId element = values_[id].element.emplace(addElement());
+    randomness_.drawElement({element}, {scratch()}, parameters_.context, options_);
+  }
+
+  Integer statusOfCall(const std::string &symbol, std::vector<Argument> arguments) {
+    const Word word = builder_.call(symbol, std::move(arguments), options_.statusBits());
+    return integers_.fromWord(builder_.barrier(word), FirstFailure::bounds, true);
+  }
+
+  Integer makeExponents() {
+    exponents_ = builder_.add({.name = "exponents", .bits = 8, .count = plan_.exponentBytes});
+    std::vector<Argument> arguments{pointerTo({exponents_})};
+    for (unsigned index = 0; index < wrapper_.parameters.size(); ++index)
+      if (!wrapper_.parameters[index].isElement() && plan_.isPassed(index))
+        arguments.push_back(pointerTo({bytesOfParameter(index)}));
+    if (parameters_.randomSource)
+      arguments.push_back(pointerTo({*parameters_.randomSource}));
+    return statusOfCall(plan_.scalarsSymbol(), std::move(arguments));
+  }
+
+  ObjectId elementOf(NodeId id) {
+    Value &value = values_[id];
+    if (value.element)
+      return *value.element;
+    const ObjectId element = value.element.emplace(addElement());
+    const std::vector arguments{pointerTo({element}), pointerTo({*value.bytes}), context_};
+    if (!options_.pointElements) {
+      builder_.callRuntime("from_bytes", arguments);
+      return element;
+    }
+    const Integer onCurve = ask("from_bytes", arguments);
+    if (wrapper_.nodes[id].op == NodeOp::Element)
+      inputStatus_.add(statusOfBad(id), integers_.invert(onCurve));
+    else
+      replaceByOneIf(element, value.infinite);
+    return element;
+  }
+
+  ObjectId bytesOf(NodeId id) {
+    Value &value = values_[id];
+    // The caller's own bytes may be no point, or not reduced.
+    const bool isReturnedInput = id == wrapper_.result && wrapper_.nodes[id].op == NodeOp::Element;
+    if (value.bytes && !isReturnedInput)
+      return *value.bytes;
+    const ObjectId element = elementOf(id);
+    value.bytes = addBytes();
+    const std::vector arguments{pointerTo({*value.bytes}), pointerTo({element}),
+                                maskArgument(integers_.constant(0)), context_};
+    value.infinite = integers_.constant(0);
+    if (options_.pointElements)
+      value.infinite = ask("to_bytes", arguments);
+    else
+      builder_.callRuntime("to_bytes", arguments);
+    return *value.bytes;
+  }
+
+  void compute(NodeId id) {
+    const ir::Wrapper::Node &node = wrapper_.nodes[id];
+    builder_.comment(std::string(node.where.text().substr(0, node.where.text().find('\n'))));
+    if (node.op == NodeOp::Call)
+      return call(id);
+    std::vector<Argument> arguments{pointerTo({values_[id].element.emplace(addElement())})};
+    for (const NodeId operand : node.operands)
+      arguments.push_back(pointerTo({elementOf(operand)}));
+    if (node.op == NodeOp::One)
+      return setToOne(*values_[id].element);
+    if (node.op == NodeOp::Inverse) {
+      arguments.push_back(context_);
+      ask("invert", std::move(arguments));
+      return;
+    }
+    arguments.push_back({Argument::Kind::Modulus, {parameters_.context}});
+    builder_.callRuntime(node.op == NodeOp::Square ? "sqr" : "mul", std::move(arguments));
+  }
+
+  void call(NodeId id) {
+    const NodeId base = wrapper_.nodes[id].operands[0];
+    const ObjectId from = bytesOf(base);
+    Value &value = values_[id];
+    // Nothing reads an input after the last node, so the result may overwrite one.
+    const bool isLast = id == wrapper_.result && id + 1 == values_.size();
+    value.bytes = isLast ? parameters_.result : addBytes();
+    std::vector<Argument> arguments{context_, pointerTo({*value.bytes}), pointerTo({from}),
+                                    pointerTo({exponents_, plan_.exponentOffsets.at(id)})};
+    for (const std::optional<ObjectId> &further : {parameters_.lane, parameters_.randomSource})
+      if (further)
+        arguments.push_back(pointerTo({*further}));
+    const Integer status = statusOfCall(plan_.symbols.at(id), std::move(arguments));
+    value.infinite = values_[base].infinite;
+    if (!options_.pointElements)
+      return calleeStatus_.add(status);
+
+    // A multiple of infinity is infinity, whatever the callee made of the bytes that stood for it.
+    const auto is = [&](Status which) {
+      return integers_.equal(status, integers_.constant(static_cast<int>(which)));
+    };
+    const Integer refused = integers_.apply(Op::And, value.infinite, is(Status::BadBase), {0, 1});
+    const Integer atInfinity = is(Status::Infinity);
+    const Integer harmless = integers_.apply(Op::Or, refused, atInfinity, {0, 1});
+    // Such a callee blames its exponent for an exceptional case, and that is not the caller's.
+    if (const auto &points = wrapper_.calleeOf(id).points;
+        points && points->margin && wrapper_.nodes[id].operands[1] != ir::Wrapper::exponent)
+      calleeStatus_.add(Status::GaveUp, is(Status::BadExponent));
+    calleeStatus_.add(integers_.select(harmless, integers_.constant(0), status));
+    value.infinite = integers_.apply(Op::Or, value.infinite, atInfinity, {0, 1});
+  }
+
+  Integers &integers_;
+  Builder &builder_;
+  const WrapperPlan &plan_;
+  const ir::Wrapper &wrapper_;
+  const Options &options_;
+  const WorkerParameters &parameters_;
+  Argument context_;
+  Cells cells_;
+  Randomness randomness_;
+  FirstFailure inputStatus_;
+  FirstFailure calleeStatus_;
+  std::vector<Value> values_;
+  std::optional<ObjectId> scratch_;
+  ObjectId exponents_ = 0;
+};
+
+} // namespace
+
+Integer lowerWrapperWorker(Integers &integers, const WrapperPlan &plan,
+                           const WorkerParameters &parameters) {
+  return WrapperWorker(integers, plan, parameters).run();
+}
+
+} // namespace atomc::lower

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "ir/wrapper.h"
+#include "verify/prover.h"
+#include "verify/replay.h"
+
+#include <map>
+
+/// A wrapper is proved from what its callees compute, for every length and every random value.
+namespace atomc::verify {
+
+/// Verifies the callees too.
+Report verifyWrapper(const ir::Schedule &schedule, const Options &options);
+
+/// That no exponent is negative, and no divisor or bound of a draw below 1.
+Attempt proveWrapperSigns(const ir::Wrapper &wrapper, Prover &prover);
+
+/// That the result is the power, in every commutative monoid in which the assumptions hold and
+/// what is inverted is a unit.
+Attempt proveWrapperPower(const ir::Schedule &schedule, Prover &prover);
+
+/// Searches for witnesses, with the callees run by the interpreter.
+std::map<ir::Property, Refutation>
+refuteWrapper(const ir::Schedule &schedule, std::set<ir::Property> open, const Deadline &deadline);
+
+} // namespace atomc::verify

@@ -1,0 +1,224 @@
+#include "eval/residues.h"
+#include "eval/wrapper_run.h"
+#include "support/number.h"
+#include "verify/wrapper.h"
+
+#include <deque>
+
+namespace atomc::verify {
+namespace {
+
+/// Small primes read well, and let a guess meet an assumption often.
+constexpr unsigned long witnessPrimes[] = {11, 23, 13, 1000003};
+constexpr unsigned witnessLengths[] = {1, 2, 3, 4, 5, 6, 8, 16, 33, 70, 130, 260};
+constexpr unsigned trialsPerLength = 96;
+constexpr unsigned guessesPerTrial = 64;
+
+class WrapperRefuter {
+public:
+  WrapperRefuter(const ir::Schedule &schedule, std::set<ir::Property> open,
+                 const Deadline &deadline)
+      : schedule_(schedule), wrapper_(*schedule.wrapper), open_(std::move(open)),
+        deadline_(deadline), random_(gmp_randinit_default) {
+    for (const ir::Wrapper::Callee &callee : wrapper_.callees)
+      flows_.emplace_back(callee.schedule);
+  }
+
+  std::map<ir::Property, Refutation> search() {
+    try {
+      for (const unsigned k : witnessLengths)
+        for (unsigned trial = 0; trial < trialsPerLength && !open_.empty(); ++trial) {
+          deadline_.enforce();
+          if (std::optional<Case> inputs = guessCase(k, trial))
+            judge(*inputs);
+        }
+    } catch (const GaveUp &) {
+      return found_; // What was found by then stands.
+    }
+    return found_;
+  }
+
+private:
+  /// Inputs that meet the assumptions.
+  struct Case {
+    mpz_class prime;
+    std::vector<mpz_class> parameters;
+    std::vector<unsigned> lengths;
+    eval::Luck luck;
+    std::vector<mpz_class> draws;
+    /// By node.
+    std::map<ir::Wrapper::NodeId, Trial> calls;
+
+    const mpz_class &exponent() const { return parameters[ir::Wrapper::exponent]; }
+    unsigned k() const { return lengths[ir::Wrapper::exponent]; }
+  };
+
+  std::optional<Case> guessCase(unsigned k, unsigned trial) {
+    const std::size_t count = wrapper_.parameters.size();
+    Case inputs{witnessPrimes[trial / 3 % std::size(witnessPrimes)], std::vector<mpz_class>(count),
+                std::vector<unsigned>(count, k)};
+    inputs.luck.seed = k * trialsPerLength + trial;
+    if (trial % 3 == 0)
+      inputs.luck.values.emplace_back(static_cast<int>(trial / 12 % 4) - 1);
+    for (unsigned guess = 0; guess < guessesPerTrial; ++guess) {
+      for (unsigned at = 0; at < count; ++at) {
+        mpz_class &value = inputs.parameters[at];
+        if (wrapper_.parameters[at].isElement()) {
+          value = 1 + random_.get_z_range(inputs.prime - 1);
+        } else if (at == ir::Wrapper::exponent) {
+          value = random_.get_z_bits(k);
+        } else {
+          const bool isOrder = random_.get_z_bits(1) == 0;
+          value = isOrder ? mpz_class(inputs.prime - 1) : mpz_class(random_.get_z_range(13));
+          inputs.lengths[at] = std::max(bitLength(value), bitLength(inputs.prime));
+        }
+      }
+      if (std::ranges::all_of(wrapper_.assumptions, [&](const auto &assumption) {
+            return eval::holdsModulo(wrapper_, assumption, inputs.parameters, inputs.prime);
+          }))
+        return inputs;
+    }
+    return std::nullopt;
+  }
+
+  Witness witnessOf(const Case &inputs) const {
+    Witness witness{inputs.k(),
+                    {inputs.exponent()},
+                    inputs.parameters[ir::Wrapper::base],
+                    inputs.prime,
+                    {inputs.draws}};
+    for (unsigned at = ir::Wrapper::firstFurther; at < wrapper_.parameters.size(); ++at) {
+      const ir::Wrapper::Parameter &parameter = wrapper_.parameters[at];
+      witness.parameters.emplace_back(parameter.name, inputs.parameters[at]);
+      if (!parameter.isElement())
+        witness.parameters.emplace_back(parameter.lengthName, inputs.lengths[at]);
+    }
+    return witness;
+  }
+
+  std::string describe(const Case &inputs) const {
+    std::string text = schedule_.lengthName + " = " + std::to_string(inputs.k()) + ", " +
+                       schedule_.exponentName + " = " + toHex(inputs.exponent()) +
+                       describeDraws(inputs.draws) + ", ";
+    for (const auto &[name, value] : witnessOf(inputs).parameters)
+      text += name + " = " + value.get_str() + ", ";
+    return text + schedule_.baseName + " = " + inputs.parameters[ir::Wrapper::base].get_str() +
+           " and the modulus " + inputs.prime.get_str();
+  }
+
+  void record(ir::Property property, Witness witness, Diagnostic explanation) {
+    if (open_.erase(property) > 0)
+      found_.emplace(property, Refutation{std::move(witness), std::move(explanation)});
+  }
+
+  void recordUnsafe(const Case &inputs, const eval::Violation &violation) {
+    Diagnostic explanation{violation.where,
+                           violation.what,
+                           "a wrapper must be safe for every random value, and for all parameters "
+                           "that 'requires' and 'assumes' let through",
+                           {"with " + describe(inputs)}};
+    record(ir::Property::Safe, witnessOf(inputs), explanation);
+    explanation.message = "there is no result, since the run is not safe here";
+    if (!schedule_.mayFail)
+      record(ir::Property::Correct, witnessOf(inputs), explanation);
+  }
+
+  void judge(Case &inputs) {
+    eval::WrapperSizes sizes;
+    eval::ScalarRun scalars;
+    try {
+      sizes = eval::sizeWrapper(wrapper_, inputs.lengths);
+    } catch (const Error &) {
+      return; // It cannot be compiled at these lengths.
+    }
+    try {
+      scalars = eval::runScalars(wrapper_, sizes, inputs.parameters, inputs.luck, inputs.draws);
+    } catch (const eval::Violation &violation) {
+      return recordUnsafe(inputs, violation);
+    }
+    if (!scalars.admitted)
+      return;
+    for (const ir::Wrapper::NodeId id : wrapper_.calls()) {
+      const eval::Input input{sizes.callLengths[id], scalars.values[id], {inputs.luck.seed + id}};
+      const eval::Run &run =
+          inputs.calls.emplace(id, Trial{input, eval::run(flowOf(id), input, deadline_)})
+              .first->second.run;
+      inputs.draws.insert(inputs.draws.end(), run.draws.begin(), run.draws.end());
+      if (run.end == eval::Run::End::Unsafe)
+        return recordUnsafe(inputs, run.violation);
+      if (run.end != eval::Run::End::Returned)
+        return;
+    }
+    if (open_.contains(ir::Property::Correct))
+      judgeResult(inputs);
+    if (open_.contains(ir::Property::Uniform))
+      judgeBranches(inputs);
+  }
+
+  void judgeResult(Case &inputs) {
+    bool hasResult = true;
+    const auto call = [&](ir::Wrapper::NodeId id, const mpz_class &base) {
+      const auto &[input, run] = inputs.calls.at(id);
+      eval::Residues residues{.modulus = inputs.prime, .base = base};
+      hasResult &= !run.failed;
+      // A schedule on the coordinates of points has no meaning modulo a number but its contract.
+      if (wrapper_.calleeOf(id).points)
+        return residues.power(input.exponent);
+      mpz_class value = eval::evaluate(run.tape, residues)[*run.tape.result];
+      hasResult &= !residues.nonUnit &&
+                   (!wrapper_.callsProcedure(id) || value == residues.power(inputs.exponent()));
+      return value;
+    };
+    const mpz_class result = eval::runElements(wrapper_, inputs.parameters, inputs.prime,
+                                               inputs.luck.seed, call, inputs.draws);
+    const mpz_class expected =
+        eval::Residues{inputs.prime, inputs.parameters[ir::Wrapper::base]}.power(inputs.exponent());
+    if (hasResult && result != expected)
+      record(ir::Property::Correct, witnessOf(inputs),
+             {wrapper_.nodes[wrapper_.result].where,
+              "the result is not " + schedule_.baseName + " ** " + schedule_.exponentName,
+              "verify the schedules that it calls, and follow its exponents by hand",
+              {"with " + describe(inputs) + ", it is " + result.get_str() + " and should be " +
+               expected.get_str()}});
+  }
+
+  /// Compares with an earlier run on the same further parameters.
+  void judgeBranches(const Case &inputs) {
+    std::vector<mpz_class> shared(inputs.parameters.begin() + ir::Wrapper::firstFurther,
+                                  inputs.parameters.end());
+    shared.insert(shared.end(), {inputs.k(), inputs.prime});
+    const Case &earlier = earlier_.try_emplace(shared, inputs).first->second;
+    for (const auto &[id, trial] : inputs.calls)
+      if (auto parting = refuteWithPair(ir::Property::Uniform, flowOf(id), earlier.calls.at(id),
+                                        trial, deadline_)) {
+        Witness witness = witnessOf(earlier);
+        witness.exponents.push_back(inputs.exponent());
+        witness.draws.push_back(inputs.draws);
+        parting->explanation.notes.push_back("the wrapper passes these with " + describe(earlier) +
+                                             ", and with " + describe(inputs));
+        return record(ir::Property::Uniform, std::move(witness), std::move(parting->explanation));
+      }
+  }
+
+  const eval::Flow &flowOf(ir::Wrapper::NodeId call) const {
+    return flows_[wrapper_.nodes[call].index];
+  }
+
+  const ir::Schedule &schedule_;
+  const ir::Wrapper &wrapper_;
+  std::set<ir::Property> open_;
+  const Deadline &deadline_;
+  gmp_randclass random_;
+  std::deque<eval::Flow> flows_;
+  std::map<std::vector<mpz_class>, Case> earlier_;
+  std::map<ir::Property, Refutation> found_;
+};
+
+} // namespace
+
+std::map<ir::Property, Refutation>
+refuteWrapper(const ir::Schedule &schedule, std::set<ir::Property> open, const Deadline &deadline) {
+  return WrapperRefuter(schedule, std::move(open), deadline).search();
+}
+
+} // namespace atomc::verify
