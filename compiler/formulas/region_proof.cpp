@@ -136,6 +136,9 @@ std::optional<Fraction> RegionRun::perform(const Step &step) {
 }
 
 bool RegionRun::runSteps(bool withInverses) {
+  // Every step's polynomial is kept, so this bounds the memory.
+  constexpr std::size_t maxTerms = 1 << 20;
+  std::size_t terms = 0;
   for (ValueId id = 0; id < formula_.steps.size(); ++id) {
     deadline_.enforce();
     const Step &step = formula_.steps[id];
@@ -147,6 +150,9 @@ bool RegionRun::runSteps(bool withInverses) {
     values_[id] = perform(step);
     if (!values_[id])
       return false;
+    terms += values_[id]->numerator().expanded().terms().size();
+    if (terms > maxTerms)
+      throw GaveUp("its polynomials grow too large");
   }
   return true;
 }
@@ -219,10 +225,15 @@ RegionProof RegionRun::prove() {
     return {Empty, {}, script()};
   if (!bindInputs())
     return {Inexpressible};
+  // The law goes first: that its denominators are not zero may vouch for the formula's.
+  std::vector<SymbolicPoint> expected;
+  expected.reserve(formula_.outputs.size());
+  for (const arith::PointValues &output : formula_.outputs)
+    expected.push_back(law_.pointAt(output.point));
   if (!runSteps(true))
     return {Wrong};
-  for (const arith::PointValues &output : formula_.outputs)
-    if (!holds(output.values, law_.pointAt(output.point)))
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    if (!holds(formula_.outputs[i].values, expected[i]))
       return {Wrong};
   RegionProof proof{Right};
   for (const Polynomial &doubt : std::vector(law_.locus().doubts()))

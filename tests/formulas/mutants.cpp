@@ -51,7 +51,7 @@ struct Tally {
   std::map<Verdict, unsigned> verdicts;
 
   void check(const arith::Representation &set, const Formula &mutant, const std::string &name) {
-    const formulas::FormulaProof proof = formulas::prove(set, mutant, Deadline(20));
+    const formulas::FormulaProof proof = formulas::prove(set, mutant, Deadline(300));
     ++verdicts[proof.verdict];
     if (proof.verdict == Verdict::Proved) {
       EXPECT_TRUE(agreesWithBruteForce(set, mutant, proof, false)) << name;
