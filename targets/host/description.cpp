@@ -51,8 +51,7 @@ KernelSet generateKernels(const KernelRequest &request) {
           .inverseLimbs = shape.inverseLimbs(),
           .assembly = out.finish(),
           .stackBytes = out.stackBytes(),
-          .detectsFeatures = true,
-          .invertsByPower = shape.sparse || shape.limbs() <= 7};
+          .detectsFeatures = true};
 }
 
 KernelSet generateBinaryKernels(const KernelRequest &request) {

@@ -99,21 +99,21 @@ TEST(FixedModulus, IsPortableToEveryLimbSize) {
 }
 
 TEST(FixedModulus, InvertsByAPowerOnlyIfPrime) {
-  if (!target::findTarget("host").generateKernels)
-    GTEST_SKIP() << "this host uses the portable kernels";
   const auto usesPower = [](const mpz_class &n) {
     const ScratchFolder folder;
-    return FieldBuild{"host", n}.write(folder).definitions.find("Fermat") != std::string::npos;
+    return FieldBuild{"cortex-m4", n}.write(folder).definitions.find("Fermat") != std::string::npos;
   };
   EXPECT_TRUE(usesPower(standardPrimes()[0].second));
   // A strong pseudoprime to each prime base up to 37.
   EXPECT_FALSE(usesPower(mpz_class("318665857834031151167461")));
 
+  if (!canRun("cortex-m4"))
+    GTEST_SKIP() << "needs the simulator";
   Operands operands(8, 200, 3);
   for (unsigned i = 0; i < (longTests() ? 60 : 5); ++i) {
     mpz_class prime = operands.number() >> operands.choose(200) | 4;
     mpz_nextprime(prime.get_mpz_t(), prime.get_mpz_t());
-    LoadedField field({"host", prime});
+    LoadedField field({"cortex-m4", prime});
     SCOPED_TRACE(field.build);
     checkInverses(field, 6);
   }
