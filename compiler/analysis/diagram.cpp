@@ -67,6 +67,8 @@ private:
   std::string nameOf(unsigned coordinate, const verify::Invariant &invariant) const {
     if (coordinate == Ghost::Exponent)
       return '(' + flow_.schedule().baseName + '^' + flow_.schedule().exponentName + ')';
+    if (coordinate == Ghost::MaskG || coordinate == Ghost::MaskF)
+      return freeName(coordinate == Ghost::MaskG ? "g" : "f");
     if (coordinate < Ghost::GhostCount)
       return coordinate == Ghost::Passed ? passed_ : weight_;
     const unsigned cell = coordinate - Ghost::GhostCount;
@@ -166,6 +168,8 @@ private:
               : node.kind == Kind::Subtract ? " - "
                                             : " * ") +
              operandText(node.right);
+    if (node.kind == Kind::Mask)
+      return left + " g^" + std::to_string(node.mask.s) + " f^" + std::to_string(node.mask.t);
     if (node.kind == Kind::Negate || node.kind == Kind::Halve)
       return node.kind == Kind::Negate ? '-' + left : left + " / 2";
     return (node.kind == Kind::Square ? "sqr(" : "inv(") + left + ')';

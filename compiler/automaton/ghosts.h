@@ -2,6 +2,7 @@
 
 #include "automaton/layout.h"
 #include "automaton/path.h"
+#include "eval/polynomial.h"
 
 #include <array>
 
@@ -18,6 +19,9 @@ constexpr unsigned maxFurtherGhosts = 112;
 /// exponent is split, further ghosts take their place: one for each Atom of the state.
 enum Ghost : unsigned {
   Exponent,
+  /// These never change either.
+  MaskG = eval::maskCoordinateG,
+  MaskF = eval::maskCoordinateF,
   Passed,
   Weight,
   NextPassed,

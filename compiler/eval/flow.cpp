@@ -23,9 +23,12 @@ std::optional<mpz_class> constantTrips(const ir::Stmt &stmt) {
   return abs(stmt.values[1].value - stmt.values[0].value);
 }
 
-/// About how many exponent bits one run of the block reads, with its constant loops unrolled.
+/// About how many exponent bits one run of the block reads, with its constant loops unrolled. A
+/// random integer multiplies the transitions as several bits do.
 mpz_class bitsRead(const ir::Block &block) {
   mpz_class most = ir::uses(block, ir::Op::Bit, ir::Type::Integer) ? 1 : 0;
+  if (ir::uses(block, ir::Op::Random, ir::Type::Integer))
+    most += maxUnrolledBits / 2;
   for (const ir::Stmt &stmt : block) {
     const mpz_class inside = std::max(bitsRead(stmt.body), bitsRead(stmt.otherwise));
     most = std::max(most, mpz_class(constantTrips(stmt).value_or(1) * inside));

@@ -2,6 +2,7 @@
 
 #include "eval/flow.h"
 #include "eval/tape.h"
+#include "ir/masks.h"
 #include "support/deadline.h"
 
 #include <span>
@@ -229,7 +230,8 @@ private:
   /// Pairs the products from `first` on with those that earlier lanes have left over.
   void pairProducts(NodeId first, std::vector<NodeId> &unpaired) {
     for (NodeId id = first; id < tape_.nodes.size(); ++id) {
-      if (!tape_.nodes[id].isProduct())
+      // A masked product never runs beside another.
+      if (!tape_.nodes[id].isProduct() || tape_.nodes[id].expr->operands.size() > 2)
         continue;
       if (unpaired.empty() || unpaired.front() >= first) {
         unpaired.push_back(id);
@@ -326,6 +328,9 @@ private:
       const Operand other = element(expr.operands[2]);
       return first ? chosen : other;
     }
+    case ir::Op::MaskedMultiply:
+    case ir::Op::MaskedSquare:
+      return maskedProduct(expr);
     case ir::Op::Halve: {
       Operand value = element(expr.operands[0]);
       for (unsigned long left = expr.value.get_ui(); left > 0; --left)
@@ -338,6 +343,21 @@ private:
       return record({.kind = operationOf(expr.op), .left = left, .right = right, .expr = &expr});
     }
     }
+  }
+
+  /// Even a masked square runs on the multiplier.
+  Operand maskedProduct(const ir::Expr &expr) {
+    const Operand left = element(expr.operands[0]);
+    const Operand right = expr.op == ir::Op::MaskedSquare ? left : element(expr.operands[1]);
+    const auto exponent = [&](const ir::Expr &operand, unsigned limit) {
+      return static_cast<std::uint8_t>(integers_.index(integer(operand), limit, operand.where));
+    };
+    const Node::Exponents mask{exponent(expr.operands.end()[-2], ir::maskShifts),
+                               exponent(expr.operands.back(), ir::maskSwitches)};
+    const Operand product =
+        record({.kind = Node::Kind::Multiply, .left = left, .right = right, .expr = &expr});
+    return record(
+        {.kind = Node::Kind::Mask, .left = product, .right = product, .expr = &expr, .mask = mask});
   }
 
   static Node::Kind operationOf(ir::Op op) {

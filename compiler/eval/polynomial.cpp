@@ -86,6 +86,8 @@ Polynomial Polynomials::apply(const Node &node, NodeId id, const Polynomial &lef
     value = sum(left, node.kind == Node::Kind::Add ? 1 : -1, right);
   } else if (node.kind == Node::Kind::Negate || node.kind == Node::Kind::Halve) {
     value = sum({}, node.kind == Node::Kind::Negate ? mpq_class(-1) : mpq_class(1, 2), left);
+  } else if (node.kind == Node::Kind::Mask) {
+    value = product(left, Polynomial::term(1, logarithmOfMask(node)));
   } else if (left.isUnit() || (genericSymbols && left.terms.size() == 1)) {
     value.emplace().add({-left.power(), -left.terms.begin()->first.symbols},
                         1 / left.coefficient());

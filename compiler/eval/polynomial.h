@@ -8,6 +8,17 @@
 
 namespace atomc::eval {
 
+/// The coordinates of a Logarithm that are those of g and f, the units of masked products. Nothing
+/// ever constrains them, so what holds of them holds for any two units.
+constexpr unsigned maskCoordinateG = 1;
+constexpr unsigned maskCoordinateF = 2;
+
+inline Logarithm logarithmOfMask(const Node &node) {
+  return Logarithm()
+      .plus(node.mask.s, Logarithm::variable(maskCoordinateG))
+      .plus(node.mask.t, Logarithm::variable(maskCoordinateF));
+}
+
 /// m to a power, times powers of symbols that stand for arbitrary elements.
 struct Monomial {
   Logarithm power;

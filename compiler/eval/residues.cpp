@@ -12,6 +12,15 @@ mpz_class unrelated(NodeId id) {
   return static_cast<unsigned long>(mixed ^ mixed >> 31);
 }
 
+/// g or f of a masked product, to a power: some unit that nothing else is related to.
+mpz_class maskPower(NodeId which, unsigned exponent, const mpz_class &modulus) {
+  mpz_class unit = unrelated(~which);
+  while (gcd(unit, modulus) != 1)
+    ++unit;
+  mpz_pow_ui(unit.get_mpz_t(), unit.get_mpz_t(), exponent);
+  return unit;
+}
+
 } // namespace
 
 mpz_class Residues::leaf(const Node &node, NodeId id) const {
@@ -40,6 +49,8 @@ mpz_class Residues::apply(const Node &node, NodeId id, const mpz_class &left,
     value = left - right;
   } else if (node.kind == Node::Kind::Negate) {
     value = -left;
+  } else if (node.kind == Node::Kind::Mask) {
+    value = left * maskPower(1, node.mask.s, modulus) * maskPower(2, node.mask.t, modulus);
   } else if (node.kind == Node::Kind::Halve) {
     value = (mpz_odd_p(left.get_mpz_t()) ? mpz_class(left + modulus) : left) / 2;
   } else if (mpz_invert(value.get_mpz_t(), left.get_mpz_t(), modulus.get_mpz_t()) == 0) {

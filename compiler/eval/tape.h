@@ -3,6 +3,7 @@
 #include "ir/schedule.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
@@ -43,6 +44,14 @@ struct Node {
     Square,
     Halve,
     Invert,
+    /// Multiplies the product before it by g^s * f^t. The two are one masked product.
+    Mask,
+  };
+  struct Exponents {
+    std::uint8_t s = 0;
+    std::uint8_t t = 0;
+
+    bool operator==(const Exponents &) const = default;
   };
 
   Kind kind = Kind::Base;
@@ -54,6 +63,7 @@ struct Node {
   const ir::Expr *expr = nullptr;
   /// The earlier product of the same parallel assignment that this one runs beside.
   std::optional<NodeId> partner;
+  Exponents mask;
 
   bool operator==(const Node &) const = default;
   bool isOperation() const { return kind >= Kind::Add; }
@@ -159,7 +169,7 @@ struct Tape {
   std::string letters() const {
     std::string text;
     for (const Node &node : nodes)
-      if (node.isOperation())
+      if (node.isOperation() && node.kind != Node::Kind::Mask)
         (text += text.empty() ? "" : " ") += node.kind == Node::Kind::Square     ? 'S'
                                              : node.kind == Node::Kind::Multiply ? 'M'
                                              : node.kind == Node::Kind::Halve    ? 'H'

@@ -81,6 +81,13 @@ private:
       return sideOfPower(operands[0]) + " ** " + sideOfPower(operands[1]);
     case Op::Random:
       return "random(" + (operands.empty() ? "" : expr(operands[0])) + ')';
+    case Op::MaskedMultiply:
+    case Op::MaskedSquare: {
+      std::string text = node.op == Op::MaskedSquare ? "rsqr" : "rmul";
+      for (const Expr &operand : operands)
+        text += (&operand == &operands.front() ? "(" : ", ") + expr(operand);
+      return text + ')';
+    }
     case Op::Square:
       return "sqr(" + expr(operands[0]) + ')';
     case Op::Invert:

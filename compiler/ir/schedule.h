@@ -54,6 +54,8 @@ enum class Op {
   Square,
   Halve, ///< `value` halvings in a row, at least one
   Invert,
+  MaskedMultiply, ///< `rmul(a, b, s, t)`; see masks.h
+  MaskedSquare,   ///< `rsqr(a, s, t)`
 
   // Integers.
   Length, ///< k

@@ -185,7 +185,8 @@ void Elements::assign(llvm::ArrayRef<const ir::Expr *> places,
                       llvm::ArrayRef<const ir::Expr *> values) {
   std::vector<std::pair<Place, Value>> delayed;
   while (!values.empty()) {
-    const bool paired = lane_ && values.size() > 1 && isProduct(values[0]) && isProduct(values[1]);
+    const bool paired = (lane_ || options_.pairsProducts) && values.size() > 1 &&
+                        isProduct(values[0]) && isProduct(values[1]);
     const std::size_t count = paired ? 2 : 1;
     std::vector<Place> located;
     std::vector<bool> readLater;
@@ -227,8 +228,10 @@ std::vector<Elements::Value> Elements::evaluatePair(llvm::ArrayRef<const ir::Exp
   std::vector<Value> results{resultFor(operands, destinations[0]), resultFor({}, destinations[1])};
   arguments[0] = pointerTo(results[0].address);
   arguments[arguments.size() / 2] = pointerTo(results[1].address);
-  arguments.insert(arguments.end(), {context_, pointerTo({*lane_})});
-  builder_.callRuntime("pair", std::move(arguments));
+  arguments.push_back(context_);
+  if (lane_)
+    arguments.push_back(pointerTo({*lane_}));
+  builder_.callRuntime(lane_ ? "pair" : "mul_pair", std::move(arguments));
   return results;
 }
 
@@ -279,6 +282,26 @@ Elements::Value Elements::multiply(const ir::Expr &expr, const Destination &dest
     return callKernel(base->inverted ? "div_base" : "mul_base",
                       {evaluate(expr.operands[1 - base->index]), {base_}}, destination);
   return callKernel("mul", {evaluate(expr.operands[0]), evaluate(expr.operands[1])}, destination);
+}
+
+Elements::Value Elements::maskedProduct(const ir::Expr &expr, const Destination &destination) {
+  std::vector factors{evaluate(expr.operands[0])};
+  if (expr.op == ir::Op::MaskedMultiply)
+    factors.push_back(evaluate(expr.operands[1]));
+  const Integer s = expressions_.evaluate(expr.operands.end()[-2]);
+  const Integer t = expressions_.evaluate(expr.operands.back());
+  const bool switches = !t.isConstant() || t.bounds.low != 0;
+  const auto limb = [&](const Integer &value) {
+    return Argument{Argument::Kind::Limb, {}, integers_.toWord(value, options_.machine.wordBits)};
+  };
+  Value result = resultFor(factors, destination);
+  std::vector arguments{pointerTo(result.address), pointerTo(factors.front().address),
+                        pointerTo(factors.back().address), limb(s)};
+  if (switches)
+    arguments.push_back(limb(t));
+  arguments.push_back(modulus_);
+  builder_.callRuntime(switches ? "mul_masked" : "mul_shifted", std::move(arguments));
+  return result;
 }
 
 Elements::Value Elements::halve(const ir::Expr &expr, const Destination &destination) {
@@ -342,6 +365,9 @@ Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &dest
     return multiply(expr, destination);
   case ir::Op::Square:
     return callKernel("sqr", {evaluate(expr.operands[0])}, destination);
+  case ir::Op::MaskedMultiply:
+  case ir::Op::MaskedSquare:
+    return maskedProduct(expr, destination);
   case ir::Op::Halve:
     return halve(expr, destination);
   case ir::Op::Negate:

@@ -96,6 +96,7 @@ private:
   std::vector<Value> evaluatePair(llvm::ArrayRef<const ir::Expr *> products,
                                   llvm::ArrayRef<Destination> destinations);
   Value multiply(const ir::Expr &expr, const Destination &destination);
+  Value maskedProduct(const ir::Expr &expr, const Destination &destination);
   Value halve(const ir::Expr &expr, const Destination &destination);
   Value select(const ir::Expr &expr, const Destination &destination);
 

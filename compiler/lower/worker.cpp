@@ -1,5 +1,6 @@
 #include "lower/worker.h"
 
+#include "ir/masks.h"
 #include "ir/walk.h"
 #include "lower/elements.h"
 #include "lower/last_uses.h"
@@ -121,7 +122,7 @@ Integer Worker::run() {
     builder_.callRuntime("lane_begin", {pointerTo({*parameters_.lane})});
   checkExponent();
   addFailure(Status::BadBase, elements_.prepare(parameters_.base));
-  if (!options_.pointElements && ir::usesInverse(schedule_))
+  if (!options_.pointElements && ir::needsUnitBase(schedule_))
     addFailure(Status::BadBase, elements_.requireUnitBase());
   declareFailure(ir::Stmt::Kind::Check, Status::CheckFailed);
   declareFailure(ir::Stmt::Kind::FailIf, Status::GaveUp);

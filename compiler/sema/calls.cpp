@@ -299,7 +299,7 @@ ir::Expr keep(ir::Expr value, std::string name, ir::Schedule &schedule, ir::Bloc
 
 void checkSignature(const syntax::Procedure &procedure) {
   const std::string_view name = procedure.name.text();
-  if (name == "sqr" || name == "inv" || name == "random")
+  if (name == "sqr" || name == "inv" || name == "rmul" || name == "rsqr" || name == "random")
     throw Error(procedure.name, quote(name) + " is a function of the language",
                 "choose another name");
   for (const syntax::Formal &formal : procedure.formals) {

@@ -70,8 +70,14 @@ void requireIndices(const syntax::Expr &expr, std::size_t count) {
               "use a smaller number");
 }
 
+bool isMaskedProduct(const syntax::Expr &call) {
+  return call.head.text() == "rmul" || call.head.text() == "rsqr";
+}
+
 Op functionOf(const syntax::Expr &call, const Scope &scope) {
   const std::string_view name = call.head.text();
+  if (isMaskedProduct(call))
+    return name == "rsqr" ? Op::MaskedSquare : Op::MaskedMultiply;
   if (name != "sqr" && name != "inv")
     scope.failUnknownFunction(call.head);
   return name == "sqr" ? Op::Square : Op::Invert;
@@ -133,7 +139,7 @@ bool ExpressionChecker::isElement(const syntax::Expr &expr) const {
   case ExprKind::Call:
     if (const Procedure *procedure = scope_.findProcedure(expr.head))
       return resultTypes(*procedure->ast) == std::vector{Type::Element};
-    return expr.head.text() == "sqr" || expr.head.text() == "inv" ||
+    return isMaskedProduct(expr) || expr.head.text() == "sqr" || expr.head.text() == "inv" ||
            (expr.head.text() == "random" && expr.operands.empty());
   case ExprKind::Operation:
     return std::any_of(expr.operands.begin() + (expr.op == Op::Select), expr.operands.end(),
@@ -342,10 +348,33 @@ ir::Expr ExpressionChecker::draw(Type type, const syntax::Expr &call) {
   return result;
 }
 
+ir::Expr ExpressionChecker::maskedProduct(Op op, const syntax::Expr &call) {
+  requireRing(call);
+  if (schedule_.points && schedule_.points->binary)
+    throw Error(call.head, "a binary field has no " + quote(call.head.text()),
+                "masked products need an odd modulus");
+  const std::size_t factors = op == Op::MaskedSquare ? 1 : 2;
+  if (call.operands.size() != factors + 1 && call.operands.size() != factors + 2)
+    throw Error(call.where,
+                quote(call.head.text()) + " takes " + std::to_string(factors + 1) + " or " +
+                    std::to_string(factors + 2) + " arguments, not " +
+                    std::to_string(call.operands.size()),
+                "write 'rmul(a, b, s, t)' or 'rsqr(a, s, t)'; t may be left out");
+  ir::Expr result = node(op, Type::Element, call.where);
+  for (const syntax::Expr &operand : call.operands)
+    result.operands.push_back(result.operands.size() < factors ? element(operand)
+                                                               : integer(operand));
+  if (result.operands.size() == factors + 1)
+    result.operands.push_back(literal(Type::Integer, 0, call.where));
+  return result;
+}
+
 ir::Expr ExpressionChecker::call(const syntax::Expr &expr) {
   if (expr.head.text() == "random")
     return draw(Type::Element, expr);
   const Op op = functionOf(expr, scope_);
+  if (isMaskedProduct(expr))
+    return maskedProduct(op, expr);
   if (expr.operands.size() != 1)
     throw Error(expr.where,
                 quote(expr.head.text()) + " takes 1 argument, not " +

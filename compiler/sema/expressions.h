@@ -60,6 +60,7 @@ private:
   ir::Expr elementOperation(const syntax::Expr &expr);
   ir::Expr call(const syntax::Expr &expr);
   ir::Expr draw(ir::Type type, const syntax::Expr &call);
+  ir::Expr maskedProduct(ir::Op op, const syntax::Expr &call);
   ir::Expr halving(const syntax::Expr &expr);
   void requireRing(const syntax::Expr &operation) const;
   bool namesElement(const syntax::Expr &expr) const;

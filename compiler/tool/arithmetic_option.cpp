@@ -3,6 +3,7 @@
 #include "amns/layer.h"
 #include "amns/parameter_file.h"
 #include "curves/pairing.h"
+#include "ir/masks.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/number.h"
@@ -22,8 +23,18 @@ constexpr std::array<llvm::StringRef, 5> arithmeticNames{"montgomery", "barrett"
 /// Enough that the usual formulas of a curve reduce few of their sums.
 constexpr unsigned curveHeadroom = 16;
 
-bool hasMaskedProducts(const ir::Schedule &) {
-  return false;
+static_assert(amns::maxShift + 1 == ir::maskShifts);
+
+/// The masks are powers of gamma, and gamma ** n is 2.
+void warnOfFewMasks(const amns::System &system) {
+  mpz_class power = 2;
+  for (unsigned order = 1; order <= limits::modulusBits; ++order, power = 2 * power % system.prime)
+    if (power == 1)
+      return report({.message = "the masks take at most " + std::to_string(order * system.ring.n) +
+                                " values, since 2 ** " + std::to_string(order) +
+                                " is 1 modulo this prime",
+                     .hint = "add another countermeasure, such as a blinded exponent",
+                     .severity = Severity::Warning});
 }
 
 /// A chip with a 32-bit word multiplies such coefficients in one instruction.
@@ -109,7 +120,7 @@ bool ArithmeticOption::fixes(const ir::Schedule &schedule,
   if (name_.getNumOccurrences() > 0)
     return namesAmns();
   return parameters_.getNumOccurrences() > 0 || coefficientBits_.getNumOccurrences() > 0 ||
-         (hasMaskedProducts(schedule) && modulus && bitLength(*modulus) <= 4096 &&
+         (ir::hasMaskedProducts(schedule) && modulus && bitLength(*modulus) <= 4096 &&
           amns::isOddPrime(*modulus));
 }
 
@@ -127,7 +138,7 @@ target::Arithmetic ArithmeticOption::chooseAmns(const ir::Schedule &schedule,
                                                 const emit::Settings &settings) const {
   if (!settings.modulus)
     throw Error("an AMNS needs a fixed prime", "give --modulus P or --curve NAME, and no --bits");
-  const bool randomized = hasMaskedProducts(schedule);
+  const bool randomized = ir::hasMaskedProducts(schedule);
   const bool barrett = name_.getNumOccurrences() > 0 ? name_ == "amns-barrett" : randomized;
   const amns::System &system = systemFor(
       {.prime = *settings.modulus,
@@ -136,6 +147,8 @@ target::Arithmetic ArithmeticOption::chooseAmns(const ir::Schedule &schedule,
        .barrett = barrett,
        .randomized = randomized,
        .headroom = settings.curve ? curveHeadroom : 1});
+  if (randomized && warnedOf_.insert(system.prime).second)
+    warnOfFewMasks(system);
   return amns::arithmeticOf(system,
                             barrett ? amns::Reduction::Barrett : amns::Reduction::Montgomery);
 }
@@ -166,7 +179,9 @@ void ArithmeticOption::apply(const ir::Schedule &schedule, emit::Settings &setti
       return target::binaryFieldLayer(curve->curve.field.modulus(), request);
     };
     settings.arithmetic = {.name = "binary", .layers = {layer}};
-  } else if (fixes(schedule, settings.modulus)) {
+    return;
+  }
+  if (fixes(schedule, settings.modulus)) {
     settings.arithmetic = chooseAmns(schedule, settings);
   } else if (name_ == "barrett") {
     settings.arithmetic = target::barrettArithmetic();
@@ -178,7 +193,13 @@ void ArithmeticOption::apply(const ir::Schedule &schedule, emit::Settings &setti
       throw Error("the back end on GMP does not run on " + quote(settings.target->name),
                   "give --backend FILE");
     settings.arithmetic = target::externalArithmetic(readBackend());
+  } else {
+    return;
   }
+  // These are C, in which a compiler may end a loop by comparing secret addresses. Beside their
+  // products, a masked access costs little.
+  if (settings.target->microcontroller)
+    settings.memory = lower::Memory::Masked;
 }
 
 void ArithmeticOption::applyToRun(const ir::Schedule &schedule, emit::Settings &settings,

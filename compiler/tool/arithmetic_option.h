@@ -50,6 +50,7 @@ private:
   mutable std::optional<amns::System> loaded_;
   mutable std::optional<target::Backend> backendRead_;
   mutable std::map<mpz_class, amns::System> found_;
+  mutable std::set<mpz_class> warnedOf_;
 };
 
 /// Nothing if the option was not given.

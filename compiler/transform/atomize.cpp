@@ -1,5 +1,6 @@
 #include "transform/atomize.h"
 
+#include "ir/masks.h"
 #include "ir/randomness.h"
 #include "sema/sema.h"
 #include "support/wording.h"
@@ -454,6 +455,9 @@ Atomized atomize(const ir::Schedule &source, const AtomizeOptions &options) {
                 "atomize the schedule that it calls, and name the result with -D");
   if (ir::drawsRandom(source.body))
     throw Error(source.where, "a schedule that draws random values cannot be atomized",
+                "write its atomic pattern by hand");
+  if (ir::hasMaskedProducts(source))
+    throw Error(source.where, "a schedule with masked products cannot be atomized",
                 "write its atomic pattern by hand");
   if (!source.queues.empty())
     throw Error(source.queues.front().where, "atomize cannot rewrite a schedule that has a queue",

@@ -108,6 +108,9 @@ private:
       if (shape != from_.registers.end() && shape->second == plainPower(node.cell))
         return coordinate(coordinateOf(node.cell));
     }
+    if (node.kind == Kind::Mask && logarithms_[node.left.node])
+      return linear_.define(
+          smt::apply("+", {*logarithms_[node.left.node], termOf(eval::logarithmOfMask(node))}));
     if (!node.isProduct() && node.kind != Kind::Invert)
       return std::nullopt;
     const std::optional<smt::Term> &left = logarithms_[node.left.node];

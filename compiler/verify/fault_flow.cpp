@@ -49,7 +49,7 @@ struct FaultFlow::Algebra {
       return {Sign::Positive, onlyMultiplies ? 1 : 0};
     if (!onlyMultiplies)
       return {dependence(node, left.sign, right.sign)};
-    if (node.kind == Kind::Negate || node.kind == Kind::Halve)
+    if (node.kind == Kind::Negate || node.kind == Kind::Halve || node.kind == Kind::Mask)
       return left;
     if (node.kind == Kind::Invert)
       return {left.sign == Sign::Positive   ? Sign::Negative

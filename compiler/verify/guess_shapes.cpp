@@ -103,6 +103,8 @@ std::optional<Polynomial> fitSum(unsigned cell, const Polynomial &generic, const
       continue;
     Points point = hasHead ? Points{{Ghost::Passed, sample.passed}, {Ghost::Weight, sample.weight}}
                            : Points{{Ghost::Exponent, sample.exponent}};
+    for (const Ghost mask : {Ghost::MaskG, Ghost::MaskF})
+      point[mask] = Logarithm::variable(mask);
     for (const auto &[single, shape] : singles)
       point[coordinateOf(single)] = sample.registers.at(single).power();
     unsigned term = firstTerm;

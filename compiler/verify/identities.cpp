@@ -27,6 +27,10 @@ Logarithm cover(const Logarithm &a, const Logarithm &b) {
   return a + excess;
 }
 
+Sum maskOf(const eval::Node &node) {
+  return {{{eval::logarithmOfMask(node)}, 1}};
+}
+
 } // namespace
 
 std::map<eval::NodeId, std::optional<Sum>> Identities::neededNodes() const {
@@ -99,6 +103,9 @@ Identities::Fraction Identities::apply(const eval::Node &node, const Fraction &l
   if (node.isProduct())
     return {smt::apply("*", {left.numerator, right.numerator}),
             left.denominator + right.denominator};
+  if (node.kind == Kind::Mask)
+    return {smt::apply("*", {left.numerator, fractionOf(maskOf(node)).numerator}),
+            left.denominator};
   if (node.kind == Kind::Negate || node.kind == Kind::Halve) {
     const mpq_class factor = node.kind == Kind::Negate ? mpq_class(-1) : mpq_class(1, 2);
     return {smt::apply("*", {script_->number(factor), left.numerator}), left.denominator};
@@ -116,6 +123,8 @@ void Identities::finish(smt::Script &script) {
   for (const auto &[id, leaf] : needed)
     if (leaf)
       noteScales(*leaf);
+    else if (tape_.nodes[id].kind == Kind::Mask)
+      noteScales(maskOf(tape_.nodes[id]));
   for (const auto &[node, value] : values_)
     noteScales(value);
 

@@ -36,6 +36,8 @@ bool Image::returnsPower(const eval::Tape &tape) const {
 
 Points Image::arrival(const automaton::Transition &transition, const Shapes &shapes) const {
   Points points{{Ghost::Exponent, relations.valueOf(Ghost::Exponent)},
+                {Ghost::MaskG, relations.valueOf(Ghost::MaskG)},
+                {Ghost::MaskF, relations.valueOf(Ghost::MaskF)},
                 {Ghost::Passed, relations.valueOf(Ghost::NextPassed)},
                 {Ghost::Weight, relations.valueOf(Ghost::NextWeight)}};
   for (unsigned at = 0; at < transition.effect->furtherGhosts; ++at)

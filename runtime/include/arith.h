@@ -53,6 +53,13 @@ atomc_limb ATOMC_FN(equal)(const atomc_limb *a, const atomc_limb *b, const atomc
    r is some element. */
 atomc_limb ATOMC_FN(invert)(atomc_limb *r, const atomc_limb *a, const atomc_context *ctx);
 
+/* r = a * b * g^s, and that times f^t, for a secret s below 8 and t below 2. g and f are two units
+   of the arithmetic's choice. */
+void ATOMC_FN(mul_shifted)(atomc_limb *r, const atomc_limb *a, const atomc_limb *b, atomc_limb s,
+                           const atomc_modulus *m);
+void ATOMC_FN(mul_masked)(atomc_limb *r, const atomc_limb *a, const atomc_limb *b, atomc_limb s,
+                          atomc_limb t, const atomc_modulus *m);
+
 /* Zeroes an object, in a way that no compiler removes. */
 void ATOMC_FN(zeroize)(void *object, size_t bytes);
 

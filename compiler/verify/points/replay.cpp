@@ -117,6 +117,8 @@ private:
       return field_.multiply(left(), right());
     case Kind::Negate:
       return field_.subtract(0, left());
+    case Kind::Mask:
+      return field_.multiply(left(), field_.power(2, long{node.mask.s} - node.mask.t));
     case Kind::Halve:
       return field_.divide(left(), 2);
     default:

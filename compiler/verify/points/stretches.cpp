@@ -164,6 +164,11 @@ private:
     case Kind::Unset:
     case Kind::UnsetAgain:
       return {circuit_.variable("unset" + place)};
+    case Kind::Mask: {
+      const Ref mask = circuit_.multiply(circuit_.power(unit("mask_g"), node.mask.s),
+                                         circuit_.power(unit("mask_f"), node.mask.t));
+      return {circuit_.multiply(held[node.left.node].value, mask), held[node.left.node].constant};
+    }
     default:
       break;
     }
