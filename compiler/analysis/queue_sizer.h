@@ -41,6 +41,7 @@ public:
   /// The size that this needs, whatever size is given. Throws GaveUp.
   unsigned needed(const ir::Schedule &schedule, ir::QueueId queue, unsigned k);
 
+  const QueueRequest &request() const { return request_; }
   bool hasMetAQueue() const { return !known_.empty(); }
 
 private:

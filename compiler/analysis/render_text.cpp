@@ -7,23 +7,6 @@
 namespace atomc::analysis {
 namespace {
 
-std::string layOut(const Table &table, const std::string &indent) {
-  std::vector<std::size_t> widths;
-  for (const auto &row : table) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t column = 0; column < row.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  }
-  std::string text;
-  for (const auto &row : table) {
-    std::string line = indent;
-    for (std::size_t column = 0; column < row.size(); ++column)
-      line += row[column] + std::string(widths[column] + 2 - row[column].size(), ' ');
-    text += llvm::StringRef(line).rtrim().str() + '\n';
-  }
-  return text;
-}
-
 std::string diagramText(const Diagram &diagram) {
   std::string text = "\nStates in the middle of the exponent, and their invariants\n";
   for (const std::string &ghosts : diagram.ghosts)
@@ -119,6 +102,23 @@ void addDiagram(llvm::json::Object &object, const Diagram &diagram) {
 }
 
 } // namespace
+
+std::string layOut(const Table &table, const std::string &indent) {
+  std::vector<std::size_t> widths;
+  for (const auto &row : table) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  }
+  std::string text;
+  for (const auto &row : table) {
+    std::string line = indent;
+    for (std::size_t column = 0; column < row.size(); ++column)
+      line += row[column] + std::string(widths[column] + 2 - row[column].size(), ' ');
+    text += llvm::StringRef(line).rtrim().str() + '\n';
+  }
+  return text;
+}
 
 std::string renderText(const std::vector<Report> &reports, const ReportOptions &options) {
   if (reports.size() == 1)

@@ -108,15 +108,6 @@ void descendToField(Report &report, const eval::Flow &flow, bool sameForAll,
     curve.total = curve.each.ofCall(**mean.value);
 }
 
-std::string productsText(const Counts &counts) {
-  std::vector<std::string> parts;
-  for (const auto &[measure, letter] :
-       {std::pair(Measure::Multiply, " M"), {Measure::Square, " S"}})
-    if (counts[measure] != 0)
-      parts.push_back(counts[measure].get_str() + letter);
-  return parts.empty() ? "0" : llvm::join(parts, " + ");
-}
-
 } // namespace
 
 Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
@@ -165,6 +156,27 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
                                    model.unchecked() ? roundLetters(*model.unchecked(), stmt) : "");
   });
   return report;
+}
+
+std::optional<Counts> costWithoutProof(const ir::Schedule &schedule, const Deadline &deadline) {
+  if (schedule.wrapper)
+    return costWithoutProof(*schedule.wrapper, deadline);
+  const eval::Flow flow(schedule);
+  Finding<CostPerBit> cost;
+  attempt(cost,
+          [&] { return costPerBit(automaton::buildAutomaton(flow, deadline), {}, deadline); });
+  if (!cost.value && !schedule.leaksRounds && schedule.queues.empty())
+    attempt(cost, [&] { return costFromRuns(flow, deadline); });
+  return cost.value ? std::optional(cost.value->expected) : std::nullopt;
+}
+
+std::string productsText(const Counts &counts) {
+  std::vector<std::string> parts;
+  for (const auto &[measure, letter] :
+       {std::pair(Measure::Multiply, " M"), {Measure::Square, " S"}})
+    if (counts[measure] != 0)
+      parts.push_back(counts[measure].get_str() + letter);
+  return parts.empty() ? "0" : llvm::join(parts, " + ");
 }
 
 std::string decimal(const mpq_class &value) {

@@ -91,11 +91,20 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options);
 /// Its cost for a bit is that of its calls.
 Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options);
 
+/// The expected cost for a bit that `explain` finds if the claims hold, in a fraction of the time.
+std::optional<Counts> costWithoutProof(const ir::Schedule &schedule, const Deadline &deadline);
+std::optional<Counts> costWithoutProof(const ir::Wrapper &wrapper, const Deadline &deadline);
+
+/// Of a wrapper, its own and those of its largest callee.
+unsigned countAllRegisters(const ir::Schedule &schedule);
+
 /// Throws GaveUp.
 Diagram drawDiagram(verify::Model &model);
 
 /// A fraction with up to three decimals.
 std::string decimal(const mpq_class &value);
+/// Such as `1/4 M + 1 S`.
+std::string productsText(const Counts &counts);
 
 std::string markOf(const Role &role);
 /// The marks that the diagram's operations have, each with its meaning.
@@ -104,6 +113,8 @@ std::string movesText(const RowView &row);
 
 /// Cells of text, with the headings in the first row.
 using Table = std::vector<std::vector<std::string>>;
+/// As text, in columns.
+std::string layOut(const Table &table, const std::string &indent);
 /// The verdicts and the number of registers. It alone has no headings.
 Table summaryTable(const Report &report);
 Table costTable(const CostPerBit &cost, const Weights &weights);

@@ -21,6 +21,16 @@ std::vector<unsigned> callLengthsAt(const ir::Wrapper &wrapper, unsigned k,
   return eval::sizeWrapper(wrapper, lengths).callLengths;
 }
 
+/// The bits that a call's exponent gains for each bit of the wrapper's.
+mpq_class growthOfCall(const ir::Wrapper &wrapper, ir::Wrapper::NodeId call,
+                       const ReportOptions &options) {
+  // Every small period divides it.
+  constexpr unsigned stretch = 1680;
+  return mpq_class(callLengthsAt(wrapper, 2 * stretch, options)[call] -
+                   mpz_class(callLengthsAt(wrapper, stretch, options)[call])) /
+         stretch;
+}
+
 /// The elements that a wrapper makes for itself.
 unsigned registersOfWrapper(const ir::Wrapper &wrapper) {
   return std::ranges::count_if(wrapper.nodes,
@@ -33,12 +43,8 @@ unsigned registersOfWrapper(const ir::Wrapper &wrapper) {
 } // namespace
 
 Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options) {
-  // Every small period divides it.
-  constexpr unsigned stretch = 1680;
   const ir::Wrapper &wrapper = *schedule.wrapper;
   const std::vector<unsigned> lengths = callLengthsAt(wrapper, options.k, options);
-  const std::vector<unsigned> shorter = callLengthsAt(wrapper, stretch, options);
-  const std::vector<unsigned> longer = callLengthsAt(wrapper, 2 * stretch, options);
 
   Report report{&schedule, verify::verifySchedule(schedule, {options.timeoutSeconds}).outcomes};
   report.diagram.value.emplace();
@@ -56,7 +62,6 @@ Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options
     const Report &callee = entry->second;
     report.calls.push_back(
         {wrapper.callees[index].role, callee.schedule->name, own.k, leakSentences(callee, own)});
-    report.registers = std::max(report.registers, callee.registers);
     if (!callee.cost.value)
       report.cost = {std::nullopt,
                      "in " + quote(callee.schedule->name) + ", " + callee.cost.obstacle};
@@ -64,12 +69,38 @@ Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options
       report.cost = {std::nullopt, "it follows the length of a further parameter"};
     if (!report.cost.value)
       continue;
-    const mpq_class growth = mpq_class(longer[call] - mpz_class(shorter[call])) / stretch;
+    const mpq_class growth = growthOfCall(wrapper, call, options);
     for (const auto part : {&CostPerBit::expected, &CostPerBit::best, &CostPerBit::worst})
       (*report.cost.value.*part).add(growth, *callee.cost.value.*part);
   }
-  report.registers += registersOfWrapper(wrapper);
+  report.registers = countAllRegisters(schedule);
   return report;
+}
+
+std::optional<Counts> costWithoutProof(const ir::Wrapper &wrapper, const Deadline &deadline) {
+  std::map<unsigned, mpq_class> bitsOfCallee;
+  for (const ir::Wrapper::NodeId call : wrapper.calls()) {
+    if (wrapper.callsProcedure(call))
+      return std::nullopt;
+    bitsOfCallee[wrapper.nodes[call].index] += growthOfCall(wrapper, call, {});
+  }
+  Counts total;
+  for (const auto &[index, bits] : bitsOfCallee) {
+    const std::optional<Counts> cost = costWithoutProof(wrapper.callees[index].schedule, deadline);
+    if (!cost)
+      return std::nullopt;
+    total.add(bits, *cost);
+  }
+  return total;
+}
+
+unsigned countAllRegisters(const ir::Schedule &schedule) {
+  if (!schedule.wrapper)
+    return countRegisters(schedule);
+  unsigned most = 0;
+  for (const ir::Wrapper::Callee &callee : schedule.wrapper->callees)
+    most = std::max(most, countRegisters(callee.schedule));
+  return most + registersOfWrapper(*schedule.wrapper);
 }
 
 std::vector<std::string> wrapperSentences(const Report &report, const ReportOptions &options) {

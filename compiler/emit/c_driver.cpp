@@ -177,6 +177,8 @@ std::string FunctionWriter::nameOf(const Object &object) const {
 }
 
 std::string FunctionWriter::declaration(const Object &object) const {
+  if (object.cell == Object::Cell::Length)
+    return "size_t " + object.name;
   if (object.cell == Object::Cell::Generator)
     return "atomc_generator " + object.name;
   if (object.cell == Object::Cell::GeneratorState)

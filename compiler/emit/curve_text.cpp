@@ -1,10 +1,11 @@
 #include "emit/curve_text.h"
 
 #include "curves/pairing.h"
+#include "emit/manifest.h"
 #include "support/number.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SHA256.h>
+#include <llvm/Support/Path.h>
 
 namespace atomc::emit {
 
@@ -46,12 +47,15 @@ llvm::json::Object curveRecord(const Settings &settings) {
                             {"order", toHex(curve.order)},
                             {"cofactor", toHex(curve.cofactor)}};
   if (const std::optional<curves::ProvedFormulas> &formulas = pairing.formulas) {
-    const llvm::StringRef text = formulas->set.source->text();
-    record["formulas"] = llvm::json::Object{
-        {"name", formulas->set.name},
-        {"sha256", llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(text)), true)},
-        {"proved", formulas->allProved()},
-        {"guarded", pairing.group->guarded}};
+    llvm::json::Array imports;
+    for (const std::shared_ptr<const SourceFile> &file : formulas->set.imports)
+      imports.push_back(llvm::json::Object{{"name", llvm::sys::path::stem(file->path())},
+                                           {"sha256", sha256(file->text())}});
+    record["formulas"] = llvm::json::Object{{"name", formulas->set.name},
+                                            {"sha256", sha256(formulas->set.source->text())},
+                                            {"imports", std::move(imports)},
+                                            {"proved", formulas->allProved()},
+                                            {"guarded", pairing.group->guarded}};
   }
   return record;
 }

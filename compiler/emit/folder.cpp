@@ -13,8 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t largestManifestBytes = 1 << 20;
-
 [[noreturn]] void fail(const char *action, const fs::path &path, const std::error_code &cause) {
   throw Error("cannot " + std::string(action) + " '" + path.string() + "': " + cause.message(),
               "check that the folder can be written to, and that the disk has room");

@@ -5,6 +5,7 @@
 #include "emit/wrapper_text.h"
 #include "ir/queues.h"
 #include "ir/wrapper.h"
+#include "lower/residue_functions.h"
 #include "lower/status.h"
 #include "support/number.h"
 
@@ -208,6 +209,24 @@ int )" +
   return out + "void " + name + "_wipe(" + context + " *ctx);\n";
 }
 
+std::string declareResidueFunctions(const Settings &settings) {
+  if (settings.functions.empty())
+    return "";
+  const std::string &name = settings.name;
+  std::string out = R"(
+/* Arithmetic modulo the same modulus, with the same statuses, constant flow and wiping. Operands
+   are secret, as long as a base, and need not be reduced. The result may overlap any of them. */
+)";
+  for (const lower::ResidueFunction *function : settings.functions) {
+    out += '\n' + blockComment(function->meaning) + "\nint " + name + '_' + function->name + '(' +
+           (settings.modulus ? "" : "const " + name + "_ctx *ctx, ") + "uint8_t *result";
+    for (const char *operand : function->operands)
+      out += std::string(", const uint8_t *") + operand;
+    out += function->kind == lower::ResidueFunction::Kind::Reduce ? ", size_t length);\n" : ");\n";
+  }
+  return out;
+}
+
 std::vector<std::string> leaksOfSchedule(const ir::Schedule &schedule) {
   std::vector<std::string> leaks;
   if (schedule.wrapper) {
@@ -271,7 +290,8 @@ std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
          "\n\n#include <stddef.h>\n#include <stdint.h>\n\n" +
          defineMacros(schedule, settings, interface) +
          "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" +
-         declareFunctions(settings, interface) + "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
+         declareFunctions(settings, interface) + declareResidueFunctions(settings) +
+         "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
 }
 
 } // namespace atomc::emit

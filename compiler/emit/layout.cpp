@@ -30,6 +30,8 @@ unsigned Layout::cellBytes(const lower::Object &object) const {
     return laneBytes;
   case lower::Object::Cell::Scalar:
     return 1;
+  case lower::Object::Cell::Length:
+    return 8;
   case lower::Object::Cell::Generator:
   case lower::Object::Cell::GeneratorState:
   case lower::Object::Cell::RandomSource:

@@ -367,7 +367,9 @@ void FunctionBuilder::build() {
   std::vector<llvm::Type *> parameters;
   for (const Object &object : source_.objects)
     if (object.storage == Object::Storage::Parameter)
-      parameters.push_back(builder_.getPtrTy());
+      parameters.push_back(object.cell == Object::Cell::Length
+                               ? static_cast<llvm::Type *>(sizeType_)
+                               : builder_.getPtrTy());
   const unsigned resultBits = source_.resultBits;
   llvm::Type *result = resultBits == 0 ? builder_.getVoidTy() : wordType(resultBits);
   function_ = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),

@@ -3,6 +3,7 @@
 #include "emit/curve_text.h"
 #include "emit/header.h"
 #include "emit/wrapper_text.h"
+#include "lower/residue_functions.h"
 #include "support/number.h"
 #include "support/version.h"
 
@@ -19,15 +20,11 @@ using JsonObject = llvm::json::Object;
 constexpr llvm::StringLiteral formatName = "atomc-manifest";
 constexpr int formatVersion = 1;
 
-std::string sha256(llvm::StringRef bytes) {
-  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
-}
-
-JsonObject describeOptions(const Settings &settings) {
+JsonObject describeOptions(const Settings &settings, const Interface &interface) {
   JsonObject definitions;
   for (const auto &[name, value] : settings.definitions)
     definitions[name] = value.get_str();
-  return JsonObject{
+  JsonObject options{
       {"target", settings.target->name},
       {"emit", nameOf(settings.form)},
       {"bits", settings.modulusBits},
@@ -40,6 +37,14 @@ JsonObject describeOptions(const Settings &settings) {
       {"pad", settings.padded},
       {"allow_unproved", settings.allowUnproved},
       {"definitions", std::move(definitions)}};
+  if (!settings.functions.empty())
+    options["functions"] = llvm::json::Array(llvm::map_range(
+        settings.functions, [](const lower::ResidueFunction *function) { return function->name; }));
+  if (!interface.queues.empty()) {
+    options["queue_size"] = settings.queueSizer->request().size;
+    options["failure"] = settings.queueSizer->request().failure;
+  }
+  return options;
 }
 
 JsonObject describeInterface(const Settings &settings, const Interface &interface) {
@@ -84,7 +89,28 @@ llvm::json::Array describeImports(const ir::Schedule &schedule) {
   return imports;
 }
 
+/// LLVM's parser recurses without a limit.
+bool nestsTooDeep(std::string_view text) {
+  constexpr int deepest = 32;
+  int depth = 0;
+  bool inString = false;
+  for (std::size_t at = 0; at < text.size() && depth <= deepest; ++at) {
+    const char letter = text[at];
+    if (letter == '"')
+      inString = !inString;
+    else if (inString)
+      at += letter == '\\';
+    else
+      depth += (letter == '[' || letter == '{') - (letter == ']' || letter == '}');
+  }
+  return depth > deepest;
+}
+
 } // namespace
+
+std::string sha256(llvm::StringRef bytes) {
+  return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
+}
 
 File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObject extras) {
   const Settings &settings = package.settings;
@@ -103,7 +129,7 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
                                             {"sha256", sha256(schedule.source->text())},
                                             {"imports", describeImports(schedule)}}},
                       {"versions", JsonObject{{"atomc", version()}, {"llvm", LLVM_VERSION_STRING}}},
-                      {"options", describeOptions(settings)},
+                      {"options", describeOptions(settings, package.interface)},
                       {"interface", describeInterface(settings, package.interface)},
                       {"verdicts", std::move(verdicts)},
                       {"leaks", declaredLeaks(schedule, settings)},
@@ -113,6 +139,8 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
     manifest["wrapper"] = wrapperRecord(schedule, settings);
   if (settings.curve)
     manifest["curve"] = curveRecord(settings);
+  if (const std::string &parameters = settings.arithmetic.parameters; !parameters.empty())
+    manifest["arithmetic"] = llvm::cantFail(llvm::json::parse(parameters));
   if (!package.interface.queues.empty())
     manifest["queues"] = describeQueueSizes(package.interface);
   for (auto &[key, value] : extras)
@@ -122,23 +150,32 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
           File::Role::Manifest};
 }
 
-std::optional<std::vector<std::string>> filesListedIn(std::string_view manifest) {
-  llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(manifest);
+std::optional<JsonObject> parseManifest(std::string_view text) {
+  if (nestsTooDeep(text))
+    return std::nullopt;
+  llvm::Expected<llvm::json::Value> parsed = llvm::json::parse(text);
   if (!parsed) {
     llvm::consumeError(parsed.takeError());
     return std::nullopt;
   }
-  const JsonObject *object = parsed->getAsObject();
+  JsonObject *object = parsed->getAsObject();
   if (!object || object->getString("format") != formatName ||
       object->getInteger("format_version") != formatVersion || !object->getObject("files"))
     return std::nullopt;
-  std::vector<std::string> names;
-  for (const auto &entry : *object->getObject("files")) {
-    // A listed file gets removed, so none may lie outside the folder.
+  // A listed file gets removed, so none may lie outside the folder.
+  for (const auto &entry : *object->getObject("files"))
     if (!isPlainFileName(entry.first))
       return std::nullopt;
+  return std::move(*object);
+}
+
+std::optional<std::vector<std::string>> filesListedIn(std::string_view manifest) {
+  const std::optional<JsonObject> object = parseManifest(manifest);
+  if (!object)
+    return std::nullopt;
+  std::vector<std::string> names;
+  for (const auto &entry : *object->getObject("files"))
     names.push_back(entry.first.str());
-  }
   return names;
 }
 

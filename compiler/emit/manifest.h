@@ -6,11 +6,19 @@
 
 namespace atomc::emit {
 
+constexpr std::size_t largestManifestBytes = 1 << 20;
+
+/// In lower-case hexadecimal.
+std::string sha256(llvm::StringRef bytes);
+
 /// NAME.json. `extras` are further members of its object.
 File makeManifest(const ir::Schedule &schedule, const Package &package,
                   llvm::json::Object extras = {});
 
-/// The files that a manifest lists, or nothing if the text is not one that this release can read.
+/// Nothing if the text is not a manifest that this release can read.
+std::optional<llvm::json::Object> parseManifest(std::string_view text);
+
+/// The files that a manifest lists, likewise.
 std::optional<std::vector<std::string>> filesListedIn(std::string_view manifest);
 
 } // namespace atomc::emit

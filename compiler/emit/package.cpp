@@ -8,6 +8,7 @@
 #include "eval/valid_exponent.h"
 #include "ir/wrapper.h"
 #include "lower/lower.h"
+#include "lower/residue_functions.h"
 
 namespace atomc::emit {
 namespace {
@@ -185,6 +186,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   options.queueSize = [&](const ir::Schedule &owner, ir::QueueId queue, unsigned k) {
     return queues.emplace_back(settings.queueSizer->plan(owner, queue, k)).size;
   };
+  options.functions = settings.functions;
   const lower::Program program = lower::lowerSchedule(schedule, options);
   const target::Runtime runtime =
       target::instantiateRuntime(target, {.prefix = name + "_rt_",
@@ -201,18 +203,24 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   Driver driver = settings.form == Form::C ? emitC(program, layout, name, runtimeHeader)
                                            : emitThroughLlvm(program, layout, settings);
 
+  std::uint64_t otherWorker = driver.frames[name + "_run_setup"];
+  std::uint64_t otherEntry = 0;
+  for (const lower::ResidueFunction *function : settings.functions) {
+    otherWorker = std::max(otherWorker, driver.frames.at(residueWorkerSymbol(name, *function)));
+    otherEntry = std::max(otherEntry, driver.frames.at(name + '_' + function->name));
+  }
   // The wipe goes as deep as anything else can, so it sets the peak.
   const std::uint64_t wipeBytes =
-      std::max(depthOf(lower::workerSymbol(name), program, driver.frames),
-               driver.frames[name + "_run_setup"]) +
+      std::max(depthOf(lower::workerSymbol(name), program, driver.frames), otherWorker) +
       runtime.stackBytes + (options.randomized ? generatorStackBytes(target) : 0);
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,
                             .laneBytes = layout.laneBytes,
                             .opaqueWordBits = target.portable ? 64 : layout.limbBits,
-                            .stackBytes = below + driver.frames.at(name),
-                            .twoStepStackBytes = below + std::max(driver.frames[name + "_init"],
-                                                                  driver.frames[name + "_exp"]),
+                            .stackBytes = below + std::max(driver.frames.at(name), otherEntry),
+                            .twoStepStackBytes =
+                                below + std::max({otherEntry, driver.frames[name + "_init"],
+                                                  driver.frames[name + "_exp"]}),
                             .declassify = program.declassify,
                             .declassifiesSecrets = program.declassifiesSecrets,
                             .locate = program.locate,

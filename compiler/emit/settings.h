@@ -41,6 +41,8 @@ struct Settings {
   target::Optimize optimize = target::Optimize::Speed;
   /// 2 lets the caller lend a thread.
   unsigned lanes = 1;
+  /// What --functions adds to the interface.
+  std::vector<const lower::ResidueFunction *> functions;
   std::optional<std::uint64_t> maxStackBytes;
   /// Copies of the settings share it, and so what it has worked out.
   std::shared_ptr<analysis::QueueSizer> queueSizer = std::make_shared<analysis::QueueSizer>();
@@ -53,6 +55,8 @@ struct Settings {
   bool allowUnproved = false;
   bool padded = false;
   std::map<std::string, mpz_class> definitions;
+  /// The schedules that -D put in place of those that a wrapper uses.
+  std::map<std::string, std::shared_ptr<const SourceFile>> choices;
 
   verify::Verdict verdictOn(ir::Property property) const;
   bool allProved() const;

@@ -1,10 +1,10 @@
 #include "emit/wrapper_text.h"
 
+#include "emit/manifest.h"
 #include "eval/scalar_range.h"
 #include "support/number.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/SHA256.h>
 
 namespace atomc::emit {
 namespace {
@@ -15,8 +15,18 @@ std::vector<unsigned> callLengthsOf(const ir::Wrapper &wrapper, const Settings &
 }
 
 llvm::json::Object sourceRecord(const std::string &name, const SourceFile &source) {
-  const auto hash = llvm::SHA256::hash(llvm::arrayRefFromStringRef(source.text()));
-  return llvm::json::Object{{"name", name}, {"sha256", llvm::toHex(hash, true)}};
+  return llvm::json::Object{{"name", name}, {"sha256", sha256(source.text())}};
+}
+
+/// The name of the schedule in a file that a wrapper uses.
+std::string nameInWrapper(const ir::Wrapper &wrapper, const SourceFile &source) {
+  for (const ir::Wrapper::Callee &callee : wrapper.callees)
+    if (callee.schedule.source.get() == &source)
+      return callee.schedule.name;
+  for (const ir::Import &file : wrapper.inlined)
+    if (file.source.get() == &source)
+      return file.name;
+  return "";
 }
 
 } // namespace
@@ -79,13 +89,22 @@ llvm::json::Object wrapperRecord(const ir::Schedule &schedule, const Settings &s
     addSources({{callee.schedule.name, callee.schedule.source}});
     addSources(callee.schedule.imports);
   }
+  llvm::json::Array choices;
+  for (const auto &[role, source] : settings.choices) {
+    llvm::json::Object choice = sourceRecord(nameInWrapper(wrapper, *source), *source);
+    choice["role"] = role;
+    choices.push_back(std::move(choice));
+  }
   llvm::json::Array parameters;
   for (const lower::Parameter &parameter : settings.passedParameters())
-    parameters.push_back(llvm::json::Object{{"name", parameter.name},
-                                            {"secret", parameter.secret},
-                                            {"bytes", settings.bytesOf(parameter)}});
+    parameters.push_back(llvm::json::Object{
+        {"name", parameter.name},
+        {"secret", parameter.secret},
+        {"bits", parameter.isElement ? std::nullopt : std::optional(parameter.bits)},
+        {"bytes", settings.bytesOf(parameter)}});
   return llvm::json::Object{{"calls", std::move(calls)},
                             {"sources", std::move(sources)},
+                            {"choices", std::move(choices)},
                             {"parameters", std::move(parameters)},
                             {"assumes", settings.assumed}};
 }

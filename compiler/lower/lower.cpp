@@ -3,6 +3,7 @@
 #include "eval/valid_exponent.h"
 #include "lower/lazy_sums.h"
 #include "lower/prune.h"
+#include "lower/residue_functions.h"
 #include "lower/wrapper.h"
 
 namespace atomc::lower {
@@ -210,6 +211,42 @@ void defineTwoSteps(Program &program, const Options &options) {
   wipe.finish();
 }
 
+ResidueParameters addResidueParameters(Definition &definition, const ResidueFunction &function,
+                                       bool takesContext) {
+  ResidueParameters parameters;
+  if (takesContext)
+    parameters.context = definition.addContext(Object::Storage::Parameter, true);
+  parameters.result = definition.addBytes("result", false);
+  for (const char *operand : function.operands)
+    parameters.operands.push_back(definition.addBytes(operand));
+  if (function.kind == ResidueFunction::Kind::Reduce)
+    parameters.length = definition.builder().add(
+        {.name = "length", .storage = Object::Storage::Parameter, .cell = Object::Cell::Length});
+  if (!takesContext)
+    parameters.context = definition.addContext(Object::Storage::Frame);
+  return parameters;
+}
+
+void defineResidueFunction(Program &program, const Options &options,
+                           const ResidueFunction &function) {
+  Definition worker(program, options, residueWorkerSymbol(options.name, function), false);
+  worker.finish(lowerResidueFunction(worker.integers(), function,
+                                     addResidueParameters(worker, function, true)));
+
+  Definition entry(program, options, options.name + '_' + function.name, true);
+  const ResidueParameters parameters = addResidueParameters(entry, function, !options.fixedModulus);
+  std::vector arguments{pointerTo({parameters.context}), pointerTo({parameters.result})};
+  for (const ObjectId operand : parameters.operands)
+    arguments.push_back(pointerTo({operand}));
+  if (parameters.length)
+    arguments.push_back(pointerTo({*parameters.length}));
+  if (options.fixedModulus)
+    entry.builder().callRuntime("setup_fixed", {arguments.front()});
+  entry.wipeAndReturn(entry.builder().call(residueWorkerSymbol(options.name, function), arguments,
+                                           entry.statusBits()));
+  entry.finish();
+}
+
 void defineLaneFunctions(Program &program, const Options &options) {
   for (const std::string name : {"lane_open", "lane_serve", "lane_close"}) {
     Definition function(program, options, options.name + '_' + name, true);
@@ -248,6 +285,8 @@ Program lowerSchedule(const ir::Schedule &schedule, const Options &options) {
   defineOneStep(program, options);
   if (!options.fixedModulus)
     defineTwoSteps(program, options);
+  for (const ResidueFunction *function : options.functions)
+    defineResidueFunction(program, options, *function);
   if (options.twoLanes)
     defineLaneFunctions(program, options);
   return program;

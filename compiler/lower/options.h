@@ -35,6 +35,8 @@ enum class Declassify { Nothing, AtomicLoops, Everything };
 /// Whether the elements are known to form a field.
 enum class Field { None, Prime, Binary };
 
+struct ResidueFunction;
+
 struct Options {
   /// The name of the C function, which starts every other symbol.
   std::string name;
@@ -74,6 +76,8 @@ struct Options {
 
   /// No narrower than an `int` need be, so that nothing is left to compute after the wipe.
   unsigned statusBits() const { return std::max(machine.wordBits, 16U); }
+  std::vector<const ResidueFunction *> functions;
+
   unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
   unsigned exponentBytes() const { return (exponentBits + 7) / 8; }
 };

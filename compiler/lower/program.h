@@ -47,6 +47,8 @@ struct Object {
     Lane,
     /// Limbs, whose `count` is in bytes.
     Scalar,
+    /// A `size_t` parameter, which is passed on as a pointer is.
+    Length,
     /// The caller's random generator and its state, and the `atomc_random` that holds them.
     Generator,
     GeneratorState,

@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include "support/diagnostic.h"
+#include "support/files_read.h"
 #include "support/limits.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -23,6 +24,8 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr const char *saveAsUtf8 = "save it as plain text in UTF-8";
+
+std::set<std::string> pathsRead;
 
 [[noreturn]] void failToRead(const std::string &path, int code) {
   const char *hint = code == ENOENT   ? "check the spelling of the path"
@@ -112,7 +115,12 @@ std::string hintForNumber(std::string_view text) {
 
 } // namespace
 
+const std::set<std::string> &filesRead() {
+  return pathsRead;
+}
+
 std::shared_ptr<const SourceFile> readTextFile(const std::string &path, std::size_t maxBytes) {
+  pathsRead.insert(path);
   return decodeText(path, readBytes(path, maxBytes));
 }
 

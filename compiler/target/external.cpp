@@ -3,6 +3,8 @@
 #include "support/diagnostic.h"
 #include "target/layer_stack.h"
 
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/MathExtras.h>
 
 namespace atomc::target {
@@ -46,6 +48,12 @@ Arithmetic externalArithmetic(const Backend &backend) {
       .assumption = "The back end behind atomc_backend.h is right, has constant flow, and keeps "
                     "within --backend-stack.",
       .files = {{"atomc_backend.h", runtimeFile("backend/atomc_backend.h")->str()}}};
+  llvm::json::Object given;
+  if (backend.elementBytes != 0)
+    given["element_bytes"] = backend.elementBytes;
+  if (backend.stackBytes != 0)
+    given["stack_bytes"] = backend.stackBytes;
+  arithmetic.parameters = llvm::formatv("{0}", llvm::json::Value(std::move(given)));
   if (!backend.source.empty())
     arithmetic.files["atomc_backend.c"] = backend.source;
   return arithmetic;

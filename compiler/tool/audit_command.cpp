@@ -2,6 +2,7 @@
 
 #include "audit/audit.h"
 #include "emit/manifest.h"
+#include "lower/residue_functions.h"
 #include "run/toolchain.h"
 #include "support/files.h"
 #include "support/wording.h"
@@ -47,10 +48,12 @@ std::optional<Delivery> readDelivery(const std::string &path) {
 void takeStackFigures(const std::string &header, std::vector<audit::Scenario> &scenarios) {
   const auto file = readTextFile(header, maxManifestBytes);
   const std::string name = std::filesystem::path(header).stem();
+  const bool twoStep = file->text().find("_CTX_STACK_BYTES ") != std::string::npos;
   for (audit::Scenario &scenario : scenarios)
     for (audit::Call &call : scenario) {
-      const std::string macro = "#define " + llvm::StringRef(name).upper() +
-                                (call.function == name ? "_STACK_BYTES " : "_CTX_STACK_BYTES ");
+      const std::string macro =
+          "#define " + llvm::StringRef(name).upper() +
+          (call.function == name || !twoStep ? "_STACK_BYTES " : "_CTX_STACK_BYTES ");
       llvm::StringRef rest = llvm::StringRef(file->text()).split(macro).second;
       if (std::uint32_t figure = 0; !rest.consumeInteger(10, figure))
         call.claimedStackBytes = std::min(figure, call.claimedStackBytes.value_or(figure));
@@ -97,6 +100,17 @@ std::string generatedName(llvm::StringRef function) {
   return function.str();
 }
 
+/// Knows the statuses of all these generated functions, and the other helpers of the first.
+audit::Request requestForCalls(const std::vector<std::string> &names) {
+  audit::Request request = audit::requestForGenerated(names.front());
+  for (const std::string &name : llvm::drop_begin(names))
+    llvm::append_range(request.statusFunctions, audit::requestForGenerated(name).statusFunctions);
+  for (const std::string &name : names)
+    for (const lower::ResidueFunction &function : lower::residueFunctions())
+      request.statusFunctions.push_back(residueWorkerSymbol(name, function));
+  return request;
+}
+
 class AuditCommand : public Command {
 public:
   AuditCommand() : Command("audit", "Check machine code for flow that depends on a secret") {}
@@ -132,13 +146,16 @@ private:
     const audit::Call call{.function = function_,
                            .arguments = audit::parseArguments(arguments_),
                            .moreArguments = true};
-    audit::Request request = audit::requestForGenerated(generatedName(function_));
+    audit::Request request = calls_.empty() ? requestForCalls({generatedName(function_)})
+                                            : requestForCalls({calls_.begin(), calls_.end()});
     request.scenarios = {{call}};
     applyOptions(request);
     return request;
   }
 
   std::vector<audit::Report> auditFolder() const {
+    if (!calls_.empty())
+      throw Error("--calls is for an ELF file", "a folder's manifest lists its own functions");
     if (arguments_.getNumOccurrences())
       throw Error("--args is for an ELF file", "a folder's manifest lists the arguments");
     std::vector<audit::Report> reports;
@@ -231,6 +248,8 @@ private:
                               cl::sub(subcommand)};
   cl::opt<std::string> function_{"function", cl::desc("The function to audit"),
                                  cl::value_desc("SYMBOL"), cl::sub(subcommand)};
+  cl::list<std::string> calls_{"calls", cl::desc("The names of the generated code that it calls"),
+                               cl::value_desc("NAME,..."), cl::CommaSeparated, cl::sub(subcommand)};
   cl::opt<bool> json_{"json", cl::desc("Print the report as JSON"), cl::sub(subcommand)};
   cl::opt<std::string> arguments_{
       "args", cl::desc("Its first arguments, as in 'key=secret[32],out=public[],bit=secret,n=32'"),

@@ -112,6 +112,7 @@ Job CodeOptions::read() const {
   Job job{
       pad_.apply(curve_.specialise(input_.load(file_), input_.definitions()), timeout_.seconds()),
       std::move(settings)};
+  job.settings.choices = input_.chosen();
   readCurve(job);
   parameterSizes_.read(job.schedule, job.settings);
   return job;

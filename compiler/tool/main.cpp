@@ -6,6 +6,8 @@
 #include "tool/command.h"
 #include "tool/compile_command.h"
 #include "tool/explain_command.h"
+#include "tool/list_command.h"
+#include "tool/manual.h"
 #include "tool/run_command.h"
 #include "tool/trace_command.h"
 #include "tool/verify_command.h"
@@ -27,6 +29,8 @@ std::vector<std::unique_ptr<Command>> makeCommands() {
   commands.push_back(makeAtomizeCommand());
   commands.push_back(makeTraceCommand());
   commands.push_back(makeAmnsCommand());
+  commands.push_back(makeListCommand());
+  commands.push_back(makeManCommand());
   return commands;
 }
 
@@ -46,9 +50,9 @@ ExitStatus dispatch(int argc, char **argv) {
   llvm::cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << "atomc " << version() << '\n'; });
 
   const auto commands = makeCommands();
-  if (!llvm::cl::ParseCommandLineOptions(
-          argc, argv, "proves exponentiation schedules and compiles them to constant-flow code\n",
-          &llvm::errs()))
+  const std::string epilogue = helpEpilogue(argc > 1 ? argv[1] : "");
+  const llvm::cl::extrahelp afterOptions(epilogue);
+  if (!llvm::cl::ParseCommandLineOptions(argc, argv, overview + std::string("\n"), &llvm::errs()))
     return ExitStatus::BadInput;
   for (const auto &command : commands)
     if (command->chosen()) {

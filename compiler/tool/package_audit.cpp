@@ -1,10 +1,33 @@
 #include "tool/package_audit.h"
 
 #include "audit/audit.h"
+#include "lower/residue_functions.h"
 #include "run/toolchain.h"
 
 namespace atomc::tool {
 namespace {
+
+audit::Call residueCall(const emit::Package &package, const lower::ResidueFunction &function) {
+  using Kind = audit::Argument::Kind;
+  const emit::Settings &settings = package.settings;
+  const emit::Interface &interface = package.interface;
+  audit::Call call{.function = settings.name + '_' + function.name,
+                   .claimedStackBytes =
+                       settings.modulus ? interface.stackBytes : interface.twoStepStackBytes};
+  if (!settings.modulus)
+    call.arguments.push_back({Kind::PublicBuffer, "ctx", interface.contextBytes});
+  call.arguments.push_back({Kind::PublicBuffer, "result", settings.baseBytes()});
+  if (function.kind == lower::ResidueFunction::Kind::Reduce) {
+    // Whole digits, and a part of one.
+    const unsigned length = 2 * settings.baseBytes() + 1;
+    call.arguments.push_back({Kind::SecretBuffer, "long value", length});
+    call.arguments.push_back({Kind::PublicValue, "length", length});
+    return call;
+  }
+  for (const char *operand : function.operands)
+    call.arguments.push_back({Kind::SecretBuffer, operand, settings.baseBytes()});
+  return call;
+}
 
 audit::Request requestFor(const emit::Package &package) {
   using Kind = audit::Argument::Kind;
@@ -28,9 +51,15 @@ audit::Request requestFor(const emit::Package &package) {
                        {{Kind::PublicBuffer, "random", 1}, {Kind::PublicBuffer, "state", 1}});
     return arguments;
   };
+  audit::Scenario residueCalls;
+  for (const lower::ResidueFunction *function : settings.functions) {
+    request.statusFunctions.push_back(residueWorkerSymbol(settings.name, *function));
+    residueCalls.push_back(residueCall(package, *function));
+  }
   if (settings.modulus) {
     request.scenarios = {
         {{settings.name, withFurther({result, base, exponent}), interface.stackBytes}}};
+    llvm::append_range(request.scenarios.back(), residueCalls);
     return request;
   }
   const std::uint32_t stackBytes = interface.twoStepStackBytes;
@@ -39,24 +68,31 @@ audit::Request requestFor(const emit::Package &package) {
       {{settings.name + "_init", {context, modulus}, stackBytes},
        {settings.name + "_exp", withFurther({context, result, base, exponent}), stackBytes},
        {settings.name + "_wipe", {context}, stackBytes, 0}}};
+  audit::Scenario &steps = request.scenarios.back();
+  steps.insert(steps.end() - 1, residueCalls.begin(), residueCalls.end());
   return request;
 }
 
 } // namespace
 
-llvm::json::Object auditPackage(const emit::Package &package) {
+llvm::json::Object describeAudit(const emit::Package &package) {
   const emit::Settings &settings = package.settings;
   if (!settings.target->microcontroller || settings.form == emit::Form::Llvm)
     return {};
-  const audit::Request request = requestFor(package);
-  llvm::json::Object members{{"audit", audit::toJson(request)}, {"audit_verdict", nullptr}};
-  if (!settings.arithmetic.isComplete)
+  return llvm::json::Object{{"audit", audit::toJson(requestFor(package))},
+                            {"audit_verdict", nullptr}};
+}
+
+llvm::json::Object auditPackage(const emit::Package &package) {
+  const emit::Settings &settings = package.settings;
+  llvm::json::Object members = describeAudit(package);
+  if (members.empty() || !settings.arithmetic.isComplete)
     return members;
   // C may be meant for another compiler than ours.
   if (settings.form == emit::Form::C && !run::Compiler::isInstalledFor(*settings.target))
     return members;
 
-  const audit::Report result = audit::auditImage(run::Image(package).path(), request);
+  const audit::Report result = audit::auditImage(run::Image(package).path(), requestFor(package));
   for (const audit::Finding &finding : result.findings)
     report(audit::diagnose(finding, settings.allowUnproved ? Severity::Warning : Severity::Error));
   if (!result.clean() && !settings.allowUnproved)

@@ -10,4 +10,7 @@ namespace atomc::tool {
 /// `atomc audit`. A finding is an Error, or a warning under --allow-unproved.
 llvm::json::Object auditPackage(const emit::Package &package);
 
+/// The same members with no verdict, for which nothing is built.
+llvm::json::Object describeAudit(const emit::Package &package);
+
 } // namespace atomc::tool

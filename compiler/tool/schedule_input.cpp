@@ -64,8 +64,10 @@ sema::Choices ScheduleInput::choices() const {
   sema::Choices result;
   for (const auto &[name, value] : texts())
     if (namesSchedule(value))
-      result[name] = [file = value] {
-        return findSource(file, "schedule", sema::librarySchedules());
+      result[name] = [this, role = name, file = value] {
+        if (!chosen_.contains(role))
+          chosen_.emplace(role, findSource(file, "schedule", sema::librarySchedules()));
+        return chosen_.at(role);
       };
   return result;
 }

@@ -28,6 +28,8 @@ public:
 
   /// The `-D` options that give numbers. The last one for a name counts.
   sema::Definitions definitions() const;
+  /// The files that the other `-D` options named, once a schedule has been loaded.
+  const std::map<std::string, std::shared_ptr<const SourceFile>> &chosen() const { return chosen_; }
 
 private:
   /// The last value of each name.
@@ -37,6 +39,7 @@ private:
   void checkChoices(const sema::Settable &names) const;
 
   llvm::cl::list<std::string> definitions_;
+  mutable std::map<std::string, std::shared_ptr<const SourceFile>> chosen_;
 };
 
 } // namespace atomc::tool

@@ -1,8 +1,10 @@
 #include "tool/verify_command.h"
 
+#include "curves/pairing.h"
 #include "ir/wrapper.h"
 #include "support/number.h"
 #include "tool/formula_report.h"
+#include "tool/manifest_check.h"
 #include "tool/pad_option.h"
 #include "tool/proof_files.h"
 #include "tool/schedule_input.h"
@@ -108,19 +110,39 @@ public:
   VerifyCommand() : Command("verify", "Prove or refute what schedules claim") {}
 
   ExitStatus run() override {
+    if (manifest_.getNumOccurrences() > 0)
+      return checkDelivery();
     if (files_.empty())
       throw Error("no schedule given", "name a file or a library schedule: atomc verify FILE");
-    ExitStatus status = ExitStatus::Done;
     for (const auto &item : input_.loadWithFormulas(files_)) {
-      const ExitStatus own = std::visit([&](const auto &each) { return check(each); }, item);
-      llvm::outs().flush();
-      if (status != ExitStatus::Failed && own != ExitStatus::Done)
-        status = own;
+      const auto *schedule = std::get_if<ir::Schedule>(&item);
+      record(schedule ? check(pad_.apply(*schedule, timeout_.seconds()))
+                      : check(std::get<arith::FormulaSet>(item)));
     }
-    return status;
+    return status_;
   }
 
 private:
+  void record(ExitStatus status) {
+    llvm::outs().flush();
+    if (status_ != ExitStatus::Failed && status != ExitStatus::Done)
+      status_ = status;
+  }
+
+  ExitStatus checkDelivery() {
+    if (pad_.given() || subcommand.OptionsMap.at("D")->getNumOccurrences() > 0)
+      throw Error("--manifest takes no -D or --pad", "the manifest records the options");
+    const Provenance provenance = checkManifest(manifest_, files_, timeout_.seconds());
+    (json_ ? printProvenanceJson : printProvenanceText)(provenance);
+    record(provenance.status());
+    if (!provenance.job)
+      return status_;
+    record(check(provenance.job->schedule));
+    if (const auto &curve = provenance.job->settings.curve; curve && curve->formulas)
+      record(check(curve->formulas->set));
+    return status_;
+  }
+
   bool keepsProof() const { return proof_.getNumOccurrences() > 0; }
 
   void keepProof(const std::string &name, const std::vector<verify::Obligation> &obligations) {
@@ -129,9 +151,8 @@ private:
                       obligations);
   }
 
-  ExitStatus check(const ir::Schedule &written) {
+  ExitStatus check(const ir::Schedule &schedule) {
     const verify::Options options{timeout_.seconds(), keepsProof()};
-    const ir::Schedule schedule = pad_.apply(written, options.timeoutSeconds);
     const verify::Report report = verify::verifySchedule(schedule, options);
     keepProof(schedule.name, report.obligations);
     for (const verify::Outcome &outcome : report.outcomes)
@@ -152,6 +173,7 @@ private:
     return statusOf(proofs);
   }
 
+  ExitStatus status_ = ExitStatus::Done;
   std::map<std::string, unsigned> namesakes_;
   cl::list<std::string> files_{cl::Positional, cl::desc("FILE..."), cl::sub(subcommand)};
   ScheduleInput input_{subcommand};
@@ -159,6 +181,9 @@ private:
   PadOption pad_{subcommand};
   cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
                       cl::sub(subcommand)};
+  cl::opt<std::string> manifest_{
+      "manifest", cl::desc("Check that compiled files still come from their sources, the FILEs"),
+      cl::value_desc("DIR/NAME.json"), cl::sub(subcommand)};
   cl::opt<std::string> proof_{"proof", cl::desc("Write each proof obligation as an SMT-LIB file"),
                               cl::value_desc("DIR"), cl::sub(subcommand)};
 };

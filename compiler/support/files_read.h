@@ -1,0 +1,11 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+namespace atomc {
+
+/// Every path that `readTextFile` has read. A list that is kept here cannot miss a kind of input.
+const std::set<std::string> &filesRead();
+
+} // namespace atomc
