@@ -71,6 +71,8 @@ PointCosts::PointCosts(const curves::Pairing &pairing) {
   twice_ = countProgram(group.twice);
   negate_ = countProgram(group.negate);
   input_ = countProgram(group.fromAffine);
+  if (group.rescale)
+    input_.add(1, countProgram(*group.rescale));
   output_ = countProgram(group.toAffine);
   const FieldCounts test = countProgram(curves::buildCurveTest(pairing.curve));
   input_.guards.add(1, test.formulas);

@@ -63,8 +63,8 @@ std::vector<std::string> curveSentences(const CurveCost &cost) {
   std::vector<std::string> sentences{
       "I is a division, a * inv(b) or inv(b). E is a test of equality, and C a masked move."};
   if (const std::optional<Counts> &points = cost.pointsPerBit)
-    sentences.push_back("For a bit, points are added " + (*points)[Measure::Multiply].get_str() +
-                        " times and doubled " + (*points)[Measure::Square].get_str() + " times.");
+    sentences.push_back("On points, a bit takes " + (*points)[Measure::Multiply].get_str() +
+                        " add + " + (*points)[Measure::Square].get_str() + " double.");
   if (cost.total && cost.samples > 1)
     sentences.push_back("The call is the mean of " + std::to_string(cost.samples) +
                         " random scalars.");

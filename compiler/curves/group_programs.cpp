@@ -26,8 +26,8 @@ public:
       : curve_(curve), representation_(representation), formulas_(formulas), field_(curve) {}
 
   Operand operand(unsigned source);
-  /// One that is finite, and has Z = 1.
-  Operand affineOperand(unsigned source);
+  /// One that is finite, and has Z = 1 unless that is random.
+  Operand baseOperand(unsigned source);
   Operand fromAffine(Value x, Value y);
   Operand fromAffine() {
     const Value x = field_.coordinate(0, 0);
@@ -39,6 +39,7 @@ public:
   Operand add(const Operand &p, const Operand &q);
   Operand twice(const Operand &p);
   Operand negate(const Operand &p);
+  Operand rescale(Operand p);
 
   FieldProgram store(const Operand &point) const;
   FieldProgram compare(const Operand &p, const Operand &q);
@@ -65,10 +66,10 @@ Operand PointBuilder::operand(unsigned source) {
   return point;
 }
 
-Operand PointBuilder::affineOperand(unsigned source) {
+Operand PointBuilder::baseOperand(unsigned source) {
   Operand point{operand(source).coordinates, field_.truth(false)};
   for (const auto &[value, coordinate] : llvm::zip(point.coordinates, representation_.coordinates))
-    if (coordinate.xPower == 0 && coordinate.yPower == 0)
+    if (!formulas_.randomized && coordinate.xPower == 0 && coordinate.yPower == 0)
       value = field_.constant(1);
   return point;
 }
@@ -184,6 +185,15 @@ Operand PointBuilder::negate(const Operand &p) {
   return opposite;
 }
 
+Operand PointBuilder::rescale(Operand p) {
+  const Value drawn = field_.coordinate(1, 0);
+  const Value isZero = field_.isZero(drawn);
+  const Value factor = field_.select(isZero, field_.constant(1), drawn);
+  for (const auto &[value, coordinate] : llvm::zip(p.coordinates, representation_.coordinates))
+    value = field_.multiply(value, field_.power(factor, coordinate.weight));
+  return p;
+}
+
 FieldProgram PointBuilder::store(const Operand &point) const {
   return field_.finish({.coordinates = point.coordinates,
                         .flag = formulas_.flagged ? std::optional(point.infinite) : std::nullopt});
@@ -247,11 +257,14 @@ GroupPrograms buildGroupPrograms(const arith::Curve &curve,
       return b.add(points[0], points[1]);
     });
   };
+  std::optional<FieldProgram> rescale;
+  if (formulas.randomized)
+    rescale = storing([](PointBuilder &b) { return b.rescale(b.operand(0)); });
   return {.coordinates = static_cast<unsigned>(representation.coordinates.size()),
           .flagged = formulas.flagged,
           .add = sum([](PointBuilder &b) { return b.operand(1); }),
-          .addBase = sum([](PointBuilder &b) { return b.affineOperand(1); }),
-          .subtractBase = sum([](PointBuilder &b) { return b.negate(b.affineOperand(1)); }),
+          .addBase = sum([](PointBuilder &b) { return b.baseOperand(1); }),
+          .subtractBase = sum([](PointBuilder &b) { return b.negate(b.baseOperand(1)); }),
           .twice = storing([](PointBuilder &b) { return b.twice(b.operand(0)); }),
           .negate = storing([](PointBuilder &b) { return b.negate(b.operand(0)); }),
           .equal = build([](PointBuilder &b) {
@@ -260,6 +273,7 @@ GroupPrograms buildGroupPrograms(const arith::Curve &curve,
           }),
           .neutral = storing([](PointBuilder &b) { return b.neutral(); }),
           .generator = storing([](PointBuilder &b) { return b.generator(); }),
+          .rescale = std::move(rescale),
           .fromAffine = storing([](PointBuilder &b) { return b.fromAffine(); }),
           .toAffine = build([](PointBuilder &b) { return b.toAffine(b.operand(0)); })};
 }

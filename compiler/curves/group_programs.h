@@ -23,6 +23,8 @@ struct GroupFormulas {
   const arith::Formula *negate = nullptr;
   /// If not, every formula is right for every input, infinity included.
   bool flagged = false;
+  /// Whether the base has a random Z, and so is no operand for a mixed addition.
+  bool randomized = false;
 };
 
 bool canDeriveNegation(const arith::Representation &representation);

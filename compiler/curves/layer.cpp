@@ -71,6 +71,8 @@ target::Layer makeLayer(const Pairing &pairing, const target::LayerRequest &requ
     define({"generator", {}, true}, group->generator);
     define({"from_affine", {"a"}, true}, group->fromAffine);
     define({"to_affine", {"a"}, true}, group->toAffine);
+    if (group->rescale)
+      define({"rescale", {"a", "factor"}, true}, *group->rescale);
   }
   layer.files["curve_constants.h"] = constantsHeader(storage.constants, curve.field.bytes());
   layer.extra = {.elements = static_cast<unsigned>(storage.constants.size())};

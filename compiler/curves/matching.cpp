@@ -18,7 +18,7 @@ public:
   Matcher(const arith::Curve &curve, const ProvedFormulas &formulas)
       : curve_(curve), set_(formulas.set), proofs_(formulas.proofs) {}
 
-  GroupFormulas match();
+  GroupFormulas match(bool randomized);
   const std::vector<std::string> &guarded() const { return guarded_; }
 
 private:
@@ -105,7 +105,7 @@ GuardedFormula Matcher::takeSum(Role role) {
   return sum;
 }
 
-GroupFormulas Matcher::match() {
+GroupFormulas Matcher::match(bool randomized) {
   if (const std::optional<std::string> mismatch = set_.mismatch(curve_))
     refuse(set_.where, *mismatch);
   if (!set_.yIndex())
@@ -114,13 +114,17 @@ GroupFormulas Matcher::match() {
     refuse(set_.where, "none of them adds any two points");
   if (!set_.find(Role::Negate) && !canDeriveNegation(set_))
     refuse(set_.where, "none of them negates a point");
+  if (randomized && !set_.zIndex())
+    refuse(set_.where, "affine coordinates cannot be randomized");
 
-  GroupFormulas chosen{
-      .add = takeSum(Role::Add), .twice = take(Role::Double), .negate = take(Role::Negate)};
+  GroupFormulas chosen{.add = takeSum(Role::Add),
+                       .twice = take(Role::Double),
+                       .negate = take(Role::Negate),
+                       .randomized = randomized};
   chosen.flagged =
       curve_.form != arith::CurveForm::Edwards && (!guarded_.empty() || set_.infinity.empty());
   // The general addition can always stand in for it.
-  if (set_.find(Role::MixedAdd) &&
+  if (!randomized && set_.find(Role::MixedAdd) &&
       (chosen.flagged ? !findUnguardable(Role::MixedAdd) : exceptionsOf(Role::MixedAdd).empty()))
     chosen.mixedAdd = takeSum(Role::MixedAdd);
   return chosen;
@@ -136,10 +140,10 @@ ProvedFormulas ProvedFormulas::prove(arith::FormulaSet set, const Deadline &dead
   return proved;
 }
 
-Pairing::Pairing(arith::Curve chosen, ProvedFormulas proved)
+Pairing::Pairing(arith::Curve chosen, ProvedFormulas proved, bool randomized)
     : curve(std::move(chosen)), formulas(std::move(proved)) {
   Matcher matcher(curve, *formulas);
-  group = buildGroupPrograms(curve, formulas->set, matcher.match());
+  group = buildGroupPrograms(curve, formulas->set, matcher.match(randomized));
   group->guarded = matcher.guarded();
 }
 

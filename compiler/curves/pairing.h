@@ -24,7 +24,7 @@ struct GroupPrograms {
   /// The inputs that guards handle, as in "P = Q".
   std::vector<std::string> guarded;
 
-  /// P + Q, then P + Q and P - Q where Q came from `fromAffine`.
+  /// P + Q, then P + Q and P - Q where Q came from `fromAffine`, and perhaps `rescale`.
   FieldProgram add;
   FieldProgram addBase;
   FieldProgram subtractBase;
@@ -33,6 +33,9 @@ struct GroupPrograms {
   FieldProgram equal;
   FieldProgram neutral;
   FieldProgram generator;
+  /// The same point with its Z multiplied by the second operand, or by 1 if that is zero. Only if
+  /// coordinates are randomized.
+  std::optional<FieldProgram> rescale;
   /// From and to x and y, side by side. The second answers whether the point is infinity.
   FieldProgram fromAffine;
   FieldProgram toAffine;
@@ -44,11 +47,14 @@ struct Pairing {
   explicit Pairing(arith::Curve chosen) : curve(std::move(chosen)) {}
   /// For a group schedule. Throws Error unless the formulas are meant for the curve and guards can
   /// handle every input on which they fail.
-  Pairing(arith::Curve chosen, ProvedFormulas proved);
+  Pairing(arith::Curve chosen, ProvedFormulas proved, bool randomized);
 
   arith::Curve curve;
   std::optional<ProvedFormulas> formulas;
   std::optional<GroupPrograms> group;
+
+  /// Whether the base and every other point that a schedule starts from get a random Z.
+  bool randomizesCoordinates() const { return group && group->rescale; }
 
   /// A point as the number whose bytes are X and then Y, and back.
   mpz_class pack(const arith::Point &point) const;

@@ -32,6 +32,16 @@ std::vector<std::string> curveFacts(const Settings &settings) {
   else
     facts.push_back("The formulas are proved. Masks handle their exceptional inputs: " +
                     llvm::join(pairing.group->guarded, "; ") + '.');
+  if (pairing.randomizesCoordinates())
+    facts.emplace_back("Each call gives its points random projective coordinates.");
+  if (settings.verdicts.contains(ir::Property::SquareDistinguisher) ||
+      settings.verdicts.contains(ir::Property::SafeErrors))
+    facts.emplace_back(
+        "What the schedule resists is proved of operations on points, not of those in the field.");
+  if (settings.verdicts.contains(ir::Property::SafeErrors) && pairing.group->flagged)
+    facts.emplace_back(
+        "WARNING: a mask discards the field operations on a point at infinity, so a fault "
+        "in one can show a leading zero of the scalar. Complete formulas have no such mask.");
   return facts;
 }
 
@@ -51,11 +61,10 @@ llvm::json::Object curveRecord(const Settings &settings) {
     for (const std::shared_ptr<const SourceFile> &file : formulas->set.imports)
       imports.push_back(llvm::json::Object{{"name", llvm::sys::path::stem(file->path())},
                                            {"sha256", sha256(file->text())}});
-    record["formulas"] = llvm::json::Object{{"name", formulas->set.name},
-                                            {"sha256", sha256(formulas->set.source->text())},
-                                            {"imports", std::move(imports)},
-                                            {"proved", formulas->allProved()},
-                                            {"guarded", pairing.group->guarded}};
+    record["formulas"] = llvm::json::Object{
+        {"name", formulas->set.name},      {"sha256", sha256(formulas->set.source->text())},
+        {"imports", std::move(imports)},   {"randomized", pairing.randomizesCoordinates()},
+        {"proved", formulas->allProved()}, {"guarded", pairing.group->guarded}};
   }
   return record;
 }

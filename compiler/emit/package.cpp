@@ -54,12 +54,14 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
                 "found no exponent that meets 'requires' with " + schedule.lengthName + " = " +
                     std::to_string(settings.exponentBits),
                 "choose another length with --exponent-bits");
+  const bool randomCoordinates = settings.curve && settings.curve->randomizesCoordinates();
   return {.name = settings.name,
           .modulusBits = settings.modulusBits,
           .exponentBits = settings.exponentBits,
           .parameters = settings.parameters,
           .fixedModulus = settings.modulus.has_value(),
           .pointElements = settings.curve && settings.curve->group,
+          .randomCoordinates = randomCoordinates,
           .field = fieldOf(settings),
           .curveConstants = curveConstantsOf(settings),
           .memory = settings.memory,
@@ -68,7 +70,7 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .pairsProducts =
               settings.arithmetic.pairsProducts && !(settings.curve && settings.curve->group),
           .headroom = settings.arithmetic.headroom,
-          .randomized = ir::isRandomized(schedule),
+          .randomized = randomCoordinates || ir::isRandomized(schedule),
           .machine = lower::machineOf(*settings.target),
           .locateStores = settings.target->microcontroller.has_value(),
           .indicesInRange = settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,

@@ -33,6 +33,7 @@ Integer Elements::prepare(ObjectId baseBytes) {
       schedule_.points
           ? readPoint(baseBytes)
           : convert("from_bytes", {pointerTo(base_), pointerTo({baseBytes}), context_}, true);
+  randomizeCoordinates(base_);
   // A conversion multiplies, and would be an operation of the loop that nobody wrote.
   forEachLoopBody(schedule_.body, [&](const ir::Block &body) {
     ir::forEachExpr(body, [&](const ir::Expr &expr) {
@@ -70,7 +71,8 @@ void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
   // It must keep its value when it is sign-extended from 8 bits.
   if (literal < 128) {
     const Argument limb{Argument::Kind::Limb, {}, integers_.constant(literal.get_ui()).word};
-    return builder_.callRuntime("from_limb", {pointerTo(to), limb, context_});
+    builder_.callRuntime("from_limb", {pointerTo(to), limb, context_});
+    return randomizeCoordinates(to);
   }
   const unsigned length = (bitLength(literal) + 7) / 8;
   const ObjectId bytes = addConstantBytes(integers_, cells_, literal, length);
@@ -78,12 +80,20 @@ void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
   builder_.callRuntime("from_integer", {pointerTo(to), pointerTo({bytes}), size, context_});
 }
 
+void Elements::randomizeCoordinates(const Address &point) {
+  if (!options_.randomCoordinates)
+    return;
+  const ObjectId bytes = expressions_.randomness().drawBytes(options_.modulusBytes());
+  builder_.callRuntime("point_randomize", {pointerTo(point), pointerTo({bytes}), context_});
+}
+
 /// An operation on a short value would show in a power trace, and 1 or R^2 is short for moduli
 /// such as 2^255 - 19. So the value comes from a full-length string of mixed bytes.
 void Elements::makeArbitrary(const Address &to, ir::VariableId variable) {
   if (options_.pointElements) {
     const Argument number{Argument::Kind::Limb, {}, integers_.constant(variable % 8).word};
-    return builder_.callRuntime("point_arbitrary", {pointerTo(to), number, context_});
+    builder_.callRuntime("point_arbitrary", {pointerTo(to), number, context_});
+    return randomizeCoordinates(to);
   }
   const Value bytes = acquire();
   integers_.forEach({0, options_.modulusBytes() - 1}, [&](const Integer &index) {

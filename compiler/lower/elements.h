@@ -83,6 +83,7 @@ private:
   std::vector<Value> evaluatePoint(const ir::Expr &expr);
 
   void convertLiteral(const Address &to, const mpz_class &literal);
+  void randomizeCoordinates(const Address &point);
   void makeArbitrary(const Address &to, ir::VariableId variable);
   void fillUnset(ir::VariableId variable);
 

@@ -47,6 +47,8 @@ struct Options {
   bool fixedModulus = false;
   /// Whether an element is a point of a curve, as in runtime/curve/group.
   bool pointElements = false;
+  /// Whether each point that the schedule starts from gets random coordinates.
+  bool randomCoordinates = false;
   Field field = Field::None;
   /// If the base is a point: what its curve's constants are, as from_bytes reads them.
   std::map<ir::CurveValue, mpz_class> curveConstants;

@@ -59,14 +59,19 @@ CurveOption::CurveOption(cl::SubCommand &subcommand)
     : curve_("curve", cl::desc("An elliptic curve: p256, ed25519, b163 and others, or a file"),
              cl::value_desc("NAME|FILE"), cl::sub(subcommand)),
       formulas_("formulas", cl::desc("The curve's formulas; by default the fastest"),
-                cl::value_desc("NAME|FILE"), cl::sub(subcommand)) {}
+                cl::value_desc("NAME|FILE"), cl::sub(subcommand)),
+      randomize_("randomize-coordinates", cl::desc("Give a group schedule's points a random Z"),
+                 cl::sub(subcommand)) {}
 
 std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &schedule,
                                                          double seconds, bool allowUnproved) const {
   const bool choseFormulas = formulas_.getNumOccurrences() > 0;
+  const std::string groupOption = choseFormulas ? "--formulas"
+                                  : randomize_  ? "--randomize-coordinates"
+                                                : "";
   if (curve_.getNumOccurrences() == 0) {
-    if (choseFormulas)
-      throw Error("--formulas needs a curve", "add --curve NAME, as in --curve p256");
+    if (!groupOption.empty())
+      throw Error(groupOption + " needs a curve", "add --curve NAME, as in --curve p256");
     checkNeedsNoCurve(schedule);
     for (const ir::Wrapper::Callee &callee : calleesOf(schedule))
       checkNeedsNoCurve(callee.schedule);
@@ -74,14 +79,17 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
   }
   arith::Curve curve = arith::loadCurve(curve_);
   if (schedule.points) {
-    if (choseFormulas)
+    if (!groupOption.empty())
       throw Error(schedule.where, quote(schedule.name) + " has its own formulas",
-                  "leave out --formulas");
+                  "leave out " + groupOption);
     checkMeantFor(curve, schedule);
     return std::make_shared<curves::Pairing>(std::move(curve));
   }
   checkGroupSchedule(schedule);
   for (const ir::Wrapper::Callee &callee : calleesOf(schedule)) {
+    if (callee.schedule.points && randomize_)
+      throw Error(callee.schedule.where, quote(callee.schedule.name) + " has its own formulas",
+                  "leave out --randomize-coordinates");
     if (callee.schedule.points)
       checkMeantFor(curve, callee.schedule);
     else
@@ -90,7 +98,7 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
   curves::ProvedFormulas proved = curves::ProvedFormulas::prove(
       choseFormulas ? loadFormulas(formulas_) : defaultFormulas(curve), Deadline(seconds));
   admitFormulas(proved, allowUnproved);
-  return std::make_shared<curves::Pairing>(std::move(curve), std::move(proved));
+  return std::make_shared<curves::Pairing>(std::move(curve), std::move(proved), randomize_);
 }
 
 ir::Schedule CurveOption::specialise(ir::Schedule schedule,

@@ -7,7 +7,7 @@
 
 namespace atomc::tool {
 
-/// `--curve NAME|FILE` and `--formulas NAME|FILE`.
+/// `--curve NAME|FILE`, `--formulas NAME|FILE` and `--randomize-coordinates`.
 class CurveOption {
 public:
   explicit CurveOption(llvm::cl::SubCommand &subcommand);
@@ -22,6 +22,7 @@ public:
 private:
   llvm::cl::opt<std::string> curve_;
   llvm::cl::opt<std::string> formulas_;
+  llvm::cl::opt<bool> randomize_;
 };
 
 /// Throws Error if the option was given together with a curve.
