@@ -120,7 +120,9 @@ private:
   void reduce() {
     moveBlock(window, t);
     if (shape.sparse && adx)
-      clearWindowOfSparse(out, *shape.sparse, window);
+      clearWindowOfSparse(out, *shape.sparse, window,
+                          shape.inverseLimbs() == 2 ? std::optional(shape.inverse("rcx"))
+                                                    : std::nullopt);
     else
       clearWindow("rcx", std::nullopt, "rsi");
     out("xor", "ebx", "ebx");

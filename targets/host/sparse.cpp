@@ -12,8 +12,9 @@ namespace {
 /// That limb's register becomes the new top, so the names go round once in all.
 class SparseRows {
 public:
-  SparseRows(Assembly &out, const SparseModulus &n, const Limbs &window)
-      : out(out), n(n), window(window) {}
+  SparseRows(Assembly &out, const SparseModulus &n, const Limbs &window,
+             const std::optional<Limbs> &inverse)
+      : out(out), n(n), window(window), inverse(n.low == 1 ? std::nullopt : inverse) {}
 
   void write() {
     for (turn = 0; turn < n.limbs; ++turn) {
@@ -22,7 +23,7 @@ public:
       if (topIsQuotient)
         words.pop_back();
       if (n.low != 1) {
-        out("imul", limb(0), factor(n.inverse));
+        findQuotient();
         words.insert(words.begin(), {0, true, n.low});
       }
       out("mov", "rdx", limb(0));
@@ -33,6 +34,21 @@ public:
 
 private:
   std::string limb(unsigned i) const { return window[(turn + i) % n.limbs]; }
+
+  /// Puts q in the lowest limb. Two at once spare every second row the wait for the one before it.
+  void findQuotient() {
+    if (inverse && turn % 2 == 1)
+      return out("mov", limb(0), "rsi");
+    if (!inverse || turn + 1 == n.limbs)
+      return out("imul", limb(0), inverse ? (*inverse)[0] : factor(n.inverse));
+    out("mov", "rdx", limb(0));
+    out("mulx", "rsi", limb(0), (*inverse)[0]);
+    out("imul", "rdx", (*inverse)[1]);
+    out("mov", "rax", limb(1));
+    out("imul", "rax", (*inverse)[0]);
+    out("add", "rax", "rdx");
+    out("add", "rsi", "rax");
+  }
 
   /// One chain of carries up to the top, which takes the words of one sign that do not overlap.
   /// Until there is a top limb, its register can hold the high half of a product.
@@ -82,11 +98,11 @@ private:
     out("shr", high, 64 - std::countr_zero(magnitude));
   }
 
-  /// A register that holds the word. The first two keep theirs through all the rows.
+  /// A register that holds the word. Those that are free keep theirs through all the rows.
   std::string factor(std::uint64_t word) {
     if (kept.contains(word))
       return kept[word];
-    const std::string name = std::array{"rbp", "rsi", "rax"}[kept.size()];
+    const std::string name = std::array{"rbp", inverse ? "rax" : "rsi", "rax"}[kept.size()];
     out.constant(name, word);
     if (name != "rax")
       kept[word] = name;
@@ -96,6 +112,7 @@ private:
   Assembly &out;
   const SparseModulus &n;
   const Limbs &window;
+  const std::optional<Limbs> inverse;
   unsigned turn = 0;
   std::map<std::uint64_t, std::string> kept;
 };
@@ -186,9 +203,10 @@ std::optional<SparseModulus> sparseModulusFor(const KernelRequest &request, unsi
   return sparseModulusOf(request, 64, limbs, costOf, limbs + 5);
 }
 
-void clearWindowOfSparse(Assembly &out, const SparseModulus &n, const Limbs &window) {
+void clearWindowOfSparse(Assembly &out, const SparseModulus &n, const Limbs &window,
+                         const std::optional<Limbs> &inverse) {
   out.comment("clear the low half of the product with a multiple of n");
-  SparseRows(out, n, window).write();
+  SparseRows(out, n, window, inverse).write();
 }
 
 void reduceSparseInMemory(Assembly &out, const SparseModulus &n, const Limbs &t) {

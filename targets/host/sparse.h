@@ -10,8 +10,9 @@ namespace atomc::target::x86 {
 std::optional<SparseModulus> sparseModulusFor(const KernelRequest &request, unsigned limbs);
 
 /// Adds the multiple of n that clears the window, and divides by R. It needs `mulx`, and uses rax,
-/// rbx, rdx, rbp and rsi.
-void clearWindowOfSparse(Assembly &out, const SparseModulus &n, const Limbs &window);
+/// rbx, rdx, rbp and rsi. `inverse` is two limbs of -1/n, if the context has as many.
+void clearWindowOfSparse(Assembly &out, const SparseModulus &n, const Limbs &window,
+                         const std::optional<Limbs> &inverse);
 
 /// The same on a double-length t in memory, whose high half becomes the result, with rbx as one
 /// more limb. It uses rax, rdx and r8 to r10.

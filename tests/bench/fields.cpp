@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <ctime>
+#include <list>
+#include <map>
 #include <stdexcept>
 
 namespace atomc::bench {
@@ -14,59 +16,100 @@ namespace {
 using test::FieldBuild;
 using test::LoadedField;
 
-/// The least CPU time of one of `count` calls, in nanoseconds.
-double leastNanoseconds(unsigned count, const std::function<void(unsigned)> &calls) {
-  const auto now = [] {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
-  };
-  double least = 1e18;
-  for (unsigned turn = 0; turn < 30; ++turn) {
-    const double start = now();
-    calls(count);
-    least = std::min(least, (now() - start) / count);
-  }
-  return least;
+const std::vector<std::string> fieldOperations{"mul", "sqr", "add", "sub", "half", "invert"};
+
+double cpuNanoseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return 1e9 * static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec);
 }
 
-/// Each call takes the result of the last.
+/// In nanoseconds, over a short run in which each call takes the result of the last.
 double latencyOf(const LoadedField &field, const std::string &operation) {
-  using Limbs = std::vector<std::uint64_t>;
-  using Function = void(void *, const void *, const void *, const void *);
-  const auto find = [&](const std::string &name) {
-    return field.library().function<Function>(field.runtime.symbols.at(name));
-  };
-  Limbs context(field.runtime.contextLimbs), x(field.runtime.limbs, 1), y = x;
+  std::vector<std::uint64_t> context(field.runtime.contextLimbs), x(field.runtime.limbs, 1), y = x;
   field.library().function<void(void *)>("set_up")(context.data());
-  Function *function = find(operation);
+  auto *function = field.library().function<void(void *, const void *, const void *, const void *)>(
+      field.runtime.symbols.at(operation));
   void *first = x.data(), *last = context.data();
   void *third = LoadedField::takesTwo(operation) ? y.data() : last;
-  return leastNanoseconds(operation == "invert" ? 10 : 4000, [&](unsigned count) {
-    while (count-- > 0)
-      function(first, first, third, last);
-  });
+  const unsigned count = operation == "invert" ? 10 : 4000;
+  const double start = cpuNanoseconds();
+  for (unsigned i = 0; i < count; ++i)
+    function(first, first, third, last);
+  return (cpuNanoseconds() - start) / count;
 }
 
-void printFieldRow(const std::string &name, const FieldBuild &build) {
-  LoadedField field(build);
-  const mpz_class a = build.modulus / 3;
-  if (field.run(LoadedField::Mul, a, field.run(LoadedField::Invert, a, 0).value).value != 1)
-    throw std::runtime_error(name + " gives a wrong result on " + build.target);
-  std::printf("| %s | %s |", build.target.c_str(), name.c_str());
-  const bool native = !target::findTarget(build.target).microcontroller;
-  for (const std::string operation : {"mul", "sqr", "add", "sub", "half", "invert"}) {
-    if (build.binary && (operation == "half" || operation == "sub")) {
-      std::printf(" |");
-    } else if (native) {
-      std::printf(operation == "invert" ? " %.0f |" : " %.1f |", latencyOf(field, operation));
-    } else {
-      const simulator::Outcome outcome = field.simulate(operation);
-      const std::uint64_t count = build.target == "avr" ? outcome.cycles : outcome.instructions;
-      std::printf(" %s |", std::to_string(count).c_str());
-    }
+/// One field on one target, with the least cost that each operation has shown.
+class FieldRow {
+public:
+  FieldRow(std::string name, const FieldBuild &build) : name(std::move(name)), field(build) {
+    const mpz_class a = build.modulus / 3;
+    if (field.run(LoadedField::Mul, a, field.run(LoadedField::Invert, a, 0).value).value != 1)
+      throw std::runtime_error(this->name + " gives a wrong result on " + build.target);
   }
-  std::puts("");
+
+  void measure() {
+    for (const std::string &operation : fieldOperations)
+      if (!field.build.binary || (operation != "sub" && operation != "half")) {
+        const double cost = costOf(operation);
+        double &best = least.try_emplace(operation, cost).first->second;
+        best = std::min(best, cost);
+      }
+  }
+
+  void print() const {
+    std::printf("| %s | %s |", field.build.target.c_str(), name.c_str());
+    for (const std::string &operation : fieldOperations)
+      if (least.contains(operation))
+        std::printf(native && operation != "invert" ? " %.1f |" : " %.0f |", least.at(operation));
+      else
+        std::printf(" |");
+    std::puts("");
+  }
+
+private:
+  double costOf(const std::string &operation) {
+    if (native)
+      return latencyOf(field, operation);
+    const simulator::Outcome outcome = field.simulate(operation);
+    return static_cast<double>(field.build.target == "avr" ? outcome.cycles : outcome.instructions);
+  }
+
+  std::string name;
+  LoadedField field;
+  const bool native = !target::findTarget(field.build.target).microcontroller;
+  std::map<std::string, double> least;
+};
+
+void benchFieldsOn(const std::string &target, const Options &options) {
+  const bool native = !target::findTarget(target).microcontroller;
+  FieldBuild build{target};
+  if (native)
+    build.flags = {ATOMC_C_COMPILER, "-O2"};
+  std::list<FieldRow> rows;
+  const auto add = [&](const std::string &name) {
+    if (options.bits.empty() || std::ranges::count(options.bits, build.bits()) != 0)
+      rows.emplace_back(name, build);
+  };
+  for (const auto &[name, prime] : test::standardPrimes()) {
+    build.modulus = prime;
+    build.specialised = false;
+    if (name.starts_with("P-") && (build.bits() == 256 || !options.bits.empty()))
+      add("any, " + std::to_string(build.bits()) + " bits");
+    build.specialised = true;
+    add(name);
+  }
+  build.binary = true;
+  for (const auto &[name, polynomial] : test::standardPolynomials()) {
+    build.modulus = polynomial;
+    add(name);
+  }
+  // The rows take turns, so that a busy spell of the machine spoils none of them alone.
+  const double end = cpuNanoseconds() + (native && !rows.empty() ? 1e9 * options.seconds : 0);
+  do
+    std::ranges::for_each(rows, &FieldRow::measure);
+  while (cpuNanoseconds() < end);
+  std::ranges::for_each(rows, &FieldRow::print);
 }
 
 } // namespace
@@ -76,31 +119,10 @@ void benchFields(const Options &options) {
             "\"any\" is the code for any modulus of that size.\n\n"
             "| Target | Field | mul | sqr | add | sub | half | invert |\n"
             "|---|---|---|---|---|---|---|---|");
-  std::vector<std::string> targets{"host", "portable"};
-  std::ranges::copy(options.chips, std::back_inserter(targets));
-  for (const std::string &target : targets) {
-    FieldBuild build{target};
-    if (!target::findTarget(target).microcontroller)
-      build.flags = {ATOMC_C_COMPILER, "-O2"};
-    const auto wanted = [&] {
-      return options.bits.empty() || std::ranges::count(options.bits, build.bits()) != 0;
-    };
-    for (const auto &[name, prime] : test::standardPrimes()) {
-      build.modulus = prime;
-      for (const bool specialised : {true, false}) {
-        build.specialised = specialised;
-        if (wanted() && (specialised || name == "P-256" || !options.bits.empty()))
-          printFieldRow(specialised ? name : "any, " + std::to_string(build.bits()) + " bits",
-                        build);
-      }
-    }
-    build.binary = true;
-    for (const auto &[name, polynomial] : test::standardPolynomials()) {
-      build.modulus = polynomial;
-      if (wanted())
-        printFieldRow(name, build);
-    }
-  }
+  for (const char *target : {"host", "portable"})
+    benchFieldsOn(target, options);
+  for (const std::string &chip : options.chips)
+    benchFieldsOn(chip, options);
 }
 
 } // namespace atomc::bench
