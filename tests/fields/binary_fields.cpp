@@ -57,7 +57,7 @@ void checkBinaryField(FieldBuild build, unsigned cases, bool irreducible = true)
   }
   if (!irreducible)
     return;
-  for (const mpz_class &a : {mpz_class(0), mpz_class(operands.number() & all | 2)}) {
+  for (const mpz_class &a : {mpz_class(0), mpz_class((operands.number() & all) | 2)}) {
     const LoadedField::Result inverse = run(LoadedField::Invert, a, 0);
     EXPECT_EQ(inverse.mask, a != 0);
     EXPECT_EQ(bitwiseProduct(a, inverse.value, f), a != 0 ? 1 : 0);
