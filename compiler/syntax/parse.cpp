@@ -83,16 +83,28 @@ private:
   const SourceFile &source_;
 };
 
-/// Keeps the recursive descent off the end of the stack. Its bounds are above anything legal;
-/// buildAst applies the exact limit.
+/// Keeps the recursive descent off the end of the stack, and stops early on what is far too large.
+/// Its bounds on depth are above anything legal; buildAst applies the exact limit.
 class DepthGuard : public antlr4::tree::ParseTreeListener {
 public:
   DepthGuard(const SourceFile &source, std::size_t rules) : source_(source), depths_(rules) {}
 
   void enterEveryRule(antlr4::ParserRuleContext *context) override {
     const std::size_t rule = context->getRuleIndex();
+    ++depths_[rule];
+    if (rule == Parser::RuleInitializer && depths_[rule] == 1)
+      elements_ = 0;
+    if (rule == Parser::RuleInitializer && elements_ > limits::arrayElements)
+      throw Error(rangeOf(source_, context->getStart()),
+                  "this list has more than the limit of " + std::to_string(limits::arrayElements) +
+                      " elements",
+                  "make it smaller");
+    // Each further operator of a chain enters the rule again, with the chain so far as a child.
+    if (rule == Parser::RuleExpression)
+      chains_[depths_[rule]] = context->children.empty() ? 0 : chains_[depths_[rule]] + 1;
     // Operators and parentheses each have the whole limit.
-    if (++depths_[rule] <= 2 * (limits::nestingDepth + 1))
+    constexpr unsigned most = 2 * (limits::nestingDepth + 1);
+    if (depths_[rule] <= most && (rule != Parser::RuleExpression || chains_[depths_[rule]] <= most))
       return;
     const SourceRange where = rangeOf(source_, context->getStart());
     const bool inValue = rule == Parser::RuleExpression || rule == Parser::RuleReference ||
@@ -102,6 +114,8 @@ public:
 
   void exitEveryRule(antlr4::ParserRuleContext *context) override {
     --depths_[context->getRuleIndex()];
+    elements_ +=
+        context->getRuleIndex() == Parser::RuleInitializer && context->children.size() == 1;
   }
 
   void visitTerminal(antlr4::tree::TerminalNode *) override {}
@@ -110,6 +124,8 @@ public:
 private:
   const SourceFile &source_;
   std::vector<unsigned> depths_;
+  std::map<unsigned, unsigned> chains_;
+  std::size_t elements_ = 0;
 };
 
 } // namespace
