@@ -6,6 +6,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
+#include <csignal>
 #include <set>
 
 namespace atomc::emit {
@@ -45,6 +46,24 @@ std::set<std::string> earlierFiles(const fs::path &folder, const std::string &ma
       names.insert(name);
   return names;
 }
+
+/// Holds back the signals that ask a process to stop, until the folder is whole again.
+class Uninterrupted {
+public:
+  Uninterrupted() {
+    sigset_t stops;
+    sigemptyset(&stops);
+    for (const int stop : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ})
+      sigaddset(&stops, stop);
+    pthread_sigmask(SIG_BLOCK, &stops, &earlier_);
+  }
+  Uninterrupted(const Uninterrupted &) = delete;
+  Uninterrupted &operator=(const Uninterrupted &) = delete;
+  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &earlier_, nullptr); }
+
+private:
+  sigset_t earlier_;
+};
 
 /// Renames files, and takes every step back unless it is committed.
 class Renaming {
@@ -113,6 +132,7 @@ void replaceFiles(const fs::path &folder, const std::vector<File> &files) {
                                                  : "no manifest '" + manifestName + "' lists it"),
                   "move it away, or choose another folder or --name");
 
+  const Uninterrupted uninterrupted;
   std::vector<fs::path> created;
   for (fs::path path = folder; path.has_relative_path() && !isTaken(path);
        path = path.parent_path())
