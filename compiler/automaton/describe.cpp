@@ -81,9 +81,12 @@ std::string Automaton::describe(const State &state) const {
       parts.push_back(describeBit(position.head, Whole(offset), value));
   if (state.control.failed)
     parts.emplace_back("failed");
+  const SourceRange &loop = flow->steps()[state.control.step].stmt->where;
   if (parts.empty() || directions.size() > 1)
-    parts.push_back("the loop on line " +
-                    std::to_string(flow->steps()[state.control.step].stmt->where.line()));
+    parts.push_back("the loop on line " + std::to_string(loop.line()) +
+                    (loop.file && loop.file != flow->schedule().source.get()
+                         ? " of " + loop.file->path()
+                         : ""));
   return llvm::join(parts, ", ");
 }
 
