@@ -1,9 +1,8 @@
 // Holds the verifier's verdicts against brute force, on schedules with one thing changed.
 
-#include "eval/residues.h"
-#include "eval/run.h"
+#include "brute_force.h"
 #include "ir/printer.h"
-#include "ir/walk.h"
+#include "mutate.h"
 #include "schedules.h"
 #include "verify/properties.h"
 
@@ -16,67 +15,6 @@ namespace {
 
 using ir::Property;
 using verify::Verdict;
-
-eval::Residues field() {
-  return {.modulus = (mpz_class(1) << 107) - 1, .base = 0x1234567};
-}
-
-/// The properties that some exponent, or pair of exponents, of up to `longest` bits breaks. It is
-/// written from the properties' statements, and shares only the interpreter with the verifier.
-class BruteForce {
-public:
-  BruteForce(const ir::Schedule &schedule, unsigned longest, bool withFaults)
-      : flow_(schedule), withFaults_(withFaults) {
-    for (unsigned k = 1; k <= longest && !broken.contains(Property::Safe); ++k)
-      for (unsigned exponent = 0; exponent < 1U << k; ++exponent)
-        examine({k, exponent});
-  }
-
-  std::set<Property> broken;
-
-private:
-  static bool isAccepted(const eval::Run &run, const eval::Input &input, eval::Residues residues) {
-    const std::vector<mpz_class> values = eval::evaluate(run.tape, residues);
-    for (const eval::Tape::Check &check : run.tape.checks)
-      if (values[check.left] != values[check.right])
-        return false;
-    return run.failed || values[*run.tape.result] == residues.power(input.exponent);
-  }
-
-  void examine(const eval::Input &input) {
-    const eval::Run run = eval::run(flow_, input);
-    if (run.end == eval::Run::End::Unsafe)
-      broken.insert({Property::Safe, Property::Correct});
-    if (run.end != eval::Run::End::Returned)
-      return;
-    if (!isAccepted(run, input, field()))
-      broken.insert(Property::Correct);
-
-    std::map<Property, std::vector<bool>> views;
-    for (const eval::Tape::Branch &branch : run.tape.branches)
-      views[Property::Uniform].push_back(branch.taken);
-    const std::vector<mpz_class> values = eval::evaluate(run.tape, field());
-    for (eval::NodeId id = 0; id < run.tape.nodes.size(); ++id) {
-      const eval::Node &node = run.tape.nodes[id];
-      if (node.kind == eval::Node::Kind::Multiply)
-        views[Property::SquareDistinguisher].push_back(values[node.left.node] ==
-                                                       values[node.right.node]);
-      if (withFaults_ && node.isOperation() && !run.failed) {
-        eval::Residues faulty = field();
-        faulty.faulty = id;
-        views[Property::SafeErrors].push_back(isAccepted(run, input, faulty));
-      }
-    }
-    const unsigned rounds = flow_.schedule().leaksRounds ? run.tape.rounds() : 0;
-    for (const auto &[property, view] : views)
-      if (firstViews_.try_emplace({property, input.k, rounds}, view).first->second != view)
-        broken.insert(property);
-  }
-
-  eval::Flow flow_;
-  bool withFaults_;
-  std::map<std::tuple<Property, unsigned, unsigned>, std::vector<bool>> firstViews_;
-};
 
 TEST(Mutants, EveryOneEntryChangeOfThePapersMatricesIsDecided) {
   std::map<ExitStatus, unsigned> counts;
@@ -118,44 +56,6 @@ TEST(Mutants, FaultInjectionAgreesWithEveryVerdictInTheLibrary) {
       immune.insert(schedule.name);
   }
   EXPECT_EQ(immune, (std::set<std::string>{"boscher_rtl", "checked_ladder", "multiply_always"}));
-}
-
-/// Changes one constant, operator, matrix entry or loop direction, or drops one statement.
-/// Now and then it also declares a leak of the rounds, or stops declaring it.
-void mutate(ir::Schedule &schedule, std::mt19937 &random) {
-  using ir::Op;
-  std::vector<std::function<void()>> changes;
-  const auto nudge = [&](mpz_class &value) {
-    changes.emplace_back([&value, &random] { value += random() % 2 ? 1 : -1; });
-  };
-  const std::vector<std::vector<Op>> alike{{Op::Add, Op::Subtract},
-                                           {Op::Less, Op::LessEqual, Op::NotEqual},
-                                           {Op::Greater, Op::GreaterEqual, Op::Equal},
-                                           {Op::And, Op::Or},
-                                           {Op::Divide, Op::Modulo},
-                                           {Op::BitAnd, Op::BitOr, Op::BitXor}};
-  ir::forEachExpr(schedule.body, [&](const ir::Expr &node) {
-    auto &expr = const_cast<ir::Expr &>(node);
-    if (expr.op == Op::Constant && expr.type == ir::Type::Integer)
-      nudge(expr.value);
-    if (expr.op == Op::Bit)
-      changes.emplace_back(
-          [&] { expr = {.op = Op::Constant, .value = random() % 2, .where = expr.where}; });
-    if (expr.op == Op::Multiply && expr.type == ir::Type::Element)
-      changes.emplace_back([&] { expr.operands[0] = expr.operands[1]; });
-    for (const std::vector<Op> &family : alike)
-      if (std::ranges::count(family, expr.op) > 0)
-        changes.emplace_back([&] { expr.op = family[random() % family.size()]; });
-  });
-  ir::forEachStmt(schedule.body, [&](const ir::Stmt &node) {
-    auto &stmt = const_cast<ir::Stmt &>(node);
-    if (stmt.kind == ir::Stmt::Kind::For)
-      changes.emplace_back([&] { stmt.reverse = !stmt.reverse; });
-    if (stmt.kind == ir::Stmt::Kind::Assign)
-      changes.emplace_back([&] { stmt.values = stmt.places; });
-  });
-  changes[random() % changes.size()]();
-  schedule.leaksRounds ^= random() % 3 == 0;
 }
 
 /// What the proofs alone establish, with no search for a witness before them.
