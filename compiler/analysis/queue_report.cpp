@@ -11,7 +11,7 @@ std::vector<QueueReport> explainQueues(const ir::Schedule &schedule,
                                        const automaton::Automaton *automaton, const Counts *perBit,
                                        unsigned k, const QueueRequest &request) {
   QueueSizer sizer(request);
-  if (automaton && !schedule.queues.empty())
+  if (automaton)
     sizer.learn(*automaton);
   std::vector<QueueReport> reports;
   for (ir::QueueId id = 0; id < schedule.queues.size(); ++id) {

@@ -30,6 +30,8 @@ std::string QueuePlan::describe() const {
 
 void QueueSizer::learn(const automaton::Automaton &automaton) {
   const ir::Schedule &schedule = automaton.flow->schedule();
+  if (schedule.queues.empty())
+    return;
   std::vector<TrafficModel> &models = known_[ir::print(schedule)].models;
   while (models.size() < schedule.queues.size())
     models.emplace_back(automaton, models.size());

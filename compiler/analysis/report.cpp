@@ -113,8 +113,8 @@ void descendToField(Report &report, const eval::Flow &flow, bool sameForAll,
 Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
   if (schedule.wrapper)
     return explainWrapper(schedule, options);
+  const verify::Report verdicts = verify::verifySchedule(schedule, {options.timeoutSeconds});
   const Deadline deadline(options.timeoutSeconds);
-  const verify::Report verdicts = verify::verifySchedule(schedule, {options.timeoutSeconds / 2});
   Report report{&schedule, verdicts.outcomes, countRegisters(schedule)};
   const eval::Flow flow(schedule);
   verify::Prover prover(deadline, nullptr);

@@ -87,7 +87,7 @@ TrafficModel::TrafficModel(const automaton::Automaton &automaton, ir::QueueId qu
         move.arrival.push_back(forms(symbol));
       for (const automaton::Path::KnownBit &bit : transition.bits)
         move.bits.emplace_back(forms(bit.index), bit.chosen);
-      node.moves[std::move(move)] += 1;
+      node.moves[std::move(move)] += 1 / static_cast<double>(transition.tape().odds);
     }
     node.forms = forms.values();
     nodes_.push_back(std::move(node));

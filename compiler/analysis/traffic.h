@@ -58,7 +58,7 @@ private:
     bool isEntry = false;
     automaton::Affine length;
     std::vector<automaton::Affine> forms;
-    /// With the number of transitions that each stands for.
+    /// With the probability of each, but for its coins.
     std::map<Move, double> moves;
   };
 

@@ -186,7 +186,9 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   std::vector<analysis::QueuePlan> queues;
   lower::Options options = loweringOptions(schedule, settings);
   options.queueSize = [&](const ir::Schedule &owner, ir::QueueId queue, unsigned k) {
-    return queues.emplace_back(settings.queueSizer->plan(owner, queue, k)).size;
+    return settings.queueSizer
+               ? queues.emplace_back(settings.queueSizer->plan(owner, queue, k)).size
+               : 1;
   };
   options.functions = settings.functions;
   const lower::Program program = lower::lowerSchedule(schedule, options);

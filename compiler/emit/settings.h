@@ -44,7 +44,8 @@ struct Settings {
   /// What --functions adds to the interface.
   std::vector<const lower::ResidueFunction *> functions;
   std::optional<std::uint64_t> maxStackBytes;
-  /// Copies of the settings share it, and so what it has worked out.
+  /// Copies of the settings share it, and so what it has worked out. If it is null, each queue
+  /// gets one slot.
   std::shared_ptr<analysis::QueueSizer> queueSizer = std::make_shared<analysis::QueueSizer>();
   /// The verdict on each claim of the schedule.
   std::map<ir::Property, verify::Verdict> verdicts;

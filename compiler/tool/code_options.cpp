@@ -46,6 +46,8 @@ std::exception_ptr findExceededLimit(const Job &job) {
   if (job.settings.modulusBits == 0 || job.settings.exponentBits == 0)
     return nullptr;
   emit::Settings settings = job.settings;
+  // Sizing a queue needs the automaton, which the proof is about to build.
+  settings.queueSizer = nullptr;
   settings.verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
                        {ir::Property::Uniform, verify::Verdict::Proved}};
   try {
@@ -135,7 +137,9 @@ void CodeOptions::admit(Job &job) const {
   const std::exception_ptr exceeded = findExceededLimit(job);
   const double seconds =
       exceeded ? std::min(timeout_.seconds(), briefProofSeconds) : timeout_.seconds();
-  const verify::Report verdicts = verify::verifySchedule(job.schedule, {.timeoutSeconds = seconds});
+  const auto learn = [&](const auto &automaton) { job.settings.queueSizer->learn(automaton); };
+  const verify::Report verdicts =
+      verify::verifySchedule(job.schedule, {.timeoutSeconds = seconds, .onAutomaton = learn});
   // A refutation says more than a limit does: a runaway integer is often a symptom.
   if (exceeded && (verdicts.status() != ExitStatus::Failed || allowUnproved_))
     std::rethrow_exception(exceeded);

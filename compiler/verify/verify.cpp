@@ -23,7 +23,7 @@ constexpr double proofShare = 0.7;
 class Verifier {
 public:
   Verifier(const ir::Schedule &schedule, const Options &options)
-      : schedule_(schedule), flow_(schedule), deadline_(options.timeoutSeconds),
+      : schedule_(schedule), options_(options), flow_(schedule), deadline_(options.timeoutSeconds),
         prover_(deadline_.share(proofShare),
                 options.keepObligations ? &report_.obligations : nullptr),
         model_(flow_, prover_), refuter_(flow_, claims()) {}
@@ -40,6 +40,8 @@ public:
         proveWhatIsOpen(finer);
       }
 
+    if (options_.onAutomaton && model_.unchecked())
+      options_.onAutomaton(*model_.unchecked());
     for (const Property property : {Property::Safe, Property::Correct, Property::Uniform})
       report_.outcomes.push_back(outcomeOf(property));
     for (const ir::Resistance &resistance : schedule_.resists)
@@ -165,6 +167,7 @@ private:
   }
 
   const ir::Schedule &schedule_;
+  const Options &options_;
   const eval::Flow flow_;
   const Deadline deadline_;
   Report report_;

@@ -3,9 +3,14 @@
 #include "ir/schedule.h"
 #include "support/diagnostic.h"
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
+
+namespace atomc::automaton {
+struct Automaton;
+}
 
 namespace atomc::verify {
 
@@ -51,6 +56,8 @@ struct Obligation {
 struct Options {
   double timeoutSeconds = 60;
   bool keepObligations = false;
+  /// Is shown the automaton, if one was built, to spare the caller building it again.
+  std::function<void(const automaton::Automaton &)> onAutomaton;
 };
 
 struct Report {
