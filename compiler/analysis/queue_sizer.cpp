@@ -49,7 +49,14 @@ Traffic QueueSizer::trafficOf(const ir::Schedule &schedule, ir::QueueId queue, u
   }
   if (known.models.empty())
     throw GaveUp(known.obstacle);
-  return known.models[queue].unroll(k, Deadline(request_.timeoutSeconds));
+  const Deadline deadline(request_.timeoutSeconds);
+  try {
+    return known.models[queue].unroll(k, deadline);
+  } catch (const GaveUp &) {
+    if (std::optional<Traffic> traffic = enumerateTraffic(schedule, queue, k, deadline))
+      return std::move(*traffic);
+    throw;
+  }
 }
 
 double QueueSizer::failureOfEach(const ir::Schedule &schedule) const {

@@ -1,5 +1,8 @@
 #include "analysis/traffic.h"
 
+#include "eval/run.h"
+#include "ir/walk.h"
+
 #include <cmath>
 
 namespace atomc::analysis {
@@ -72,6 +75,41 @@ void lumpPlaces(Traffic &traffic) {
 }
 
 } // namespace
+
+std::optional<Traffic> enumerateTraffic(const ir::Schedule &schedule, ir::QueueId queue, unsigned k,
+                                        const Deadline &deadline) {
+  constexpr unsigned longest = 14;
+  bool draws = false;
+  ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
+    if (stmt.kind != ir::Stmt::Kind::Pop && stmt.kind != ir::Stmt::Kind::Drain)
+      for (const std::vector<ir::Expr> *list : {&stmt.places, &stmt.values})
+        for (const ir::Expr &expr : *list)
+          draws |= ir::uses(expr, ir::Op::Random, ir::Type::Integer);
+  });
+  if (k > longest || draws)
+    return std::nullopt;
+
+  const eval::Flow flow(schedule);
+  Traffic traffic{.layers = {0}};
+  Numbering<QueueSteps> steps;
+  Traffic::Place ways;
+  for (unsigned exponent = 0; exponent < 1U << k; ++exponent) {
+    const eval::Run run = eval::run(flow, {k, exponent}, deadline);
+    if (run.end == eval::Run::End::Excluded)
+      continue;
+    if (run.end != eval::Run::End::Returned)
+      return std::nullopt;
+    const QueueSteps taken = queueStepsOf(run.tape, queue);
+    traffic.mostPushes =
+        std::max<unsigned>(traffic.mostPushes, std::ranges::count(taken, QueueStep::Push));
+    ways.push_back({steps(taken), 0, 1});
+  }
+  for (Traffic::Way &way : ways)
+    way.probability /= static_cast<double>(ways.size());
+  traffic.steps = steps.values();
+  traffic.distinctLayers = {{joinWays(std::move(ways))}};
+  return traffic;
+}
 
 TrafficModel::TrafficModel(const automaton::Automaton &automaton, ir::QueueId queue) {
   Numbering<QueueSteps> steps;

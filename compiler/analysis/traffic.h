@@ -32,6 +32,11 @@ struct Traffic {
   unsigned mostPushes = 0;
 };
 
+/// From a run on each exponent, for lengths so short that read heads overlap and the automaton is
+/// not exact. Nothing if k is too large for that, or the schedule draws random integers.
+std::optional<Traffic> enumerateTraffic(const ir::Schedule &schedule, ir::QueueId queue, unsigned k,
+                                        const Deadline &deadline);
+
 /// The part of an automaton that matters to one queue. It does not refer to the schedule.
 class TrafficModel {
 public:
