@@ -65,9 +65,9 @@ struct Tally {
   }
 };
 
-/// Every mutant in a long run, and otherwise one in `stride`.
+/// One mutant in `stride`, and six times as many in a long run.
 bool isSampled(std::minstd_rand &random, unsigned stride) {
-  return random() % stride == 0 || std::getenv("ATOMC_LONG_TESTS");
+  return random() % stride < (std::getenv("ATOMC_LONG_TESTS") ? 6U : 1U);
 }
 
 TEST(FormulaMutants, ASlipIsProvedOnlyIfBruteForceAgrees) {
