@@ -1,2 +1,2 @@
 atomc_library(arith USES support target)
-add_subdirectory(${PROJECT_SOURCE_DIR}/curves ${PROJECT_BINARY_DIR}/curves)
+add_subdirectory(${PROJECT_SOURCE_DIR}/schedules/curves/named ${PROJECT_BINARY_DIR}/curves)

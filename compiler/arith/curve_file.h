@@ -19,7 +19,7 @@ struct NamedCurve {
   std::string_view text;
 };
 
-/// The files under curves/, which the build embeds.
+/// The files under schedules/curves/named/, which the build embeds.
 std::span<const NamedCurve> namedCurves();
 
 } // namespace atomc::arith

@@ -11,7 +11,7 @@ add_executable(fuzz_amns_parameters EXCLUDE_FROM_ALL amns_parameters.cpp)
 target_link_libraries(fuzz_amns_parameters PRIVATE atomc_amns)
 target_link_options(fuzz_amns_parameters PRIVATE -fsanitize=fuzzer)
 
-# The same, with curves and tests/curves as the corpus.
+# The same, with schedules/curves/named and tests/curves as the corpus.
 add_executable(fuzz_curve_reader EXCLUDE_FROM_ALL curve_reader.cpp)
 target_link_libraries(fuzz_curve_reader PRIVATE atomc_arith)
 target_link_options(fuzz_curve_reader PRIVATE -fsanitize=fuzzer)
