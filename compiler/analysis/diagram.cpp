@@ -216,6 +216,10 @@ Diagram drawDiagram(verify::Model &model) {
   const std::vector<SteadyEdge> steady = steadyEdges(automaton);
   if (constexpr std::size_t maxDrawn = 4096; steady.size() > maxDrawn)
     throw GaveUp("it has too many transitions to draw");
+  // Their invariants take far longer to find than the proof, which follows only their products.
+  if (constexpr unsigned maxRegisters = 24;
+      !automaton.splits.empty() && flow.cellCount(ir::Type::Element) > maxRegisters)
+    throw GaveUp("it has too many accumulators to draw");
   const auto roles = findRoles(model, steady);
   const InvariantWriter invariants(flow);
 
