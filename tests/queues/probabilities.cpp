@@ -56,9 +56,9 @@ TEST(QueueProbabilities, AreExactForShortExponents) {
 }
 
 TEST(QueueProbabilities, AreKnownAtEveryLength) {
-  std::vector<std::string> names{"sabm_he_naf", "sabm_he_jsf"};
+  std::vector<std::string> names{"sabm_he_naf"};
   if (std::getenv("ATOMC_LONG_TESTS"))
-    names.insert(names.end(), {"sabm_he_base4", "sabm_he_base8"});
+    names.insert(names.end(), {"sabm_he_jsf", "sabm_he_base4", "sabm_he_base8"});
   for (const std::string &name : names) {
     const ir::Schedule schedule = librarySchedule(name);
     analysis::QueueSizer sizer({.timeoutSeconds = 1000});
