@@ -199,7 +199,15 @@ void GenericMember::bind(unsigned view) {
   registers_.emplace(held.z(), finite ? z : z.integer(0));
 }
 
+Fraction GenericMember::value(Ref gate) const {
+  const auto [entry, isNew] = values_.try_emplace(gate);
+  if (isNew)
+    entry->second = substitute(circuit_, gate, registers_);
+  return entry->second;
+}
+
 void GenericMember::erase(unsigned view) {
+  values_.clear();
   for (const Ref coordinate : anchor_.views[view].values)
     registers_[coordinate] = a_.integer(0);
 }

@@ -82,7 +82,7 @@ public:
   /// Zero exactly if the finite point has order 2.
   Fraction tangentRun(const AffinePoint &point) const;
   /// The value of a gate of a stretch that leaves the anchor.
-  Fraction value(Ref gate) const { return substitute(circuit_, gate, registers_); }
+  Fraction value(Ref gate) const;
   /// Makes each coordinate of the view zero.
   void erase(unsigned view);
 
@@ -100,6 +100,7 @@ private:
   Fraction b_;
   std::map<Multiple, AffinePoint> points_;
   std::map<Ref, Fraction> registers_;
+  mutable std::map<Ref, Fraction> values_;
 };
 
 } // namespace atomc::verify::points

@@ -115,12 +115,50 @@ void Logarithms::infer(const std::function<Arrival(const Stretch &)> &arrivalOf)
       if (!target)
         target = Relations::spanning(points);
     }
+  classify();
   for (const Stretch &stretch : stretches_.all)
     if (invariants_[stretch.from])
       confirm(stretch);
 }
 
-smt::Script Logarithms::assuming(const Stretch &stretch, const std::string &title) const {
+void Logarithms::classify() {
+  using Step = std::tuple<automaton::StateId, std::optional<automaton::StateId>,
+                          automaton::Polyhedron, std::vector<automaton::Affine>,
+                          std::vector<std::pair<automaton::Affine, bool>>, std::vector<Logarithm>>;
+  std::map<Step, unsigned> steps;
+  std::map<const automaton::Transition *, unsigned> stepOf;
+  std::map<std::pair<Points, std::vector<unsigned>>, unsigned> classes;
+  for (const Stretch &stretch : stretches_.all) {
+    prover_.deadline().enforce();
+    if (!invariants_[stretch.from])
+      continue;
+    std::vector<unsigned> way;
+    for (const auto &[source, transition] : stretch.edges) {
+      const auto [entry, isNew] = stepOf.try_emplace(transition);
+      if (isNew) {
+        std::vector<std::pair<automaton::Affine, bool>> bits;
+        for (const automaton::Path::KnownBit &bit : transition->bits)
+          bits.emplace_back(bit.index, bit.value);
+        const Step step{source, transition->target,      transition->guard, transition->arrival,
+                        bits,   transition->ghostFacts()};
+        entry->second = steps.emplace(step, steps.size()).first->second;
+      }
+      way.push_back(entry->second);
+    }
+    classes_[&stretch] =
+        classes.emplace(std::pair(invariants_[stretch.from]->solved(), way), classes.size())
+            .first->second;
+    if (along(stretch))
+      running_.insert(&stretch);
+  }
+}
+
+bool Logarithms::proves(const Stretch &stretch, const std::string &title,
+                        const std::vector<Logarithm> &about,
+                        const std::function<void(smt::Script &)> &write) {
+  const auto key = std::tuple(classes_.at(&stretch), title, leastValues_[stretch.from], about);
+  if (const auto known = answers_.find(key); known != answers_.end())
+    return known->second;
   smt::Script script(smt::Script::Logic::LinearReals,
                      title + " after " +
                          automaton_.describe(automaton_.states[stretch.edges[0].source]));
@@ -128,21 +166,26 @@ smt::Script Logarithms::assuming(const Stretch &stretch, const std::string &titl
     script.assume(compareWithZero(script, "=", Logarithm::variable(coordinate) - form));
   for (const Logarithm &fact : factsOf(stretch))
     script.assume(compareWithZero(script, "=", fact));
-  return script;
+  write(script);
+  return answers_[key] = prover_.proves("logarithms", script);
 }
 
 void Logarithms::confirm(const Stretch &stretch) {
-  smt::Script script = assuming(stretch, "the logarithms of the views");
+  std::vector<Logarithm> zeros;
   if (!mayRun(stretch)) {
-    script.claim("false");
+    zeros.emplace_back(1);
   } else if (stretch.to) {
     const Points points = coordinatesOnArrival(stretch);
     for (const auto &[coordinate, form] : invariants_[*stretch.to].value().solved())
-      script.claim(compareWithZero(
-          script, "=",
-          points.at(coordinate) - form.substitute([&](unsigned id) { return points.at(id); })));
+      zeros.push_back(points.at(coordinate) -
+                      form.substitute([&](unsigned id) { return points.at(id); }));
   }
-  prover_.confirm("logarithms", script);
+  const auto write = [&](smt::Script &script) {
+    for (const Logarithm &zero : zeros)
+      script.claim(compareWithZero(script, "=", zero));
+  };
+  if (!proves(stretch, "the logarithms of the views", zeros, write))
+    throw GaveUp("Z3 did not confirm the logarithms of the views");
 }
 
 std::vector<Multiple> Logarithms::relationsAt(unsigned anchor) const {
@@ -158,9 +201,9 @@ std::optional<Multiple> Logarithms::guessPower(const Stretch &stretch) const {
 }
 
 bool Logarithms::provesPower(const Stretch &stretch, const Multiple &point) {
-  smt::Script script = assuming(stretch, "the logarithm of the result");
-  script.claim(compareWithZero(script, "=", logarithmOf(point) - ghostAt(0, Ghost::Exponent)));
-  return prover_.proves("logarithms", script);
+  const Logarithm zero = logarithmOf(point) - ghostAt(0, Ghost::Exponent);
+  return proves(stretch, "the logarithm of the result", {zero},
+                [&](smt::Script &script) { script.claim(compareWithZero(script, "=", zero)); });
 }
 
 /// The bits above a cursor are part of d, and so are the known bits below them.
@@ -213,10 +256,12 @@ void Logarithms::inferBounds() {
         continue;
       for (unsigned view = 0; view < stretch.arrival.size(); ++view)
         for (int &least = leastValues_[*stretch.to][view]; least >= 0; --least) {
-          smt::Script script = assuming(stretch, "a lower bound on the logarithm of a view");
-          assumeBounds(script, stretch);
-          script.claim(compareWithZero(script, ">=", logarithmOf(arrival(stretch)[view]) - least));
-          if (prover_.proves("logarithms", script))
+          const Logarithm excess = logarithmOf(arrival(stretch)[view]) - least;
+          const auto write = [&](smt::Script &script) {
+            assumeBounds(script, stretch);
+            script.claim(compareWithZero(script, ">=", excess));
+          };
+          if (proves(stretch, "a lower bound on the logarithm of a view", {excess}, write))
             break;
           weakened.insert(*stretch.to);
         }
@@ -226,23 +271,24 @@ void Logarithms::inferBounds() {
 
 bool Logarithms::provesSmall(const Stretch &stretch, const Multiple &point,
                              std::optional<unsigned> margin) {
-  smt::Script script = assuming(stretch, "a multiple of the base is not at infinity");
   const Logarithm logarithm = logarithmOf(point);
   std::vector<Logarithm> limits{1};
-  if (margin) {
+  if (margin)
     limits.push_back(ghostAt(0, Ghost::Exponent) + mpq_class(*margin));
+  const auto write = [&](smt::Script &script) {
     assumeBounds(script, stretch);
-    for (unsigned level = 0; level < stretch.edges.size(); ++level)
+    for (unsigned level = 0; margin && level < stretch.edges.size(); ++level)
       for (const bool after : {false, true})
         boundPassedBits(script, stretch.edges[level], level, after);
-  }
-  std::vector<smt::Term> ways;
-  for (const Logarithm &size : {logarithm, -logarithm})
-    for (const Logarithm &limit : limits)
-      ways.push_back(smt::allOf(
-          {compareWithZero(script, ">", size), compareWithZero(script, ">=", limit - size)}));
-  script.claim(smt::anyOf(ways));
-  return prover_.proves("logarithms", script);
+    std::vector<smt::Term> ways;
+    for (const Logarithm &size : {logarithm, -logarithm})
+      for (const Logarithm &limit : limits)
+        ways.push_back(smt::allOf(
+            {compareWithZero(script, ">", size), compareWithZero(script, ">=", limit - size)}));
+    script.claim(smt::anyOf(ways));
+  };
+  return proves(stretch, "a multiple of the base is not at infinity", {logarithm, limits.back()},
+                write);
 }
 
 } // namespace atomc::verify::points

@@ -24,7 +24,7 @@ public:
   void inferBounds();
 
   /// False only if no run takes it.
-  bool mayRun(const Stretch &stretch) const { return along(stretch).has_value(); }
+  bool mayRun(const Stretch &stretch) const { return running_.contains(&stretch); }
   const Arrival &arrival(const Stretch &stretch) const { return arrivals_.at(&stretch); }
   /// The relations that give one view as a sum of others and the base, each as a sum that is zero.
   std::vector<Multiple> relationsAt(unsigned anchor) const;
@@ -38,7 +38,11 @@ public:
 private:
   std::optional<Relations> along(const Stretch &stretch) const;
   Points coordinatesOnArrival(const Stretch &stretch) const;
-  smt::Script assuming(const Stretch &stretch, const std::string &title) const;
+  void classify();
+  /// `write` adds the claim, which `about` must determine, to a script that has the stretch's
+  /// facts.
+  bool proves(const Stretch &stretch, const std::string &title, const std::vector<Logarithm> &about,
+              const std::function<void(smt::Script &)> &write);
   void assumeBounds(smt::Script &script, const Stretch &stretch);
   void boundPassedBits(smt::Script &script, const automaton::Edge &edge, unsigned level,
                        bool after);
@@ -49,6 +53,12 @@ private:
   Prover &prover_;
   std::vector<std::optional<Relations>> invariants_;
   std::map<const Stretch *, Arrival> arrivals_;
+  std::set<const Stretch *> running_;
+  /// Many stretches differ only in what they do to registers. Those have one class, and one answer
+  /// to each question.
+  std::map<const Stretch *, unsigned> classes_;
+  std::map<std::tuple<unsigned, std::string, std::vector<int>, std::vector<Logarithm>>, bool>
+      answers_;
   /// For each anchor, by view. A negative one says nothing.
   std::vector<std::vector<int>> leastValues_;
 };

@@ -40,7 +40,7 @@ public:
   /// Throws Stuck.
   void prove() {
     logarithms_.infer([&](const Stretch &stretch) {
-      const GenericMember member = memberOf(stretch, familyAt(stretch.from));
+      const GenericMember &member = memberOf(stretch, familyAt(stretch.from));
       Logarithms::Arrival arrival;
       for (const Coordinates &view : stretch.arrival)
         arrival.push_back(guess(stretch, member, view));
@@ -55,6 +55,8 @@ public:
   }
 
 private:
+  using Shape = std::vector<std::pair<const ir::CoordinateSystem *, std::vector<Ref>>>;
+
   /// A point that `return` may give, in a family that holds some of the runs where it does.
   struct Ending {
     const Coordinates *coordinates;
@@ -83,8 +85,13 @@ private:
     return family;
   }
 
-  GenericMember memberOf(const Stretch &stretch, const Family &family) const {
-    return {circuit_, form_, stretches_.anchors[stretch.from], family};
+  /// Anchors with the same views share it, and with it what has been worked out.
+  GenericMember &memberOf(const Stretch &stretch, const Family &family) {
+    const Anchor &anchor = stretches_.anchors[stretch.from];
+    Shape shape;
+    for (const Coordinates &view : anchor.views)
+      shape.emplace_back(view.system, view.values);
+    return members_.try_emplace({shape, family}, circuit_, form_, anchor, family).first->second;
   }
 
   Multiple guess(const Stretch &stretch, const GenericMember &member, const Coordinates &held) {
@@ -107,7 +114,7 @@ private:
   }
 
   void proveRightOrZero(const Stretch &stretch) {
-    GenericMember member = memberOf(stretch, familyAt(stretch.from));
+    GenericMember &member = memberOf(stretch, familyAt(stretch.from));
     for (const Stretch::Check &check : stretch.checks)
       if (!algebra_.provesZero(member, member.value(check.difference), "a check holds"))
         fail(stretch, check.where, "this check is not known to hold");
@@ -168,7 +175,7 @@ private:
       if (!families)
         fail(stretch, held.where, "this test for zero takes a point of small order");
       for (const Family &family : *families) {
-        GenericMember member = memberOf(stretch, family);
+        GenericMember &member = memberOf(stretch, family);
         requireHolds(stretch, member, held, point);
         endings_[&stretch].push_back({&held, family, point, finite});
       }
@@ -221,7 +228,7 @@ private:
                              : "state that with 'requires " + schedule_.exponentName + " < order(" +
                                    schedule_.baseName + ")', or with 'may fail'"));
     };
-    GenericMember member = memberOf(stretch, family);
+    GenericMember &member = memberOf(stretch, family);
     const bool byZ = needsZ || !family.reduce(claim.point).isZero();
     const std::optional<std::set<Multiple>> zeros = algebra_.zerosOf(
         member, byZ ? held.z() : held.values[held.system->witnessOfInfinity()], claim.point);
@@ -250,6 +257,7 @@ private:
   Algebra &algebra_;
   Logarithms logarithms_;
   bool related_;
+  std::map<std::pair<Shape, Family>, GenericMember> members_;
   std::map<const Stretch *, std::vector<Ending>> endings_;
 };
 
