@@ -116,7 +116,9 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
   const verify::Report verdicts = verify::verifySchedule(schedule, {options.timeoutSeconds});
   const Deadline deadline(options.timeoutSeconds);
   Report report{&schedule, verdicts.outcomes, countRegisters(schedule)};
-  const eval::Flow flow(schedule);
+  const auto viewless = schedule.points ? std::optional(ir::withoutViews(schedule)) : std::nullopt;
+  const ir::Schedule &code = viewless ? *viewless : schedule;
+  const eval::Flow flow(code);
   verify::Prover prover(deadline, nullptr);
   verify::Model model(flow, prover);
   const auto safeAutomaton = [&]() -> const automaton::Automaton & {
@@ -150,7 +152,7 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
     safeAutomaton();
     return drawDiagram(model);
   });
-  ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
+  ir::forEachStmt(code.body, [&](const ir::Stmt &stmt) {
     if (stmt.kind == ir::Stmt::Kind::AtomicWhile && !stmt.body.empty())
       report.patterns.emplace_back(patternLines(stmt),
                                    model.unchecked() ? roundLetters(*model.unchecked(), stmt) : "");
@@ -285,6 +287,11 @@ std::vector<std::string> leakSentences(const Report &report, const ReportOptions
       sentences.push_back(drainSentence(queue));
   if (schedule.mayFail && !report.queues.empty())
     sentences.emplace_back("Whether a queue overflowed tells at most 1 bit.");
+  if (schedule.points && (schedule.points->margin || schedule.mayFail))
+    sentences.push_back("The status tells whether its formulas met an exceptional case." +
+                        (schedule.points->margin
+                             ? " They meet none if " + ir::describeOrderBound(schedule) + '.'
+                             : ""));
   return sentences.empty() ? std::vector<std::string>{"None is declared."} : sentences;
 }
 

@@ -265,6 +265,9 @@ ir::Expr checkPointResult(const syntax::Expr &result, ExpressionChecker &express
 }
 
 void checkFieldOperations(const ir::Schedule &schedule) {
+  if (!schedule.queues.empty())
+    throw Error(schedule.queues.front().where, "a schedule over a curve's field has no queue",
+                "a queue defers group operations; run a 'group' schedule with --curve");
   ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
     if (expr.op == ir::Op::Invert)
       throw Error(expr.where, "a schedule over a curve's field has no 'inv'",

@@ -12,6 +12,8 @@ class CurveOption {
 public:
   explicit CurveOption(llvm::cl::SubCommand &subcommand);
 
+  bool given() const { return curve_.getNumOccurrences() + formulas_.getNumOccurrences() > 0; }
+
   /// Null without --curve. The formulas pass the same gate as a schedule: unless they are proved,
   /// it explains why, and throws Error or, if that is allowed, warns.
   std::shared_ptr<const curves::Pairing> load(const ir::Schedule &schedule, double seconds,

@@ -29,11 +29,14 @@ public:
     options.parameterBits = parameterSizes_.given();
     std::vector<ir::Schedule> schedules = input_.loadAll(files_);
     for (ir::Schedule &schedule : schedules)
-      schedule = pad_.apply(schedule, options.timeoutSeconds);
+      schedule =
+          pad_.apply(curve_.specialise(schedule, input_.definitions()), options.timeoutSeconds);
     std::vector<std::shared_ptr<const curves::Pairing>> pairings;
     pairings.reserve(schedules.size());
     for (const ir::Schedule &schedule : schedules)
-      pairings.push_back(curve_.load(schedule, options.timeoutSeconds, false));
+      pairings.push_back(schedule.points && !curve_.given()
+                             ? nullptr
+                             : curve_.load(schedule, options.timeoutSeconds, false));
     if (exponentBits_.getNumOccurrences() > 0)
       options.k = readCountArgument(exponentBits_, "--exponent-bits", limits::exponentBits);
     else if (pairings.front())
