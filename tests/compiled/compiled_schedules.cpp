@@ -121,13 +121,13 @@ std::vector<Build> take(const std::vector<Build> &builds, unsigned count, unsign
   return taken;
 }
 
-/// The library and the proved cases, each name once. Queues have their own test.
+/// The library and the proved cases, each name once. Queues and points have their own tests.
 std::vector<ir::Schedule> correctSchedules() {
   std::vector<ir::Schedule> schedules = storedSchedules();
   std::set<std::string> names;
   std::erase_if(schedules, [&](const ir::Schedule &schedule) {
     return schedule.source->path().find("/cases/false/") != std::string::npos ||
-           !schedule.queues.empty() || !names.insert(schedule.name).second;
+           !schedule.queues.empty() || schedule.points || !names.insert(schedule.name).second;
   });
   return schedules;
 }

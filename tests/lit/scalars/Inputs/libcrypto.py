@@ -59,20 +59,30 @@ def multiply(group, scalar, point):
     return small(x), small(y)
 
 
-random.seed(1)
-for name in OPENSSL_NAMES if sys.argv[1] == "all" else sys.argv[1].split(","):
-    curve = Curve(Path(__file__).parents[4] / "curves" / f"{name}.curve")
-    number = call("OBJ_sn2nid", OPENSSL_NAMES[name].encode(), result=ctypes.c_int)
-    group = call("EC_GROUP_new_by_curve_name", number)
-    n = curve.order
-    assert small(call("EC_GROUP_get0_order", group)) == n
-    # Those near the order make a window's last addition meet P = Q or P = -Q.
+def compare(names, specs, scalars_for):
+    """`scalars_for` gives the scalars to try on a generator of some order, besides random ones."""
+    random.seed(1)
+    for name in OPENSSL_NAMES if names == "all" else names.split(","):
+        curve = Curve(Path(__file__).parents[4] / "curves" / f"{name}.curve")
+        number = call("OBJ_sn2nid", OPENSSL_NAMES[name].encode(), result=ctypes.c_int)
+        group = call("EC_GROUP_new_by_curve_name", number)
+        n = curve.order
+        assert small(call("EC_GROUP_get0_order", group)) == n
+        pairs = [(scalar, curve.generator) for scalar in scalars_for(n)]
+        for _ in range(10):
+            scalar = random.randrange(n)
+            pairs.append((scalar, multiply(group, random.randrange(1, n), curve.generator)))
+        cases = [(each, point, text_of(multiply(group, each, point))) for each, point in pairs]
+        for spec in specs:
+            check_batch([*spec.split(","), "--curve", name], cases)
+        print(f"{name}: {len(cases)} products agree")
+
+
+def awkward_scalars(n):
+    """Those near the order make a window's last addition meet P = Q or P = -Q."""
     scalars = [*range(8), *range(n - 34, n + 35), 2 * n - 1, 2 * n, 2 * n + 1]
-    scalars += [(n - 1) // 2, (n + 1) // 2, (1 << n.bit_length()) - 1]
-    pairs = [(scalar, curve.generator) for scalar in scalars]
-    for _ in range(10):
-        pairs.append((random.randrange(n), multiply(group, random.randrange(1, n), curve.generator)))
-    cases = [(scalar, point, text_of(multiply(group, scalar, point))) for scalar, point in pairs]
-    for spec in sys.argv[2:]:
-        check_batch([*spec.split(","), "--curve", name], cases)
-    print(f"{name}: {len(cases)} products agree")
+    return [*scalars, (n - 1) // 2, (n + 1) // 2, (1 << n.bit_length()) - 1]
+
+
+if __name__ == "__main__":
+    compare(sys.argv[1], sys.argv[2:], awkward_scalars)
