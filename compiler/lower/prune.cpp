@@ -70,6 +70,12 @@ void sweep(Steps &steps, const Uses &uses) {
 
 void prune(Function &function) {
   Uses uses;
+  // The caller reads what is stored through a parameter.
+  forEachStep(function.steps, [&](const Step &step) {
+    if (step.op == Op::Store &&
+        function.objects[step.address->object].storage == Object::Storage::Parameter)
+      uses.objects.insert(step.address->object);
+  });
   std::size_t objects = 0;
   do {
     objects = uses.objects.size();

@@ -138,10 +138,13 @@ Scalar Scalars::apply(ScalarOp op, const Scalar &left, const Scalar &right) {
   return {op == ScalarOp::Divide ? quotient.object : remainder.object, range};
 }
 
+Word Scalars::negativeMask(const Scalar &value) {
+  return builder_.callRuntimeForMask("scalar_negative",
+                                     {addressOfScalar(value), sizeArgument(value.size())});
+}
+
 Integer Scalars::less(const Scalar &left, const Scalar &right) {
-  const Scalar gap = apply(ScalarOp::Subtract, left, right);
-  return integers_.fromMask(builder_.callRuntimeForMask(
-      "scalar_negative", {addressOfScalar(gap), sizeArgument(gap.size())}));
+  return integers_.fromMask(negativeMask(apply(ScalarOp::Subtract, left, right)));
 }
 
 Scalar Scalars::random(const Scalar &bound) {
@@ -171,11 +174,17 @@ Scalars::Unit Scalars::coprime(const Scalar &odd, const Scalar &modulus) {
   return unit;
 }
 
-/// If M * c = 1 modulo u, then u divides 1 - M * c, and the quotient is u's inverse modulo M.
+/// If M * c = 1 modulo u, then u divides 1 - M * c, and the quotient is u's inverse modulo M. It
+/// lies above -M and is at most 1, so two masked steps reduce it.
 Scalar Scalars::inverse(const Unit &unit, const Scalar &modulus) {
   const Scalar multiple =
       apply(ScalarOp::Subtract, constant(1), apply(ScalarOp::Multiply, modulus, unit.cofactor));
-  return apply(ScalarOp::Modulo, apply(ScalarOp::Divide, multiple, unit.value), modulus);
+  const mpz_class &most = modulus.range.high;
+  const Scalar value = copy(apply(ScalarOp::Divide, multiple, unit.value), {-2 * most, 2 * most});
+  add(value, modulus, maskConstant(true), true);
+  for (unsigned step = 0; step < 2; ++step)
+    add(value, modulus, negativeMask(value), false);
+  return {value.object, {0, most - 1}};
 }
 
 } // namespace atomc::lower

@@ -55,6 +55,7 @@ private:
   Scalar copy(const Scalar &value, eval::ScalarRange range);
   void add(const Scalar &sum, const Scalar &term, Word mask, bool subtract);
   Argument sizeArgument(unsigned bytes) const;
+  Word negativeMask(const Scalar &value);
   Word maskConstant(bool set) const;
 
   Integers &integers_;

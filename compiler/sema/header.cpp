@@ -126,6 +126,9 @@ void checkHeader(const syntax::Schedule &ast, ExpressionChecker &expressions) {
   ir::Schedule &schedule = expressions.schedule();
   schedule.name = ast.name.text();
   schedule.where = ast.name;
+  if (!ast.assumptions.empty())
+    throw Error(ast.assumptions.front().where, "only a wrapper can assume anything",
+                "a wrapper calls another schedule, which 'uses inner = NAME' names");
   checkParameters(ast, expressions);
   checkComputes(ast, schedule);
   for (const syntax::Expr &requirement : ast.requirements)

@@ -5,12 +5,22 @@
 ATOMC_NOT_INLINED static atomc_limb atomc_division_step(atomc_limb *r, const atomc_limb *m,
                                                         size_t limbs, atomc_limb bit) {
   const atomc_limb flip = atomc_opaque((atomc_limb)~atomc_mask(atomc_top_bit(r[limbs - 1])));
+#if defined(__ARM_ARCH_7EM__) && ATOMC_LIMB_BITS == 32
+  /* Here a wide sum is one instruction. The carry holds the bit that doubling pushes out too. */
+  atomc_limb carry = (flip & 1) + bit;
+  for (size_t i = 0; i < limbs; i++) {
+    atomc_limb sum = m[i] ^ flip;
+    __asm__("umaal %0, %1, %2, %3" : "+r"(sum), "+r"(carry) : "r"(r[i]), "r"(2));
+    r[i] = sum;
+  }
+#else
   atomc_limb carry = flip & 1;
   for (size_t i = 0; i < limbs; i++) {
     const atomc_limb doubled = (atomc_limb)(1u * r[i] << 1 | bit);
     bit = atomc_top_bit(r[i]);
     r[i] = atomc_add_carry(doubled, m[i] ^ flip, &carry);
   }
+#endif
   return atomc_top_bit(r[limbs - 1]) ^ 1;
 }
 
