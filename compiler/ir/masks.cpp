@@ -1,7 +1,9 @@
 #include "ir/masks.h"
 
 #include "ir/walk.h"
+#include "ir/wrapper.h"
 
+#include <algorithm>
 #include <set>
 
 namespace atomc::ir {
@@ -34,6 +36,10 @@ std::set<VariableId> holdersOfBase(const Schedule &schedule) {
 } // namespace
 
 bool hasMaskedProducts(const Schedule &schedule) {
+  if (schedule.wrapper)
+    return std::ranges::any_of(schedule.wrapper->callees, [](const Wrapper::Callee &callee) {
+      return hasMaskedProducts(callee.schedule);
+    });
   return uses(schedule.body, Op::MaskedMultiply, Type::Element) ||
          uses(schedule.body, Op::MaskedSquare, Type::Element);
 }

@@ -18,6 +18,11 @@ public:
       cells_ += cellsOf(object);
     }
     addBlock(function.steps, nullptr);
+    // What a caller can see must be reduced.
+    GrowthStep &end = steps_.emplace_back();
+    for (ObjectId id = 0; id < function.objects.size(); ++id)
+      if (function.objects[id].storage == Object::Storage::Parameter)
+        end.operands.push_back(wholeArray({id}));
   }
 
   void makeLazy(const target::Headroom &headroom) const {

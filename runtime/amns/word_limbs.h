@@ -78,7 +78,7 @@ AMNS_WORD_FUNCTION void amns_add_low_product(amns_word *r, const amns_word *a, c
 }
 
 AMNS_SHARED void amns_times_lambda(amns_word *r, const amns_word *a) {
-  const unsigned size = AMNS_LAMBDA < 0 ? -AMNS_LAMBDA : AMNS_LAMBDA;
+  const unsigned size = (unsigned)(AMNS_LAMBDA < 0 ? -AMNS_LAMBDA : AMNS_LAMBDA);
   amns_word sum;
   amns_zero(&sum);
   for (unsigned bit = 0x8000; bit != 0; bit >>= 1) {

@@ -14,6 +14,7 @@ add_executable(atomc-bench EXCLUDE_FROM_ALL ${sources}
 set_target_properties(atomc-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(atomc-bench PRIVATE atomc_arith atomc_field_builds atomc_shared_library
                                           atomc_run atomc_sema OpenSSL::Crypto Threads::Threads)
+target_link_libraries(atomc-bench PRIVATE atomc_amns atomc_layered_runtime)
 target_compile_definitions(atomc-bench PRIVATE ATOMC_PROGRAM="$<TARGET_FILE:atomc>"
                                                ATOMC_C_COMPILER="${CMAKE_C_COMPILER}")
 add_dependencies(atomc-bench atomc)
