@@ -38,6 +38,7 @@ int main(int argc, char **argv) {
                               "  paper  the ladder beside Alg. 3.2 in the simulators\n"
                               "  recoded  the half-exponent methods beside naf_rtl\n"
                               "  amns   Negre's tables, and an AMNS product beside OpenSSL\n"
+                              "  blinding  the wrappers, and Trichina's Table 4 and suite\n"
                               "  fields the operations of the fields under the curves\n"
                               "  curves scalar multiplication beside OpenSSL\n"
                               "  curve-chips  scalar multiplication in the simulators\n");
@@ -47,10 +48,11 @@ int main(int argc, char **argv) {
   for (const unsigned size : options.bits)
     if (size < 64 || size > atomc::limits::modulusBits)
       return refuse("--bits must be from 64 to " + std::to_string(atomc::limits::modulusBits));
-  const std::vector<Part> parts{
-      {"host", benchHost},     {"lanes", benchLanes},     {"chips", benchChips},
-      {"paper", benchPaper},   {"recoded", benchRecoded}, {"amns", benchAmns},
-      {"fields", benchFields}, {"curves", benchCurves},   {"curve-chips", benchCurveChips}};
+  const std::vector<Part> parts{{"host", benchHost},         {"lanes", benchLanes},
+                                {"chips", benchChips},       {"paper", benchPaper},
+                                {"recoded", benchRecoded},   {"amns", benchAmns},
+                                {"blinding", benchBlinding}, {"fields", benchFields},
+                                {"curves", benchCurves},     {"curve-chips", benchCurveChips}};
   for (const std::string &name : chosen)
     if (!llvm::is_contained(llvm::make_first_range(parts), name))
       return refuse("there is no part '" + name + "'; --help lists them");

@@ -22,6 +22,7 @@ void benchLanes(const Options &options);
 void benchChips(const Options &options);
 void benchPaper(const Options &options);
 void benchAmns(const Options &options);
+void benchBlinding(const Options &options);
 void benchFields(const Options &options);
 void benchRecoded(const Options &options);
 void benchCurves(const Options &options);
