@@ -1,8 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
-project(atomc VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(atomc VERSION 0.2.0 LANGUAGES C CXX ASM)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(CMAKE_CROSSCOMPILING AND NOT PROJECT_IS_TOP_LEVEL)
+  message(FATAL_ERROR "atomc runs on the build machine, so a cross build cannot compile it. "
+                      "Install it, and use find_package(atomc).")
+endif()
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  # The build type is the enclosing project's, and proofs are slow without optimization.
+  add_compile_options(-O2)
 endif()
 # Assertions stay on: a verifier should stop, not go on from a broken invariant.
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
@@ -12,8 +20,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# An installed atomc finds an LLVM that is outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-option(ATOMC_WERROR "Treat warnings as errors" ON)
+option(ATOMC_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
   "$<$<AND:$<COMPILE_LANGUAGE:C,CXX>,$<BOOL:${ATOMC_WERROR}>>:-Werror>"
@@ -37,9 +47,11 @@ add_subdirectory(schedules)
 add_subdirectory(compiler)
 add_subdirectory(runtime)
 
-include(CTest)
-if(BUILD_TESTING)
-  add_subdirectory(tests)
+if(PROJECT_IS_TOP_LEVEL)
+  include(CTest)
+  if(BUILD_TESTING)
+    add_subdirectory(tests)
+  endif()
 endif()
 
 # Parsing the headers of LLVM, GMP and the standard library is most of the work on each file. This

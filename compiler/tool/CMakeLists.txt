@@ -6,4 +6,21 @@ target_link_libraries(atomc PRIVATE atomc_run)
 target_link_libraries(atomc PRIVATE atomc_audit)
 target_link_libraries(atomc PRIVATE atomc_trace)
 target_link_libraries(atomc PRIVATE atomc_amns)
-install(TARGETS atomc)
+add_executable(atomc::atomc ALIAS atomc)
+install(TARGETS atomc EXPORT atomcTargets)
+
+add_custom_command(TARGET atomc POST_BUILD COMMAND atomc man -o ${CMAKE_CURRENT_BINARY_DIR}/atomc.1
+                   BYPRODUCTS atomc.1 VERBATIM)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/atomc.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+# `atomc list` reads these costs, and without them computes its own. Linking removes the old ones,
+# in case only that target is built.
+set(costs ${PROJECT_BINARY_DIR}/share/atomc/costs.json)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/atomc)
+add_custom_command(TARGET atomc POST_BUILD COMMAND ${CMAKE_COMMAND} -E rm -f ${costs} VERBATIM)
+add_custom_command(OUTPUT ${costs} COMMAND atomc list --save-costs ${costs} DEPENDS atomc
+                   COMMENT "Computing the costs of the library" VERBATIM)
+add_custom_target(atomc_costs ALL DEPENDS ${costs})
+install(FILES ${costs} DESTINATION ${CMAKE_INSTALL_BINDIR}/../share/atomc OPTIONAL)
+
+add_subdirectory(install)

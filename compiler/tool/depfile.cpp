@@ -4,6 +4,8 @@
 #include "support/files_read.h"
 #include "support/wording.h"
 
+#include <llvm/Support/FileSystem.h>
+
 namespace atomc::tool {
 namespace {
 
@@ -26,7 +28,9 @@ std::string spellForMake(const std::filesystem::path &path) {
 } // namespace
 
 std::string dependencyRule(const std::filesystem::path &target) {
-  std::string rule = spellForMake(target) + ':';
+  // The library is a part of the program. Ninja also takes a rule with no input to be out of date.
+  std::string rule = spellForMake(target) + ": " +
+                     spellForMake(llvm::sys::fs::getMainExecutable(nullptr, nullptr));
   std::error_code ignored;
   for (const std::string &path : filesRead())
     if (std::filesystem::is_regular_file(path, ignored))

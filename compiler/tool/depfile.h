@@ -5,7 +5,8 @@
 
 namespace atomc::tool {
 
-/// A rule for Make or Ninja, by which `target` depends on every file that has been read.
+/// A rule for Make or Ninja, by which `target` depends on atomc and on every file that has been
+/// read.
 std::string dependencyRule(const std::filesystem::path &target);
 
 } // namespace atomc::tool

@@ -5,11 +5,11 @@
 #include "ir/claims.h"
 #include "sema/library.h"
 #include "sema/sema.h"
+#include "support/files.h"
 #include "support/wording.h"
+#include "tool/library_costs.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/JSON.h>
-#include <llvm/Support/Parallel.h>
 
 namespace atomc::tool {
 namespace {
@@ -22,10 +22,17 @@ struct ListEntry {
   std::string name;
   std::string family;
   ir::Schedule schedule;
-  std::optional<analysis::Counts> cost;
+  LibraryCost cost;
 
   std::string type() const {
     return schedule.points ? "point" : schedule.algebra == ir::Algebra::Ring ? "ring" : "group";
+  }
+
+  std::string operations() const {
+    if (!cost)
+      return "unknown";
+    const mpq_class &inverses = (*cost)[analysis::Measure::Invert];
+    return analysis::productsText(*cost) + (inverses == 0 ? "" : " + " + inverses.get_str() + " I");
   }
 
   std::vector<std::string> leaks() const {
@@ -56,6 +63,13 @@ std::vector<ListEntry> chooseEntries(const std::vector<std::string> &wanted) {
     if (!families.contains(name) && !llvm::is_contained(schedules, name))
       throw Error("the library has no schedule or family " + quote(name),
                   suggestName(name, schedules, "the families are " + llvm::join(families, ", ")));
+  std::vector<ir::Schedule> chosen;
+  chosen.reserve(entries.size());
+  for (const ListEntry &entry : entries)
+    chosen.push_back(entry.schedule);
+  const std::vector<LibraryCost> costs = costsOf(chosen);
+  for (auto [entry, cost] : llvm::zip(entries, costs))
+    entry.cost = cost;
   return entries;
 }
 
@@ -70,15 +84,10 @@ void printEntryJson(const ListEntry &entry) {
                       {"claims", std::move(claims)},
                       {"leaks", entry.leaks()},
                       {"registers", analysis::countAllRegisters(entry.schedule)},
-                      {"per_bit", nullptr},
+                      {"per_bit", perBitJson(entry.cost)},
                       {"cost", nullptr}};
-  if (entry.cost) {
-    json::Object perBit;
-    for (const auto &[measure, name] : analysis::reportedMeasures())
-      perBit[name] = (*entry.cost)[measure].get_str();
-    object["per_bit"] = std::move(perBit);
+  if (entry.cost)
     object["cost"] = analysis::Weights().serial(*entry.cost).get_str();
-  }
   llvm::outs() << json::Value(std::move(object)) << '\n';
 }
 
@@ -90,8 +99,7 @@ void printEntries(const std::vector<ListEntry> &entries) {
     resists.reserve(entry.schedule.resists.size());
     for (const ir::Resistance &resistance : entry.schedule.resists)
       resists.emplace_back(ir::nameOf(resistance.property));
-    table.push_back({entry.name, entry.family, entry.type(),
-                     entry.cost ? analysis::productsText(*entry.cost) : "unknown",
+    table.push_back({entry.name, entry.family, entry.type(), entry.operations(),
                      entry.cost ? analysis::decimal(analysis::Weights().serial(*entry.cost)) : "",
                      std::to_string(analysis::countAllRegisters(entry.schedule)),
                      llvm::join(entry.leaks(), ", "), llvm::join(resists, ", ")});
@@ -115,10 +123,11 @@ public:
   ListCommand() : Command("list", "Show the library's schedules, with their claims and costs") {}
 
   ExitStatus run() override {
-    std::vector<ListEntry> entries = chooseEntries(wanted_);
-    llvm::parallelForEach(entries, [](ListEntry &entry) {
-      entry.cost = analysis::costWithoutProof(entry.schedule, Deadline(60));
-    });
+    if (saveCosts_.getNumOccurrences() > 0) {
+      writeFile(saveCosts_, computeCostFile());
+      return ExitStatus::Done;
+    }
+    const std::vector<ListEntry> entries = chooseEntries(wanted_);
     if (json_) {
       llvm::for_each(entries, printEntryJson);
       return ExitStatus::Done;
@@ -141,6 +150,10 @@ public:
 
 private:
   cl::list<std::string> wanted_{cl::Positional, cl::desc("[NAME|FAMILY...]"), cl::sub(subcommand)};
+  cl::opt<std::string> saveCosts_{
+      "save-costs",
+      cl::desc("Only compute every cost, as the build does for share/atomc/costs.json"),
+      cl::value_desc("OUT"), cl::sub(subcommand)};
   cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
                       cl::sub(subcommand)};
 };

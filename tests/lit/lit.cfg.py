@@ -23,6 +23,7 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 inputs = os.path.join(config.test_source_root, "Inputs")
 config.substitutions += [
+    ("%{build}", config.build_root),
     ("%{exits}", os.path.join(inputs, "exits")),
     ("%{inputs}", inputs),
     ("%{python}", config.python),
