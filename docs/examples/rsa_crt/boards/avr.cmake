@@ -1,0 +1,5 @@
+set(BOARD avr CACHE STRING "")
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_SYSTEM_PROCESSOR avr)
+set(CMAKE_C_COMPILER avr-gcc)
+set(CMAKE_C_FLAGS_INIT "-mmcu=atmega2560 -Os")

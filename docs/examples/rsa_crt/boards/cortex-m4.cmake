@@ -1,0 +1,7 @@
+set(BOARD cortex-m4 CACHE STRING "")
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+set(CMAKE_C_FLAGS_INIT "-mcpu=cortex-m4 -mthumb -Os")
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-nostartfiles -T \"${CMAKE_CURRENT_LIST_DIR}/cortex-m4.ld\"")
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
