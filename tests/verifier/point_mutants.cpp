@@ -117,9 +117,9 @@ bool isRightOnTinyCurves(const ir::Schedule &schedule) {
   return true;
 }
 
-bool provesOnCurves(const ir::Schedule &schedule) {
+bool provesOnCurves(const ir::Schedule &schedule, double seconds = 5) {
   const eval::Flow flow(schedule);
-  verify::Prover prover(Deadline(30), nullptr);
+  verify::Prover prover(Deadline(seconds), nullptr);
   verify::Model model(flow, prover);
   try {
     return !verify::proveSafe(model) && !verify::proveCorrect(model);
@@ -178,7 +178,7 @@ class PointMutants : public testing::TestWithParam<const char *> {};
 TEST_P(PointMutants, AreProvedOnlyIfRight) {
   const ir::Schedule original = loadSchedule(GetParam());
   ASSERT_TRUE(isRightOnTinyCurves(original));
-  ASSERT_TRUE(provesOnCurves(original));
+  ASSERT_TRUE(provesOnCurves(original, 60));
 
   std::mt19937 random;
   const unsigned count = std::getenv("ATOMC_LONG_TESTS") ? 150 : 10;

@@ -121,36 +121,66 @@ void Logarithms::infer(const std::function<Arrival(const Stretch &)> &arrivalOf)
       confirm(stretch);
 }
 
+/// The bits above a cursor are part of d, and so are the known bits below them.
+std::set<Logarithm> Logarithms::partsOfExponent(const automaton::Edge &edge,
+                                                std::set<automaton::Lemma> &lemmas) const {
+  const automaton::Transition &transition = *edge.transition;
+  std::set<Logarithm> forms;
+  for (unsigned after = 0; after < (transition.target ? 2U : 1U); ++after)
+    for (const automaton::Atom &atom :
+         automaton_.states[after ? *transition.target : edge.source].atoms) {
+      if (!atom.from || !atom.scale.isZero())
+        continue;
+      Logarithm part = atom.value.substitute([&](unsigned ghost) {
+        return Logarithm::variable(after ? automaton::nextOf(ghost) : ghost);
+      });
+      forms.insert(part);
+      const automaton::Affine cursor =
+          after ? automaton::onArrival(*atom.from, transition) : *atom.from;
+      const std::optional<automaton::Interval> range = transition.guard.range(cursor);
+      if (!range || !range->low || *range->low < 0)
+        continue;
+      const int below = *range->low < lookahead
+                            ? static_cast<int>(static_cast<std::int64_t>(*range->low))
+                            : lookahead;
+      lemmas.insert({transition.guard, {cursor - below}});
+      for (int depth = 1; depth <= below; ++depth) {
+        const auto bit =
+            std::ranges::find(transition.bits, cursor - depth, &automaton::Path::KnownBit::index);
+        part = mpq_class(2) * part + (bit != transition.bits.end() && bit->value ? 1 : 0);
+      }
+      forms.insert(Logarithm::variable(Ghost::Exponent) - part);
+    }
+  return forms;
+}
+
 void Logarithms::classify() {
-  using Step = std::tuple<automaton::StateId, std::optional<automaton::StateId>,
-                          automaton::Polyhedron, std::vector<automaton::Affine>,
-                          std::vector<std::pair<automaton::Affine, bool>>, std::vector<Logarithm>>;
-  std::map<Step, unsigned> steps;
+  std::set<automaton::Lemma> lemmas;
+  std::map<std::pair<std::vector<Logarithm>, std::set<Logarithm>>, unsigned> steps;
   std::map<const automaton::Transition *, unsigned> stepOf;
-  std::map<std::pair<Points, std::vector<unsigned>>, unsigned> classes;
+  std::map<std::pair<Points, std::vector<unsigned>>, std::pair<unsigned, bool>> classes;
   for (const Stretch &stretch : stretches_.all) {
     prover_.deadline().enforce();
     if (!invariants_[stretch.from])
       continue;
     std::vector<unsigned> way;
-    for (const auto &[source, transition] : stretch.edges) {
-      const auto [entry, isNew] = stepOf.try_emplace(transition);
+    for (const automaton::Edge &edge : stretch.edges) {
+      const auto [entry, isNew] = stepOf.try_emplace(edge.transition);
       if (isNew) {
-        std::vector<std::pair<automaton::Affine, bool>> bits;
-        for (const automaton::Path::KnownBit &bit : transition->bits)
-          bits.emplace_back(bit.index, bit.value);
-        const Step step{source, transition->target,      transition->guard, transition->arrival,
-                        bits,   transition->ghostFacts()};
-        entry->second = steps.emplace(step, steps.size()).first->second;
+        const std::set<Logarithm> &parts = parts_[edge.transition] = partsOfExponent(edge, lemmas);
+        entry->second = steps.emplace(std::pair(edge.transition->ghostFacts(), parts), steps.size())
+                            .first->second;
       }
       way.push_back(entry->second);
     }
-    classes_[&stretch] =
-        classes.emplace(std::pair(invariants_[stretch.from]->solved(), way), classes.size())
-            .first->second;
-    if (along(stretch))
+    const auto [entry, isNew] = classes.try_emplace({invariants_[stretch.from]->solved(), way});
+    if (isNew)
+      entry->second = {classes.size(), along(stretch).has_value()};
+    classes_[&stretch] = entry->second.first;
+    if (entry->second.second)
       running_.insert(&stretch);
   }
+  prover_.confirm("bounds", "there are bits left below the cursor", lemmas);
 }
 
 bool Logarithms::proves(const Stretch &stretch, const std::string &title,
@@ -206,37 +236,6 @@ bool Logarithms::provesPower(const Stretch &stretch, const Multiple &point) {
                 [&](smt::Script &script) { script.claim(compareWithZero(script, "=", zero)); });
 }
 
-/// The bits above a cursor are part of d, and so are the known bits below them.
-void Logarithms::boundPassedBits(smt::Script &script, const automaton::Edge &edge, unsigned level,
-                                 bool after) {
-  const automaton::Transition &transition = *edge.transition;
-  if (after && !transition.target)
-    return;
-  for (const automaton::Atom &atom :
-       automaton_.states[after ? *transition.target : edge.source].atoms) {
-    if (!atom.from || !atom.scale.isZero())
-      continue;
-    Logarithm part = atLevel(level + after, atom.value);
-    script.assume(compareWithZero(script, ">=", part));
-    const automaton::Affine cursor =
-        after ? automaton::onArrival(*atom.from, transition) : *atom.from;
-    const std::optional<automaton::Interval> range = transition.guard.range(cursor);
-    if (!range || !range->low || *range->low < 0)
-      continue;
-    const int below = *range->low < lookahead
-                          ? static_cast<int>(static_cast<std::int64_t>(*range->low))
-                          : lookahead;
-    prover_.confirm("bounds", "there are bits left below the cursor",
-                    {{transition.guard, {cursor - below}}});
-    for (int depth = 1; depth <= below; ++depth) {
-      const auto bit =
-          std::ranges::find(transition.bits, cursor - depth, &automaton::Path::KnownBit::index);
-      part = mpq_class(2) * part + (bit != transition.bits.end() && bit->value ? 1 : 0);
-    }
-    script.assume(compareWithZero(script, ">=", ghostAt(0, Ghost::Exponent) - part));
-  }
-}
-
 void Logarithms::assumeBounds(smt::Script &script, const Stretch &stretch) {
   script.assume(compareWithZero(script, ">=", ghostAt(0, Ghost::Exponent)));
   const std::vector<int> &least = leastValues_[stretch.from];
@@ -277,9 +276,9 @@ bool Logarithms::provesSmall(const Stretch &stretch, const Multiple &point,
     limits.push_back(ghostAt(0, Ghost::Exponent) + mpq_class(*margin));
   const auto write = [&](smt::Script &script) {
     assumeBounds(script, stretch);
-    for (unsigned level = 0; margin && level < stretch.edges.size(); ++level)
-      for (const bool after : {false, true})
-        boundPassedBits(script, stretch.edges[level], level, after);
+    for (unsigned level = 0; level < stretch.edges.size(); ++level)
+      for (const Logarithm &form : parts_.at(stretch.edges[level].transition))
+        script.assume(compareWithZero(script, ">=", atLevel(level, form)));
     std::vector<smt::Term> ways;
     for (const Logarithm &size : {logarithm, -logarithm})
       for (const Logarithm &limit : limits)

@@ -44,8 +44,9 @@ private:
   bool proves(const Stretch &stretch, const std::string &title, const std::vector<Logarithm> &about,
               const std::function<void(smt::Script &)> &write);
   void assumeBounds(smt::Script &script, const Stretch &stretch);
-  void boundPassedBits(smt::Script &script, const automaton::Edge &edge, unsigned level,
-                       bool after);
+  /// Forms over the edge's ghosts that are not negative, if the lemmas that it adds are true.
+  std::set<Logarithm> partsOfExponent(const automaton::Edge &edge,
+                                      std::set<automaton::Lemma> &lemmas) const;
   void confirm(const Stretch &stretch);
 
   const automaton::Automaton &automaton_;
@@ -57,6 +58,7 @@ private:
   /// Many stretches differ only in what they do to registers. Those have one class, and one answer
   /// to each question.
   std::map<const Stretch *, unsigned> classes_;
+  std::map<const automaton::Transition *, std::set<Logarithm>> parts_;
   std::map<std::tuple<unsigned, std::string, std::vector<int>, std::vector<Logarithm>>, bool>
       answers_;
   /// For each anchor, by view. A negative one says nothing.

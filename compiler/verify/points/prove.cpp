@@ -37,22 +37,17 @@ public:
         circuit_(circuit), stretches_(stretches), guesser_(guesser), algebra_(algebra),
         logarithms_(automaton_, stretches, model.prover()), related_(related) {}
 
-  /// Throws Stuck.
-  void prove() {
-    logarithms_.infer([&](const Stretch &stretch) {
-      const GenericMember &member = memberOf(stretch, familyAt(stretch.from));
-      Logarithms::Arrival arrival;
-      for (const Coordinates &view : stretch.arrival)
-        arrival.push_back(guess(stretch, member, view));
-      return arrival;
-    });
-    forEachStretch(&PointProof::proveRightOrZero);
-    if (schedule_.mayFail && !form_.margin)
-      return;
-    if (form_.margin)
-      logarithms_.inferBounds();
-    forEachStretch(&PointProof::proveNeverZero);
+  Attempt attempt() {
+    try {
+      prove();
+      return std::nullopt;
+    } catch (const Stuck &stuck) {
+      return stuck;
+    }
   }
+
+  /// Whether the attempt got through the first pass.
+  bool isRightOrZero() const { return rightOrZero_; }
 
 private:
   using Shape = std::vector<std::pair<const ir::CoordinateSystem *, std::vector<Ref>>>;
@@ -65,6 +60,24 @@ private:
     /// The views that it has found not to be at infinity.
     std::vector<Multiple> finite;
   };
+
+  /// Throws Stuck.
+  void prove() {
+    logarithms_.infer([&](const Stretch &stretch) {
+      const GenericMember &member = memberOf(stretch, familyAt(stretch.from));
+      Logarithms::Arrival arrival;
+      for (const Coordinates &view : stretch.arrival)
+        arrival.push_back(guess(stretch, member, view));
+      return arrival;
+    });
+    forEachStretch(&PointProof::proveRightOrZero);
+    rightOrZero_ = true;
+    if (schedule_.mayFail && !form_.margin)
+      return;
+    if (form_.margin)
+      logarithms_.inferBounds();
+    forEachStretch(&PointProof::proveNeverZero);
+  }
 
   void forEachStretch(void (PointProof::*prove)(const Stretch &)) {
     for (const Stretch &stretch : stretches_.all)
@@ -257,6 +270,7 @@ private:
   Algebra &algebra_;
   Logarithms logarithms_;
   bool related_;
+  bool rightOrZero_ = false;
   std::map<std::pair<Shape, Family>, GenericMember> members_;
   std::map<const Stretch *, std::vector<Ending>> endings_;
 };
@@ -268,16 +282,18 @@ Attempt proveOnCurves(Model &model) {
   const Stretches stretches = findStretches(model.automaton(), circuit, model.prover().deadline());
   Guesser guesser(circuit, *model.schedule().points);
   Algebra algebra(circuit, guesser, model.prover(), stretches.units);
-  Attempt stuck;
-  for (const bool related : {false, true}) {
-    try {
-      PointProof(model, circuit, stretches, guesser, algebra, related).prove();
-      return std::nullopt;
-    } catch (const Stuck &reason) {
-      stuck = reason;
-    }
+  PointProof unrelated(model, circuit, stretches, guesser, algebra, false);
+  Attempt stuck = unrelated.attempt();
+  // Relations cost far more, and tell nothing new of when a shared Z is zero.
+  if (!stuck ||
+      (unrelated.isRightOrZero() && std::ranges::any_of(stretches.anchors, &Anchor::sharesAnyZ)))
+    return stuck;
+  try {
+    return PointProof(model, circuit, stretches, guesser, algebra, true).attempt();
+  } catch (const GaveUp &reason) {
+    return Stuck{stuck->where,
+                 stuck->reason + "; with the relations between the points, " + reason.what()};
   }
-  return stuck;
 }
 
 } // namespace atomc::verify::points
