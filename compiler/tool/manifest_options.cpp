@@ -86,6 +86,7 @@ void ManifestOptions::addCurve(SourceFinder &finder) {
                         .find(SourceFinder::Kind::Formulas, manifest_.text("curve.formulas.name"),
                               manifest_.text("curve.formulas.sha256"))
                         .argument);
+  copyIfPresent("randomize-coordinates", "curve.formulas.randomized");
 }
 
 void ManifestOptions::addWrapper(SourceFinder &finder) {
