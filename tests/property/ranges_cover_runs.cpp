@@ -85,6 +85,10 @@ private:
     case Op::Bit:
       return operands[0] >= 0 && operands[0] < k_ &&
              mpz_tstbit(d_.get_mpz_t(), operands[0].get_ui());
+    case Op::Random:
+      if (operands[0] < 1)
+        throw Stop();
+      return (d_ + fuel_) % operands[0];
     case Op::Select:
       return operands[operands[0] != 0 ? 1 : 2];
     case Op::Negate:
