@@ -5,17 +5,16 @@ import re
 import sys
 from pathlib import Path
 
-from reference import OFF_CURVE, Curve, check_batch, run_batch, text_of
+from reference import NAMED, OFF_CURVE, Curve, check_batch, run_batch, text_of
 
 folder = Path(sys.argv[1])
-curves = Path(__file__).parents[4] / "curves"
 
 
 def check_multiples(arguments):
     text = (folder / "ec_scalar_base_mult_tests.txt").read_text()
     records = re.findall(r"Curve = P-(\d+)\n(?:#.*\n)?N = (\w+)\nX = (\w+)\nY = (\w+)", text)
     for size in ["256", "384", "521"]:
-        generator = Curve(curves / f"p{size}.curve").generator
+        generator = Curve(NAMED / f"p{size}.curve").generator
         numbers = [[int(each, 16) for each in record[1:]] for record in records if record[0] == size]
         cases = [(n, generator, text_of((x, y) if x or y else None)) for n, x, y in numbers]
         assert len(cases) > 100

@@ -2,9 +2,8 @@
 
 import hashlib
 import sys
-from pathlib import Path
 
-from reference import Curve, run_batch
+from reference import NAMED, Curve, run_batch
 
 KEYS = {
     "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60": (
@@ -29,7 +28,7 @@ def encode(line):
     return (y | (x & 1) << 255).to_bytes(32, "little").hex()
 
 
-curve = Curve(Path(__file__).parents[4] / "curves" / "ed25519.curve")
+curve = Curve(NAMED / "ed25519.curve")
 for spec in sys.argv[1:]:
     cases = [(scalar_of(secret), curve.generator) for secret in KEYS]
     lines, errors = run_batch([*spec.split(","), "--curve", "ed25519"], cases)

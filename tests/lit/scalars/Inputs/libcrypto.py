@@ -8,9 +8,8 @@ import ctypes
 import ctypes.util
 import random
 import sys
-from pathlib import Path
 
-from reference import Curve, check_batch, text_of
+from reference import NAMED, Curve, check_batch, text_of
 
 OPENSSL_NAMES = {
     "p192": "prime192v1",
@@ -63,7 +62,7 @@ def compare(names, specs, scalars_for):
     """`scalars_for` gives the scalars to try on a generator of some order, besides random ones."""
     random.seed(1)
     for name in OPENSSL_NAMES if names == "all" else names.split(","):
-        curve = Curve(Path(__file__).parents[4] / "curves" / f"{name}.curve")
+        curve = Curve(NAMED / f"{name}.curve")
         number = call("OBJ_sn2nid", OPENSSL_NAMES[name].encode(), result=ctypes.c_int)
         group = call("EC_GROUP_new_by_curve_name", number)
         n = curve.order

@@ -7,6 +7,8 @@ import re
 import subprocess
 from pathlib import Path
 
+NAMED = Path(__file__).parents[4] / "schedules" / "curves" / "named"
+
 
 class PrimeField:
     def __init__(self, p):
