@@ -20,8 +20,6 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-# An installed atomc finds an LLVM that is outside the system's folders.
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 option(ATOMC_WERROR "Treat warnings as errors" ${PROJECT_IS_TOP_LEVEL})
 add_compile_options(
@@ -34,6 +32,15 @@ include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(LLVM 19.1 CONFIG REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx gmp)
+
+# An installed atomc must find an LLVM that is outside the system's folders. Debian's own folder has
+# only a link, behind which dpkg-shlibdeps would miss the library's package.
+get_target_property(llvm_library LLVM LOCATION)
+file(REAL_PATH ${llvm_library} llvm_library)
+cmake_path(GET llvm_library PARENT_PATH llvm_folder)
+if(NOT llvm_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  list(APPEND CMAKE_INSTALL_RPATH ${llvm_folder})
+endif()
 
 # lld links against the shared LLVM several times faster than the default linker.
 find_program(ATOMC_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR})
