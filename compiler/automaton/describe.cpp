@@ -23,7 +23,7 @@ std::string formText(const eval::Flow &flow, const Affine &form) {
 }
 
 std::string ratioText(const eval::Flow &flow, const Ratio &ratio) {
-  const std::string text = formText(flow, ratio.numerator);
+  std::string text = formText(flow, ratio.numerator);
   if (ratio.denominator == 1)
     return text;
   return (text.find(' ') == std::string::npos ? text : '(' + text + ')') + " / " +

@@ -75,7 +75,7 @@ std::string describeOutput(const Witness &witness, const arith::Representation &
   const arith::Field &field = witness.curve.field;
   if (witness.found.empty())
     return "inverts 0";
-  const std::string given = "gives " + tupleText(field, witness.found);
+  std::string given = "gives " + tupleText(field, witness.found);
   const std::optional<unsigned> z = representation.zIndex();
   if (!z || isDegenerate(witness, representation))
     return given;

@@ -37,10 +37,11 @@ std::optional<Wrapper::NodeId> commonOrder(const Wrapper &wrapper, Wrapper::Node
     const Wrapper::NodeId order = candidate.factors[0].exponent;
     const auto hasOrder = [&](Wrapper::NodeId id) {
       const Wrapper::Node &atom = wrapper.nodes[id];
-      const auto named = atom.op == Wrapper::Op::Element ? std::optional(atom.index) : std::nullopt;
       return std::ranges::any_of(wrapper.assumptions, [&](const Wrapper::Assumption &assumption) {
-        return assumption.factors.size() == 1 && assumption.factors[0].element == named &&
-               assumption.factors[0].exponent == order;
+        if (assumption.factors.size() != 1 || assumption.factors[0].exponent != order)
+          return false;
+        const auto &element = assumption.factors[0].element;
+        return atom.op == Wrapper::Op::Element ? element == atom.index : !element;
       });
     };
     if (std::ranges::all_of(wrapper.atomsOf(element), hasOrder))

@@ -140,7 +140,7 @@ arith::Point readPoint(const cl::opt<std::string> &option, const arith::Curve &c
 }
 
 std::string explainBadPoint(const arith::Curve &curve, const arith::Point &point) {
-  const std::string problem = "the point is not on the curve " + quote(curve.name);
+  std::string problem = "the point is not on the curve " + quote(curve.name);
   if (curve.field.contains(point.x) && curve.field.contains(point.y))
     return problem;
   return problem + ": " + (curve.field.contains(point.x) ? 'y' : 'x') + " is outside its field";

@@ -16,7 +16,9 @@ constexpr unsigned maxDivisions = 512;
 
 void addTerm(IntegerPolynomial &sum, const IntegerPolynomial::Monomial &monomial,
              const mpz_class &coefficient) {
-  if ((sum.terms[monomial] += coefficient) == 0)
+  mpz_class &total = sum.terms[monomial];
+  total += coefficient;
+  if (total == 0)
     sum.terms.erase(monomial);
 }
 
