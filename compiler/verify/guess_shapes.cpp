@@ -22,8 +22,54 @@ struct Sample {
   unsigned steps = 0;
 };
 
+using Cells = std::set<unsigned>;
+
+/// Adds the inputs that an effect computes with, or hands on to one of the cells wanted after it.
+void addInputsUsed(const automaton::Effect &effect, const Cells &wanted, Cells &used) {
+  const auto use = [&](eval::NodeId id) {
+    if (effect.tape.nodes[id].kind == eval::Node::Kind::Input)
+      used.insert(effect.tape.nodes[id].cell);
+  };
+  for (const eval::Node &node : effect.tape.nodes)
+    if (node.isOperation())
+      std::ranges::for_each(std::array{node.left.node, node.right.node}, use);
+  for (const eval::Tape::Check &check : effect.tape.checks)
+    std::ranges::for_each(std::array{check.left, check.right}, use);
+  if (effect.tape.result)
+    use(*effect.tape.result);
+  for (const auto &[cell, node] : effect.outputs)
+    if (wanted.contains(cell))
+      use(node);
+}
+
+/// For each state, the registers to guess at. An index keeps a whole array live, so of many only
+/// those are taken that some run goes on to use.
+std::vector<Cells> registersOfInterest(const automaton::Automaton &automaton,
+                                       const Deadline &deadline) {
+  constexpr std::size_t fewRegisters = 16;
+  std::vector<Cells> cells(automaton.states.size());
+  const Cells none;
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (std::size_t id = cells.size(); id-- > 0;) {
+      deadline.enforce();
+      const automaton::State &state = automaton.states[id];
+      const std::size_t before = cells[id].size();
+      const auto &live = automaton.flow->steps()[state.control.step].liveRegisters;
+      if (live.size() <= fewRegisters || !state.probes.empty())
+        cells[id].insert(live.begin(), live.end());
+      else
+        for (const automaton::Transition &transition : state.transitions)
+          addInputsUsed(*transition.effect, transition.target ? cells[*transition.target] : none,
+                        cells[id]);
+      grew |= cells[id].size() > before;
+    }
+  }
+  return cells;
+}
+
 std::optional<Sample> step(const eval::Flow &flow, const Sample &from,
-                           const automaton::Transition &transition) {
+                           const automaton::Transition &transition, const Cells &wanted) {
   const Relations ghosts =
       Relations::spanning({{Ghost::Passed, from.passed}, {Ghost::Weight, from.weight}});
   const std::optional<Image> image = Image::of(flow, {from.registers, ghosts}, transition);
@@ -39,7 +85,7 @@ std::optional<Sample> step(const eval::Flow &flow, const Sample &from,
             ghost(Ghost::NextWeight, 0),
             from.steps + 1};
   for (const auto &[cell, node] : transition.outputs())
-    if (image->isKnown(node))
+    if (wanted.contains(cell) && image->isKnown(node))
       to.registers[cell] = image->values[node];
   return to;
 }
@@ -49,10 +95,11 @@ std::vector<std::vector<Sample>> walk(const automaton::Automaton &automaton,
                                       const Deadline &deadline) {
   const std::size_t count = automaton.states.size();
   std::vector<std::vector<automaton::Edge>> incoming(count);
+  const std::vector<Cells> wanted = registersOfInterest(automaton, deadline);
   std::size_t mostRegisters = 0;
   for (const automaton::Edge &edge : automaton::innerEdges(automaton)) {
     incoming[*edge.transition->target].push_back(edge);
-    mostRegisters = std::max(mostRegisters, edge.transition->outputs().size());
+    mostRegisters = std::max(mostRegisters, wanted[*edge.transition->target].size());
   }
   std::vector<std::vector<Sample>> samples(count);
   for (std::size_t id = 0; id < count && automaton.states[id].isEntry(); ++id)
@@ -72,7 +119,7 @@ std::vector<std::vector<Sample>> walk(const automaton::Automaton &automaton,
         continue;
       const automaton::Edge &edge = ways[random() % ways.size()];
       std::optional<Sample> sample =
-          step(*automaton.flow, samples[edge.source].back(), *edge.transition);
+          step(*automaton.flow, samples[edge.source].back(), *edge.transition, wanted[id]);
       if (!sample)
         continue;
       // A register that was unknown once is unknown for good.
