@@ -22,8 +22,9 @@ using Kind = ir::Stmt::Kind;
 constexpr std::size_t maxStates = 64;
 /// A long `for` loop ends whatever its states are, so it can afford to keep fewer apart.
 constexpr std::size_t maxStatesInLongFor = 8;
-/// A `for` loop of at most this many rounds is always run out.
+/// A `for` loop of at most this many rounds is run out, unless that takes more than this work.
 constexpr int shortLoopRounds = 64;
+constexpr std::uint64_t shortLoopWork = 3'000'000;
 constexpr unsigned maxPasses = 4;
 
 // A pass's budget is in operations and not in time, so that every machine gets the same result.
@@ -247,8 +248,10 @@ private:
       return heads;
     const std::int64_t maxRounds = loop.isFor() ? largest : 256 * (std::int64_t(k_) + 64);
     Partition next(loop.isFor() && !isShort ? maxStatesInLongFor : maxStates, notes.counters);
+    const std::uint64_t workBefore = evaluator_.work;
     for (std::int64_t round = 0; round < maxRounds && !heads.empty(); ++round) {
-      if (ranOutOfBudget() || (findings().overflow && !isShort))
+      if (ranOutOfBudget() || (findings().overflow && !isShort) ||
+          (!notes.runOut && evaluator_.work - workBefore > shortLoopWork))
         break;
       States leaving;
       next.add(finishRound(loop, enter(loop, std::move(heads), round, leaving)));
