@@ -21,11 +21,11 @@ constexpr const char *formulaForm =
     "a formula starts as 'formula add(P = (x1, y1), Q = (x2, y2)) computes P + Q {', after any "
     "'reg' that the set's formulas share";
 constexpr const char *clauseForms =
-    "the clauses are 'computes m ** d', 'requires CONDITION', "
-    "'leaks rounds', 'may fail' and 'resists PROPERTY', with no ';'";
+    "the clauses are 'computes m ** d', 'requires CONDITION', 'leaks rounds', 'leaks drain', "
+    "'may fail', 'resists PROPERTY', 'uses NAME = SCHEDULE' and 'assumes FACT', with no ';'";
 constexpr const char *statementForms =
     "a statement is an assignment, or starts with const, matrix, reg, var, let, for, atomic while, "
-    "if, check, fail if or return";
+    "if, check, fail if, queue, push, pop, drain, view or return";
 
 struct Form {
   std::string_view rule;
@@ -47,6 +47,7 @@ constexpr Form forms[] = {
     {"schedule", "a parameter or ')'", headerForm},
     {"parameter", "a type",
      "the base is 'm: ring' or 'm: group', and the exponent is 'd: secret bits[k]'"},
+    {"coordinates", "',' or ')'", "a point is written as in 'jacobian(X, Y, Z)'"},
     {"algebra", "'ring' or 'group'", headerForm},
     {"clause", "the name of a property", clauseForms},
     {"formulaSet", "a curve form", formulaSetForm},
@@ -219,6 +220,15 @@ Diagnostic explain(const Mismatch &mismatch) {
   const std::string found = ", found " + describeFound(mismatch);
   if (mismatch.rule == "header")
     return {where, "expected a clause or '{'" + found, clauseForms};
+  if (mismatch.rule == "clause" && mismatch.previous.text() == "leaks")
+    return {where, "expected 'rounds' or 'drain'" + found, clauseForms};
+  if (mismatch.rule == "schedule" && mismatch.previous.text() == "->")
+    return {where, "expected 'ring', 'group' or 'point'" + found, headerForm};
+  // Any name may start a point's coordinates, so a wrong type shows up as a missing '('.
+  if (mismatch.rule == "coordinates" && mismatch.previous.begin == mismatch.ruleStart.begin &&
+      mismatch.expected == "(")
+    return {mismatch.previous, "expected a type, found " + quote(mismatch.previous.text()),
+            formOf("parameter").hint};
   if (const std::optional<Diagnostic> diagnostic = unclosedList(mismatch, where))
     return *diagnostic;
   if (mismatch.rule == "statement" && mismatch.previous.text() == "atomic")

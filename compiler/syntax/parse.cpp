@@ -92,13 +92,8 @@ public:
   void enterEveryRule(antlr4::ParserRuleContext *context) override {
     const std::size_t rule = context->getRuleIndex();
     ++depths_[rule];
-    if (rule == Parser::RuleInitializer && depths_[rule] == 1)
-      elements_ = 0;
-    if (rule == Parser::RuleInitializer && elements_ > limits::arrayElements)
-      throw Error(rangeOf(source_, context->getStart()),
-                  "this list has more than the limit of " + std::to_string(limits::arrayElements) +
-                      " elements",
-                  "make it smaller");
+    if (rule == Parser::RuleInitializer)
+      enterInitializer(*context);
     // Each further operator of a chain enters the rule again, with the chain so far as a child.
     if (rule == Parser::RuleExpression)
       chains_[depths_[rule]] = context->children.empty() ? 0 : chains_[depths_[rule]] + 1;
@@ -122,9 +117,23 @@ public:
   void visitErrorNode(antlr4::tree::ErrorNode *) override {}
 
 private:
+  void enterInitializer(const antlr4::ParserRuleContext &context) {
+    if (depths_[Parser::RuleInitializer] == 1) {
+      elements_ = 0;
+      declaration_ = static_cast<antlr4::ParserRuleContext *>(context.parent);
+    }
+    if (elements_ > limits::arrayElements)
+      throw Error(
+          rangeOf(source_, declaration_->getRuleContext<Parser::NameContext>(0)->getStart()),
+          "this array has more than the limit of " + std::to_string(limits::arrayElements) +
+              " elements",
+          "make it smaller");
+  }
+
   const SourceFile &source_;
   std::vector<unsigned> depths_;
   std::map<unsigned, unsigned> chains_;
+  antlr4::ParserRuleContext *declaration_ = nullptr;
   std::size_t elements_ = 0;
 };
 
