@@ -3,6 +3,7 @@
 #include "eval/residues.h"
 #include "eval/run.h"
 #include "eval/valid_exponent.h"
+#include "ir/masks.h"
 #include "ir/walk.h"
 #include "lower/status.h"
 #include "run/loader.h"
@@ -145,12 +146,16 @@ protected:
     const auto code = build.load(package);
     const mpz_class ones = (mpz_class(1) << k) - 1;
     for (const mpz_class &wanted : {mpz_class(0), ones, number(k), number(k)}) {
-      const run::Operands operands{
-          number(bits), eval::findValidExponent(schedule, k, wanted).value(),
-          wanted == ones ? (mpz_class(1) << bits) - 1 : mpz_class(number(bits) | 1)};
-      const eval::Run reference = eval::run(eval::Flow(schedule), {k, operands.exponent});
+      const run::Operands operands{number(bits),
+                                   eval::findValidExponent(schedule, k, wanted).value(),
+                                   wanted == ones ? (mpz_class(1) << bits) - 1
+                                                  : mpz_class(number(bits) | 1),
+                                   {},
+                                   bits};
+      const eval::Run reference =
+          eval::run(eval::Flow(schedule), {k, operands.exponent, {.seed = bits}});
       Status status = reference.failed ? Status::GaveUp : Status::Ok;
-      if (ir::usesInverse(schedule) && gcd(operands.base, operands.modulus) != 1)
+      if (ir::needsUnitBase(schedule) && gcd(operands.base, operands.modulus) != 1)
         status = Status::BadBase;
       mpz_class power;
       if (status == Status::Ok)

@@ -14,7 +14,7 @@ target::Runtime Build::write(const ScratchFolder &folder) const {
                                  .modulusBits = bits,
                                  .calls = {"setup", "from_bytes", "from_limb", "from_integer",
                                            "to_bytes", "negate", "equal", "invert", "zeroize",
-                                           "wipe_stack", "sqr", "cmov", "gather"},
+                                           "wipe_stack", "sqr", "copy", "cmov", "cswap", "gather"},
                                  .fixedModulus = fixedModulus};
   if (fixedModulus)
     request.calls.insert("setup_fixed");
