@@ -13,7 +13,7 @@ for prose, language, block in re.findall(r"(.*?)```(\w*)\n(.*?)```", page, re.DO
     if language != "console":
         continue
     for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
-        command, expected = step.split("\n", 1)
+        command, expected = step.replace("\n> ", " ").split("\n", 1)
         printed = subprocess.run(
             command,
             shell=True,
@@ -22,6 +22,8 @@ for prose, language, block in re.findall(r"(.*?)```(\w*)\n(.*?)```", page, re.DO
             text=True,
             check=False,
         ).stdout
-        assert printed == expected, f"$ {command}\n{printed}\nThe page has:\n{expected}"
+        # An ellipsis stands for part of a line.
+        pattern = ".*".join(map(re.escape, expected.split("…")))
+        assert re.fullmatch(pattern, printed), f"$ {command}\n{printed}\nThe page has:\n{expected}"
         commands += 1
 assert commands > 0
