@@ -1,11 +1,12 @@
+# All but `main` is a library, which tests and benchmarks link too.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(atomc ${sources})
-target_link_libraries(atomc PRIVATE atomc_transform)
-target_link_libraries(atomc PRIVATE atomc_sema)
-target_link_libraries(atomc PRIVATE atomc_run)
-target_link_libraries(atomc PRIVATE atomc_audit)
-target_link_libraries(atomc PRIVATE atomc_trace)
-target_link_libraries(atomc PRIVATE atomc_amns)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(atomc_tool STATIC ${sources})
+target_link_libraries(atomc_tool PUBLIC atomc_transform atomc_sema atomc_run atomc_audit atomc_trace
+                                        atomc_amns)
+
+add_executable(atomc main.cpp)
+target_link_libraries(atomc PRIVATE atomc_tool)
 add_executable(atomc::atomc ALIAS atomc)
 install(TARGETS atomc EXPORT atomcTargets)
 

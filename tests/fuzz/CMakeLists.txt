@@ -17,9 +17,6 @@ target_link_libraries(fuzz_curve_reader PRIVATE atomc_arith)
 target_link_options(fuzz_curve_reader PRIVATE -fsanitize=fuzzer)
 
 # The same, with any file for 'atomc run --batch'.
-get_target_property(tool_sources atomc SOURCES)
-get_target_property(tool_libraries atomc LINK_LIBRARIES)
-list(FILTER tool_sources EXCLUDE REGEX "/main\\.cpp$")
-add_executable(fuzz_vector_reader EXCLUDE_FROM_ALL vector_reader.cpp ${tool_sources})
-target_link_libraries(fuzz_vector_reader PRIVATE ${tool_libraries})
+add_executable(fuzz_vector_reader EXCLUDE_FROM_ALL vector_reader.cpp)
+target_link_libraries(fuzz_vector_reader PRIVATE atomc_tool)
 target_link_options(fuzz_vector_reader PRIVATE -fsanitize=fuzzer)

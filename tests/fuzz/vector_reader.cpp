@@ -1,4 +1,5 @@
 #include "arith/curve_file.h"
+#include "curves/pairing.h"
 #include "tool/vectors.h"
 
 #include <algorithm>

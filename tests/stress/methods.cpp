@@ -44,7 +44,7 @@ private:
   }
 
   std::string bit(unsigned part, unsigned offset) {
-    const std::string read =
+    std::string read =
         'e' + to_string(part) + '[' + to_string(width_) + " * i + " + to_string(offset) + ']';
     if (part != slipPart_ || offset > 0)
       return read;
