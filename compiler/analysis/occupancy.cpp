@@ -142,6 +142,8 @@ private:
         found_.meanAtDrain += share * static_cast<double>(drained_.first + at);
         found_.entropyAtDrain -= share * std::log2(share);
       }
+    // The entropy of all the lengths is at most their number times that of one picked at random.
+    found_.entropyAtDrain *= std::max(drains, 1.0);
     const double padding = padded_ ? size_ - found_.meanAtDrain : 0;
     found_.multiplications += drains * (found_.meanAtDrain + padding);
     found_.dummies += drains * padding;

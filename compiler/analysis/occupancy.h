@@ -18,9 +18,10 @@ struct Occupancy {
   /// Those of them that find the queue empty.
   double dummies = 0;
 
-  /// How many entries a drain finds: on average, at most, and Shannon's entropy in bits.
+  /// How many entries a drain finds: on average, and at most.
   double meanAtDrain = 0;
   unsigned mostAtDrain = 0;
+  /// Shannon's entropy of that number, in bits. With several drains, a bound for all together.
   double entropyAtDrain = 0;
 };
 

@@ -74,6 +74,14 @@ private:
   std::map<const Stmt *, Pending> addedByLoop_;
 };
 
+bool drainsInLoop(const Block &block, QueueId queue, bool inLoop) {
+  return std::ranges::any_of(block, [&](const Stmt &stmt) {
+    return (inLoop && stmt.kind == Stmt::Kind::Drain && stmt.queue == queue) ||
+           drainsInLoop(stmt.body, queue, inLoop || stmt.kind != Stmt::Kind::If) ||
+           drainsInLoop(stmt.otherwise, queue, inLoop);
+  });
+}
+
 } // namespace
 
 Pace::Pace(const Queue &queue, unsigned size)
@@ -91,6 +99,10 @@ std::optional<EarlyUse> findEarlyUse(const Schedule &schedule) {
 
 bool hasUnpaddedDrain(const Schedule &schedule) {
   return !std::ranges::all_of(schedule.queues, &Queue::padded);
+}
+
+bool declaresDrain(const Schedule &schedule, QueueId queue) {
+  return schedule.leaksDrain && !drainsInLoop(schedule.body, queue, false);
 }
 
 } // namespace atomc::ir

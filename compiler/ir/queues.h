@@ -37,4 +37,8 @@ std::optional<EarlyUse> findEarlyUse(const Schedule &schedule);
 /// Whether the time that some drain takes shows how many entries it finds.
 bool hasUnpaddedDrain(const Schedule &schedule);
 
+/// Whether `leaks drain` covers this queue. It covers none that is drained in a loop, since a drain
+/// in each round could show every bit.
+bool declaresDrain(const Schedule &schedule, QueueId queue);
+
 } // namespace atomc::ir

@@ -1,6 +1,7 @@
 #include "lower/worker.h"
 
 #include "ir/masks.h"
+#include "ir/queues.h"
 #include "ir/walk.h"
 #include "lower/elements.h"
 #include "lower/last_uses.h"
@@ -258,8 +259,9 @@ void Worker::lowerIf(const ir::Stmt &stmt) {
 }
 
 void Worker::declareQueue(ir::QueueId id) {
-  const auto ofDrain = [this](const Integer &more) {
-    const bool justified = schedule_.leaksDrain || options_.declassify == Declassify::Everything;
+  const auto ofDrain = [this, id](const Integer &more) {
+    const bool justified =
+        ir::declaresDrain(schedule_, id) || options_.declassify == Declassify::Everything;
     return justified ? declassify(more, Test::Round) : more.word;
   };
   queues_.try_emplace(id, integers_, cells_, expressions_, elements_, schedule_, options_, id,

@@ -81,6 +81,13 @@ void printJson(const ir::Schedule &schedule, const verify::Report &report) {
   llvm::outs() << '\n';
 }
 
+const char *leaksBeside(const ir::Schedule &schedule) {
+  if (schedule.leaksRounds)
+    return schedule.leaksDrain ? ", but the number of rounds and the length of a drain leak"
+                               : ", but the number of rounds leaks";
+  return schedule.leaksDrain ? ", but the length of a drain leaks" : "";
+}
+
 void printText(const ir::Schedule &schedule, const verify::Report &report) {
   llvm::outs() << schedule.name << '\n';
   for (const verify::Outcome &outcome : report.outcomes) {
@@ -95,8 +102,8 @@ void printText(const ir::Schedule &schedule, const verify::Report &report) {
       for (const auto &[name, value] : outcome.witness->parameters)
         llvm::outs() << ", " << name << " = " << value.get_str();
     } else if (outcome.verdict == verify::Verdict::Proved &&
-               outcome.property == ir::Property::Uniform && schedule.leaksRounds) {
-      llvm::outs() << ", but the number of rounds leaks";
+               outcome.property == ir::Property::Uniform) {
+      llvm::outs() << leaksBeside(schedule);
     }
     llvm::outs() << '\n';
   }
@@ -158,6 +165,12 @@ private:
     for (const verify::Outcome &outcome : report.outcomes)
       if (outcome.verdict != verify::Verdict::Proved)
         atomc::report(outcome.explanation);
+    if (report.isVacuous)
+      atomc::report(
+          {.where = schedule.where,
+           .message = "no exponent meets 'requires', so the proofs say nothing",
+           .hint = "correct its conditions; the generated function would refuse every input",
+           .severity = Severity::Warning});
     (json_ ? printJson : printText)(schedule, report);
     return report.status();
   }

@@ -25,11 +25,22 @@ unsigned sizeForReplay(const ir::Queue &queue, const eval::Tape &tape) {
   return queue.size.value_or(std::max<unsigned>(pushes, 1));
 }
 
+bool isUndeclared(const ir::Schedule &schedule, ir::QueueId queue) {
+  return !schedule.queues[queue].padded && !ir::declaresDrain(schedule, queue);
+}
+
+std::string remedy(const ir::Schedule &schedule) {
+  return schedule.leaksDrain ? "'leaks drain' covers no drain inside a loop; move it out, or give "
+                               "the queue 'padded = 1'"
+                             : "declare it with 'leaks drain', or give the queue 'padded = 1'";
+}
+
 std::vector<SeenDrain> undeclaredDrains(const ir::Schedule &schedule, const eval::Tape &tape) {
   std::vector<SeenDrain> drains;
-  for (const ir::Queue &queue : schedule.queues) {
-    if (schedule.leaksDrain || queue.padded)
+  for (ir::QueueId id = 0; id < schedule.queues.size(); ++id) {
+    if (!isUndeclared(schedule, id))
       continue;
+    const ir::Queue &queue = schedule.queues[id];
     const unsigned size = sizeForReplay(queue, tape);
     const ir::Pace pace(queue, size);
     unsigned entries = 0;
@@ -53,16 +64,16 @@ std::vector<SeenDrain> undeclaredDrains(const ir::Schedule &schedule, const eval
 } // namespace
 
 Attempt proveDrainsAlike(const ir::Schedule &schedule) {
-  if (schedule.leaksDrain || !ir::hasUnpaddedDrain(schedule))
+  if (!ir::hasUnpaddedDrain(schedule))
     return std::nullopt;
   const ir::Secrecy secrecy(schedule);
   Attempt attempt;
   ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
-    if (stmt.kind == ir::Stmt::Kind::Push && !schedule.queues[stmt.queue].padded &&
+    if (stmt.kind == ir::Stmt::Kind::Push && isUndeclared(schedule, stmt.queue) &&
         secrecy.isSecret(stmt.values[1]))
       attempt = Stuck{stmt.values[1].where,
-                      "this condition is secret, and the length of the drain may depend on it; "
-                      "declare 'leaks drain', or give the queue 'padded = 1'"};
+                      "this condition is secret, and the length of the drain may depend on it; " +
+                          remedy(schedule)};
   });
   return attempt;
 }
@@ -84,7 +95,7 @@ Diagnostic explainDrain(const ir::Schedule &schedule, const Trial &first, const 
   };
   return {one->stmt->where,
           "the length of this drain depends on the secret " + quote(schedule.exponentName),
-          "declare it with 'leaks drain'; --pad then compiles it to a constant length",
+          remedy(schedule),
           {"with " + schedule.lengthName + " = " + std::to_string(first.input.k) + " and " +
            countOf(one->size, "slot", "slots") + ", " + leaves(first, *one) + " and " +
            leaves(second, *other)}};

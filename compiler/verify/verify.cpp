@@ -20,6 +20,12 @@ constexpr std::size_t searchEffort = 4000000;
 /// The share of the time that proofs get. The rest is for finding a witness if they fail.
 constexpr double proofShare = 0.7;
 
+bool returns(const automaton::Automaton &automaton) {
+  return std::ranges::any_of(automaton.states, [](const automaton::State &state) {
+    return std::ranges::any_of(state.transitions, [](const auto &way) { return !way.target; });
+  });
+}
+
 class Verifier {
 public:
   Verifier(const ir::Schedule &schedule, const Options &options)
@@ -46,6 +52,8 @@ public:
       report_.outcomes.push_back(outcomeOf(property));
     for (const ir::Resistance &resistance : schedule_.resists)
       report_.outcomes.push_back(outcomeOf(resistance.property));
+    report_.isVacuous =
+        isProved(Property::Safe) && model_.unchecked() && !returns(*model_.unchecked());
     return std::move(report_);
   }
 
