@@ -62,4 +62,11 @@ Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request)
   return layer;
 }
 
+Arithmetic binaryArithmetic(const mpz_class &polynomial) {
+  const auto layer = [polynomial](const LayerRequest &request) {
+    return binaryFieldLayer(polynomial, request);
+  };
+  return {.name = "binary", .layers = {layer}};
+}
+
 } // namespace atomc::target

@@ -12,4 +12,7 @@ namespace atomc::target {
 /// `setup` and no `half`.
 Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request);
 
+/// That layer as the whole arithmetic of a curve's field.
+Arithmetic binaryArithmetic(const mpz_class &polynomial);
+
 } // namespace atomc::target

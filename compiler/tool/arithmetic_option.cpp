@@ -175,10 +175,7 @@ void ArithmeticOption::apply(const ir::Schedule &schedule, emit::Settings &setti
         throw Error("--" + option->ArgStr.str() + " is for a prime field, and the curve " +
                         quote(settings.curve->curve.name) + " has a binary one",
                     "leave it out");
-    const auto layer = [curve = settings.curve](const target::LayerRequest &request) {
-      return target::binaryFieldLayer(curve->curve.field.modulus(), request);
-    };
-    settings.arithmetic = {.name = "binary", .layers = {layer}};
+    settings.arithmetic = target::binaryArithmetic(settings.curve->curve.field.modulus());
     return;
   }
   if (fixes(schedule, settings.modulus)) {

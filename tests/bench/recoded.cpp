@@ -7,6 +7,7 @@
 #include "sema/library.h"
 #include "sema/sema.h"
 #include "support/number.h"
+#include "target/binary_field.h"
 #include "tests/bench/parts.h"
 #include "tests/bench/race.h"
 #include "tests/support/shared_library.h"
@@ -61,13 +62,14 @@ Column integerColumn(unsigned bits, const emit::Settings &common) {
   return column;
 }
 
-Column curveColumn(const std::string &name, const emit::Settings &common) {
+Column binaryCurveColumn(const std::string &name, const emit::Settings &common) {
   const arith::Curve curve = arith::loadCurve(name);
   const auto pairing = std::make_shared<curves::Pairing>(
       curve, curves::ProvedFormulas::prove(tool::defaultFormulas(curve), Deadline::never()), false);
   Column column{name, common,
                 run::toBytes(pairing->pack(curve.generator), 2 * curve.field.bytes())};
   column.settings.curve = pairing;
+  column.settings.arithmetic = target::binaryArithmetic(curve.field.modulus());
   column.settings.modulus = curve.field.modulus();
   column.settings.modulusBits = curve.field.bits();
   column.addExponents(curve.order, [&](const mpz_class &scalar) {
@@ -151,9 +153,9 @@ void benchRecoded(const Options &options) {
     columns.push_back(integerColumn(bits, common));
   printRecodedTable(columns, options.seconds);
   if (options.bits.empty())
-    printRecodedTable(
-        {curveColumn("b163", common), curveColumn("b283", common), curveColumn("b571", common)},
-        options.seconds);
+    printRecodedTable({binaryCurveColumn("b163", common), binaryCurveColumn("b283", common),
+                       binaryCurveColumn("b571", common)},
+                      options.seconds);
 }
 
 } // namespace atomc::bench
