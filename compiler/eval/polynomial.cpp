@@ -74,6 +74,8 @@ Polynomial Polynomials::leaf(const Node &node, NodeId id) const {
     value = Polynomial::symbol(node.cell);
   else if (node.kind == Node::Kind::Input)
     value = input(node.cell);
+  else if (node.kind == Node::Kind::Random && firstDraw)
+    value = Polynomial::term(1, Logarithm::variable(*firstDraw + id));
   return value ? std::move(*value) : Polynomial::symbol(symbolOf(id));
 }
 

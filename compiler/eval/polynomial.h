@@ -63,6 +63,8 @@ struct Polynomials {
   std::optional<NodeId> faulty;
   /// Whether symbols have inverses, as generic values do. Arbitrary ones do not.
   bool genericSymbols = false;
+  /// If given, a random unit is no symbol: its logarithm is this coordinate plus its node.
+  std::optional<unsigned> firstDraw;
 
   unsigned symbolOf(NodeId id) const { return cells + id; }
   Polynomial leaf(const Node &node, NodeId id) const;

@@ -26,8 +26,8 @@ public:
                    const automaton::Transition &transition)
       : linear_(linear), from_(from), image_(image), transition_(transition),
         tape_(transition.tape()), identities_(tape_, [this](eval::NodeId id) { return leaf(id); }) {
-    for (const eval::Node &node : tape_.nodes)
-      logarithms_.push_back(logarithmOf(node));
+    for (eval::NodeId id = 0; id < tape_.nodes.size(); ++id)
+      logarithms_.push_back(logarithmOf(id));
   }
 
   void claimKeeps(const Invariant &target) {
@@ -98,11 +98,14 @@ private:
   }
 
   /// The logarithm of a node that is plainly a power of m.
-  std::optional<smt::Term> logarithmOf(const eval::Node &node) {
+  std::optional<smt::Term> logarithmOf(eval::NodeId id) {
+    const eval::Node &node = tape_.nodes[id];
     if (node.kind == Kind::Base)
       return linear_.number(1);
     if (node.kind == Kind::Literal && node.expr->value == 1)
       return linear_.number(0);
+    if (node.kind == Kind::Random)
+      return coordinate(image_.firstDraw() + id);
     if (node.kind == Kind::Input) {
       const auto shape = from_.registers.find(node.cell);
       if (shape != from_.registers.end() && shape->second == plainPower(node.cell))

@@ -18,8 +18,9 @@ std::optional<Image> Image::of(const eval::Flow &flow, const Invariant &from,
     return shape->second.substitute(
         [&](unsigned coordinate) { return image.relations.valueOf(coordinate); });
   };
-  image.values =
-      eval::evaluate(transition.tape(), eval::Polynomials{.cells = image.cells, .input = input});
+  image.values = eval::evaluate(
+      transition.tape(),
+      eval::Polynomials{.cells = image.cells, .input = input, .firstDraw = image.firstDraw()});
   return image;
 }
 

@@ -11,6 +11,9 @@
 /// the logarithm of each register that has a single term. Affine relations tie the coordinates
 /// together. That covers polynomials in the ghosts, and also buckets and signed digits, where only
 /// a product of registers is known.
+///
+/// A random unit has a coordinate of its own, which nothing constrains. Every step of a proof is
+/// linear in it, and so holds as well where the unit is no power of m.
 namespace atomc::verify {
 
 using eval::Polynomial;
@@ -42,6 +45,8 @@ struct Image {
   static std::optional<Image> of(const eval::Flow &flow, const Invariant &from,
                                  const automaton::Transition &transition);
 
+  /// The coordinate of a random unit is this plus its node. No invariant names one.
+  unsigned firstDraw() const { return coordinateOf(2 * cells); }
   /// Whether the value involves nothing that is unknown, or known to this transition alone.
   bool isKnown(eval::NodeId id) const;
   bool returnsPower(const eval::Tape &tape) const;

@@ -76,15 +76,22 @@ private:
       text_ += base + " = G[" + to_string(part - 1) + "];\n";
       squareOften(base);
     }
-    std::string body;
+    // A random mask on A, whose inverse Z follows it. It may be renewed in each round.
+    const std::string renew = "reg r = random();\nA = A * r;\nZ = Z * inv(r);\n";
+    const bool masked = below(2);
+    if (masked)
+      text_ += "A = random();\nreg Z = inv(A);\n";
+    std::string body = masked && below(2) ? renew : "";
     for (unsigned offset = width_; offset-- > 0;) {
-      body += "A = sqr(A);\n";
+      body += masked ? "A = sqr(A);\nZ = sqr(Z);\n" : "A = sqr(A);\n";
       for (unsigned part = 0; part < parts_; ++part)
         body +=
             "A = " + times("A", '(' + bit(part, offset) + " ? G[" + to_string(part) + "] : 1)") +
             ";\n";
     }
     writeLoop(body);
+    if (masked)
+      text_ += "A = A * Z;\n";
   }
 
   /// Each part has a bucket for each digit. The signed digit -1 is bucket 2.
