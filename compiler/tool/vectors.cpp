@@ -15,10 +15,16 @@ Vector readLine(llvm::StringRef line, const curves::Pairing *curve,
                 const std::vector<std::string> &further) {
   llvm::SmallVector<llvm::StringRef> fields;
   llvm::SplitString(line, fields);
+  const auto expected = [&](const std::string &found) {
+    return Vector{.problem = std::string("expected ") + lineFormat(curve) +
+                             (further.empty() ? "" : " ") + llvm::join(further, " ") + found};
+  };
+  // A further field may be a point, and a path may hold anything.
+  for (const llvm::StringRef field : llvm::ArrayRef(fields).take_front(3))
+    if (const auto at = field.find_first_of(",;"); at != field.npos && !field.starts_with('@'))
+      return expected(" with only spaces or tabs between, and found " + quote(field.substr(at, 1)));
   if (fields.size() != 3 + further.size())
-    return {.problem = std::string("expected ") + lineFormat(curve) + (further.empty() ? "" : " ") +
-                       llvm::join(further, " ") + ", and found " +
-                       countOf(fields.size(), "field", "fields")};
+    return expected(", and found " + countOf(fields.size(), "field", "fields"));
   const std::vector<std::string> rest(fields.begin() + 3, fields.end());
   try {
     if (curve) {
