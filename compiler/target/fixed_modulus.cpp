@@ -53,7 +53,8 @@ std::optional<std::string> signedWordsHeader(const Target &target, const Runtime
 
 Layer baseLayer(const Target &target, const RuntimeRequest &request, const KernelSet &kernels) {
   Layer layer{.folders = {"include", "mp", "mp/kernels", "random", "scalar"}};
-  if (target.limbBits == 64 && !request.anyLimbSize) {
+  // Division steps need 128-bit integers, which C99 lacks.
+  if (target.limbBits == 64 && !target.portable) {
     layer.folders.insert(layer.folders.begin(), "divsteps");
     // Five numbers, in digits of 62 bits.
     layer.extraStackBytes["invert"] = 5 * 8 * (64 * kernels.limbs / 62 + 1);
