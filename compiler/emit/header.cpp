@@ -128,11 +128,9 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
                               : "The schedule uses 'inv', and the base has no inverse.");
   defineStatus("ERROR_CHECK", lower::Status::CheckFailed,
                "A 'check' failed, which is the sign of a fault.");
-  defineStatus("ERROR_FAILED", lower::Status::GaveUp,
-               schedule.points && !boundsByOrder
-                   ? "A 'fail if' fired, or the formulas met an exceptional case."
-               : interface.queues.empty() ? "A 'fail if' fired."
-                                          : "A queue overflowed, or a 'fail if' fired.");
+  std::string failure = ir::describeFailure(schedule) + '.';
+  failure.front() = llvm::toUpper(failure.front());
+  defineStatus("ERROR_FAILED", lower::Status::GaveUp, failure);
   if (schedule.wrapper) {
     defineStatus(
         "ERROR_PARAMETER", lower::Status::BadParameter,

@@ -107,6 +107,20 @@ bool isRandomized(const Schedule &schedule) {
          });
 }
 
+std::string describeFailure(const Schedule &schedule) {
+  bool overflows = !schedule.queues.empty();
+  // By itself, a schedule with a bound on its scalar blames the exponent.
+  bool meetsException = schedule.points && !schedule.points->margin;
+  if (schedule.wrapper)
+    for (const Wrapper::Callee &callee : schedule.wrapper->callees) {
+      overflows |= !callee.schedule.queues.empty();
+      meetsException |=
+          callee.schedule.points && (callee.schedule.points->margin || callee.schedule.mayFail);
+    }
+  return std::string(meetsException ? "the formulas met an exceptional case, or " : "") +
+         (overflows ? "a queue overflowed, or " : "") + "a 'fail if' fired";
+}
+
 Schedule withCallees(Schedule schedule,
                      const std::function<Schedule(const Wrapper::Callee &)> &rewrite) {
   Wrapper wrapper = *schedule.wrapper;

@@ -132,6 +132,9 @@ struct Wrapper {
 /// Whether a schedule, or one that it calls, draws a random value.
 bool isRandomized(const Schedule &schedule);
 
+/// What can make a schedule, or one that it calls, give up: a sentence's text, in lower case.
+std::string describeFailure(const Schedule &schedule);
+
 /// The wrapper with each callee rewritten, and with the leaks that they then declare.
 Schedule withCallees(Schedule schedule,
                      const std::function<Schedule(const Wrapper::Callee &)> &rewrite);

@@ -1,6 +1,7 @@
 #include "tool/run_command.h"
 
 #include "eval/valid_exponent.h"
+#include "ir/wrapper.h"
 #include "lower/status.h"
 #include "run/loader.h"
 #include "support/files.h"
@@ -104,11 +105,8 @@ std::string explainStatus(int status, const run::Operands &operands, const ir::S
   case lower::Status::CheckFailed:
     return "a 'check' failed";
   case lower::Status::GaveUp:
-    if (schedule.points && !schedule.points->margin)
-      return "the formulas met an exceptional case, or a 'fail if' fired";
-    return settings.queueSizer->hasMetAQueue()
-               ? "a queue overflowed, or a 'fail if' fired; --queue-size gives it more slots"
-               : "a 'fail if' fired";
+    return ir::describeFailure(schedule) +
+           (settings.queueSizer->hasMetAQueue() ? "; --queue-size gives a queue more slots" : "");
   case lower::Status::BadParameter:
     return "a further parameter is too long, is no valid element, or does not meet 'requires'";
   case lower::Status::BadRandom:

@@ -9,11 +9,13 @@ from pathlib import Path
 from reference import OFF_CURVE, Curve, run_batch, text_of
 
 EXCLUDED = "error: the exponent does not meet the schedule's 'requires"
+FAILED = "error: the formulas met an exceptional case"
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--curves", nargs="+", required=True, type=Path)
 parser.add_argument("--run", nargs="+", required=True, help="a schedule and options, with commas")
 parser.add_argument("--margin", type=int, help="as in 'requires d < order(P) - MARGIN'")
+parser.add_argument("--blinded", action="store_true", help="any scalar may meet an exception")
 parser.add_argument("--points", type=int, help="only so many, for the simulators")
 options = parser.parse_args()
 
@@ -31,7 +33,8 @@ def cases_on(curve):
         order = len(multiples) - 1
         for scalar in range(2 * curve.count + 2):
             excluded = options.margin is not None and scalar + options.margin >= order
-            cases.append((scalar, point, [text_of(multiples[scalar % order])] + [EXCLUDED] * excluded))
+            errors = [EXCLUDED] * excluded + [FAILED] * options.blinded
+            cases.append((scalar, point, [text_of(multiples[scalar % order]), *errors]))
     return cases
 
 
@@ -47,4 +50,6 @@ for path in options.curves:
             assert line in allowed or any(
                 each.startswith("error") and line.startswith(each) for each in allowed
             ), f"{arguments}: {scalar} * {point} gives {line}, not {allowed}"
-        print(f"{path.stem} {spec}: right, with {sum(EXCLUDED in line for line in lines)} excluded")
+        excluded = sum(line.startswith((EXCLUDED, FAILED)) for line in lines)
+        assert excluded < sum(OFF_CURVE not in case[2] for case in cases), f"{arguments}: no product"
+        print(f"{path.stem} {spec}: right, with {excluded} excluded")
