@@ -256,6 +256,7 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
   const std::vector<Build> chips = simulatedBuilds();
   unsigned nativeTurn = 1;
   unsigned chipTurn = 0;
+  unsigned tooLarge = 0;
   for (unsigned round = 0; round < (isLong() ? 20 : 3) && !HasFailure(); ++round) {
     const std::string text = integerSchedule(random, 14);
     SCOPED_TRACE(text);
@@ -268,16 +269,27 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
     builds.push_back(take(nativeBuilds(), 1, nativeTurn).front());
     for (const Build &build : builds) {
       SCOPED_TRACE(build.describe());
-      const emit::Package package = build.compile(schedule, 64, integerScheduleBits);
-      const auto code = build.load(package);
+      std::optional<emit::Package> package;
+      try {
+        package = build.compile(schedule, 64, integerScheduleBits);
+      } catch (const Error &error) {
+        // So many 64-bit temporaries can outgrow the AVR, which is then refused.
+        ASSERT_NE(std::string_view(error.what()).find("'avr' has 8192 bytes of RAM"),
+                  std::string_view::npos)
+            << error.what();
+        ++tooLarge;
+        continue;
+      }
+      const auto code = build.load(*package);
       expectCases(*code, cases);
       if (auto *simulated = dynamic_cast<run::SimulatedProgram *>(code.get())) {
-        EXPECT_NO_THROW(tool::auditPackage(package));
+        EXPECT_NO_THROW(tool::auditPackage(*package));
         EXPECT_EQ(countTraces(*simulated, {cases[0].first, cases[1].first, cases[2].first}),
                   build.memory == Memory::Masked ? 1U : 3U);
       }
     }
   }
+  EXPECT_LE(tooLarge, isLong() ? 4U : 0U);
 }
 
 TEST_F(Compiled, RandomControlFlowAgreesWithTheInterpreter) {
