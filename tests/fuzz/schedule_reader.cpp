@@ -1,4 +1,5 @@
 #include "ir/printer.h"
+#include "sema/formulas.h"
 #include "sema/sema.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
@@ -8,9 +9,16 @@
 
 namespace {
 
+/// Empty for a formula set or a wrapper, which have no printed form.
 std::string reprint(std::string bytes) {
-  return atomc::ir::print(
-      atomc::sema::readSchedule(atomc::decodeText("fuzz.sched", std::move(bytes)), {}));
+  using namespace atomc;
+  const auto source = decodeText("fuzz.sched", std::move(bytes));
+  if (sema::holdsFormulas(*source)) {
+    sema::readFormulas(source);
+    return "";
+  }
+  const ir::Schedule schedule = sema::readSchedule(source, {});
+  return schedule.wrapper ? "" : ir::print(schedule);
 }
 
 } // namespace
@@ -25,7 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size
       std::abort();
     return 0;
   }
-  if (reprint(printed) != printed)
+  if (!printed.empty() && reprint(printed) != printed)
     std::abort();
   return 0;
 }
