@@ -287,7 +287,7 @@ std::vector<std::string> leakSentences(const Report &report, const ReportOptions
       sentences.push_back(drainSentence(queue));
   if (schedule.mayFail && !report.queues.empty())
     sentences.emplace_back("Whether a queue overflowed tells at most 1 bit.");
-  if (schedule.points && (schedule.points->margin || schedule.mayFail))
+  if (ir::mayMeetException(schedule))
     sentences.push_back("The status tells whether its formulas met an exceptional case." +
                         (schedule.points->margin
                              ? " They meet none if " + ir::describeOrderBound(schedule) + '.'

@@ -245,7 +245,7 @@ std::vector<std::string> leaksOfSchedule(const ir::Schedule &schedule) {
     leaks.push_back(std::string("Whether ") +
                     (schedule.queues.empty() ? "" : "a queue overflowed or ") +
                     "a 'fail if' fired ('may fail'), through the status.");
-  if (schedule.points && (schedule.points->margin || schedule.mayFail))
+  if (ir::mayMeetException(schedule))
     leaks.push_back("Whether the formulas met an exceptional case, through the status." +
                     (schedule.points->margin
                          ? " They meet none if " + ir::describeOrderBound(schedule) + '.'

@@ -26,6 +26,10 @@ std::string describeBase(const Schedule &schedule) {
          ", " + (base.a ? base.a->get_str() : name(CurveValue::A)) + ", " + b + ')';
 }
 
+bool mayMeetException(const Schedule &schedule) {
+  return schedule.points && (schedule.points->margin || schedule.mayFail);
+}
+
 std::string describeOrderBound(const Schedule &schedule) {
   const unsigned margin = schedule.points->margin.value();
   return schedule.exponentName + " < order(" + schedule.baseName + ')' +

@@ -71,6 +71,9 @@ struct Schedule;
 std::string describeBase(const Schedule &schedule);
 /// As in `d < order(P) - 2`.
 std::string describeOrderBound(const Schedule &schedule);
+
+/// Whether its header allows that its own formulas meet an exceptional case.
+bool mayMeetException(const Schedule &schedule);
 /// Views serve only the proof.
 Schedule withoutViews(Schedule schedule);
 

@@ -114,8 +114,7 @@ std::string describeFailure(const Schedule &schedule) {
   if (schedule.wrapper)
     for (const Wrapper::Callee &callee : schedule.wrapper->callees) {
       overflows |= !callee.schedule.queues.empty();
-      meetsException |=
-          callee.schedule.points && (callee.schedule.points->margin || callee.schedule.mayFail);
+      meetsException |= mayMeetException(callee.schedule);
     }
   return std::string(meetsException ? "the formulas met an exceptional case, or " : "") +
          (overflows ? "a queue overflowed, or " : "") + "a 'fail if' fired";
@@ -130,8 +129,7 @@ Schedule withCallees(Schedule schedule,
     schedule.leaksRounds |= callee.schedule.leaksRounds;
     schedule.leaksDrain |= callee.schedule.leaksDrain;
     // A blinded exponent may pass the bound below which formulas are sure to meet no exception.
-    schedule.mayFail |=
-        callee.schedule.mayFail || (callee.schedule.points && callee.schedule.points->margin);
+    schedule.mayFail |= callee.schedule.mayFail || mayMeetException(callee.schedule);
   }
   schedule.wrapper = std::make_shared<const Wrapper>(std::move(wrapper));
   return schedule;
