@@ -162,6 +162,15 @@ struct Tape {
     }
     return all;
   }
+  /// What the tape shows to the outside: the sides of each `check`, and then `result`.
+  std::vector<NodeId> observedNodes() const {
+    std::vector<NodeId> all;
+    for (const Check &check : checks)
+      all.insert(all.end(), {check.left, check.right});
+    if (result)
+      all.push_back(*result);
+    return all;
+  }
   unsigned rounds() const { return std::ranges::count_if(branches, &Branch::startsRound); }
   unsigned count(Node::Kind kind) const { return std::ranges::count(nodes, kind, &Node::kind); }
 

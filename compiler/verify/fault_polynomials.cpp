@@ -67,10 +67,8 @@ void FaultPolynomials::findNeeded() {
         std::vector<bool> needed(tape.nodes.size());
         for (const auto &[cell, node] : transition.outputs())
           needed[node] = needed[node] || needed_[*transition.target].contains(cell);
-        for (const eval::Tape::Check &check : tape.checks)
-          needed[check.left] = needed[check.right] = true;
-        if (tape.result)
-          needed[*tape.result] = true;
+        for (const eval::NodeId node : tape.observedNodes())
+          needed[node] = true;
         for (eval::NodeId id = needed.size(); id-- > 0;)
           if (const eval::Node &node = tape.nodes[id]; needed[id] && node.isOperation())
             needed[node.left.node] = needed[node.right.node] = true;

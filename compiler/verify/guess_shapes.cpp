@@ -33,10 +33,7 @@ void addInputsUsed(const automaton::Effect &effect, const Cells &wanted, Cells &
   for (const eval::Node &node : effect.tape.nodes)
     if (node.isOperation())
       std::ranges::for_each(std::array{node.left.node, node.right.node}, use);
-  for (const eval::Tape::Check &check : effect.tape.checks)
-    std::ranges::for_each(std::array{check.left, check.right}, use);
-  if (effect.tape.result)
-    use(*effect.tape.result);
+  std::ranges::for_each(effect.tape.observedNodes(), use);
   for (const auto &[cell, node] : effect.outputs)
     if (wanted.contains(cell))
       use(node);

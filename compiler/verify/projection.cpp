@@ -85,16 +85,6 @@ private:
   std::map<unsigned, eval::NodeId> inputs_;
 };
 
-/// The nodes that a tape shows to the outside.
-std::vector<eval::NodeId> observedNodes(const eval::Tape &tape) {
-  std::vector<eval::NodeId> nodes;
-  for (const eval::Tape::Check &check : tape.checks)
-    nodes.insert(nodes.end(), {check.left, check.right});
-  if (tape.result)
-    nodes.push_back(*tape.result);
-  return nodes;
-}
-
 /// Numbers the states in order. What registers hold seldom depends on the bits ahead or on how near
 /// the end is, so `coarse` gives one number to states of a large automaton that differ only in
 /// that.
@@ -210,7 +200,7 @@ private:
       for (const Key &key : order_) {
         prover_.deadline().enforce();
         const Move &move = moves_.at(key);
-        for (const eval::NodeId node : observedNodes(key.effect->tape))
+        for (const eval::NodeId node : key.effect->tape.observedNodes())
           grew |= lattices_[key.from].insert(move.forms[node]);
         const Lattice target = lattices_[key.to];
         for (const auto &[cell, row] : target.basis())
@@ -267,8 +257,8 @@ private:
     const Input output = [&](unsigned id) { return real[key.effect->outputs.at(id)]; };
     for (const auto &[at, row] : lattices_[key.to].basis())
       script.claim(smt::apply("=", {termOf(row, output), few[projected.outputs.at(at)]}));
-    const std::vector<eval::NodeId> shown = observedNodes(key.effect->tape);
-    const std::vector<eval::NodeId> shownByFew = observedNodes(projected.tape);
+    const std::vector<eval::NodeId> shown = key.effect->tape.observedNodes();
+    const std::vector<eval::NodeId> shownByFew = projected.tape.observedNodes();
     for (unsigned at = 0; at < shown.size(); ++at)
       script.claim(smt::apply("=", {real[shown[at]], few[shownByFew.at(at)]}));
     prover_.confirm("projection", script);
