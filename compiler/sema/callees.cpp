@@ -31,7 +31,8 @@ void Overrides::addDefaults(const syntax::Use &use, const std::vector<syntax::Us
     earlier.insert(clause->name.text());
   if (use.number)
     throw Error(use.value, "'uses' names a schedule, not a number",
-                "write it as in 'uses inner = fixed_window'");
+                "write 'uses inner = NAME', with a name from 'atomc list' or that of a file beside "
+                "this one");
   addDefaults(std::string(use.name.text()), use, earlier);
 }
 
