@@ -216,7 +216,8 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   // The wipe goes as deep as anything else can, so it sets the peak.
   const std::uint64_t wipeBytes =
       std::max(depthOf(lower::workerSymbol(name), program, driver.frames), otherWorker) +
-      runtime.stackBytes + (options.randomized ? generatorStackBytes(target) : 0);
+      runtime.stackBytes + (options.randomized ? generatorStackBytes(target) : 0) +
+      target.interruptBytes;
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,
                             .laneBytes = layout.laneBytes,

@@ -88,6 +88,9 @@ struct Target {
   std::string triple;
   std::string cpu;
   unsigned limbBits = 0;
+  /// How far below the stack pointer an interrupt may save the registers: the frame that the
+  /// processor stacks, and a handler's own. The wipe goes this much below the deepest call.
+  unsigned interruptBytes = 0;
   /// Whether the output is C for any machine, with a limb size that its user may choose.
   bool portable = false;
   /// Writes kernels specialised to one size. Null where the portable C serves.

@@ -8,6 +8,11 @@ namespace {
 
 using cortex_m::Core;
 
+/// Either output may run on a core with an FPU, whose exception frame is 104 bytes and a word of
+/// alignment. That leaves 148 for a handler, which needs 104 to push every register that it must
+/// preserve. Armv8-M's frame for leaving the secure state holds them all, in 212 bytes.
+constexpr unsigned interruptBytes = 256;
+
 template <Core core> Target describe(const std::string &cpu, const std::string &triple) {
   const Microcontroller chip{
       .flashBytes = flashBytes(core),
@@ -24,6 +29,7 @@ template <Core core> Target describe(const std::string &cpu, const std::string &
           .triple = triple,
           .cpu = cpu,
           .limbBits = 32,
+          .interruptBytes = interruptBytes,
           .generateKernels =
               [](const KernelRequest &request) { return cortex_m::generateKernels(core, request); },
           .microcontroller = chip,
