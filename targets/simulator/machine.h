@@ -32,6 +32,8 @@ public:
 
   bool wantsAccesses = false;
   bool wantsWrites = false;
+  /// Set by beforeInstruction, it makes the machine pass over that instruction, as a glitch would.
+  bool skipping = false;
 };
 
 struct AddressRange {

@@ -92,7 +92,7 @@ bool Monitor::beforeInstruction(const Step &step) {
   if (wantsWrites && call_.leakage->addressPath)
     for (unsigned shift = 0; shift < 32; shift += 8)
       addresses_.put(static_cast<char>(position_ >> shift));
-  ++instructions_;
+  skipping = ++instructions_ == call_.skip;
   return true;
 }
 

@@ -42,6 +42,7 @@ void fields(Call &m, auto field) {
   field("step_limit", m.stepLimit);
   field("progress_every", m.progressEvery);
   field("interrupt_every", m.interruptEvery);
+  field("skip", m.skip);
   field("guard_bytes", m.guardBytes);
   field("digest", m.digest);
   field("profile", m.profile);

@@ -72,6 +72,8 @@ struct Call {
   /// After every so many instructions, as soon as an interrupt could be taken, overwrites the
   /// memory below the stack pointer as a handler would.
   std::uint64_t interruptEvery = 0;
+  /// Passes over one instruction, as a glitch would. The function's first is number 1.
+  std::uint64_t skip = 0;
   /// Puts so many bytes around each buffer, and makes it a fault to change one.
   unsigned guardBytes = 0;
   bool digest = false;

@@ -240,6 +240,13 @@ void AvrMachine::run(Observer &observer) {
     if (!observer.beforeInstruction(step))
       return;
 
+    if (observer.skipping) [[unlikely]] {
+      // Only lds, sts, jmp and call have a second word.
+      const std::uint16_t opcode = flashWord(core_->pc);
+      core_->pc += (opcode & 0xfc0f) == 0x9000 || (opcode & 0xfe0c) == 0x940c ? 4 : 2;
+      continue;
+    }
+
     const Effects &effects = nextEffects();
     std::uint32_t address = 0;
     if (effects.addressing != Addressing::None) {

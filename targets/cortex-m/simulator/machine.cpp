@@ -306,7 +306,8 @@ void CortexMachine::onInstruction(std::uint32_t address) {
     if (observer_->wantsAccesses)
       observer_->accessed(step_.address, /*write=*/false);
   }
-  announce(address);
+  if (announce(address) && observer_->skipping) [[unlikely]]
+    setReg(programRegister, pointerTo(address + running_->bytes, /*code=*/true));
 }
 
 void CortexMachine::onAccess(std::uint32_t address, unsigned bytes, bool write,
