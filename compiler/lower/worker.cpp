@@ -129,6 +129,9 @@ Integer Worker::run() {
   declareFailure(ir::Stmt::Kind::FailIf, Status::GaveUp);
   declareFailure(ir::Stmt::Kind::Push, Status::GaveUp);
   lowerBlock(schedule_.body);
+  if (options_.field != Field::None)
+    addFailure(Status::CheckFailed,
+               withholdOffCurve(integers_, parameters_.result, parameters_.context));
   return status_;
 }
 
@@ -328,6 +331,13 @@ void Worker::lowerStatement(const ir::Stmt &stmt) {
 Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Options &options,
                     const WorkerParameters &parameters) {
   return Worker(integers, schedule, options, parameters).run();
+}
+
+Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context) {
+  Builder &builder = integers.builder();
+  builder.comment("The result must be on the curve");
+  return integers.invert(integers.fromMask(
+      builder.callRuntimeForMask("release_point", {pointerTo({result}), pointerTo({context})})));
 }
 
 Integer checkContext(Integers &integers, ObjectId context, const Integer &otherwise) {

@@ -32,6 +32,9 @@ inline std::string declassifySymbol(const Options &options) {
 Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Options &options,
                     const WorkerParameters &parameters);
 
+/// Zeroes a result that is no point of the curve. Gives the condition that it was none.
+Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context);
+
 /// BadModulus for a context that is not valid, else `otherwise`.
 Integer checkContext(Integers &integers, ObjectId context, const Integer &otherwise);
 

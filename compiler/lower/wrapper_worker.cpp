@@ -39,6 +39,9 @@ public:
     status.add(calleeStatus_.value());
     status.add(Status::Infinity, result.infinite);
     copyUnless(parameters_.result, *result.bytes, status.failed());
+    if (options_.pointElements)
+      status.add(Status::CheckFailed,
+                 withholdOffCurve(integers_, parameters_.result, parameters_.context));
     return status.value();
   }
 
