@@ -1,9 +1,9 @@
 #include "analysis/curve_report.h"
 #include "analysis/report.h"
+#include "support/cleanup.h"
 #include "support/version.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/GraphWriter.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
@@ -95,14 +95,11 @@ std::string drawWithGraphviz(const std::string &source) {
   if (!dot)
     throw Error("--html needs Graphviz's 'dot', which is not on the PATH",
                 "install the package 'graphviz'");
-  llvm::SmallString<128> input;
-  llvm::SmallString<128> output;
-  const bool made = !llvm::sys::fs::createTemporaryFile("atomc", "dot", input) &&
-                    !llvm::sys::fs::createTemporaryFile("atomc", "svg", output);
-  const llvm::FileRemover removeInput(input);
-  const llvm::FileRemover removeOutput(output);
-  const bool drawn = made && !llvm::sys::writeFileWithEncoding(input, source) &&
-                     llvm::sys::ExecuteAndWait(*dot, {*dot, "-Tsvg", "-o", output, input}) == 0;
+  const ScratchSpace scratch;
+  const std::string input = scratch.path() / "states.dot";
+  const std::string output = scratch.path() / "states.svg";
+  const bool drawn = !llvm::sys::writeFileWithEncoding(input, source) &&
+                     !tryProgram({*dot, "-Tsvg", "-o", output, input}, scratch);
   const auto svg = llvm::MemoryBuffer::getFile(output);
   const std::size_t start = svg ? (*svg)->getBuffer().find("<svg") : llvm::StringRef::npos;
   if (!drawn || start == llvm::StringRef::npos)

@@ -6,7 +6,11 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <csignal>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
 #include <set>
 
 namespace atomc::emit {
@@ -25,12 +29,6 @@ bool isTaken(const fs::path &path) {
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
-fs::path systemTemporaryFolder() {
-  std::error_code error;
-  const fs::path path = fs::temp_directory_path(error);
-  return error ? "/tmp" : path;
-}
-
 /// The files of the earlier compilation that are still there, with its manifest.
 std::set<std::string> earlierFiles(const fs::path &folder, const std::string &manifestName) {
   std::error_code error;
@@ -47,22 +45,24 @@ std::set<std::string> earlierFiles(const fs::path &folder, const std::string &ma
   return names;
 }
 
-/// Holds back the signals that ask a process to stop, until the folder is whole again.
-class Uninterrupted {
+/// Waits until no other command is changing the folder. The lock is on the folder itself, so it
+/// leaves no file, and ends with the process.
+class FolderLock {
 public:
-  Uninterrupted() {
-    sigset_t stops;
-    sigemptyset(&stops);
-    for (const int stop : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXFSZ})
-      sigaddset(&stops, stop);
-    pthread_sigmask(SIG_BLOCK, &stops, &earlier_);
+  explicit FolderLock(const fs::path &folder)
+      : descriptor_(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+    if (descriptor_ >= 0 && flock(descriptor_, LOCK_EX) == 0)
+      return;
+    const std::error_code cause(errno, std::generic_category());
+    close(descriptor_);
+    fail("lock", folder, cause);
   }
-  Uninterrupted(const Uninterrupted &) = delete;
-  Uninterrupted &operator=(const Uninterrupted &) = delete;
-  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &earlier_, nullptr); }
+  FolderLock(const FolderLock &) = delete;
+  FolderLock &operator=(const FolderLock &) = delete;
+  ~FolderLock() { close(descriptor_); }
 
 private:
-  sigset_t earlier_;
+  int descriptor_;
 };
 
 /// Renames files, and takes every step back unless it is committed.
@@ -92,25 +92,10 @@ private:
 
 } // namespace
 
-TemporaryFolder::TemporaryFolder() : TemporaryFolder(systemTemporaryFolder()) {}
-
-TemporaryFolder::TemporaryFolder(const fs::path &parent) {
-  std::error_code error;
-  std::string pattern = (fs::absolute(parent, error) / ".atomc-XXXXXX").string();
-  if (!mkdtemp(pattern.data()))
-    fail("write in", parent, {errno, std::generic_category()});
-  path_ = pattern;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
-
 void TemporaryFolder::write(const std::vector<File> &files) const {
   for (const File &file : files) {
     std::error_code error;
-    llvm::raw_fd_ostream stream((path_ / file.name).string(), error);
+    llvm::raw_fd_ostream stream((path() / file.name).string(), error);
     if (!error) {
       stream << file.contents;
       stream.close();
@@ -118,20 +103,12 @@ void TemporaryFolder::write(const std::vector<File> &files) const {
       stream.clear_error();
     }
     if (error)
-      fail("write", path_.parent_path() / file.name, error);
+      fail("write", path().parent_path() / file.name, error);
   }
 }
 
-void replaceFiles(const fs::path &folder, const std::vector<File> &files) {
-  const std::string &manifestName = files.back().name;
-  const std::set<std::string> earlier = earlierFiles(folder, manifestName);
-  for (const File &file : files)
-    if (isTaken(folder / file.name) && !earlier.contains(file.name))
-      throw Error("'" + (folder / file.name).string() + "' exists, and " +
-                      (file.name == manifestName ? "is not a manifest that this atomc can read"
-                                                 : "no manifest '" + manifestName + "' lists it"),
-                  "move it away, or choose another folder or --name");
-
+void exchangeFiles(const fs::path &folder, const std::vector<File> &files,
+                   const EarlierFiles &findEarlier, const std::function<void()> &finish) {
   const Uninterrupted uninterrupted;
   std::vector<fs::path> created;
   for (fs::path path = folder; path.has_relative_path() && !isTaken(path);
@@ -147,17 +124,37 @@ void replaceFiles(const fs::path &folder, const std::vector<File> &files) {
   if (error)
     fail("create the folder", folder, error);
 
+  const FolderLock lock(folder);
+  const std::set<std::string> earlier = findEarlier();
   const TemporaryFolder incoming(folder);
   const TemporaryFolder outgoing(folder);
   incoming.write(files);
   Renaming renaming;
   for (const std::string &name : earlier)
     renaming.move(folder / name, outgoing.path() / name);
-  // The manifest goes first, so that even a killed process leaves no file that it does not list.
+  // A manifest goes first, so that even a killed process leaves no file that it does not list.
   for (auto file = files.rbegin(); file != files.rend(); ++file)
     renaming.move(incoming.path() / file->name, folder / file->name);
+  if (finish)
+    finish();
   renaming.commit();
   removeCreated.release();
+}
+
+void replaceFiles(const fs::path &folder, const std::vector<File> &files,
+                  const std::function<void()> &finish) {
+  const std::string &manifestName = files.back().name;
+  const auto findEarlier = [&] {
+    std::set<std::string> earlier = earlierFiles(folder, manifestName);
+    for (const File &file : files)
+      if (isTaken(folder / file.name) && !earlier.contains(file.name))
+        throw Error("'" + (folder / file.name).string() + "' exists, and " +
+                        (file.name == manifestName ? "is not a manifest that this atomc can read"
+                                                   : "no manifest '" + manifestName + "' lists it"),
+                    "move it away, or choose another folder or --name");
+    return earlier;
+  };
+  exchangeFiles(folder, files, findEarlier, finish);
 }
 
 } // namespace atomc::emit

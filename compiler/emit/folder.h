@@ -1,30 +1,32 @@
 #pragma once
 
 #include "emit/package.h"
+#include "support/cleanup.h"
 
 #include <filesystem>
+#include <functional>
+#include <set>
 
 namespace atomc::emit {
 
-/// A new folder, removed with all that it holds when this is destroyed.
-class TemporaryFolder {
+/// Scratch space for generated files.
+class TemporaryFolder : public ScratchSpace {
 public:
-  /// In the system's place for temporary files.
-  TemporaryFolder();
-  explicit TemporaryFolder(const std::filesystem::path &parent);
-  ~TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder &) = delete;
-  TemporaryFolder &operator=(const TemporaryFolder &) = delete;
-
-  const std::filesystem::path &path() const { return path_; }
+  using ScratchSpace::ScratchSpace;
   void write(const std::vector<File> &files) const;
-
-private:
-  std::filesystem::path path_;
 };
 
-/// Puts the files in a folder, in place of those that an earlier manifest of the same name lists.
-/// The last file is the new manifest. If it throws Error, the folder is as it was.
-void replaceFiles(const std::filesystem::path &folder, const std::vector<File> &files);
+/// Given the folder as it is, names the files that give way. It may throw Error.
+using EarlierFiles = std::function<std::set<std::string>()>;
+
+/// Puts the files in a folder in place of the earlier ones, and then calls `finish`. Commands that
+/// do so at once take turns, and a signal waits. If anything throws Error, the folder is as it was.
+void exchangeFiles(const std::filesystem::path &folder, const std::vector<File> &files,
+                   const EarlierFiles &findEarlier, const std::function<void()> &finish = {});
+
+/// The same, where the last file is a manifest, and the earlier files are those that an earlier
+/// manifest of that name lists.
+void replaceFiles(const std::filesystem::path &folder, const std::vector<File> &files,
+                  const std::function<void()> &finish = {});
 
 } // namespace atomc::emit

@@ -11,8 +11,6 @@
 namespace atomc::run {
 namespace {
 
-constexpr std::size_t longestMessages = 4000;
-
 std::optional<std::string> findProgram(llvm::StringRef name) {
   const auto path = llvm::sys::findProgramByName(name);
   return path && llvm::sys::fs::can_execute(*path) ? std::optional(*path) : std::nullopt;
@@ -74,18 +72,9 @@ bool Compiler::isInstalledFor(const target::Target &target) {
 
 std::optional<std::string> Compiler::tryRun(const emit::TemporaryFolder &folder,
                                             const std::vector<std::string> &arguments) const {
-  std::vector<llvm::StringRef> words(command_.begin(), command_.end());
-  words.insert(words.end(), arguments.begin(), arguments.end());
-  const std::string log = folder.path() / "messages.txt";
-  std::error_code ignored;
-  std::filesystem::remove(log, ignored);
-  std::string problem;
-  if (llvm::sys::ExecuteAndWait(words.front(), words, std::nullopt, {{""}, {log}, {log}}, 0, 0,
-                                &problem) == 0)
-    return std::nullopt;
-  const auto messages = llvm::MemoryBuffer::getFile(log);
-  return problem +
-         (messages ? (*messages)->getBuffer().take_front(longestMessages).trim().str() : "");
+  std::vector<std::string> words = command_;
+  llvm::append_range(words, arguments);
+  return tryProgram(words, folder);
 }
 
 void Compiler::run(const emit::TemporaryFolder &folder,

@@ -1,3 +1,4 @@
+#include "support/cleanup.h"
 #include "support/deadline.h"
 #include "support/version.h"
 #include "tool/amns_command.h"
@@ -67,6 +68,7 @@ ExitStatus dispatch(int argc, char **argv) {
 } // namespace atomc::tool
 
 int main(int argc, char **argv) {
+  atomc::cleanUpOnSignals();
   try {
     return static_cast<int>(atomc::tool::dispatch(argc, argv));
   } catch (const atomc::Error &error) {

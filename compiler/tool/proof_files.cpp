@@ -29,24 +29,20 @@ void writeProofFiles(const fs::path &folder, const std::string &stem,
   for (const verify::Obligation &obligation : obligations)
     files.push_back({llvm::formatv("{0}.{1,0+4}.{2}.smt2", stem, files.size() + 1, obligation.name),
                      obligation.script});
-  try {
-    fs::create_directories(folder);
-    std::set<fs::path> earlier;
+  const auto findEarlier = [&] {
+    std::set<std::string> earlier;
     for (const fs::path &path : fs::directory_iterator(folder))
       if (path.filename().string().starts_with(stem + '.') && path.extension() == ".smt2" &&
           isObligation(path))
-        earlier.insert(path);
+        earlier.insert(path.filename());
     for (const emit::File &file : files)
-      if (fs::exists(folder / file.name) && !earlier.contains(folder / file.name))
+      if (fs::exists(folder / file.name) && !earlier.contains(file.name))
         throw Error(quote((folder / file.name).string()) + " exists, and atomc did not write it",
                     "move it away, or choose another folder");
-
-    const emit::TemporaryFolder staging(folder);
-    staging.write(files);
-    for (const fs::path &path : earlier)
-      fs::remove(path);
-    for (const emit::File &file : files)
-      fs::rename(staging.path() / file.name, folder / file.name);
+    return earlier;
+  };
+  try {
+    emit::exchangeFiles(folder, files, findEarlier);
   } catch (const fs::filesystem_error &failure) {
     throw Error("cannot write to " + quote(folder.string()) + ": " + failure.code().message(),
                 "--proof takes a folder that you may write to");

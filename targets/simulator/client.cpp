@@ -1,14 +1,14 @@
 #include "targets/simulator/client.h"
 
-#include <spawn.h>
+#include <llvm/ADT/ScopeExit.h>
+
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
+#include <system_error>
 
 namespace atomc::simulator {
 
@@ -52,33 +52,19 @@ void Client::start(std::vector<std::string> command) {
     throw Fault(std::string("cannot connect to a simulator: ") + std::strerror(errno));
   socket_ = ends[0];
 
-  std::vector<char *> argv;
-  argv.reserve(command.size() + 1);
-  for (std::string &word : command)
-    argv.push_back(word.data());
-  argv.push_back(nullptr);
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  pid_t process = -1;
-  const int error = posix_spawnp(&process, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  if (error != 0)
-    throw Fault("cannot start '" + command[0] + "': " + std::strerror(error));
-  process_ = process;
+  const auto closeOtherEnd = llvm::make_scope_exit([&] { close(ends[1]); });
+  try {
+    process_.emplace(std::move(command), ends[1], ends[1], STDERR_FILENO);
+  } catch (const std::system_error &failure) {
+    throw Fault(failure.what());
+  }
 }
 
 void Client::stop() {
   if (socket_ >= 0)
     close(socket_);
-  if (process_ > 0) {
-    // It may be in the middle of a long call, and it has nothing to save.
-    kill(process_, SIGKILL);
-    waitpid(process_, nullptr, 0);
-  }
+  // It may be in the middle of a long call, and it has nothing to save.
+  process_.reset();
 }
 
 void Client::send(const std::string &line) const {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "support/cleanup.h"
 #include "targets/simulator/protocol.h"
 
 #include <functional>
+#include <optional>
 
 namespace atomc::simulator {
 
@@ -30,7 +32,7 @@ private:
   Reply receive();
 
   int socket_ = -1;
-  int process_ = -1;
+  std::optional<Child> process_;
   std::string received_;
   Greeting greeting_;
 };
