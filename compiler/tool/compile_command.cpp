@@ -3,6 +3,7 @@
 #include "emit/folder.h"
 #include "emit/manifest.h"
 #include "support/files.h"
+#include "support/files_read.h"
 #include "tool/compile_options.h"
 #include "tool/depfile.h"
 #include "tool/package_audit.h"
@@ -20,6 +21,7 @@ public:
     Job job = options_.read();
     if (folder_.empty())
       throw Error("no output folder given", "add -o DIR");
+    const DepfileFormat format = readDepfileFormat(format_);
     if (wantsDepfile())
       checkDepfilePlace();
     options_.admit(job);
@@ -28,17 +30,29 @@ public:
     package.files.push_back(emit::makeManifest(job.schedule, package, auditPackage(package)));
     const std::filesystem::path folder = folder_.getValue();
     const std::string rule =
-        wantsDepfile() ? dependencyRule(folder / package.files.back().name) : "";
-    emit::replaceFiles(folder, package.files);
-    if (wantsDepfile())
-      writeFile(depfile_, rule);
+        wantsDepfile() ? dependencyRule(folder / package.files.back().name, format) : "";
+    emit::replaceFiles(folder, package.files, [&] {
+      if (wantsDepfile())
+        writeDepfile(rule, package);
+    });
     return ExitStatus::Done;
   }
 
 private:
   bool wantsDepfile() const { return depfile_.getNumOccurrences() > 0; }
 
-  /// The depfile is written last, when a failure would leave the output behind.
+  void writeDepfile(const std::string &rule, const emit::Package &package) const {
+    std::set<std::string> others = filesRead();
+    for (const emit::File &file : package.files)
+      others.insert(std::filesystem::path(folder_.getValue()) / file.name);
+    std::error_code ignored;
+    for (const std::string &other : others)
+      if (std::filesystem::equivalent(other, depfile_.getValue(), ignored))
+        throw Error("the depfile would replace '" + other + "'", "give --depfile another name");
+    writeFile(depfile_, rule);
+  }
+
+  /// Says so before the proof, which may be long.
   void checkDepfilePlace() const {
     namespace fs = std::filesystem;
     std::error_code ignored;
@@ -54,6 +68,9 @@ private:
   cl::opt<std::string> depfile_{"depfile",
                                 cl::desc("Write the files that were read, as a rule for Make"),
                                 cl::value_desc("OUT"), cl::sub(subcommand)};
+  cl::opt<std::string> format_{
+      "depfile-format", cl::desc("The tool that reads the depfile; make by default"),
+      cl::value_desc("make|ninja|cmake"), cl::init("make"), cl::sub(subcommand)};
   cl::opt<std::string> folder_{"o", cl::desc("The folder to write to"), cl::value_desc("DIR"),
                                cl::sub(subcommand)};
 };

@@ -5,8 +5,14 @@
 
 namespace atomc::tool {
 
-/// A rule for Make or Ninja, by which `target` depends on atomc and on every file that has been
-/// read.
-std::string dependencyRule(const std::filesystem::path &target);
+/// The readers of a depfile, which agree on plain names but not on how to escape the others.
+enum class DepfileFormat { Make, Ninja, CMake };
+
+/// Reads the value of --depfile-format.
+DepfileFormat readDepfileFormat(const std::string &name);
+
+/// A rule by which `target` depends on atomc and on every file that has been read. Throws Error if
+/// the format has no spelling for one of the names.
+std::string dependencyRule(const std::filesystem::path &target, DepfileFormat format);
 
 } // namespace atomc::tool

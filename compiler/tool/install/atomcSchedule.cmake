@@ -53,6 +53,7 @@ function(atomc_add_schedule target)
     COMMAND "${CMAKE_COMMAND}" -E rm -rf "${base}/${arg_NAME}"
     COMMAND atomc::atomc compile "${arg_FILE}" ${options} ${arg_FUNCTIONS} ${arg_DEFINES}
             ${arg_OPTIONS} -o "${base}/${arg_NAME}" --depfile "${base}/${arg_NAME}.d"
+            --depfile-format cmake
     DEPENDS "$<TARGET_FILE:atomc::atomc>" ${schedule_path}
     DEPFILE "${base}/${arg_NAME}.d"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
