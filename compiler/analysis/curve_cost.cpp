@@ -75,8 +75,10 @@ PointCosts::PointCosts(const curves::Pairing &pairing) {
     input_.add(1, countProgram(*group.rescale));
   output_ = countProgram(group.toAffine);
   const FieldCounts test = countProgram(curves::buildCurveTest(pairing.curve));
-  input_.guards.add(1, test.formulas);
-  input_.guards.add(1, test.guards);
+  for (FieldCounts *conversion : {&input_, &output_}) {
+    conversion->guards.add(1, test.formulas);
+    conversion->guards.add(1, test.guards);
+  }
 }
 
 std::vector<std::pair<const char *, const FieldCounts *>> PointCosts::operations() const {
