@@ -65,24 +65,26 @@ std::string objectionTo(llvm::StringRef name) {
 
 } // namespace
 
-std::string blockComment(std::string_view text) {
-  std::string comment = "/* ";
+std::string commentText(std::string_view text) {
+  std::string out;
   for (const char byte : text) {
-    if (comment.size() >= longestComment) {
-      comment += "...";
-      break;
-    }
     const bool continuesCharacter = (static_cast<unsigned char>(byte) & 0xc0) == 0x80;
     if (continuesCharacter)
       continue;
-    const char shown = llvm::isPrint(byte) ? byte : byte == '\t' ? ' ' : '?';
+    const char shown = llvm::isPrint(byte) ? byte : llvm::isSpace(byte) ? ' ' : '?';
     // These pairs end a comment, draw a warning, or start a trigraph.
-    const std::string pair{comment.back(), shown};
+    const std::string pair{out.empty() ? ' ' : out.back(), shown};
     if (pair == "*/" || pair == "/*" || pair == "??")
-      comment += ' ';
-    comment += shown;
+      out += ' ';
+    out += shown;
   }
-  return comment + " */";
+  return out;
+}
+
+std::string blockComment(std::string_view text) {
+  const std::string comment = "/* " + commentText(text);
+  return (comment.size() > longestComment ? comment.substr(0, longestComment) + "..." : comment) +
+         " */";
 }
 
 std::string banner(std::string_view contents) {

@@ -5,7 +5,10 @@
 
 namespace atomc::emit {
 
-/// `/* text */` on one line of ASCII, which a C preprocessor reads as one comment whatever the
+/// The text as one line of ASCII, which can neither end a block comment nor start one.
+std::string commentText(std::string_view text);
+
+/// `/* text */`, cut short if it is long. A C preprocessor reads it as one comment whatever the
 /// text holds.
 std::string blockComment(std::string_view text);
 
