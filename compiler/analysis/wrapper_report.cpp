@@ -18,7 +18,10 @@ std::vector<unsigned> callLengthsAt(const ir::Wrapper &wrapper, unsigned k,
                       : isCofactor ? bitLength(options.curve->curve.cofactor)
                                    : k);
   }
-  return eval::sizeWrapper(wrapper, lengths).callLengths;
+  eval::BuiltInValues builtIn;
+  if (const std::optional<unsigned> order = wrapper.findParameter("order"); order && options.curve)
+    builtIn[*order] = options.curve->curve.pointCount();
+  return eval::sizeWrapper(wrapper, lengths, builtIn).callLengths;
 }
 
 /// The bits that a call's exponent gains for each bit of the wrapper's.

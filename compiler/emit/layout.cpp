@@ -23,6 +23,8 @@ unsigned Layout::cellBytes(const lower::Object &object) const {
   case lower::Object::Cell::Word:
     return object.bits / 8;
   case lower::Object::Cell::Element:
+    if (object.logarithmBytes != 0)
+      return object.logarithmBytes;
     return object.below ? belowElementBytes : elementBytes;
   case lower::Object::Cell::Context:
     return contextBytes;

@@ -29,7 +29,9 @@ struct Layout {
 
   Layout(const target::Target &target, const target::Runtime &runtime);
 
-  const std::string &limbsMacroOf(const lower::Object &elements) const {
+  std::string limbsMacroOf(const lower::Object &elements) const {
+    if (elements.logarithmBytes != 0)
+      return '(' + std::to_string(elements.logarithmBytes) + " / sizeof(atomc_limb))";
     return elements.below ? belowLimbsMacro : limbsMacro;
   }
   unsigned cellBytes(const lower::Object &object) const;

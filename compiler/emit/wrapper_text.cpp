@@ -1,7 +1,6 @@
 #include "emit/wrapper_text.h"
 
 #include "emit/manifest.h"
-#include "eval/scalar_range.h"
 #include "support/number.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -10,8 +9,7 @@ namespace atomc::emit {
 namespace {
 
 std::vector<unsigned> callLengthsOf(const ir::Wrapper &wrapper, const Settings &settings) {
-  return eval::sizeWrapper(wrapper, lower::lengthsOf(settings.exponentBits, settings.parameters))
-      .callLengths;
+  return lower::sizesOf(wrapper, settings.exponentBits, settings.parameters).callLengths;
 }
 
 llvm::json::Object sourceRecord(const std::string &name, const SourceFile &source) {
@@ -49,19 +47,20 @@ std::vector<std::string> wrapperFacts(const ir::Schedule &schedule, const Settin
       facts.push_back("Takes " + name + ", a " + (parameter.secret ? "secret" : "public") +
                       " number below 2^" + std::to_string(parameter.bits) + '.');
   }
+  if (!settings.curve && llvm::is_contained(wrapper.unitParameters(), ir::Wrapper::base))
+    facts.emplace_back("Tests that the base is a unit or 0.");
+  for (const ir::Wrapper::Callee &callee : wrapper.callees)
+    if (callee.isProcedure())
+      facts.push_back("Tests that '" + callee.schedule.name + "' computes the power.");
   return facts;
 }
 
-std::vector<std::string> wrapperAssumptions(const ir::Schedule &schedule,
-                                            const Settings &settings) {
+std::vector<std::string> wrapperAssumptions(const ir::Schedule &, const Settings &settings) {
   std::vector<std::string> assumed;
-  assumed.reserve(settings.assumed.size() + 1);
+  assumed.reserve(settings.assumed.size());
   for (const std::string &fact : settings.assumed)
-    assumed.push_back(fact + " ('assumes'). Nothing tests this, and if it is false the result may "
-                             "be wrong.");
-  if (schedule.wrapper && schedule.wrapper->has(ir::Wrapper::Op::Coprime))
-    assumed.emplace_back("The modulus of 'random_unit' has no small odd factor. A draw that shares "
-                         "one with it becomes 1: the result is still right, but is not masked.");
+    assumed.push_back(fact + " ('assumes'). Nothing tests this of units, and if it is false the "
+                             "result may be wrong.");
   return assumed;
 }
 

@@ -27,9 +27,32 @@ constexpr unsigned maxLeadingZeros = 512;
               "reduce it with '%', or use shorter parameters");
 }
 
+/// The most equal bits in a row, above the lowest bit that is set.
+unsigned longestRunOf(const mpz_class &number) {
+  mp_bitcnt_t longest = 0;
+  for (mp_bitcnt_t at = mpz_scan1(number.get_mpz_t(), 0); at < bitLength(number);) {
+    const mp_bitcnt_t end = mpz_tstbit(number.get_mpz_t(), at) ? mpz_scan0(number.get_mpz_t(), at)
+                                                               : mpz_scan1(number.get_mpz_t(), at);
+    longest = std::max(longest, end - at);
+    at = end;
+  }
+  return longest;
+}
+
+/// A multiple of the order keeps a run of equal bits, less the length of the factor, and the
+/// exponent shows through there (Schindler and Wiemers). It shows above the multiple too. An order
+/// that is not known may be one long run, as 2^521 - 2 is, or be far shorter than its length.
+unsigned blindingBitsFor(const ScalarRange &exponent, const ScalarRange &order) {
+  constexpr unsigned margin = 64;
+  const unsigned longer = std::max(exponent.length(), order.length());
+  if (order.low != order.high || order.low < 1)
+    return longer + margin;
+  return std::max(longestRunOf(order.low), longer - order.length()) + margin;
+}
+
 ScalarRange rangeOfNode(const ir::Wrapper &wrapper, const ir::Wrapper::Node &node,
                         const std::vector<ScalarRange> &ranges,
-                        const std::vector<unsigned> &lengths) {
+                        const std::vector<unsigned> &lengths, const BuiltInValues &builtIn) {
   const auto operand = [&](unsigned at) -> const ScalarRange & {
     return ranges[node.operands[at]];
   };
@@ -43,6 +66,14 @@ ScalarRange rangeOfNode(const ir::Wrapper &wrapper, const ir::Wrapper::Node &nod
     return ScalarRange::ofBits(lengths[node.index]);
   case WrapperOp::Length:
     return {operand(0).length(), operand(0).length()};
+  case WrapperOp::BlindingBits: {
+    ScalarRange order = operand(1);
+    if (const ir::Wrapper::Node &given = wrapper.nodes[node.operands[1]];
+        given.op == WrapperOp::Scalar && builtIn.contains(given.index))
+      order.low = order.high = builtIn.at(given.index);
+    const unsigned bits = blindingBitsFor(operand(0), order);
+    return {bits, bits};
+  }
   case WrapperOp::PowerOfTwo: {
     if (operand(0).high > maxScalarBits)
       failLargeScalar(node);
@@ -118,7 +149,8 @@ ScalarRange applyToRanges(WrapperOp op, const ScalarRange &left, const ScalarRan
   return {std::ranges::min(corners), std::ranges::max(corners)};
 }
 
-WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned> &lengths) {
+WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned> &lengths,
+                         const BuiltInValues &builtIn) {
   const std::size_t count = wrapper.nodes.size();
   WrapperSizes sizes{std::vector<ScalarRange>(count), std::vector<unsigned>(count)};
   for (ir::Wrapper::NodeId id = 0; id < count; ++id) {
@@ -126,7 +158,7 @@ WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned>
     if (node.op == WrapperOp::Call)
       sizes.callLengths[id] = lengthOfCall(wrapper, id, sizes.ranges);
     else if (!node.isElement())
-      sizes.ranges[id] = rangeOfNode(wrapper, node, sizes.ranges, lengths);
+      sizes.ranges[id] = rangeOfNode(wrapper, node, sizes.ranges, lengths, builtIn);
     if (sizes.ranges[id].signedBits() > maxScalarBits)
       failLargeScalar(node);
   }

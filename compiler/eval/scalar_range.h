@@ -26,8 +26,12 @@ struct WrapperSizes {
   std::vector<unsigned> callLengths;
 };
 
+/// The values of the parameters that are built into the code, by index.
+using BuiltInValues = std::map<unsigned, mpz_class>;
+
 /// `lengths` has the bits of each scalar parameter. Throws Error if a scalar grows too large, or a
 /// callee takes no exponent of about the length that it is given.
-WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned> &lengths);
+WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned> &lengths,
+                         const BuiltInValues &builtIn = {});
 
 } // namespace atomc::eval

@@ -90,7 +90,7 @@ private:
     case Random:
       return draw(atLeast(1, 0, "this draws below "));
     case Coprime:
-      return gcd(operand(0), atLeast(1, 1, "this draws a unit modulo ")) == 1 ? operand(0) : 1;
+      return drawUnit(operand(0), atLeast(1, 1, "this draws a unit modulo "));
     case ModularInverse:
       return inverseModulo(operand(0), valueOf(wrapper_.nodes[node.operands[0]].operands[1]));
     case Call: {
@@ -110,6 +110,14 @@ private:
     return draws_.emplace_back(listed.empty()
                                    ? drawBelow(bound, stream_)
                                    : remainderOf(listed[draws_.size() % listed.size()], bound));
+  }
+
+  /// Every unit can come of this, though not each as often as in the generated code.
+  mpz_class drawUnit(const mpz_class &largest, const mpz_class &modulus) {
+    mpz_class unit = 2 * draw((largest + 1) / 2) + 1;
+    while (gcd(unit, modulus) != 1)
+      unit -= 2;
+    return draws_.back() = unit;
   }
 
   const Wrapper &wrapper_;
@@ -151,13 +159,6 @@ bool holdsModulo(const Wrapper &wrapper, const Wrapper::Assumption &assumption,
         return false;
   }
   return product == one;
-}
-
-bool seemsToRaiseTo(const ir::Schedule &schedule, const Input &input, const mpz_class &exponent) {
-  const Run outcome = run(Flow(schedule), input);
-  Residues residues = Residues::generic();
-  return outcome.end == Run::End::Returned &&
-         evaluate(outcome.tape, residues)[*outcome.tape.result] == residues.power(exponent);
 }
 
 ScalarRun runScalars(const Wrapper &wrapper, const WrapperSizes &sizes,

@@ -18,9 +18,6 @@ mpz_class valueOfScalar(const ir::Wrapper &wrapper, ir::Wrapper::NodeId scalar,
 bool holdsModulo(const ir::Wrapper &wrapper, const ir::Wrapper::Assumption &assumption,
                  const std::vector<mpz_class> &parameters, const mpz_class &modulus);
 
-/// Whether a schedule's run on this input gives the power `exponent` of one generic base.
-bool seemsToRaiseTo(const ir::Schedule &schedule, const Input &input, const mpz_class &exponent);
-
 /// One run of a wrapper's scalars.
 struct ScalarRun {
   /// Whether the parameters meet `requires`. If not, nothing else is set.

@@ -38,7 +38,7 @@ std::vector<Wrapper::NodeId> Wrapper::atomsOf(NodeId element) const {
   return atoms;
 }
 
-std::vector<Wrapper::NodeId> Wrapper::invertedParameters() const {
+std::vector<Wrapper::NodeId> Wrapper::unitParameters() const {
   // A callee tests its own base. But whether a power is a unit tells whether its exponent is 0.
   std::vector<bool> holdsPower(nodes.size());
   std::set<NodeId> found;
@@ -51,6 +51,11 @@ std::vector<Wrapper::NodeId> Wrapper::invertedParameters() const {
       for (const NodeId atom : atomsOf(node.operands[0]))
         if (nodes[atom].op == Op::Element)
           found.insert(atom);
+    for (const Assumption &assumption : assumptions)
+      for (const Assumption::Factor &factor : assumption.factors)
+        if (node.op == Op::Element && factor.element == node.index &&
+            (id == base || assumption.factors.size() == 1))
+          found.insert(id);
   }
   return {found.begin(), found.end()};
 }
@@ -91,9 +96,6 @@ std::vector<std::string> Wrapper::assumptionTexts() const {
   texts.reserve(assumptions.size());
   for (const Assumption &assumption : assumptions)
     texts.push_back(textOf(assumption));
-  for (const Callee &callee : callees)
-    if (callee.isProcedure())
-      texts.push_back(callee.assumption);
   return texts;
 }
 
@@ -102,6 +104,7 @@ bool isRandomized(const Schedule &schedule) {
   if (!wrapper)
     return drawsRandom(schedule.body);
   return wrapper->has(Wrapper::Op::Random) || wrapper->has(Wrapper::Op::RandomUnit) ||
+         wrapper->has(Wrapper::Op::Coprime) ||
          std::ranges::any_of(wrapper->callees, [](const Wrapper::Callee &callee) {
            return drawsRandom(callee.schedule.body);
          });

@@ -32,6 +32,7 @@ struct Wrapper {
     Constant,       ///< `value`
     Scalar,         ///< the parameter `index`
     Length,         ///< the bits that its operand is given: public, and at least 1
+    BlindingBits,   ///< of an exponent and an order: public too, and at least 1
     PowerOfTwo,     ///< of an operand that only constants and lengths decide
     Add,            //
     Subtract,       //
@@ -39,7 +40,7 @@ struct Wrapper {
     Divide,         ///< rounding down, by a positive divisor
     Modulo,         ///< likewise
     Random,         ///< below its operand
-    Coprime,        ///< the odd `operands[0]` if it is coprime to `operands[1]`, else 1
+    Coprime,        ///< a random odd number up to `operands[0]`, coprime to `operands[1]`
     ModularInverse, ///< of a Coprime, modulo its second operand
 
     // Elements.
@@ -74,7 +75,7 @@ struct Wrapper {
     std::string text;
   };
 
-  /// That a product of powers is 1. Nothing tests it.
+  /// That a product of powers is 1. The generated function tests only `unitParameters()`.
   struct Assumption {
     struct Factor {
       /// A parameter's index. Without one, the factor stands alone, and is any unit.
@@ -95,7 +96,7 @@ struct Wrapper {
     std::string role;
     Schedule schedule;
     /// For a procedure, which reads a further parameter in place of an exponent: the text that
-    /// assumes it to raise its base to the wrapper's exponent.
+    /// assumes it to raise its base to the wrapper's exponent. The generated function tests that.
     std::string assumption;
     /// The constants that it was read with.
     std::map<std::string, mpz_class> definitions;
@@ -119,13 +120,13 @@ struct Wrapper {
   std::optional<unsigned> findParameter(std::string_view name) const;
   /// The Elements and RandomUnits of which an element is a product of powers.
   std::vector<NodeId> atomsOf(NodeId element) const;
-  /// The element parameters that must be tested to be units before anything is inverted.
-  std::vector<NodeId> invertedParameters() const;
+  /// The element parameters that must be tested to be units: those that are inverted, or assumed to
+  /// have an order, and a base of which anything is assumed.
+  std::vector<NodeId> unitParameters() const;
 
   /// A scalar that no random value decides, as it would be written.
   std::string textOf(NodeId scalar) const;
   std::string textOf(const Assumption &assumption) const;
-  /// Those of the procedures too.
   std::vector<std::string> assumptionTexts() const;
 };
 

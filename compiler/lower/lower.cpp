@@ -2,6 +2,7 @@
 
 #include "eval/valid_exponent.h"
 #include "lower/lazy_sums.h"
+#include "lower/logarithms.h"
 #include "lower/prune.h"
 #include "lower/residue_functions.h"
 #include "lower/wrapper.h"
@@ -139,6 +140,19 @@ void moveToField(Function &function) {
   moveToField(function.steps);
 }
 
+/// `own` are the options of the procedure's worker.
+void defineTest(Program &program, const ir::Schedule &procedure, Options own, unsigned exponentBits,
+                const std::string &symbol) {
+  own.pointElements = own.randomCoordinates = own.randomized = false;
+  own.twoLanes = own.pairsProducts = false;
+  // Only kernels take a secret address.
+  own.memory = Memory::Masked;
+  Definition test(program, own, symbol, false);
+  const WorkerParameters parameters = test.addWorkerParameters(true);
+  test.finish(lowerWorker(test.integers(), forLogarithms(procedure), own, parameters));
+  moveToLogarithms(program.functions.back(), parameters, exponentBits, own.machine);
+}
+
 void defineWrapper(Program &program, const ir::Wrapper &wrapper, const Options &options) {
   const WrapperPlan plan(wrapper, options);
   for (const auto &[call, symbol] : plan.symbols) {
@@ -150,9 +164,18 @@ void defineWrapper(Program &program, const ir::Wrapper &wrapper, const Options &
     own.exponentBits = plan.sizes.callLengths[call];
     own.validExponent = eval::findValidExponent(callee, own.exponentBits).value();
     own.pointElements &= !callee.points;
+    // A procedure and its test share one plan for each queue.
+    std::map<ir::QueueId, unsigned> slots;
+    own.queueSize = [&](const ir::Schedule &, ir::QueueId queue, unsigned k) {
+      if (!slots.contains(queue))
+        slots[queue] = options.queueSize(callee, queue, k);
+      return slots.at(queue);
+    };
     defineWorker(program, callee, own, symbol);
     if (callee.points)
       moveToField(program.functions.back());
+    if (wrapper.callsProcedure(call))
+      defineTest(program, callee, own, options.exponentBits, plan.testSymbol(call));
   }
   Definition scalars(program, options, plan.scalarsSymbol(), false);
   scalars.finish(lowerExponents(scalars.integers(), plan));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "eval/scalar_range.h"
+
 #include <gmpxx.h>
 
 #include <optional>
@@ -22,13 +24,16 @@ struct Parameter {
   std::string identifier() const { return name + "_bytes"; }
 };
 
-/// The lengths of all a wrapper's parameters, as eval::sizeWrapper takes them.
-inline std::vector<unsigned> lengthsOf(unsigned exponentBits,
-                                       const std::vector<Parameter> &further) {
+inline eval::WrapperSizes sizesOf(const ir::Wrapper &wrapper, unsigned exponentBits,
+                                  const std::vector<Parameter> &further) {
   std::vector<unsigned> lengths{0, exponentBits};
-  for (const Parameter &parameter : further)
+  eval::BuiltInValues builtIn;
+  for (const Parameter &parameter : further) {
+    if (parameter.value)
+      builtIn[lengths.size()] = *parameter.value;
     lengths.push_back(parameter.bits);
-  return lengths;
+  }
+  return eval::sizeWrapper(wrapper, lengths, builtIn);
 }
 
 } // namespace atomc::lower

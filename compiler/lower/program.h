@@ -65,6 +65,8 @@ struct Object {
   bool readOnly = false;
   /// For elements: whether they are those of the layer below the top, such as coordinates.
   bool below = false;
+  /// For elements: if not 0, each is a logarithm of this size, as runtime/include/scalar.h has it.
+  unsigned logarithmBytes = 0;
   std::vector<std::uint64_t> entries;
   /// Cleared if no step names the object, which then takes no storage.
   bool used = true;

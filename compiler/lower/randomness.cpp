@@ -3,6 +3,8 @@
 #include "ir/randomness.h"
 #include "support/diagnostic.h"
 
+#include <llvm/Support/MathExtras.h>
+
 namespace atomc::lower {
 namespace {
 
@@ -63,29 +65,39 @@ void Randomness::drawElement(const Address &to, const Address &scratch, ObjectId
   if (options.pointElements)
     return builder_.callRuntime("point_random",
                                 {pointerTo(to), pointerTo({drawBytes(length)}), ctx});
-  if (options.field == Field::Binary) {
-    builder_.callRuntime("from_bytes", {pointerTo(to), pointerTo({drawBytes(length)}), ctx});
+  const bool isBinary = options.field == Field::Binary;
+  const unsigned drawn = isBinary ? length : length + spareElementBytes;
+  const Argument bytes = pointerTo({drawBytes(drawn)});
+  const Argument element = pointerTo(to);
+  const Argument other = pointerTo(scratch);
+  if (isBinary) {
+    builder_.callRuntime("from_bytes", {element, bytes, ctx});
   } else {
-    const unsigned longer = length + spareElementBytes;
-    const Argument size{Argument::Kind::Size, {}, integers_.constant(longer).word};
-    builder_.callRuntime("from_integer",
-                         {pointerTo(to), pointerTo({drawBytes(longer)}), size, ctx});
+    const Argument size{Argument::Kind::Size, {}, integers_.constant(drawn).word};
+    builder_.callRuntime("from_integer", {element, bytes, size, ctx});
   }
 
-  // What is no unit is replaced by 1, since drawing again would take a branch.
-  const auto setScratch = [&](unsigned literal) {
-    const Argument limb{Argument::Kind::Limb, {}, integers_.constant(literal).word};
-    builder_.callRuntime("from_limb", {pointerTo(scratch), limb, ctx});
+  // What is no unit is mended, since drawing again would take a branch. In a field that is only 0.
+  const auto limb = [&](unsigned literal) {
+    return Argument{Argument::Kind::Limb, {}, integers_.constant(literal).word};
   };
-  const std::vector both{pointerTo(scratch), pointerTo(to), ctx};
-  if (options.field != Field::None)
-    setScratch(0);
-  const Word isNoUnit = options.field == Field::None
-                            ? builder_.complement(builder_.callRuntimeForMask("invert", both))
-                            : builder_.callRuntimeForMask("equal", both);
-  setScratch(1);
-  builder_.callRuntime("cmov",
-                       {pointerTo(to), pointerTo(scratch), {Argument::Kind::Limb, {}, isNoUnit}});
+  if (options.field != Field::None) {
+    builder_.callRuntime("from_limb", {other, limb(0), ctx});
+    const Word isZero = builder_.callRuntimeForMask("equal", {other, element, ctx});
+    builder_.callRuntime("from_limb", {other, limb(1), ctx});
+    return builder_.callRuntime("cmov", {element, other, {Argument::Kind::Limb, {}, isZero}});
+  }
+  // Add the largest divisor of the modulus that is coprime to the draw. Each prime of the modulus
+  // divides just one of the two, so the sum is a unit, and it keeps the draw modulo that divisor. A
+  // power of the draw holds each common prime as often as the modulus can.
+  const Argument modulus{Argument::Kind::Modulus, {context}};
+  builder_.callRuntime("copy", {other, element});
+  integers_.forEach({1, llvm::Log2_32_Ceil(8 * length)},
+                    [&](const Integer &) { builder_.callRuntime("sqr", {other, other, modulus}); });
+  builder_.callRuntime("to_bytes", {bytes, other, limb(0), ctx});
+  builder_.callRuntimeForMask("coprime_part", {bytes, bytes, ctx});
+  builder_.callRuntime("from_bytes", {other, bytes, ctx});
+  builder_.callRuntime("add", {element, element, other, modulus});
 }
 
 Integer Randomness::hasFailed() {

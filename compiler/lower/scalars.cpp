@@ -2,6 +2,9 @@
 
 #include "support/number.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace atomc::lower {
 namespace {
 
@@ -13,6 +16,35 @@ constexpr unsigned fewConstantBytes = 2;
 
 Argument addressOfScalar(const Scalar &value) {
   return pointerTo({*value.object});
+}
+
+/// The share of odd numbers below 2^bits that are coprime to the modulus, or about the least that
+/// one in its range can have: that is the product of the first odd primes.
+double shareOfUnits(unsigned bits, const eval::ScalarRange &modulus) {
+  const bool isKnown = modulus.low == modulus.high;
+  constexpr unsigned long largestTried = 1 << 16;
+  double share = 1;
+  mpz_class rest = std::max(modulus.high, mpz_class(1));
+  if (isKnown)
+    rest >>= mpz_scan1(rest.get_mpz_t(), 0);
+  for (mpz_class prime = 3; prime <= rest && prime < largestTried;
+       mpz_nextprime(prime.get_mpz_t(), prime.get_mpz_t())) {
+    if (!isKnown)
+      rest /= prime;
+    else if (mpz_remove(rest.get_mpz_t(), rest.get_mpz_t(), prime.get_mpz_t()) == 0)
+      continue;
+    share *= 1 - 1 / prime.get_d();
+  }
+  if (rest < largestTried || (bitLength(rest) > bits && mpz_probab_prime_p(rest.get_mpz_t(), 40)))
+    return share;
+  // Each prime that is left has more than 16 bits.
+  return share * std::pow(1 - 1.0 / largestTried, bitLength(rest) / 16.0);
+}
+
+/// Enough that all miss less than once in 2^40 calls.
+unsigned drawsForUnit(unsigned bits, const eval::ScalarRange &modulus) {
+  const double share = shareOfUnits(bits, modulus);
+  return share == 1 ? 1 : static_cast<unsigned>(std::ceil(-40 / std::log2(1 - share)));
 }
 
 } // namespace
@@ -157,21 +189,41 @@ Scalar Scalars::random(const Scalar &bound) {
   return exact ? drawn : apply(ScalarOp::Modulo, drawn, bound);
 }
 
-Scalars::Unit Scalars::coprime(const Scalar &odd, const Scalar &modulus) {
+/// Drawing until a unit comes would take a branch, so the number of candidates is fixed.
+Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &modulus) {
+  const eval::ScalarRange range = eval::ScalarRange::ofBits(bits);
+  const unsigned length = (bits + 7) / 8;
+  const Scalar unit = copy(constant(0), range);
+  const Scalar scratch = allocate(eval::ScalarRange::ofBits(24 * unit.size() - 1));
+  {
+    // Each candidate is the last plus twice a draw. They are as independent as the draws, and still
+    // differ if a generator repeats itself.
+    const Scalar sum = copy(constant(1), range);
+    integers_.forEach({1, drawsForUnit(bits, modulus.range)}, [&](const Integer &) {
+      const ObjectId bytes = randomness_.drawBytes(length);
+      const Scalar drawn = load(bytes, bits);
+      for (unsigned time = 0; time < 2; ++time)
+        add(sum, drawn, maskConstant(true), false);
+      store({bytes}, length, sum, integers_.constant(0));
+      const Scalar candidate = load(bytes, bits);
+      const Word isUnit = builder_.callRuntimeForMask(
+          "scalar_coprime",
+          {addressOfScalar(candidate), sizeArgument(length), addressOfScalar(modulus),
+           sizeArgument(modulus.size()), addressOfScalar(scratch)});
+      builder_.callRuntime("scalar_cmov", {addressOfScalar(unit),
+                                           addressOfScalar(candidate),
+                                           {Argument::Kind::Limb, {}, isUnit},
+                                           sizeArgument(unit.size())});
+    });
+  }
   // With the odd number as the GCD's modulus, the other may be even, and the work is that of the
   // short one.
-  const Scalar residue = copy(apply(ScalarOp::Modulo, modulus, odd), odd.range);
-  const Scalar cofactor = allocate(odd.range);
-  const Scalar scratch = allocate(eval::ScalarRange::ofBits(16 * odd.size() - 1));
-  const Word isCoprime = builder_.callRuntimeForMask(
-      "scalar_invert", {addressOfScalar(cofactor), addressOfScalar(residue), addressOfScalar(odd),
-                        addressOfScalar(scratch), sizeArgument(odd.size())});
-  const Scalar one = constant(1);
-  const eval::ScalarRange range{0, odd.range.high};
-  Unit unit{copy(one, {1, range.high}), copy(constant(0), range)};
-  add(unit.value, apply(ScalarOp::Subtract, odd, one), isCoprime, false);
-  add(unit.cofactor, cofactor, isCoprime, false);
-  return unit;
+  const Scalar residue = copy(apply(ScalarOp::Modulo, modulus, unit), range);
+  const Scalar cofactor = allocate(range);
+  builder_.callRuntimeForMask("scalar_invert", {addressOfScalar(cofactor), addressOfScalar(residue),
+                                                addressOfScalar(unit), addressOfScalar(scratch),
+                                                sizeArgument(unit.size())});
+  return {{unit.object, {1, range.high}}, cofactor, less(unit, constant(1))};
 }
 
 /// If M * c = 1 modulo u, then u divides 1 - M * c, and the quotient is u's inverse modulo M. It

@@ -44,9 +44,11 @@ public:
     Scalar value;
     /// The modulus's inverse modulo the value.
     Scalar cofactor;
+    /// The condition that no draw gave a unit. The others are then any numbers.
+    Integer missing;
   };
-  /// The odd number if it is coprime to the modulus, else 1.
-  Unit coprime(const Scalar &odd, const Scalar &modulus);
+  /// Uniform among the odd numbers of at most these bits that are coprime to the modulus.
+  Unit randomUnit(unsigned bits, const Scalar &modulus);
   Scalar inverse(const Unit &unit, const Scalar &modulus);
 
 private:

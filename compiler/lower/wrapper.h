@@ -24,6 +24,8 @@ struct WrapperPlan {
   WrapperPlan(const ir::Wrapper &wrapper, const Options &options);
 
   std::string scalarsSymbol() const { return options.name + "_run_scalars"; }
+  /// Of the function that tests what is assumed of the procedure that this call runs.
+  std::string testSymbol(ir::Wrapper::NodeId call) const { return symbols.at(call) + "_test"; }
   /// For a further parameter.
   const Parameter &parameter(unsigned index) const {
     return options.parameters[index - ir::Wrapper::firstFurther];

@@ -24,6 +24,8 @@ public:
     for (const NodeId call : wrapper_.calls())
       exponents.emplace(call, exponentOf(call));
     status_.add(Status::BadRandom, randomness_.hasFailed());
+    for (const auto &[id, unit] : units_)
+      status_.add(Status::BadRandom, unit.missing);
     // A secret that was not blinded must not reach a callee.
     for (const auto &[call, exponent] : exponents)
       scalars_.store({out_, plan_.exponentOffsets.at(call)},
@@ -126,7 +128,8 @@ private:
     case NodeOp::Random:
       return scalars_.random(inputs[0]);
     case NodeOp::Coprime:
-      return units_.emplace(id, scalars_.coprime(inputs[0], inputs[1])).first->second.value;
+      return units_.emplace(id, scalars_.randomUnit(inputs[0].range.length(), inputs[1]))
+          .first->second.value;
     case NodeOp::ModularInverse: {
       // A unit that was folded is 1.
       const auto unit = units_.find(node.operands[0]);
@@ -169,7 +172,7 @@ private:
 
 WrapperPlan::WrapperPlan(const ir::Wrapper &planned, const Options &given)
     : wrapper(planned), options(given) {
-  sizes = eval::sizeWrapper(wrapper, lengthsOf(options.exponentBits, options.parameters));
+  sizes = sizesOf(wrapper, options.exponentBits, options.parameters);
   for (const ir::Wrapper::NodeId call : wrapper.calls()) {
     exponentOffsets[call] = exponentBytes;
     exponentBytes += (sizes.callLengths[call] + 7) / 8;

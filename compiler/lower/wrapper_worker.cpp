@@ -1,7 +1,10 @@
 #include "lower/scalars.h"
+#include "lower/unit_base.h"
 #include "lower/wrapper.h"
 
 #include <llvm/ADT/STLExtras.h>
+
+#include <set>
 
 namespace atomc::lower {
 namespace {
@@ -17,20 +20,23 @@ public:
         inputStatus_(integers), calleeStatus_(integers), values_(wrapper_.nodes.size()) {}
 
   Integer run() {
-    const std::vector<NodeId> inverted = wrapper_.invertedParameters();
+    const std::vector<NodeId> units = wrapper_.unitParameters();
     for (NodeId id = 0; id < values_.size(); ++id) {
       const ir::Wrapper::Node &node = wrapper_.nodes[id];
       if (node.op == NodeOp::Element)
-        takeParameter(id, !options_.pointElements && llvm::is_contained(inverted, id));
+        takeParameter(id, !options_.pointElements && llvm::is_contained(units, id));
       else if (node.op == NodeOp::RandomUnit)
         drawUnit(id);
     }
     const Integer scalarStatus = makeExponents();
+    testProcedures();
     for (NodeId id = 0; id < values_.size(); ++id)
       if (wrapper_.nodes[id].isElement() && !values_[id].bytes && !values_[id].element)
         compute(id);
     const Value &result = values_[wrapper_.result];
     bytesOf(wrapper_.result);
+    if (unitBase_)
+      unitBase_->mendResult(*result.bytes);
 
     FirstFailure status(integers_);
     status.add(checkContext(integers_, parameters_.context, scalarStatus));
@@ -105,10 +111,15 @@ private:
 
   void takeParameter(NodeId id, bool mustBeUnit) {
     values_[id] = {bytesOfParameter(wrapper_.nodes[id].index), integers_.constant(0)};
-    if (mustBeUnit)
-      inputStatus_.add(statusOfBad(id),
-                       integers_.invert(ask("invert", {pointerTo({scratch()}),
-                                                       pointerTo({elementOf(id)}), context_})));
+    if (!mustBeUnit)
+      return;
+    if (id == ir::Wrapper::base) {
+      values_[id].bytes = unitBase_.emplace(integers_, cells_, options_, parameters_).bytes();
+      return inputStatus_.add(Status::BadBase, unitBase_->isRefused());
+    }
+    const Integer isUnit =
+        ask("coprime_part", {pointerTo({addBytes()}), pointerTo({*values_[id].bytes}), context_});
+    inputStatus_.add(Status::BadParameter, integers_.invert(isUnit));
   }
 
   Status statusOfBad(NodeId parameter) const {
@@ -134,6 +145,21 @@ private:
     if (parameters_.randomSource)
       arguments.push_back(pointerTo({*parameters_.randomSource}));
     return statusOfCall(plan_.scalarsSymbol(), std::move(arguments));
+  }
+
+  /// All calls of one procedure pass it the same scalar.
+  void testProcedures() {
+    std::set<unsigned> tested;
+    for (const NodeId id : wrapper_.calls()) {
+      if (!wrapper_.callsProcedure(id) || !tested.insert(wrapper_.nodes[id].index).second)
+        continue;
+      const Address differs{builder_.add({.name = "differs", .bits = 8})};
+      inputStatus_.add(statusOfCall(
+          plan_.testSymbol(id), {context_, pointerTo(differs), pointerTo({parameters_.exponent}),
+                                 pointerTo({exponents_, plan_.exponentOffsets.at(id)})}));
+      inputStatus_.add(Status::BadParameter,
+                       integers_.fromWord(builder_.load(differs), {0, 1}, true));
+    }
   }
 
   ObjectId elementOf(NodeId id) {
@@ -235,6 +261,7 @@ private:
   FirstFailure inputStatus_;
   FirstFailure calleeStatus_;
   std::vector<Value> values_;
+  std::optional<UnitBase> unitBase_;
   std::optional<ObjectId> scratch_;
   ObjectId exponents_ = 0;
 };

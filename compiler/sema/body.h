@@ -20,6 +20,9 @@ public:
   /// A `const` or a `matrix` at the top of a file.
   Symbol topLevel(const syntax::Stmt &stmt);
 
+  /// What -D gives for the `const` of this name, which it may then set.
+  std::optional<mpz_class> definitionOf(SourceRange name);
+
   /// One value of each type, from an expression, a tuple or a call. The statements of a procedure
   /// go to `out`, and the values are to be evaluated just after them.
   std::vector<ir::Expr> values(const syntax::Expr &expr, const std::vector<ir::Type> &types,

@@ -47,18 +47,19 @@ Symbol BodyChecker::topLevel(const syntax::Stmt &stmt) {
           .table = std::make_shared<ir::Variable>(matrix(stmt))};
 }
 
+std::optional<mpz_class> BodyChecker::definitionOf(SourceRange name) {
+  const auto definition = definitions_.find(*constants_.emplace(name.text()).first);
+  return definition == definitions_.end() ? std::nullopt : std::optional(definition->second);
+}
+
 Symbol BodyChecker::constant(const syntax::Stmt &stmt) {
   requireNoSize(stmt);
   const std::optional<mpz_class> a = comparedWithA(valueOf(stmt), expressions_);
   mpz_class value = a ? mpz_class(schedule_.points->a == a)
                       : expressions_.constant(valueOf(stmt), "the value of a 'const'");
   // A procedure's own constants are no business of its users.
-  if (!scope_.procedure()) {
-    const std::string name(stmt.name.text());
-    if (const auto definition = definitions_.find(name); definition != definitions_.end())
-      value = definition->second;
-    constants_.insert(name);
-  }
+  if (!scope_.procedure())
+    value = definitionOf(stmt.name).value_or(value);
   if (a)
     addCurveChoice(schedule_, stmt.name, *a, value != 0);
   return {.kind = Symbol::Kind::Const, .where = stmt.name, .value = std::move(value)};

@@ -1,6 +1,7 @@
 #include "sema/wrapper.h"
 
 #include "ir/operators.h"
+#include "ir/walk.h"
 #include "sema/header.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
@@ -15,6 +16,31 @@ bool claimsOfCall(const syntax::Expr &claim) {
          claim.operands[0].head.text() != "random";
 }
 
+/// The generated code tests what is assumed of a procedure by running it on logarithms.
+void requireLogarithms(const ir::Schedule &procedure) {
+  const auto visit = [&](const ir::Expr &expr) {
+    const bool isPower =
+        expr.op == ir::Op::Constant
+            ? expr.value == 0 || expr.value == 1
+            : llvm::is_contained({ir::Op::Base, ir::Op::Load, ir::Op::Select, ir::Op::Multiply,
+                                  ir::Op::Square, ir::Op::Invert},
+                                 expr.op);
+    if (expr.op == ir::Op::Random || (expr.type == ir::Type::Element && !isPower))
+      throw Error(expr.where,
+                  "what is assumed of " + quote(procedure.name) + " cannot be tested, since " +
+                      (expr.op == ir::Op::Random ? "it draws a random value"
+                                                 : "this is no product of powers of its base"),
+                  "the generated code runs it a second time, on exponents; use only '*', 'sqr', "
+                  "'inv' and 1 on its elements, and draw nothing");
+  };
+  ir::forEachStmt(procedure.body, [&](const ir::Stmt &stmt) {
+    if (stmt.kind != ir::Stmt::Kind::Check)
+      for (const std::vector<ir::Expr> *exprs : {&stmt.places, &stmt.values})
+        for (const ir::Expr &expr : *exprs)
+          ir::forEachExpr(expr, visit);
+  });
+}
+
 class WrapperChecker {
 public:
   WrapperChecker(const syntax::Schedule &ast, ExpressionChecker &expressions, BodyChecker &checker,
@@ -27,7 +53,7 @@ public:
     refuseInheritedClauses();
     for (const syntax::Use &use : ast_.uses) {
       const std::string_view name = use.name.text();
-      if (llvm::is_contained({"sqr", "inv", "random", "random_unit"}, name) ||
+      if (llvm::is_contained({"sqr", "inv", "random", "random_unit", "blinding_bits"}, name) ||
           callees_.contains(name))
         throw Error(use.name, quote(name) + " is a function already", "choose another name");
       callees_.emplace(name, reader_.used(use));
@@ -181,6 +207,7 @@ private:
         call.head.text(),
         ir::Wrapper::Callee{std::string(call.head.text()), reader_.made(made),
                             std::string(claim.where.text()) + " for every " + schedule_.baseName});
+    requireLogarithms(callees_.at(call.head.text()).schedule);
     procedureInputs_[call.head.text()] = scalar(call.operands[1]);
   }
 
@@ -202,10 +229,30 @@ private:
         {anyUnit ? std::nullopt : std::optional(nodeAt(element(base)).index), exponent});
   }
 
+  bool readsScalar(const syntax::Expr &expr) const {
+    return (expr.kind == Kind::Reference &&
+            scope_.find(expr.head).kind == Symbol::Kind::Variable) ||
+           std::ranges::any_of(expr.operands,
+                               [&](const syntax::Expr &operand) { return readsScalar(operand); });
+  }
+
+  /// A `const` that lengths decide.
+  void declareSize(const syntax::Stmt &stmt) {
+    const NodeId value = scalar(stmt.values[0]);
+    requireSize(value, stmt.values[0].where, "a 'const'");
+    if (const std::optional<mpz_class> given = checker_.definitionOf(stmt.name))
+      scope_.declare({.kind = Symbol::Kind::Const, .where = stmt.name, .value = *given});
+    else
+      declare(stmt.name, value);
+  }
+
   void statement(const syntax::Stmt &stmt) {
     const bool declares = (stmt.kind == StmtKind::Let || stmt.kind == StmtKind::Reg) &&
                           stmt.values.size() == 1 && !stmt.size && stmt.names.empty();
-    if (stmt.kind == StmtKind::Const)
+    if (stmt.kind == StmtKind::Const && stmt.values.size() == 1 && !stmt.size &&
+        readsScalar(stmt.values[0]))
+      declareSize(stmt);
+    else if (stmt.kind == StmtKind::Const)
       scope_.declare(checker_.topLevel(stmt));
     else if (declares)
       declare(stmt.name,
@@ -244,18 +291,23 @@ private:
                 wantsElement ? "a wrapper's elements have 'a * b', 'sqr(a)', 'inv(a)', 1, "
                                "'random()' and calls, and are named by 'reg'"
                              : "a wrapper's scalars have + - * / % << >>, 'random(n)', "
-                               "'random_unit(bits, n)' and 'inv(u)', and are named by 'let'");
+                               "'blinding_bits(d, order)', 'random_unit(bits, n)' and 'inv(u)', "
+                               "and are named by 'let'");
   }
 
   static bool calls(const syntax::Expr &expr, std::string_view name, std::size_t arguments) {
     return expr.kind == Kind::Call && expr.head.text() == name && expr.operands.size() == arguments;
   }
 
-  NodeId powerOfTwo(NodeId count, SourceRange where) {
-    if (!builder_.consistsOf(count, {Op::Constant, Op::Length, Op::PowerOfTwo, Op::Add,
-                                     Op::Subtract, Op::Multiply, Op::Divide, Op::Modulo}))
-      throw Error(where, "only constants and lengths may decide a number of bits",
+  void requireSize(NodeId scalar, SourceRange where, const std::string &what) const {
+    if (!builder_.consistsOf(scalar, {Op::Constant, Op::Length, Op::BlindingBits, Op::PowerOfTwo,
+                                      Op::Add, Op::Subtract, Op::Multiply, Op::Divide, Op::Modulo}))
+      throw Error(where, "only constants and lengths may decide " + what,
                   "the sizes of a wrapper's scalars are public");
+  }
+
+  NodeId powerOfTwo(NodeId count, SourceRange where) {
+    requireSize(count, where, "a number of bits");
     return builder_.add(Op::PowerOfTwo, {count}, where);
   }
 
@@ -269,6 +321,9 @@ private:
       return builder_.add(Op::Random, {scalar(expr.operands[0])}, where);
     if (calls(expr, "random_unit", 2))
       return randomUnit(expr);
+    if (calls(expr, "blinding_bits", 2))
+      return builder_.add(Op::BlindingBits, {scalar(expr.operands[0]), scalar(expr.operands[1])},
+                          where);
     if (calls(expr, "inv", 1)) {
       const NodeId unit = scalar(expr.operands[0]);
       if (nodeAt(unit).op != Op::Coprime)
@@ -303,10 +358,11 @@ private:
     const SourceRange where = call.where;
     const NodeId one = literal(1, where);
     const NodeId free = builder_.add(Op::Subtract, {scalar(call.operands[0]), one}, where);
-    const NodeId half = builder_.add(Op::Random, {powerOfTwo(free, where)}, where);
-    const NodeId odd =
-        builder_.add(Op::Add, {builder_.add(Op::Add, {half, half}, where), one}, where);
-    return builder_.add(Op::Coprime, {odd, scalar(call.operands[1])}, where);
+    // The count is one less than the bits, so that 'safe' asks for at least one bit.
+    const NodeId half = powerOfTwo(free, where);
+    const NodeId largest =
+        builder_.add(Op::Subtract, {builder_.add(Op::Add, {half, half}, where), one}, where);
+    return builder_.add(Op::Coprime, {largest, scalar(call.operands[1])}, where);
   }
 
   NodeId element(const syntax::Expr &expr) {

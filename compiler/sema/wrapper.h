@@ -39,8 +39,8 @@ public:
   /// names, and adds its others, its requirements and its assumptions.
   NodeId call(const ir::Wrapper::Callee &callee, NodeId base, NodeId exponent, SourceRange where);
 
-  /// Whether a scalar is made of no other operators than these. What is under a Length does not
-  /// count.
+  /// Whether a scalar is made of no other operators than these. What is under a Length or a
+  /// BlindingBits does not count.
   bool consistsOf(NodeId scalar, std::initializer_list<Op> operators) const;
   bool isFixedByParameters(NodeId scalar) const;
   /// Whether it has only sums and products of constants and parameters.

@@ -54,7 +54,8 @@ std::optional<Wrapper::NodeId> commonOrder(const Wrapper &wrapper, Wrapper::Node
 
 WrapperBuilder::NodeId WrapperBuilder::add(Wrapper::Node node) {
   const NodeId fresh = wrapper.nodes.size();
-  const bool isOperation = node.op == Op::Random || node.op >= Op::RandomUnit;
+  const bool isOperation =
+      node.op == Op::Random || node.op == Op::Coprime || node.op >= Op::RandomUnit;
   if (!isOperation)
     if (const auto [entry, isNew] =
             shared_.try_emplace({node.op, node.operands, node.value, node.index}, fresh);
@@ -125,15 +126,15 @@ bool WrapperBuilder::consistsOf(NodeId scalar, std::initializer_list<Op> operato
       continue;
     if (std::ranges::count(operators, node.op) == 0)
       return false;
-    if (node.op != Op::Length)
+    if (node.op != Op::Length && node.op != Op::BlindingBits)
       reached.insert(node.operands.begin(), node.operands.end());
   }
   return true;
 }
 
 bool WrapperBuilder::isFixedByParameters(NodeId scalar) const {
-  return consistsOf(scalar, {Op::Constant, Op::Scalar, Op::Length, Op::PowerOfTwo, Op::Add,
-                             Op::Subtract, Op::Multiply, Op::Divide, Op::Modulo});
+  return consistsOf(scalar, {Op::Constant, Op::Scalar, Op::Length, Op::BlindingBits, Op::PowerOfTwo,
+                             Op::Add, Op::Subtract, Op::Multiply, Op::Divide, Op::Modulo});
 }
 
 bool WrapperBuilder::isPlainlyNatural(NodeId scalar) const {

@@ -11,6 +11,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <set>
+
 namespace atomc::tool {
 namespace {
 
@@ -115,9 +117,6 @@ std::vector<std::string> openAssumptions(const ir::Schedule &schedule,
                   "there 'order' is the number of its points, and 'torsion' a point whose order "
                   "divides 'cofactor'");
   }
-  for (const ir::Wrapper::Callee &callee : wrapper.callees)
-    if (callee.isProcedure())
-      open.push_back(callee.assumption);
   return open;
 }
 
@@ -242,23 +241,22 @@ void checkAssumptions(const ir::Schedule &schedule, const emit::Settings &settin
   const ir::Wrapper &wrapper = *schedule.wrapper;
   std::vector<mpz_class> values{operands.base, operands.exponent};
   llvm::append_range(values, operands.parameters);
-  const auto refuse = [](const std::string &assumption, const std::string &more) {
-    throw Error("these inputs break the assumption " + quote(assumption),
-                "the generated code does not test it, and its result may be wrong" + more);
-  };
-  for (const ir::Wrapper::NodeId call : wrapper.calls())
-    if (const ir::Wrapper::Callee &callee = wrapper.callees[wrapper.nodes[call].index];
-        callee.isProcedure()) {
-      const unsigned input = wrapper.nodes[wrapper.nodes[call].operands[1]].index;
-      const eval::Input bits{settings.parameters[input - ir::Wrapper::firstFurther].bits,
-                             values[input]};
-      if (!eval::seemsToRaiseTo(callee.schedule, bits, operands.exponent))
-        refuse(callee.assumption, "");
-    }
-  for (const Assumption &assumption : wrapper.assumptions)
+  // The generated code itself deals with these.
+  std::set<std::optional<unsigned>> noUnits;
+  if (!settings.curve)
+    for (const ir::Wrapper::NodeId id : wrapper.unitParameters())
+      if (const unsigned index = wrapper.nodes[id].index; gcd(values[index], operands.modulus) != 1)
+        noUnits.emplace(index);
+  for (const Assumption &assumption : wrapper.assumptions) {
+    if (llvm::any_of(assumption.factors, [&](const Assumption::Factor &factor) {
+          return noUnits.contains(factor.element);
+        }))
+      continue;
     if (!(settings.curve ? holdsOnCurve(wrapper, assumption, values, *settings.curve, false)
                          : eval::holdsModulo(wrapper, assumption, values, operands.modulus)))
-      refuse(wrapper.textOf(assumption), settings.curve ? "" : "; only a unit has an order");
+      throw Error("these inputs break the assumption " + quote(wrapper.textOf(assumption)),
+                  "the generated code does not test it, and its result may be wrong");
+  }
 }
 
 } // namespace atomc::tool

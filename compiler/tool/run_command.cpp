@@ -101,14 +101,19 @@ std::string explainStatus(int status, const run::Operands &operands, const ir::S
   case lower::Status::BadBase:
     if (settings.curve)
       return explainBadPoint(settings.curve->curve, settings.curve->unpack(operands.base));
-    return "the base has no inverse, and the schedule uses 'inv'";
+    return std::string("the base has no inverse, and the schedule uses 'inv'") +
+           (schedule.wrapper ? " or assumes an order" : "");
   case lower::Status::CheckFailed:
     return "a 'check' failed";
   case lower::Status::GaveUp:
     return ir::describeFailure(schedule) +
            (settings.queueSizer->hasMetAQueue() ? "; --queue-size gives a queue more slots" : "");
   case lower::Status::BadParameter:
-    return "a further parameter is too long, is no valid element, or does not meet 'requires'";
+    return std::string("a further parameter is too long, is no valid element, or does not meet "
+                       "'requires'") +
+           (std::ranges::any_of(schedule.wrapper->callees, &ir::Wrapper::Callee::isProcedure)
+                ? "; or the procedure does not compute the exponent from it"
+                : "");
   case lower::Status::BadRandom:
     return "the random generator failed";
   default:

@@ -90,6 +90,7 @@ private:
     case Op::Scalar:
       return facts_.assume(ordered({"0", value}));
     case Op::Length:
+    case Op::BlindingBits:
       return facts_.assume(ordered({"1", value}));
     case Op::PowerOfTwo:
       return describePower(id);

@@ -53,6 +53,10 @@ atomc_limb ATOMC_FN(equal)(const atomc_limb *a, const atomc_limb *b, const atomc
    r is some element. */
 atomc_limb ATOMC_FN(invert)(atomc_limb *r, const atomc_limb *a, const atomc_context *ctx);
 
+/* Writes n / gcd(a, n) for the number a of ATOMC_BYTES bytes, as that many bytes. Returns a mask:
+   whether a is a unit. It reads no element, so it serves every arithmetic modulo a number. */
+atomc_limb ATOMC_FN(coprime_part)(uint8_t *part, const uint8_t *bytes, const atomc_context *ctx);
+
 /* r = a * b * g^s, and that times f^t, for a secret s below 8 and t below 2. g and f are two units
    of the arithmetic's choice. */
 void ATOMC_FN(mul_shifted)(atomc_limb *r, const atomc_limb *a, const atomc_limb *b, atomc_limb s,

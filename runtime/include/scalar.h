@@ -2,7 +2,7 @@
 
    A scalar is limbs in two's complement, least significant first. Its size is given in bytes, and
    is a multiple of 8, so it suits any limb. Limbs and masks are secret; sizes are public. No two
-   arguments overlap. */
+   arguments overlap, unless that is said. */
 #ifndef ATOMC_SCALAR_H
 #define ATOMC_SCALAR_H
 
@@ -39,5 +39,31 @@ void ATOMC_FN(scalar_divide)(atomc_limb *a, size_t size, atomc_limb *r, const at
    have one size, and `scratch` has it twice. It overwrites a. */
 atomc_limb ATOMC_FN(scalar_invert)(atomc_limb *r, atomc_limb *a, const atomc_limb *m,
                                    atomc_limb *scratch, size_t size);
+
+/* A mask: whether the odd a, which is below 256^length, is coprime to the natural number m.
+   `scratch` has three times a's size. */
+atomc_limb ATOMC_FN(scalar_coprime)(const atomc_limb *a, size_t length, const atomc_limb *m,
+                                    size_t m_size, atomc_limb *scratch);
+
+/* r = a if the mask is set. Both have one size, and may be the same. */
+void ATOMC_FN(scalar_cmov)(atomc_limb *r, const atomc_limb *a, atomc_limb mask, size_t size);
+
+/* A logarithm stands for a power of a base. Its last limb is a mark, and the others are a scalar.
+   The mark is 1 if the value is lost: it has wrapped, or is that of no power. Whatever is computed
+   from a lost value is lost too. All have one size, and a result may be an operand. */
+void ATOMC_FN(logarithm_set)(atomc_limb *r, atomc_limb value, atomc_limb lost, size_t size);
+void ATOMC_FN(logarithm_copy)(atomc_limb *r, const atomc_limb *a, size_t size);
+void ATOMC_FN(logarithm_add)(atomc_limb *r, const atomc_limb *a, const atomc_limb *b, size_t size);
+
+/* Returns a set mask, as invert does for a unit. */
+atomc_limb ATOMC_FN(logarithm_negate)(atomc_limb *r, const atomc_limb *a, size_t size);
+
+/* r = table[index], for a secret index. r is not in the table. */
+void ATOMC_FN(logarithm_gather)(atomc_limb *r, const atomc_limb *table, size_t count, size_t index,
+                                size_t size);
+
+/* *differs = 0 if a is not lost and equals a shorter, big-endian natural number, and else 1. */
+void ATOMC_FN(logarithm_compare)(uint8_t *differs, const atomc_limb *a, const uint8_t *bytes,
+                                 size_t length, size_t size);
 
 #endif

@@ -104,11 +104,14 @@ void benchWrappers(const std::string &chip) {
               "| Wrapper | 1024 bits | Overhead | P-256 | Overhead |\n|---|---|---|---|---|\n"
               "| none | %.2f | | %.2f | |\n",
               chip.c_str(), ringCycles / 1e6, curveCycles / 1e6);
-  for (const std::string name :
-       {"blinded_exponent", "masked_exponent", "split_exponent", "blinded_base"}) {
+  for (const std::string name : {"blinded_exponent", "blinded_exponent -D T=64", "masked_exponent",
+                                 "split_exponent", "blinded_base"}) {
     std::printf("| `%s` |", name.c_str());
-    printOverhead(ring.meanCycles(chip, {name}, name != "blinded_base"), ringCycles);
-    printOverhead(curve.meanCycles(chip, {name}), curveCycles);
+    std::vector<std::string> command;
+    for (const llvm::StringRef word : llvm::split(name, ' '))
+      command.push_back(word.str());
+    printOverhead(ring.meanCycles(chip, command, name != "blinded_base"), ringCycles);
+    printOverhead(curve.meanCycles(chip, command), curveCycles);
     std::puts("");
   }
 }

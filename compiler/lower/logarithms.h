@@ -1,0 +1,21 @@
+#pragma once
+
+#include "ir/schedule.h"
+#include "lower/worker.h"
+
+/// The test that a procedure raises every base to one exponent: its own worker runs once more, with
+/// each element replaced by its logarithm to the base. No integer depends on an element, so both
+/// runs take the same steps.
+namespace atomc::lower {
+
+/// The procedure without its checks, and with the literal 0, which is no power, in each register
+/// that starts unset.
+ir::Schedule forLogarithms(ir::Schedule procedure);
+
+/// Makes the worker of such a schedule compute on logarithms. In place of the base it then takes
+/// the bytes of an exponent of this many bits. Its result is one byte: 0 if that is the logarithm
+/// of the procedure's result, and else 1.
+void moveToLogarithms(Function &worker, const WorkerParameters &parameters, unsigned exponentBits,
+                      const Machine &machine);
+
+} // namespace atomc::lower
