@@ -115,7 +115,10 @@ Word Builder::binary(Op op, Word left, Word right) {
     return *simple;
   if (op == Op::Multiply && right.isConstant && llvm::isPowerOf2_64(right.value))
     return binary(Op::ShiftLeft, left, llvm::Log2_64(right.value));
-  return pure(op, bits, {left, right});
+  const Word result = pure(op, bits, {left, right});
+  // Where only one byte of a sum's upper half is used, LLVM 19 for AVR subtracts the carry into it.
+  const bool wideSum = bits > 16 && (op == Op::Add || op == Op::Multiply);
+  return wideSum && machine_.wordBits == 8 ? barrier(result) : result;
 }
 
 Word Builder::binary(Op op, Word left, std::uint64_t right) {
