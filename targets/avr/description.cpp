@@ -9,11 +9,17 @@ namespace atomc::target {
 /// status register in r0, where the product is.
 constexpr const char *byteProduct = "mul\t$1, $2\n\tmov\t${0:A}, r0\n\tmov\t${0:B}, r1\n\tclr\tr1";
 
+/// An interrupt stacks a return address of 3 bytes, and its handler may save all 32 registers,
+/// SREG, RAMPZ and EIND. The rest is for the return addresses of a handler that saves them in a
+/// call.
+constexpr unsigned interruptBytes = 48;
+
 Target avrTarget() {
   return {.name = "avr",
           .triple = "avr",
           .cpu = "atmega2560",
           .limbBits = 8,
+          .interruptBytes = interruptBytes,
           .generateKernels = avr::generateKernels,
           .microcontroller = Microcontroller{.flashBytes = 256 * 1024,
                                              .ramBytes = 8 * 1024,
