@@ -1,6 +1,7 @@
 #include "emit/c_driver.h"
 
 #include "emit/text.h"
+#include "targets/avr/flash_read.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -42,15 +43,20 @@ constexpr const char *hideMacro = R"(
 #endif
 )";
 
-constexpr const char *flashReader = R"(
+/// A macro, since the table must be a constant operand at every level of optimization.
+std::string flashReader() {
+  std::string out = R"(
+/* Reads a byte of a table, wherever in the flash that lies. */
 #define ATOMC_IN_FLASH __attribute__((__section__(".progmem.data")))
-static inline __attribute__((__unused__, __always_inline__)) uint8_t
-atomc_flash_byte(const void *cell, uint8_t offset) {
-  uint8_t byte;
-  __asm__("lpm %0, Z" : "=r"(byte) : "z"((const uint8_t *)cell + offset));
-  return byte;
-}
+#define ATOMC_FLASH_BYTE(table, offset) __extension__({ \
+  uint16_t atomc_z = (uint16_t)(offset); \
+  uint8_t atomc_byte; \
+  __asm__( \
 )";
+  for (const llvm::StringRef instruction : llvm::split(target::avr::flashRead, "\n\t"))
+    out += "    \"" + instruction.str() + "\\n\\t\" \\\n";
+  return out + "    : \"=d\"(atomc_byte), \"+z\"(atomc_z) : \"i\"(table)); \\\n  atomc_byte; })\n";
+}
 
 /// Saved registers, a return address, outgoing arguments and a canary, in machine words.
 constexpr unsigned frameOverheadWords = 32;
@@ -264,11 +270,13 @@ std::string FunctionWriter::load(const Address &address) const {
   if (object.storage != Object::Storage::Table || !layout_.tablesInFlash)
     return cell(address);
   const std::string cast = '(' + unsignedType(object.bits) + ')';
+  const std::string offset =
+      position(address) + (address.asBytes ? "" : " * " + std::to_string(object.bits / 8));
   std::vector<std::string> bytes;
   bytes.reserve(object.bits / 8);
   for (unsigned byte = 0; byte < object.bits / 8; ++byte)
-    bytes.push_back(cast + "atomc_flash_byte(" + pointer(address) + ", " + std::to_string(byte) +
-                    ") << " + std::to_string(8 * byte));
+    bytes.push_back(cast + "ATOMC_FLASH_BYTE(" + nameOf(object) + ", " + offset + " + " +
+                    std::to_string(byte) + ") << " + std::to_string(8 * byte));
   return cast + '(' + llvm::join(bytes, " | ") + ')';
 }
 
@@ -433,7 +441,7 @@ Driver emitC(const lower::Program &program, const Layout &layout, const std::str
   std::string &out = driver.contents;
   out = banner("The schedule behind " + name + ".h.") + "#include \"" + name + ".h\"\n#include \"" +
         runtimeHeader + "\"\n\n" + outOfLineMacro + hideMacro +
-        (layout.tablesInFlash ? flashReader : "") + checkOpaqueSizes(program, name);
+        (layout.tablesInFlash ? flashReader() : "") + checkOpaqueSizes(program, name);
   if (program.declassify)
     out += '\n' + declassifyPrototype(*program.declassify) + ";\n";
   if (program.locate)

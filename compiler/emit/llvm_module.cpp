@@ -1,5 +1,7 @@
 #include "emit/llvm_module.h"
 
+#include "targets/avr/flash_read.h"
+
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -8,6 +10,7 @@
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <unordered_map>
 
@@ -68,7 +71,9 @@ private:
   llvm::Value *valueOf(const Word &word);
   llvm::Value *barrier(llvm::Value *value);
   llvm::Value *multiply(llvm::Value *left, llvm::Value *right);
+  llvm::Value *offsetOf(const Address &address);
   llvm::Value *pointer(const Address &address);
+  llvm::Value *load(llvm::Type *type, const Address &address);
   llvm::Value *argument(const Argument &argument);
   llvm::Value *call(const std::string &symbol, llvm::Type *result,
                     const std::vector<llvm::Value *> &arguments);
@@ -194,10 +199,7 @@ llvm::Value *FunctionBuilder::multiply(llvm::Value *left, llvm::Value *right) {
   return sum;
 }
 
-llvm::Value *FunctionBuilder::pointer(const Address &address) {
-  llvm::Value *array = objects_[address.object];
-  if (!address.index && address.offset == 0)
-    return array;
+llvm::Value *FunctionBuilder::offsetOf(const Address &address) {
   const Object &object = source_.objects[address.object];
   const std::uint64_t stride = address.asBytes ? 1 : layout_.cellBytes(object);
   llvm::Value *offset = size(address.offset * stride);
@@ -205,10 +207,39 @@ llvm::Value *FunctionBuilder::pointer(const Address &address) {
     llvm::Value *index = builder_.CreateZExtOrTrunc(valueOf(*address.index), sizeType_);
     offset = builder_.CreateAdd(multiply(index, size(stride)), offset);
   }
+  return offset;
+}
+
+llvm::Value *FunctionBuilder::pointer(const Address &address) {
+  llvm::Value *array = objects_[address.object];
+  if (!address.index && address.offset == 0)
+    return array;
+  llvm::Value *offset = offsetOf(address);
   if (address.located)
     return call(*program_.locate, builder_.getPtrTy(),
-                {array, size(layout_.bytesOf(object)), offset});
+                {array, size(layout_.bytesOf(source_.objects[address.object])), offset});
   return builder_.CreatePtrAdd(array, offset);
+}
+
+llvm::Value *FunctionBuilder::load(llvm::Type *type, const Address &address) {
+  if (source_.objects[address.object].storage != Object::Storage::Table || !layout_.tablesInFlash)
+    return builder_.CreateLoad(type, pointer(address));
+  // LLVM's own load reaches only the first 64 KB.
+  std::string text(target::avr::flashRead);
+  std::ranges::replace(text, '%', '$');
+  llvm::Value *table = objects_[address.object];
+  auto *read = llvm::InlineAsm::get(
+      llvm::FunctionType::get(llvm::StructType::get(builder_.getInt8Ty(), sizeType_),
+                              {table->getType(), sizeType_}, false),
+      text, "=d,=z,i,1", true);
+  llvm::Value *offset = offsetOf(address);
+  llvm::Value *word = llvm::ConstantInt::get(type, 0);
+  for (unsigned i = 0; i < type->getIntegerBitWidth() / 8; ++i) {
+    llvm::Value *byte = builder_.CreateExtractValue(
+        builder_.CreateCall(read, {table, builder_.CreateAdd(offset, size(i))}), 0);
+    word = builder_.CreateOr(builder_.CreateShl(builder_.CreateZExt(byte, type), 8 * i), word);
+  }
+  return word;
 }
 
 llvm::Value *FunctionBuilder::argument(const Argument &argument) {
@@ -283,7 +314,7 @@ llvm::Value *FunctionBuilder::compute(const Step &step) {
   case Op::Barrier:
     return barrier(operand(0));
   case Op::Load:
-    return builder_.CreateLoad(type, pointer(*step.address));
+    return load(type, *step.address);
   case Op::LoadValid: {
     llvm::Value *valid = builder_.CreatePtrAdd(pointer(*step.address), size(layout_.validOffset));
     return builder_.CreateSExtOrTrunc(builder_.CreateLoad(wordType(layout_.limbBits), valid), type);

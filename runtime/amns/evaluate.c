@@ -2,20 +2,14 @@
 #include "weights.h"
 
 /* r = a number from the table, times a piece of a coefficient, over R. */
-static const uint8_t *amns_weigh(atomc_limb *r, const uint8_t *weight, const uint8_t *piece,
-                                 size_t length, const atomc_modulus *m) {
+static void amns_weigh(atomc_limb *r, size_t weight, const uint8_t *piece, size_t length,
+                       const atomc_modulus *m) {
   atomc_limb number[ATOMC_BELOW_LIMBS];
   uint8_t bytes[ATOMC_BYTES];
-  for (size_t i = 0; i < ATOMC_BYTES; i++)
-#if ATOMC_LIMB_BITS == 8
-    bytes[i] = atomc_read_flash(weight + i);
-#else
-    bytes[i] = (uint8_t)atomc_opaque(weight[i]);
-#endif
+  atomc_read_bytes(bytes, ATOMC_FLASH_ADDRESS(amns_weights), weight * ATOMC_BYTES, ATOMC_BYTES);
   ATOMC_BELOW(load)(number, bytes, ATOMC_BYTES);
   ATOMC_BELOW(load)(r, piece, length);
   ATOMC_BELOW(mul)(r, r, number, m);
-  return weight + ATOMC_BYTES;
 }
 
 /* r = the residue that a stands for, over R, as a number below the prime. a need not be reduced. */
@@ -25,7 +19,8 @@ void ATOMC_FN(evaluate)(atomc_limb *r, const atomc_limb *a, const atomc_modulus 
   size_t position = 0;
   atomc_limb limb = 0;
   bytes[0] = 1;
-  const uint8_t *weight = amns_weigh(r, amns_weights, bytes, 1, m);
+  size_t weight = 0;
+  amns_weigh(r, weight++, bytes, 1, m);
   for (size_t i = 0; i < AMNS_N; i++) {
     for (size_t j = sizeof bytes; j-- > 0; position++) {
       if (position % ATOMC_LIMB_BYTES == 0)
@@ -36,7 +31,7 @@ void ATOMC_FN(evaluate)(atomc_limb *r, const atomc_limb *a, const atomc_modulus 
     /* Adding phi / 2 makes the coefficient unsigned. */
     bytes[0] ^= 0x80;
     for (size_t j = 0; j < sizeof bytes; j += AMNS_PIECE_BYTES) {
-      weight = amns_weigh(term, weight, bytes + j, AMNS_PIECE_BYTES, m);
+      amns_weigh(term, weight++, bytes + j, AMNS_PIECE_BYTES, m);
       ATOMC_BELOW(add)(r, r, term, m);
     }
   }

@@ -15,8 +15,8 @@ void ATOMC_FN(mul_masked)(atomc_limb *r, const atomc_limb *a, const atomc_limb *
   amns_multiply_shifted(c, a, b, s);
 
   AMNS_OUTER for (size_t i = 0; i < AMNS_DIAGONALS; i++) {
-    amns_look_up(factor + i, amns_v, i);
-    amns_look_up(&other, amns_m_inverse, i);
+    amns_look_up(factor + i, ATOMC_FLASH_ADDRESS(amns_v), i);
+    amns_look_up(&other, ATOMC_FLASH_ADDRESS(amns_m_inverse), i);
     amns_move_if(factor + i, &other, montgomery);
   }
   AMNS_EACH(k) {
@@ -32,7 +32,7 @@ void ATOMC_FN(mul_masked)(atomc_limb *r, const atomc_limb *a, const atomc_limb *
   }
   AMNS_EACH(k) {
     amns_word kept;
-    amns_add_row(c + k, q, amns_m, k);
+    amns_add_row(c + k, q, ATOMC_FLASH_ADDRESS(amns_m), k);
     amns_low(&kept, c + k);
     amns_high(&other, c + k);
     amns_move_if(&kept, &other, montgomery);

@@ -66,7 +66,7 @@ AMNS_STEP void amns_multiply(amns_wide *c, const amns_word *a, const amns_word *
 }
 
 /* sum += coefficient k of a times the polynomial whose diagonals are in the table. */
-ATOMC_INLINE void amns_add_row(amns_wide *sum, const amns_word *a, const amns_digit *table,
+ATOMC_INLINE void amns_add_row(amns_wide *sum, const amns_word *a, ATOMC_FLASH(amns_digit) table,
                                size_t k) {
   AMNS_EACH_TERM(i) {
     amns_word entry;
@@ -76,8 +76,8 @@ ATOMC_INLINE void amns_add_row(amns_wide *sum, const amns_word *a, const amns_di
 }
 
 /* The same modulo phi. */
-ATOMC_INLINE void amns_add_low_row(amns_word *sum, const amns_word *a, const amns_digit *table,
-                                   size_t k) {
+ATOMC_INLINE void amns_add_low_row(amns_word *sum, const amns_word *a,
+                                   ATOMC_FLASH(amns_digit) table, size_t k) {
   AMNS_EACH_TERM(i) {
     amns_word entry;
     amns_look_up(&entry, table, AMNS_AT(k, i));

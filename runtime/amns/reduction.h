@@ -16,13 +16,13 @@ AMNS_STEP void amns_reduce(atomc_limb *r, const amns_wide *c) {
   AMNS_EACH(k) {
     amns_wide sum;
     amns_wide_zero(&sum);
-    amns_add_row(&sum, u, amns_v, k);
+    amns_add_row(&sum, u, ATOMC_FLASH_ADDRESS(amns_v), k);
     AMNS_ROUND(q + k, &sum, AMNS_SECOND_SHIFT);
   }
   AMNS_EACH(k) {
     amns_word sum;
     amns_low(&sum, c + k);
-    amns_add_low_row(&sum, q, amns_m, k);
+    amns_add_low_row(&sum, q, ATOMC_FLASH_ADDRESS(amns_m), k);
     amns_put(r, k, &sum);
   }
 }
@@ -38,13 +38,13 @@ AMNS_STEP void amns_reduce(atomc_limb *r, const amns_wide *c) {
   AMNS_EACH(k) {
     amns_word sum;
     amns_zero(&sum);
-    amns_add_low_row(&sum, u, amns_m_inverse, k);
+    amns_add_low_row(&sum, u, ATOMC_FLASH_ADDRESS(amns_m_inverse), k);
     amns_copy(q + k, &sum);
   }
   AMNS_EACH(k) {
     amns_wide sum;
     amns_wide_copy(&sum, c + k);
-    amns_add_row(&sum, q, amns_m, k);
+    amns_add_row(&sum, q, ATOMC_FLASH_ADDRESS(amns_m), k);
     amns_high(u + k, &sum);
     amns_put(r, k, u + k);
   }

@@ -42,8 +42,8 @@ ATOMC_INLINE void amns_put(atomc_limb *element, size_t i, const amns_word *a) {
 }
 
 /* Reads the word i of a table in flash. */
-AMNS_WORD_FUNCTION void amns_look_up(amns_word *r, const amns_digit *table, size_t i) {
-  AMNS_EACH_LIMB(j) r->limb[j] = atomc_read_flash(table + i * AMNS_WORD_LIMBS + j);
+AMNS_WORD_FUNCTION void amns_look_up(amns_word *r, ATOMC_FLASH(amns_digit) table, size_t i) {
+  atomc_read_limbs(r->limb, table, i * AMNS_WORD_LIMBS, AMNS_WORD_LIMBS);
 }
 
 ATOMC_INLINE void amns_zero(amns_word *r) {

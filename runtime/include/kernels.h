@@ -14,6 +14,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Clang's branches on AVR do not survive the linker's shortening of calls, which spares only this
+   section. */
+#if defined(__AVR__) && defined(__clang__)
+#pragma clang section text = ".jumptables"
+#endif
+
 #if ATOMC_LIMB_BITS == 8
 typedef uint8_t atomc_limb;
 #elif ATOMC_LIMB_BITS == 16

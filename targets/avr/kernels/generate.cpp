@@ -3,6 +3,7 @@
 #include "targets/avr/kernels/binary_field.h"
 #include "targets/avr/kernels/compact.h"
 #include "targets/avr/kernels/montgomery.h"
+#include "targets/avr/relaxation.h"
 
 #include <algorithm>
 #include <numeric>
@@ -57,9 +58,8 @@ KernelSet generateKernels(const KernelRequest &request) {
   set.invertsByPower = sparse && bytes <= 40;
   set.assembly = "/* Arithmetic on numbers of " + std::to_string(bytes) +
                  " bytes, for the ATmega2560. No branch or address depends on their\n"
-                 "   values. Only the global functions follow the C calling convention. */\n"
-                 "\t.section\t.text." +
-                 request.prefix + "kernels, \"ax\", @progbits\n\t.p2align\t1\n" + out.text();
+                 "   values. Only the global functions follow the C calling convention. */\n" +
+                 openCodeSection(request.prefix + "kernels") + "\t.p2align\t1\n" + out.text();
   for (const Function &kernel : kernels)
     set.stackBytes = std::max(set.stackBytes, kernel.stackBytes);
   return set;
