@@ -73,7 +73,8 @@ TEST(CortexSimulator, UntakenInstructionsCountAndShowInTheDigest) {
   EXPECT_EQ(one.result, 7U);
   for (const Outcome &outcome : {zero, one}) {
     EXPECT_EQ(outcome.instructions, 6U);
-    EXPECT_EQ(outcome.cycles, 5U + 3);
+    // `it` folds onto the comparison.
+    EXPECT_EQ(outcome.cycles, 4U + 3);
   }
   EXPECT_NE(zero.dataDigest, one.dataDigest);
   EXPECT_EQ(one.dataDigest, program.call(callWith(2)).dataDigest);
@@ -86,7 +87,94 @@ TEST(CortexSimulator, CyclesFollowTheModel) {
   EXPECT_EQ(m0.instructions, 14U);
   EXPECT_EQ(m0.stackBytes, 16U);
   EXPECT_EQ(m0.cycles, 3U + 1 + (4 + 3) + (4 + 1) + 4 + 3 + 1 + 6);
-  EXPECT_EQ(function(Core::M4, body).call(callWith(2)).cycles, m0.cycles - 2);
+  // `bl` and the return are quicker, and each move of sp delays the access after it.
+  EXPECT_EQ(function(Core::M4, body).call(callWith(2)).cycles, m0.cycles - 2 + 2);
+}
+
+/// Instructions and their cycles in Arm's manuals, with a refill of 2. The M0's is 0 if it lacks
+/// them. r0 and r1 point to memory, and r2 is 0.
+struct Timing {
+  const char *code;
+  unsigned m0, m4;
+};
+
+constexpr Timing timings[] = {
+    {"adds r3, r1, r2", 1, 1},
+    {"mov r12, r1", 1, 1},
+    {"muls r3, r1, r3", 1, 1},
+    {"rev r3, r1", 1, 1},
+    {"umaal r2, r3, r0, r1", 0, 1},
+    {"mla r2, r3, r0, r1", 0, 1},
+    {"sel r2, r0, r1", 0, 1},
+    {"udiv r2, r0, r1", 0, 12},
+    {"ldr r3, [r0]", 2, 2},
+    {"ldrsh r3, [r0, r2]", 2, 2},
+    {"ldr r3, =0x12345678", 2, 2},
+    {"ldr r3, [r0], #4", 0, 2},
+    {"str r3, [r0, #4]", 2, 1},
+    {"strb r3, [r0, #1]", 2, 1},
+    {"strh r3, [r0, #2]", 2, 1},
+    {"str r12, [r0, #4]", 0, 1},
+    {"str r3, [sp, #-4]", 0, 1},
+    {"str r3, [r0, r2]", 2, 2},
+    {"str r12, [r0, r2]", 0, 2},
+    {"str r3, [r0], #4", 0, 2},
+    {"ldrd r2, r3, [r0]", 0, 3},
+    {"strd r2, r2, [r0]", 0, 3},
+    {"ldm r0!, {r1-r3}", 4, 4},
+    {"stm r0, {r1-r3, r12}", 0, 5},
+    {"push {r3}; str r3, [sp]; pop {r3}", 6, 5},
+    // Neighbours.
+    {"ldr r3, [r0]; ldr r2, [r1]", 4, 3},
+    {"ldr r3, [r0, r2]; ldr r0, [r1]; ldr r2, [r1, #4]", 6, 4},
+    {"ldr r3, [r0, r2]; str r3, [r1, #20]", 4, 3},
+    {"ldr r3, [r0, r2]; str r3, [r1, r2]", 4, 3},
+    {"ldr r2, [r0]; ldr r3, [r1, r2]", 4, 4},
+    {"str r3, [r0, r2]; ldr r3, [r1]", 4, 4},
+    {"ldr r3, [r0]; ldm r1!, {r2, r3}; ldr r3, [r0]", 7, 7},
+    {"adds r0, #4; ldr r3, [r0]", 3, 4},
+    {"adds r0, #4; stm r0!, {r2, r3}", 4, 5},
+    {"adds r3, #4; str r3, [r0]", 3, 2},
+    {"cmp r2, #0; it eq; moveq r3, #1", 0, 2},
+    {"cmp.w r2, #0; it ne; ldrne r3, [r0]", 0, 3},
+    // Branches.
+    {"cmp r2, #0; bne 1f; nop; 1:", 3, 3},
+    {"cmp r2, #0; beq 1f; nop; 1:", 4, 4},
+    {"cbz r2, 1f; nop; 1:", 0, 3},
+    {"b 1f; 1:", 3, 3},
+    {"add pc, r2; nop", 3, 3},
+    {"mov r3, lr; bl 1f; 1: mov lr, r3", 6, 5},
+    {"push {lr}; pop {pc}", 2 + 5 - 3, 2 + 4 - 3},
+    {"str lr, [r0]; ldr pc, [r0]", 0, 1 + 5 - 3},
+    {"tbb [pc, r2]; .byte 1, 0", 0, 6},
+    // The system.
+    {"mrs r3, apsr", 4, 2},
+    {"msr apsr_nzcvq, r2", 4, 2},
+    {"cpsie i", 1, 2},
+    {"dmb", 4, 1},
+    {"dsb", 4, 1},
+    {"isb", 4, 3},
+    {"nop.w", 0, 1},
+};
+
+TEST(CortexSimulator, EachInstructionTakesWhatItsManualSays) {
+  std::string assembly = ".syntax unified; .cpu cortex-m4; .thumb\n";
+  for (std::size_t i = 0; i < std::size(timings); ++i)
+    assembly += ".global f" + std::to_string(i) + "; .thumb_func; f" + std::to_string(i) + ": " +
+                timings[i].code + "\n bx lr\n";
+  for (const Core core : {Core::M0, Core::M4}) {
+    ThumbProgram program(core, assembly);
+    for (std::size_t i = 0; i < std::size(timings); ++i) {
+      const unsigned cycles = core == Core::M0 ? timings[i].m0 : timings[i].m4;
+      if (cycles == 0)
+        continue;
+      const Call call{.function = 'f' + std::to_string(i),
+                      .buffers = {Bytes(32)},
+                      .arguments = {Pointer{0, 0}, Pointer{0, 0}, Integer{0}}};
+      // The 3 are for `bx lr`, which a row that returns by itself takes off.
+      EXPECT_EQ(program.call(call).cycles, cycles + 3) << timings[i].code;
+    }
+  }
 }
 
 TEST(CortexSimulator, LaterArgumentsGoOnTheStack) {

@@ -17,6 +17,7 @@ constexpr std::uint32_t externalRamBytes = 256 * 1024;
 constexpr std::uint32_t reservedFlashBytes = 8;
 constexpr std::uint32_t flagBits = 0xf80f0000;
 constexpr unsigned argumentRegisters = 4;
+constexpr Effects noInstruction;
 
 void check(uc_err error) {
   if (error != UC_ERR_OK)
@@ -219,6 +220,7 @@ void CortexMachine::run(Observer &observer) {
   observer_ = &observer;
   step_.stackPointer = stackPointer();
   running_ = nullptr;
+  previous_ = &noInstruction;
   conditionals_ = 0;
   halted_ = false;
   fault_.clear();
@@ -272,7 +274,8 @@ void CortexMachine::reportRegisters(unsigned written) {
   // Inside an IT block, only the last instruction may branch.
   const bool branched =
       effects.jumps || (conditionals_ == 0 && next != step_.address + effects.bytes);
-  step_.cycles += effects.cycles + (branched ? refillCycles : 0);
+  step_.cycles += cyclesAfter(*previous_, effects) + (branched ? refillCycles : 0);
+  previous_ = branched ? &noInstruction : &effects;
   if (effects.registers >> stackRegister & 1)
     step_.stackPointer = stackPointer();
   if (observer_->wantsWrites)
@@ -302,6 +305,7 @@ void CortexMachine::onInstruction(std::uint32_t address) {
     if (!announce(step_.address + running_->bytes))
       return;
     ++step_.cycles;
+    previous_ = &noInstruction;
     // An access to its own address stands for the skip, so that digests tell it apart.
     if (observer_->wantsAccesses)
       observer_->accessed(step_.address, /*write=*/false);

@@ -72,6 +72,8 @@ private:
   std::uint32_t start_ = 0;
   /// Those of the instruction at step_.address, while it runs.
   const Effects *running_ = nullptr;
+  /// Those of the instruction before it, if the two can overlap.
+  const Effects *previous_ = nullptr;
   /// The instructions of the current IT block that are yet to start.
   unsigned conditionals_ = 0;
   std::array<std::uint32_t, programRegister> registers_{};
