@@ -99,6 +99,8 @@ struct Architecture {
   /// A pointer to code is its address shifted right by `codeShift`, with `codeTag` set.
   unsigned codeShift = 0;
   unsigned codeTag = 0;
+  /// Whether the image's constants may be behind a cache, which shows the addresses of reads.
+  bool cachesFlash = false;
   /// Where the ELF file has data address 0, if data and code have an address space each.
   std::uint32_t dataSpace = 0;
   Layout layout;

@@ -9,6 +9,16 @@ unsigned significance(unsigned offset, unsigned bytes, ByteOrder order) {
   return order == ByteOrder::Little ? offset : bytes - 1 - offset;
 }
 
+bool mayBeConstant(const Image &image, Value address) {
+  // The labels speak only where the bits do not. The locator's arrays are in RAM too.
+  if (address.unknown >> 31 != 0 && (address.labels & (label::inRam | label::arrays)))
+    return false;
+  return std::ranges::any_of(image.sections, [&](const Section &section) {
+    return !section.writable && address.bits < section.address + section.size &&
+           address.maximum() >= section.address;
+  });
+}
+
 } // namespace
 
 std::optional<std::uint32_t> Core::cellsAt(std::uint32_t address, std::uint32_t bytes) {
@@ -82,6 +92,10 @@ Value Core::loadConstant(Value address, unsigned bytes) {
 
 Value Core::loadUnknown(Value address, unsigned bytes, bool constantsOnly) {
   const Labels behind = checkAddress(address, "reads from");
+  // Secret addresses are allowed only where there is no cache.
+  if (behind != 0 && policy_.secretAddresses && chip_.cachesFlash && mayBeConstant(image_, address))
+    report(Finding::Kind::Address, current_->address, behind,
+           "may read cached flash at an address that depends on");
   // Any other secret in the address is reason enough to call the value secret.
   if ((behind & ~statusLabel_) != 0 || constantsOnly)
     return unknownValue(8 * bytes, behind);

@@ -16,8 +16,7 @@ namespace {
 namespace elf = llvm::ELF;
 using ElfObject = llvm::object::ELF32LEObjectFile;
 
-constexpr const char *supportedChips =
-    "the audit reads images for the ATmega2560, the Cortex-M0 and the Cortex-M4";
+constexpr const char *supportedChips = "the audit reads images for the ATmega2560 and the Cortex-M";
 
 /// More than any of these chips holds.
 constexpr std::uint64_t maxLoadedBytes = 16 << 20;
@@ -88,8 +87,16 @@ private:
     const unsigned version = parser.getAttributeValue(attribute::CPU_arch).value_or(0);
     if (version == attribute::v6_M || version == attribute::v6S_M)
       return cortexM0Architecture();
+    if (version == attribute::v7 &&
+        parser.getAttributeValue(attribute::CPU_arch_profile) == attribute::MicroControllerProfile)
+      return cortexM3Architecture();
+    if (version == attribute::v8_M_Base)
+      return cortexM23Architecture();
+    if (version == attribute::v8_M_Main)
+      return cortexM33Architecture();
     if (version != attribute::v7E_M)
-      refuse("is for another kind of Arm core", "build it with -mcpu=cortex-m0 or -mcpu=cortex-m4");
+      refuse("is for another kind of Arm core",
+             "the audit knows the Cortex-M0, M0+, M3, M4, M23 and M33");
     return cortexM4Architecture();
   }
 

@@ -58,6 +58,12 @@ Value Secrets::join(Value a, Value b) const {
   // It points into an array only if it does so on both paths.
   if (!(a.labels & label::arrays) || !(b.labels & label::arrays))
     joined.labels = behind(joined.labels);
+  // Likewise it is an offset from RAM only if it is so on each path where it is secret.
+  const auto allowsRam = [](Value v) {
+    return (v.labels & label::inRam) || !(v.labels & label::secrets);
+  };
+  if (allowsRam(a) && allowsRam(b))
+    joined.labels |= (a.labels | b.labels) & label::inRam;
   return joined;
 }
 

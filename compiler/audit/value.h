@@ -15,9 +15,12 @@ namespace label {
 constexpr unsigned secretCount = 12;
 constexpr Labels secrets = (1U << secretCount) - 1;
 /// One for each array given to the locator: the value is an offset or a pointer into it.
-constexpr unsigned arrayCount = 18;
+constexpr unsigned arrayCount = 17;
 constexpr Labels arrays = ((1U << arrayCount) - 1) << secretCount;
-/// Derived from such a pointer by more than addition, so it may point anywhere.
+/// The value is a secret offset from an address in RAM. It shows where a read goes if the offset
+/// has no known bound, since secret addresses are taken to stay within their arrays.
+constexpr Labels inRam = 1U << 29;
+/// Derived from the locator's pointer by more than addition, so it may point anywhere.
 constexpr Labels strayed = 1U << 30;
 /// No value yet, but a stand-in for a register at the entry of a call; see State.
 constexpr Labels standIn = 1U << 31;
@@ -121,12 +124,19 @@ struct Sum {
   Value carry;
 };
 
+/// Whether it lies in a Cortex-M's SRAM region, or where the audit puts its stack and buffers.
+inline bool isRamAddress(Value a) {
+  return a.unknown >> 28 == 0 && (a.bits >> 28 == 0x2 || a.bits >> 28 == 0xd);
+}
+
 /// A carry is known where it is the same for the least operands and for the greatest.
 inline Sum add(Value a, Value b, Value carry, unsigned width) {
   const std::uint64_t least = std::uint64_t{a.bits} + b.bits + carry.bits;
   const std::uint64_t greatest = least + a.unknown + b.unknown + carry.unknown;
   const std::uint64_t unknown = (least ^ greatest) | a.unknown | b.unknown;
-  const Value sources = derived(0, 1, a, b);
+  Value sources = derived(0, 1, a, b);
+  if ((sources.labels & label::secrets) && (isRamAddress(a) || isRamAddress(b)))
+    sources.labels |= label::inRam;
   return {derived(least & lowBits(width), unknown & lowBits(width), sources, carry),
           derived(least >> width & 1, unknown >> width & 1, sources, carry)};
 }

@@ -61,6 +61,14 @@ std::string describeQueues(const Interface &interface) {
   return out;
 }
 
+std::string describeBuildRules(const Interface &interface) {
+  std::vector<std::string> texts;
+  texts.reserve(interface.buildRules.size());
+  for (const target::BuildRule &rule : interface.buildRules)
+    texts.push_back(rule.text);
+  return texts.empty() ? "" : list("To build it:", texts);
+}
+
 std::string describe(const ir::Schedule &schedule, const Settings &settings,
                      const Interface &interface) {
   const std::string summary = (settings.curve ? "exponent * base " + describeCurve(settings) + ','
@@ -72,7 +80,8 @@ std::string describe(const ir::Schedule &schedule, const Settings &settings,
          (settings.curve ? list("The curve:", curveFacts(settings)) : "") +
          (schedule.wrapper ? list("The wrapper:", wrapperFacts(schedule, settings)) : "") +
          list("Declared leaks:", declaredLeaks(schedule, settings)) +
-         list("Assumed:", assumptions(schedule, settings)) + " *\n" +
+         list("Assumed:", assumptions(schedule, settings)) + describeBuildRules(interface) +
+         " *\n" +
          wrap("Stack: ",
               "at most " + std::to_string(interface.stackBytes) + " bytes, wiped before return.") +
          " */\n";
@@ -259,7 +268,7 @@ std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Setti
   std::vector<std::string> leaks = leaksOfSchedule(schedule);
   if (settings.memory == lower::Memory::Indexed)
     leaks.emplace_back("Addresses (--memory indexed): they depend on secrets, so this code is only "
-                       "for chips without a cache.");
+                       "for chips whose RAM has no cache.");
   return leaks;
 }
 
@@ -279,13 +288,20 @@ std::vector<std::string> assumptions(const ir::Schedule &schedule, const Setting
   return assumed;
 }
 
+std::string enforceBuildRules(const Interface &interface) {
+  std::string out;
+  for (const target::BuildRule &rule : interface.buildRules)
+    out += (out.empty() ? "#if " : "#elif ") + rule.brokenIf + "\n#error \"" + rule.text + "\"\n";
+  return out.empty() ? out : out + "#endif\n\n";
+}
+
 std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
                        const Interface &interface) {
   const std::string guard = "ATOMC_GENERATED_" + settings.name + "_H";
   return banner(settings.curve ? "Scalar multiplication on an elliptic curve."
                                : "Modular exponentiation.") +
          describe(schedule, settings, interface) + "#ifndef " + guard + "\n#define " + guard +
-         "\n\n#include <stddef.h>\n#include <stdint.h>\n\n" +
+         "\n\n#include <stddef.h>\n#include <stdint.h>\n\n" + enforceBuildRules(interface) +
          defineMacros(schedule, settings, interface) +
          "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" +
          declareFunctions(settings, interface) + declareResidueFunctions(settings) +

@@ -12,6 +12,9 @@ std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
 std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings);
 std::vector<std::string> assumptions(const ir::Schedule &schedule, const Settings &settings);
 
+/// Preprocessor lines that stop a build which breaks one of the rules.
+std::string enforceBuildRules(const Interface &interface);
+
 /// The stack that the figures and the wipe allow the caller's random generator.
 inline unsigned generatorStackBytes(const target::Target &target) {
   return target.microcontroller ? 64 : 512;

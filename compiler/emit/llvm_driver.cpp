@@ -39,9 +39,12 @@ std::unique_ptr<llvm::TargetMachine> makeMachine(const target::Target &target, F
   options.FunctionSections = target.microcontroller.has_value();
   // This keeps the text to what GNU as accepts.
   options.DisableIntegratedAS = form == Form::Assembly;
-  const auto relocation = target.microcontroller ? llvm::Reloc::Static : llvm::Reloc::PIC_;
-  return std::unique_ptr<llvm::TargetMachine>(
-      backend->createTargetMachine(triple, target.cpu, "", options, relocation));
+  const auto &chip = target.microcontroller;
+  auto relocation = llvm::Reloc::PIC_;
+  if (chip)
+    relocation = chip->relativeTables ? llvm::Reloc::ROPI : llvm::Reloc::Static;
+  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
+      triple, target.cpu, chip ? chip->codeFeatures : "", options, relocation));
 }
 
 void describeTarget(llvm::Module &module, const target::Target &target) {
@@ -50,6 +53,8 @@ void describeTarget(llvm::Module &module, const target::Target &target) {
       continue;
     if (!target.cpu.empty())
       function.addFnAttr("target-cpu", target.cpu);
+    if (target.microcontroller && !target.microcontroller->codeFeatures.empty())
+      function.addFnAttr("target-features", target.microcontroller->codeFeatures);
     // The wipe clears no vector or floating-point register of a microcontroller.
     function.addFnAttr(llvm::Attribute::NoImplicitFloat);
     if (target.microcontroller)
@@ -123,6 +128,13 @@ std::string annotate(llvm::StringRef assembly, llvm::StringRef commentStart,
   return out;
 }
 
+/// GNU as knows the flag of an execute-only section by its number alone.
+std::string withNumericSectionFlags(llvm::StringRef assembly) {
+  llvm::SmallVector<llvm::StringRef> parts;
+  assembly.split(parts, R"(,"axy",)");
+  return llvm::join(parts, R"(,"0x20000006",)");
+}
+
 /// Bare-metal objects have no note on the stack, and GNU ld warns of them all if one object has.
 std::string withoutStackNote(llvm::StringRef code, Form form) {
   constexpr llvm::StringLiteral section = ".note.GNU-stack";
@@ -189,7 +201,7 @@ Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
     driver.contents = withoutStackNote(driver.contents, settings.form);
   if (assembly)
     driver.contents = banner("The schedule behind " + settings.name + ".h.") +
-                      annotate(driver.contents, commentStart, comments);
+                      annotate(withNumericSectionFlags(driver.contents), commentStart, comments);
   return driver;
 }
 

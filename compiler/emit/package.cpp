@@ -65,6 +65,7 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .field = fieldOf(settings),
           .curveConstants = curveConstantsOf(settings),
           .memory = settings.memory,
+          .scansTables = settings.target->cached == target::Cached::Flash,
           .optimize = settings.optimize,
           .twoLanes = settings.lanes == 2,
           .pairsProducts =
@@ -161,6 +162,20 @@ const char *extensionOf(Form form) {
   return "";
 }
 
+std::vector<target::BuildRule> buildRulesOf(const lower::Program &program, const Layout &layout,
+                                            const target::Runtime &runtime,
+                                            const Settings &settings) {
+  const auto &chip = settings.target->microcontroller;
+  if (!chip || !chip->buildRules)
+    return {};
+  const bool tables = std::ranges::any_of(program.functions, [&](const lower::Function &function) {
+    return bytesIn(lower::Object::Storage::Table, function, layout) != 0;
+  });
+  return chip->buildRules({.kernels = runtime.kernels,
+                           .compiledTables = tables && settings.form != Form::C,
+                           .secretAddresses = settings.memory == lower::Memory::Indexed});
+}
+
 void addRuntime(Package &package, const target::Runtime &runtime, const std::string &header,
                 unsigned wipeBytes) {
   const std::string &name = package.settings.name;
@@ -171,7 +186,8 @@ void addRuntime(Package &package, const target::Runtime &runtime, const std::str
   };
   add(header, runtime.header);
   add(name + "_rt.c", target::runtimeSource(runtime, header, wipeBytes));
-  add(name + "_kernels.S", target::runtimeAssembly(runtime, wipeBytes));
+  add(name + "_kernels.S",
+      enforceBuildRules(package.interface) + target::runtimeAssembly(runtime, wipeBytes));
   for (const auto &[file, text] : package.settings.arithmetic.files)
     package.files.push_back({file, text, File::Role::Runtime});
   package.runtimeHash =
@@ -230,7 +246,8 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                             .declassifiesSecrets = program.declassifiesSecrets,
                             .locate = program.locate,
                             .randomized = options.randomized,
-                            .queues = std::move(queues)};
+                            .queues = std::move(queues),
+                            .buildRules = buildRulesOf(program, layout, runtime, settings)};
   checkStack(interface.stackBytes, settings);
 
   Package package{settings, interface};

@@ -29,6 +29,7 @@ struct Interface {
   /// Whether NAME and NAME_exp take a random generator.
   bool randomized = false;
   std::vector<analysis::QueuePlan> queues;
+  std::vector<target::BuildRule> buildRules;
 };
 
 /// A schedule compiled: the files of an output folder, less the manifest.

@@ -14,6 +14,12 @@ Index indexOver(const Integer &value) {
   return index;
 }
 
+bool Cells::isDirect(ObjectId array, const Integer &index) const {
+  const bool cached =
+      options_.scansTables && builder_.object(array).storage == Object::Storage::Table;
+  return cached ? !index.secret : isDirect(index);
+}
+
 Address Cells::addressOf(ObjectId array, const Integer &index) {
   if (index.isConstant())
     return {array, static_cast<unsigned>(index.bounds.low)};
@@ -42,7 +48,7 @@ Word Cells::read(ObjectId array, const Index &index, const Integer &first, unsig
     const Integer offset = integers_.multiply(position, integers_.constant(stride), scaled);
     return builder_.load(addressOf(array, integers_.add(offset, first)));
   };
-  if (isDirect(index.value))
+  if (isDirect(array, index.value))
     return load(index.value);
 
   const unsigned cellBits = builder_.object(array).bits;

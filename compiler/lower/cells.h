@@ -30,6 +30,8 @@ public:
   bool isDirect(const Integer &index) const {
     return !index.secret || options_.memory == Memory::Indexed;
   }
+  /// The same for a read of this array, which may be a table in flash.
+  bool isDirect(ObjectId array, const Integer &index) const;
   Address addressOf(ObjectId array, const Integer &index);
   /// The same, for a cell that will be written.
   Address destinationOf(ObjectId array, const Integer &index);

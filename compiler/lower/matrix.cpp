@@ -96,7 +96,7 @@ Word Matrix::readPlain(const Index &row, const Index &column) {
 }
 
 Integer Matrix::read(const Index &row, const Index &column) {
-  if (!cells_.isDirect(row.value) && column.value.isConstant())
+  if (!cells_.isDirect(plain_, row.value) && column.value.isConstant())
     return readPacked(row, column.choices.front());
   return integers_.fromWord(readPlain(row, column), bounds_,
                             row.value.secret || column.value.secret);

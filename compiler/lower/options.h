@@ -53,6 +53,8 @@ struct Options {
   /// If the base is a point: what its curve's constants are, as from_bytes reads them.
   std::map<ir::CurveValue, mpz_class> curveConstants;
   Memory memory = Memory::Masked;
+  /// Whether constant tables are masked whatever `memory` says, because flash may have a cache.
+  bool scansTables = false;
   target::Optimize optimize = target::Optimize::Speed;
   /// Whether the caller may lend a thread, for one of the two products of a `||`.
   bool twoLanes = false;

@@ -60,6 +60,24 @@ struct KernelSet {
   bool invertsByPower = false;
 };
 
+/// What decides how the files for a chip may be built.
+struct Output {
+  /// The whole .S file of the kernels.
+  std::string_view kernels;
+  /// Whether the schedule has tables, and is delivered in another form than C.
+  bool compiledTables = false;
+  /// As under `--memory indexed`.
+  bool secretAddresses = false;
+};
+
+/// A demand on the user's build. The header states it, and it and the kernels' file enforce it.
+struct BuildRule {
+  /// Whole sentences, without a double quote or a backslash.
+  std::string text;
+  /// A condition for `#if`.
+  std::string brokenIf;
+};
+
 /// A chip that programs are cross-compiled for, and run on in a simulator.
 struct Microcontroller {
   std::uint32_t flashBytes = 0;
@@ -80,7 +98,16 @@ struct Microcontroller {
   /// Where LLVM's own multiplication is not to be trusted: inline assembly that puts the 16-bit
   /// product of the bytes $1 and $2 in $0.
   std::string byteProduct;
+  /// LLVM's features for the schedule's code, beside those of the processor.
+  std::string codeFeatures;
+  /// Whether that code finds its tables relative to the program counter.
+  bool relativeTables = false;
+  /// Null if there are none.
+  std::vector<BuildRule> (*buildRules)(const Output &) = nullptr;
 };
+
+/// The memory that may be behind a data cache, whose timing shows addresses.
+enum class Cached { Nothing, Flash, Everything };
 
 struct Target {
   std::string name;
@@ -91,6 +118,7 @@ struct Target {
   /// How far below the stack pointer an interrupt may save the registers: the frame that the
   /// processor stacks, and a handler's own. The wipe goes this much below the deepest call.
   unsigned interruptBytes = 0;
+  Cached cached = Cached::Nothing;
   /// Whether the output is C for any machine, with a limb size that its user may choose.
   bool portable = false;
   /// Writes kernels specialised to one size. Null where the portable C serves.

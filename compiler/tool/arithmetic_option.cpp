@@ -195,8 +195,13 @@ void ArithmeticOption::apply(const ir::Schedule &schedule, emit::Settings &setti
   }
   // These are C, in which a compiler may end a loop by comparing secret addresses. Beside their
   // products, a masked access costs little.
-  if (settings.target->microcontroller)
+  if (settings.target->microcontroller && settings.memory == lower::Memory::Indexed) {
+    report({.message = "--memory indexed is not honoured with --arith " + name_ + " on " +
+                       quote(settings.target->name) + "; memory stays masked",
+            .hint = "leave out --memory indexed, or use --arith montgomery",
+            .severity = Severity::Warning});
     settings.memory = lower::Memory::Masked;
+  }
 }
 
 void ArithmeticOption::applyToRun(const ir::Schedule &schedule, emit::Settings &settings,

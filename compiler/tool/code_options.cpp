@@ -108,6 +108,11 @@ Job CodeOptions::read() const {
   if (target.portable && settings.form != Form::C)
     throw Error("the target " + quote(target.name) + " is C only, and has no --emit " + form_,
                 "use --emit c, or another --target");
+  if (settings.memory == lower::Memory::Indexed && target.cached == target::Cached::Everything)
+    report({.message = "the target " + quote(target.name) +
+                       " has data caches, through which --memory indexed shows the secrets",
+            .hint = "leave out --memory indexed, unless this code is only to be measured",
+            .severity = Severity::Warning});
   if (target.microcontroller && settings.lanes == 2)
     throw Error("the target " + quote(target.name) + " has one core",
                 "--lanes 2 needs the target 'host' or 'portable'");

@@ -11,9 +11,8 @@ namespace {
 constexpr unsigned mnemonicWidth = 8;
 constexpr unsigned remarkColumn = 40;
 
-/// The largest immediates: of Thumb-1's `adds`, `add rd, sp` and `add sp`, and of Thumb-2's `addw`.
+/// The largest immediates: of Thumb-1's `adds` and `add sp`, and of Thumb-2's `addw`.
 constexpr int narrowLimit = 255;
-constexpr int stackAddressLimit = 1020;
 constexpr int stackStepLimit = 508;
 constexpr int wideLimit = 4095;
 
@@ -67,13 +66,16 @@ void Assembler::function(const std::string &name, std::string_view contract, boo
                          const Body &body) {
   const std::string symbol = prefix_ + name;
   function_ = name;
+  inHelper_ = !global;
   labels_ = depth_ = deepest_[name] = 0;
   text_ += "\n/* ";
   for (const char c : contract)
     text_ += c == '\n' ? std::string("\n   ") : std::string(1, c);
   text_ += " */\n";
-  if (global)
+  if (global) {
     op(".global", {symbol});
+    op(".hidden", {symbol});
+  }
   op(".type", {symbol, "%function"});
   op(".thumb_func");
   text_ += symbol + ":\n";
@@ -87,13 +89,15 @@ void Assembler::kernel(const std::string &name, std::string_view contract, Saves
   // Thumb-1 pushes and pops only the low registers.
   const bool throughLow = saves == Saves::All && core_ == Core::M0;
   Regs saved = bank(r4, saves == Saves::All && !throughLow ? 8 : 4);
-  const Regs low = bank(r4, 4);
-  const Regs high = bank(r8, 4);
+  const Regs low = bank(r4, 3);
+  const Regs high{r8, r10, r11};
   function(name, contract, true, [&] {
+    if (saves == Saves::All && core_ == Core::M4)
+      op(r9InUse, {}, "r9 is a working register");
     saved.push_back(lr);
     push(saved);
     if (throughLow) {
-      for (unsigned i = 0; i < 4; ++i)
+      for (unsigned i = 0; i < high.size(); ++i)
         op("mov", {low[i], high[i]});
       push(low);
     }
@@ -102,7 +106,7 @@ void Assembler::kernel(const std::string &name, std::string_view contract, Saves
     moveStack(static_cast<int>(depth_ - entryDepth), r4, {});
     if (throughLow) {
       pop(low);
-      for (unsigned i = 0; i < 4; ++i)
+      for (unsigned i = 0; i < high.size(); ++i)
         op("mov", {high[i], low[i]});
     }
     saved.back() = pc;

@@ -36,6 +36,12 @@ Operand at(Reg base, unsigned offset = 0);
 /// `base!`.
 Operand advancing(Reg base);
 
+/// The largest immediate of Thumb-1's `add rd, sp`.
+constexpr int stackAddressLimit = 1020;
+
+/// The build attribute of a file that uses r9. Linkers refuse it beside code with a static base.
+inline constexpr std::string_view r9InUse = ".eabi_attribute Tag_ABI_PCS_R9_use, 0";
+
 /// Writes Thumb assembly that GNU as and Clang both accept, and follows the stack's depth.
 class Assembler {
 public:
@@ -47,11 +53,17 @@ public:
   const std::string &text() const { return text_; }
   /// The deepest stack of any function so far, with the functions that it calls.
   unsigned stackBytes() const;
+  /// The bytes that the helper being written has pushed; in a kernel, 0.
+  unsigned helperDepth() const { return inHelper_ ? depth_ : 0; }
 
   /// A function that C calls. It saves r4 to r7, r8 to r11 if asked, and lr, so that the body may
-  /// use them. The stack that the body takes is released.
+  /// use them; but on the Cortex-M0 r9 is left to the platform. The body's stack is released.
   enum class Saves { Low, All };
   void kernel(const std::string &name, std::string_view contract, Saves saves, const Body &body);
+  /// A function that C calls, and whose body saves nothing and returns by itself.
+  void leaf(const std::string &name, std::string_view contract, const Body &body) {
+    function(name, contract, true, body);
+  }
   /// A function for kernels alone. It preserves no register, and the body returns by itself.
   void helper(const std::string &name, std::string_view contract, const Body &body);
   /// Calls a function that is already written.
@@ -89,6 +101,7 @@ private:
   std::string prefix_;
   std::string text_;
   std::string function_;
+  bool inHelper_ = false;
   unsigned labels_ = 0;
   unsigned depth_ = 0;
   std::map<std::string, unsigned> deepest_;

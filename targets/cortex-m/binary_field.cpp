@@ -138,21 +138,21 @@ private:
     out.op("strd", {r0, r1, address(plan.leafProduct)});
   }
 
-  /// r8 to r10 = every third bit, from bit 0, 1 and 2.
+  /// The combs = every third bit, from bit 0, 1 and 2.
   void prepareCombs() {
     out.constant(r3, 0x9249);
     out.op("lsls", {r4, r3, 18});
     out.op("orrs", {r3, r4});
-    for (const Reg comb : bank(r8, 3)) {
+    for (const Reg comb : combs) {
       out.op("mov", {comb, r3});
-      if (comb != r10)
+      if (comb != combs.back())
         out.op("lsls", {r3, r3, 1});
     }
   }
 
-  /// `product`, a high register, = the halves in r0 and r1, multiplied.
-  void multiplyHalves(Reg product) {
-    const Regs a = bank(r2, 3), b = bank(r5, 3), combs = bank(r8, 3);
+  /// r0 = the halves in r0 and r1, multiplied.
+  void multiplyHalves() {
+    const Regs a = bank(r2, 3), b = bank(r5, 3);
     for (unsigned phase = 0; phase < 3; ++phase)
       for (const auto &[part, half] : {std::pair(a[phase], r0), std::pair(b[phase], r1)}) {
         out.op("mov", {part, combs[phase]});
@@ -168,7 +168,10 @@ private:
       }
       out.op("mov", {r1, combs[phase]});
       out.op("ands", {r0, r1});
-      out.op(phase == 0 ? "mov" : "add", {product, r0});
+      if (phase == 2)
+        out.op("add", {r0, r12});
+      else
+        out.op(phase == 0 ? "mov" : "add", {r12, r0});
     }
   }
 
@@ -181,20 +184,19 @@ private:
       }
     };
     loadHalves([&](Reg half) { out.op("lsrs", {half, half, 16}); });
-    multiplyHalves(r12);
-    out.op("mov", {r0, r12});
+    multiplyHalves();
     out.op("str", {r0, address(plan.leafProduct + 1)});
     loadHalves([&](Reg half) { out.op("uxth", {half, half}); });
-    multiplyHalves(r11);
+    multiplyHalves();
+    out.op("str", {r0, address(plan.leafProduct)});
     loadHalves([&](Reg half) {
       out.op("lsrs", {r2, half, 16});
       out.op("uxth", {half, half});
       out.op("eors", {half, r2});
     });
-    multiplyHalves(r12);
+    multiplyHalves();
     const Reg middle = r0, low = r1, high = r2;
-    out.op("mov", {middle, r12});
-    out.op("mov", {low, r11});
+    out.op("ldr", {low, address(plan.leafProduct)});
     out.op("ldr", {high, address(plan.leafProduct + 1)});
     out.op("eors", {middle, low});
     out.op("eors", {middle, high});
@@ -208,6 +210,7 @@ private:
   Writer &out;
   const BinaryPlan plan;
   const bool thumb2;
+  const Regs combs{r8, r10, r11};
 };
 
 void writeBinaryAdd(Writer &out) {

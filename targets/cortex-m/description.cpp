@@ -1,5 +1,6 @@
 #include "targets/cortex-m/description.h"
 
+#include "targets/cortex-m/build_rules.h"
 #include "targets/cortex-m/kernels.h"
 #include "targets/cortex-m/stack_wipe.h"
 
@@ -24,16 +25,24 @@ template <Core core> Target describe(const std::string &cpu, const std::string &
       // the ELF headers out of the flash.
       .imageFlags = {"-nostartfiles", "-Wl,--nmagic,-Ttext=0x100,-Tdata=0x20000000,--entry=0x101"},
       .simulator = "atomc-sim-" + cpu,
-      .simulatorPackage = "libunicorn-dev"};
+      .simulatorPackage = "libunicorn-dev",
+      .codeFeatures = "+execute-only,+reserve-r9",
+      .relativeTables = core == Core::M4,
+      .buildRules = [](const Output &output) { return cortex_m::buildRules(core, output); }};
   return {.name = cpu,
           .triple = triple,
           .cpu = cpu,
           .limbBits = 32,
           .interruptBytes = interruptBytes,
+          // The STM32F4 has such a cache, as do many chips that run the Cortex-M0's output.
+          .cached = Cached::Flash,
           .generateKernels =
               [](const KernelRequest &request) { return cortex_m::generateKernels(core, request); },
           .microcontroller = chip,
-          .generateStackWipe = cortex_m::generateStackWipe,
+          .generateStackWipe =
+              [](const std::string &symbol, unsigned bytes) {
+                return cortex_m::generateStackWipe(core, symbol, bytes);
+              },
           .generateBinaryKernels =
               [](const KernelRequest &request) {
                 return cortex_m::generateBinaryKernels(core, request);

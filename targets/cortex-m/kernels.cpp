@@ -18,13 +18,15 @@ const Multiplier &chooseMultiplier(const Writer &out) {
   return halves ? halfLimbMultiplier : compactMultiplier;
 }
 
-void writePreamble(Writer &out) {
+void writePreamble(Writer &out, const std::string &prefix) {
   out.op(".syntax", {"unified"});
   out.op(".arch", {out.core() == Core::M4 ? "armv7e-m" : "armv6s-m"});
   out.op(".eabi_attribute", {"Tag_ABI_VFP_args", "3"}, "links with soft and hard float");
   out.op(".eabi_attribute", {"Tag_ABI_align_preserved", "1"});
+  out.op(".eabi_attribute", {"Tag_ABI_PCS_R9_use", "3"}, "unused, unless a kernel says otherwise");
   out.op(".thumb");
-  out.op(".text");
+  out.op(".section", {".text." + prefix + "kernels", "\"0x20000006\"", "%progbits"},
+         "code that may be execute-only");
   out.op(".balign", {"2"});
 }
 
@@ -33,7 +35,7 @@ void writePreamble(Writer &out) {
 KernelSet generateKernels(Core core, const KernelRequest &request) {
   Writer out(core, request.prefix, (request.modulusBits + 31) / 32, request.optimize);
   out.sparse = sparseModulusFor(core, request);
-  writePreamble(out);
+  writePreamble(out, request.prefix);
   std::set<Kernel> general = request.needed;
   if (out.sparse && core == Core::M4)
     for (const Kernel kernel : {Kernel::Mul, Kernel::Sqr, Kernel::Add, Kernel::Sub, Kernel::Half})

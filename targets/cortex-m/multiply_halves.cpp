@@ -4,8 +4,8 @@
 // in `even`. The mixed products belong 16 bits higher; they are summed in `odd`, which is shifted
 // once, at the end.
 //
-// The workspace at r9 is: low halves, even, high halves, odd. r12 holds the distance from each of
-// the first two to its twin, and r10 points to the column of `even` at which a row starts.
+// The workspace on the stack is: low halves, even, high halves, odd. r12 holds the distance from
+// each of the first two to its twin, and r10 points to the column of `even` at which a row starts.
 #include "targets/cortex-m/kernels.h"
 #include "targets/cortex-m/sparse.h"
 
@@ -16,14 +16,30 @@ namespace {
 constexpr unsigned pairCodeBytes = 14;
 
 /// The frame of `mul` and `sqr`, and that of `reduce`, where Inverse stands for Factor.
-enum Slot : unsigned { Result = 0, A = 4, Factor = 8, Inverse = 8, Modulus = 12, RowsToGo = 16 };
-constexpr int workspace = 20;
+enum Slot : unsigned {
+  Result = 0,
+  A = 4,
+  Factor = 8,
+  Inverse = 8,
+  Modulus = 12,
+  RowsToGo = 16,
+  HighHalf = 20
+};
+constexpr int workspace = 24;
 
 /// Places in the workspace, in numbers.
 enum Area { LowHalves = 0, Even = 1, EvenTop = 2, HighHalves = 3, Odd = 4, OddTop = 5, End = 6 };
 
+/// Where a row finds the halves: at the start of the workspace, or from r8 on.
+enum class Halves { All, FromR8 };
+
+/// The workspace lies above the frame of `mul` or `sqr`, and so above all that `reduce` pushes.
+int offsetOf(const Writer &out, Area area) {
+  return workspace + area * out.bytes + static_cast<int>(out.helperDepth());
+}
+
 void pointAt(Writer &out, Reg pointer, Area area) {
-  out.addConstant(pointer, r9, area * out.bytes, r4);
+  out.addConstant(pointer, sp, offsetOf(out, area), r4);
 }
 
 void writeSweep(Writer &out) {
@@ -52,9 +68,13 @@ void writeSweep(Writer &out) {
 }
 
 /// One sweep of r0 over the halves in `halves`, into `sum`, from the column at r2.
-void sweep(Writer &out, Area halves, Area sum) {
-  out.op("mov", {r1, r9});
-  if (halves == HighHalves)
+void sweep(Writer &out, Halves from, Area halves, Area sum) {
+  const bool direct = from == Halves::All && offsetOf(out, halves) <= stackAddressLimit;
+  if (from == Halves::FromR8)
+    out.op("mov", {r1, r8});
+  else
+    pointAt(out, r1, direct ? halves : LowHalves);
+  if (halves == HighHalves && !direct)
     out.op("add", {r1, r12});
   if (sum == Odd)
     out.op("add", {r2, r12});
@@ -69,22 +89,23 @@ void sweep(Writer &out, Area halves, Area sum) {
   }
 }
 
-/// Adds the limb r4 times the halves at r9, at r10, and moves r10 up a limb.
-void row(Writer &out) {
+/// Adds the limb r4 times the halves, at r10, and moves r10 up a limb.
+void row(Writer &out, Halves from) {
+  const bool spills = from == Halves::FromR8;
   out.op("uxth", {r0, r4});
   out.op("lsrs", {r4, r4, 16});
-  out.op("mov", {r8, r4});
+  spills ? out.op("str", {r4, at(sp, HighHalf)}) : out.op("mov", {r8, r4});
   out.op("mov", {r2, r10});
-  sweep(out, LowHalves, Even);
+  sweep(out, from, LowHalves, Even);
   out.op("mov", {r2, r10});
-  sweep(out, HighHalves, Odd);
-  out.op("mov", {r0, r8});
+  sweep(out, from, HighHalves, Odd);
+  spills ? out.op("ldr", {r0, at(sp, HighHalf)}) : out.op("mov", {r0, r8});
   out.op("mov", {r2, r10});
-  sweep(out, LowHalves, Odd);
+  sweep(out, from, LowHalves, Odd);
   out.op("mov", {r2, r10});
   out.op("adds", {r2, 4});
   out.op("mov", {r10, r2});
-  sweep(out, HighHalves, Even);
+  sweep(out, from, HighHalves, Even);
 }
 
 /// Splits the number at r1 into halves, and sets the registers for the first row.
@@ -143,7 +164,7 @@ void reductionRows(Writer &out) {
   out.op("adds", {r4, r4, r7});
   out.op("ldr", {r5, at(sp, Inverse)});
   out.op("muls", {r4, r5, r4}, "the multiple of n that clears this column");
-  row(out);
+  row(out, Halves::All);
   out.op("mov", {r2, r10});
   out.op("subs", {r2, 4});
   loadColumn(out);
@@ -187,19 +208,19 @@ void writeReduce(Writer &out) {
 
 void writeHelpers(Writer &out) {
   writeSweep(out);
-  out.helper("reduce",
-             "[r0] = t / R mod n, for m in r3. The workspace at r9 holds low halves, the sum of\n"
-             "the aligned products (even), high halves, and the sum of the mixed products (odd).\n"
-             "t is in even.",
-             [&] { writeReduce(out); });
+  out.helper(
+      "reduce",
+      "[r0] = t / R mod n, for m in r3. The caller's workspace holds low halves, the sum\n"
+      "of the aligned products (even), high halves, and the sum of the mixed products (odd).\n"
+      "t is in even.",
+      [&] { writeReduce(out); });
 }
 
 /// Makes the frame, clears the first `zeros` limbs of both sums, and splits a.
 void openFrame(Writer &out, unsigned rows, unsigned zeros) {
   out.reserve(End * out.bytes, r4, "the workspace");
-  out.op("mov", {r9, sp});
   out.constant(r4, rows);
-  out.push(bank(r0, 5), "r, a, the next factor, m, the rows to go");
+  out.push(bank(r0, 6), "r, a, the next factor, m, the rows to go, half a factor");
   for (const Area sum : {Even, Odd}) {
     pointAt(out, r0, sum);
     out.zeroPass(zeros);
@@ -207,11 +228,11 @@ void openFrame(Writer &out, unsigned rows, unsigned zeros) {
   startRows(out);
 }
 
-void rowOfNextFactor(Writer &out) {
+void rowOfNextFactor(Writer &out, Halves from) {
   out.op("ldr", {r2, at(sp, Factor)});
   out.load(r2, {r4});
   out.op("str", {r2, at(sp, Factor)});
-  row(out);
+  row(out, from);
 }
 
 void mergeProduct(Writer &out) {
@@ -229,7 +250,7 @@ void writeMul(Writer &out) {
   out.kernel("mul", mulContract, Writer::Saves::All, [&] {
     openFrame(out, out.limbs, out.limbs);
     const std::string head = out.label("row");
-    rowOfNextFactor(out);
+    rowOfNextFactor(out, Halves::All);
     out.countDown(RowsToGo, r4, head);
     mergeProduct(out);
     reduceProduct(out);
@@ -240,22 +261,22 @@ void writeMul(Writer &out) {
 /// at that limb's own halves, which are cleared.
 void crossRows(Writer &out) {
   out.comment("The sum of a[i] * a[j] for i < j, two rows at a time.");
+  pointAt(out, r1, LowHalves);
+  out.op("mov", {r8, r1});
   const std::string head = out.label("rows");
   out.op("movs", {r4, 0});
-  out.op("mov", {r1, r9});
+  out.op("mov", {r1, r8});
   out.op("str", {r4, at(r1)});
   out.op("add", {r1, r12});
   out.op("str", {r4, at(r1)});
-  rowOfNextFactor(out);
+  rowOfNextFactor(out, Halves::FromR8);
   out.op("movs", {r4, 8});
-  out.op("add", {r9, r4});
+  out.op("add", {r8, r4});
   out.op("add", {r10, r4});
   out.op("movs", {r4, pairCodeBytes});
   out.op("add", {r11, r4});
-  rowOfNextFactor(out);
+  rowOfNextFactor(out, Halves::FromR8);
   out.countDown(RowsToGo, r4, head);
-  out.addConstant(r4, sp, workspace, r5);
-  out.op("mov", {r9, r4});
 }
 
 void doubleAndAddSquares(Writer &out) {

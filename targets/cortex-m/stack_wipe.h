@@ -1,10 +1,12 @@
 #pragma once
 
+#include "targets/cortex-m/core.h"
+
 #include <string>
 
 namespace atomc::target::cortex_m {
 
 /// `wipe_stack` of runtime/include/arith.h.
-std::string generateStackWipe(const std::string &symbol, unsigned bytes);
+std::string generateStackWipe(Core core, const std::string &symbol, unsigned bytes);
 
 } // namespace atomc::target::cortex_m

@@ -67,10 +67,17 @@ KernelSet generateBinaryKernels(const KernelRequest &request) {
 } // namespace x86
 
 Target hostTarget() {
+  // Linux puts a signal's frame below the red zone. With AVX-512 the two come to under 4 KB.
+  constexpr unsigned signalBytes = 4096;
   if (!x86::hostRunsKernels)
-    return {.name = "host", .limbBits = 64};
+    return {.name = "host",
+            .limbBits = 64,
+            .interruptBytes = signalBytes,
+            .cached = Cached::Everything};
   return {.name = "host",
           .limbBits = 64,
+          .interruptBytes = signalBytes,
+          .cached = Cached::Everything,
           .generateKernels = x86::generateKernels,
           .generateStackWipe = x86::generateStackWipe,
           .generateBinaryKernels = x86::generateBinaryKernels};

@@ -1,6 +1,6 @@
 #include "targets/cortex-m/audit/rules.h"
 
-// The flow of control, the special registers, and the description of the two cores.
+// The flow of control, the special registers, and the description of the cores.
 
 namespace atomc::audit {
 namespace thumb {
@@ -175,7 +175,7 @@ std::vector<RegisterInfo> registers(bool withExtensions) {
   return list;
 }
 
-/// LLVM refuses to decode what the core lacks, so one table serves both.
+/// LLVM refuses to decode what the core lacks, so one table serves all.
 Architecture describe(const std::string &cpu, const std::string &triple, bool withExtensions) {
   return {
       .target = cpu,
@@ -192,6 +192,7 @@ Architecture describe(const std::string &cpu, const std::string &triple, bool wi
       .stackArguments = 4,
       .resultRegister = [](unsigned) { return 0U; },
       .codeTag = 1,
+      .cachesFlash = true,
       .layout = {.stackTop = 0xd0100000,
                  .stackBytes = 0x48000,
                  .buffers = 0xd0200000,
@@ -211,6 +212,28 @@ Architecture describe(const std::string &cpu, const std::string &triple, bool wi
 const Architecture &cortexM0Architecture() {
   static const Architecture architecture =
       thumb::describe("cortex-m0", "thumbv6m-none-eabi", false);
+  return architecture;
+}
+
+const Architecture &cortexM3Architecture() {
+  static const Architecture architecture = [] {
+    Architecture chip = thumb::describe("cortex-m3", "thumbv7m-none-eabi", true);
+    for (const auto &[opcode, rule] : thumb::earlyEndingProductRules())
+      chip.rules.at(opcode) = rule;
+    return chip;
+  }();
+  return architecture;
+}
+
+const Architecture &cortexM23Architecture() {
+  static const Architecture architecture =
+      thumb::describe("cortex-m23", "thumbv8m.base-none-eabi", false);
+  return architecture;
+}
+
+const Architecture &cortexM33Architecture() {
+  static const Architecture architecture =
+      thumb::describe("cortex-m33", "thumbv8m.main-none-eabi", true);
   return architecture;
 }
 

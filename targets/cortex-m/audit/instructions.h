@@ -11,6 +11,9 @@ enum Register : unsigned { SP = 13, LR, PC, N, Z, C, V, PRIMASK, Q, GE, S0 };
 
 /// With the Arm procedure call standard.
 const Architecture &cortexM0Architecture();
+const Architecture &cortexM3Architecture();
 const Architecture &cortexM4Architecture();
+const Architecture &cortexM23Architecture();
+const Architecture &cortexM33Architecture();
 
 } // namespace atomc::audit

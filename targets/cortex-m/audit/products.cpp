@@ -1,6 +1,6 @@
 #include "targets/cortex-m/audit/rules.h"
 
-// On these two cores every multiplication takes a fixed time. A division ends early.
+// A division ends early, and so does a long multiplication on the Cortex-M3.
 
 namespace atomc::audit::thumb {
 namespace {
@@ -34,6 +34,12 @@ template <bool isSigned, Addend addend> void multiplyLong(Core &core, Insn i) {
     result = plus(plus(result, operand(core, i, 0)), operand(core, i, 1));
   assign(core, i[0], result.low);
   assign(core, i[1], result.high);
+}
+
+template <bool isSigned, Addend addend> void multiplyLongEndingEarly(Core &core, Insn i) {
+  for (unsigned index = addend == Addend::None ? 2 : 0; index < 4; ++index)
+    core.timedBy(operand(core, i, index));
+  multiplyLong<isSigned, addend>(core, i);
 }
 
 Value signedHalf(Core &core, Insn i, unsigned index, bool top) {
@@ -99,6 +105,15 @@ RuleTable productRules() {
       {"t2SMMLA", multiplyHigh<true>},
       {"t2UDIV", divide<std::uint32_t>},
       {"t2SDIV", divide<std::int32_t>},
+  };
+}
+
+RuleTable earlyEndingProductRules() {
+  return {
+      {"t2UMULL", multiplyLongEndingEarly<false, Addend::None>},
+      {"t2SMULL", multiplyLongEndingEarly<true, Addend::None>},
+      {"t2UMLAL", multiplyLongEndingEarly<false, Addend::Long>},
+      {"t2SMLAL", multiplyLongEndingEarly<true, Addend::Long>},
   };
 }
 

@@ -38,6 +38,8 @@ inline void setNegativeAndZero(Core &core, Value result) {
 
 RuleTable arithmeticRules();
 RuleTable productRules();
+/// Those that differ on the Cortex-M3.
+RuleTable earlyEndingProductRules();
 RuleTable bitRules();
 RuleTable memoryRules();
 

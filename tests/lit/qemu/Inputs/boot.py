@@ -1,6 +1,6 @@
 """boot.py DIR BOARD BITS FLAG...: boots the compiled function `power` in QEMU, against pow().
 
-firmware.c and board.ld lie beside DIR.
+firmware.c and board.ld lie beside DIR. With the flag --clang, Clang compiles DIR.
 """
 
 import random
@@ -14,11 +14,26 @@ inputs = Path(folder).parent
 draw = random.Random(1).getrandbits
 numbers = {name: draw(int(bits)) | 1 for name in ("BASE", "EXPONENT", "MODULUS")}
 
+files = list(Path(folder).glob("*.[cSo]"))
+if "--clang" in flags:
+    flags.remove("--clang")
+    for source in files:
+        subprocess.run(
+            ["clang-19", "--target=arm-none-eabi", "-ffreestanding", "-fshort-enums", "-Os", *flags]
+            + ["-Werror", "-c", source, "-o", f"{source}.obj"],
+            check=True,
+        )
+    files = [Path(f"{source}.obj") for source in files]
+    # Only Clang's objects have a note on the stack.
+    flags.append("-Wl,-z,noexecstack")
+
+# The Cortex-M33's board starts in the secure state, from an alias of its memory.
+flags.append(f"-Wl,--defsym=flash_start={0x10000000 if board == 'mps2-an505' else 0}")
 image = f"{folder}.elf"
 subprocess.run(
     ["arm-none-eabi-gcc", "-mthumb", "-Os", "-nostartfiles", "-Wl,--fatal-warnings", *flags]
     + [f"-D{name}={','.join(map(str, n.to_bytes(size, 'big')))}" for name, n in numbers.items()]
-    + ["-T", inputs / "board.ld", inputs / "firmware.c", *Path(folder).glob("*.[cSo]")]
+    + ["-T", inputs / "board.ld", inputs / "firmware.c", *files]
     + ["-o", image],
     check=True,
 )
