@@ -24,7 +24,7 @@ KindText textOf(Finding::Kind kind) {
   case Finding::Kind::Skip:
     return {"skip", ""};
   case Finding::Kind::Address:
-    return {"address", "on a chip without a cache, '--memory indexed' declares this leak"};
+    return {"address", "in memory without a cache, '--memory indexed' declares this leak"};
   case Finding::Kind::VariableTime:
     return {"variable_time", ""};
   case Finding::Kind::StackLeftover:
