@@ -1,2 +1,3 @@
-atomc_library(arith USES support target)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+atomc_library(arith USES support target PRIVATE OpenSSL::Crypto)
 add_subdirectory(${PROJECT_SOURCE_DIR}/schedules/curves/named ${PROJECT_BINARY_DIR}/curves)

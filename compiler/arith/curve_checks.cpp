@@ -171,4 +171,18 @@ mpz_class findCofactor(const Curve &curve, SourceRange order) {
   return countPoints(curve) / curve.order;
 }
 
+void checkCurve(Curve &curve) {
+  const mpz_class modulus = curve.field.modulus();
+  curve.field =
+      curve.field.isBinary() ? checkedBinaryField(modulus, {}) : checkedPrimeField(modulus, {});
+  checkEquation(curve, {}, {});
+  checkGenerator(curve, {});
+  checkOrder(curve, {});
+  const mpz_class cofactor = findCofactor(curve, {});
+  if (curve.cofactor != 0 && curve.cofactor != cofactor)
+    throw Error("the cofactor is wrong: times the order, it is not the number of points",
+                "the cofactor is " + cofactor.get_str());
+  curve.cofactor = cofactor;
+}
+
 } // namespace atomc::arith

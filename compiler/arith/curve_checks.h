@@ -17,4 +17,7 @@ void checkOrder(const Curve &curve, SourceRange where);
 /// The cofactor, which the order determines.
 mpz_class findCofactor(const Curve &curve, SourceRange order);
 
+/// All of these, for parameters that have no place in a text. Sets a cofactor that is 0.
+void checkCurve(Curve &curve);
+
 } // namespace atomc::arith

@@ -2,6 +2,7 @@
 
 #include "arith/curve_checks.h"
 #include "support/diagnostic.h"
+#include "support/notation.h"
 #include "support/number.h"
 #include "support/wording.h"
 
@@ -51,6 +52,14 @@ mpz_class groupedNatural(StringRef text, SourceRange where) {
   std::erase_if(digits, llvm::isSpace);
   if (const std::optional<mpz_class> number = parseNatural(digits))
     return *number;
+  // As OpenSSL prints it. Digits alone were read above, since version 1 makes them decimal.
+  if (radixAmong({digits}) != Radix::Unstated || digits.find_first_of(":(") != std::string::npos) {
+    try {
+      return readNotation(digits, "the value");
+    } catch (const Error &error) {
+      throw Error(error, where, "it is given here");
+    }
+  }
   throw Error(where,
               digits.empty() ? "a number is missing" : quote(text.trim()) + " is not a number",
               parseNatural("0x" + digits)
@@ -92,12 +101,13 @@ void CurveEntries::addLine(SourceRange where, SourceRange *&open) {
                 "unexpected " + advice.name, advice.hint);
   }
   const std::size_t separator = line.find_first_of("=:");
-  if (separator == StringRef::npos) {
+  const bool isBytes = separator == 2 && line[2] == ':' && hexDigitsOf(line.rtrim(':'));
+  if (separator == StringRef::npos || isBytes) {
     // "a 3" is hexadecimal too, but is far more likely an entry without its '='.
     const bool startsWithKey =
         llvm::is_contained(curveKeys, canonicalKey(line.take_until(llvm::isSpace)));
     if (!open || startsWithKey ||
-        line.find_first_not_of("0123456789abcdefABCDEFxXt_+-^* \t,;") != StringRef::npos)
+        line.find_first_not_of("0123456789abcdefABCDEFxXt_+-^* \t,;:") != StringRef::npos)
       throw Error(where, "expected 'key = value'", "a comment starts with #");
     if (open->begin == open->end)
       open->begin = where.begin;

@@ -2,6 +2,7 @@
 
 #include "arith/curve_checks.h"
 #include "arith/curve_entries.h"
+#include "arith/libcrypto.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/limits.h"
@@ -13,14 +14,6 @@
 
 namespace atomc::arith {
 namespace {
-
-/// In lower case and without punctuation, so that "P-256" names p256.
-std::string curveIdentifier(llvm::StringRef name) {
-  std::string identifier = name.lower();
-  std::erase_if(identifier, [](char letter) { return !llvm::isAlnum(letter) && letter != '_'; });
-  return identifier.empty() || llvm::isDigit(identifier.front()) ? "curve" + identifier
-                                                                 : identifier;
-}
 
 CurveForm readForm(const CurveEntries &entries) {
   const std::string word = entries.word("form");
@@ -50,7 +43,21 @@ mpz_class readElement(const CurveEntries &entries, const std::string &key, const
   return field.isBinary() ? value : field.integer(value);
 }
 
+std::optional<Curve> findBuiltIn(const std::string &name) {
+  for (const NamedCurve &named : namedCurves())
+    if (named.name == name)
+      return readCurve(SourceFile(name + ".curve", std::string(named.text)));
+  return std::nullopt;
+}
+
 } // namespace
+
+std::string curveIdentifier(std::string_view name) {
+  std::string identifier = llvm::StringRef(name).lower();
+  std::erase_if(identifier, [](char letter) { return !llvm::isAlnum(letter) && letter != '_'; });
+  return identifier.empty() || llvm::isDigit(identifier.front()) ? "curve" + identifier
+                                                                 : identifier;
+}
 
 Curve readCurve(const SourceFile &source) {
   const CurveEntries entries(source);
@@ -84,23 +91,47 @@ Curve readCurve(const SourceFile &source) {
   return curve;
 }
 
+std::optional<Curve> findNamedCurve(std::string_view name) {
+  const std::string identifier = curveIdentifier(name);
+  if (std::optional<Curve> curve =
+          findBuiltIn(identifier == "edwards25519" ? "ed25519" : identifier))
+    return curve;
+  std::optional<Curve> curve = findStandardCurve(identifier);
+  if (!curve)
+    return std::nullopt;
+  if (std::optional<Curve> builtIn = findBuiltIn(curve->name))
+    return builtIn;
+  checkCurve(*curve);
+  return curve;
+}
+
 Curve loadCurve(const std::string &fileOrName) {
   llvm::sys::fs::file_status status;
   const bool missing =
       llvm::sys::fs::status(fileOrName, status) == std::errc::no_such_file_or_directory;
   // A folder does not hide a named curve: it is often the output of an earlier `compile`.
-  const bool mayBeName = (missing || llvm::sys::fs::is_directory(status)) &&
-                         fileOrName.find_first_of("/.") == std::string::npos;
-  std::vector<std::string> names;
-  for (const NamedCurve &named : namedCurves()) {
-    names.emplace_back(named.name);
-    if (mayBeName && named.name == curveIdentifier(fileOrName))
-      return readCurve(SourceFile(names.back() + ".curve", std::string(named.text)));
-  }
-  if (missing)
+  if ((missing || llvm::sys::fs::is_directory(status)) &&
+      fileOrName.find_first_of("/.") == std::string::npos)
+    if (std::optional<Curve> curve = findNamedCurve(fileOrName))
+      return *curve;
+  if (missing) {
+    std::vector<std::string> names;
+    for (const NamedCurve &named : namedCurves())
+      names.emplace_back(named.name);
     throw Error("no such file or named curve: " + quote(fileOrName),
-                "check the path; the named curves are " + llvm::join(names, ", "));
-  return readCurve(*readTextFile(fileOrName, limits::sourceBytes));
+                "check the path; the named curves are " + llvm::join(names, ", ") +
+                    ", NIST's others, and those of 'openssl ecparam -list_curves'");
+  }
+  const std::string bytes = readFile(fileOrName, limits::sourceBytes);
+  std::optional<KeyFile> key = readKeyFile(fileOrName, bytes);
+  if (!key)
+    return readCurve(*decodeText(fileOrName, bytes));
+  if (!key->curve.name.empty())
+    if (std::optional<Curve> named = findNamedCurve(key->curve.name))
+      return *named;
+  key->curve.name = curveIdentifier(llvm::sys::path::stem(fileOrName));
+  checkCurve(key->curve);
+  return key->curve;
 }
 
 } // namespace atomc::arith

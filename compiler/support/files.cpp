@@ -17,6 +17,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <vector>
 
 namespace atomc {
 namespace {
@@ -102,15 +103,19 @@ void requireUtf8(const std::string &path, const std::string &text) {
               "the file is binary or in another encoding; " + std::string(saveAsUtf8));
 }
 
-std::string hintForNumber(std::string_view text) {
-  const std::size_t foreign = firstNonAscii(text);
-  if (foreign != std::string_view::npos) {
-    const CharacterAdvice advice = adviseOnCharacter(text.substr(foreign));
-    return "it holds " + advice.name + "; " + advice.hint;
-  }
-  if (parseNatural("0x" + std::string(text)))
-    return "a hexadecimal number starts with 0x";
-  return "write it in decimal, or in hexadecimal after 0x; @PATH reads it from a file";
+/// The number that is meant, of those that a text labels: the only one, or the one that `what`
+/// names, as "--modulus" names OpenSSL's `Modulus:`.
+Labelled chooseNumber(std::string_view text, llvm::StringRef what, const std::string &subject) {
+  std::vector<Labelled> entries = splitLabelled(text);
+  if (entries.size() < 2)
+    return entries.empty() ? Labelled{.value = llvm::StringRef(text).trim().str()} : entries[0];
+  const llvm::StringRef name = what.substr(what.find_last_of(" -") + 1);
+  const auto isNamed = [&](const Labelled &entry) { return name.equals_insensitive(entry.label); };
+  if (std::ranges::count_if(entries, isNamed) == 1)
+    return *std::ranges::find_if(entries, isNamed);
+  throw Error(subject + " has several entries, such as " + quote(entries[0].label) + " and " +
+                  quote(entries[1].label),
+              "keep only the lines of the number that you mean");
 }
 
 } // namespace
@@ -119,9 +124,13 @@ const std::set<std::string> &filesRead() {
   return pathsRead;
 }
 
-std::shared_ptr<const SourceFile> readTextFile(const std::string &path, std::size_t maxBytes) {
+std::string readFile(const std::string &path, std::size_t maxBytes) {
   pathsRead.insert(path);
-  return decodeText(path, readBytes(path, maxBytes));
+  return readBytes(path, maxBytes);
+}
+
+std::shared_ptr<const SourceFile> readTextFile(const std::string &path, std::size_t maxBytes) {
+  return decodeText(path, readFile(path, maxBytes));
 }
 
 std::shared_ptr<const SourceFile> decodeText(const std::string &path, std::string bytes) {
@@ -141,24 +150,29 @@ std::shared_ptr<const SourceFile> decodeText(const std::string &path, std::strin
   return std::make_shared<const SourceFile>(path, std::move(text));
 }
 
-mpz_class readIntegerArgument(std::string_view argument, std::string_view what) {
+mpz_class readIntegerArgument(std::string_view argument, std::string_view what, Radix radix) {
   std::shared_ptr<const SourceFile> file;
   std::string subject(what);
   if (argument.starts_with('@')) {
     file = readTextFile(std::string(argument.substr(1)), limits::sourceBytes);
     subject += " (from '" + file->path() + "')";
     argument = file->text();
+    radix = Radix::Unstated;
   }
-  const std::string_view text = llvm::StringRef(argument).trim();
-  const bool negative = text.starts_with('-');
-  if (const std::optional<mpz_class> magnitude = parseNatural(text.substr(negative)))
-    return negative ? mpz_class(-*magnitude) : *magnitude;
-  throw Error(subject + (text.empty() ? " is empty" : " is not a number: " + quote(text)),
-              hintForNumber(text));
+  const Labelled entry = chooseNumber(argument, what, subject);
+  llvm::StringRef text = entry.value;
+  if (text.size() > 1 && text.starts_with("\"") && text.ends_with("\""))
+    text = text.drop_front().drop_back();
+  // `openssl rsa -modulus` prints hexadecimal so, but a person may write decimal the same way.
+  if (entry.label == "Modulus" && llvm::StringRef(argument).contains("Modulus="))
+    radix = Radix::AmongHexadecimal;
+  const bool negative = text.size() > 1 && text.consume_front("-");
+  const mpz_class magnitude = readNotation(text, subject, radix);
+  return negative ? mpz_class(-magnitude) : magnitude;
 }
 
-mpz_class readNaturalArgument(std::string_view argument, std::string_view what) {
-  mpz_class number = readIntegerArgument(argument, what);
+mpz_class readNaturalArgument(std::string_view argument, std::string_view what, Radix radix) {
+  mpz_class number = readIntegerArgument(argument, what, radix);
   if (number < 0)
     throw Error(std::string(what) + " is negative", "give a number that is 0 or more");
   return number;

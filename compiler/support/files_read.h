@@ -5,7 +5,7 @@
 
 namespace atomc {
 
-/// Every path that `readTextFile` has read. A list that is kept here cannot miss a kind of input.
+/// Every path that `readFile` has read. A list that is kept here cannot miss a kind of input.
 const std::set<std::string> &filesRead();
 
 } // namespace atomc

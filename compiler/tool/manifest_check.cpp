@@ -5,6 +5,7 @@
 #include "emit/manifest.h"
 #include "run/toolchain.h"
 #include "sema/library.h"
+#include "support/files.h"
 #include "support/version.h"
 #include "support/wording.h"
 #include "tool/manifest_options.h"
@@ -13,7 +14,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Format.h>
-#include <llvm/Support/MemoryBuffer.h>
 
 #include <set>
 
@@ -24,13 +24,14 @@ namespace fs = std::filesystem;
 namespace json = llvm::json;
 using Origin = Provenance::Verdict;
 
+constexpr std::size_t largestOutputBytes = std::size_t{1} << 28;
+
 /// Nothing unless it is a regular file.
 std::optional<std::string> bytesOfFile(const fs::path &path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored))
     return std::nullopt;
-  const auto buffer = llvm::MemoryBuffer::getFile(path.string());
-  return buffer ? std::optional((*buffer)->getBuffer().str()) : std::nullopt;
+  return readFile(path, largestOutputBytes);
 }
 
 /// The name and the hash of each source that a manifest speaks of, wherever it does.
@@ -170,20 +171,18 @@ private:
 
   /// A manifest holds the whole curve, under whatever name its file had.
   void checkCurveName(const arith::Curve &curve) {
-    for (const arith::NamedCurve &entry : arith::namedCurves()) {
-      if (entry.name != curve.name)
-        continue;
-      const arith::Curve named = arith::readCurve({curve.name, std::string(entry.text)});
-      const bool same = named.describe() == curve.describe() && named.generator == curve.generator;
-      result_.sources.push_back({curve.name, same ? "the named curve" : "not the named curve"});
-      if (!same)
-        complain(Origin::Unknown,
-                 "the curve " + quote(curve.name) +
-                     " has other parameters than the named curve of that name",
-                 "compare them with the manifest's, or give the curve another name");
+    const std::optional<arith::Curve> named = arith::findNamedCurve(curve.name);
+    if (!named) {
+      result_.sources.push_back({curve.name, "the manifest's own curve"});
       return;
     }
-    result_.sources.push_back({curve.name, "the manifest's own curve"});
+    const bool same = named->describe() == curve.describe() && named->generator == curve.generator;
+    result_.sources.push_back({curve.name, same ? "the named curve" : "not the named curve"});
+    if (!same)
+      complain(Origin::Unknown,
+               "the curve " + quote(curve.name) +
+                   " has other parameters than the named curve of that name",
+               "compare them with the manifest's, or give the curve another name");
   }
 
   void checkMembers(const ir::Schedule &schedule, const emit::Package &package) {
@@ -228,7 +227,8 @@ private:
     for (const fs::path &path : fs::directory_iterator(manifest_.folder(), ignored)) {
       if (llvm::is_contained({".c", ".S", ".h"}, path.extension()))
         sources.insert(path.filename());
-      else if (path.extension() == ".json")
+      else if (path.extension() == ".json" &&
+               fs::file_size(path, ignored) <= emit::largestManifestBytes)
         if (const auto names = emit::filesListedIn(bytesOfFile(path).value_or("")))
           listed.insert(names->begin(), names->end());
     }

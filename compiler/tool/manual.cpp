@@ -71,7 +71,7 @@ constexpr std::array exitStatuses{
 
 constexpr const char *conventions =
     "FILE is a path, or the name of a schedule that 'atomc list' shows. Numbers are decimal or\n"
-    "0x hexadecimal, and @PATH reads one from a file.\n";
+    "0x hexadecimal, or as OpenSSL prints them, and @PATH reads one from a file.\n";
 
 std::string roffText(llvm::StringRef text) {
   std::string out = "\\&";

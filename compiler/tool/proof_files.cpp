@@ -15,9 +15,11 @@ namespace {
 namespace fs = std::filesystem;
 
 bool isObligation(const fs::path &path) {
-  std::string firstLine;
-  return fs::is_regular_file(path) && std::getline(std::ifstream(path), firstLine) &&
-         firstLine.starts_with(smt::Script::signature);
+  const std::string_view signature = smt::Script::signature;
+  std::string start(signature.size(), '\0');
+  return fs::is_regular_file(path) &&
+         std::ifstream(path).read(start.data(), static_cast<std::streamsize>(start.size())) &&
+         start == signature;
 }
 
 } // namespace
