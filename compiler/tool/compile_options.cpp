@@ -24,7 +24,7 @@ Job CompileOptions::read() const {
   Job job = code_.read();
   job.settings.name = name_.getNumOccurrences() > 0 ? name_.getValue() : job.schedule.name;
   emit::checkFunctionName(job.settings.name);
-  chooseSizes(job.settings);
+  chooseSizes(job);
   chooseFunctions(job.settings);
   code_.arithmetic().apply(job.schedule, job.settings);
   for (lower::Parameter &parameter : job.settings.parameters)
@@ -48,11 +48,12 @@ void CompileOptions::chooseFunctions(emit::Settings &settings) const {
                   "the choices are " + llvm::join(known, ", "));
 }
 
-void CompileOptions::chooseSizes(emit::Settings &settings) const {
+void CompileOptions::chooseSizes(Job &job) const {
+  emit::Settings &settings = job.settings;
   if (settings.curve) {
     refuseOnCurve(modulus_, "the curve has its own field");
     if (settings.exponentBits == 0)
-      settings.exponentBits = bitLength(settings.curve->curve.order);
+      settings.exponentBits = defaultExponentBits(job.schedule, settings.curve->curve);
     return;
   }
   if (modulus_.getNumOccurrences() > 0)

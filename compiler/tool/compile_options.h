@@ -17,7 +17,7 @@ public:
 private:
   using Text = llvm::cl::opt<std::string>;
 
-  void chooseSizes(emit::Settings &settings) const;
+  void chooseSizes(Job &job) const;
   void chooseFunctions(emit::Settings &settings) const;
 
   CodeOptions code_;

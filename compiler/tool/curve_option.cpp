@@ -1,8 +1,10 @@
 #include "tool/curve_option.h"
 
 #include "arith/curve_file.h"
+#include "arith/point_text.h"
+#include "eval/valid_exponent.h"
+#include "ir/walk.h"
 #include "ir/wrapper.h"
-#include "support/files.h"
 #include "support/number.h"
 #include "support/wording.h"
 #include "tool/formula_input.h"
@@ -56,7 +58,7 @@ llvm::ArrayRef<ir::Wrapper::Callee> calleesOf(const ir::Schedule &schedule) {
 } // namespace
 
 CurveOption::CurveOption(cl::SubCommand &subcommand)
-    : curve_("curve", cl::desc("An elliptic curve: p256, ed25519, b163 and others, or a file"),
+    : curve_("curve", cl::desc("An elliptic curve: p256, ed25519, an OpenSSL name, or a file"),
              cl::value_desc("NAME|FILE"), cl::sub(subcommand)),
       formulas_("formulas", cl::desc("The curve's formulas; by default the fastest"),
                 cl::value_desc("NAME|FILE"), cl::sub(subcommand)),
@@ -112,6 +114,25 @@ ir::Schedule CurveOption::specialise(ir::Schedule schedule,
   return specialiseFor(arith::loadCurve(curve_), std::move(schedule), definitions);
 }
 
+unsigned defaultExponentBits(const ir::Schedule &schedule, const arith::Curve &curve) {
+  const unsigned exact = bitLength(curve.order);
+  const auto whole = static_cast<unsigned>(llvm::alignTo(exact, 8));
+  // With leading zeros, `d[k - 1] == 1` would refuse every scalar below the order.
+  const bool tiesBitsToLength = llvm::any_of(schedule.requirements, [](const ir::Expr &condition) {
+    return ir::uses(condition, ir::Op::Bit, ir::Type::Integer) &&
+           ir::uses(condition, ir::Op::Length, ir::Type::Integer);
+  });
+  return tiesBitsToLength || !eval::findValidExponent(schedule, whole) ? exact : whole;
+}
+
+unsigned exponentBitsFor(const mpz_class &scalar, const ir::Schedule &schedule,
+                         const arith::Curve &curve) {
+  const unsigned k = defaultExponentBits(schedule, curve);
+  const bool taken =
+      bitLength(scalar) <= k && eval::findValidExponent(schedule, k, scalar) == scalar;
+  return taken ? k : std::max(bitLength(scalar), 1U);
+}
+
 void refuseOnCurve(const cl::Option &option, const std::string &hint) {
   if (option.getNumOccurrences() > 0)
     throw Error("--curve and --" + option.ArgStr.str() + " exclude each other", hint);
@@ -130,13 +151,7 @@ void checkBaseOptions(const curves::Pairing *curve, const cl::Option &modulus,
 arith::Point readPoint(const cl::opt<std::string> &option, const arith::Curve &curve) {
   if (option.getNumOccurrences() == 0)
     return curve.generator;
-  const llvm::StringRef text = option.getValue();
-  if (text.count(',') != 1)
-    throw Error("--point cannot be " + quote(text),
-                "give the two coordinates of a finite point, as in --point 0x6b17,0x4fe3");
-  const auto [x, y] = text.split(',');
-  return {readNaturalArgument(x.trim(), "the x of --point"),
-          readNaturalArgument(y.trim(), "the y of --point")};
+  return arith::readPointArgument(option, curve, "--point");
 }
 
 std::string explainBadPoint(const arith::Curve &curve, const arith::Point &point) {

@@ -27,6 +27,14 @@ private:
   llvm::cl::opt<bool> randomize_;
 };
 
+/// The k of a curve where no option gives one: every scalar that has as many bytes as the order.
+/// A schedule whose `requires` needs it gets the order's own length.
+unsigned defaultExponentBits(const ir::Schedule &schedule, const arith::Curve &curve);
+
+/// That k if its code takes the scalar, and else the scalar's own length.
+unsigned exponentBitsFor(const mpz_class &scalar, const ir::Schedule &schedule,
+                         const arith::Curve &curve);
+
 /// Throws Error if the option was given together with a curve.
 void refuseOnCurve(const llvm::cl::Option &option, const std::string &hint);
 
@@ -34,7 +42,7 @@ void refuseOnCurve(const llvm::cl::Option &option, const std::string &hint);
 void checkBaseOptions(const curves::Pairing *curve, const llvm::cl::Option &modulus,
                       const llvm::cl::Option &base, const llvm::cl::Option &point);
 
-/// Reads `--point X,Y`, which need not lie on the curve; the generator if it was not given.
+/// Reads `--point`, which need not lie on the curve; the generator if it was not given.
 arith::Point readPoint(const llvm::cl::opt<std::string> &option, const arith::Curve &curve);
 
 /// Why a point is not on the curve.

@@ -3,7 +3,6 @@
 #include "analysis/report.h"
 #include "support/files.h"
 #include "support/limits.h"
-#include "support/number.h"
 #include "tool/curve_option.h"
 #include "tool/pad_option.h"
 #include "tool/parameter_options.h"
@@ -40,7 +39,7 @@ public:
     if (exponentBits_.getNumOccurrences() > 0)
       options.k = readCountArgument(exponentBits_, "--exponent-bits", limits::exponentBits);
     else if (pairings.front())
-      options.k = bitLength(pairings.front()->curve.order);
+      options.k = defaultExponentBits(schedules.front(), pairings.front()->curve);
 
     std::vector<analysis::Report> reports;
     reports.reserve(schedules.size());

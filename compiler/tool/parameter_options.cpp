@@ -1,5 +1,6 @@
 #include "tool/parameter_options.h"
 
+#include "arith/point_text.h"
 #include "arith/torsion.h"
 #include "curves/pairing.h"
 #include "eval/wrapper_run.h"
@@ -125,11 +126,7 @@ mpz_class readParameter(const lower::Parameter &parameter, llvm::StringRef text,
   const std::string what = "the parameter " + quote(parameter.name);
   if (!parameter.isElement || !settings.curve)
     return readNaturalArgument(text, what);
-  if (text.count(',') != 1)
-    throw Error(what + " cannot be " + quote(text), "give a point as X,Y");
-  const auto [x, y] = text.split(',');
-  return packChecked(*settings.curve,
-                     {readNaturalArgument(x.trim(), what), readNaturalArgument(y.trim(), what)});
+  return packChecked(*settings.curve, arith::readPointArgument(text, settings.curve->curve, what));
 }
 
 } // namespace
@@ -205,12 +202,12 @@ std::vector<mpz_class> ParameterValueOptions::read(const emit::Settings &setting
   return values;
 }
 
-std::vector<std::string> ParameterValueOptions::columns(const emit::Settings &settings) const {
-  std::vector<std::string> names;
+std::vector<lower::Parameter> ParameterValueOptions::missing(const emit::Settings &settings) const {
+  std::vector<lower::Parameter> parameters;
   for (const lower::Parameter &parameter : settings.parameters)
     if (!parameter.value && !given().contains(parameter.name))
-      names.push_back(llvm::StringRef(parameter.name).upper());
-  return names;
+      parameters.push_back(parameter);
+  return parameters;
 }
 
 std::vector<unsigned> parameterBitsFor(const run::Operands &operands, const emit::Settings &given) {

@@ -33,8 +33,8 @@ public:
   /// One for each parameter. Those that no option or curve gives are read from `columns`, in order.
   std::vector<mpz_class> read(const emit::Settings &settings,
                               llvm::ArrayRef<std::string> columns = {}) const;
-  /// The names of those columns, in upper case.
-  std::vector<std::string> columns(const emit::Settings &settings) const;
+  /// The parameters of those columns.
+  std::vector<lower::Parameter> missing(const emit::Settings &settings) const;
 
 private:
   std::map<std::string, std::string> given() const;

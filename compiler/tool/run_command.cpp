@@ -27,15 +27,12 @@ void checkFits(const mpz_class &number, unsigned bits, const std::string &what,
                 std::string("raise ") + option + ", or leave it out");
 }
 
-/// Scalars up to the order share one code, as they would in a product. A schedule's `requires` may
-/// ask for a top bit, so there k is the scalar's own length.
 Sizes sizesOnCurve(const mpz_class &scalar, const Job &job) {
   checkExponentBits(bitLength(scalar), "the exponent");
   const emit::Settings &given = job.settings;
-  const unsigned least =
-      job.schedule.requirements.empty() ? bitLength(given.curve->curve.order) : 1;
-  const unsigned k =
-      given.exponentBits != 0 ? given.exponentBits : std::max(bitLength(scalar), least);
+  const unsigned k = given.exponentBits != 0
+                         ? given.exponentBits
+                         : exponentBitsFor(scalar, job.schedule, given.curve->curve);
   checkFits(scalar, k, "the exponent", "--exponent-bits");
   return {given.modulusBits, k};
 }
@@ -229,12 +226,12 @@ private:
     return seed.get_ui();
   }
 
-  static mpz_class readOperand(const cl::opt<std::string> &option) {
+  mpz_class readOperand(const cl::opt<std::string> &option) const {
     const std::string name = "--" + option.ArgStr.str();
     if (option.getNumOccurrences() == 0)
       throw Error(name + " is missing",
                   "give --modulus, --base and --exponent; --curve and --exponent; or else --batch");
-    return readNaturalArgument(option, name);
+    return readNaturalArgument(option, name, radixAmong({base_, exponent_, modulus_}));
   }
 
   run::Operands readOperands(const curves::Pairing *curve) const {
@@ -267,13 +264,20 @@ private:
     return ExitStatus::Done;
   }
 
+  std::vector<Column> furtherColumns(const emit::Settings &settings) const {
+    std::vector<Column> columns;
+    for (const lower::Parameter &parameter : parameters_.missing(settings))
+      columns.push_back({parameter.name, parameter.isElement && settings.curve});
+    return columns;
+  }
+
   ExitStatus runBatch(Job &job, run::Loader &loader) const {
     const curves::Pairing *curve = job.settings.curve.get();
     for (const auto *option : {&base_, &point_, &exponent_, &modulus_})
       if (option->getNumOccurrences() > 0)
         throw Error("--batch and --" + option->ArgStr.str() + " exclude each other",
                     std::string("each line of the batch holds ") + lineFormat(curve));
-    std::vector<Vector> vectors = readVectors(batch_, curve, parameters_.columns(job.settings));
+    std::vector<Vector> vectors = readVectors(batch_, curve, furtherColumns(job.settings));
     options_.admit(job);
     run::Loader::checkTools(*job.settings.target);
 
@@ -323,7 +327,7 @@ private:
   cl::opt<std::string> base_{"base", cl::desc("The base"), cl::value_desc("M"),
                              cl::sub(subcommand)};
   cl::opt<std::string> point_{"point", cl::desc("With --curve, the base; by default the generator"),
-                              cl::value_desc("X,Y"), cl::sub(subcommand)};
+                              cl::value_desc("X,Y|SEC1"), cl::sub(subcommand)};
   cl::opt<std::string> exponent_{"exponent", cl::desc("The exponent"), cl::value_desc("D"),
                                  cl::sub(subcommand)};
   cl::opt<std::string> batch_{"batch",

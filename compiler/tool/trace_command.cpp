@@ -3,6 +3,7 @@
 #include "emit/folder.h"
 #include "run/loader.h"
 #include "support/files.h"
+#include "support/limits.h"
 #include "support/number.h"
 #include "support/wording.h"
 #include "tool/code_options.h"
@@ -13,7 +14,7 @@ namespace {
 
 namespace cl = llvm::cl;
 
-constexpr unsigned defaultModulusBits = 256, defaultExponentBits = 32;
+constexpr unsigned defaultModulusBits = 256, defaultRandomBits = 32;
 constexpr unsigned mostTraces = 100'000;
 constexpr double mostNoise = 1e6;
 
@@ -28,10 +29,11 @@ void requireSimulator(const target::Target &chosen) {
               "add --target with one of " + names);
 }
 
-std::optional<mpz_class> readNumber(const cl::opt<std::string> &option) {
+std::optional<mpz_class> readNumber(const cl::opt<std::string> &option,
+                                    Radix radix = Radix::Unstated) {
   if (option.getNumOccurrences() == 0)
     return std::nullopt;
-  return readNaturalArgument(option, "--" + option.ArgStr.str());
+  return readNaturalArgument(option, "--" + option.ArgStr.str(), radix);
 }
 
 /// Sets a size that no option gave, from the number that must fit it or else by default.
@@ -45,11 +47,18 @@ void settleSize(unsigned &bits, const std::optional<mpz_class> &number, unsigned
                 "raise " + option);
 }
 
-void settleSizes(emit::Settings &settings, const trace::Experiment &experiment) {
+void settleSizes(Job &job, const trace::Experiment &experiment) {
+  emit::Settings &settings = job.settings;
+  // A full scalar is traced in the code that `compile` writes. The default stays a short one, since
+  // twenty whole multiplications on a small chip are more samples than a recording holds.
+  if (settings.curve && settings.exponentBits == 0 && experiment.exponent &&
+      bitLength(*experiment.exponent) > defaultRandomBits)
+    settings.exponentBits =
+        exponentBitsFor(*experiment.exponent, job.schedule, settings.curve->curve);
   settleSize(settings.modulusBits, experiment.modulus, defaultModulusBits, "the modulus", "--bits");
   if (!settings.curve)
     settleSize(settings.modulusBits, experiment.base, defaultModulusBits, "the base", "--bits");
-  settleSize(settings.exponentBits, experiment.exponent, defaultExponentBits, "the exponent",
+  settleSize(settings.exponentBits, experiment.exponent, defaultRandomBits, "the exponent",
              "--exponent-bits");
   checkModulusBits(settings.modulusBits, "the modulus");
   checkExponentBits(settings.exponentBits, "the exponent");
@@ -70,7 +79,7 @@ public:
     settings.name = "trace";
     if (settings.form == emit::Form::Llvm)
       settings.form = emit::Form::Object;
-    settleSizes(settings, experiment);
+    settleSizes(job, experiment);
     options_.arithmetic().applyToRun(job.schedule, settings, experiment.modulus);
     options_.admit(job);
 
@@ -90,20 +99,19 @@ private:
   trace::Experiment readExperiment(const emit::Settings &settings) const {
     using simulator::LeakageModel;
     const mpz_class seed = readNumber(seed_).value_or(1);
+    const Radix radix = radixAmong({modulus_, base_, exponent_});
     trace::Experiment experiment{
-        .traces = traces_,
+        .traces = static_cast<unsigned>(readCountArgument(traces_, "--traces", mostTraces)),
         .seed = seed.get_ui(),
         .model = model_ == "weight" ? LeakageModel::HammingWeight : LeakageModel::HammingDistance,
         .noise = noise_,
-        .modulus = readNumber(modulus_),
-        .base = readNumber(base_),
-        .exponent = readNumber(exponent_),
-        .loopLine = loop_.getNumOccurrences() > 0 ? std::optional<unsigned>(loop_) : std::nullopt};
+        .modulus = readNumber(modulus_, radix),
+        .base = readNumber(base_, radix),
+        .exponent = readNumber(exponent_, radix)};
+    if (loop_.getNumOccurrences() > 0)
+      experiment.loopLine = readCountArgument(loop_, "--loop", limits::sourceBytes);
     if (model_ != trace::nameOf(experiment.model))
       throw Error("--model cannot be " + quote(model_), "the choices are weight, distance");
-    if (traces_ < 1 || traces_ > mostTraces)
-      throw Error("--traces cannot be " + std::to_string(traces_),
-                  "give a number from 1 to " + std::to_string(mostTraces));
     if (!(noise_ >= 0 && noise_ <= mostNoise))
       throw Error("--noise must be from 0 to a million", "it is a standard deviation, in bits");
     if (bitLength(seed) > 64)
@@ -126,17 +134,17 @@ private:
   Text base_{"base", cl::desc("The base; by default a random one for each trace"),
              cl::value_desc("M"), cl::sub(subcommand)};
   Text point_{"point", cl::desc("With --curve, the base; by default a random one for each trace"),
-              cl::value_desc("X,Y"), cl::sub(subcommand)};
+              cl::value_desc("X,Y|SEC1"), cl::sub(subcommand)};
   Text exponent_{"exponent", cl::desc("The exponent; by default 32 random bits for each trace"),
                  cl::value_desc("D"), cl::sub(subcommand)};
   Text model_{"model", cl::desc("Hamming weight (the default) or Hamming distance"),
               cl::value_desc("weight|distance"), cl::init("weight"), cl::sub(subcommand)};
   Text seed_{"seed", cl::desc("Decides the random inputs and the noise; 1 by default"),
              cl::value_desc("S"), cl::sub(subcommand)};
-  cl::opt<unsigned> traces_{"traces", cl::desc("How many to record; 20 by default"),
-                            cl::value_desc("COUNT"), cl::init(20), cl::sub(subcommand)};
-  cl::opt<unsigned> loop_{"loop", cl::desc("The line of the loop whose rounds are compared"),
-                          cl::value_desc("LINE"), cl::sub(subcommand)};
+  Text traces_{"traces", cl::desc("How many to record; 20 by default"), cl::value_desc("COUNT"),
+               cl::init("20"), cl::sub(subcommand)};
+  Text loop_{"loop", cl::desc("The line of the loop whose rounds are compared"),
+             cl::value_desc("LINE"), cl::sub(subcommand)};
   cl::opt<double> noise_{"noise", cl::desc("The noise's standard deviation in bits; 2 by default"),
                          cl::value_desc("SIGMA"), cl::init(2), cl::sub(subcommand)};
   cl::opt<double> alpha_{"alpha", cl::desc("The chance of a false finding; 0.01 by default"),

@@ -1,13 +1,14 @@
 #pragma once
 
 #include "run/executable.h"
+#include "tool/batch_rows.h"
 
 namespace atomc::tool {
 
 /// The inputs of one run, or why a line does not give them.
 struct Vector {
   run::Operands operands;
-  /// The fields after the third.
+  /// The values of the further columns, as options would give them.
   std::vector<std::string> further;
   std::optional<std::string> problem;
   ExitStatus status = ExitStatus::BadInput;
@@ -19,8 +20,9 @@ std::string headlineOf(const Error &error);
 /// `EXPONENT X Y` on a curve, and else `BASE EXPONENT MODULUS`.
 const char *lineFormat(const curves::Pairing *curve);
 
-/// One for each line that is not empty or a comment. `further` names the fields after the third.
+/// One for each row of a batch that holds values. `further` are the columns after the usual ones.
+/// Throws Error if a header does not say where each column is.
 std::vector<Vector> readVectors(const std::string &path, const curves::Pairing *curve,
-                                const std::vector<std::string> &further);
+                                const std::vector<Column> &further);
 
 } // namespace atomc::tool
