@@ -36,6 +36,13 @@ constexpr const char *hideMacro = R"(
 #define ATOMC_HIDE(type, x) do { volatile type hidden = x; x = hidden; } while (0)
 #endif
 
+/* Keeps a loop from becoming a call of memset or memcpy, whose stack nothing bounds. */
+#ifdef __GNUC__
+#define ATOMC_KEEP_LOOP __asm__ __volatile__("")
+#else
+#define ATOMC_KEEP_LOOP (void)0
+#endif
+
 #ifdef __GNUC__
 #define ATOMC_ALIGNED(bytes) __attribute__((__aligned__(bytes)))
 #else
@@ -56,6 +63,21 @@ std::string flashReader() {
   for (const llvm::StringRef instruction : llvm::split(target::avr::flashRead, "\n\t"))
     out += "    \"" + instruction.str() + "\\n\\t\" \\\n";
   return out + "    : \"=d\"(atomc_byte), \"+z\"(atomc_z) : \"i\"(table)); \\\n  atomc_byte; })\n";
+}
+
+constexpr const char *hideTermMacro = R"(
+/* The optimizer could otherwise gather sums and shifts into a product, and call a routine for it. */
+#if ATOMC_MULTIPLIER
+#define ATOMC_HIDE_TERM(type, x) (void)0
+#else
+#define ATOMC_HIDE_TERM(type, x) ATOMC_HIDE(type, x)
+#endif
+)";
+
+/// Whether the step's result goes through ATOMC_HIDE_TERM.
+bool isHiddenTerm(const Step &step, const Layout &layout) {
+  return layout.anyMachine &&
+         (step.op == Op::Add || step.op == Op::Subtract || step.op == Op::ShiftLeft);
 }
 
 /// Saved registers, a return address, outgoing arguments and a canary, in machine words.
@@ -122,8 +144,6 @@ const char *symbolOf(Op op) {
     return " + ";
   case Op::Subtract:
     return " - ";
-  case Op::Multiply:
-    return " * ";
   case Op::And:
     return " & ";
   case Op::Or:
@@ -160,6 +180,7 @@ private:
   std::string declaration(const Object &object) const;
   void writeTable(const Object &table);
 
+  std::string times(const std::string &left, const std::string &right) const;
   std::string position(const Address &address) const;
   std::string pointer(const Address &address) const;
   std::string cell(const Address &address) const;
@@ -227,6 +248,10 @@ void FunctionWriter::writeTable(const Object &table) {
   line("};\n");
 }
 
+std::string FunctionWriter::times(const std::string &left, const std::string &right) const {
+  return layout_.anyMachine ? "ATOMC_TIMES(" + left + ", " + right + ')' : left + " * " + right;
+}
+
 std::string FunctionWriter::position(const Address &address) const {
   std::string offset = std::to_string(address.offset);
   if (!address.index)
@@ -247,8 +272,10 @@ std::string FunctionWriter::pointer(const Address &address) const {
     return array;
 
   const bool element = object.cell == Object::Cell::Element && !address.asBytes;
-  const std::string distance =
-      position(address) + (element ? " * " + layout_.limbsMacroOf(object) : "");
+  std::string distance = position(address);
+  if (element)
+    distance = address.index ? times(distance, layout_.limbsMacroOf(object))
+                             : distance + " * " + layout_.limbsMacroOf(object);
   if (!address.located)
     return array + " + " + distance;
   const std::string type = element ? "atomc_limb" : unsignedType(object.bits);
@@ -338,8 +365,10 @@ std::string FunctionWriter::value(const Step &step) const {
     // A narrow word would be promoted to a signed int, which may overflow.
     const bool promotes = (step.op == Op::Multiply || step.op == Op::ShiftLeft) &&
                           operands[0].bits <= 16 && !operands[0].isConstant;
-    return cast + '(' + (promotes ? "(unsigned)" : "") + spell(operands[0]) + symbolOf(step.op) +
-           spell(operands[1]) + ')';
+    const std::string left = (promotes ? "(unsigned)" : "") + spell(operands[0]);
+    const std::string right = spell(operands[1]);
+    return cast + '(' +
+           (step.op == Op::Multiply ? times(left, right) : left + symbolOf(step.op) + right) + ')';
   }
   }
 }
@@ -355,8 +384,11 @@ void FunctionWriter::writeStep(const Step &step) {
   if (step.result) {
     const std::string type = unsignedType(step.result->bits);
     const std::string result = spell(*step.result);
-    return line(type + ' ' + result + " = " + value(step) + ';' +
-                (step.op == Op::Barrier ? " ATOMC_HIDE(" + type + ", " + result + ");" : ""));
+    std::string text = type + ' ' + result + " = " + value(step) + ';';
+    if (step.op == Op::Barrier || isHiddenTerm(step, layout_))
+      text += (step.op == Op::Barrier ? " ATOMC_HIDE(" : " ATOMC_HIDE_TERM(") + type + ", " +
+              result + ");";
+    return line(text);
   }
   switch (step.op) {
   case Op::Store:
@@ -367,6 +399,7 @@ void FunctionWriter::writeStep(const Step &step) {
   case Op::Loop:
     line("for (;;) {");
     writeBlock(step.body);
+    line("  ATOMC_KEEP_LOOP;");
     return line("}");
   case Op::ExitUnless:
     return line("if (!" + spell(step.operands[0]) + ") break;");
@@ -427,7 +460,8 @@ std::uint64_t boundFrame(const lower::Function &function, const Layout &layout) 
     if (!step.result)
       return;
     // A 64-bit slot may be padded or spilled again, and a barrier may need a volatile copy.
-    const bool twice = step.result->bits == 64 || (step.op == Op::Barrier && wordBytes == 1);
+    const bool twice = step.result->bits == 64 || (step.op == Op::Barrier && wordBytes == 1) ||
+                       (step.result->bits == 32 && isHiddenTerm(step, layout));
     bytes += std::max(step.result->bits / 8, wordBytes) * (twice ? 2 : 1);
   });
   return bytes;
@@ -441,7 +475,8 @@ Driver emitC(const lower::Program &program, const Layout &layout, const std::str
   std::string &out = driver.contents;
   out = banner("The schedule behind " + name + ".h.") + "#include \"" + name + ".h\"\n#include \"" +
         runtimeHeader + "\"\n\n" + outOfLineMacro + hideMacro +
-        (layout.tablesInFlash ? flashReader() : "") + checkOpaqueSizes(program, name);
+        (layout.anyMachine ? hideTermMacro : "") + (layout.tablesInFlash ? flashReader() : "") +
+        checkOpaqueSizes(program, name);
   if (program.declassify)
     out += '\n' + declassifyPrototype(*program.declassify) + ";\n";
   if (program.locate)

@@ -10,6 +10,7 @@ Layout::Layout(const target::Target &target, const target::Runtime &runtime)
       laneBytes(runtime.largest.laneLimbs * runtime.largest.limbBits / 8),
       validOffset(runtime.validLimb * limbBits / 8), alignment(limbBits / 8),
       tablesInFlash(target.microcontroller && target.microcontroller->separateFlash),
+      anyMachine(target.portable),
       byteProduct(target.microcontroller ? target.microcontroller->byteProduct : ""),
       limbsMacro(runtime.limbsMacro), belowLimbsMacro(runtime.belowLimbsMacro),
       runtimeSymbols(runtime.symbols) {

@@ -20,6 +20,8 @@ struct Layout {
   unsigned alignment = 1;
   /// Whether tables need instructions of their own to be read.
   bool tablesInFlash = false;
+  /// Whether the code is for any machine, which may have no multiplier.
+  bool anyMachine = false;
   /// As in target::Microcontroller.
   std::string byteProduct;
   /// As in target::Runtime.

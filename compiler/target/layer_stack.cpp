@@ -280,6 +280,8 @@ std::string LayerStack::prototypeOf(const Name &function) const {
 std::string LayerStack::header() {
   std::string text;
   append(top(), usesLanes() ? "lanes.h" : "arith.h", text);
+  if (target_.portable)
+    append(top(), "multiplier.h", text);
   if (reachesBase("random_open"))
     append(top(), "random.h", text);
   if (reachesBase("scalar_load"))

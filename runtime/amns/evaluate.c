@@ -6,7 +6,8 @@ static void amns_weigh(atomc_limb *r, size_t weight, const uint8_t *piece, size_
                        const atomc_modulus *m) {
   atomc_limb number[ATOMC_BELOW_LIMBS];
   uint8_t bytes[ATOMC_BYTES];
-  atomc_read_bytes(bytes, ATOMC_FLASH_ADDRESS(amns_weights), weight * ATOMC_BYTES, ATOMC_BYTES);
+  atomc_read_bytes(bytes, ATOMC_FLASH_ADDRESS(amns_weights), ATOMC_TIMES(weight, ATOMC_BYTES),
+                   ATOMC_BYTES);
   ATOMC_BELOW(load)(number, bytes, ATOMC_BYTES);
   ATOMC_BELOW(load)(r, piece, length);
   ATOMC_BELOW(mul)(r, r, number, m);

@@ -6,7 +6,7 @@ void ATOMC_FN(from_integer)(atomc_limb *r, const uint8_t *bytes, size_t length,
   atomc_limb digit[ATOMC_LIMBS];
   size_t end = length;
   while (end > AMNS_INPUT_BYTES)
-    end -= AMNS_INPUT_BYTES;
+    end = ATOMC_LESS(end, AMNS_INPUT_BYTES);
   ATOMC_FN(load)(r, bytes, end);
   for (; end < length; end += AMNS_INPUT_BYTES) {
     ATOMC_FN(scale)(r, r, AMNS_INPUT_RADIX, &ctx->modulus);

@@ -10,6 +10,12 @@ typedef int64_t amns_signed_wide;
 typedef uint64_t amns_wide;
 #endif
 
+#if ATOMC_MULTIPLIER
+#define AMNS_LOW_PRODUCT(a, b) ((a) * (b))
+#else
+#define AMNS_LOW_PRODUCT(a, b) ((amns_word)atomc_masked_product(a, b, AMNS_WORD_BITS))
+#endif
+
 #define AMNS_WORDS_PER_LIMB (ATOMC_LIMB_BITS / AMNS_WORD_BITS)
 #define AMNS_SHIFT_IN_LIMB(i) ((i) % AMNS_WORDS_PER_LIMB * AMNS_WORD_BITS)
 
@@ -40,7 +46,7 @@ ATOMC_INLINE void amns_sub(amns_word *r, const amns_word *a, const amns_word *b)
 }
 
 ATOMC_INLINE void amns_times_lambda(amns_word *r, const amns_word *a) {
-  *r = *a * (amns_word)AMNS_LAMBDA;
+  *r = AMNS_LOW_PRODUCT(*a, (amns_word)AMNS_LAMBDA);
 }
 
 ATOMC_INLINE void amns_move_if(amns_word *r, const amns_word *a, amns_digit mask) {
@@ -48,7 +54,7 @@ ATOMC_INLINE void amns_move_if(amns_word *r, const amns_word *a, amns_digit mask
 }
 
 ATOMC_INLINE void amns_add_low_product(amns_word *r, const amns_word *a, const amns_word *b) {
-  *r += *a * *b;
+  *r += AMNS_LOW_PRODUCT(*a, *b);
 }
 
 ATOMC_INLINE void amns_wide_zero(amns_wide *r) {

@@ -7,7 +7,7 @@ void ATOMC_FN(from_integer)(atomc_limb *r, const uint8_t *bytes, size_t length,
   atomc_limb t[2 * ATOMC_LIMBS];
   size_t taken = length;
   while (taken > digit_bytes)
-    taken -= digit_bytes;
+    taken = ATOMC_LESS(taken, digit_bytes);
   ATOMC_FN(load)(r, bytes, taken);
   ATOMC_FN(trim)(r, 0, &ctx->modulus);
   for (; taken < length; taken += digit_bytes) {

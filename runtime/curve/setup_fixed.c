@@ -9,7 +9,7 @@ void ATOMC_FN(setup_fixed)(atomc_context *ctx) {
   ATOMC_FLASH(uint8_t) table = ATOMC_FLASH_ADDRESS(constants);
   ATOMC_BELOW(setup_fixed)(ctx);
   for (size_t i = 0; i < ATOMC_CURVE_CONSTANTS; i++) {
-    atomc_read_bytes(bytes, table, i * ATOMC_BYTES, ATOMC_BYTES);
-    ATOMC_BELOW(from_bytes)(ctx->modulus.extra + i * ATOMC_BELOW_LIMBS, bytes, ctx);
+    atomc_read_bytes(bytes, table, ATOMC_TIMES(i, ATOMC_BYTES), ATOMC_BYTES);
+    ATOMC_BELOW(from_bytes)(ctx->modulus.extra + ATOMC_TIMES(i, ATOMC_BELOW_LIMBS), bytes, ctx);
   }
 }

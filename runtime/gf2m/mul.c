@@ -12,7 +12,9 @@
 #define ATOMC_PITCH 3u
 #define ATOMC_TEETH 0x9249u
 #endif
-#define ATOMC_COMB(phase) ((atomc_limb)(ATOMC_TEETH << (phase) % ATOMC_PITCH))
+/* The phase is below twice the pitch. A remainder could be a library call. */
+#define ATOMC_COMB(phase)                                                                          \
+  ((atomc_limb)(ATOMC_TEETH << ((phase) < ATOMC_PITCH ? (phase) : (phase) - ATOMC_PITCH)))
 
 /* Adds the product of two limbs, without carries, to the two limbs at t. */
 static void atomc_add_carryless(atomc_limb *t, atomc_limb a, atomc_limb b) {

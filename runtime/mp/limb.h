@@ -3,6 +3,7 @@
 #define ATOMC_LIMB_H
 
 #include "arith.h"
+#include "multiplier.h"
 
 /* Without optimization, inlining would only add up the helpers' frames. */
 #if defined(__GNUC__) && defined(__OPTIMIZE__)

@@ -45,6 +45,7 @@ std::vector<Build> portableBuilds() {
       }
     ++turn;
   }
+  builds.push_back({portableWithLimbs(32), 64, {ATOMC_CLANG, "-O2", "-DATOMC_MULTIPLIER=0"}});
   return builds;
 }
 

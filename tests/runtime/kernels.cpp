@@ -48,8 +48,8 @@ std::set<unsigned> limbCounts(std::set<unsigned> sample) {
 TEST(Kernels, PortableMatchGmp) {
   for (const unsigned limbBits : {8, 16, 32, 64})
     for (const unsigned limbs : limbCounts({1, 5}))
-      for (const std::string multiply :
-           {"-UATOMC_NARROW_MULTIPLY", "-DATOMC_NARROW_MULTIPLY", "-U__SIZEOF_INT128__"}) {
+      for (const std::string multiply : {"-UATOMC_NARROW_MULTIPLY", "-DATOMC_NARROW_MULTIPLY",
+                                         "-DATOMC_MULTIPLIER=0", "-U__SIZEOF_INT128__"}) {
         if (multiply.ends_with("INT128__") && limbBits != 64)
           continue;
         const Build build{portableWithLimbs(limbBits), limbs * limbBits, {"gcc", multiply}};

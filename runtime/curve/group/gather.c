@@ -8,6 +8,7 @@ void ATOMC_FN(gather)(atomc_limb *r, const atomc_limb *table, size_t count, size
   ATOMC_FN(copy)(r, table);
   for (size_t entry = 1; entry < count; entry++) {
     const uint8_t top = (uint8_t)(((entry ^ index) - 1) >> (8 * sizeof index - 8));
-    ATOMC_FN(cmov)(r, table + entry * ATOMC_LIMBS, atomc_mask(atomc_opaque(top) >> 7));
+    table += ATOMC_LIMBS;
+    ATOMC_FN(cmov)(r, table, atomc_mask(atomc_opaque(top) >> 7));
   }
 }

@@ -4,15 +4,26 @@
 
 #include "limb.h"
 
-/* A 64-bit product is a library call that branches on AVR and Armv6-M, and an instruction of
-   variable time on Armv7-M. With this macro no product has more than 32 bits. Define it for any
-   other chip of that kind. */
-#if !defined(ATOMC_NARROW_MULTIPLY) && (defined(__AVR__) || defined(__ARM_ARCH_6M__) ||            \
-                                        defined(__ARM_ARCH_7M__) || defined(__ARM_ARCH_8M_BASE__))
-#define ATOMC_NARROW_MULTIPLY
-#endif
+#if !ATOMC_MULTIPLIER
 
-#if ATOMC_LIMB_BITS == 64 && defined(ATOMC_NARROW_MULTIPLY)
+/* The low limb of a * b, for a b of that many bits. */
+#ifdef __GNUC__
+__attribute__((__unused__, __noinline__))
+#endif
+static atomc_limb
+atomc_masked_product(atomc_limb a, atomc_limb b, unsigned bits) {
+  atomc_limb sum = 0;
+  for (; bits > 0; bits--) {
+    sum = (atomc_limb)(sum + (a & atomc_mask(b)));
+    a = (atomc_limb)(a + a);
+    b = (atomc_limb)(b >> 1);
+  }
+  return sum;
+}
+
+#define atomc_low_product(a, b) atomc_masked_product(a, b, ATOMC_LIMB_BITS)
+
+#elif ATOMC_LIMB_BITS == 64 && defined(ATOMC_NARROW_MULTIPLY)
 
 /* The low limb of a * b. Inlined copies would outgrow the bound on the stack. */
 #ifdef __GNUC__
@@ -41,7 +52,7 @@ ATOMC_INLINE atomc_limb atomc_low_product(atomc_limb a, atomc_limb b) {
 
 /* atomc_multiply_add returns the low limb of a * b + c + *carry, and leaves the high limb in
  * *carry. */
-#if defined(__AVR_HAVE_MUL__) && ATOMC_LIMB_BITS == 8
+#if ATOMC_MULTIPLIER && defined(__AVR_HAVE_MUL__) && ATOMC_LIMB_BITS == 8
 
 /* In C, a compiler may branch to carry into the high byte. */
 ATOMC_INLINE atomc_limb atomc_multiply_add(atomc_limb a, atomc_limb b, atomc_limb c,
@@ -61,16 +72,21 @@ ATOMC_INLINE atomc_limb atomc_multiply_add(atomc_limb a, atomc_limb b, atomc_lim
 #define ATOMC_HALF_BITS (ATOMC_LIMB_BITS / 2)
 #define ATOMC_LOW(x) ((atomc_limb)((x) & ATOMC_ALL_ONES >> ATOMC_HALF_BITS))
 #define ATOMC_HIGH(x) ((atomc_limb)((x) >> ATOMC_HALF_BITS))
+#if ATOMC_MULTIPLIER
+#define ATOMC_HALVES(a, b) atomc_low_product(a, b)
+#else
+#define ATOMC_HALVES(a, b) atomc_masked_product(a, b, ATOMC_HALF_BITS)
+#endif
 
 ATOMC_INLINE atomc_limb atomc_multiply_add(atomc_limb a, atomc_limb b, atomc_limb c,
                                            atomc_limb *carry) {
-  const atomc_limb low = (atomc_limb)(atomc_low_product(ATOMC_LOW(a), ATOMC_LOW(b)) + ATOMC_LOW(c) +
-                                      ATOMC_LOW(*carry));
-  const atomc_limb cross = (atomc_limb)(atomc_low_product(ATOMC_HIGH(a), ATOMC_LOW(b)) +
-                                        ATOMC_HIGH(low) + ATOMC_HIGH(c));
-  const atomc_limb middle = (atomc_limb)(atomc_low_product(ATOMC_LOW(a), ATOMC_HIGH(b)) +
+  const atomc_limb low =
+      (atomc_limb)(ATOMC_HALVES(ATOMC_LOW(a), ATOMC_LOW(b)) + ATOMC_LOW(c) + ATOMC_LOW(*carry));
+  const atomc_limb cross =
+      (atomc_limb)(ATOMC_HALVES(ATOMC_HIGH(a), ATOMC_LOW(b)) + ATOMC_HIGH(low) + ATOMC_HIGH(c));
+  const atomc_limb middle = (atomc_limb)(ATOMC_HALVES(ATOMC_LOW(a), ATOMC_HIGH(b)) +
                                          ATOMC_LOW(cross) + ATOMC_HIGH(*carry));
-  *carry = (atomc_limb)(atomc_low_product(ATOMC_HIGH(a), ATOMC_HIGH(b)) + ATOMC_HIGH(cross) +
+  *carry = (atomc_limb)(ATOMC_HALVES(ATOMC_HIGH(a), ATOMC_HIGH(b)) + ATOMC_HIGH(cross) +
                         ATOMC_HIGH(middle));
   return (atomc_limb)(middle << ATOMC_HALF_BITS | ATOMC_LOW(low));
 }

@@ -10,6 +10,7 @@ void ATOMC_FN(gather)(atomc_limb *r, const atomc_limb *table, size_t count, size
     atomc_limb folded = 0;
     for (size_t byte = 0; byte < sizeof difference; byte++, difference >>= 8)
       folded |= (uint8_t)difference;
-    ATOMC_FN(cmov)(r, table + entry * ATOMC_LIMBS, atomc_limb_is_zero(folded));
+    table += ATOMC_LIMBS;
+    ATOMC_FN(cmov)(r, table, atomc_limb_is_zero(folded));
   }
 }
