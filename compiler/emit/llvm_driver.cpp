@@ -2,10 +2,13 @@
 
 #include "emit/llvm_module.h"
 #include "emit/text.h"
+#include "targets/avr/relaxation.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -155,6 +158,21 @@ std::string withoutStackNote(llvm::StringRef code, Form form) {
   return out;
 }
 
+/// `llc` cannot be told to forbid relaxation, so its code goes where no call is shortened. The
+/// `nop` keeps each `ret` apart from a call, after which the linker would drop it.
+void keepLengthUnderRelaxation(llvm::Module &module) {
+  for (llvm::Function &function : module) {
+    if (!function.isDeclaration())
+      function.setSection(target::avr::unshortenedSection);
+    for (llvm::BasicBlock &block : function)
+      if (auto *exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator())) {
+        llvm::IRBuilder<> builder(exit);
+        builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), false),
+                                                "nop", "", true));
+      }
+  }
+}
+
 } // namespace
 
 void initializeLlvm() {
@@ -186,6 +204,9 @@ Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
   const bool assembly = settings.form == Form::Assembly;
   buildModule(module, program, layout, assembly ? CommentMarker(marker) : nullptr);
   describeTarget(module, *settings.target);
+  const bool avr = machine->getTargetTriple().getArch() == llvm::Triple::avr;
+  if (avr && settings.form == Form::Llvm)
+    keepLengthUnderRelaxation(module);
   if (llvm::verifyModule(module, &llvm::errs()))
     throw std::logic_error("the generated LLVM IR is not valid");
 
@@ -202,6 +223,10 @@ Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
   if (assembly)
     driver.contents = banner("The schedule behind " + settings.name + ".h.") +
                       annotate(withNumericSectionFlags(driver.contents), commentStart, comments);
+  if (avr && assembly)
+    driver.contents = target::avr::reopenCodeSections(driver.contents);
+  else if (avr && settings.form == Form::Object)
+    target::avr::forbidRelaxation(driver.contents);
   return driver;
 }
 

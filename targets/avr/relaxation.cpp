@@ -1,5 +1,6 @@
 #include "targets/avr/relaxation.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/ELF.h>
 
 #include <cstddef>
@@ -12,6 +13,16 @@ std::string openCodeSection(const std::string &name) {
   return "#ifndef __clang__\n\t.section\t.text." + name +
          ", \"ax\", @progbits\n#else /* Its branches do not survive -mrelax. */\n\t.section\t" +
          unshortenedSection + '.' + name + ", \"a\", @progbits\n#endif\n";
+}
+
+std::string reopenCodeSections(const std::string &assembly) {
+  std::string out;
+  for (const llvm::StringRef line : llvm::split(llvm::StringRef(assembly).rtrim(), '\n')) {
+    llvm::StringRef rest = line;
+    out += rest.consume_front("\t.section\t.text.") ? openCodeSection(rest.split(',').first.str())
+                                                    : line.str() + '\n';
+  }
+  return out;
 }
 
 void forbidRelaxation(std::string &object) {

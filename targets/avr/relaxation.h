@@ -14,6 +14,9 @@ constexpr const char *unshortenedSection = ".jumptables";
 /// The lines of a .S file that open the section for the code `name`.
 std::string openCodeSection(const std::string &name);
 
+/// LLVM's assembly, with each section of code opened by `openCodeSection`.
+std::string reopenCodeSections(const std::string &assembly);
+
 /// Makes ld leave the code of this ELF object as it is.
 void forbidRelaxation(std::string &object);
 
