@@ -14,6 +14,14 @@ constexpr const char *byteProduct = "mul\t$1, $2\n\tmov\t${0:A}, r0\n\tmov\t${0:
 /// call.
 constexpr unsigned interruptBytes = 48;
 
+/// Every chip of the family avr6 has the ATmega2560's instructions, its return addresses of 3
+/// bytes, and at least its RAM. A program on a host may include the header for its sizes.
+static std::vector<BuildRule> avrBuildRules(const Output & /*output*/) {
+  return {{"The chip must be an ATmega2560 (-mmcu=atmega2560), or another of the family avr6. For "
+           "any other AVR, use --target portable.",
+           "defined(__AVR__) && (!defined(__AVR_ARCH__) || __AVR_ARCH__ != 6)"}};
+}
+
 Target avrTarget() {
   return {.name = "avr",
           .triple = "avr",
@@ -31,7 +39,8 @@ Target avrTarget() {
                                              .simulatorPackage = "libsimavr-dev",
                                              .exactCycles = true,
                                              .separateFlash = true,
-                                             .byteProduct = byteProduct},
+                                             .byteProduct = byteProduct,
+                                             .buildRules = avrBuildRules},
           .generateStackWipe = avr::generateStackWipe,
           .generateBinaryKernels = avr::generateBinaryKernels};
 }
