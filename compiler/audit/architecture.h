@@ -105,6 +105,8 @@ struct Architecture {
   std::uint32_t dataSpace = 0;
   Layout layout;
 
+  /// Whether this data address is that of a peripheral.
+  bool (*peripheralAt)(std::uint32_t address) = nullptr;
   /// What a call does once `link` is set. Null for nothing.
   void (*enter)(Core &) = nullptr;
   /// Whether a condition code holds. Null where instructions have none.

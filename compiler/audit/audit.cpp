@@ -3,6 +3,10 @@
 
 namespace atomc::audit {
 
+bool Report::complete() const {
+  return std::ranges::count(findings, Finding::Kind::Incomplete, &Finding::kind) == 0;
+}
+
 ExitStatus Report::status() const {
   if (clean())
     return ExitStatus::Done;

@@ -82,7 +82,7 @@ struct Finding {
     StackLeftover,
     RegisterLeftover,
     StackFigure,
-    /// The audit could not follow the code from here. It is no leak, and it is not clean.
+    /// The audit did not follow all that may happen here. It is no leak, and it is not clean.
     Incomplete,
   };
   Kind kind = Kind::Incomplete;
@@ -116,6 +116,8 @@ struct Report {
   std::uint64_t steps = 0;
 
   bool clean() const { return findings.empty(); }
+  /// Whether every path was followed to its end, so that no further finding can hide.
+  bool complete() const;
   /// Done if clean, Unknown if every finding is Incomplete, else Failed.
   ExitStatus status() const;
   /// "clean", "unknown" or "leak".

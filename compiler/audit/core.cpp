@@ -1,5 +1,7 @@
 #include "audit/core.h"
 
+#include <utility>
+
 // The flow of control. Loads and stores are in core_memory.cpp.
 
 namespace atomc::audit {
@@ -7,8 +9,6 @@ namespace {
 
 /// A declassified value with no more unknown bits than this is followed value by value.
 constexpr int enumeratedBits = 3;
-/// The work spent on further findings, once a secret branch has decided the verdict.
-constexpr std::uint64_t samplingSteps = 30'000'000;
 
 } // namespace
 
@@ -131,11 +131,6 @@ void Core::recover(Value value) const {
     throw Stop{Stop::Kind::NeedsValue, value.origin};
 }
 
-void Core::beginSampling() {
-  policy_.stepLimit = std::min(policy_.stepLimit, state_.work + samplingSteps);
-  sampling_ = true;
-}
-
 bool Core::decideUnknown(Value condition, Finding::Kind kind) {
   if (secrets.behind(condition.labels) == 0) {
     if (outcome_)
@@ -149,10 +144,12 @@ bool Core::decideUnknown(Value condition, Finding::Kind kind) {
                                        : "skips an instruction depending on");
   if (outcome_)
     return *outcome_;
-  beginSampling();
   const auto [last, isNew] = sampled_.try_emplace(current_->address);
   if (isNew)
     throw Stop{Stop::Kind::SecretFork};
+  if (!std::exchange(sampling_, true))
+    noteGap("is reached again, and from here the audit only samples the ways that secret "
+            "branches may go");
   // Taking turns ends a loop on a secret.
   return last->second = !last->second;
 }
@@ -161,11 +158,9 @@ std::uint32_t Core::knownAddress(Value value, Finding::Kind kind, const std::str
   if (value.known())
     return value.bits;
   recover(value);
-  if (secrets.behind(value.labels) == 0)
-    giveUp(use + " an address that is not known");
-  report(kind, current_->address, value.labels, use + " an address that depends on");
-  beginSampling();
-  throw Stop{Stop::Kind::Stuck};
+  if (secrets.behind(value.labels) != 0)
+    report(kind, current_->address, value.labels, use + " an address that depends on");
+  giveUp(use + " an address that is not known");
 }
 
 std::uint32_t Core::codeAddress(Value codePointer) {
@@ -246,15 +241,16 @@ void Core::timedBy(Value operand) {
            "takes a time that depends on");
 }
 
-void Core::giveUp(const std::string &reason) {
+void Core::noteGap(const std::string &reason) {
   report(Finding::Kind::Incomplete, current_->address, 0, reason);
+}
+
+void Core::giveUp(const std::string &reason) {
+  noteGap(reason);
   throw Stop{Stop::Kind::Stuck};
 }
 
 void Core::report(Finding::Kind kind, std::uint32_t address, Labels labels, std::string message) {
-  // A sampled path may be one that no input takes.
-  if (kind == Finding::Kind::Incomplete && sampling_)
-    return;
   const auto [entry, isNew] = reported_.try_emplace({kind, address}, seen.findings.size(), 0);
   auto &[position, named] = entry->second;
   if (isNew) {

@@ -95,14 +95,23 @@ public:
   bool decide(Value condition, Finding::Kind kind) {
     return condition.known() ? condition.bits != 0 : decideUnknown(condition, kind);
   }
-  void jump(std::uint32_t address) { next_ = address; }
+  void jump(std::uint32_t address) {
+    if (address == current_->address)
+      giveUp("loops forever");
+    next_ = address;
+  }
   void jumpThrough(Value codePointer);
   void call(std::uint32_t address);
   void callThrough(Value codePointer);
   void skipNext();
   /// The instruction's time depends on this operand.
   void timedBy(Value operand);
+  /// Ends the path, with a finding that says why.
   [[noreturn]] void giveUp(const std::string &reason);
+  /// The same finding, where the path goes on to look for further leaks.
+  void noteGap(const std::string &reason);
+  /// The calls under way, outermost first.
+  const std::vector<CallSite> &callers() const { return callers_; }
 
   // What drives it.
 
@@ -147,7 +156,6 @@ private:
   void locate();
   void callGenerator(Value codePointer);
   Value argument(unsigned slot);
-  void beginSampling();
   bool decideUnknown(Value condition, Finding::Kind kind);
   /// Throws NeedsValue if this public value would be known but for a join.
   void recover(Value value) const;
@@ -161,7 +169,9 @@ private:
   /// Reports it, or notes it as declared. Gives the secrets in the address.
   Labels checkAddress(Value address, const char *access);
   Value loadUnknown(Value address, unsigned bytes, bool constantsOnly);
-  void storeUnknown(Value address, Value value);
+  void storeUnknown(Value address, unsigned bytes, Value value);
+  bool storeAtEach(Value address, unsigned bytes, Labels stored);
+  void mayHold(std::uint32_t cell, Labels stored);
   [[noreturn]] void outsideMemory(const char *access, std::uint32_t address);
 
   const Image &image_;
@@ -178,7 +188,7 @@ private:
   bool forked_ = false;
   std::vector<CallSite> callers_;
   std::optional<bool> outcome_;
-  /// Past a secret branch or store, paths are sampled for further findings, and not all followed.
+  /// Whether a secret branch has been met twice, so that the paths are only sampled.
   bool sampling_ = false;
   /// The way that each secret branch went last.
   std::unordered_map<std::uint32_t, bool> sampled_;

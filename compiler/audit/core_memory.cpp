@@ -5,6 +5,9 @@
 namespace atomc::audit {
 namespace {
 
+/// A store whose address has more unknown bits than this may be anywhere.
+constexpr int enumeratedAddressBits = 12;
+
 unsigned significance(unsigned offset, unsigned bytes, ByteOrder order) {
   return order == ByteOrder::Little ? offset : bytes - 1 - offset;
 }
@@ -54,6 +57,11 @@ Value Core::load(Value address, unsigned bytes, ByteOrder order) {
   if (!address.known())
     return loadUnknown(address, bytes, false);
   const auto first = cellsAt(address.bits, bytes);
+  if (!first && chip_.peripheralAt(address.bits) &&
+      image_.constantsAt(address.bits + chip_.dataSpace).empty()) {
+    noteGap("reads a peripheral");
+    return unknownValue(8 * bytes);
+  }
   if (!first && chip_.dataSpace != 0)
     outsideMemory("reads", address.bits);
   if (!first)
@@ -106,8 +114,10 @@ Value Core::loadUnknown(Value address, unsigned bytes, bool constantsOnly) {
 
 void Core::store(Value address, unsigned bytes, Value value, ByteOrder order) {
   if (!address.known())
-    return storeUnknown(address, inspect(value));
+    return storeUnknown(address, bytes, inspect(value));
   const auto first = cellsAt(address.bits, bytes);
+  if (!first && chip_.peripheralAt(address.bits))
+    return noteGap("writes to a peripheral");
   if (!first)
     outsideMemory("writes to", address.bits);
   if ((value.labels & label::standIn) && state_.bytesOf(value) != bytes)
@@ -121,27 +131,57 @@ void Core::store(Value address, unsigned bytes, Value value, ByteOrder order) {
     smear_ = {};
 }
 
-/// Any byte of the array may now be the stored value, or what it was.
-void Core::storeUnknown(Value address, Value value) {
+/// The cell may now be the stored value, or what it was.
+void Core::mayHold(std::uint32_t cell, Labels stored) {
+  const Labels before = secrets.behind(state_.resolve(state_.read(cell)).labels);
+  state_.write(cell, cellOf(unknownValue(8, before | stored)));
+  writers_[cell] = current_->address + 1;
+}
+
+/// Updates each cell that the address may name, and tells whether that was all of them. A known
+/// byte of the stack is spared: it may be a return address, without which the path would end.
+bool Core::storeAtEach(Value address, unsigned bytes, Labels stored) {
+  if (std::popcount(address.unknown) > enumeratedAddressBits)
+    return false;
+  const Region *stack = state_.memory.find(chip_.layout.stackTop - 1, 1);
+  bool all = true;
+  std::uint32_t choice = 0;
+  do {
+    for (unsigned offset = 0; offset < bytes; ++offset) {
+      const std::uint32_t at = (address.bits | choice) + offset;
+      const Region *region = state_.memory.find(at, 1);
+      const std::uint32_t cell = region ? region->first + (at - region->address) : 0;
+      if (!region || (region == stack && state_.resolve(state_.read(cell)).unknown == 0))
+        all = false;
+      else
+        mayHold(cell, stored);
+    }
+    ++state_.work;
+    choice = (choice - address.unknown) & address.unknown;
+  } while (choice != 0);
+  smear_ = {};
+  return all;
+}
+
+void Core::storeUnknown(Value address, unsigned bytes, Value value) {
   const Labels behind = checkAddress(address, "writes to");
   const Labels arrays = address.labels & label::arrays;
-  if (arrays == 0 || address.labels != arrays) {
-    if (behind != 0 && !policy_.secretAddresses)
-      return beginSampling();
-    giveUp(behind != 0 ? "writes at a secret address that did not come from the locator"
-                       : "writes to an address that is not known");
-  }
   const Labels stored = behind | secrets.behind(value.labels);
+  if (arrays == 0 || address.labels != arrays) {
+    const bool followed = storeAtEach(address, bytes, stored);
+    if (behind != 0 && policy_.secretAddresses)
+      noteGap("writes at a secret address that did not come from the locator");
+    else if (behind == 0 || !followed)
+      noteGap("writes to an address that is not known");
+    return;
+  }
   if (smear_.arrays == arrays && (stored & ~smear_.stored) == 0)
     return;
   smear_ = {.arrays = arrays, .stored = stored, .first = ~0U};
   for (const Secrets::Array &array : secrets.arrays(arrays)) {
     const std::uint32_t first = *cellsAt(array.address, array.bytes);
-    for (std::uint32_t index = first; index < first + array.bytes; ++index) {
-      const Labels before = secrets.behind(state_.resolve(state_.read(index)).labels);
-      state_.write(index, cellOf(unknownValue(8, before | stored)));
-      writers_[index] = current_->address + 1;
-    }
+    for (std::uint32_t index = first; index < first + array.bytes; ++index)
+      mayHold(index, stored);
     smear_.first = std::min(smear_.first, first);
     smear_.end = std::max(smear_.end, first + array.bytes);
     state_.work += array.bytes / 2;

@@ -41,9 +41,14 @@ std::uint32_t functionAddress(const Image &image, const std::string &name) {
 Environment::Environment(Core &core, const Request &request, const Scenario &scenario)
     : core_(core), nextBuffer_(core.chip().layout.buffers) {
   const Architecture &chip = core.chip();
-  stack_ = core.memory().addRegion(
-      stackTop() - chip.layout.stackBytes,
-      chip.layout.stackBytes + stackArgumentsOf(chip) * chip.pointerBytes, unknownCell());
+  // The stack ends with the last argument, so that a further one cannot pass for public.
+  std::size_t onStack = 0;
+  for (const Call &call : scenario)
+    if (call.arguments.size() > chip.argumentRegisters.size())
+      onStack = std::max(onStack, call.arguments.size() - chip.argumentRegisters.size());
+  stack_ =
+      core.memory().addRegion(stackTop() - chip.layout.stackBytes,
+                              chip.layout.stackBytes + onStack * chip.pointerBytes, unknownCell());
   for (const Call &call : scenario)
     for (const Argument &argument : call.arguments) {
       if (isBuffer(argument) && !buffers_.contains(argument.name))

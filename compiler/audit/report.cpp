@@ -75,7 +75,7 @@ Diagnostic diagnose(const Finding &finding, Severity severity) {
   if (!finding.callers.empty())
     diagnostic.notes.push_back("called from " + quotedList(finding.callers, ", from "));
   if (finding.kind == Finding::Kind::Incomplete)
-    diagnostic.notes.emplace_back("the audit stops here, so it cannot call the code clean");
+    diagnostic.notes.emplace_back("the audit is incomplete from here on, and may miss a leak");
   return diagnostic;
 }
 
@@ -97,6 +97,7 @@ json::Value toJson(const Report &report) {
   return json::Object{{"version", reportVersion},
                       {"target", report.target},
                       {"verdict", report.verdict()},
+                      {"complete", report.complete()},
                       {"functions", std::move(functions)},
                       {"findings", std::move(findings)},
                       {"declassified", validList(report.declassified)},

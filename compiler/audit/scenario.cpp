@@ -54,9 +54,14 @@ public:
        std::vector<std::string> guesses = {})
       : request_(request), core_(image, policyOf(image, request)),
         environment_(core_, request, scenario), guesses_(std::move(guesses)) {
+    bool returned = true;
     for (const Call &call : scenario)
-      if (!audit(call))
-        break;
+      if (returned)
+        returned = audit(call);
+      else
+        core_.report(Finding::Kind::Incomplete, functionAddress(image, call.function), 0,
+                     "begins a function that is not audited, since the call before it was not "
+                     "followed to its return");
   }
 
   /// Whether the code treated this Inferred argument as a pointer. An index into a table of the
@@ -130,7 +135,7 @@ private:
     });
     checkStackFigure(call, entry);
     if (exits.empty()) {
-      if (core_.seen.findings.empty())
+      if (std::ranges::count(core_.seen.findings, Finding::Kind::Incomplete, &Finding::kind) == 0)
         core_.report(Finding::Kind::Incomplete, entry, 0, "begins a function that never returns");
       return false;
     }

@@ -240,6 +240,8 @@ private:
     llvm::outs() << result.target << ": " << result.verdict();
     if (!result.clean())
       llvm::outs() << ", " << countOf(result.findings.size(), "finding", "findings");
+    if (!result.complete())
+      llvm::outs() << "; not every path was followed to its end";
     llvm::outs() << '\n';
     llvm::outs().flush();
   }

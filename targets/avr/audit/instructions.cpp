@@ -1,6 +1,10 @@
 #include "targets/avr/audit/instructions.h"
 
 #include "audit/core.h"
+#include "support/wording.h"
+#include "targets/avr/audit/far_tables.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 // No AVR instruction takes a time that depends on data, other than by branching or skipping.
 
@@ -210,7 +214,9 @@ Value readData(Core &core, Value address) {
     return status;
   }
   default:
-    core.giveUp("reads a peripheral, or a register by its address");
+    if (address.bits < ioStart)
+      core.giveUp("reads a register by its address");
+    return core.load(address, 1);
   }
 }
 
@@ -233,7 +239,9 @@ void writeData(Core &core, Value address, Value value) {
       core.set(C + index, bit(value, index));
     return;
   default:
-    core.giveUp("writes to a peripheral, or to a register by its address");
+    if (address.bits < ioStart)
+      core.giveUp("writes to a register by its address");
+    core.store(address, 1, value);
   }
 }
 
@@ -259,6 +267,9 @@ template <bool extended, bool increment> void loadProgram(Core &core, Insn i) {
   const unsigned to = i.operandCount != 0 ? i[0] : 0;
   const Value address = pair(core, zPointer) | (extended ? core.get(RAMPZ) << 16 : Value{});
   core.set(to, core.loadConstant(address, 1));
+  if (const Symbol *table = missedTable(core, i.address, address))
+    core.noteGap("seems to miss the table " + quote(table->name) + " at 0x" +
+                 llvm::utohexstr(table->address, true) + ": its address is cut to 16 bits");
   if (!increment)
     return;
   if (to >= zPointer)
@@ -305,6 +316,8 @@ RuleTable moves() {
        [](Core &c, Insn i) { writeData(c, plus(pair(c, i[0]), i[1]), c.copyOf(i[2])); }},
       {"STSKRr", [](Core &c, Insn i) { writeData(c, constant(i[0]), c.copyOf(i[1])); }},
       {"OUTARr", [](Core &c, Insn i) { writeData(c, constant(ioStart + i[0]), c.copyOf(i[1])); }},
+      {"SBIAb", [](Core &c, Insn i) { writeData(c, constant(ioStart + i[0]), {}); }},
+      {"CBIAb", [](Core &c, Insn i) { writeData(c, constant(ioStart + i[0]), {}); }},
       {"PUSHRr", [](Core &c, Insn i) { push(c, c.copyOf(i[0]), 1); }},
       {"POPRd", [](Core &c, Insn i) { c.set(i[0], pop(c, 1)); }},
       {"LPM", loadProgram<false, false>},
@@ -332,6 +345,11 @@ void skipIf(Core &core, Value condition) {
     core.skipNext();
 }
 
+/// Bits can be named only in the first 32 ports, which are all peripherals.
+Value portBit(Core &core, Insn i) {
+  return bit(readData(core, constant(ioStart + i[0])), i[1]);
+}
+
 Value extendedTarget(Core &core) {
   return pair(core, zPointer) | core.get(EIND) << 16;
 }
@@ -354,6 +372,8 @@ RuleTable control() {
        }},
       {"SBRCRrB", [](Core &c, Insn i) { skipIf(c, !bit(c.get(i[0]), i[1])); }},
       {"SBRSRrB", [](Core &c, Insn i) { skipIf(c, bit(c.get(i[0]), i[1])); }},
+      {"SBICAb", [](Core &c, Insn i) { skipIf(c, !portBit(c, i)); }},
+      {"SBISAb", [](Core &c, Insn i) { skipIf(c, portBit(c, i)); }},
       {"RJMPk", [](Core &c, Insn i) { c.jump(i.end() + i[0]); }},
       {"JMPk", [](Core &c, Insn i) { c.jump(i[0]); }},
       {"IJMP", [](Core &c, Insn) { c.jumpThrough(pair(c, zPointer)); }},
@@ -410,6 +430,7 @@ Architecture describe() {
                  .bufferSpacing = 0x100,
                  .unknownBufferBytes = 0x1000,
                  .exit = 0x1fffffe},
+      .peripheralAt = [](std::uint32_t address) { return address < ramStart; },
       .enter = [](Core &core) { push(core, core.copyOf(Link), returnAddressBytes); },
   };
 }

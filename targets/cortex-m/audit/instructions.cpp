@@ -200,6 +200,9 @@ Architecture describe(const std::string &cpu, const std::string &triple, bool wi
                  .bufferSpacing = 0x200000,
                  .unknownBufferBytes = 0x4000,
                  .exit = 0xdffffffe},
+      // The Peripheral and the System region of the memory map.
+      .peripheralAt =
+          [](std::uint32_t address) { return address >> 29 == 2 || address >> 29 == 7; },
       .conditionHolds = conditionHolds,
       .blockLength = blockLength,
       .misjudged = misjudged,

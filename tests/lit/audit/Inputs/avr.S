@@ -79,7 +79,8 @@ function peripheral
 	leave
 
 function endless
-1:	rjmp 1b
+1:	nop
+	rjmp 1b
 
 function stack_moved
 	pop r19
