@@ -134,7 +134,9 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
                    '\n');
   defineStatus("ERROR_BASE", lower::Status::BadBase,
                settings.curve ? "The base is not a point of the curve."
-                              : "The schedule uses 'inv', and the base has no inverse.");
+               : schedule.wrapper
+                   ? "The base has no inverse, and the schedule uses 'inv' or assumes an order."
+                   : "The schedule uses 'inv', and the base has no inverse.");
   defineStatus("ERROR_CHECK", lower::Status::CheckFailed,
                "A 'check' failed, which is the sign of a fault.");
   std::string failure = ir::describeFailure(schedule) + '.';
@@ -146,9 +148,15 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
         "A further parameter is too long or no valid element, or a requirement is not met.");
     for (const ir::Wrapper::Requirement &requirement : schedule.wrapper->requirements)
       out.insert(out.rfind("#define"), blockComment("  " + requirement.text) + '\n');
+    for (const ir::Wrapper::Callee &callee : schedule.wrapper->callees)
+      if (callee.isProcedure())
+        out.insert(out.rfind("#define"), blockComment("  " + callee.assumption) + '\n');
   }
   if (interface.randomized)
-    defineStatus("ERROR_RANDOM", lower::Status::BadRandom, "The random generator failed.");
+    defineStatus("ERROR_RANDOM", lower::Status::BadRandom,
+                 schedule.wrapper && schedule.wrapper->has(ir::Wrapper::Op::Coprime)
+                     ? "The random generator failed, or no draw of 'random_unit' was a unit."
+                     : "The random generator failed.");
   if (settings.curve)
     defineStatus("INFINITY", lower::Status::Infinity, "The result is the point at infinity.");
   return out;
@@ -279,7 +287,8 @@ std::vector<std::string> assumptions(const ir::Schedule &schedule, const Setting
       "Multiply instructions take a time that does not depend on their operands."};
   if (!settings.arithmetic.assumption.empty())
     assumed.push_back(settings.arithmetic.assumption);
-  llvm::append_range(assumed, wrapperAssumptions(schedule, settings));
+  if (schedule.wrapper)
+    llvm::append_range(assumed, wrapperAssumptions(settings));
   const bool audited = settings.arithmetic.isComplete && settings.target->microcontroller &&
                        (settings.form == Form::Assembly || settings.form == Form::Object);
   assumed.emplace_back(audited ? "Your compiler treats the C files as the audit's did. 'atomc "

@@ -55,7 +55,7 @@ std::vector<std::string> wrapperFacts(const ir::Schedule &schedule, const Settin
   return facts;
 }
 
-std::vector<std::string> wrapperAssumptions(const ir::Schedule &, const Settings &settings) {
+std::vector<std::string> wrapperAssumptions(const Settings &settings) {
   std::vector<std::string> assumed;
   assumed.reserve(settings.assumed.size());
   for (const std::string &fact : settings.assumed)

@@ -11,7 +11,7 @@ namespace atomc::emit {
 std::vector<std::string> wrapperFacts(const ir::Schedule &schedule, const Settings &settings);
 
 /// What the proofs assume and nothing tests.
-std::vector<std::string> wrapperAssumptions(const ir::Schedule &, const Settings &settings);
+std::vector<std::string> wrapperAssumptions(const Settings &settings);
 
 /// The macro for a further parameter's length in bytes, less the function's prefix.
 std::string bytesMacroOf(const lower::Parameter &parameter);

@@ -145,6 +145,7 @@ void defineTest(Program &program, const ir::Schedule &procedure, Options own, un
                 const std::string &symbol) {
   own.pointElements = own.randomCoordinates = own.randomized = false;
   own.twoLanes = own.pairsProducts = false;
+  own.field = Field::None;
   // Only kernels take a secret address.
   own.memory = Memory::Masked;
   Definition test(program, own, symbol, false);
