@@ -1,6 +1,7 @@
 # ruff: noqa: F821
 # lit defines `config` before it runs this file.
 import os
+import platform
 
 import lit.formats
 
@@ -29,6 +30,8 @@ config.substitutions += [
     ("%{python}", config.python),
     ("%{root}", config.source_root),
 ]
+
+config.available_features.add(platform.machine())
 
 # `REQUIRES: long` marks a slow sweep, and `REQUIRES: vectors` a test of the public vectors.
 if os.environ.get("ATOMC_LONG_TESTS"):
