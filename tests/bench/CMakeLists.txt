@@ -1,11 +1,5 @@
-find_package(OpenSSL COMPONENTS Crypto)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
-if(NOT OpenSSL_FOUND)
-  add_custom_target(bench
-    COMMAND ${CMAKE_COMMAND} -E echo "the benchmarks need OpenSSL (Debian: libssl-dev)"
-    COMMAND ${CMAKE_COMMAND} -E false VERBATIM)
-  return()
-endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(atomc-bench EXCLUDE_FROM_ALL ${sources})

@@ -59,3 +59,9 @@ check("abc 1 3\n2 10 125", ["starts with 0x", "0x18"])
 CURVE = ["--curve", "p192"]
 check(f"2,0x{X},0x{Y}\n2 04{X}{Y}\n2;03{X}\n2,{G}", [TWICE] * 4, *CURVE)
 check(f"y,x,scalar\n{Y},{X},2\npoint,k\n03{X},2", [TWICE] * 2, *CURVE)
+
+# A wrapper's further points. With r = G and d = 1, the correction is -G.
+PAIR = {"schedule": "perturbation_point"}
+DOUBLE = TWICE.replace(" ", ",")
+check(f"1 {TWICE} {G} 02{X}\n1;{DOUBLE};03{X};02{X}", [TWICE] * 2, *CURVE, **PAIR)
+check(f'correction,d,point\n02{X},1,"{DOUBLE}"', [TWICE], *CURVE, f"--param=r=03{X}", **PAIR)
