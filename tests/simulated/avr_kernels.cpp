@@ -102,7 +102,9 @@ TEST_F(AvrKernels, AssembleAlikeWithClang) {
   const std::set<Kernel> all(allKernels().begin(), allKernels().end());
   for (const unsigned bits : {521, 1024, 4096}) {
     const ScratchFolder folder;
-    folder.write("k.S", avr.generateKernels({"k_", bits, Optimize::Speed, all}).assembly);
+    // Clang's empty .text follows its kernels, and is aligned to 4 bytes.
+    folder.write("k.S", avr.generateKernels({"k_", bits, Optimize::Speed, all}).assembly +
+                            "\t.p2align\t2\n");
     const auto machineCode = [&](std::vector<std::string> command) {
       command.insert(command.end(),
                      {"-mmcu=atmega2560", "-c", folder.path("k.S"), "-o", folder.path("k.o")});
