@@ -5,6 +5,7 @@
 #include "lower/residue_functions.h"
 #include "run/toolchain.h"
 #include "support/files.h"
+#include "support/number.h"
 #include "support/wording.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -111,6 +112,17 @@ audit::Request requestForCalls(const std::vector<std::string> &names) {
   return request;
 }
 
+/// Nothing if the option was not given. LLVM's own parser would take a leading zero for octal.
+std::optional<std::uint64_t> readUnsigned(const cl::opt<std::string> &option, unsigned bits) {
+  if (option.getNumOccurrences() == 0)
+    return std::nullopt;
+  const std::string name = "--" + option.ArgStr.str();
+  const mpz_class number = readNaturalArgument(option, name);
+  if (bitLength(number) > bits)
+    throw Error(name + " has more than " + std::to_string(bits) + " bits", "use a smaller number");
+  return number.get_ui();
+}
+
 class AuditCommand : public Command {
 public:
   AuditCommand() : Command("audit", "Check machine code for flow that depends on a secret") {}
@@ -118,7 +130,7 @@ public:
   ExitStatus run() override {
     if (memory_.getNumOccurrences() && memory_ != "masked" && memory_ != "indexed")
       throw Error("there is no memory mode " + quote(memory_), "the modes are masked and indexed");
-    if (returns_ > audit::maxResultBytes)
+    if (readUnsigned(returns_, 32) > audit::maxResultBytes)
       throw Error("a result in registers has at most 8 bytes", "");
     std::vector<audit::Report> reports;
     if (llvm::sys::fs::is_directory(input_))
@@ -197,18 +209,18 @@ private:
     };
     choose(request.declassifier, declassify_);
     choose(request.locator, locate_);
-    if (maxSteps_.getNumOccurrences())
-      request.stepLimit = maxSteps_;
+    request.stepLimit = readUnsigned(maxSteps_, 64).value_or(request.stepLimit);
+    const std::optional<std::uint32_t> maxStack = readUnsigned(maxStack_, 32);
+    const std::optional<std::uint32_t> resultBytes = readUnsigned(returns_, 32);
     request.checkLeftovers = !allowLeftovers_;
     request.secretSymbols = {secret_.begin(), secret_.end()};
     request.publicSymbols = {public_.begin(), public_.end()};
     for (audit::Scenario &scenario : request.scenarios)
       for (audit::Call &call : scenario) {
-        if (maxStack_.getNumOccurrences())
-          call.claimedStackBytes =
-              std::min<std::uint32_t>(maxStack_, call.claimedStackBytes.value_or(maxStack_));
-        if (returns_.getNumOccurrences())
-          call.resultBytes = returns_;
+        if (maxStack)
+          call.claimedStackBytes = std::min(*maxStack, call.claimedStackBytes.value_or(*maxStack));
+        if (resultBytes)
+          call.resultBytes = *resultBytes;
       }
   }
 
@@ -256,8 +268,8 @@ private:
   cl::opt<std::string> arguments_{
       "args", cl::desc("Its first arguments, as in 'key=secret[32],out=public[],bit=secret,n=32'"),
       cl::value_desc("LIST"), cl::sub(subcommand)};
-  cl::opt<unsigned> returns_{"returns", cl::desc("The size of its result (default: an int)"),
-                             cl::value_desc("BYTES"), cl::sub(subcommand)};
+  cl::opt<std::string> returns_{"returns", cl::desc("The size of its result (default: an int)"),
+                                cl::value_desc("BYTES"), cl::sub(subcommand)};
   cl::opt<std::string> memory_{"memory", cl::desc("'indexed' allows secret addresses"),
                                cl::value_desc("masked|indexed"), cl::sub(subcommand)};
   cl::opt<std::string> declassify_{
@@ -273,10 +285,10 @@ private:
   cl::opt<bool> allowLeftovers_{"allow-leftovers",
                                 cl::desc("Accept secrets left on the stack and in registers"),
                                 cl::sub(subcommand)};
-  cl::opt<unsigned> maxStack_{"max-stack", cl::desc("Report a deeper stack than this"),
-                              cl::value_desc("BYTES"), cl::sub(subcommand)};
-  cl::opt<std::uint64_t> maxSteps_{"max-steps", cl::desc("Give up after this many instructions"),
-                                   cl::value_desc("COUNT"), cl::sub(subcommand)};
+  cl::opt<std::string> maxStack_{"max-stack", cl::desc("Report a deeper stack than this"),
+                                 cl::value_desc("BYTES"), cl::sub(subcommand)};
+  cl::opt<std::string> maxSteps_{"max-steps", cl::desc("Give up after this many instructions"),
+                                 cl::value_desc("COUNT"), cl::sub(subcommand)};
 };
 
 } // namespace
