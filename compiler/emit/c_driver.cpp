@@ -36,11 +36,11 @@ constexpr const char *hideMacro = R"(
 #define ATOMC_HIDE(type, x) do { volatile type hidden = x; x = hidden; } while (0)
 #endif
 
-/* Keeps a loop from becoming a call of memset or memcpy, whose stack nothing bounds. */
+/* Keeps stores from merging into a call of memset or memcpy, whose stack nothing bounds. */
 #ifdef __GNUC__
-#define ATOMC_KEEP_LOOP __asm__ __volatile__("")
+#define ATOMC_KEEP_STORE __asm__ __volatile__("")
 #else
-#define ATOMC_KEEP_LOOP (void)0
+#define ATOMC_KEEP_STORE (void)0
 #endif
 
 #ifdef __GNUC__
@@ -392,14 +392,15 @@ void FunctionWriter::writeStep(const Step &step) {
   }
   switch (step.op) {
   case Op::Store:
-    return line(cell(*step.address) + " = " + spell(step.operands[0]) + ';');
+    return line(
+        cell(*step.address) + " = " + spell(step.operands[0]) + ';' +
+        (objectAt(*step.address).storage == Object::Storage::Scalar ? "" : " ATOMC_KEEP_STORE;"));
   case Op::Call:
   case Op::CallRuntime:
     return line(call(step) + ';');
   case Op::Loop:
     line("for (;;) {");
     writeBlock(step.body);
-    line("  ATOMC_KEEP_LOOP;");
     return line("}");
   case Op::ExitUnless:
     return line("if (!" + spell(step.operands[0]) + ") break;");

@@ -65,6 +65,10 @@ void describeTarget(llvm::Module &module, const target::Target &target) {
     else
       function.setUWTableKind(llvm::UWTableKind::Default);
   }
+  // One object without these marks turns CET off for the whole program.
+  if (llvm::Triple(module.getTargetTriple()).isX86())
+    for (const char *flag : {"cf-protection-branch", "cf-protection-return"})
+      module.addModuleFlag(llvm::Module::Min, flag, 1);
   // Tag_ABI_VFP_args: no floating-point argument is passed, so both float ABIs can link it.
   if (llvm::Triple(module.getTargetTriple()).isThumb())
     module.setModuleInlineAsm(".eabi_attribute 28, 3");

@@ -3,7 +3,9 @@
 #include "curves/layer.h"
 #include "emit/c_driver.h"
 #include "emit/header.h"
+#include "emit/linkage.h"
 #include "emit/llvm_driver.h"
+#include "emit/sanitizer.h"
 #include "emit/text.h"
 #include "eval/valid_exponent.h"
 #include "ir/wrapper.h"
@@ -165,15 +167,15 @@ const char *extensionOf(Form form) {
 std::vector<target::BuildRule> buildRulesOf(const lower::Program &program, const Layout &layout,
                                             const target::Runtime &runtime,
                                             const Settings &settings) {
-  const auto &chip = settings.target->microcontroller;
-  if (!chip || !chip->buildRules)
+  if (!settings.target->buildRules)
     return {};
   const bool tables = std::ranges::any_of(program.functions, [&](const lower::Function &function) {
     return bytesIn(lower::Object::Storage::Table, function, layout) != 0;
   });
-  return chip->buildRules({.kernels = runtime.kernels,
-                           .compiledTables = tables && settings.form != Form::C,
-                           .secretAddresses = settings.memory == lower::Memory::Indexed});
+  return settings.target->buildRules(
+      {.kernels = runtime.kernels,
+       .compiledTables = tables && settings.form != Form::C,
+       .secretAddresses = settings.memory == lower::Memory::Indexed});
 }
 
 void addRuntime(Package &package, const target::Runtime &runtime, const std::string &header,
@@ -254,9 +256,15 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   package.files.push_back({name + ".h", emitHeader(schedule, settings, interface)});
   package.files.push_back(
       {name + extensionOf(settings.form), std::move(driver.contents), File::Role::Driver});
+  if (settings.form == Form::Assembly)
+    enclose(package.files.back(), enforceBuildRules(interface), "");
   if (program.declassify || program.locate)
     package.files.push_back({name + "_declassify.c", emitHelpers(program), File::Role::Helpers});
   addRuntime(package, runtime, runtimeHeader, wipeBytes);
+  if (!target.microcontroller)
+    bindLocally(package);
+  if (!target.microcontroller && !target.portable)
+    supportMemorySanitizer(package, program);
   return package;
 }
 

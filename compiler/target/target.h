@@ -102,8 +102,6 @@ struct Microcontroller {
   std::string codeFeatures;
   /// Whether that code finds its tables relative to the program counter.
   bool relativeTables = false;
-  /// Null if there are none.
-  std::vector<BuildRule> (*buildRules)(const Output &) = nullptr;
 };
 
 /// The memory that may be behind a data cache, whose timing shows addresses.
@@ -130,6 +128,8 @@ struct Target {
   /// Writes `mul`, `sqr` and `add` of GF(2^m), whose polynomial is the request's `fixedModulus`, to
   /// follow the kernels of that size in their file. Null where the portable C serves.
   KernelSet (*generateBinaryKernels)(const KernelRequest &) = nullptr;
+  /// Null if there are none.
+  std::vector<BuildRule> (*buildRules)(const Output &) = nullptr;
 };
 
 const std::vector<Target> &allTargets();

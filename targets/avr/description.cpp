@@ -39,10 +39,10 @@ Target avrTarget() {
                                              .simulatorPackage = "libsimavr-dev",
                                              .exactCycles = true,
                                              .separateFlash = true,
-                                             .byteProduct = byteProduct,
-                                             .buildRules = avrBuildRules},
+                                             .byteProduct = byteProduct},
           .generateStackWipe = avr::generateStackWipe,
-          .generateBinaryKernels = avr::generateBinaryKernels};
+          .generateBinaryKernels = avr::generateBinaryKernels,
+          .buildRules = avrBuildRules};
 }
 
 } // namespace atomc::target

@@ -27,8 +27,7 @@ template <Core core> Target describe(const std::string &cpu, const std::string &
       .simulator = "atomc-sim-" + cpu,
       .simulatorPackage = "libunicorn-dev",
       .codeFeatures = "+execute-only,+reserve-r9",
-      .relativeTables = core == Core::M4,
-      .buildRules = [](const Output &output) { return cortex_m::buildRules(core, output); }};
+      .relativeTables = core == Core::M4};
   return {.name = cpu,
           .triple = triple,
           .cpu = cpu,
@@ -46,7 +45,8 @@ template <Core core> Target describe(const std::string &cpu, const std::string &
           .generateBinaryKernels =
               [](const KernelRequest &request) {
                 return cortex_m::generateBinaryKernels(core, request);
-              }};
+              },
+          .buildRules = [](const Output &output) { return cortex_m::buildRules(core, output); }};
 }
 
 } // namespace

@@ -61,11 +61,15 @@ void Assembly::begin(const std::string &symbol, unsigned frameLimbs,
   text += "\n";
   if (localSymbols.empty() || symbol != localSymbols[0])
     emit(".p2align", {"5"});
-  if (!llvm::is_contained(localSymbols, symbol))
+  const bool global = !llvm::is_contained(localSymbols, symbol);
+  if (global)
     emit(".globl", {symbol});
   emit(".type", {symbol, "@function"});
   place(symbol);
   emit(".cfi_startproc", {});
+  // Under the large code model, C reaches it by an indirect call.
+  if (global)
+    emit("endbr64", {});
   for (const std::string &name : saved) {
     emit("push", {name});
     emit(".cfi_adjust_cfa_offset", {"8"});
@@ -107,6 +111,18 @@ void Assembly::dispatch(const std::string &symbol, const std::string &features, 
 std::string Assembly::finish() const {
   return "\t.intel_syntax noprefix\n\t.text\n" + text +
          "\n\t.att_syntax\n\t.section .note.GNU-stack, \"\", @progbits\n";
+}
+
+std::string controlFlowNote() {
+  return R"(
+	/* Every branch here is direct and every return is to its caller, as CET demands. Without
+	   this note the linker would turn it off for the whole program. */
+	.section .note.gnu.property, "a", @note
+	.p2align 3
+	.long 4, 16, 5 /* the sizes of the name and the rest, and NT_GNU_PROPERTY_TYPE_0 */
+	.asciz "GNU"
+	.long 0xc0000002, 4, 3, 0 /* GNU_PROPERTY_X86_FEATURE_1_AND: IBT and SHSTK */
+)";
 }
 
 } // namespace atomc::target::x86

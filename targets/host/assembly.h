@@ -79,4 +79,7 @@ private:
   unsigned labels = 0;
 };
 
+/// Marks a file as fit for indirect branch tracking and a shadow stack. A file has it once.
+std::string controlFlowNote();
+
 } // namespace atomc::target::x86

@@ -49,7 +49,7 @@ KernelSet generateKernels(const KernelRequest &request) {
     writers.at(kernel)(out, request.prefix + kernelName(kernel), shape);
   return {.limbs = shape.limbs(),
           .inverseLimbs = shape.inverseLimbs(),
-          .assembly = out.finish(),
+          .assembly = out.finish() + controlFlowNote(),
           .stackBytes = out.stackBytes(),
           .detectsFeatures = true};
 }
@@ -61,6 +61,12 @@ KernelSet generateBinaryKernels(const KernelRequest &request) {
     writeBinaryKernel(out, request.prefix + kernelName(kernel), kernel,
                       request.fixedModulus.value(), shape);
   return {.limbs = shape.limbs(), .assembly = out.finish(), .stackBytes = out.stackBytes()};
+}
+
+std::vector<BuildRule> buildRules(const Output & /*output*/) {
+  return {{"This code is for x86-64 and ELF, as on Linux. For macOS, Windows or another processor, "
+           "use --target portable.",
+           "!defined(__x86_64__) || !defined(__ELF__) || !defined(__LP64__)"}};
 }
 
 } // namespace
@@ -80,7 +86,8 @@ Target hostTarget() {
           .cached = Cached::Everything,
           .generateKernels = x86::generateKernels,
           .generateStackWipe = x86::generateStackWipe,
-          .generateBinaryKernels = x86::generateBinaryKernels};
+          .generateBinaryKernels = x86::generateBinaryKernels,
+          .buildRules = x86::buildRules};
 }
 
 } // namespace atomc::target
