@@ -17,7 +17,8 @@ namespace {
 constexpr std::size_t lineWidth = 96;
 
 /// Lines of a comment. The first starts with `lead`, and the others line up with its end.
-std::string wrap(const std::string &lead, llvm::StringRef text) {
+std::string wrap(const std::string &lead, std::string_view anyText) {
+  const std::string text = commentText(anyText);
   std::string out;
   std::string line = " * " + lead;
   const std::size_t margin = line.size();
@@ -51,6 +52,9 @@ std::string describeClaims(const Settings &settings) {
     out += wrap("WARNING: ",
                 "compiled with --allow-unproved. Not proved: " + llvm::join(others, ", ") +
                     ". This code may give wrong results or leak its secrets.");
+  else if (settings.allowUnproved && settings.target->microcontroller)
+    out += wrap("WARNING: ", "compiled with --allow-unproved. Only 'audit_verdict' in the manifest "
+                             "tells whether the machine code has passed the audit.");
   return out;
 }
 
