@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(atomc VERSION 0.2.0 LANGUAGES C CXX ASM)
+project(atomc VERSION 0.3.0 LANGUAGES C CXX ASM)
 
 if(CMAKE_CROSSCOMPILING AND NOT PROJECT_IS_TOP_LEVEL)
   message(FATAL_ERROR "atomc runs on the build machine, so a cross build cannot compile it. "
