@@ -1,6 +1,7 @@
 #include "run/toolchain.h"
 
 #include "run/generator.h"
+#include "run/link_inputs.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ELFObjectFile.h>
@@ -100,9 +101,11 @@ Image::Image(const emit::Package &package, const std::vector<std::string> &flags
 
   std::vector<std::string> arguments{"-Os", "-o", path()};
   llvm::append_range(arguments, flags);
+  std::vector<std::filesystem::path> paths;
   for (const emit::File &file : files)
-    if (!file.name.ends_with(".h") && file.role != emit::File::Role::Manifest)
-      arguments.push_back(folder() / file.name);
+    if (file.role != emit::File::Role::Manifest)
+      paths.push_back(folder() / file.name);
+  llvm::append_range(arguments, linkInputs(target, paths, folder_));
 
   std::vector<std::string> link = arguments;
   llvm::append_range(link, chip.imageFlags);

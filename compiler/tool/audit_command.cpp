@@ -3,6 +3,7 @@
 #include "audit/audit.h"
 #include "emit/manifest.h"
 #include "lower/residue_functions.h"
+#include "run/link_inputs.h"
 #include "run/toolchain.h"
 #include "support/files.h"
 #include "support/number.h"
@@ -38,10 +39,12 @@ std::optional<Delivery> readDelivery(const std::string &path) {
   const json::Object &manifest = *parsed.getAsObject();
   const target::Target &target = target::findTarget(manifest.getString("target").value_or(""));
   const json::Value *request = manifest.get("audit");
-  if (!target.microcontroller || !request ||
-      llvm::any_of(*files, [](const std::string &name) { return name.ends_with(".ll"); }))
-    throw Error("'" + path + "' lists no assembly, object or C for a microcontroller",
+  if (!target.microcontroller)
+    throw Error("'" + path + "' lists no code for a microcontroller",
                 "build the code for avr, cortex-m0 or cortex-m4, and audit the linked ELF file");
+  if (!request)
+    throw Error("'" + path + "' does not say what to audit",
+                "compile again, or link the code and audit the ELF file");
   return Delivery{&target, *files, audit::requestFromJson(*request)};
 }
 
@@ -68,17 +71,22 @@ audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delive
   std::vector<std::string> arguments{"-Os", "-o", image};
   llvm::append_range(arguments, delivery.target->microcontroller->imageFlags);
   llvm::sort(delivery.files);
+  std::vector<std::filesystem::path> paths;
   for (const std::string &name : delivery.files) {
     const std::string path = std::filesystem::absolute(folder / name);
     if (!llvm::sys::fs::is_regular_file(path))
       throw Error("the manifest lists '" + name + "', which is missing", "compile again");
     if (name.ends_with(".h"))
       takeStackFigures(path, delivery.request.scenarios);
-    else
-      arguments.push_back(path);
+    paths.emplace_back(path);
   }
+  llvm::append_range(arguments, run::linkInputs(*delivery.target, paths, scratch));
   run::Compiler(*delivery.target).run(scratch, arguments);
-  return audit::auditImage(image, delivery.request);
+  audit::Report report = audit::auditImage(image, delivery.request);
+  if (run::lacksBackend(paths))
+    report.assumptions.emplace_back("the external back end, which is not in the folder, has "
+                                    "constant flow and leaves no secret behind");
+  return report;
 }
 
 std::vector<std::string> jsonFilesIn(const std::string &folder) {

@@ -77,7 +77,7 @@ audit::Request requestFor(const emit::Package &package) {
 
 llvm::json::Object describeAudit(const emit::Package &package) {
   const emit::Settings &settings = package.settings;
-  if (!settings.target->microcontroller || settings.form == emit::Form::Llvm)
+  if (!settings.target->microcontroller)
     return {};
   return llvm::json::Object{{"audit", audit::toJson(requestFor(package))},
                             {"audit_verdict", nullptr}};
@@ -86,11 +86,21 @@ llvm::json::Object describeAudit(const emit::Package &package) {
 llvm::json::Object auditPackage(const emit::Package &package) {
   const emit::Settings &settings = package.settings;
   llvm::json::Object members = describeAudit(package);
-  if (members.empty() || !settings.arithmetic.isComplete)
+  if (members.empty())
     return members;
-  // C may be meant for another compiler than ours.
-  if (settings.form == emit::Form::C && !run::Compiler::isInstalledFor(*settings.target))
+  if (!run::Compiler::isInstalledFor(*settings.target)) {
+    const target::Microcontroller &chip = *settings.target->microcontroller;
+    Diagnostic missing{.message = "the machine code cannot be audited: that needs " +
+                                  chip.compiler + ", which is not in PATH",
+                       .hint = "on Debian, install " + chip.compilerPackages};
+    if (!settings.allowUnproved) {
+      missing.hint += "; --allow-unproved writes the code unaudited";
+      throw Error(missing);
+    }
+    missing.severity = Severity::Warning;
+    report(missing);
     return members;
+  }
 
   const audit::Report result = audit::auditImage(run::Image(package).path(), requestFor(package));
   for (const audit::Finding &finding : result.findings)
