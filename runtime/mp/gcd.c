@@ -66,7 +66,7 @@ atomc_limb ATOMC_FN(gcd)(atomc_limb *f, atomc_limb *g, atomc_limb *scratch, size
   state.signs[0] = state.signs[1] = atomc_opaque(0);
   state.delta = 1;
   /* The bound is (49 * bits + 80) / 17, which is below 24 for each byte and 5 more. */
-  for (uint32_t done = 0; done < ((uint32_t)length << 4) + ((uint32_t)length << 3) + 5;
+  for (uint32_t done = 0; done < ((uint32_t)ATOMC_TIMES(length, 3) << 3) + 5;
        done += ATOMC_GCD_STEPS) {
     atomc_gcd_steps(&state, f[0], g[0]);
     const atomc_limb sign = atomc_gcd_combine(scratch, f, g, limbs, state.factors, state.signs);

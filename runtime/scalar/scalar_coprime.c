@@ -8,7 +8,7 @@ atomc_limb ATOMC_FN(scalar_coprime)(const atomc_limb *a, size_t length, const at
   const size_t limbs = (length + ATOMC_LIMB_BYTES - 1) / ATOMC_LIMB_BYTES;
   const atomc_limb inverse = atomc_negated_inverse(a[0]);
   atomc_limb *odd = scratch + limbs;
-  atomc_limb *residue = odd + limbs;
+  atomc_limb *residue = scratch + ATOMC_TIMES(limbs, 2);
   for (size_t i = 0; i < limbs; i++) {
     odd[i] = atomc_opaque(a[i]);
     residue[i] = atomc_opaque(0);
