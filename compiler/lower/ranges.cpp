@@ -3,6 +3,7 @@
 #include "ir/operators.h"
 #include "ir/walk.h"
 #include "lower/ranges_eval.h"
+#include "lower/ranges_slice.h"
 #include "support/diagnostic.h"
 
 #include <utility>
@@ -10,6 +11,11 @@
 // Abstract execution over a bounded set of states. A first pass finds each loop's invariant by
 // widening, which takes no longer for a large k. Where that leaves an integer unbounded, as it does
 // a counter that only the number of rounds limits, another pass runs that loop out, round by round.
+//
+// An integer may still seem to overflow because states were merged that tied it to another, as a
+// window's length ties the count of its squarings. The analysis then starts again, and spends its
+// states on the integers that this one depends on. Merging any states is sound, so that choice
+// decides only how tight the ranges are.
 //
 // Every value is clamped to 64 bits. That is sound: a run is covered up to its first overflow, and
 // that overflow is then reported.
@@ -26,12 +32,22 @@ constexpr std::size_t maxStatesInLongFor = 8;
 constexpr int shortLoopRounds = 64;
 constexpr std::uint64_t shortLoopWork = 3'000'000;
 constexpr unsigned maxPasses = 4;
+/// The states of an attempt that follows an overflow.
+constexpr std::size_t focusedStates = 256;
 
 // A pass's budget is in operations and not in time, so that every machine gets the same result.
 // Past it, a loop is taken to leave anything in the integers that it assigns.
 constexpr std::uint64_t baseBudget = 30'000'000;
 constexpr std::uint64_t runOutBudgetPerBit = 80'000;
 constexpr std::uint64_t maxRunOutBudget = 500'000'000;
+
+/// Which states an attempt keeps apart.
+struct Focus {
+  std::size_t states = maxStates;
+  /// By variable, or empty. The nearest stay apart longest.
+  std::vector<unsigned> distances;
+  bool followsBits = true;
+};
 
 /// What is known of a loop, from one pass to the next.
 struct LoopNotes {
@@ -118,9 +134,14 @@ struct Loop {
 
 class Pass {
 public:
-  Pass(const ir::Schedule &schedule, unsigned k, Notes &notes, std::uint64_t budget)
-      : evaluator_(schedule, k), thresholds_(thresholdsOf(schedule, k)), notes_(notes), k_(k),
-        budget_(budget) {
+  Pass(const ir::Schedule &schedule, unsigned k, const Focus &focus, Notes &notes,
+       std::uint64_t budget)
+      : evaluator_(schedule, k), thresholds_(thresholdsOf(schedule, k)), focus_(focus),
+        notes_(notes), k_(k), budget_(budget) {
+    evaluator_.followsBits = focus.followsBits;
+    for (ir::VariableId variable = 0; variable < focus.distances.size(); ++variable)
+      if (focus.distances[variable] == unrelated)
+        evaluator_.keptWhole.insert(variable);
     block(schedule.body, {State()});
   }
 
@@ -137,7 +158,7 @@ private:
       states = statement(stmt, std::move(states));
       if (states.size() > capacity()) {
         evaluator_.work += states.size() * (capacity() + states[0].cells.size());
-        Partition fewer(capacity());
+        Partition fewer = partitionFor(states, capacity());
         fewer.add(std::move(states));
         states = fewer.take();
       }
@@ -147,7 +168,20 @@ private:
     return states;
   }
 
-  std::size_t capacity() const { return ranOutOfBudget() ? 1 : maxStates; }
+  std::size_t capacity() const { return ranOutOfBudget() ? 1 : focus_.states; }
+
+  /// For states with the same cells as these.
+  Partition partitionFor(const States &states, std::size_t capacity, std::set<Slot> merged = {},
+                         const std::set<std::int64_t> *thresholds = nullptr) const {
+    std::vector<unsigned> distances;
+    if (!focus_.distances.empty() && !states.empty() && capacity > 1)
+      for (Slot slot = 0; slot < states[0].cells.size(); ++slot)
+        if (distances.emplace_back(focus_.distances[evaluator_.ownerOf(slot)]) == unrelated)
+          merged.insert(slot);
+    Partition partition(capacity, std::move(merged), thresholds);
+    partition.favourNear(std::move(distances));
+    return partition;
+  }
 
   States statement(const ir::Stmt &stmt, States states) {
     if (stmt.kind == Kind::AtomicWhile)
@@ -227,7 +261,7 @@ private:
 
   States loop(const Loop &loop, States heads) {
     LoopNotes &notes = notes_.at(&loop.stmt);
-    Partition exits(maxStates, notes.counters);
+    Partition exits = partitionFor(heads, focus_.states, notes.counters);
     if (!notes.assigned.empty()) {
       heads = runOut(loop, notes, std::move(heads), exits);
       if (!heads.empty())
@@ -247,7 +281,8 @@ private:
     if (!isShort && !notes.runOut)
       return heads;
     const std::int64_t maxRounds = loop.isFor() ? largest : 256 * (std::int64_t(k_) + 64);
-    Partition next(loop.isFor() && !isShort ? maxStatesInLongFor : maxStates, notes.counters);
+    Partition next = partitionFor(
+        heads, loop.isFor() && !isShort ? maxStatesInLongFor : focus_.states, notes.counters);
     const std::uint64_t workBefore = evaluator_.work;
     for (std::int64_t round = 0; round < maxRounds && !heads.empty(); ++round) {
       if (ranOutOfBudget() || (findings().overflow && !isShort) ||
@@ -265,7 +300,7 @@ private:
   States invariant(const Loop &loop, LoopNotes &notes, States entry) {
     const bool wasRecording = std::exchange(evaluator_.recording, false);
     const std::set<Slot> unboundedBefore = slotsAtLimit(entry);
-    Partition heads(maxStates, notes.counters, &thresholds_);
+    Partition heads = partitionFor(entry, focus_.states, notes.counters, &thresholds_);
     heads.add(entry);
     States grown = heads.takeGrown();
     for (; !grown.empty() && !ranOutOfBudget(); grown = heads.takeGrown()) {
@@ -289,6 +324,7 @@ private:
 
   Evaluator evaluator_;
   std::set<std::int64_t> thresholds_;
+  const Focus &focus_;
   Notes &notes_;
   unsigned k_;
   std::uint64_t budget_;
@@ -302,18 +338,71 @@ bool chooseLoopsToRunOut(Notes &notes) {
   return any;
 }
 
-Findings analyse(const ir::Schedule &schedule, unsigned k) {
-  Notes notes = loopsOf(schedule);
-  Findings best;
-  for (unsigned number = 0; number < maxPasses; ++number) {
-    const std::uint64_t runOutBudget = std::min(k * runOutBudgetPerBit, maxRunOutBudget);
-    Pass pass(schedule, k, notes, baseBudget + (number == 0 ? 0 : runOutBudget));
-    if (number == 0 || best.overflow || !pass.findings().overflow)
-      best = std::move(pass.findings());
-    if ((number > 0 && pass.ranOutOfBudget()) || !chooseLoopsToRunOut(notes))
-      break;
+/// Passes with one focus, each of which learns from those before.
+class Attempt {
+public:
+  Attempt(const ir::Schedule &schedule, unsigned k, Focus focus)
+      : schedule_(schedule), k_(k), focus_(std::move(focus)), notes_(loopsOf(schedule)),
+        best_(std::move(Pass(schedule, k, focus_, notes_, baseBudget).findings())) {}
+
+  const Findings &best() const { return best_; }
+
+  const Findings &runLoopsOut() {
+    const std::uint64_t budget = baseBudget + std::min(k_ * runOutBudgetPerBit, maxRunOutBudget);
+    for (unsigned number = 1; number < maxPasses && chooseLoopsToRunOut(notes_); ++number) {
+      Pass pass(schedule_, k_, focus_, notes_, budget);
+      if (best_.overflow || !pass.findings().overflow)
+        best_ = std::move(pass.findings());
+      if (pass.ranOutOfBudget())
+        break;
+    }
+    return best_;
   }
-  return best;
+
+  /// One that keeps apart what the integers depend on that this one left unbounded.
+  Attempt focused(bool followsBits) const {
+    std::set<ir::VariableId> suspects;
+    for (const auto &[variable, values] : best_.variables)
+      if (values.touchesLimit())
+        suspects.insert(variable);
+    std::vector<unsigned> distances = distancesFrom(schedule_, suspects);
+    // A cursor has too many values to keep apart. After a pass that ran out of budget, only its use
+    // tells it from the other suspects.
+    std::set<ir::VariableId> indices;
+    ir::forEachExpr(schedule_.body, [&](const ir::Expr &read) {
+      if (read.op == ir::Op::Bit)
+        ir::forEachExpr(read, [&](const ir::Expr &part) {
+          if (part.op == ir::Op::Load)
+            indices.insert(part.variable);
+        });
+    });
+    for (const auto &[variable, values] : best_.variables)
+      if (values.touchesLimit() ? indices.contains(variable) : !values.isSmall())
+        distances[variable] = unrelated;
+    return {schedule_, k_, {focusedStates, std::move(distances), followsBits}};
+  }
+
+private:
+  const ir::Schedule &schedule_;
+  unsigned k_;
+  Focus focus_;
+  Notes notes_;
+  Findings best_;
+};
+
+/// The cheaper ways first. To run out a loop that seems endless takes the whole budget.
+Findings analyse(const ir::Schedule &schedule, unsigned k) {
+  Attempt plain(schedule, k, {});
+  if (!plain.best().overflow)
+    return plain.runLoopsOut();
+  Attempt coarse = plain.focused(false);
+  if (!coarse.best().overflow)
+    return coarse.runLoopsOut();
+  for (Attempt *attempt : {&plain, &coarse})
+    if (!attempt->runLoopsOut().overflow)
+      return attempt->best();
+  Attempt fine = plain.focused(true);
+  return fine.runLoopsOut().overflow ? plain.best() : fine.best();
 }
 
 Range rangeOf(const IntegerSet &set) {

@@ -262,7 +262,7 @@ Value Evaluator::load(const ir::Expr &expr) {
   }
   value.form = Affine{slot, 1, 0};
   if (!value.set.isSingle() && value.set.hasAtMost(maxValuesToSplit) &&
-      splitsLeft_ > splitsKeptForConditions)
+      splitsLeft_ > splitsKeptForConditions && !keptWhole.contains(expr.variable))
     splitAt(value, Wide(value.set.low()) + 1);
   return value;
 }
@@ -271,7 +271,7 @@ IntegerSet Evaluator::bit(const Value &index) {
   const IntegerSet either(0, 1);
   if (!index.set.within(0, k_ - 1))
     return IntegerSet(0);
-  if (splitAt(index, 0) || splitAt(index, k_))
+  if (!followsBits || splitAt(index, 0) || splitAt(index, k_))
     return either;
   if (const auto fixed = fixedBits_.lower_bound(index.set.low());
       fixed != fixedBits_.end() && fixed->first <= index.set.high()) {
@@ -353,13 +353,19 @@ void Evaluator::declare(const ir::Stmt &stmt, llvm::ArrayRef<Value> values, Stat
     if (layout.summarised && state.cells.size() > layout.first)
       state.cells.back().join(value.set);
     else
-      state.cells.push_back(value.set);
+      addCell(stmt.variable, value.set, state);
   }
+}
+
+void Evaluator::addCell(ir::VariableId variable, const IntegerSet &values, State &state) {
+  owners_.resize(state.cells.size());
+  owners_.push_back(variable);
+  state.cells.push_back(values);
 }
 
 void Evaluator::pushCounter(ir::VariableId counter, const IntegerSet &values, State &state) {
   layouts_[counter].first = state.cells.size();
-  state.cells.push_back(values);
+  addCell(counter, values, state);
   note(findings.variables, counter, values);
 }
 

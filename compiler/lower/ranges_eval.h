@@ -46,10 +46,17 @@ public:
   /// Drops the known bits that no expression asks for, so that a loop's states stay few.
   void dropPassedBits(State &state) const;
 
+  /// For a slot that is in scope.
+  ir::VariableId ownerOf(Slot slot) const { return owners_[slot]; }
+
   /// Off while a loop's invariant is still a guess.
   bool recording = true;
   /// Splits as little as possible.
   bool hurried = false;
+  /// Whether a state is split on a bit of the exponent. If not, each read may give either value.
+  bool followsBits = true;
+  /// The variables that are not worth splitting into their values.
+  std::set<ir::VariableId> keptWhole;
   /// Roughly, the operations so far.
   std::uint64_t work = 0;
   Findings findings;
@@ -82,6 +89,7 @@ private:
   std::optional<IntegerSet> indicesOf(const ir::Expr &access, unsigned dimension);
 
   void declare(const ir::Stmt &stmt, llvm::ArrayRef<Value> values, State &state);
+  void addCell(ir::VariableId variable, const IntegerSet &values, State &state);
   void store(ir::VariableId variable, const IntegerSet &indices, const Value &value, State &state);
   void noteOverflow(SourceRange where);
   template <class Key>
@@ -90,6 +98,8 @@ private:
   const ir::Schedule &schedule_;
   unsigned k_;
   std::vector<Layout> layouts_;
+  /// The variable that each slot was last given to.
+  std::vector<ir::VariableId> owners_;
   /// The bits that `requires` fixes.
   std::map<std::int64_t, bool> fixedBits_;
   std::set<Affine> indicesRead_;

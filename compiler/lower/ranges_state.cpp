@@ -1,6 +1,7 @@
 #include "lower/ranges_state.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace atomc::lower::ranges {
@@ -11,6 +12,12 @@ constexpr unsigned maxThresholdJumps = 64;
 
 std::pair<std::strong_ordering, std::strong_ordering> signsOf(const IntegerSet &set) {
   return {set.low() <=> 0, set.high() <=> 0};
+}
+
+/// Whether a set may be that of a window or a short count, and not of a cursor at a long exponent.
+bool isNear(const IntegerSet &set) {
+  constexpr std::int64_t reach = 128;
+  return set.low() >= -reach && set.high() <= reach;
 }
 
 template <class Classes, class Project>
@@ -57,8 +64,13 @@ void Partition::add(State state) {
   if (thresholds_)
     added.widened = added.exact;
   insert(std::move(added));
-  while (classes_.size() > capacity_)
-    mergeMostVaried();
+  while (classes_.size() > capacity_) {
+    if (distances_.empty())
+      mergeMostVaried();
+    else
+      mergeFarthest();
+    regroup();
+  }
 }
 
 bool Partition::sameClass(const State &a, const State &b) const {
@@ -95,8 +107,8 @@ void Partition::widen(Class &into, const State &added) {
     const IntegerSet before = cell;
     cell.join(added.cells[slot]);
     into.grown |= cell != before;
-    // A small set can grow only 63 times.
-    if (cell == before || cell.isSmall())
+    // A small set can grow only 63 times. A focused analysis has too many classes to wait for that.
+    if (cell == before || (cell.isSmall() && (distances_.empty() || isNear(cell))))
       continue;
     const bool patient = into.widenings++ < maxThresholdJumps;
     std::int64_t low = cell.low();
@@ -131,6 +143,23 @@ void Partition::mergeMostVaried() {
     merged_.insert(*choice);
   else if (!std::exchange(keepsSigns_, false))
     keepsBits_ = false;
+}
+
+void Partition::mergeFarthest() {
+  if (std::exchange(keepsBits_, false) || std::exchange(keepsSigns_, false))
+    return;
+  // Nothing else parts the classes now, so some cell that is not merged has several values.
+  std::tuple<unsigned, std::size_t, Slot> choice;
+  for (Slot slot = 0; slot < distances_.size(); ++slot) {
+    const std::size_t count =
+        countDistinct(classes_, [&](const State &state) { return state.cells[slot]; });
+    if (count > 1 && !merged_.contains(slot))
+      choice = std::max(choice, {distances_[slot], count, slot});
+  }
+  merged_.insert(std::get<2>(choice));
+}
+
+void Partition::regroup() {
   for (Class &each : std::exchange(classes_, {})) {
     each.grown = true;
     insert(std::move(each));

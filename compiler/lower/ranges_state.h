@@ -67,6 +67,10 @@ public:
                      const std::set<std::int64_t> *thresholds = nullptr)
       : capacity_(capacity), merged_(std::move(merged)), thresholds_(thresholds) {}
 
+  /// Gives up known bits and signs first, and then the cells with the greatest of these distances,
+  /// one for each slot.
+  void favourNear(std::vector<unsigned> distances) { distances_ = std::move(distances); }
+
   void add(State state);
   void add(States states);
   /// Empties the partition. It remembers which cells are merged.
@@ -80,6 +84,8 @@ private:
   bool sameClass(const State &a, const State &b) const;
   void widen(Class &into, const State &added);
   void mergeMostVaried();
+  void mergeFarthest();
+  void regroup();
 
   std::size_t capacity_;
   std::set<Slot> merged_;
@@ -88,6 +94,7 @@ private:
   /// test against zero decided, and so keep the states that move a cursor from those that wait.
   bool keepsSigns_ = true;
   bool keepsBits_ = true;
+  std::vector<unsigned> distances_;
   std::set<Slot> widenedSlots_;
   std::vector<Class> classes_;
 };

@@ -346,6 +346,34 @@ TEST(Ranges, CountTheRoundsOfASlidingWindow) {
   EXPECT_EQ(boundsOfX(schedule, 500).second, 604);
 }
 
+// Chevallier-Mames, Ciet and Joye's window: only `x == t` stops the count of its squarings.
+TEST(Ranges, BoundACounterThatRunsUpToAnotherInteger) {
+  const auto window = [](int width, const std::string &stop) {
+    return withBody("const W = " + std::to_string(width) + R"(;
+      var x = 0; var i = k - 1; var s = 1; var t = 0; var u = 0;
+      atomic while i >= 0 {
+        x = s ? 0 : x + 1;
+        var len = 0; var val = 0; var acc = 0;
+        for j in 0..W {
+          acc = 2 * acc + d[i - j];
+          len = d[i - j] ? j + 1 : len;
+          val = d[i - j] ? acc : val;
+        }
+        t = s ? (d[i] ? len : 0) : t;
+        u = s ? (d[i] ? (val + 1) / 2 : 0) : u;
+        s = x == )" +
+                    stop + R"(;
+        i = i - (s ? (t == 0 ? 1 : t) : 0);
+      })");
+  };
+  for (const int width : {2, 3, 5}) {
+    const ir::Schedule schedule = window(width, "t");
+    EXPECT_EQ(boundsOfX(schedule, 2048).second, width);
+    EXPECT_EQ(firstMiss(schedule, lower::inferRanges(schedule, 40), 40), "");
+  }
+  EXPECT_THROW(lower::inferRanges(window(2, "t - 1"), 8), Error);
+}
+
 TEST(Ranges, UseTheRequirementsToEndALoop) {
   const std::string scan = "var x = 0; atomic while d[x] == 0 { x = x + 1; }";
   EXPECT_EQ(boundsOfX(withBody(scan, "requires d[k - 1] == 1"), 500).second, 499);
