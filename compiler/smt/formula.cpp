@@ -1,6 +1,6 @@
 #include "smt/formula.h"
 
-#include <z3++.h>
+#include "smt/session.h"
 
 #include <optional>
 
@@ -40,7 +40,7 @@ Formula::~Formula() = default;
 
 void Formula::clear() {
   session_->model.reset();
-  session_->solver = z3::solver(session_->context, "QF_FD");
+  session_->solver = leavingSignals(z3::solver(session_->context, "QF_FD"));
   z3::params limits(session_->context);
   limits.set("max_conflicts", maxConflicts);
   session_->solver.set(limits);
@@ -121,8 +121,7 @@ Formula::Answer Formula::solve(const Literals &assumptions, const Deadline &dead
   Literals open = assumptions;
   std::erase(open, yes);
   try {
-    session_->context.set("timeout",
-                          static_cast<int>(std::clamp(deadline.secondsLeft() * 1000, 1.0, 2e9)));
+    limitTime(session_->context, deadline);
     const z3::check_result answer = session_->solver.check(session_->termsOf(open));
     if (answer == z3::unsat)
       return Answer::Unsatisfiable;

@@ -4,6 +4,13 @@
 #include <stdexcept>
 
 namespace atomc::smt {
+namespace {
+
+Term nameOfDefinition(unsigned number) {
+  return "t" + std::to_string(number);
+}
+
+} // namespace
 
 Term apply(const std::string &function, const std::vector<Term> &arguments) {
   Term term = '(' + function;
@@ -27,8 +34,8 @@ Term Script::variable(const std::string &name) {
 Term Script::define(const Term &value) {
   if (!value.starts_with('('))
     return value;
-  Term name = "t" + std::to_string(definitions_++);
-  preamble_ += "(define-fun " + name + " () " + sort() + ' ' + value + ")\n";
+  Term name = nameOfDefinition(definitions_++);
+  bindings_ += "(let ((" + name + ' ' + value + "))\n";
   return name;
 }
 
@@ -52,10 +59,13 @@ void Script::assume(const Term &hypothesis) {
 }
 
 std::string Script::body() const {
-  std::string text = preamble_ + "(assert (not (and true";
+  for (unsigned number = 0; number < definitions_; ++number)
+    if (declared_.contains(nameOfDefinition(number)))
+      throw std::logic_error("a definition hides a variable");
+  std::string text = preamble_ + "(assert " + bindings_ + "(not (and true";
   for (const Term &conclusion : conclusions_)
     (text += "\n  ") += conclusion;
-  return text + (conclusions_.empty() ? " true)))\n" : ")))\n");
+  return text + (conclusions_.empty() ? " true" : "") + std::string(definitions_ + 3, ')') + '\n';
 }
 
 std::string Script::text() const {

@@ -39,7 +39,7 @@ public:
 
   /// Declares the variable on its first use.
   Term variable(const std::string &name);
-  /// A name for a term that is used more than once.
+  /// A name for a term that claims use more than once. Hypotheses cannot use it.
   Term define(const Term &value);
   Term number(const mpq_class &value) const;
 
@@ -63,6 +63,9 @@ private:
   std::set<std::string> declared_;
   unsigned definitions_ = 0;
   std::string preamble_;
+  /// A `let` for each definition, left open. Z3 reads a chain of `define-fun` in quadratic time or
+  /// worse, and heeds no timeout meanwhile.
+  std::string bindings_;
   std::vector<Term> conclusions_;
 };
 

@@ -1,18 +1,13 @@
 #include "smt/solver.h"
 
-#include <z3++.h>
+#include "smt/session.h"
 
 namespace atomc::smt {
 
 struct Solver::Session {
   z3::context context;
   /// Setting a solver up costs more than most scripts do, so one serves them all.
-  z3::solver linear{context, z3::solver::simple()};
-
-  void limit(const Deadline &deadline) {
-    deadline.enforce();
-    context.set("timeout", static_cast<int>(std::clamp(deadline.secondsLeft() * 1000, 1.0, 2e9)));
-  }
+  z3::solver linear = leavingSignals(z3::solver(context, z3::solver::simple()));
 
   /// Expands both sides of each equation into a sum of monomials before it decides anything.
   z3::solver identities() {
@@ -23,7 +18,7 @@ struct Solver::Session {
     expand.set("sort_sums", true);
     // One pass can leave a product inside a product.
     const z3::tactic normalize = z3::repeat(z3::with(z3::tactic(context, "simplify"), expand), 8);
-    return (normalize & z3::tactic(context, "nlsat")).mk_solver();
+    return leavingSignals((normalize & z3::tactic(context, "nlsat")).mk_solver());
   }
 };
 
@@ -33,7 +28,7 @@ Solver::~Solver() = default;
 bool Solver::proves(const Script &script, const Deadline &deadline) {
   if (!session_)
     session_ = std::make_unique<Session>();
-  session_->limit(deadline);
+  limitTime(session_->context, deadline);
   z3::check_result answer = z3::unknown;
   try {
     const z3::expr_vector assertions = session_->context.parse_string(script.body().c_str());
