@@ -5,6 +5,7 @@
 #include "eval/valid_exponent.h"
 #include "ir/queues.h"
 #include "ir/walk.h"
+#include "support/watchdog.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -54,7 +55,8 @@ std::string roundLetters(const automaton::Automaton &automaton, const ir::Stmt &
 /// Where every exponent of one length takes the same operations, runs can stand in for the chain.
 CostPerBit costFromRuns(const eval::Flow &flow, const Deadline &deadline) {
   const Counts slope = growthWithLength([&](unsigned k) {
-    const std::optional<mpz_class> exponent = eval::findValidExponent(flow.schedule(), k);
+    const std::optional<mpz_class> exponent =
+        eval::findValidExponent(flow.schedule(), k, 0, deadline);
     const eval::Run run = eval::run(flow, {k, exponent.value_or(0)}, deadline);
     if (run.end != eval::Run::End::Returned)
       throw GaveUp("it does not run on long exponents");
@@ -114,6 +116,8 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
   if (schedule.wrapper)
     return explainWrapper(schedule, options);
   const verify::Report verdicts = verify::verifySchedule(schedule, {options.timeoutSeconds});
+  // Sizing the queues has deadlines of its own.
+  const TimeLimit limit(options.timeoutSeconds * (schedule.queues.empty() ? 1 : 4));
   const Deadline deadline(options.timeoutSeconds);
   Report report{&schedule, verdicts.outcomes, countRegisters(schedule)};
   const auto viewless = schedule.points ? std::optional(ir::withoutViews(schedule)) : std::nullopt;

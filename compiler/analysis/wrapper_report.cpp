@@ -50,6 +50,8 @@ Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options
   const std::vector<unsigned> lengths = callLengthsAt(wrapper, options.k, options);
 
   Report report{&schedule, verify::verifySchedule(schedule, {options.timeoutSeconds}).outcomes};
+  // The callees share the time, however many they are.
+  const Deadline deadline(2 * options.timeoutSeconds);
   report.diagram.value.emplace();
   report.cost.value.emplace();
   std::map<std::pair<unsigned, unsigned>, Report> explained;
@@ -57,6 +59,7 @@ Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options
     const unsigned index = wrapper.nodes[call].index;
     ReportOptions own = options;
     own.k = lengths[call];
+    own.timeoutSeconds = std::clamp(deadline.secondsLeft(), 0.0, options.timeoutSeconds);
     if (options.curve && wrapper.calleeOf(call).points)
       own.curve = std::make_shared<curves::Pairing>(options.curve->curve);
     const auto [entry, isNew] = explained.try_emplace({index, own.k});

@@ -3,6 +3,7 @@
 #include "formulas/exceptions.h"
 #include "formulas/refute.h"
 #include "smt/solver.h"
+#include "support/watchdog.h"
 
 #include <algorithm>
 
@@ -126,11 +127,13 @@ FormulaProof proveWith(smt::Solver &solver, const arith::Representation &represe
 
 FormulaProof prove(const arith::Representation &representation, const arith::Formula &formula,
                    const Deadline &deadline) {
+  const TimeLimit limit(std::max(deadline.secondsLeft(), 0.0));
   smt::Solver solver;
   return proveWith(solver, representation, formula, deadline);
 }
 
 std::vector<FormulaProof> prove(const arith::FormulaSet &set, const Deadline &deadline) {
+  const TimeLimit limit(std::max(deadline.secondsLeft(), 0.0));
   smt::Solver solver;
   std::vector<FormulaProof> proofs;
   proofs.reserve(set.formulas.size());

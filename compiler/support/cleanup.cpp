@@ -74,14 +74,21 @@ void killChild(pid_t child) {
   }
 }
 
-void stopOnSignal(int number) {
-  waitingSignal = number;
+/// False if it must wait.
+bool removeLeftovers() {
   if (int none = 0; !holds.compare_exchange_strong(none, INT_MIN))
-    return;
+    return false;
   for (const pid_t child : leftovers.children)
     killChild(child);
   for (const std::string &folder : leftovers.folders)
     removeTree(AT_FDCWD, folder.c_str());
+  return true;
+}
+
+void stopOnSignal(int number) {
+  waitingSignal = number;
+  if (!removeLeftovers())
+    return;
   std::signal(number, SIG_DFL);
   std::raise(number);
   sigset_t raised;
@@ -119,6 +126,13 @@ void cleanUpOnSignals() {
     action.sa_flags = 0;
     sigaction(number, &action, nullptr);
   }
+}
+
+void cleanUpAndExit(int status) {
+  // The wait is bounded, since this very thread may be the one that is Uninterrupted.
+  for (int tries = 0; tries < 500 && !removeLeftovers(); ++tries)
+    usleep(10000);
+  _exit(status);
 }
 
 Uninterrupted::Uninterrupted() {

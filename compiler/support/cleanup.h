@@ -14,6 +14,9 @@ namespace atomc {
 /// scratch space. The process then dies by that signal. One that was ignored stays ignored.
 void cleanUpOnSignals();
 
+/// Cleans up in the same way, and ends the process. Any thread may call it; it allocates nothing.
+[[noreturn]] void cleanUpAndExit(int status);
+
 /// While one exists, such a signal waits, and only interrupts a system call that blocks.
 class Uninterrupted {
 public:

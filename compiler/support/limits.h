@@ -15,4 +15,7 @@ constexpr std::size_t expansionNodes = 1 << 18;
 constexpr unsigned modulusBits = 16384;
 constexpr unsigned exponentBits = 65536;
 
+/// A command that needs more gives up, with status 3.
+constexpr std::size_t memoryBytes = std::size_t{4} << 30;
+
 } // namespace atomc::limits

@@ -1,6 +1,7 @@
 #include "support/cleanup.h"
 #include "support/deadline.h"
 #include "support/version.h"
+#include "support/watchdog.h"
 #include "tool/amns_command.h"
 #include "tool/atomize_command.h"
 #include "tool/audit_command.h"
@@ -69,6 +70,7 @@ ExitStatus dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   atomc::cleanUpOnSignals();
+  atomc::startWatchdog();
   try {
     return static_cast<int>(atomc::tool::dispatch(argc, argv));
   } catch (const atomc::Error &error) {

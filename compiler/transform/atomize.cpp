@@ -3,6 +3,7 @@
 #include "ir/masks.h"
 #include "ir/randomness.h"
 #include "sema/sema.h"
+#include "support/watchdog.h"
 #include "support/wording.h"
 #include "transform/atomic_form.h"
 #include "verify/verify.h"
@@ -462,6 +463,7 @@ Atomized atomize(const ir::Schedule &source, const AtomizeOptions &options) {
   if (!source.queues.empty())
     throw Error(source.queues.front().where, "atomize cannot rewrite a schedule that has a queue",
                 "a push hides its condition already; give atomize the form with 'if'");
+  const TimeLimit limit(options.timeoutSeconds);
   return Search(source, options).run();
 }
 
