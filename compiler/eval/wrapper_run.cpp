@@ -133,12 +133,19 @@ private:
 
 mpz_class valueOfScalar(const Wrapper &wrapper, Wrapper::NodeId scalar,
                         const std::vector<mpz_class> &parameters) {
-  const Wrapper::Node &node = wrapper.nodes[scalar];
-  if (node.operands.empty())
-    return node.op == Wrapper::Op::Constant ? node.value : parameters[node.index];
-  const mpz_class left = valueOfScalar(wrapper, node.operands[0], parameters);
-  const mpz_class right = valueOfScalar(wrapper, node.operands[1], parameters);
-  return node.op == Wrapper::Op::Add ? mpz_class(left + right) : mpz_class(left * right);
+  constexpr unsigned maxBits = 1 << 18;
+  std::vector<mpz_class> values(scalar + 1);
+  for (const Wrapper::NodeId id : wrapper.partsOf(scalar)) {
+    const Wrapper::Node &node = wrapper.nodes[id];
+    if (node.operands.empty())
+      values[id] = node.op == Wrapper::Op::Constant ? node.value : parameters[node.index];
+    else
+      values[id] = ir::applyBinary(node.op == Wrapper::Op::Add ? ir::Op::Add : ir::Op::Multiply,
+                                   values[node.operands[0]], values[node.operands[1]]);
+    if (bitLength(values[id]) > maxBits)
+      throw GaveUp("an exponent of an assumption grows too large");
+  }
+  return values[scalar];
 }
 
 bool holdsModulo(const Wrapper &wrapper, const Wrapper::Assumption &assumption,

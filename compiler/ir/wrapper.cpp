@@ -25,16 +25,19 @@ std::optional<unsigned> Wrapper::findParameter(std::string_view name) const {
                                    : std::optional<unsigned>(found - parameters.begin());
 }
 
+std::vector<Wrapper::NodeId> Wrapper::partsOf(NodeId whole) const {
+  std::set<NodeId> reached{whole};
+  for (NodeId id = whole + 1; id-- > 0;)
+    if (reached.contains(id))
+      reached.insert(nodes[id].operands.begin(), nodes[id].operands.end());
+  return {reached.begin(), reached.end()};
+}
+
 std::vector<Wrapper::NodeId> Wrapper::atomsOf(NodeId element) const {
-  std::set<NodeId> reached{element};
-  std::vector<NodeId> atoms;
-  for (NodeId id = element + 1; id-- > 0;) {
-    if (!reached.contains(id))
-      continue;
-    if (nodes[id].op == Op::Element || nodes[id].op == Op::RandomUnit)
-      atoms.insert(atoms.begin(), id);
-    reached.insert(nodes[id].operands.begin(), nodes[id].operands.end());
-  }
+  std::vector<NodeId> atoms = partsOf(element);
+  std::erase_if(atoms, [&](NodeId id) {
+    return nodes[id].op != Op::Element && nodes[id].op != Op::RandomUnit;
+  });
   return atoms;
 }
 
@@ -60,35 +63,40 @@ std::vector<Wrapper::NodeId> Wrapper::unitParameters() const {
   return {found.begin(), found.end()};
 }
 
-std::string Wrapper::textOf(NodeId scalar) const {
-  const Node &node = nodes[scalar];
-  const auto operand = [&](unsigned at) {
-    const std::string text = textOf(node.operands[at]);
+std::string Wrapper::textOf(const Assumption &assumption) const {
+  constexpr std::size_t maxUnnamed = 80;
+  std::map<NodeId, std::string> texts;
+  std::string definitions;
+  unsigned names = 0;
+  const auto asOperand = [&](NodeId id) {
+    std::string &text = texts.at(id);
+    if (text.size() > maxUnnamed && !nodes[id].operands.empty()) {
+      std::string name = 't' + std::to_string(++names);
+      while (findParameter(name))
+        name += '_';
+      definitions += (definitions.empty() ? ", where " : ", ") + name + " = " + text;
+      text = name;
+    }
     return text.find(' ') == std::string::npos ? text : '(' + text + ')';
   };
-  switch (node.op) {
-  case Op::Constant:
-    return node.value.get_str();
-  case Op::Scalar:
-    return parameters[node.index].name;
-  case Op::Add:
-    return operand(0) + " + " + operand(1);
-  case Op::Multiply:
-    return operand(0) + " * " + operand(1);
-  default:
-    return std::string(node.where.text());
-  }
-}
-
-std::string Wrapper::textOf(const Assumption &assumption) const {
-  std::string text;
+  const auto write = [&](const Node &node) {
+    if (node.operands.empty())
+      return node.op == Op::Constant ? node.value.get_str() : parameters[node.index].name;
+    const std::string left = asOperand(node.operands[0]);
+    return left + (node.op == Op::Add ? " + " : " * ") + asOperand(node.operands[1]);
+  };
+  std::string product;
   for (const Assumption::Factor &factor : assumption.factors) {
-    const std::string power = textOf(factor.exponent);
-    text += (text.empty() ? "" : " * ") + (factor.element ? parameters[*factor.element].name : "x");
-    if (power != "1")
-      text += " ** " + (power.find(' ') == std::string::npos ? power : '(' + power + ')');
+    for (const NodeId id : partsOf(factor.exponent))
+      if (!texts.contains(id))
+        texts.emplace(id, write(nodes[id]));
+    product += product.empty() ? "" : " * ";
+    product += factor.element ? parameters[*factor.element].name : "x";
+    if (texts.at(factor.exponent) != "1")
+      product += " ** " + asOperand(factor.exponent);
   }
-  return text + " == 1" + (assumption.factors.front().element ? "" : " for every unit x");
+  return product + " == 1" + (assumption.factors.front().element ? "" : " for every unit x") +
+         definitions;
 }
 
 std::vector<std::string> Wrapper::assumptionTexts() const {

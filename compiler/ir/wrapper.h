@@ -118,14 +118,15 @@ struct Wrapper {
   const Schedule &calleeOf(NodeId call) const { return callees[nodes[call].index].schedule; }
   bool callsProcedure(NodeId call) const { return callees[nodes[call].index].isProcedure(); }
   std::optional<unsigned> findParameter(std::string_view name) const;
+  /// A node and all that it is computed from, each once, operands first.
+  std::vector<NodeId> partsOf(NodeId whole) const;
   /// The Elements and RandomUnits of which an element is a product of powers.
   std::vector<NodeId> atomsOf(NodeId element) const;
   /// The element parameters that must be tested to be units: those that are inverted, or assumed to
   /// have an order, and a base of which anything is assumed.
   std::vector<NodeId> unitParameters() const;
 
-  /// A scalar that no random value decides, as it would be written.
-  std::string textOf(NodeId scalar) const;
+  /// Long parts of its exponents get names, since a part may occur exponentially often.
   std::string textOf(const Assumption &assumption) const;
   std::vector<std::string> assumptionTexts() const;
 };

@@ -86,9 +86,9 @@ bool holdsOnCurve(const ir::Wrapper &wrapper, const Assumption &assumption,
 
 bool readsOnlyGiven(const ir::Wrapper &wrapper, ir::Wrapper::NodeId scalar,
                     const std::vector<bool> &given) {
-  const ir::Wrapper::Node &node = wrapper.nodes[scalar];
-  return (node.op != ir::Wrapper::Op::Scalar || given[node.index]) &&
-         llvm::all_of(node.operands, [&](auto at) { return readsOnlyGiven(wrapper, at, given); });
+  return llvm::all_of(wrapper.partsOf(scalar), [&](ir::Wrapper::NodeId id) {
+    return wrapper.nodes[id].op != ir::Wrapper::Op::Scalar || given[wrapper.nodes[id].index];
+  });
 }
 
 /// Those that the curve's own values do not settle.
