@@ -1,7 +1,11 @@
 #include "verify/wrapper.h"
 
 #include "ir/printer.h"
+#include "ir/walk.h"
 #include "support/wording.h"
+
+#include <set>
+#include <tuple>
 
 namespace atomc::verify {
 namespace {
@@ -12,24 +16,57 @@ constexpr ir::Property wrapperClaims[] = {ir::Property::Safe, ir::Property::Corr
 constexpr double calleeShare = 0.8;
 constexpr double ownShare = 0.5;
 
+/// Whether `correct` says more of a schedule than what its result is.
+bool claimsBesideResult(const ir::Schedule &schedule) {
+  bool claims = false;
+  ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
+    claims |= stmt.kind == ir::Stmt::Kind::Check || !stmt.invariants.empty();
+  });
+  return claims;
+}
+
+/// What is to be proved of a callee. Of a procedure, the result is assumed and nothing else is. A
+/// `fail if 1` at its end excuses just that: its checks and invariants must still hold.
+ir::Schedule contractOf(const ir::Wrapper::Callee &callee) {
+  ir::Schedule contract = callee.schedule;
+  contract.resists.clear();
+  if (callee.isProcedure() && claimsBesideResult(contract)) {
+    const SourceRange where = contract.body.back().where;
+    contract.mayFail = true;
+    contract.body.insert(
+        std::prev(contract.body.end()),
+        {.kind = ir::Stmt::Kind::FailIf, .values = {{.value = 1, .where = where}}, .where = where});
+  }
+  return contract;
+}
+
 /// Why each claim is not proved of some callee.
 std::map<ir::Property, Diagnostic> verifyCallees(const ir::Wrapper &wrapper, const Options &options,
-                                                 const Deadline &deadline, Report &report) {
+                                                 const Deadline &deadline, Report &report,
+                                                 CalleeWitnesses &witnesses) {
   std::map<ir::Property, Diagnostic> doubts;
-  std::set<std::pair<const SourceFile *, std::string>> verified;
-  for (const ir::Wrapper::Callee &callee : wrapper.callees) {
-    if (!verified.emplace(callee.schedule.source.get(), ir::print(callee.schedule)).second)
+  // The same source with the same constants is the same schedule, unless it was rewritten.
+  std::set<std::tuple<const SourceFile *, std::map<std::string, mpz_class>, bool, std::string>>
+      verified;
+  for (unsigned index = 0; index < wrapper.callees.size(); ++index) {
+    const ir::Wrapper::Callee &callee = wrapper.callees[index];
+    const ir::Schedule plain = contractOf(callee);
+    if (!verified
+             .emplace(plain.source.get(), callee.definitions, callee.isProcedure(),
+                      ir::print(plain))
+             .second)
       continue;
-    ir::Schedule plain = callee.schedule;
-    plain.resists.clear();
     Options own = options;
     own.timeoutSeconds = std::max(deadline.secondsLeft(), 0.001);
     Report inner = verifySchedule(plain, own);
     std::ranges::move(inner.obligations, std::back_inserter(report.obligations));
+    const bool correctIsAssumed = callee.isProcedure() && !claimsBesideResult(plain);
     for (Outcome &outcome : inner.outcomes) {
       if (outcome.verdict == Verdict::Proved ||
-          (callee.isProcedure() && outcome.property == ir::Property::Correct))
+          (correctIsAssumed && outcome.property == ir::Property::Correct))
         continue;
+      if (outcome.witness)
+        witnesses.emplace(index, *outcome.witness);
       outcome.explanation.notes.push_back("so " + quote(nameOf(outcome.property)) + " is " +
                                           nameOf(outcome.verdict) + " of the callee " +
                                           quote(plain.name) + ", and unknown of its wrapper");
@@ -44,8 +81,9 @@ std::map<ir::Property, Diagnostic> verifyCallees(const ir::Wrapper &wrapper, con
 Report verifyWrapper(const ir::Schedule &schedule, const Options &options) {
   const Deadline deadline(options.timeoutSeconds);
   Report report;
+  CalleeWitnesses witnesses;
   std::map<ir::Property, Diagnostic> doubts =
-      verifyCallees(*schedule.wrapper, options, deadline.share(calleeShare), report);
+      verifyCallees(*schedule.wrapper, options, deadline.share(calleeShare), report, witnesses);
 
   Prover prover(deadline.share(ownShare), options.keepObligations ? &report.obligations : nullptr);
   const auto attempt = [&](ir::Property property, const std::function<Attempt()> &prove) {
@@ -71,7 +109,8 @@ Report verifyWrapper(const ir::Schedule &schedule, const Options &options) {
   std::set<ir::Property> open;
   for (const auto &[property, doubt] : doubts)
     open.insert(property);
-  const std::map<ir::Property, Refutation> found = refuteWrapper(schedule, open, deadline);
+  const std::map<ir::Property, Refutation> found =
+      refuteWrapper(schedule, open, witnesses, deadline);
   for (const ir::Property property : wrapperClaims) {
     if (const auto refuted = found.find(property); refuted != found.end())
       report.outcomes.push_back(

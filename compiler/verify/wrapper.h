@@ -19,8 +19,13 @@ Attempt proveWrapperSigns(const ir::Wrapper &wrapper, Prover &prover);
 /// what is inverted is a unit.
 Attempt proveWrapperPower(const ir::Schedule &schedule, Prover &prover);
 
+/// Inputs on which a callee was refuted, by the callee's index.
+using CalleeWitnesses = std::multimap<unsigned, Witness>;
+
 /// Searches for witnesses, with the callees run by the interpreter.
-std::map<ir::Property, Refutation>
-refuteWrapper(const ir::Schedule &schedule, std::set<ir::Property> open, const Deadline &deadline);
+std::map<ir::Property, Refutation> refuteWrapper(const ir::Schedule &schedule,
+                                                 std::set<ir::Property> open,
+                                                 const CalleeWitnesses &hints,
+                                                 const Deadline &deadline);
 
 } // namespace atomc::verify

@@ -34,11 +34,7 @@ public:
   bool prove(Prover &prover) {
     const Twin goal = minus(values_[wrapper_.result],
                             times(values_[ir::Wrapper::exponent], values_[ir::Wrapper::base]));
-    std::vector<IntegerPolynomial> relations;
-    relations.reserve(relations_.size());
-    for (const Twin &relation : relations_)
-      relations.push_back(relation.polynomial);
-    const auto cofactors = findCofactors(goal.polynomial, relations, prover.deadline());
+    const auto cofactors = findCofactors(goal.polynomial, polynomials(), prover.deadline());
     if (!cofactors)
       return false;
     std::vector<smt::Term> multiples;
@@ -50,9 +46,26 @@ public:
     return true;
   }
 
+  /// An element that the assumptions, taken together, are seen to leave no value but 1.
+  std::optional<ir::Wrapper::NodeId> findTrivialElement(const Deadline &deadline) const {
+    for (NodeId id = 0; id < wrapper_.nodes.size(); ++id)
+      if ((id == ir::Wrapper::base || wrapper_.nodes[id].op == Op::RandomUnit) &&
+          findCofactors(values_[id].polynomial, polynomials(), deadline))
+        return id;
+    return std::nullopt;
+  }
+
 private:
   using NodeId = ir::Wrapper::NodeId;
   using Op = ir::Wrapper::Op;
+
+  std::vector<IntegerPolynomial> polynomials() const {
+    std::vector<IntegerPolynomial> relations;
+    relations.reserve(relations_.size());
+    for (const Twin &relation : relations_)
+      relations.push_back(relation.polynomial);
+    return relations;
+  }
 
   Twin symbol(const char *prefix) {
     const unsigned id = names_.size();
@@ -159,7 +172,11 @@ private:
 
 Attempt proveWrapperPower(const ir::Schedule &schedule, Prover &prover) {
   const ir::Wrapper &wrapper = *schedule.wrapper;
-  if (PowerProof(wrapper).prove(prover))
+  PowerProof proof(wrapper);
+  if (const auto trivial = proof.findTrivialElement(prover.deadline()))
+    return Stuck{wrapper.nodes[*trivial].where,
+                 "the assumptions hold only where this is 1, so a proof would say nothing"};
+  if (proof.prove(prover))
     return std::nullopt;
   return Stuck{wrapper.nodes[wrapper.result].where,
                "the exponents in the result could not be shown to come to " +

@@ -1,3 +1,4 @@
+#include "eval/polynomial.h"
 #include "eval/residues.h"
 #include "eval/wrapper_run.h"
 #include "support/number.h"
@@ -17,8 +18,8 @@ constexpr unsigned guessesPerTrial = 64;
 class WrapperRefuter {
 public:
   WrapperRefuter(const ir::Schedule &schedule, std::set<ir::Property> open,
-                 const Deadline &deadline)
-      : schedule_(schedule), wrapper_(*schedule.wrapper), open_(std::move(open)),
+                 const CalleeWitnesses &hints, const Deadline &deadline)
+      : schedule_(schedule), wrapper_(*schedule.wrapper), open_(std::move(open)), hints_(hints),
         deadline_(deadline), random_(gmp_randinit_default) {
     for (const ir::Wrapper::Callee &callee : wrapper_.callees)
       flows_.emplace_back(callee.schedule);
@@ -48,6 +49,7 @@ private:
     std::vector<mpz_class> draws;
     /// By node.
     std::map<ir::Wrapper::NodeId, Trial> calls;
+    std::map<ir::Wrapper::NodeId, eval::Luck> procedureLuck;
 
     const mpz_class &exponent() const { return parameters[ir::Wrapper::exponent]; }
     unsigned k() const { return lengths[ir::Wrapper::exponent]; }
@@ -73,12 +75,49 @@ private:
           inputs.lengths[at] = std::max(bitLength(value), bitLength(inputs.prime));
         }
       }
+      fitProcedures(inputs, trial);
       if (std::ranges::all_of(wrapper_.assumptions, [&](const auto &assumption) {
             return eval::holdsModulo(wrapper_, assumption, inputs.parameters, inputs.prime);
           }))
         return inputs;
     }
     return std::nullopt;
+  }
+
+  /// Chance seldom meets what is assumed of a procedure, so the exponent is read off its run. Every
+  /// other trial gives it an input on which it was refuted by itself.
+  void fitProcedures(Case &inputs, unsigned trial) {
+    for (const ir::Wrapper::NodeId id : wrapper_.calls()) {
+      if (!wrapper_.callsProcedure(id))
+        continue;
+      const unsigned at = wrapper_.nodes[wrapper_.nodes[id].operands[1]].index;
+      if (const unsigned hints = hints_.count(wrapper_.nodes[id].index); hints && trial % 2 == 0) {
+        const Witness &hint =
+            std::next(hints_.lower_bound(wrapper_.nodes[id].index), trial / 2 % hints)->second;
+        inputs.lengths[at] = hint.k;
+        inputs.parameters[at] = hint.exponents[trial / 6 % hint.exponents.size()];
+        if (!hint.draws.empty())
+          inputs.procedureLuck[id].values = hint.draws.front();
+      }
+      const eval::Run run = eval::run(
+          flowOf(id), {inputs.lengths[at], inputs.parameters[at], luckOf(inputs, id)}, deadline_);
+      if (run.end != eval::Run::End::Returned)
+        continue;
+      const eval::Polynomial result = eval::evaluate(
+          run.tape, eval::Polynomials{.cells = 1U << 30, .maxTerms = 8})[*run.tape.result];
+      if (!result.isScaledPower() || result.power().constant < 0)
+        continue;
+      const mpz_class exponent = result.power().constant.get_num();
+      unsigned &k = inputs.lengths[ir::Wrapper::exponent];
+      inputs.parameters[ir::Wrapper::exponent] = exponent;
+      k = std::max(k, bitLength(exponent));
+    }
+  }
+
+  static eval::Luck luckOf(const Case &inputs, ir::Wrapper::NodeId call) {
+    const auto given = inputs.procedureLuck.find(call);
+    return given == inputs.procedureLuck.end() ? eval::Luck{inputs.luck.seed + call}
+                                               : given->second;
   }
 
   Witness witnessOf(const Case &inputs) const {
@@ -139,7 +178,7 @@ private:
     if (!scalars.admitted)
       return;
     for (const ir::Wrapper::NodeId id : wrapper_.calls()) {
-      const eval::Input input{sizes.callLengths[id], scalars.values[id], {inputs.luck.seed + id}};
+      const eval::Input input{sizes.callLengths[id], scalars.values[id], luckOf(inputs, id)};
       const eval::Run &run =
           inputs.calls.emplace(id, Trial{input, eval::run(flowOf(id), input, deadline_)})
               .first->second.run;
@@ -157,6 +196,8 @@ private:
 
   void judgeResult(Case &inputs) {
     bool hasResult = true;
+    bool isAdmitted = true;
+    std::optional<Diagnostic> failedCheck;
     const auto call = [&](ir::Wrapper::NodeId id, const mpz_class &base) {
       const auto &[input, run] = inputs.calls.at(id);
       eval::Residues residues{.modulus = inputs.prime, .base = base};
@@ -164,16 +205,28 @@ private:
       // A schedule on the coordinates of points has no meaning modulo a number but its contract.
       if (wrapper_.calleeOf(id).points)
         return residues.power(input.exponent);
-      mpz_class value = eval::evaluate(run.tape, residues)[*run.tape.result];
-      hasResult &= !residues.nonUnit &&
-                   (!wrapper_.callsProcedure(id) || value == residues.power(inputs.exponent()));
+      const std::vector<mpz_class> values = eval::evaluate(run.tape, residues);
+      mpz_class value = values[*run.tape.result];
+      isAdmitted &= !residues.nonUnit &&
+                    (!wrapper_.callsProcedure(id) || value == residues.power(inputs.exponent()));
+      for (const eval::Tape::Check &check : run.tape.checks)
+        if (!failedCheck && values[check.left] != values[check.right])
+          failedCheck = {check.stmt->where,
+                         "this check fails without any fault",
+                         "a check must hold in every run that has no fault",
+                         {", it compares " + values[check.left].get_str() + " with " +
+                          values[check.right].get_str()}};
       return value;
     };
     const mpz_class result = eval::runElements(wrapper_, inputs.parameters, inputs.prime,
                                                inputs.luck.seed, call, inputs.draws);
     const mpz_class expected =
         eval::Residues{inputs.prime, inputs.parameters[ir::Wrapper::base]}.power(inputs.exponent());
-    if (hasResult && result != expected)
+    if (isAdmitted && failedCheck) {
+      failedCheck->notes.front().insert(0, "with " + describe(inputs));
+      record(ir::Property::Correct, witnessOf(inputs), *failedCheck);
+    }
+    if (isAdmitted && hasResult && result != expected)
       record(ir::Property::Correct, witnessOf(inputs),
              {wrapper_.nodes[wrapper_.result].where,
               "the result is not " + schedule_.baseName + " ** " + schedule_.exponentName,
@@ -207,6 +260,7 @@ private:
   const ir::Schedule &schedule_;
   const ir::Wrapper &wrapper_;
   std::set<ir::Property> open_;
+  const CalleeWitnesses &hints_;
   const Deadline &deadline_;
   gmp_randclass random_;
   std::deque<eval::Flow> flows_;
@@ -216,9 +270,11 @@ private:
 
 } // namespace
 
-std::map<ir::Property, Refutation>
-refuteWrapper(const ir::Schedule &schedule, std::set<ir::Property> open, const Deadline &deadline) {
-  return WrapperRefuter(schedule, std::move(open), deadline).search();
+std::map<ir::Property, Refutation> refuteWrapper(const ir::Schedule &schedule,
+                                                 std::set<ir::Property> open,
+                                                 const CalleeWitnesses &hints,
+                                                 const Deadline &deadline) {
+  return WrapperRefuter(schedule, std::move(open), hints, deadline).search();
 }
 
 } // namespace atomc::verify
