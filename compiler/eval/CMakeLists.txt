@@ -1,1 +1,1 @@
-atomc_library(eval USES ir)
+atomc_library(eval USES ir smt)

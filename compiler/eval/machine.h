@@ -2,6 +2,7 @@
 
 #include "eval/flow.h"
 #include "eval/tape.h"
+#include "ir/integer_ops.h"
 #include "ir/masks.h"
 #include "support/deadline.h"
 
@@ -54,8 +55,11 @@ public:
 
   bool meetsRequirements() {
     bool met = true;
+    // The generated code evaluates them all, so a fault counts even after one is not met. To skip
+    // the others spares a symbolic run a path for each value of their bits.
     for (const ir::Expr &requirement : flow_.schedule().requirements)
-      met &= holds(requirement);
+      if (met || ir::mayFault(requirement))
+        met &= holds(requirement);
     return met;
   }
 

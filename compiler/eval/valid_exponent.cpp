@@ -2,41 +2,149 @@
 
 #include "eval/choices.h"
 #include "eval/concrete_integers.h"
+#include "eval/requirement_solver.h"
+#include "ir/walk.h"
+#include "support/limits.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <algorithm>
+#include <bit>
 #include <set>
 
 namespace atomc::eval {
+namespace {
+
+constexpr unsigned triesForEachRequirement = 64;
+constexpr unsigned lengthsTriedFirst = 64;
+/// For callers that have no deadline of their own.
+constexpr double maxSolverSeconds = 60;
+
+using ReadBit = llvm::function_ref<bool(unsigned index)>;
+
+mpz_class valueOfRequirement(const ir::Expr &expr, unsigned k, ReadBit readBit) {
+  const auto operand = [&](unsigned at) {
+    return valueOfRequirement(expr.operands[at], k, readBit);
+  };
+  if (expr.operands.empty())
+    return expr.op == ir::Op::Length ? mpz_class(k) : expr.value;
+  const mpz_class first = operand(0);
+  if (expr.op == ir::Op::Bit)
+    return first >= 0 && first < k && readBit(first.get_ui());
+  if (expr.operands.size() == 1)
+    return ir::applyUnary(expr.op, first);
+  const mpz_class second = operand(1);
+  if (expr.op != ir::Op::Select)
+    return applyChecked(expr.op, first, second, expr.where);
+  const mpz_class third = operand(2);
+  return first != 0 ? second : third;
+}
+
+bool isMet(const ir::Expr &requirement, unsigned k, ReadBit readBit) {
+  try {
+    return valueOfRequirement(requirement, k, readBit) != 0;
+  } catch (const Violation &) {
+    return false;
+  } catch (const GaveUp &) {
+    return false;
+  }
+}
+
+enum class Guess { Found, Impossible, Open };
+
+/// Meets one requirement after the other, each by changing bits that no earlier one has read. That
+/// settles nearly every schedule, in microseconds.
+Guess guessExponent(const ir::Schedule &schedule, unsigned k, mpz_class &exponent) {
+  std::set<unsigned> settled;
+  for (const ir::Expr &requirement : schedule.requirements) {
+    Choices choices;
+    bool readsSettled = false;
+    for (unsigned tries = 1;; ++tries) {
+      mpz_class changed = exponent;
+      std::set<unsigned> chosen;
+      const auto readBit = [&](unsigned index) {
+        if (settled.contains(index))
+          readsSettled = true;
+        else if (chosen.insert(index).second && choices.choose(2) == 1)
+          mpz_combit(changed.get_mpz_t(), index);
+        return mpz_tstbit(changed.get_mpz_t(), index) != 0;
+      };
+      if (isMet(requirement, k, readBit)) {
+        exponent = std::move(changed);
+        settled.merge(chosen);
+        break;
+      }
+      if (!choices.next())
+        return readsSettled ? Guess::Open : Guess::Impossible;
+      if (tries == triesForEachRequirement)
+        return Guess::Open;
+    }
+  }
+  return Guess::Found;
+}
+
+std::optional<Input> solveAndReplay(const ir::Schedule &schedule, unsigned shortest,
+                                    unsigned longest, const mpz_class &preferred,
+                                    const Deadline &deadline) {
+  std::optional<Input> input =
+      solveRequirements(schedule, shortest, longest, preferred,
+                        Deadline(std::min(deadline.secondsLeft(), maxSolverSeconds)));
+  if (input && !meetsRequirements(schedule, input->k, input->exponent))
+    throw GaveUp("the exponent that Z3 found does not meet 'requires'");
+  return input;
+}
+
+} // namespace
+
+bool meetsRequirements(const ir::Schedule &schedule, unsigned k, const mpz_class &exponent) {
+  const auto readBit = [&](unsigned index) { return mpz_tstbit(exponent.get_mpz_t(), index) != 0; };
+  return std::ranges::all_of(schedule.requirements, [&](const ir::Expr &requirement) {
+    return isMet(requirement, k, readBit);
+  });
+}
 
 std::optional<mpz_class> findValidExponent(const ir::Schedule &schedule, unsigned k,
                                            const mpz_class &preferred, const Deadline &deadline) {
   if (schedule.requirements.empty())
     return preferred;
-  const Flow flow(schedule);
-  constexpr unsigned maxTries = 1 << 16;
-  unsigned tries = 0;
-  Choices choices;
-  do {
-    deadline.enforce();
-    mpz_class exponent = preferred;
-    std::set<unsigned> chosen;
-    const auto readBit = [&](unsigned index, const ir::Expr &) {
-      if (chosen.insert(index).second && choices.choose(2) == 1)
-        mpz_combit(exponent.get_mpz_t(), index);
-      return mpz_tstbit(exponent.get_mpz_t(), index) != 0;
-    };
-    ConcreteIntegers integers(k, readBit, Deadline::never());
-    Snapshot<mpz_class> state(flow);
-    Tape unused;
-    try {
-      if (Machine(flow, integers, state, unused).meetsRequirements())
-        return exponent;
-    } catch (const Violation &) {
+  deadline.enforce();
+  mpz_class exponent = preferred;
+  if (const Guess guess = guessExponent(schedule, k, exponent); guess != Guess::Open)
+    return guess == Guess::Found ? std::optional(exponent) : std::nullopt;
+  const std::optional<Input> input = solveAndReplay(schedule, k, k, preferred, deadline);
+  return input ? std::optional(input->exponent) : std::nullopt;
+}
+
+std::optional<unsigned> findValidLength(const ir::Schedule &schedule, const Deadline &deadline) {
+  std::vector<const ir::Expr *> onLength;
+  for (const ir::Expr &requirement : schedule.requirements)
+    if (!ir::uses(requirement, ir::Op::Bit, ir::Type::Integer))
+      onLength.push_back(&requirement);
+
+  std::vector<unsigned> open;
+  for (unsigned k = 1; k <= limits::exponentBits; ++k) {
+    if (k > lengthsTriedFirst)
+      deadline.enforce();
+    if (!std::ranges::all_of(onLength, [&](const ir::Expr *each) { return isMet(*each, k, {}); }))
       continue;
-    } catch (const GaveUp &) {
-      continue;
-    }
-  } while (++tries < maxTries && choices.next());
-  return std::nullopt;
+    if (mpz_class exponent; (open.size() < lengthsTriedFirst || std::has_single_bit(k)) &&
+                            guessExponent(schedule, k, exponent) == Guess::Found)
+      return k;
+    open.push_back(k);
+  }
+  if (open.empty())
+    return std::nullopt;
+  try {
+    const auto input = solveAndReplay(schedule, open.front(), open.back(), 0, deadline.share(0.5));
+    return input ? std::optional(input->k) : std::nullopt;
+  } catch (const GaveUp &) {
+    // Each single length is an easier problem. The longest leaves the most room.
+    std::swap(open.front(), open.back());
+    for (const unsigned k : open)
+      if (findValidExponent(schedule, k, 0, deadline))
+        return k;
+    return std::nullopt;
+  }
 }
 
 } // namespace atomc::eval

@@ -2,6 +2,7 @@
 
 #include "support/number.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace atomc::ir {
@@ -16,6 +17,15 @@ std::optional<IntegerFault> faultOf(Op op, const mpz_class &left, const mpz_clas
   if (op == Op::Multiply && bitLength(left) + bitLength(right) > maxIntegerBits)
     return IntegerFault::TooLarge;
   return std::nullopt;
+}
+
+bool mayFault(const Expr &expr) {
+  const bool divides = expr.op == Op::Divide || expr.op == Op::Modulo;
+  if (divides || expr.op == Op::ShiftLeft || expr.op == Op::ShiftRight)
+    if (const Expr &right = expr.operands[1];
+        right.op != Op::Constant || right.value < (divides ? 1 : 0))
+      return true;
+  return std::ranges::any_of(expr.operands, mayFault);
 }
 
 mpz_class applyUnary(Op op, const mpz_class &operand) {

@@ -15,6 +15,9 @@ enum class IntegerFault { DivisionByZero, NegativeShift, TooLarge };
 /// Why a binary operator cannot be applied to these operands, if it cannot.
 std::optional<IntegerFault> faultOf(Op op, const mpz_class &left, const mpz_class &right);
 
+/// Whether an expression may divide by zero, or shift by a negative count.
+bool mayFault(const Expr &expr);
+
 /// Negate or Not.
 mpz_class applyUnary(Op op, const mpz_class &operand);
 

@@ -1,8 +1,10 @@
 #include "tool/code_options.h"
 
+#include "eval/valid_exponent.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/wording.h"
+#include "verify/requirements.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -41,8 +43,37 @@ void checkBits(std::size_t bits, unsigned limit, const std::string &what) {
                 "use a smaller number");
 }
 
+/// Code that would refuse every call is of no use. Lowering refuses it for other schedules.
+void requireInputAtSizes(const Job &job, const Deadline &deadline) {
+  const emit::Settings &settings = job.settings;
+  if (settings.exponentBits == 0 || !job.schedule.wrapper)
+    return;
+  verify::FixedInputs fixed{{0, settings.exponentBits}};
+  std::string sizes = job.schedule.lengthName + " = " + std::to_string(settings.exponentBits);
+  for (const lower::Parameter &parameter : settings.parameters) {
+    if (!parameter.isElement && parameter.bits == 0)
+      return;
+    if (!parameter.isElement && parameter.value) {
+      fixed.values[fixed.lengths.size()] = *parameter.value;
+      sizes += ", the curve's " + quote(parameter.name);
+    } else if (!parameter.isElement) {
+      sizes += ", " + std::to_string(parameter.bits) + " bits of " + quote(parameter.name);
+    }
+    fixed.lengths.push_back(parameter.bits);
+  }
+  try {
+    if (verify::wrapperAdmitsInput(job.schedule, fixed, deadline))
+      return;
+  } catch (const GaveUp &) {
+    return; // The claims are true in any case, and the code tests its inputs.
+  }
+  throw Error(job.schedule.where,
+              "no input meets what " + quote(job.schedule.name) + " requires, with " + sizes,
+              "choose other lengths with --exponent-bits and --param-bits, or correct 'requires'");
+}
+
 /// The Error that compiling would meet even with every claim proved.
-std::exception_ptr findExceededLimit(const Job &job) {
+std::exception_ptr findExceededLimit(const Job &job, const Deadline &deadline) {
   if (job.settings.modulusBits == 0 || job.settings.exponentBits == 0)
     return nullptr;
   emit::Settings settings = job.settings;
@@ -51,6 +82,9 @@ std::exception_ptr findExceededLimit(const Job &job) {
   settings.verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
                        {ir::Property::Uniform, verify::Verdict::Proved}};
   try {
+    // Lowering asks this again, with no deadline, and the answer is remembered.
+    eval::findValidExponent(job.schedule, settings.exponentBits, 0, deadline);
+    requireInputAtSizes(job, deadline);
     emit::makePackage(job.schedule, settings);
     return nullptr;
   } catch (const Error &) {
@@ -139,7 +173,7 @@ void CodeOptions::readCurve(Job &job) const {
 }
 
 void CodeOptions::admit(Job &job) const {
-  const std::exception_ptr exceeded = findExceededLimit(job);
+  const std::exception_ptr exceeded = findExceededLimit(job, Deadline(timeout_.seconds()));
   const double seconds =
       exceeded ? std::min(timeout_.seconds(), briefProofSeconds) : timeout_.seconds();
   const auto learn = [&](const auto &automaton) { job.settings.queueSizer->learn(automaton); };

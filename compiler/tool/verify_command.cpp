@@ -165,12 +165,6 @@ private:
     for (const verify::Outcome &outcome : report.outcomes)
       if (outcome.verdict != verify::Verdict::Proved)
         atomc::report(outcome.explanation);
-    if (report.isVacuous)
-      atomc::report(
-          {.where = schedule.where,
-           .message = "no exponent meets 'requires', so the proofs say nothing",
-           .hint = "correct its conditions; the generated function would refuse every input",
-           .severity = Severity::Warning});
     (json_ ? printJson : printText)(schedule, report);
     return report.status();
   }

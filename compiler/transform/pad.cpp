@@ -8,7 +8,9 @@
 #include "ir/walk.h"
 #include "ir/wrapper.h"
 #include "support/limits.h"
+#include "support/watchdog.h"
 #include "verify/properties.h"
+#include "verify/requirements.h"
 
 namespace atomc::transform {
 namespace {
@@ -270,16 +272,19 @@ std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const Boun
 } // namespace
 
 ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds) {
+  // A failure is followed by a short proof.
+  const TimeLimit limit(timeoutSeconds * 1.25);
+  const Deadline deadline(timeoutSeconds);
+  verify::checkRequirements(schedule, deadline.share(0.5));
   if (schedule.wrapper)
     return ir::withCallees(schedule, [&](const ir::Wrapper::Callee &callee) {
-      return pad(callee.schedule, timeoutSeconds);
+      return pad(callee.schedule, deadline.secondsLeft());
     });
   Bounds bounds;
   findSecretLoops(schedule.body, ir::Secrecy(schedule, ir::Secrecy::Flow::DataAndControl), bounds);
   if (bounds.empty())
     return padWith(schedule, bounds, false);
 
-  const Deadline deadline(timeoutSeconds);
   std::string obstacle = "the padded schedule is not proved correct";
   try {
     const eval::Flow flow(schedule);

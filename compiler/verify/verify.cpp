@@ -1,8 +1,11 @@
 #include "verify/verify.h"
 
 #include "ir/walk.h"
+#include "support/watchdog.h"
+#include "support/wording.h"
 #include "verify/properties.h"
 #include "verify/refuter.h"
+#include "verify/requirements.h"
 #include "verify/wrapper.h"
 
 namespace atomc::verify {
@@ -20,11 +23,10 @@ constexpr std::size_t searchEffort = 4000000;
 /// The share of the time that proofs get. The rest is for finding a witness if they fail.
 constexpr double proofShare = 0.7;
 
-bool returns(const automaton::Automaton &automaton) {
-  return std::ranges::any_of(automaton.states, [](const automaton::State &state) {
-    return std::ranges::any_of(state.transitions, [](const auto &way) { return !way.target; });
-  });
-}
+/// The most that is spent on finding an input that meets `requires`.
+constexpr double requirementsShare = 0.5;
+/// And of the rest, on a proof that does without most of its conditions.
+constexpr double widerShare = 0.5;
 
 class Verifier {
 public:
@@ -52,8 +54,6 @@ public:
       report_.outcomes.push_back(outcomeOf(property));
     for (const ir::Resistance &resistance : schedule_.resists)
       report_.outcomes.push_back(outcomeOf(resistance.property));
-    report_.isVacuous =
-        isProved(Property::Safe) && model_.unchecked() && !returns(*model_.unchecked());
     return std::move(report_);
   }
 
@@ -185,12 +185,33 @@ private:
   std::map<Property, Attempt> attempts_;
 };
 
+Report verifyBy(const ir::Schedule &schedule, Options options, const Deadline &deadline) {
+  if (const auto wider = schedule.wrapper ? std::nullopt : withFewerRequirements(schedule)) {
+    const Options brief{deadline.share(widerShare).secondsLeft(), options.keepObligations};
+    if (Report report = Verifier(*wider, brief).verify(); report.status() == ExitStatus::Done)
+      return report;
+  }
+  options.timeoutSeconds = deadline.secondsLeft();
+  return schedule.wrapper ? verifyWrapper(schedule, options) : Verifier(schedule, options).verify();
+}
+
 } // namespace
 
 Report verifySchedule(const ir::Schedule &schedule, const Options &options) {
-  if (schedule.wrapper)
-    return verifyWrapper(schedule, options);
-  return Verifier(schedule, options).verify();
+  const TimeLimit limit(options.timeoutSeconds);
+  const Deadline deadline(options.timeoutSeconds);
+  const std::optional<std::string> doubt =
+      checkRequirements(schedule, deadline.share(requirementsShare));
+  Report report = verifyBy(schedule, options, deadline);
+  for (Outcome &outcome : report.outcomes)
+    if (doubt && outcome.verdict == Verdict::Proved)
+      outcome = {outcome.property,
+                 Verdict::Unknown,
+                 {schedule.where,
+                  quote(nameOf(outcome.property)) +
+                      " is unknown: no input was found that meets 'requires', since " + *doubt,
+                  "simplify its conditions, or give it more time with --timeout"}};
+  return report;
 }
 
 } // namespace atomc::verify

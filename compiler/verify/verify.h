@@ -65,14 +65,13 @@ struct Report {
   std::vector<Outcome> outcomes;
   /// What the proofs rest on, if Options::keepObligations asked for it.
   std::vector<Obligation> obligations;
-  /// Whether `requires` was seen to leave no run at all.
-  bool isVacuous = false;
 
   bool proves(ir::Property property) const;
   /// Failed if a claim is refuted, else Unknown if one is, else Done.
   ExitStatus status() const;
 };
 
+/// Throws Error if no input meets `requires`.
 Report verifySchedule(const ir::Schedule &schedule, const Options &options);
 
 } // namespace atomc::verify
