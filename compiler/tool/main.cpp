@@ -3,6 +3,7 @@
 #include "support/version.h"
 #include "support/watchdog.h"
 #include "tool/amns_command.h"
+#include "tool/arguments.h"
 #include "tool/atomize_command.h"
 #include "tool/audit_command.h"
 #include "tool/command.h"
@@ -16,6 +17,7 @@
 
 #include <llvm/Support/raw_ostream.h>
 
+#include <string>
 #include <vector>
 
 namespace atomc::tool {
@@ -54,7 +56,13 @@ ExitStatus dispatch(int argc, char **argv) {
   const auto commands = makeCommands();
   const std::string epilogue = helpEpilogue(argc > 1 ? argv[1] : "");
   const llvm::cl::extrahelp afterOptions(epilogue);
-  if (!llvm::cl::ParseCommandLineOptions(argc, argv, overview + std::string("\n"), &llvm::errs()))
+  const std::vector<std::string> arguments = withoutResponseFiles({argv, argv + argc});
+  std::vector<const char *> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string &argument : arguments)
+    pointers.push_back(argument.c_str());
+  if (!llvm::cl::ParseCommandLineOptions(static_cast<int>(pointers.size()), pointers.data(),
+                                         overview + std::string("\n"), &llvm::errs()))
     return ExitStatus::BadInput;
   for (const auto &command : commands)
     if (command->chosen()) {
