@@ -90,13 +90,14 @@ std::string dependencyRule(const std::filesystem::path &target, DepfileFormat fo
   std::string rule = spellInRule(target, format, PlaceInRule::Target) + ": " +
                      spellInRule(llvm::sys::fs::getMainExecutable(nullptr, nullptr), format,
                                  PlaceInRule::FirstInput);
-  // Make stops at an input that has been deleted, unless it has a rule.
+  // Make stops at an input that has been deleted, unless it has a rule. Only a source can go while
+  // the command stays as it is, when another source no longer imports it.
   std::string emptyRules;
   for (const std::string &input : inputs) {
     const std::string name = spellInRule(input, format, PlaceInRule::LaterInput);
     rule += " \\\n  " + name;
-    // Ninja would take a second spelling for a second output, and `&:` is an operator.
-    if (format == DepfileFormat::Make && !name.ends_with('&') &&
+    // Ninja would take a second spelling for a second output.
+    if (format == DepfileFormat::Make && name.ends_with(".sched") &&
         name == spellInRule(input, format, PlaceInRule::Target))
       emptyRules += name + ":\n";
   }
