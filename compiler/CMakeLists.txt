@@ -1,28 +1,25 @@
 # One library for each folder: atomc_<name>, from every .cpp in it. Headers are included by their
-# path under compiler/.
+# path under compiler/, or under the top for those of targets/.
 function(atomc_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;PRIVATE")
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   list(TRANSFORM arg_USES PREPEND atomc_)
   add_library(atomc_${name} STATIC ${sources})
-  target_include_directories(atomc_${name} PUBLIC ${PROJECT_SOURCE_DIR}/compiler)
+  target_include_directories(atomc_${name} PUBLIC ${PROJECT_SOURCE_DIR}/compiler ${PROJECT_SOURCE_DIR})
   target_link_libraries(atomc_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
 endfunction()
 
 # Each layer uses only those before it.
 add_subdirectory(support)
-add_subdirectory(target)
-add_subdirectory(arith)
-add_subdirectory(amns)
+add_subdirectory(smt)
+add_subdirectory(${PROJECT_SOURCE_DIR}/targets ${PROJECT_BINARY_DIR}/targets)
+add_subdirectory(curves)
+add_subdirectory(arithmetic)
 
 add_subdirectory(ir)
-add_subdirectory(syntax)
-add_subdirectory(sema)
+add_subdirectory(frontend)
 
-add_subdirectory(smt)
 add_subdirectory(eval)
-add_subdirectory(formulas)
-add_subdirectory(curves)
 add_subdirectory(automaton)
 add_subdirectory(verify)
 add_subdirectory(analysis)

@@ -11,7 +11,7 @@ endforeach()
 file(WRITE ${embedded}.new "${entries}")
 file(COPY_FILE ${embedded}.new ${embedded} ONLY_IF_DIFFERENT)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${runtime_files})
-target_include_directories(atomc_target PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(atomc_arithmetic PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 install(DIRECTORY backend DESTINATION ${CMAKE_INSTALL_DATADIR}/atomc)
 

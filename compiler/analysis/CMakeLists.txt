@@ -1,1 +1,1 @@
-atomc_library(analysis USES verify curves)
+atomc_library(analysis USES verify points)

@@ -1,6 +1,6 @@
 #include "analysis/curve_cost.h"
 
-#include "curves/group_programs.h"
+#include "arithmetic/points/group_programs.h"
 #include "eval/run.h"
 #include "eval/valid_exponent.h"
 
@@ -9,7 +9,7 @@
 namespace atomc::analysis {
 namespace {
 
-using FieldOp = curves::FieldStep::Op;
+using FieldOp = arithmetic::FieldStep::Op;
 
 std::optional<Measure> measureOf(FieldOp op) {
   switch (op) {
@@ -34,17 +34,17 @@ std::optional<Measure> measureOf(FieldOp op) {
   }
 }
 
-FieldCounts countProgram(const curves::FieldProgram &program) {
+FieldCounts countProgram(const arithmetic::FieldProgram &program) {
   std::vector<unsigned> uses(program.steps.size());
-  for (const curves::FieldStep &step : program.steps)
-    for (const curves::Value operand : step.operands)
+  for (const arithmetic::FieldStep &step : program.steps)
+    for (const arithmetic::Value operand : step.operands)
       ++uses[operand];
-  const auto isDivisor = [&](curves::Value value) {
+  const auto isDivisor = [&](arithmetic::Value value) {
     return program.steps[value].op == FieldOp::Invert && uses[value] == 1;
   };
 
   FieldCounts counts;
-  for (const curves::FieldStep &step : program.steps) {
+  for (const arithmetic::FieldStep &step : program.steps) {
     const std::optional<Measure> measure = measureOf(step.op);
     if (!measure || (measure == Measure::Multiply && llvm::any_of(step.operands, isDivisor)))
       continue;
@@ -63,8 +63,8 @@ void FieldCounts::add(const mpq_class &factor, const FieldCounts &other) {
   guards.add(factor, other.guards);
 }
 
-PointCosts::PointCosts(const curves::Pairing &pairing) {
-  const curves::GroupPrograms &group = pairing.group.value();
+PointCosts::PointCosts(const arithmetic::Pairing &pairing) {
+  const arithmetic::GroupPrograms &group = pairing.group.value();
   add_ = countProgram(group.add);
   mixedAdd_ = countProgram(group.addBase);
   mixedSubtract_ = countProgram(group.subtractBase);
@@ -74,7 +74,7 @@ PointCosts::PointCosts(const curves::Pairing &pairing) {
   if (group.rescale)
     input_.add(1, countProgram(*group.rescale));
   output_ = countProgram(group.toAffine);
-  const FieldCounts test = countProgram(curves::buildCurveTest(pairing.curve));
+  const FieldCounts test = countProgram(arithmetic::buildCurveTest(pairing.curve));
   for (FieldCounts *conversion : {&input_, &output_}) {
     conversion->guards.add(1, test.formulas);
     conversion->guards.add(1, test.guards);

@@ -2,7 +2,7 @@
 
 #include "analysis/steady.h"
 
-namespace atomc::curves {
+namespace atomc::arithmetic {
 struct Pairing;
 }
 
@@ -21,7 +21,7 @@ struct FieldCounts {
 /// The field operations behind each operation on points.
 class PointCosts {
 public:
-  explicit PointCosts(const curves::Pairing &pairing);
+  explicit PointCosts(const arithmetic::Pairing &pairing);
 
   /// By their names in JSON.
   std::vector<std::pair<const char *, const FieldCounts *>> operations() const;

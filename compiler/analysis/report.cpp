@@ -1,6 +1,6 @@
 #include "analysis/report.h"
 
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
 #include "eval/run.h"
 #include "eval/valid_exponent.h"
 #include "ir/queues.h"
@@ -131,7 +131,7 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
     return model.automaton();
   };
 
-  if (const curves::Pairing *pairing = options.curve.get(); pairing && pairing->group)
+  if (const arithmetic::Pairing *pairing = options.curve.get(); pairing && pairing->group)
     report.curve = {pairing->curve.name, pairing->formulas->set.name, PointCosts(*pairing)};
   const Weights weights =
       report.curve ? report.curve->each.weigh(options.weights) : options.weights;

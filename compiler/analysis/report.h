@@ -81,7 +81,7 @@ struct ReportOptions {
   Weights weights;
   unsigned k = 2048;
   double timeoutSeconds = 60;
-  std::shared_ptr<const curves::Pairing> curve;
+  std::shared_ptr<const arithmetic::Pairing> curve;
   QueueRequest queues;
   /// The lengths of a wrapper's further scalars. Any other is as long as the exponent.
   std::map<std::string, unsigned> parameterBits;

@@ -1,5 +1,5 @@
 #include "analysis/report.h"
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
 #include "eval/scalar_range.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -61,7 +61,7 @@ Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options
     own.k = lengths[call];
     own.timeoutSeconds = std::clamp(deadline.secondsLeft(), 0.0, options.timeoutSeconds);
     if (options.curve && wrapper.calleeOf(call).points)
-      own.curve = std::make_shared<curves::Pairing>(options.curve->curve);
+      own.curve = std::make_shared<arithmetic::Pairing>(options.curve->curve);
     const auto [entry, isNew] = explained.try_emplace({index, own.k});
     if (isNew)
       entry->second = explain(wrapper.calleeOf(call), own);

@@ -1,8 +1,8 @@
 #include "audit/image.h"
 
 #include "support/diagnostic.h"
-#include "targets/avr/audit/instructions.h"
-#include "targets/cortex-m/audit/instructions.h"
+#include "targets/isa/avr/semantics/instructions.h"
+#include "targets/isa/thumb/semantics/instructions.h"
 
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/ARMAttributeParser.h>

@@ -1,7 +1,7 @@
 #include "emit/c_driver.h"
 
 #include "emit/text.h"
-#include "targets/avr/flash_read.h"
+#include "targets/isa/avr/flash_read.h"
 
 #include <llvm/ADT/StringExtras.h>
 

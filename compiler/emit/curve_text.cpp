@@ -1,6 +1,6 @@
 #include "emit/curve_text.h"
 
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
 #include "emit/manifest.h"
 #include "support/number.h"
 
@@ -10,14 +10,14 @@
 namespace atomc::emit {
 
 std::string describeCurve(const Settings &settings) {
-  const curves::Pairing &pairing = *settings.curve;
+  const arithmetic::Pairing &pairing = *settings.curve;
   return "on the curve '" + pairing.curve.name + '\'' +
          (pairing.formulas ? " with the formulas '" + pairing.formulas->set.name + '\'' : "");
 }
 
 std::vector<std::string> curveFacts(const Settings &settings) {
-  const curves::Pairing &pairing = *settings.curve;
-  const arith::Curve &curve = pairing.curve;
+  const arithmetic::Pairing &pairing = *settings.curve;
+  const curves::Curve &curve = pairing.curve;
   std::vector<std::string> facts{curve.describe() + '.'};
   if (curve.cofactor != 1)
     facts.push_back("Its cofactor is " + curve.cofactor.get_str() +
@@ -46,17 +46,17 @@ std::vector<std::string> curveFacts(const Settings &settings) {
 }
 
 llvm::json::Object curveRecord(const Settings &settings) {
-  const curves::Pairing &pairing = *settings.curve;
-  const arith::Curve &curve = pairing.curve;
+  const arithmetic::Pairing &pairing = *settings.curve;
+  const curves::Curve &curve = pairing.curve;
   llvm::json::Object record{{"name", curve.name},
-                            {"form", arith::nameOf(curve.form)},
+                            {"form", curves::nameOf(curve.form)},
                             {"modulus", toHex(curve.field.modulus())},
                             {"a", toHex(curve.a)},
-                            {arith::secondConstantOf(curve.form), toHex(curve.b)},
-                            {"generator", arith::toText(curve.generator)},
+                            {curves::secondConstantOf(curve.form), toHex(curve.b)},
+                            {"generator", curves::toText(curve.generator)},
                             {"order", toHex(curve.order)},
                             {"cofactor", toHex(curve.cofactor)}};
-  if (const std::optional<curves::ProvedFormulas> &formulas = pairing.formulas) {
+  if (const std::optional<arithmetic::ProvedFormulas> &formulas = pairing.formulas) {
     llvm::json::Array imports;
     for (const std::shared_ptr<const SourceFile> &file : formulas->set.imports)
       imports.push_back(llvm::json::Object{{"name", llvm::sys::path::stem(file->path())},

@@ -2,7 +2,7 @@
 
 namespace atomc::emit {
 
-Layout::Layout(const target::Target &target, const target::Runtime &runtime)
+Layout::Layout(const target::Target &target, const arithmetic::Runtime &runtime)
     : limbBits(runtime.limbBits),
       elementBytes(runtime.largest.limbs * runtime.largest.limbBits / 8),
       belowElementBytes(runtime.largest.belowLimbs * runtime.largest.limbBits / 8),

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "arithmetic/runtime.h"
 #include "lower/program.h"
-#include "target/runtime.h"
 
 #include <map>
 
@@ -24,12 +24,12 @@ struct Layout {
   bool anyMachine = false;
   /// As in target::Microcontroller.
   std::string byteProduct;
-  /// As in target::Runtime.
+  /// As in arithmetic::Runtime.
   std::string limbsMacro;
   std::string belowLimbsMacro;
   std::map<std::string, std::string> runtimeSymbols;
 
-  Layout(const target::Target &target, const target::Runtime &runtime);
+  Layout(const target::Target &target, const arithmetic::Runtime &runtime);
 
   std::string limbsMacroOf(const lower::Object &elements) const {
     if (elements.logarithmBytes != 0)

@@ -2,7 +2,7 @@
 
 #include "emit/llvm_module.h"
 #include "emit/text.h"
-#include "targets/avr/relaxation.h"
+#include "targets/isa/avr/relaxation.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DiagnosticInfo.h>

@@ -1,6 +1,6 @@
 #include "emit/llvm_module.h"
 
-#include "targets/avr/flash_read.h"
+#include "targets/isa/avr/flash_read.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>

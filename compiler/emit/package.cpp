@@ -1,6 +1,6 @@
 #include "emit/package.h"
 
-#include "curves/layer.h"
+#include "arithmetic/points/layer.h"
 #include "emit/c_driver.h"
 #include "emit/header.h"
 #include "emit/linkage.h"
@@ -38,7 +38,7 @@ lower::Field fieldOf(const Settings &settings) {
 std::map<ir::CurveValue, mpz_class> curveConstantsOf(const Settings &settings) {
   if (!settings.curve)
     return {};
-  const arith::Curve &curve = settings.curve->curve;
+  const curves::Curve &curve = settings.curve->curve;
   std::map<ir::CurveValue, mpz_class> constants{{ir::CurveValue::A, curve.a},
                                                 {ir::CurveValue::B, curve.b}};
   if (curve.field.isBinary()) {
@@ -82,12 +82,13 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
           .markedLoop = settings.markedLoop};
 }
 
-target::Arithmetic arithmeticOf(const Settings &settings) {
-  target::Arithmetic arithmetic = settings.arithmetic;
+arithmetic::Arithmetic arithmeticOf(const Settings &settings) {
+  arithmetic::Arithmetic arithmetic = settings.arithmetic;
   if (settings.curve)
-    arithmetic.layers.emplace_back([curve = settings.curve](const target::LayerRequest &request) {
-      return curves::makeLayer(*curve, request);
-    });
+    arithmetic.layers.emplace_back(
+        [curve = settings.curve](const arithmetic::LayerRequest &request) {
+          return arithmetic::makeLayer(*curve, request);
+        });
   return arithmetic;
 }
 
@@ -165,7 +166,7 @@ const char *extensionOf(Form form) {
 }
 
 std::vector<target::BuildRule> buildRulesOf(const lower::Program &program, const Layout &layout,
-                                            const target::Runtime &runtime,
+                                            const arithmetic::Runtime &runtime,
                                             const Settings &settings) {
   if (!settings.target->buildRules)
     return {};
@@ -178,7 +179,7 @@ std::vector<target::BuildRule> buildRulesOf(const lower::Program &program, const
        .secretAddresses = settings.memory == lower::Memory::Indexed});
 }
 
-void addRuntime(Package &package, const target::Runtime &runtime, const std::string &header,
+void addRuntime(Package &package, const arithmetic::Runtime &runtime, const std::string &header,
                 unsigned wipeBytes) {
   const std::string &name = package.settings.name;
   const std::string heading = banner("The arithmetic behind " + name + ".h.");
@@ -187,9 +188,9 @@ void addRuntime(Package &package, const target::Runtime &runtime, const std::str
       package.files.push_back({file, heading + text, File::Role::Runtime});
   };
   add(header, runtime.header);
-  add(name + "_rt.c", target::runtimeSource(runtime, header, wipeBytes));
+  add(name + "_rt.c", arithmetic::runtimeSource(runtime, header, wipeBytes));
   add(name + "_kernels.S",
-      enforceBuildRules(package.interface) + target::runtimeAssembly(runtime, wipeBytes));
+      enforceBuildRules(package.interface) + arithmetic::runtimeAssembly(runtime, wipeBytes));
   for (const auto &[file, text] : package.settings.arithmetic.files)
     package.files.push_back({file, text, File::Role::Runtime});
   package.runtimeHash =
@@ -210,14 +211,14 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   };
   options.functions = settings.functions;
   const lower::Program program = lower::lowerSchedule(schedule, options);
-  const target::Runtime runtime =
-      target::instantiateRuntime(target, {.prefix = name + "_rt_",
-                                          .modulusBits = settings.modulusBits,
-                                          .optimize = settings.optimize,
-                                          .calls = lower::runtimeCallsOf(program),
-                                          .fixedModulus = settings.modulus,
-                                          .anyLimbSize = target.portable,
-                                          .arithmetic = arithmeticOf(settings)});
+  const arithmetic::Runtime runtime =
+      arithmetic::instantiateRuntime(target, {.prefix = name + "_rt_",
+                                              .modulusBits = settings.modulusBits,
+                                              .optimize = settings.optimize,
+                                              .calls = lower::runtimeCallsOf(program),
+                                              .fixedModulus = settings.modulus,
+                                              .anyLimbSize = target.portable,
+                                              .arithmetic = arithmeticOf(settings)});
   const Layout layout(target, runtime);
   for (const lower::Function &function : program.functions)
     checkAddressable(function, layout, settings);

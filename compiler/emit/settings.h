@@ -1,13 +1,13 @@
 #pragma once
 
 #include "analysis/queue_sizer.h"
+#include "arithmetic/arithmetic.h"
 #include "lower/options.h"
-#include "target/arithmetic.h"
 #include "verify/verify.h"
 
 #include <map>
 
-namespace atomc::curves {
+namespace atomc::arithmetic {
 struct Pairing;
 }
 
@@ -34,9 +34,9 @@ struct Settings {
   /// An odd, public modulus to build in.
   std::optional<mpz_class> modulus;
   /// That of the ring, or of the curve's field.
-  target::Arithmetic arithmetic;
+  arithmetic::Arithmetic arithmetic;
   /// If there is one, `modulus` and `modulusBits` are those of its field.
-  std::shared_ptr<const curves::Pairing> curve;
+  std::shared_ptr<const arithmetic::Pairing> curve;
   lower::Memory memory = lower::Memory::Masked;
   target::Optimize optimize = target::Optimize::Speed;
   /// 2 lets the caller lend a thread.

@@ -1,1 +1,1 @@
-atomc_library(lower USES eval ir target)
+atomc_library(lower USES eval ir arithmetic)

@@ -1,13 +1,13 @@
 #include "lower/lazy_sums.h"
 
-#include "target/growth.h"
+#include "arithmetic/growth.h"
 
 #include <numeric>
 
 namespace atomc::lower {
 namespace {
 
-using target::GrowthStep;
+using arithmetic::GrowthStep;
 
 /// Describes a function's calls by what they do to magnitudes.
 class GrowthModel {
@@ -25,8 +25,8 @@ public:
         end.operands.push_back(wholeArray({id}));
   }
 
-  void makeLazy(const target::Headroom &headroom) const {
-    const std::vector<bool> lazy = target::findLazySums(steps_, cells_, headroom);
+  void makeLazy(const arithmetic::Headroom &headroom) const {
+    const std::vector<bool> lazy = arithmetic::findLazySums(steps_, cells_, headroom);
     for (const auto &[at, call] : sums_)
       if (lazy[at])
         call->text += "_lazy";
@@ -137,7 +137,7 @@ private:
 
 } // namespace
 
-void makeSumsLazy(Function &function, const target::Headroom &headroom) {
+void makeSumsLazy(Function &function, const arithmetic::Headroom &headroom) {
   if (headroom.plain != 0)
     GrowthModel(function).makeLazy(headroom);
 }

@@ -128,7 +128,7 @@ void defineWorker(Program &program, const ir::Schedule &schedule, const Options 
 void moveToField(Steps &steps) {
   for (Step &step : steps) {
     if (step.op == Op::CallRuntime)
-      step.text = target::belowPrefix + step.text;
+      step.text = arithmetic::belowPrefix + step.text;
     moveToField(step.body);
     moveToField(step.otherwise);
   }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "arithmetic/arithmetic.h"
 #include "ir/schedule.h"
 #include "lower/parameter.h"
-#include "target/arithmetic.h"
 
 #include <gmpxx.h>
 
@@ -58,9 +58,9 @@ struct Options {
   target::Optimize optimize = target::Optimize::Speed;
   /// Whether the caller may lend a thread, for one of the two products of a `||`.
   bool twoLanes = false;
-  /// As in target::Arithmetic.
+  /// As in arithmetic::Arithmetic.
   bool pairsProducts = false;
-  target::Headroom headroom;
+  arithmetic::Headroom headroom;
   /// Whether the functions take a random generator.
   bool randomized = false;
   Machine machine;

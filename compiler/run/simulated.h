@@ -1,8 +1,8 @@
 #pragma once
 
 #include "run/executable.h"
+#include "run/simulator/client.h"
 #include "run/toolchain.h"
-#include "targets/simulator/client.h"
 
 namespace atomc::run {
 

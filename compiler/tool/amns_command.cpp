@@ -1,7 +1,7 @@
 #include "tool/amns_command.h"
 
-#include "amns/parameter_file.h"
-#include "amns/search.h"
+#include "arithmetic/amns/parameter_file.h"
+#include "arithmetic/amns/search.h"
 #include "support/files.h"
 #include "support/number.h"
 #include "support/wording.h"

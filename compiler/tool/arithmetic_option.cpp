@@ -1,15 +1,15 @@
 #include "tool/arithmetic_option.h"
 
-#include "amns/layer.h"
-#include "amns/parameter_file.h"
-#include "curves/pairing.h"
+#include "arithmetic/amns/layer.h"
+#include "arithmetic/amns/parameter_file.h"
+#include "arithmetic/barrett.h"
+#include "arithmetic/binary_field.h"
+#include "arithmetic/points/pairing.h"
 #include "ir/masks.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/number.h"
 #include "support/wording.h"
-#include "target/barrett.h"
-#include "target/binary_field.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -134,8 +134,8 @@ const amns::System &ArithmeticOption::systemFor(const amns::Requirements &wanted
   return found_.at(wanted.prime);
 }
 
-target::Arithmetic ArithmeticOption::chooseAmns(const ir::Schedule &schedule,
-                                                const emit::Settings &settings) const {
+arithmetic::Arithmetic ArithmeticOption::chooseAmns(const ir::Schedule &schedule,
+                                                    const emit::Settings &settings) const {
   if (!settings.modulus)
     throw Error("an AMNS needs a fixed prime", "give --modulus P or --curve NAME, and no --bits");
   const bool randomized = ir::hasMaskedProducts(schedule);
@@ -153,16 +153,16 @@ target::Arithmetic ArithmeticOption::chooseAmns(const ir::Schedule &schedule,
                             barrett ? amns::Reduction::Barrett : amns::Reduction::Montgomery);
 }
 
-target::Backend ArithmeticOption::readBackend() const {
+arithmetic::Backend ArithmeticOption::readBackend() const {
   if (backendRead_)
     return *backendRead_;
-  target::Backend backend;
+  arithmetic::Backend backend;
   if (elementBytes_.getNumOccurrences() > 0)
     backend.elementBytes = readCountArgument(elementBytes_, "--element-bytes", limits::modulusBits);
   if (backendStack_.getNumOccurrences() > 0)
     backend.stackBytes = readCountArgument(backendStack_, "--backend-stack", 1 << 20);
   if (backend_ == "gmp")
-    backend.source = target::gmpBackendSource();
+    backend.source = arithmetic::gmpBackendSource();
   else if (backend_.getNumOccurrences() > 0)
     backend.source = readTextFile(backend_, limits::sourceBytes)->text() + std::string("\n");
   return backendRead_.emplace(std::move(backend));
@@ -175,13 +175,13 @@ void ArithmeticOption::apply(const ir::Schedule &schedule, emit::Settings &setti
         throw Error("--" + option->ArgStr.str() + " is for a prime field, and the curve " +
                         quote(settings.curve->curve.name) + " has a binary one",
                     "leave it out");
-    settings.arithmetic = target::binaryArithmetic(settings.curve->curve.field.modulus());
+    settings.arithmetic = arithmetic::binaryArithmetic(settings.curve->curve.field.modulus());
     return;
   }
   if (fixes(schedule, settings.modulus)) {
     settings.arithmetic = chooseAmns(schedule, settings);
   } else if (name_ == "barrett") {
-    settings.arithmetic = target::barrettArithmetic();
+    settings.arithmetic = arithmetic::barrettArithmetic();
   } else if (name_ == "external") {
     if (settings.lanes == 2)
       throw Error("--lanes 2 does not go with --arith external",
@@ -189,7 +189,7 @@ void ArithmeticOption::apply(const ir::Schedule &schedule, emit::Settings &setti
     if (backend_ == "gmp" && settings.target->microcontroller)
       throw Error("the back end on GMP does not run on " + quote(settings.target->name),
                   "give --backend FILE");
-    settings.arithmetic = target::externalArithmetic(readBackend());
+    settings.arithmetic = arithmetic::externalArithmetic(readBackend());
   } else {
     return;
   }
@@ -214,9 +214,9 @@ void ArithmeticOption::applyToRun(const ir::Schedule &schedule, emit::Settings &
   if (settings.target->microcontroller)
     throw Error("there is no back end to run on " + quote(settings.target->name),
                 "give --backend FILE");
-  target::Backend backend = readBackend();
-  backend.source = target::gmpBackendSource();
-  settings.arithmetic = target::externalArithmetic(backend);
+  arithmetic::Backend backend = readBackend();
+  backend.source = arithmetic::gmpBackendSource();
+  settings.arithmetic = arithmetic::externalArithmetic(backend);
 }
 
 } // namespace atomc::tool

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "amns/search.h"
+#include "arithmetic/amns/search.h"
+#include "arithmetic/external.h"
 #include "emit/settings.h"
-#include "target/external.h"
 
 #include <llvm/Support/CommandLine.h>
 
@@ -37,8 +37,9 @@ private:
   bool namesAmns() const { return name_ == "amns" || name_ == "amns-barrett"; }
   const amns::System &systemOfFile() const;
   const amns::System &systemFor(const amns::Requirements &wanted) const;
-  target::Arithmetic chooseAmns(const ir::Schedule &schedule, const emit::Settings &settings) const;
-  target::Backend readBackend() const;
+  arithmetic::Arithmetic chooseAmns(const ir::Schedule &schedule,
+                                    const emit::Settings &settings) const;
+  arithmetic::Backend readBackend() const;
 
   Text name_;
   Text parameters_;
@@ -48,7 +49,7 @@ private:
   Text backendStack_;
   /// A file may be a pipe, and a batch may ask for one prime again and again.
   mutable std::optional<amns::System> loaded_;
-  mutable std::optional<target::Backend> backendRead_;
+  mutable std::optional<arithmetic::Backend> backendRead_;
   mutable std::map<mpz_class, amns::System> found_;
   mutable std::set<mpz_class> warnedOf_;
 };

@@ -167,7 +167,7 @@ void CodeOptions::readCurve(Job &job) const {
   refuseOnCurve(bits_, "the curve's field sets the size");
   if (settings.lanes == 2)
     throw Error("a curve runs on one lane", "leave out --lanes 2");
-  const arith::Field &field = settings.curve->curve.field;
+  const curves::Field &field = settings.curve->curve.field;
   settings.modulus = field.modulus();
   settings.modulusBits = field.bits();
 }

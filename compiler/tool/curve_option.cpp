@@ -1,7 +1,7 @@
 #include "tool/curve_option.h"
 
-#include "arith/curve_file.h"
-#include "arith/point_text.h"
+#include "curves/curve_file.h"
+#include "curves/point_text.h"
 #include "eval/valid_exponent.h"
 #include "ir/walk.h"
 #include "ir/wrapper.h"
@@ -15,7 +15,7 @@ namespace {
 
 namespace cl = llvm::cl;
 
-void admitFormulas(const curves::ProvedFormulas &proved, bool allowUnproved) {
+void admitFormulas(const arithmetic::ProvedFormulas &proved, bool allowUnproved) {
   if (proved.allProved())
     return;
   bool refuted = false;
@@ -65,8 +65,8 @@ CurveOption::CurveOption(cl::SubCommand &subcommand)
       randomize_("randomize-coordinates", cl::desc("Give a group schedule's points a random Z"),
                  cl::sub(subcommand)) {}
 
-std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &schedule,
-                                                         double seconds, bool allowUnproved) const {
+std::shared_ptr<const arithmetic::Pairing>
+CurveOption::load(const ir::Schedule &schedule, double seconds, bool allowUnproved) const {
   const bool choseFormulas = formulas_.getNumOccurrences() > 0;
   const std::string groupOption = choseFormulas ? "--formulas"
                                   : randomize_  ? "--randomize-coordinates"
@@ -79,13 +79,13 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
       checkNeedsNoCurve(callee.schedule);
     return nullptr;
   }
-  arith::Curve curve = arith::loadCurve(curve_);
+  curves::Curve curve = curves::loadCurve(curve_);
   if (schedule.points) {
     if (!groupOption.empty())
       throw Error(schedule.where, quote(schedule.name) + " has its own formulas",
                   "leave out " + groupOption);
     checkMeantFor(curve, schedule);
-    return std::make_shared<curves::Pairing>(std::move(curve));
+    return std::make_shared<arithmetic::Pairing>(std::move(curve));
   }
   checkGroupSchedule(schedule);
   for (const ir::Wrapper::Callee &callee : calleesOf(schedule)) {
@@ -97,10 +97,10 @@ std::shared_ptr<const curves::Pairing> CurveOption::load(const ir::Schedule &sch
     else
       checkGroupSchedule(callee.schedule);
   }
-  curves::ProvedFormulas proved = curves::ProvedFormulas::prove(
+  arithmetic::ProvedFormulas proved = arithmetic::ProvedFormulas::prove(
       choseFormulas ? loadFormulas(formulas_) : defaultFormulas(curve), Deadline(seconds));
   admitFormulas(proved, allowUnproved);
-  return std::make_shared<curves::Pairing>(std::move(curve), std::move(proved), randomize_);
+  return std::make_shared<arithmetic::Pairing>(std::move(curve), std::move(proved), randomize_);
 }
 
 ir::Schedule CurveOption::specialise(ir::Schedule schedule,
@@ -111,10 +111,10 @@ ir::Schedule CurveOption::specialise(ir::Schedule schedule,
     });
   if (curve_.getNumOccurrences() == 0 || !schedule.points || schedule.points->choices.empty())
     return schedule;
-  return specialiseFor(arith::loadCurve(curve_), std::move(schedule), definitions);
+  return specialiseFor(curves::loadCurve(curve_), std::move(schedule), definitions);
 }
 
-unsigned defaultExponentBits(const ir::Schedule &schedule, const arith::Curve &curve) {
+unsigned defaultExponentBits(const ir::Schedule &schedule, const curves::Curve &curve) {
   const unsigned exact = bitLength(curve.order);
   const auto whole = static_cast<unsigned>(llvm::alignTo(exact, 8));
   // With leading zeros, `d[k - 1] == 1` would refuse every scalar below the order.
@@ -126,7 +126,7 @@ unsigned defaultExponentBits(const ir::Schedule &schedule, const arith::Curve &c
 }
 
 unsigned exponentBitsFor(const mpz_class &scalar, const ir::Schedule &schedule,
-                         const arith::Curve &curve) {
+                         const curves::Curve &curve) {
   const unsigned k = defaultExponentBits(schedule, curve);
   const bool taken =
       bitLength(scalar) <= k && eval::findValidExponent(schedule, k, scalar) == scalar;
@@ -138,7 +138,7 @@ void refuseOnCurve(const cl::Option &option, const std::string &hint) {
     throw Error("--curve and --" + option.ArgStr.str() + " exclude each other", hint);
 }
 
-void checkBaseOptions(const curves::Pairing *curve, const cl::Option &modulus,
+void checkBaseOptions(const arithmetic::Pairing *curve, const cl::Option &modulus,
                       const cl::Option &base, const cl::Option &point) {
   if (curve) {
     refuseOnCurve(modulus, "the curve has its own field");
@@ -148,20 +148,20 @@ void checkBaseOptions(const curves::Pairing *curve, const cl::Option &modulus,
   }
 }
 
-arith::Point readPoint(const cl::opt<std::string> &option, const arith::Curve &curve) {
+curves::Point readPoint(const cl::opt<std::string> &option, const curves::Curve &curve) {
   if (option.getNumOccurrences() == 0)
     return curve.generator;
-  return arith::readPointArgument(option, curve, "--point");
+  return curves::readPointArgument(option, curve, "--point");
 }
 
-std::string explainBadPoint(const arith::Curve &curve, const arith::Point &point) {
+std::string explainBadPoint(const curves::Curve &curve, const curves::Point &point) {
   std::string problem = "the point is not on the curve " + quote(curve.name);
   if (curve.field.contains(point.x) && curve.field.contains(point.y))
     return problem;
   return problem + ": " + (curve.field.contains(point.x) ? 'y' : 'x') + " is outside its field";
 }
 
-mpz_class packChecked(const curves::Pairing &pairing, const arith::Point &point) {
+mpz_class packChecked(const arithmetic::Pairing &pairing, const curves::Point &point) {
   if (std::max(bitLength(point.x), bitLength(point.y)) > 8 * pairing.curve.field.bytes())
     throw Error(Diagnostic{.message = explainBadPoint(pairing.curve, point)}, ExitStatus::Failed);
   return pairing.pack(point);

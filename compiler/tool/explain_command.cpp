@@ -30,7 +30,7 @@ public:
     for (ir::Schedule &schedule : schedules)
       schedule =
           pad_.apply(curve_.specialise(schedule, input_.definitions()), options.timeoutSeconds);
-    std::vector<std::shared_ptr<const curves::Pairing>> pairings;
+    std::vector<std::shared_ptr<const arithmetic::Pairing>> pairings;
     pairings.reserve(schedules.size());
     for (const ir::Schedule &schedule : schedules)
       pairings.push_back(schedule.points && !curve_.given()

@@ -1,17 +1,17 @@
 #include "tool/formula_input.h"
 
-#include "sema/formulas.h"
-#include "sema/library.h"
+#include "frontend/sema/formulas.h"
+#include "frontend/sema/library.h"
 #include "tool/schedule_input.h"
 
 namespace atomc::tool {
 namespace {
 
 /// In rough hundredths of a multiplication.
-unsigned workOf(const arith::Formula &formula, const arith::Field &field) {
-  using Op = arith::Step::Op;
+unsigned workOf(const curves::Formula &formula, const curves::Field &field) {
+  using Op = curves::Step::Op;
   unsigned work = 0;
-  for (const arith::Step &step : formula.steps)
+  for (const curves::Step &step : formula.steps)
     if (!step.precomputed && step.op != Op::Input)
       work += step.op == Op::Invert     ? 5000
               : step.op == Op::Multiply ? 100
@@ -22,21 +22,22 @@ unsigned workOf(const arith::Formula &formula, const arith::Field &field) {
 
 } // namespace
 
-arith::FormulaSet loadFormulas(const std::string &fileOrLibraryName) {
+curves::FormulaSet loadFormulas(const std::string &fileOrLibraryName) {
   return sema::readFormulas(findSource(fileOrLibraryName, "formula set", sema::libraryFormulas()));
 }
 
-arith::FormulaSet defaultFormulas(const arith::Curve &curve) {
-  std::optional<arith::FormulaSet> best;
+curves::FormulaSet defaultFormulas(const curves::Curve &curve) {
+  std::optional<curves::FormulaSet> best;
   unsigned leastWork = 0;
   for (const std::string &name : sema::libraryFormulas()) {
     const std::shared_ptr<const SourceFile> source = sema::findInLibrary(name);
     // Parsing is most of the time here, and a set's header names its form.
-    if (source->text().find(arith::nameOf(curve.form)) == std::string::npos)
+    if (source->text().find(curves::nameOf(curve.form)) == std::string::npos)
       continue;
-    arith::FormulaSet set = sema::readFormulas(source);
-    const arith::Formula *add = set.find(arith::Role::Add), *twice = set.find(arith::Role::Double);
-    if (set.mismatch(curve) || !add || !twice || !set.find(arith::Role::Negate))
+    curves::FormulaSet set = sema::readFormulas(source);
+    const curves::Formula *add = set.find(curves::Role::Add),
+                          *twice = set.find(curves::Role::Double);
+    if (set.mismatch(curve) || !add || !twice || !set.find(curves::Role::Negate))
       continue;
     const unsigned work = workOf(*add, curve.field) + 2 * workOf(*twice, curve.field);
     if (!best || work < leastWork) {

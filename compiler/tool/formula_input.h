@@ -1,15 +1,15 @@
 #pragma once
 
-#include "arith/formula_set.h"
+#include "curves/formula_set.h"
 
 namespace atomc::tool {
 
 /// What `--formulas` names: a file or, if there is none of that name, a set of the library. Throws
 /// Error.
-arith::FormulaSet loadFormulas(const std::string &fileOrLibraryName);
+curves::FormulaSet loadFormulas(const std::string &fileOrLibraryName);
 
 /// Of the library's sets that are meant for the curve and can add, double and negate, the one that
 /// does so with the least work.
-arith::FormulaSet defaultFormulas(const arith::Curve &curve);
+curves::FormulaSet defaultFormulas(const curves::Curve &curve);
 
 } // namespace atomc::tool

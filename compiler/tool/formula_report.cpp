@@ -31,24 +31,24 @@ const FormulaProof &worstProof(const std::vector<FormulaProof> &proofs) {
 struct OperationKind {
   const char *key;
   const char *letter;
-  std::vector<arith::Step::Op> ops;
+  std::vector<curves::Step::Op> ops;
 
-  std::size_t countIn(const arith::Formula &formula) const {
-    return std::ranges::count_if(formula.steps, [&](const arith::Step &step) {
+  std::size_t countIn(const curves::Formula &formula) const {
+    return std::ranges::count_if(formula.steps, [&](const curves::Step &step) {
       return !step.precomputed && std::ranges::count(ops, step.op) > 0;
     });
   }
 };
 
 std::vector<OperationKind> operationKinds() {
-  using enum arith::Step::Op;
+  using enum curves::Step::Op;
   return {{"inv", "I", {Invert}},
           {"mul", "M", {Multiply}},
           {"sqr", "S", {Square}},
           {"add", "A", {Add, Subtract, Negate, Halve}}};
 }
 
-std::string operationsText(const arith::Formula &formula) {
+std::string operationsText(const curves::Formula &formula) {
   std::vector<std::string> parts;
   for (const OperationKind &kind : operationKinds())
     if (const std::size_t count = kind.countIn(formula))
@@ -74,7 +74,7 @@ void printExceptions(const FormulaProof &proof, bool inexpressible, const char *
     llvm::outs() << "    " << lead << llvm::join(texts, "; ") << '\n';
 }
 
-void writePoint(llvm::json::OStream &json, const arith::Point &point) {
+void writePoint(llvm::json::OStream &json, const curves::Point &point) {
   if (point.infinite)
     return json.value("infinity");
   json.array([&] {
@@ -84,7 +84,7 @@ void writePoint(llvm::json::OStream &json, const arith::Point &point) {
 }
 
 void writeFormulaWitness(llvm::json::OStream &json, const formulas::Witness &witness) {
-  const arith::CurveGroup &curve = witness.curve;
+  const curves::CurveGroup &curve = witness.curve;
   const auto writeNumbers = [&](const char *key, const std::vector<mpz_class> &numbers) {
     json.attributeArray(key, [&] {
       for (const mpz_class &number : numbers)
@@ -98,7 +98,7 @@ void writeFormulaWitness(llvm::json::OStream &json, const formulas::Witness &wit
     json.attribute(secondConstantOf(curve.form), toHex(curve.b));
   });
   json.attributeArray("points", [&] {
-    for (const arith::Point &point : witness.points)
+    for (const curves::Point &point : witness.points)
       writePoint(json, point);
   });
   writeNumbers("inputs", witness.inputs);
@@ -119,11 +119,11 @@ void writeVerdict(llvm::json::OStream &json, const FormulaProof &proof) {
     json.attributeObject("witness", [&] { writeFormulaWitness(json, *proof.witness); });
 }
 
-void writeFormula(llvm::json::OStream &json, const arith::Formula &formula,
+void writeFormula(llvm::json::OStream &json, const curves::Formula &formula,
                   const FormulaProof &proof) {
   writeVerdict(json, proof);
   json.attributeArray("computes", [&] {
-    for (const arith::PointValues &output : formula.outputs)
+    for (const curves::PointValues &output : formula.outputs)
       json.value(formula.describe(output.point));
   });
   json.attributeObject("counts", [&] {
@@ -144,10 +144,10 @@ void writeFormula(llvm::json::OStream &json, const arith::Formula &formula,
 
 } // namespace
 
-void printFormulasText(const arith::FormulaSet &set, const std::vector<FormulaProof> &proofs) {
+void printFormulasText(const curves::FormulaSet &set, const std::vector<FormulaProof> &proofs) {
   llvm::outs() << set.name << '\n';
   for (std::size_t i = 0; i < proofs.size(); ++i) {
-    const arith::Formula &formula = set.formulas[i];
+    const curves::Formula &formula = set.formulas[i];
     const FormulaProof &proof = proofs[i];
     llvm::outs() << "  " << llvm::left_justify(formula.name + ' ', 22)
                  << verdictName(proof.verdict);
@@ -163,7 +163,7 @@ void printFormulasText(const arith::FormulaSet &set, const std::vector<FormulaPr
   }
 }
 
-void printFormulasJson(const arith::FormulaSet &set, const std::vector<FormulaProof> &proofs) {
+void printFormulasJson(const curves::FormulaSet &set, const std::vector<FormulaProof> &proofs) {
   llvm::json::OStream json(llvm::outs());
   json.object([&] {
     const std::string &path = set.source->path();
@@ -183,7 +183,7 @@ void printFormulasJson(const arith::FormulaSet &set, const std::vector<FormulaPr
   llvm::outs() << '\n';
 }
 
-std::vector<verify::Obligation> obligationsOf(const arith::FormulaSet &set,
+std::vector<verify::Obligation> obligationsOf(const curves::FormulaSet &set,
                                               const std::vector<FormulaProof> &proofs) {
   std::vector<verify::Obligation> obligations;
   for (std::size_t i = 0; i < proofs.size(); ++i)

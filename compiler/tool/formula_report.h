@@ -1,17 +1,17 @@
 #pragma once
 
-#include "formulas/proof.h"
+#include "curves/formulas/proof.h"
 #include "verify/verify.h"
 
 /// What `verify` says of a formula set, given one proof for each formula.
 namespace atomc::tool {
 
-void printFormulasText(const arith::FormulaSet &set,
+void printFormulasText(const curves::FormulaSet &set,
                        const std::vector<formulas::FormulaProof> &proofs);
-void printFormulasJson(const arith::FormulaSet &set,
+void printFormulasJson(const curves::FormulaSet &set,
                        const std::vector<formulas::FormulaProof> &proofs);
 
-std::vector<verify::Obligation> obligationsOf(const arith::FormulaSet &set,
+std::vector<verify::Obligation> obligationsOf(const curves::FormulaSet &set,
                                               const std::vector<formulas::FormulaProof> &proofs);
 ExitStatus statusOf(const std::vector<formulas::FormulaProof> &proofs);
 

@@ -2,8 +2,8 @@
 
 #include "analysis/report.h"
 #include "emit/manifest.h"
-#include "sema/library.h"
-#include "sema/sema.h"
+#include "frontend/sema/library.h"
+#include "frontend/sema/sema.h"
 #include "support/version.h"
 
 #include <llvm/Support/FileSystem.h>

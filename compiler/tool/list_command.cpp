@@ -1,10 +1,10 @@
 #include "tool/list_command.h"
 
 #include "analysis/report.h"
-#include "arith/curve_file.h"
+#include "curves/curve_file.h"
+#include "frontend/sema/library.h"
+#include "frontend/sema/sema.h"
 #include "ir/claims.h"
-#include "sema/library.h"
-#include "sema/sema.h"
 #include "support/files.h"
 #include "support/wording.h"
 #include "tool/library_costs.h"
@@ -139,7 +139,7 @@ public:
                     "claims.\n"
                  << analysis::weightsSentence({}) << '\n';
     std::vector<std::string> curves;
-    for (const arith::NamedCurve &curve : arith::namedCurves())
+    for (const curves::NamedCurve &curve : curves::namedCurves())
       curves.emplace_back(curve.name);
     printNames("Modules", sema::libraryModules());
     printNames("Formulas", sema::libraryFormulas());

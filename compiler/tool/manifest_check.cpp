@@ -1,10 +1,10 @@
 #include "tool/manifest_check.h"
 
-#include "arith/curve_file.h"
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
+#include "curves/curve_file.h"
 #include "emit/manifest.h"
+#include "frontend/sema/library.h"
 #include "run/toolchain.h"
-#include "sema/library.h"
 #include "support/files.h"
 #include "support/version.h"
 #include "support/wording.h"
@@ -170,8 +170,8 @@ private:
   }
 
   /// A manifest holds the whole curve, under whatever name its file had.
-  void checkCurveName(const arith::Curve &curve) {
-    const std::optional<arith::Curve> named = arith::findNamedCurve(curve.name);
+  void checkCurveName(const curves::Curve &curve) {
+    const std::optional<curves::Curve> named = curves::findNamedCurve(curve.name);
     if (!named) {
       result_.sources.push_back({curve.name, "the manifest's own curve"});
       return;

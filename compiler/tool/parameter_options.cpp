@@ -1,8 +1,8 @@
 #include "tool/parameter_options.h"
 
-#include "arith/point_text.h"
-#include "arith/torsion.h"
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
+#include "curves/point_text.h"
+#include "curves/torsion.h"
 #include "eval/wrapper_run.h"
 #include "support/files.h"
 #include "support/limits.h"
@@ -52,13 +52,13 @@ std::size_t findPassed(const std::string &name, const emit::Settings &settings) 
 }
 
 std::optional<mpz_class> valueFromCurve(const ir::Wrapper::Parameter &parameter,
-                                        const curves::Pairing &pairing) {
-  const arith::Curve &curve = pairing.curve;
+                                        const arithmetic::Pairing &pairing) {
+  const curves::Curve &curve = pairing.curve;
   if (!parameter.isElement() && (parameter.name == "order" || parameter.name == "cofactor"))
     return parameter.name == "order" ? curve.pointCount() : curve.cofactor;
   if (!parameter.isElement() || parameter.name != "torsion")
     return std::nullopt;
-  const arith::Point point = arith::findTorsionPoint(curve);
+  const curves::Point point = curves::findTorsionPoint(curve);
   if (point == curve.neutral())
     throw Error(parameter.where, "the curve " + quote(curve.name) + " has no point of small order",
                 "its cofactor is " + curve.cofactor.get_str() + "; k233 and ed25519 have 4 and 8");
@@ -67,15 +67,15 @@ std::optional<mpz_class> valueFromCurve(const ir::Wrapper::Parameter &parameter,
 
 /// With `anyBase`, an assumption about the base alone must hold of every point.
 bool holdsOnCurve(const ir::Wrapper &wrapper, const Assumption &assumption,
-                  const std::vector<mpz_class> &values, const curves::Pairing &pairing,
+                  const std::vector<mpz_class> &values, const arithmetic::Pairing &pairing,
                   bool anyBase) {
-  const arith::Curve &curve = pairing.curve;
-  arith::Point sum = curve.neutral();
+  const curves::Curve &curve = pairing.curve;
+  curves::Point sum = curve.neutral();
   for (const Assumption::Factor &factor : assumption.factors) {
     const mpz_class exponent = eval::valueOfScalar(wrapper, factor.exponent, values);
     if (!factor.element || (anyBase && *factor.element == ir::Wrapper::base))
       return exponent % curve.pointCount() == 0;
-    const arith::Point point = pairing.unpack(values[*factor.element]);
+    const curves::Point point = pairing.unpack(values[*factor.element]);
     // The generated code refuses it.
     if (!curve.contains(point))
       return true;
@@ -126,7 +126,7 @@ mpz_class readParameter(const lower::Parameter &parameter, llvm::StringRef text,
   const std::string what = "the parameter " + quote(parameter.name);
   if (!parameter.isElement || !settings.curve)
     return readNaturalArgument(text, what);
-  return packChecked(*settings.curve, arith::readPointArgument(text, settings.curve->curve, what));
+  return packChecked(*settings.curve, curves::readPointArgument(text, settings.curve->curve, what));
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 
 namespace atomc::tool {
 
-ir::Schedule specialiseFor(const arith::Curve &curve, ir::Schedule schedule,
+ir::Schedule specialiseFor(const curves::Curve &curve, ir::Schedule schedule,
                            sema::Definitions definitions) {
   for (const auto &[name, a] : schedule.points->choices)
     if (!schedule.points->a && curve.field.integer(a) == curve.a &&
@@ -16,10 +16,10 @@ ir::Schedule specialiseFor(const arith::Curve &curve, ir::Schedule schedule,
   return schedule;
 }
 
-void checkMeantFor(const arith::Curve &curve, const ir::Schedule &schedule) {
+void checkMeantFor(const curves::Curve &curve, const ir::Schedule &schedule) {
   const ir::PointBase &base = *schedule.points;
   const std::string hint = "choose another curve, or a 'group' schedule, which runs on any";
-  if (curve.form != (base.binary ? arith::CurveForm::Binary : arith::CurveForm::Weierstrass))
+  if (curve.form != (base.binary ? curves::CurveForm::Binary : curves::CurveForm::Weierstrass))
     throw Error(schedule.where,
                 quote(schedule.name) + " is for " + base.formName() + " curves, and " +
                     quote(curve.name) + " is " + nameOf(curve.form),

@@ -125,7 +125,7 @@ bool isInfinity(const run::Execution &execution) {
 std::string resultText(const run::Execution &execution, const emit::Settings &settings) {
   if (!settings.curve)
     return toHex(execution.result);
-  return toText(isInfinity(execution) ? arith::Point::infinity()
+  return toText(isInfinity(execution) ? curves::Point::infinity()
                                       : settings.curve->unpack(execution.result));
 }
 
@@ -234,7 +234,7 @@ private:
     return readNaturalArgument(option, name, radixAmong({base_, exponent_, modulus_}));
   }
 
-  run::Operands readOperands(const curves::Pairing *curve) const {
+  run::Operands readOperands(const arithmetic::Pairing *curve) const {
     if (curve)
       return {packChecked(*curve, readPoint(point_, curve->curve)), readOperand(exponent_)};
     return {readOperand(base_), readOperand(exponent_), readOperand(modulus_)};
@@ -272,7 +272,7 @@ private:
   }
 
   ExitStatus runBatch(Job &job, run::Loader &loader) const {
-    const curves::Pairing *curve = job.settings.curve.get();
+    const arithmetic::Pairing *curve = job.settings.curve.get();
     for (const auto *option : {&base_, &point_, &exponent_, &modulus_})
       if (option->getNumOccurrences() > 0)
         throw Error("--batch and --" + option->ArgStr.str() + " exclude each other",

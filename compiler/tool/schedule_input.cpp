@@ -1,6 +1,6 @@
 #include "tool/schedule_input.h"
 
-#include "sema/library.h"
+#include "frontend/sema/library.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/limits.h"
@@ -101,13 +101,13 @@ ScheduleInput::loadAll(const std::vector<std::string> &filesOrLibraryNames) cons
   return schedules;
 }
 
-std::vector<std::variant<ir::Schedule, arith::FormulaSet>>
+std::vector<std::variant<ir::Schedule, curves::FormulaSet>>
 ScheduleInput::loadWithFormulas(const std::vector<std::string> &filesOrLibraryNames) const {
   const sema::Definitions values = definitions();
   sema::Settable names;
   std::vector<std::string> known = sema::librarySchedules();
   llvm::append_range(known, sema::libraryFormulas());
-  std::vector<std::variant<ir::Schedule, arith::FormulaSet>> items;
+  std::vector<std::variant<ir::Schedule, curves::FormulaSet>> items;
   for (const std::string &name : filesOrLibraryNames) {
     const std::shared_ptr<const SourceFile> source = findSource(name, "schedule", known);
     if (sema::holdsFormulas(*source))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sema/formulas.h"
+#include "frontend/sema/formulas.h"
 
 #include <llvm/Support/CommandLine.h>
 
@@ -23,7 +23,7 @@ public:
   /// The same for several, where a `-D` need only name a `const` of one of them.
   std::vector<ir::Schedule> loadAll(const std::vector<std::string> &filesOrLibraryNames) const;
   /// The same, where any of them may be a formula set.
-  std::vector<std::variant<ir::Schedule, arith::FormulaSet>>
+  std::vector<std::variant<ir::Schedule, curves::FormulaSet>>
   loadWithFormulas(const std::vector<std::string> &filesOrLibraryNames) const;
 
   /// The `-D` options that give numbers. The last one for a name counts.

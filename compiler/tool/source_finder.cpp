@@ -1,11 +1,11 @@
 #include "tool/source_finder.h"
 
+#include "arithmetic/external.h"
 #include "emit/manifest.h"
-#include "sema/library.h"
+#include "frontend/sema/library.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/wording.h"
-#include "target/external.h"
 #include "tool/schedule_input.h"
 
 #include <llvm/Support/Regex.h>
@@ -92,7 +92,7 @@ std::vector<SourceFinder::Candidate> SourceFinder::others(Kind kind) const {
   for (const fs::path &folder : folders)
     llvm::append_range(candidates, inFolder(folder, kind));
   if (kind == Kind::Backend) {
-    candidates.push_back({"gmp", decodeText("gmp", target::gmpBackendSource()), true});
+    candidates.push_back({"gmp", decodeText("gmp", arithmetic::gmpBackendSource()), true});
     return candidates;
   }
   for (const sema::LibraryFile &file : sema::library())

@@ -1,6 +1,6 @@
 #include "tool/vectors.h"
 
-#include "arith/point_text.h"
+#include "curves/point_text.h"
 #include "support/files.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -14,7 +14,8 @@ namespace {
 constexpr std::size_t largestFileBytes = std::size_t{1} << 28;
 
 /// The longest first.
-std::vector<Layout> layoutsFor(const curves::Pairing *curve, const std::vector<Column> &further) {
+std::vector<Layout> layoutsFor(const arithmetic::Pairing *curve,
+                               const std::vector<Column> &further) {
   std::vector<Layout> layouts{{{"base"}, {"exponent"}, {"modulus"}}};
   if (curve)
     layouts = {{{"exponent"}, {"x"}, {"y"}}, {{"exponent"}, {"point", true}}};
@@ -58,7 +59,7 @@ mpz_class readCell(const BatchRow &row, std::size_t at, Radix ofBatch) {
   return readNaturalArgument(cell.text, what, cell.radix == Radix::Unstated ? ofBatch : cell.radix);
 }
 
-Vector readRow(const BatchRow &row, const curves::Pairing *curve, std::size_t further,
+Vector readRow(const BatchRow &row, const arithmetic::Pairing *curve, std::size_t further,
                Radix radix) {
   const auto number = [&](std::size_t at) { return readCell(row, at, radix); };
   const std::size_t usual = row.cells.size() - further;
@@ -66,8 +67,8 @@ Vector readRow(const BatchRow &row, const curves::Pairing *curve, std::size_t fu
   if (curve) {
     vector.operands.exponent = number(0);
     vector.operands.base = packChecked(
-        *curve, usual == 2 ? arith::readPointArgument(row.cells[1].text, curve->curve, "the point")
-                           : arith::Point{number(1), number(2)});
+        *curve, usual == 2 ? curves::readPointArgument(row.cells[1].text, curve->curve, "the point")
+                           : curves::Point{number(1), number(2)});
   } else {
     vector.operands = {number(0), number(1), number(2)};
   }
@@ -88,11 +89,11 @@ std::string headlineOf(const Error &error) {
   return llvm::StringRef(error.what()).split(": error: ").second.split('\n').first.str();
 }
 
-const char *lineFormat(const curves::Pairing *curve) {
+const char *lineFormat(const arithmetic::Pairing *curve) {
   return curve ? "EXPONENT X Y" : "BASE EXPONENT MODULUS";
 }
 
-std::vector<Vector> readVectors(const std::string &path, const curves::Pairing *curve,
+std::vector<Vector> readVectors(const std::string &path, const arithmetic::Pairing *curve,
                                 const std::vector<Column> &further) {
   const auto file = readTextFile(path, largestFileBytes);
   const std::vector<Layout> layouts = layoutsFor(curve, further);

@@ -18,11 +18,11 @@ struct Vector {
 std::string headlineOf(const Error &error);
 
 /// `EXPONENT X Y` on a curve, and else `BASE EXPONENT MODULUS`.
-const char *lineFormat(const curves::Pairing *curve);
+const char *lineFormat(const arithmetic::Pairing *curve);
 
 /// One for each row of a batch that holds values. `further` are the columns after the usual ones.
 /// Throws Error if a header does not say where each column is.
-std::vector<Vector> readVectors(const std::string &path, const curves::Pairing *curve,
+std::vector<Vector> readVectors(const std::string &path, const arithmetic::Pairing *curve,
                                 const std::vector<Column> &further);
 
 } // namespace atomc::tool

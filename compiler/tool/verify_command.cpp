@@ -1,6 +1,6 @@
 #include "tool/verify_command.h"
 
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
 #include "ir/wrapper.h"
 #include "support/number.h"
 #include "tool/formula_report.h"
@@ -124,7 +124,7 @@ public:
     for (const auto &item : input_.loadWithFormulas(files_)) {
       const auto *schedule = std::get_if<ir::Schedule>(&item);
       record(schedule ? check(pad_.apply(*schedule, timeout_.seconds()))
-                      : check(std::get<arith::FormulaSet>(item)));
+                      : check(std::get<curves::FormulaSet>(item)));
     }
     return status_;
   }
@@ -169,7 +169,7 @@ private:
     return report.status();
   }
 
-  ExitStatus check(const arith::FormulaSet &set) {
+  ExitStatus check(const curves::FormulaSet &set) {
     const std::vector<formulas::FormulaProof> proofs =
         formulas::prove(set, Deadline(timeout_.seconds()));
     keepProof(set.name, obligationsOf(set, proofs));

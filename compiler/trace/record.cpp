@@ -1,12 +1,12 @@
 #include "trace/record.h"
 
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
 #include "eval/valid_exponent.h"
 #include "ir/walk.h"
 #include "lower/worker.h"
 #include "run/simulated.h"
+#include "run/simulator/image.h"
 #include "support/wording.h"
-#include "targets/simulator/image.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Endian.h>
@@ -41,8 +41,8 @@ public:
         return base;
   }
 
-  mpz_class point(const curves::Pairing &pairing) {
-    const arith::Curve &curve = pairing.curve;
+  mpz_class point(const arithmetic::Pairing &pairing) {
+    const curves::Curve &curve = pairing.curve;
     const mpz_class scalar = bits(mpz_sizeinbase(curve.order.get_mpz_t(), 2) + 32);
     return pairing.pack(curve.multiply(1 + scalar % (curve.order - 1), curve.generator));
   }

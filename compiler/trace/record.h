@@ -1,7 +1,7 @@
 #pragma once
 
 #include "emit/package.h"
-#include "targets/simulator/protocol.h"
+#include "run/simulator/protocol.h"
 #include "trace/recording.h"
 
 namespace atomc::trace {

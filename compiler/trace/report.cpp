@@ -1,6 +1,6 @@
 #include "trace/report.h"
 
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
 #include "emit/manifest.h"
 #include "support/number.h"
 #include "support/wording.h"

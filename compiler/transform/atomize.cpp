@@ -1,8 +1,8 @@
 #include "transform/atomize.h"
 
+#include "frontend/sema/sema.h"
 #include "ir/masks.h"
 #include "ir/randomness.h"
-#include "sema/sema.h"
 #include "support/watchdog.h"
 #include "support/wording.h"
 #include "transform/atomic_form.h"

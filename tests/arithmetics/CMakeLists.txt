@@ -4,4 +4,4 @@ target_compile_definitions(arithmetics_test PRIVATE ATOMC_CLANG="${LLVM_TOOLS_BI
 
 # The benchmarks use this too.
 add_library(atomc_layered_runtime STATIC layered_runtime.cpp primes.cpp)
-target_link_libraries(atomc_layered_runtime PUBLIC atomc_target atomc_shared_library)
+target_link_libraries(atomc_layered_runtime PUBLIC atomc_arithmetic atomc_shared_library)

@@ -1,5 +1,5 @@
-#include "amns/layer.h"
-#include "amns/search.h"
+#include "arithmetic/amns/layer.h"
+#include "arithmetic/amns/search.h"
 #include "support/number.h"
 #include "tests/arithmetics/primes.h"
 #include "tests/arithmetics/ring_checks.h"
@@ -12,10 +12,10 @@ namespace {
 using amns::Polynomial;
 using amns::Reduction;
 
-target::RuntimeRequest requestFor(const amns::System &system, Reduction reduction) {
-  target::RuntimeRequest request{.modulusBits = bitLength(system.prime),
-                                 .fixedModulus = system.prime,
-                                 .arithmetic = amns::arithmeticOf(system, reduction)};
+arithmetic::RuntimeRequest requestFor(const amns::System &system, Reduction reduction) {
+  arithmetic::RuntimeRequest request{.modulusBits = bitLength(system.prime),
+                                     .fixedModulus = system.prime,
+                                     .arithmetic = amns::arithmeticOf(system, reduction)};
   if (system.maskedHeadroom() > 0)
     request.calls = {"mul_shifted", "mul_masked"};
   return request;

@@ -1,6 +1,6 @@
-#include "amns/parameter_file.h"
-#include "amns/roots.h"
-#include "amns/search.h"
+#include "arithmetic/amns/parameter_file.h"
+#include "arithmetic/amns/roots.h"
+#include "arithmetic/amns/search.h"
 #include "support/diagnostic.h"
 #include "tests/arithmetics/primes.h"
 

@@ -1,4 +1,4 @@
-#include "target/barrett.h"
+#include "arithmetic/barrett.h"
 
 #include "tests/arithmetics/ring_checks.h"
 
@@ -7,7 +7,8 @@ namespace {
 
 void checkBarrett(const target::Target &target, unsigned bits) {
   SCOPED_TRACE(testing::Message() << target.name << ", limbs of " << target.limbBits);
-  LayeredRuntime runtime(target, {.modulusBits = bits, .arithmetic = target::barrettArithmetic()},
+  LayeredRuntime runtime(target,
+                         {.modulusBits = bits, .arithmetic = arithmetic::barrettArithmetic()},
                          underUbsan("gcc", "-O1"));
   Operands operands(target.limbBits, bits, bits);
   for (unsigned trial = 0; trial < 150 && !testing::Test::HasFailure(); ++trial) {
@@ -33,7 +34,7 @@ TEST(Barrett, MatchesGmp) {
 /// The last correction of the estimate is rare, and this meets it.
 TEST(Barrett, MultipliesEveryPairOfBytes) {
   LayeredRuntime runtime(portableTarget(8),
-                         {.modulusBits = 8, .arithmetic = target::barrettArithmetic()},
+                         {.modulusBits = 8, .arithmetic = arithmetic::barrettArithmetic()},
                          {"gcc", "-O1"});
   auto *const multiply = runtime.function("mul");
   for (std::uint64_t modulus = 129; modulus < 256; modulus += 2) {

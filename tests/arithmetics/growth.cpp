@@ -1,10 +1,10 @@
-#include "target/growth.h"
+#include "arithmetic/growth.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-namespace atomc::target {
+namespace atomc::arithmetic {
 namespace {
 
 using Kind = GrowthStep::Kind;
@@ -84,4 +84,4 @@ TEST(Growth, NoRunOfARandomProgramExceedsTheHeadroom) {
 }
 
 } // namespace
-} // namespace atomc::target
+} // namespace atomc::arithmetic

@@ -3,17 +3,17 @@
 namespace atomc::test {
 namespace {
 
-target::Runtime writeRuntime(const ScratchFolder &folder, const target::Target &target,
-                             target::RuntimeRequest &request) {
+arithmetic::Runtime writeRuntime(const ScratchFolder &folder, const target::Target &target,
+                                 arithmetic::RuntimeRequest &request) {
   request.prefix = "rt_";
   request.calls.insert({request.fixedModulus ? "setup_fixed" : "setup", "from_bytes", "from_limb",
                         "from_integer", "to_bytes", "negate", "equal", "invert", "add", "sub",
                         "half", "mul", "sqr"});
-  target::Runtime runtime = target::instantiateRuntime(target, request);
+  arithmetic::Runtime runtime = arithmetic::instantiateRuntime(target, request);
   folder.write("arith.h", runtime.header);
-  folder.write("runtime.c", target::runtimeSource(runtime, "arith.h", runtime.stackBytes));
+  folder.write("runtime.c", arithmetic::runtimeSource(runtime, "arith.h", runtime.stackBytes));
   if (!runtime.kernels.empty())
-    folder.write("kernels.S", target::runtimeAssembly(runtime, runtime.stackBytes));
+    folder.write("kernels.S", arithmetic::runtimeAssembly(runtime, runtime.stackBytes));
   return runtime;
 }
 
@@ -25,7 +25,7 @@ std::vector<std::string> withStrictFlags(std::vector<std::string> compiler) {
 
 } // namespace
 
-LayeredRuntime::LayeredRuntime(const target::Target &target, target::RuntimeRequest request,
+LayeredRuntime::LayeredRuntime(const target::Target &target, arithmetic::RuntimeRequest request,
                                std::vector<std::string> compiler)
     : layout(writeRuntime(folder, target, request)), bytes((request.modulusBits + 7) / 8),
       context(layout.contextLimbs), library_(folder, withStrictFlags(std::move(compiler))) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target/runtime.h"
+#include "arithmetic/runtime.h"
 #include "tests/support/shared_library.h"
 
 namespace atomc::test {
@@ -12,7 +12,7 @@ public:
   using Memory = std::vector<std::uint64_t>;
 
   /// It can call every function of arith.h and the request's `calls`. A fixed modulus is set up.
-  LayeredRuntime(const target::Target &target, target::RuntimeRequest request,
+  LayeredRuntime(const target::Target &target, arithmetic::RuntimeRequest request,
                  std::vector<std::string> compiler);
 
   /// Every parameter and result fits an integer register.
@@ -43,7 +43,7 @@ public:
   }
 
   const ScratchFolder folder;
-  const target::Runtime layout;
+  const arithmetic::Runtime layout;
   const unsigned bytes;
   Memory context;
 

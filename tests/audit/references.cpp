@@ -1,9 +1,9 @@
 #include "references.h"
 
-#include "targets/avr/audit/instructions.h"
-#include "targets/avr/simulator/machine.h"
-#include "targets/cortex-m/audit/instructions.h"
-#include "targets/cortex-m/core.h"
+#include "targets/isa/avr/semantics/instructions.h"
+#include "targets/isa/avr/simulator/machine.h"
+#include "targets/isa/thumb/core.h"
+#include "targets/isa/thumb/semantics/instructions.h"
 
 #include <unicorn/unicorn.h>
 

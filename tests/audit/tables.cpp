@@ -1,8 +1,8 @@
 #include "comparison.h"
 
 #include "audit/core.h"
-#include "targets/avr/audit/instructions.h"
-#include "targets/cortex-m/audit/instructions.h"
+#include "targets/isa/avr/semantics/instructions.h"
+#include "targets/isa/thumb/semantics/instructions.h"
 
 #include <gtest/gtest.h>
 

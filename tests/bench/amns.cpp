@@ -1,8 +1,8 @@
 // Tables 3, 4 and 5 of Negre's paper on this machine, and an AMNS product beside OpenSSL's.
 
-#include "amns/layer.h"
-#include "amns/search.h"
-#include "arith/curve_file.h"
+#include "arithmetic/amns/layer.h"
+#include "arithmetic/amns/search.h"
+#include "curves/curve_file.h"
 #include "support/number.h"
 #include "support/random_stream.h"
 #include "tests/arithmetics/layered_runtime.h"
@@ -60,10 +60,10 @@ Entrant productChain(const amns::System &system, amns::Reduction reduction,
   const mpz_class &prime = system.prime;
   const auto runtime = std::make_shared<LayeredRuntime>(
       target::findTarget("host"),
-      target::RuntimeRequest{.modulusBits = bitLength(prime),
-                             .calls = {name},
-                             .fixedModulus = prime,
-                             .arithmetic = amns::arithmeticOf(system, reduction)},
+      arithmetic::RuntimeRequest{.modulusBits = bitLength(prime),
+                                 .calls = {name},
+                                 .fixedModulus = prime,
+                                 .arithmetic = amns::arithmeticOf(system, reduction)},
       std::vector<std::string>{ATOMC_C_COMPILER, "-O2"});
   const mpz_class x = fullSizeResidue(prime);
   const auto result = std::make_shared<LayeredRuntime::Memory>(runtime->element());
@@ -255,11 +255,11 @@ void printTable5(const Options &options) {
   for (const PaperRow &row : paperRows) {
     if (!row.curve)
       continue;
-    const arith::Curve curve = arith::loadCurve(row.curve);
+    const curves::Curve curve = curves::loadCurve(row.curve);
     const test::ScratchFolder folder;
     const std::string system = writeSystem(folder, curve.field.modulus(), "16");
     const unsigned bytes = curve.field.bytes();
-    const auto pack = [&](const arith::Point &point) -> mpz_class {
+    const auto pack = [&](const curves::Point &point) -> mpz_class {
       return (point.x << 8 * bytes) + point.y;
     };
     const mpz_class scalar = curve.order - curve.order / 7;

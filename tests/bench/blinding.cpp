@@ -1,6 +1,6 @@
 // What the wrappers and Trichina and Bellezza's countermeasures cost, in the simulators.
 
-#include "arith/curve_file.h"
+#include "curves/curve_file.h"
 #include "support/number.h"
 #include "tests/bench/parts.h"
 #include "tests/support/shared_library.h"
@@ -39,7 +39,7 @@ schedule signed_digits(m: group, d: secret bits[k]) -> group
 class Workload {
 public:
   explicit Workload(const std::string &curveName) : options_{"--curve", curveName} {
-    const arith::Curve curve = arith::loadCurve(curveName);
+    const curves::Curve curve = curves::loadCurve(curveName);
     gmp_randclass random(gmp_randinit_mt);
     std::ofstream lines(batchPath());
     for (unsigned line = 0; line < scalarsAveraged; ++line) {

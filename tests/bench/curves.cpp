@@ -1,6 +1,6 @@
 // Variable-base scalar multiplication: on this machine beside OpenSSL, and in the simulators.
 
-#include "arith/curve_file.h"
+#include "curves/curve_file.h"
 #include "support/number.h"
 #include "tests/bench/parts.h"
 #include "tests/bench/race.h"
@@ -28,7 +28,7 @@ Bytes bigEndian(const mpz_class &number, unsigned length) {
 
 /// A random point and a full-length scalar, the same in every run.
 struct PointProblem {
-  explicit PointProblem(const std::string &name) : curve(arith::loadCurve(name)) {
+  explicit PointProblem(const std::string &name) : curve(curves::loadCurve(name)) {
     gmp_randclass random(gmp_randinit_mt);
     base = curve.multiply(random.get_z_range(curve.order), curve.generator);
     scalar = curve.order - 1 - random.get_z_range(curve.order / 4);
@@ -36,7 +36,7 @@ struct PointProblem {
   }
 
   /// X and then Y.
-  Bytes bytes(const arith::Point &point) const {
+  Bytes bytes(const curves::Point &point) const {
     const unsigned length = curve.field.bytes();
     return bigEndian((point.x << 8 * length) + point.y, 2 * length);
   }
@@ -46,10 +46,10 @@ struct PointProblem {
       throw std::runtime_error(who + " gives a wrong result on " + curve.name);
   }
 
-  arith::Curve curve;
-  arith::Point base;
+  curves::Curve curve;
+  curves::Point base;
   mpz_class scalar;
-  arith::Point product;
+  curves::Point product;
 };
 
 /// EC_POINT_mul alone: unlike the generated function, it neither checks its point nor makes the

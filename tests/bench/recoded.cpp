@@ -1,13 +1,13 @@
 // Table 2 of Moreno, Hasan and Fischmeister's Exp-HE on this machine.
 
-#include "arith/curve_file.h"
-#include "curves/pairing.h"
+#include "arithmetic/binary_field.h"
+#include "arithmetic/points/pairing.h"
+#include "curves/curve_file.h"
 #include "emit/package.h"
+#include "frontend/sema/library.h"
+#include "frontend/sema/sema.h"
 #include "run/executable.h"
-#include "sema/library.h"
-#include "sema/sema.h"
 #include "support/number.h"
-#include "target/binary_field.h"
 #include "tests/bench/parts.h"
 #include "tests/bench/race.h"
 #include "tests/support/shared_library.h"
@@ -63,13 +63,14 @@ Column integerColumn(unsigned bits, const emit::Settings &common) {
 }
 
 Column binaryCurveColumn(const std::string &name, const emit::Settings &common) {
-  const arith::Curve curve = arith::loadCurve(name);
-  const auto pairing = std::make_shared<curves::Pairing>(
-      curve, curves::ProvedFormulas::prove(tool::defaultFormulas(curve), Deadline::never()), false);
+  const curves::Curve curve = curves::loadCurve(name);
+  const auto pairing = std::make_shared<arithmetic::Pairing>(
+      curve, arithmetic::ProvedFormulas::prove(tool::defaultFormulas(curve), Deadline::never()),
+      false);
   Column column{name, common,
                 run::toBytes(pairing->pack(curve.generator), 2 * curve.field.bytes())};
   column.settings.curve = pairing;
-  column.settings.arithmetic = target::binaryArithmetic(curve.field.modulus());
+  column.settings.arithmetic = arithmetic::binaryArithmetic(curve.field.modulus());
   column.settings.modulus = curve.field.modulus();
   column.settings.modulusBits = curve.field.bits();
   column.addExponents(curve.order, [&](const mpz_class &scalar) {

@@ -1,6 +1,6 @@
 #include "tests/cortex-m/program.h"
 
-#include "targets/simulator/perform.h"
+#include "run/simulator/perform.h"
 
 namespace atomc::test {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "target/target.h"
-#include "targets/cortex-m/simulator/machine.h"
+#include "targets/chips/target.h"
+#include "targets/isa/thumb/simulator/machine.h"
 #include "tests/support/shared_library.h"
 
 namespace atomc::test {

@@ -1,6 +1,6 @@
 // GF(2^m) on every target, against a reference that goes a bit at a time.
+#include "arithmetic/binary_field.h"
 #include "support/number.h"
-#include "target/binary_field.h"
 #include "tests/fields/field_build.h"
 #include "tests/support/operands.h"
 
@@ -155,9 +155,9 @@ TEST(BinaryField, PassesMemcheck) {
 }
 
 TEST(BinaryField, RefusesToHalve) {
-  target::RuntimeRequest request{.prefix = "rt_", .modulusBits = 3, .calls = {"half"}};
+  arithmetic::RuntimeRequest request{.prefix = "rt_", .modulusBits = 3, .calls = {"half"}};
   request.arithmetic.layers = {
-      [](const target::LayerRequest &layer) { return binaryFieldLayer(0b1011, layer); }};
+      [](const arithmetic::LayerRequest &layer) { return binaryFieldLayer(0b1011, layer); }};
   EXPECT_THROW(instantiateRuntime(target::findTarget("host"), request), Error);
 }
 

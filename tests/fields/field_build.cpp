@@ -1,7 +1,7 @@
 #include "tests/fields/field_build.h"
 
+#include "arithmetic/binary_field.h"
 #include "support/number.h"
-#include "target/binary_field.h"
 
 #include <algorithm>
 
@@ -103,18 +103,18 @@ unsigned FieldBuild::bits() const {
   return bitLength(modulus) - (binary ? 1 : 0);
 }
 
-target::Runtime FieldBuild::write(const ScratchFolder &folder) const {
-  target::RuntimeRequest request{.prefix = "rt_",
-                                 .modulusBits = bits(),
-                                 .optimize = optimize,
-                                 .calls = {"setup_fixed", "from_bytes", "from_integer", "to_bytes",
-                                           "mul", "sqr", "add", "sub", "negate", "invert", "equal",
-                                           "is_zero"},
-                                 .anyLimbSize = limbBits != 0};
+arithmetic::Runtime FieldBuild::write(const ScratchFolder &folder) const {
+  arithmetic::RuntimeRequest request{.prefix = "rt_",
+                                     .modulusBits = bits(),
+                                     .optimize = optimize,
+                                     .calls = {"setup_fixed", "from_bytes", "from_integer",
+                                               "to_bytes", "mul", "sqr", "add", "sub", "negate",
+                                               "invert", "equal", "is_zero"},
+                                     .anyLimbSize = limbBits != 0};
   std::string macros;
   if (binary) {
     request.arithmetic.layers = {
-        [&](const target::LayerRequest &layer) { return binaryFieldLayer(modulus, layer); }};
+        [&](const arithmetic::LayerRequest &layer) { return binaryFieldLayer(modulus, layer); }};
   } else {
     request.calls.insert("half");
     if (specialised)
@@ -128,7 +128,7 @@ target::Runtime FieldBuild::write(const ScratchFolder &folder) const {
       macros += std::to_string(byte) + ',';
     macros += "})\n";
   }
-  target::Runtime runtime = instantiateRuntime(target::findTarget(target), request);
+  arithmetic::Runtime runtime = instantiateRuntime(target::findTarget(target), request);
   for (const auto &[name, symbol] : runtime.symbols)
     macros += "#define FIELD_" + name + ' ' + symbol + '\n';
   folder.write("arith.h", runtime.header);

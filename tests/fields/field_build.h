@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target/runtime.h"
+#include "arithmetic/runtime.h"
 #include "tests/simulated/simulation.h"
 
 #include <memory>
@@ -32,7 +32,7 @@ struct FieldBuild {
   unsigned bits() const;
   /// Writes the runtime, whose symbols start with `rt_`, and the functions `set_up` and `run` over
   /// it.
-  target::Runtime write(const ScratchFolder &folder) const;
+  arithmetic::Runtime write(const ScratchFolder &folder) const;
 };
 
 std::ostream &operator<<(std::ostream &stream, const FieldBuild &build);
@@ -71,7 +71,7 @@ public:
 
   const SharedLibrary &library() const { return *library_; }
   const FieldBuild build;
-  target::Runtime runtime;
+  arithmetic::Runtime runtime;
 
 private:
   /// Returns the result register.

@@ -1,6 +1,6 @@
 // The kernels and the inverse for a modulus that is built in, on every target, against GMP.
 #include "support/number.h"
-#include "target/sparse_modulus.h"
+#include "targets/isa/sparse_modulus.h"
 #include "tests/fields/field_build.h"
 #include "tests/support/operands.h"
 

@@ -1,10 +1,10 @@
 #include "brute_force.h"
 
-#include "arith/curve_file.h"
-#include "formulas/cases.h"
-#include "formulas/refute.h"
-#include "sema/formulas.h"
-#include "sema/library.h"
+#include "curves/curve_file.h"
+#include "curves/formulas/cases.h"
+#include "curves/formulas/refute.h"
+#include "frontend/sema/formulas.h"
+#include "frontend/sema/library.h"
 #include "support/files.h"
 #include "support/limits.h"
 
@@ -15,7 +15,7 @@
 namespace atomc::tests {
 namespace {
 
-using arith::Point;
+using curves::Point;
 
 std::set<std::filesystem::path> filesIn(const char *folder) {
   return {std::filesystem::directory_iterator(std::filesystem::path(ATOMC_SOURCE_ROOT) / folder),
@@ -24,9 +24,9 @@ std::set<std::filesystem::path> filesIn(const char *folder) {
 
 /// One run of a formula.
 struct Trial {
-  const arith::Representation &representation;
-  const arith::Formula &formula;
-  const arith::Curve &curve;
+  const curves::Representation &representation;
+  const curves::Formula &formula;
+  const curves::Curve &curve;
   std::vector<Point> points;
   /// Each Z, and each arbitrary input.
   std::vector<mpz_class> drawn;
@@ -37,9 +37,9 @@ struct Trial {
     std::vector<mpz_class> values;
     const std::optional<unsigned> z = representation.zIndex();
     auto next = drawn.begin();
-    std::set<arith::ValueId> seen;
-    for (const arith::PointValues &input : formula.inputs) {
-      const bool isFree = z && formula.steps[input.values[*z]].op == arith::Step::Op::Input;
+    std::set<curves::ValueId> seen;
+    for (const curves::PointValues &input : formula.inputs) {
+      const bool isFree = z && formula.steps[input.values[*z]].op == curves::Step::Op::Input;
       const bool isOwn = isFree && (seen.insert(input.values[*z]).second || points[0].infinite);
       values.push_back(isOwn && next != drawn.end() ? *next++ : mpz_class(1));
     }
@@ -71,11 +71,11 @@ struct Trial {
   bool guardsHold(const formulas::FormulaProof &proof) const {
     if (!inputs || !proof.sameX || !proof.samePoint || points[0].infinite || points[1].infinite)
       return true;
-    arith::Formula start = formula;
+    curves::Formula start = formula;
     start.steps.resize(std::max(*proof.sameX, *proof.samePoint) + 1);
-    for (arith::Step &step : start.steps)
-      if (step.op == arith::Step::Op::Invert)
-        step.op = arith::Step::Op::Negate;
+    for (curves::Step &step : start.steps)
+      if (step.op == curves::Step::Op::Invert)
+        step.op = curves::Step::Op::Negate;
     const std::vector<mpz_class> values = start.evaluate(curve, *inputs).value();
     const bool sameX = points[0].x == points[1].x;
     return (values[*proof.sameX] == 0) == sameX &&
@@ -85,20 +85,20 @@ struct Trial {
 
 } // namespace
 
-const std::vector<arith::Curve> &tinyCurves() {
-  static const std::vector<arith::Curve> curves = [] {
-    std::vector<arith::Curve> all;
+const std::vector<curves::Curve> &tinyCurves() {
+  static const std::vector<curves::Curve> curves = [] {
+    std::vector<curves::Curve> all;
     for (const std::filesystem::path &path : filesIn("tests/curves"))
       if (path.extension() == ".curve")
-        all.push_back(arith::loadCurve(path));
+        all.push_back(curves::loadCurve(path));
     return all;
   }();
   return curves;
 }
 
-const std::vector<arith::FormulaSet> &formulaSets() {
-  static const std::vector<arith::FormulaSet> sets = [] {
-    std::vector<arith::FormulaSet> all;
+const std::vector<curves::FormulaSet> &formulaSets() {
+  static const std::vector<curves::FormulaSet> sets = [] {
+    std::vector<curves::FormulaSet> all;
     for (const std::string &name : sema::libraryFormulas())
       all.push_back(sema::readFormulas(sema::findInLibrary(name)));
     for (const std::filesystem::path &path : filesIn("tests/formulas/sets"))
@@ -108,12 +108,12 @@ const std::vector<arith::FormulaSet> &formulaSets() {
   return sets;
 }
 
-testing::AssertionResult agreesWithBruteForce(const arith::Representation &representation,
-                                              const arith::Formula &formula,
+testing::AssertionResult agreesWithBruteForce(const curves::Representation &representation,
+                                              const curves::Formula &formula,
                                               const formulas::FormulaProof &proof, bool exactly) {
   std::minstd_rand random;
   unsigned curves = 0;
-  for (const arith::Curve &curve : tinyCurves()) {
+  for (const curves::Curve &curve : tinyCurves()) {
     if (representation.mismatch(curve))
       continue;
     ++curves;

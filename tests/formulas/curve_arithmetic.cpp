@@ -1,6 +1,6 @@
 #include "brute_force.h"
 
-#include "arith/curve_file.h"
+#include "curves/curve_file.h"
 
 #include <openssl/ec.h>
 #include <openssl/objects.h>
@@ -8,8 +8,8 @@
 namespace atomc::tests {
 namespace {
 
-using arith::Field;
-using arith::Point;
+using curves::Field;
+using curves::Point;
 
 /// OpenSSL's view of one of its curves.
 class PeerCurve {
@@ -50,9 +50,9 @@ TEST(NamedCurves, AgreeWithOpenSsl) {
       {"p521", "secp521r1"},  {"secp256k1", "secp256k1"}, {"b163", "sect163r2"},
       {"b233", "sect233r1"},  {"b283", "sect283r1"},      {"b571", "sect571r1"},
       {"k233", "sect233k1"},  {"e2", "c2pnb163v1"}};
-  EXPECT_EQ(arith::namedCurves().size(), std::size(names) + 1) << "ed25519 is tested below";
+  EXPECT_EQ(curves::namedCurves().size(), std::size(names) + 1) << "ed25519 is tested below";
   for (const auto &[name, peerName] : names) {
-    const arith::Curve curve = arith::loadCurve(name);
+    const curves::Curve curve = curves::loadCurve(name);
     const PeerCurve peer(peerName);
     EXPECT_EQ(curve.order, peer.order()) << name;
     EXPECT_EQ(curve.cofactor, peer.cofactor()) << name;
@@ -65,7 +65,7 @@ TEST(NamedCurves, AgreeWithOpenSsl) {
 }
 
 TEST(NamedCurves, Ed25519HasTheConstantsOfItsDefinition) {
-  const arith::Curve curve = arith::loadCurve("ed25519");
+  const curves::Curve curve = curves::loadCurve("ed25519");
   EXPECT_EQ(curve.field.multiply(curve.b, 121666), curve.field.integer(-121665));
   EXPECT_EQ(curve.field.multiply(curve.generator.y, 5), 4);
   EXPECT_EQ(curve.generator.x % 2, 0);
@@ -73,7 +73,7 @@ TEST(NamedCurves, Ed25519HasTheConstantsOfItsDefinition) {
 }
 
 TEST(TinyCurves, AreGroupsOfTheStatedSize) {
-  for (const arith::Curve &curve : tinyCurves()) {
+  for (const curves::Curve &curve : tinyCurves()) {
     const std::vector<Point> points = curve.points();
     EXPECT_EQ(curve.pointCount(), points.size()) << curve.name;
     for (const Point &p : points) {

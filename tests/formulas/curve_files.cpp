@@ -1,10 +1,10 @@
-#include "arith/curve_file.h"
+#include "curves/curve_file.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 
 #include <gtest/gtest.h>
 
-namespace atomc::arith {
+namespace atomc::curves {
 namespace {
 
 const std::string primeCurve =
@@ -131,4 +131,4 @@ TEST(CurveFiles, EachMistakeIsNamed) {
 }
 
 } // namespace
-} // namespace atomc::arith
+} // namespace atomc::curves

@@ -1,7 +1,7 @@
 #include "brute_force.h"
 
-#include "arith/curve_file.h"
-#include "sema/library.h"
+#include "curves/curve_file.h"
+#include "frontend/sema/library.h"
 
 namespace atomc::tests {
 namespace {
@@ -9,34 +9,34 @@ namespace {
 using formulas::Exception;
 using formulas::FormulaProof;
 
-const arith::FormulaSet &setNamed(const std::string &name) {
-  const auto found = std::ranges::find(formulaSets(), name, &arith::FormulaSet::name);
+const curves::FormulaSet &setNamed(const std::string &name) {
+  const auto found = std::ranges::find(formulaSets(), name, &curves::FormulaSet::name);
   if (found == formulaSets().end())
     throw std::logic_error("no formula set " + name);
   return *found;
 }
 
-FormulaProof proofOf(const std::string &name, arith::Role role) {
+FormulaProof proofOf(const std::string &name, curves::Role role) {
   return formulas::prove(setNamed(name), *setNamed(name).find(role), Deadline::never());
 }
 
 TEST(Exceptions, AreThoseThatBruteForceFinds) {
-  for (const arith::FormulaSet &set : formulaSets()) {
+  for (const curves::FormulaSet &set : formulaSets()) {
     const std::vector<FormulaProof> proofs = formulas::prove(set, Deadline::never());
     for (std::size_t i = 0; i < proofs.size(); ++i) {
       ASSERT_EQ(proofs[i].verdict, formulas::Verdict::Proved) << proofs[i].explanation.render();
       // A longer sum is also given the exceptions of the affine law, where it may well be right.
       const auto [m, n] = set.formulas[i].outputs[0].point;
-      const bool exactly = std::abs(m) + std::abs(n) <= 2 || set.form == arith::CurveForm::Edwards;
+      const bool exactly = std::abs(m) + std::abs(n) <= 2 || set.form == curves::CurveForm::Edwards;
       EXPECT_TRUE(agreesWithBruteForce(set, set.formulas[i], proofs[i], exactly)) << set.name;
     }
   }
 }
 
 TEST(Exceptions, BruteForceNoticesOneThatIsMissingOrSpurious) {
-  const arith::FormulaSet &set = setNamed("jacobian");
-  const arith::Formula &add = *set.find(arith::Role::Add);
-  const FormulaProof proof = proofOf("jacobian", arith::Role::Add);
+  const curves::FormulaSet &set = setNamed("jacobian");
+  const curves::Formula &add = *set.find(curves::Role::Add);
+  const FormulaProof proof = proofOf("jacobian", curves::Role::Add);
   for (std::size_t i = 0; i < proof.exceptions.size(); ++i) {
     FormulaProof without = proof;
     without.exceptions.erase(without.exceptions.begin() + static_cast<std::ptrdiff_t>(i));
@@ -52,7 +52,7 @@ TEST(Exceptions, BruteForceNoticesOneThatIsMissingOrSpurious) {
 
 TEST(Exceptions, EveryIncompleteAdditionOfTheLibraryHasGuards) {
   for (const std::string &name : sema::libraryFormulas())
-    for (const arith::Role role : {arith::Role::Add, arith::Role::MixedAdd}) {
+    for (const curves::Role role : {curves::Role::Add, curves::Role::MixedAdd}) {
       if (!setNamed(name).find(role))
         continue;
       const FormulaProof proof = proofOf(name, role);
@@ -63,19 +63,19 @@ TEST(Exceptions, EveryIncompleteAdditionOfTheLibraryHasGuards) {
 }
 
 TEST(Exceptions, CompletenessDependsOnTheCurveAtHand) {
-  const FormulaProof proof = proofOf("complete", arith::Role::Add);
+  const FormulaProof proof = proofOf("complete", curves::Role::Add);
   for (const char *name : {"p192", "p256", "secp256k1"})
-    EXPECT_TRUE(exceptionsOn(arith::loadCurve(name), proof).empty()) << name;
-  for (const arith::Curve &curve : tinyCurves())
-    if (curve.form == arith::CurveForm::Weierstrass) {
+    EXPECT_TRUE(exceptionsOn(curves::loadCurve(name), proof).empty()) << name;
+  for (const curves::Curve &curve : tinyCurves())
+    if (curve.form == curves::CurveForm::Weierstrass) {
       EXPECT_EQ(exceptionsOn(curve, proof).empty(), curve.pointCount() % 2 == 1) << curve.name;
     }
 }
 
 TEST(Exceptions, AConditionOnTheConstantsIsTestedOnTheCurve) {
-  const FormulaProof proof = proofOf("odd_scales", arith::Role::Negate);
-  EXPECT_TRUE(exceptionsOn(arith::loadCurve("p256"), proof).empty());
-  const std::vector<Exception> found = exceptionsOn(arith::loadCurve("secp256k1"), proof);
+  const FormulaProof proof = proofOf("odd_scales", curves::Role::Negate);
+  EXPECT_TRUE(exceptionsOn(curves::loadCurve("p256"), proof).empty());
+  const std::vector<Exception> found = exceptionsOn(curves::loadCurve("secp256k1"), proof);
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].text, "a = 0");
 }

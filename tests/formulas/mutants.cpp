@@ -1,6 +1,6 @@
 #include "brute_force.h"
 
-#include "formulas/refute.h"
+#include "curves/formulas/refute.h"
 
 #include <cstdlib>
 #include <map>
@@ -9,14 +9,14 @@
 namespace atomc::tests {
 namespace {
 
-using arith::Formula;
-using arith::Step;
+using curves::Formula;
+using curves::Step;
 using formulas::Verdict;
 
 /// One step does something else, or reads something else.
 std::vector<Formula> slipsOf(const Formula &formula, std::minstd_rand &random) {
   std::vector<Formula> mutants;
-  for (arith::ValueId id = 0; id < formula.steps.size(); ++id) {
+  for (curves::ValueId id = 0; id < formula.steps.size(); ++id) {
     const Step &step = formula.steps[id];
     const auto mutate = [&]() -> Step & { return mutants.emplace_back(formula).steps[id]; };
     if (step.precomputed || step.operandCount() == 0)
@@ -34,9 +34,9 @@ std::vector<Formula> slipsOf(const Formula &formula, std::minstd_rand &random) {
 
 /// The first output is scaled by one of the formula's values. That leaves it the same point except
 /// where the value is zero, so these are right, with exceptions that nobody has planned for.
-std::vector<Formula> rescalingsOf(const arith::FormulaSet &set, const Formula &formula) {
+std::vector<Formula> rescalingsOf(const curves::FormulaSet &set, const Formula &formula) {
   std::vector<Formula> mutants;
-  for (arith::ValueId scale = 0; set.zIndex() && scale < formula.steps.size(); ++scale) {
+  for (curves::ValueId scale = 0; set.zIndex() && scale < formula.steps.size(); ++scale) {
     Formula &mutant = mutants.emplace_back(formula);
     for (std::size_t i = 0; i < set.coordinates.size(); ++i)
       for (unsigned power = 0; power < set.coordinates[i].weight; ++power) {
@@ -50,7 +50,7 @@ std::vector<Formula> rescalingsOf(const arith::FormulaSet &set, const Formula &f
 struct Tally {
   std::map<Verdict, unsigned> verdicts;
 
-  void check(const arith::Representation &set, const Formula &mutant, const std::string &name) {
+  void check(const curves::Representation &set, const Formula &mutant, const std::string &name) {
     const formulas::FormulaProof proof = formulas::prove(set, mutant, Deadline(300));
     ++verdicts[proof.verdict];
     if (proof.verdict == Verdict::Proved) {
@@ -58,7 +58,7 @@ struct Tally {
     } else if (proof.verdict == Verdict::Refuted) {
       const formulas::Witness &witness = proof.witness.value();
       EXPECT_FALSE(set.mismatch(witness.curve) || witness.curve.isSingular()) << name;
-      for (const arith::Point &point : witness.points)
+      for (const curves::Point &point : witness.points)
         EXPECT_TRUE(witness.curve.contains(point)) << name;
       EXPECT_TRUE(formulas::replay(set, mutant, witness.curve, witness.points, witness.inputs));
     }
@@ -73,7 +73,7 @@ bool isSampled(std::minstd_rand &random, unsigned stride) {
 TEST(FormulaMutants, ASlipIsProvedOnlyIfBruteForceAgrees) {
   std::minstd_rand random;
   Tally tally;
-  for (const arith::FormulaSet &set : formulaSets())
+  for (const curves::FormulaSet &set : formulaSets())
     for (const Formula &formula : set.formulas)
       for (const Formula &mutant : slipsOf(formula, random))
         if (isSampled(random, 6))
@@ -86,7 +86,7 @@ TEST(FormulaMutants, ASlipIsProvedOnlyIfBruteForceAgrees) {
 TEST(FormulaMutants, ARescaledResultHasNoExceptionThatIsNotFound) {
   std::minstd_rand random;
   Tally tally;
-  for (const arith::FormulaSet &set : formulaSets())
+  for (const curves::FormulaSet &set : formulaSets())
     for (const Formula &formula : set.formulas)
       for (const Formula &mutant : rescalingsOf(set, formula))
         if (isSampled(random, 24))
@@ -96,12 +96,12 @@ TEST(FormulaMutants, ARescaledResultHasNoExceptionThatIsNotFound) {
 }
 
 TEST(FormulaMutants, EachRequirementOfTheLibraryIsNeeded) {
-  for (const arith::FormulaSet &set : formulaSets()) {
-    if (!set.a || !set.find(arith::Role::Double))
+  for (const curves::FormulaSet &set : formulaSets()) {
+    if (!set.a || !set.find(curves::Role::Double))
       continue;
-    arith::Representation general = set;
+    curves::Representation general = set;
     general.a.reset();
-    EXPECT_EQ(formulas::prove(general, *set.find(arith::Role::Double), Deadline::never()).verdict,
+    EXPECT_EQ(formulas::prove(general, *set.find(curves::Role::Double), Deadline::never()).verdict,
               Verdict::Refuted)
         << set.name;
   }
@@ -109,10 +109,10 @@ TEST(FormulaMutants, EachRequirementOfTheLibraryIsNeeded) {
 
 TEST(FormulaMutants, AnotherPointAtInfinityChangesOnlyTheExceptions) {
   Tally tally;
-  for (const arith::FormulaSet &set : formulaSets()) {
+  for (const curves::FormulaSet &set : formulaSets()) {
     if (set.infinity.size() != 3)
       continue;
-    arith::Representation other = set;
+    curves::Representation other = set;
     other.infinity = {set.infinity[1], 1 - set.infinity[0] * set.infinity[1], 0};
     for (const Formula &formula : set.formulas)
       tally.check(other, formula, set.name);

@@ -1,4 +1,4 @@
-#include "formulas/locus.h"
+#include "curves/formulas/locus.h"
 #include "smt/solver.h"
 
 #include <gtest/gtest.h>

@@ -13,7 +13,7 @@ target_link_options(fuzz_amns_parameters PRIVATE -fsanitize=fuzzer)
 
 # The same, with schedules/curves/named and tests/curves as the corpus.
 add_executable(fuzz_curve_reader EXCLUDE_FROM_ALL curve_reader.cpp)
-target_link_libraries(fuzz_curve_reader PRIVATE atomc_arith)
+target_link_libraries(fuzz_curve_reader PRIVATE atomc_curves)
 target_link_options(fuzz_curve_reader PRIVATE -fsanitize=fuzzer)
 
 # The same, with any file for 'atomc run --batch'.

@@ -1,4 +1,4 @@
-#include "amns/parameter_file.h"
+#include "arithmetic/amns/parameter_file.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 

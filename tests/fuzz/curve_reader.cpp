@@ -1,4 +1,4 @@
-#include "arith/curve_file.h"
+#include "curves/curve_file.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 
@@ -9,8 +9,8 @@
 /// claims.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size) {
   try {
-    const atomc::arith::Curve curve =
-        atomc::arith::readCurve(*atomc::decodeText("fuzz.curve", std::string(data, data + size)));
+    const atomc::curves::Curve curve =
+        atomc::curves::readCurve(*atomc::decodeText("fuzz.curve", std::string(data, data + size)));
     if (curve.field.bits() <= 7 && curve.points().size() != curve.pointCount())
       std::abort();
   } catch (const atomc::Error &error) {

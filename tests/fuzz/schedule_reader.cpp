@@ -1,6 +1,6 @@
+#include "frontend/sema/formulas.h"
+#include "frontend/sema/sema.h"
 #include "ir/printer.h"
-#include "sema/formulas.h"
-#include "sema/sema.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 

@@ -1,5 +1,5 @@
-#include "arith/curve_file.h"
-#include "curves/pairing.h"
+#include "arithmetic/points/pairing.h"
+#include "curves/curve_file.h"
 #include "tool/vectors.h"
 
 #include <algorithm>
@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size
   if (std::count(data, data + size, '@') > 0)
     return -1;
   static const int file = fileno(std::tmpfile());
-  static const curves::Pairing curve(arith::loadCurve("p192"));
+  static const arithmetic::Pairing curve(curves::loadCurve("p192"));
   if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) != static_cast<ssize_t>(size))
     std::abort();
   try {

@@ -2,8 +2,8 @@
 // but its loop test, and must agree with GMP.
 #include "eval/residues.h"
 #include "eval/run.h"
+#include "frontend/sema/sema.h"
 #include "ir/walk.h"
-#include "sema/sema.h"
 #include "transform/atomize.h"
 #include "verify/verify.h"
 

@@ -1,7 +1,7 @@
 #include "schedule_sources.h"
 
+#include "frontend/sema/sema.h"
 #include "ir/operators.h"
-#include "sema/sema.h"
 #include "support/files.h"
 #include "support/limits.h"
 

@@ -1,7 +1,7 @@
 #include "eval/requirement_solver.h"
 #include "eval/valid_exponent.h"
+#include "frontend/sema/sema.h"
 #include "ir/operators.h"
-#include "sema/sema.h"
 #include "support/diagnostic.h"
 
 #include <gtest/gtest.h>

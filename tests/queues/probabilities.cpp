@@ -1,6 +1,6 @@
+#include "frontend/sema/library.h"
+#include "frontend/sema/sema.h"
 #include "run/loader.h"
-#include "sema/library.h"
-#include "sema/sema.h"
 #include "tests/property/schedule_sources.h"
 #include "tests/queues/simulation.h"
 

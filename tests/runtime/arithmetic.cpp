@@ -139,7 +139,7 @@ TEST(Arithmetic, LongestModulus) {
 }
 
 TEST(Instantiation, LeavesOutWhatIsNotCalled) {
-  const target::Runtime runtime = target::instantiateRuntime(
+  const arithmetic::Runtime runtime = arithmetic::instantiateRuntime(
       portableWithLimbs(32), {.prefix = "rt_", .modulusBits = 256, .calls = {"equal"}});
   EXPECT_NE(runtime.definitions.find("ATOMC_FN(sub_limbs)(atomc_limb *r"), std::string::npos);
   EXPECT_EQ(runtime.definitions.find("ATOMC_FN(mul)"), std::string::npos);
@@ -147,16 +147,16 @@ TEST(Instantiation, LeavesOutWhatIsNotCalled) {
 
 TEST(Instantiation, OneSourceServesEveryLimbSize) {
   const mpz_class n("0x1d3c9f0a7be5512346b");
-  const target::Runtime runtime =
-      target::instantiateRuntime(portableWithLimbs(32), {.prefix = "rt_",
-                                                         .modulusBits = bitLength(n),
-                                                         .calls = {"setup", "setup_fixed"},
-                                                         .fixedModulus = n,
-                                                         .anyLimbSize = true});
+  const arithmetic::Runtime runtime =
+      arithmetic::instantiateRuntime(portableWithLimbs(32), {.prefix = "rt_",
+                                                             .modulusBits = bitLength(n),
+                                                             .calls = {"setup", "setup_fixed"},
+                                                             .fixedModulus = n,
+                                                             .anyLimbSize = true});
   for (const unsigned limbBits : {8, 16, 32, 64}) {
     const ScratchFolder folder;
     folder.write("arith.h", runtime.header);
-    folder.write("runtime.c", target::runtimeSource(runtime, "arith.h", 0));
+    folder.write("runtime.c", arithmetic::runtimeSource(runtime, "arith.h", 0));
     const SharedLibrary library(folder, {"gcc", "-DATOMC_LIMB_BITS=" + std::to_string(limbBits)});
     Limbs fixed(8);
     library.function<void(void *)>("rt_setup_fixed")(fixed.data());

@@ -9,22 +9,22 @@ bool longTests() {
   return value && *value;
 }
 
-target::Runtime Build::write(const ScratchFolder &folder) const {
-  target::RuntimeRequest request{.prefix = "rt_",
-                                 .modulusBits = bits,
-                                 .calls = {"setup", "from_bytes", "from_limb", "from_integer",
-                                           "to_bytes", "negate", "equal", "invert", "zeroize",
-                                           "wipe_stack", "sqr", "copy", "cmov", "cswap", "gather"},
-                                 .fixedModulus = fixedModulus};
+arithmetic::Runtime Build::write(const ScratchFolder &folder) const {
+  arithmetic::RuntimeRequest request{
+      .prefix = "rt_",
+      .modulusBits = bits,
+      .calls = {"setup", "from_bytes", "from_limb", "from_integer", "to_bytes", "negate", "equal",
+                "invert", "zeroize", "wipe_stack", "sqr", "copy", "cmov", "cswap", "gather"},
+      .fixedModulus = fixedModulus};
   if (fixedModulus)
     request.calls.insert("setup_fixed");
   if (lanes)
     request.calls.insert({"lane_open", "lane_serve", "lane_close", "lane_begin", "pair"});
-  target::Runtime runtime = target::instantiateRuntime(target, request);
+  arithmetic::Runtime runtime = arithmetic::instantiateRuntime(target, request);
   folder.write("arith.h", runtime.header);
-  folder.write("runtime.c", target::runtimeSource(runtime, "arith.h", runtime.stackBytes));
+  folder.write("runtime.c", arithmetic::runtimeSource(runtime, "arith.h", runtime.stackBytes));
   if (!runtime.kernels.empty())
-    folder.write("kernels.S", target::runtimeAssembly(runtime, runtime.stackBytes));
+    folder.write("kernels.S", arithmetic::runtimeAssembly(runtime, runtime.stackBytes));
   return runtime;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target/runtime.h"
+#include "arithmetic/runtime.h"
 #include "tests/support/shared_library.h"
 
 #include <ostream>
@@ -19,7 +19,7 @@ struct Build {
   bool lanes = false;
 
   /// Writes arith.h and the sources.
-  target::Runtime write(const ScratchFolder &folder) const;
+  arithmetic::Runtime write(const ScratchFolder &folder) const;
   /// The compiler with strict C99 and warnings as errors.
   std::vector<std::string> strictCompiler() const;
 };
@@ -56,7 +56,7 @@ public:
   std::uint64_t ones() const { return ~std::uint64_t{0} >> (64 - layout.limbBits); }
 
   const ScratchFolder folder;
-  const target::Runtime layout;
+  const arithmetic::Runtime layout;
   const SharedLibrary library;
 };
 

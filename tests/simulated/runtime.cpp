@@ -1,6 +1,6 @@
 // The runtime's C under the cross compilers, where int may have 16 bits and a wide product may be a
 // library call: right results, one sequence of addresses, and nothing left on the stack.
-#include "target/runtime.h"
+#include "arithmetic/runtime.h"
 #include "tests/simulated/simulation.h"
 
 #include <gtest/gtest.h>
@@ -35,7 +35,7 @@ void run(uint8_t *x, const uint8_t *modulus) {
 
 void check(const target::Target &target, target::Target chip, const std::string &level) {
   SCOPED_TRACE(target.name + " " + level + ", limbs of " + std::to_string(target.limbBits));
-  const target::Runtime runtime = target::instantiateRuntime(
+  const arithmetic::Runtime runtime = arithmetic::instantiateRuntime(
       target, {.prefix = "rt_",
                .modulusBits = 8 * bytes,
                .calls = {"setup", "from_integer", "from_bytes", "gather", "sqr", "negate", "invert",
@@ -45,13 +45,13 @@ void check(const target::Target &target, target::Target chip, const std::string 
   const unsigned wipeBytes = workerBytes + runtime.stackBytes;
   const ScratchFolder folder;
   folder.write("arith.h", runtime.header);
-  folder.write("kernels.S", target::runtimeAssembly(runtime, wipeBytes));
+  folder.write("kernels.S", arithmetic::runtimeAssembly(runtime, wipeBytes));
   std::vector<std::string> &flags = chip.microcontroller->imageFlags;
   flags.insert(flags.end(), {level, "-std=gnu99", "-I", folder.path(), folder.path("kernels.S")});
   if (!target.generateKernels)
     flags.emplace_back("-lgcc");
   Simulation simulation(chip, "runtime.c",
-                        target::runtimeSource(runtime, "arith.h", wipeBytes) + program);
+                        arithmetic::runtimeSource(runtime, "arith.h", wipeBytes) + program);
 
   std::set<std::string> traces;
   std::set<simulator::Bytes> residues;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/simulator/client.h"
+#include "run/simulator/client.h"
 #include "tests/support/kernel_cases.h"
 #include "tests/support/shared_library.h"
 

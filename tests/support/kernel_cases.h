@@ -1,6 +1,6 @@
 #pragma once
 
-#include "target/target.h"
+#include "targets/chips/target.h"
 
 #include <cstdint>
 #include <functional>

@@ -1,7 +1,7 @@
 // Holds the proof for schedules over a curve's field against brute force. The search for a witness,
 // which would hide a false proof, is left out.
 
-#include "arith/curve_file.h"
+#include "curves/curve_file.h"
 #include "eval/run.h"
 #include "ir/printer.h"
 #include "ir/walk.h"
@@ -18,7 +18,7 @@ namespace {
 /// Reads a tape on a curve. It shares only the interpreter with the verifier.
 class PointsByHand {
 public:
-  PointsByHand(const ir::Schedule &schedule, const arith::Curve &curve, const arith::Point &base)
+  PointsByHand(const ir::Schedule &schedule, const curves::Curve &curve, const curves::Point &base)
       : schedule_(schedule), curve_(curve), field_(curve.field), multiples_{curve.neutral(), base} {
     while (!multiples_.back().infinite)
       multiples_.push_back(curve.add(multiples_.back(), base));
@@ -41,7 +41,7 @@ public:
     const mpz_class &x = values[result->point.coordinates[0]];
     const mpz_class &y = values[result->point.coordinates[1]];
     const mpz_class &z = values[result->point.coordinates[2]];
-    const arith::Point &expected = multiples_[exponent % multiples_.size()];
+    const curves::Point &expected = multiples_[exponent % multiples_.size()];
     if (const std::optional<unsigned> margin = schedule_.points->margin; x == 0 && y == 0 && z == 0)
       return margin ? exponent + *margin >= multiples_.size() : schedule_.mayFail;
     if (z == 0 || expected.infinite)
@@ -82,9 +82,9 @@ private:
   }
 
   const ir::Schedule &schedule_;
-  const arith::Curve &curve_;
-  const arith::Field &field_;
-  std::vector<arith::Point> multiples_;
+  const curves::Curve &curve_;
+  const curves::Field &field_;
+  std::vector<curves::Point> multiples_;
   std::mt19937 random_;
 };
 
@@ -94,13 +94,13 @@ bool isRightOnTinyCurves(const ir::Schedule &schedule) {
                               : std::vector<std::string>{"cofactor4_a3", "cofactor3"};
   const eval::Flow flow(schedule);
   for (const std::string &name : names) {
-    const arith::Curve curve =
-        arith::loadCurve(ATOMC_SOURCE_ROOT "/tests/curves/" + name + ".curve");
+    const curves::Curve curve =
+        curves::loadCurve(ATOMC_SOURCE_ROOT "/tests/curves/" + name + ".curve");
     // One point of each order.
     std::map<unsigned, PointsByHand> bases;
-    for (const arith::Point &point : curve.points()) {
+    for (const curves::Point &point : curve.points()) {
       unsigned order = 1;
-      for (arith::Point sum = point; !sum.infinite; sum = curve.add(sum, point))
+      for (curves::Point sum = point; !sum.infinite; sum = curve.add(sum, point))
         ++order;
       if (order > 1)
         bases.try_emplace(order, schedule, curve, point);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sema/sema.h"
+#include "frontend/sema/sema.h"
 #include "support/files.h"
 #include "support/limits.h"
 

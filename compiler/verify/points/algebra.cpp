@@ -1,6 +1,6 @@
 #include "verify/points/algebra.h"
 
-#include "formulas/relations.h"
+#include "curves/formulas/relations.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "arith/curve.h"
+#include "curves/curve.h"
 #include "support/number.h"
 #include "verify/points/prove.h"
 #include "verify/points/small_curve.h"
@@ -87,7 +87,8 @@ public:
                              field_.divide(coordinate(1), field_.power(z, system.yWeight))});
     if (found == multiples_[mpz_fdiv_ui(trial_.input.exponent.get_mpz_t(), multiples_.size())])
       return std::nullopt;
-    const arith::Point expected = reference().multiply(trial_.input.exponent, exact(multiples_[1]));
+    const curves::Point expected =
+        reference().multiply(trial_.input.exponent, exact(multiples_[1]));
     if (exact(found) == expected)
       return std::nullopt;
     return refutation(schedule_.body.back().where,
@@ -160,14 +161,15 @@ private:
                                 "' or 'may fail'");
   }
 
-  static arith::Point exact(const SmallPoint &point) {
-    return point ? arith::Point{point->first, point->second} : arith::Point::infinity();
+  static curves::Point exact(const SmallPoint &point) {
+    return point ? curves::Point{point->first, point->second} : curves::Point::infinity();
   }
 
-  arith::CurveGroup reference() const {
+  curves::CurveGroup reference() const {
     if (field_.isBinary())
-      return {arith::CurveForm::Binary, arith::Field::binary(field_.modulus()), curve_.a, curve_.b};
-    return {arith::CurveForm::Weierstrass, arith::Field::prime(field_.modulus()), curve_.a,
+      return {curves::CurveForm::Binary, curves::Field::binary(field_.modulus()), curve_.a,
+              curve_.b};
+    return {curves::CurveForm::Weierstrass, curves::Field::prime(field_.modulus()), curve_.a,
             curve_.b};
   }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 /// Fields and curves that fit a table. Guesses and searches make millions of operations in them,
-/// which arith::Field is too slow for. Nothing is concluded from them alone.
+/// which curves::Field is too slow for. Nothing is concluded from them alone.
 namespace atomc::verify::points {
 
 using Small = unsigned;

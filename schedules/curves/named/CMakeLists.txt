@@ -10,6 +10,6 @@ foreach(path IN LISTS files)
   string(APPEND entries "      {\"${name}\", \"${text}\"},\n")
 endforeach()
 configure_file(named_curves.cpp.in named_curves.cpp @ONLY)
-target_sources(atomc_arith PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/named_curves.cpp)
+target_sources(atomc_curves PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/named_curves.cpp)
 
 install(FILES ${files} DESTINATION ${CMAKE_INSTALL_DATADIR}/atomc/curves)

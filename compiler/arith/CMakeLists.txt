@@ -1,3 +1,0 @@
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
-atomc_library(arith USES support target PRIVATE OpenSSL::Crypto)
-add_subdirectory(${PROJECT_SOURCE_DIR}/schedules/curves/named ${PROJECT_BINARY_DIR}/curves)

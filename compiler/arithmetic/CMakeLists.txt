@@ -1,0 +1,4 @@
+atomc_library(arithmetic USES target)
+
+add_subdirectory(amns)
+add_subdirectory(points)

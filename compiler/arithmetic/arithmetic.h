@@ -1,0 +1,103 @@
+#pragma once
+
+#include "support/diagnostic.h"
+#include "targets/chips/target.h"
+
+#include <functional>
+#include <map>
+
+/// An arithmetic is a stack of layers on the Montgomery runtime of runtime/mp. A layer replaces
+/// functions of runtime/include/ and adds its own. The driver calls the topmost of each name, and
+/// only what it reaches is emitted.
+namespace atomc::arithmetic {
+
+/// Before a name that the driver calls: the function of the layer below the top, if it has one.
+constexpr const char *belowPrefix = "below:";
+
+/// A size that holds for every width of limb: so many elements of the layer below, and bytes.
+struct Extent {
+  unsigned elements = 0;
+  unsigned bytes = 0;
+
+  bool operator==(const Extent &) const = default;
+};
+
+/// A function of a layer that is not in its C.
+struct ForeignFunction {
+  /// Such as "void ATOMC_FN(mul)(atomc_limb *r, ...)".
+  std::string prototype;
+  /// Follows the kernels in their file. It is empty if the user links the function.
+  std::string assembly;
+  unsigned stackBytes = 0;
+  /// The other functions of the layer that the assembly calls.
+  std::vector<std::string> callees;
+};
+
+/// In the C of a layer,
+/// - ATOMC_FN(f) is the layer's own f if it has one, and else that of the layer below;
+/// - ATOMC_BELOW(f) is always that of the layer below;
+/// - ATOMC_LIMBS and ATOMC_BELOW_LIMBS are the limbs of an element of each.
+/// The function f is the file "f.c", and its prototype is taken from there. If the size of an
+/// element changes, copy, cmov, cswap, gather and load default to portable C of the new size. The
+/// files of runtime/elements and runtime/lanes are written on elements of any kind, so they belong
+/// to the highest layer that has its own `mul`.
+struct Layer {
+  /// A C identifier in lower case. The symbol of f is PREFIX + name + "_f".
+  std::string name;
+  /// Folders under runtime/ with its files; an earlier one hides a later.
+  std::vector<std::string> folders;
+  /// Generated files by name: functions, and headers for #include "...". They hide the folders'.
+  std::map<std::string, std::string> files;
+  /// These hide files.
+  std::map<std::string, ForeignFunction> foreign;
+  /// Functions that have no meaning here, each with the error for a program that reaches it.
+  std::map<std::string, Diagnostic> refused;
+  /// The stack of a function beyond a small frame and its arrays `name[ATOMC_LIMBS];`,
+  /// `name[3 * ATOMC_BELOW_LIMBS];` and the like, which are counted.
+  std::map<std::string, unsigned> extraStackBytes;
+  Extent element{.elements = 1};
+  /// What it adds to the member `extra` of `atomc_modulus`. Of two layers that do, the upper has
+  /// the start of that array and the lower its end.
+  Extent extra;
+};
+
+/// How much an arithmetic with `add_lazy` and `sub_lazy` lets sums grow before it reduces them: the
+/// largest product of the magnitudes of two operands (growth.h), or 0 for any other arithmetic.
+struct Headroom {
+  unsigned plain = 0;
+  /// For `mul_shifted` and `mul_masked`.
+  unsigned masked = 0;
+};
+
+struct LayerRequest {
+  const target::Target &target;
+  /// As in RuntimeRequest.
+  std::string prefix;
+  unsigned modulusBits = 0;
+  target::Optimize optimize = target::Optimize::Speed;
+  std::optional<mpz_class> fixedModulus;
+  /// The limbs of an element of the layer below. On a portable target that is at the default
+  /// width, and generated C must hold for any.
+  unsigned belowLimbs = 0;
+  Headroom headroom;
+};
+
+struct Arithmetic {
+  /// What --arith calls it.
+  std::string name = "montgomery";
+  /// From the bottom up.
+  std::vector<std::function<Layer(const LayerRequest &)>> layers;
+  Headroom headroom;
+  /// Whether `mul_pair` takes the two products of a `||`.
+  bool pairsProducts = false;
+  /// False if the user links a part of it.
+  bool isComplete = true;
+  /// What the header must add to its assumptions.
+  std::string assumption;
+  /// JSON for the manifest, from which the same arithmetic can be made again.
+  std::string parameters;
+  /// Further files of the output folder, by name.
+  std::map<std::string, std::string> files;
+};
+
+} // namespace atomc::arithmetic

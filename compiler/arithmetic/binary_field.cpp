@@ -1,0 +1,74 @@
+#include "arithmetic/binary_field.h"
+
+#include "targets/isa/binary_plan.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::arithmetic {
+namespace {
+
+/// The assembly is unrolled, and grows with the square of the degree.
+constexpr unsigned mostUnrolledBits = 1024;
+
+std::string sumOfShifts(const std::string &macro, const std::vector<unsigned> &shifts) {
+  std::vector<std::string> terms;
+  terms.reserve(shifts.size());
+  for (const unsigned shift : shifts)
+    terms.push_back(macro + '(' + std::to_string(shift) + ')');
+  return llvm::join(terms, " ^ ");
+}
+
+std::string polynomialHeader(const target::BinaryPolynomial &f) {
+  std::string text = "#define ATOMC_DEGREE " + std::to_string(f.degree) +
+                     "\n#define ATOMC_LOW_TERMS " + sumOfShifts("ATOMC_UP", f.lowTerms) +
+                     "\n#define ATOMC_QUOTIENT_PASSES";
+  for (const std::vector<unsigned> &shifts : f.quotientPasses())
+    text += " \\\n  ATOMC_PASS(" + sumOfShifts("ATOMC_DOWN", shifts) + ')';
+  return text + '\n';
+}
+
+void addBinaryKernels(Layer &layer, const mpz_class &polynomial, const LayerRequest &request) {
+  for (const target::Kernel kernel :
+       {target::Kernel::Mul, target::Kernel::Sqr, target::Kernel::Add}) {
+    const target::KernelSet set =
+        request.target.generateBinaryKernels({request.prefix + layer.name + '_',
+                                              request.modulusBits,
+                                              request.optimize,
+                                              {kernel},
+                                              polynomial});
+    const std::string name = kernelName(kernel);
+    layer.foreign[name] = {.prototype =
+                               "void ATOMC_FN(" + name + ")(atomc_limb *r, const atomc_limb *a, " +
+                               (kernel == target::Kernel::Sqr ? "" : "const atomc_limb *b, ") +
+                               "const atomc_modulus *m)",
+                           .assembly = set.assembly,
+                           .stackBytes = set.stackBytes};
+  }
+}
+
+} // namespace
+
+Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request) {
+  Layer layer{.name = "gf2m",
+              .folders = {"gf2m"},
+              .files = {{"polynomial.h", polynomialHeader(target::BinaryPolynomial(polynomial))}},
+              .refused = {{"half",
+                           {.message = "a binary field has no division by 2",
+                            .hint = "choose a schedule and formulas that do not halve"}},
+                          {"setup",
+                           {.message = "the polynomial of a binary field must be built in",
+                            .hint = "name the field with --curve"}}}};
+  if (request.target.generateBinaryKernels && request.optimize == target::Optimize::Speed &&
+      request.modulusBits <= mostUnrolledBits)
+    addBinaryKernels(layer, polynomial, request);
+  return layer;
+}
+
+Arithmetic binaryArithmetic(const mpz_class &polynomial) {
+  const auto layer = [polynomial](const LayerRequest &request) {
+    return binaryFieldLayer(polynomial, request);
+  };
+  return {.name = "binary", .layers = {layer}};
+}
+
+} // namespace atomc::arithmetic

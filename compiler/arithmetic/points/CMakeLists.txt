@@ -1,0 +1,1 @@
+atomc_library(points USES formulas arithmetic)

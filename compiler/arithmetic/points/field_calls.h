@@ -1,0 +1,45 @@
+#pragma once
+
+#include "arithmetic/arithmetic.h"
+#include "arithmetic/points/field_program.h"
+
+#include <string>
+
+namespace atomc::arithmetic {
+
+/// A function's parameters: `r` if the program stores anything, its operands, then the modulus.
+struct Signature {
+  std::string name;
+  std::vector<std::string> operands;
+  /// Whether the last is the whole context.
+  bool takesContext = false;
+};
+
+/// Where a layer keeps what programs read.
+struct Storage {
+  /// The coordinates of a point, which its flag follows.
+  unsigned coordinates = 0;
+  /// The elements in `extra`, in order. Writing a function adds those that it needs.
+  std::vector<mpz_class> constants;
+  /// The field's, which decides how far coordinates are reduced.
+  Headroom headroom;
+
+  unsigned indexOf(const mpz_class &constant);
+};
+
+/// The address of a field element in an array of them, in C.
+std::string elementAt(const std::string &array, unsigned index);
+
+struct FieldFunction {
+  /// A file of a Layer.
+  std::string text;
+  /// The masks and addresses that a compiler may keep in its frame.
+  unsigned words = 0;
+};
+
+/// Spells a program as calls of the layer below. The result may be the same array as any operand.
+/// Temporaries are reused, and a value goes straight to the result where that is safe.
+FieldFunction writeFunction(const FieldProgram &program, const Signature &signature,
+                            Storage &storage);
+
+} // namespace atomc::arithmetic

@@ -1,0 +1,311 @@
+#include "arithmetic/points/group_programs.h"
+
+#include "arithmetic/points/field_builder.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+
+namespace atomc::arithmetic {
+namespace {
+
+using curves::CurveForm;
+
+struct Operand {
+  std::vector<Value> coordinates;
+  /// Where points have no flag, it is always false.
+  Value infinite = 0;
+};
+
+/// Builds one program. A formula's output under a flag that is set may be anything, so a guard only
+/// has to get the flag right.
+class PointBuilder {
+public:
+  PointBuilder(const curves::Curve &curve, const curves::Representation &representation,
+               const GroupFormulas &formulas)
+      : curve_(curve), representation_(representation), formulas_(formulas), field_(curve) {}
+
+  Operand operand(unsigned source);
+  /// One that is finite, and has Z = 1 unless that is random.
+  Operand baseOperand(unsigned source);
+  Operand fromAffine(Value x, Value y);
+  Operand fromAffine() {
+    const Value x = field_.coordinate(0, 0);
+    return fromAffine(x, field_.coordinate(0, 1));
+  }
+  Operand generator();
+  Operand neutral();
+
+  Operand add(const Operand &p, const Operand &q);
+  Operand twice(const Operand &p);
+  Operand negate(const Operand &p);
+  Operand rescale(Operand p);
+
+  FieldProgram store(const Operand &point) const;
+  FieldProgram compare(const Operand &p, const Operand &q);
+  FieldProgram toAffine(const Operand &p);
+
+private:
+  Value zOf(const Operand &point);
+  Value hasOrderTwo(const Operand &point);
+  Operand select(Value mask, const Operand &chosen, const Operand &otherwise);
+  Operand outputOf(const curves::Formula &formula, const std::vector<Value> &values,
+                   Value infinite);
+  Operand guardSum(const GuardedFormula &used, const std::vector<Value> &values, const Operand &p,
+                   const Operand &q);
+
+  const curves::Curve &curve_;
+  const curves::Representation &representation_;
+  const GroupFormulas &formulas_;
+  FieldBuilder field_;
+};
+
+Operand PointBuilder::operand(unsigned source) {
+  Operand point{.infinite = formulas_.flagged ? field_.flag(source) : field_.truth(false)};
+  for (unsigned index = 0; index < representation_.coordinates.size(); ++index)
+    point.coordinates.push_back(field_.coordinate(source, index));
+  return point;
+}
+
+Operand PointBuilder::baseOperand(unsigned source) {
+  Operand point{operand(source).coordinates, field_.truth(false)};
+  for (const auto &[value, coordinate] : llvm::zip(point.coordinates, representation_.coordinates))
+    if (!formulas_.randomized && coordinate.xPower == 0 && coordinate.yPower == 0)
+      value = field_.constant(1);
+  return point;
+}
+
+Operand PointBuilder::fromAffine(Value x, Value y) {
+  Operand point{.infinite = field_.truth(false)};
+  for (const curves::Coordinate &coordinate : representation_.coordinates) {
+    const Value xPart = field_.power(x, coordinate.xPower);
+    point.coordinates.push_back(field_.multiply(xPart, field_.power(y, coordinate.yPower)));
+  }
+  return point;
+}
+
+Operand PointBuilder::generator() {
+  const Value x = field_.constant(curve_.generator.x);
+  return fromAffine(x, field_.constant(curve_.generator.y));
+}
+
+/// Under a flag the coordinates are free. Full-size ones keep a leading zero of the scalar, or a
+/// zero digit, from showing as products with 0 and 1.
+Operand PointBuilder::neutral() {
+  const curves::Point point = formulas_.flagged ? curve_.generator : curve_.neutral();
+  const mpz_class z = formulas_.flagged && point.y != 0 ? point.y : 1;
+  Operand neutral{.infinite = field_.truth(formulas_.flagged)};
+  const std::vector<mpz_class> values = representation_.encode(curve_.field, point, z).value();
+  for (const mpz_class &value : values)
+    neutral.coordinates.push_back(field_.constant(value));
+  return neutral;
+}
+
+Value PointBuilder::zOf(const Operand &point) {
+  const std::optional<unsigned> z = representation_.zIndex();
+  return z ? point.coordinates[*z] : field_.constant(1);
+}
+
+Value PointBuilder::hasOrderTwo(const Operand &point) {
+  if (!curve_.hasEvenOrder())
+    return field_.truth(false);
+  return field_.isZero(
+      point.coordinates[curve_.form == CurveForm::Binary ? representation_.xIndex()
+                                                         : representation_.yIndex().value()]);
+}
+
+Operand PointBuilder::select(Value mask, const Operand &chosen, const Operand &otherwise) {
+  Operand point{.infinite = field_.select(mask, chosen.infinite, otherwise.infinite)};
+  for (const auto &[one, other] : llvm::zip(chosen.coordinates, otherwise.coordinates))
+    point.coordinates.push_back(field_.select(mask, one, other));
+  return point;
+}
+
+Operand PointBuilder::outputOf(const curves::Formula &formula, const std::vector<Value> &values,
+                               Value infinite) {
+  Operand point{.infinite = infinite};
+  for (const curves::ValueId id : formula.outputs[0].values)
+    point.coordinates.push_back(values[id]);
+  return point;
+}
+
+Operand PointBuilder::guardSum(const GuardedFormula &used, const std::vector<Value> &values,
+                               const Operand &p, const Operand &q) {
+  Operand sum = outputOf(*used.formula, values, field_.truth(false));
+  if (used.sameX) {
+    const Value sameX = field_.isZero(values[*used.sameX]);
+    const Value samePoint = field_.isZero(values[used.samePoint.value()]);
+    if (used.failsOnEqual)
+      sum = select(sameX, {twice(q).coordinates, sum.infinite}, sum);
+    const Value opposite = field_.complement(samePoint);
+    sum.infinite = field_.both(sameX, field_.either(opposite, hasOrderTwo(q)));
+  } else {
+    sum.infinite = field_.isZero(zOf(sum));
+  }
+  return select(q.infinite, p, select(p.infinite, q, sum));
+}
+
+Operand PointBuilder::add(const Operand &p, const Operand &q) {
+  const bool mixed = formulas_.mixedAdd && field_.isConstant(zOf(q), 1);
+  const GuardedFormula &used = mixed ? *formulas_.mixedAdd : formulas_.add;
+  const std::vector<Value> values = field_.perform(*used.formula, {p.coordinates, q.coordinates});
+  if (!formulas_.flagged)
+    return outputOf(*used.formula, values, field_.truth(false));
+  field_.setGuarding(true);
+  return guardSum(used, values, p, q);
+}
+
+Operand PointBuilder::twice(const Operand &p) {
+  // Before the formula, which may then overwrite its operand.
+  const Value infinite = formulas_.flagged ? field_.either(p.infinite, hasOrderTwo(p)) : p.infinite;
+  if (formulas_.twice)
+    return outputOf(*formulas_.twice, field_.perform(*formulas_.twice, {p.coordinates}), infinite);
+  const curves::Formula &sum = *formulas_.add.formula;
+  return outputOf(sum, field_.perform(sum, {p.coordinates, p.coordinates}), infinite);
+}
+
+Operand PointBuilder::negate(const Operand &p) {
+  if (formulas_.negate)
+    return outputOf(*formulas_.negate, field_.perform(*formulas_.negate, {p.coordinates}),
+                    p.infinite);
+  const std::vector<curves::Coordinate> &coordinates = representation_.coordinates;
+  const unsigned x = representation_.xIndex();
+  Operand opposite = p;
+  for (const auto &[value, coordinate] : llvm::zip(opposite.coordinates, coordinates)) {
+    const unsigned power =
+        curve_.form == CurveForm::Edwards ? coordinate.xPower : coordinate.yPower;
+    if (power % 2 == 0)
+      continue;
+    if (curve_.form == CurveForm::Binary)
+      value = field_.add(
+          value, field_.multiply(p.coordinates[x],
+                                 field_.power(zOf(p), coordinate.weight - coordinates[x].weight)));
+    else
+      value = field_.negate(value);
+  }
+  return opposite;
+}
+
+Operand PointBuilder::rescale(Operand p) {
+  const Value drawn = field_.coordinate(1, 0);
+  const Value isZero = field_.isZero(drawn);
+  const Value factor = field_.select(isZero, field_.constant(1), drawn);
+  for (const auto &[value, coordinate] : llvm::zip(p.coordinates, representation_.coordinates))
+    value = field_.multiply(value, field_.power(factor, coordinate.weight));
+  return p;
+}
+
+FieldProgram PointBuilder::store(const Operand &point) const {
+  return field_.finish({.coordinates = point.coordinates,
+                        .flag = formulas_.flagged ? std::optional(point.infinite) : std::nullopt});
+}
+
+FieldProgram PointBuilder::compare(const Operand &p, const Operand &q) {
+  Value same = field_.truth(true);
+  for (const unsigned index : {representation_.xIndex(), representation_.yIndex().value()}) {
+    const auto scaled = [&](const Operand &point, const Operand &other) {
+      return field_.multiply(point.coordinates[index],
+                             field_.power(zOf(other), representation_.coordinates[index].weight));
+    };
+    const Value left = scaled(p, q);
+    same = field_.both(same, field_.equal(left, scaled(q, p)));
+  }
+  const auto isInfinity = [&](const Operand &point) {
+    return formulas_.flagged ? point.infinite : field_.isZero(zOf(point));
+  };
+  const Value first = isInfinity(p);
+  const Value second = isInfinity(q);
+  const Value eitherIs = field_.either(first, second);
+  return field_.finish({.answer = field_.select(eitherIs, field_.both(first, second), same)});
+}
+
+FieldProgram PointBuilder::toAffine(const Operand &p) {
+  FieldProgram results{.answer = formulas_.flagged || curve_.form == CurveForm::Edwards
+                                     ? p.infinite
+                                     : field_.isZero(zOf(p))};
+  const Value scale = representation_.zIndex() ? field_.invert(zOf(p)) : field_.constant(1);
+  for (const unsigned index : {representation_.xIndex(), representation_.yIndex().value()})
+    results.coordinates.push_back(field_.multiply(
+        p.coordinates[index], field_.power(scale, representation_.coordinates[index].weight)));
+  return field_.finish(std::move(results));
+}
+
+} // namespace
+
+bool canDeriveNegation(const curves::Representation &representation) {
+  const unsigned xWeight = representation.coordinates[representation.xIndex()].weight;
+  return representation.form != CurveForm::Binary ||
+         llvm::all_of(representation.coordinates, [&](const curves::Coordinate &each) {
+           return each.yPower == 0 ||
+                  (each.yPower == 1 && each.xPower == 0 && each.weight >= xWeight);
+         });
+}
+
+GroupPrograms buildGroupPrograms(const curves::Curve &curve,
+                                 const curves::Representation &representation,
+                                 const GroupFormulas &formulas) {
+  const auto build = [&](const auto &program) {
+    PointBuilder points(curve, representation, formulas);
+    return program(points);
+  };
+  const auto storing = [&](const auto &point) {
+    return build([&](PointBuilder &b) { return b.store(point(b)); });
+  };
+  // The elements of a braced list are evaluated in order, as arguments are not.
+  const auto sum = [&](const auto &second) {
+    return storing([&](PointBuilder &b) {
+      const std::array<Operand, 2> points{b.operand(0), second(b)};
+      return b.add(points[0], points[1]);
+    });
+  };
+  std::optional<FieldProgram> rescale;
+  if (formulas.randomized)
+    rescale = storing([](PointBuilder &b) { return b.rescale(b.operand(0)); });
+  return {.coordinates = static_cast<unsigned>(representation.coordinates.size()),
+          .flagged = formulas.flagged,
+          .add = sum([](PointBuilder &b) { return b.operand(1); }),
+          .addBase = sum([](PointBuilder &b) { return b.baseOperand(1); }),
+          .subtractBase = sum([](PointBuilder &b) { return b.negate(b.baseOperand(1)); }),
+          .twice = storing([](PointBuilder &b) { return b.twice(b.operand(0)); }),
+          .negate = storing([](PointBuilder &b) { return b.negate(b.operand(0)); }),
+          .equal = build([](PointBuilder &b) {
+            const std::array<Operand, 2> points{b.operand(0), b.operand(1)};
+            return b.compare(points[0], points[1]);
+          }),
+          .neutral = storing([](PointBuilder &b) { return b.neutral(); }),
+          .generator = storing([](PointBuilder &b) { return b.generator(); }),
+          .rescale = std::move(rescale),
+          .fromAffine = storing([](PointBuilder &b) { return b.fromAffine(); }),
+          .toAffine = build([](PointBuilder &b) { return b.toAffine(b.operand(0)); })};
+}
+
+FieldProgram buildCurveTest(const curves::CurveGroup &curve) {
+  FieldBuilder field(curve);
+  const Value x = field.coordinate(0, 0);
+  const Value y = field.coordinate(1, 0);
+  const Value a = field.constant(curve.a);
+  const Value b = field.constant(curve.b);
+  const Value xx = field.square(x);
+  Value left = 0;
+  Value right = 0;
+  switch (curve.form) {
+  case CurveForm::Weierstrass:
+    left = field.square(y);
+    right = field.add(field.multiply(field.add(xx, a), x), b);
+    break;
+  case CurveForm::Binary:
+    left = field.multiply(field.add(y, x), y);
+    right = field.add(field.multiply(field.add(x, a), xx), b);
+    break;
+  case CurveForm::Edwards: {
+    const Value yy = field.square(y);
+    const Value one = field.constant(1);
+    left = field.add(field.multiply(a, xx), yy);
+    right = field.add(one, field.multiply(field.multiply(xx, yy), b));
+    break;
+  }
+  }
+  return field.finish({.answer = field.equal(left, right)});
+}
+
+} // namespace atomc::arithmetic

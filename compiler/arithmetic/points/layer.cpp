@@ -1,0 +1,82 @@
+#include "arithmetic/points/layer.h"
+
+#include "arithmetic/points/field_calls.h"
+#include "arithmetic/points/group_programs.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::arithmetic {
+namespace {
+
+std::string constantsHeader(const std::vector<mpz_class> &constants, unsigned bytes) {
+  constexpr unsigned bytesPerLine = 16;
+  std::string text = "#define ATOMC_CURVE_CONSTANTS " + std::to_string(constants.size()) +
+                     "\n#define ATOMC_CURVE_CONSTANT_BYTES";
+  for (const mpz_class &constant : constants)
+    for (unsigned i = 0; i < bytes; ++i) {
+      const mpz_class byte = (constant >> 8 * (bytes - 1 - i)) & 0xff;
+      text += (i % bytesPerLine == 0 ? " \\\n  0x" : " 0x") +
+              llvm::utohexstr(byte.get_ui(), true, 2) + ',';
+    }
+  return text + '\n';
+}
+
+/// One call for each coordinate, since a kernel is faster than a loop in C, and may be given a
+/// secret address.
+std::string moveFunction(const GroupPrograms &group, bool masked) {
+  const std::string name = masked ? "cmov" : "copy";
+  std::string text = "#include \"limb.h\"\n\nvoid ATOMC_FN(" + name +
+                     ")(atomc_limb *r, const atomc_limb *a" + (masked ? ", atomc_limb mask" : "") +
+                     ") {\n";
+  if (group.flagged) {
+    const std::string flag = '[' + std::to_string(group.coordinates) + " * ATOMC_BELOW_LIMBS]";
+    text += "  r" + flag + (masked ? " ^= atomc_opaque(mask) & (r" + flag + " ^ a" : " = (a") +
+            flag + ");\n";
+  }
+  for (unsigned index = 0; index < group.coordinates; ++index)
+    text += "  ATOMC_BELOW(" + name + ")(" + elementAt("r", index) + ", " + elementAt("a", index) +
+            (masked ? ", mask);\n" : ");\n");
+  return text + "}\n";
+}
+
+} // namespace
+
+Layer makeLayer(const Pairing &pairing, const LayerRequest &request) {
+  const curves::Curve &curve = pairing.curve;
+  Layer layer{.name = "curve", .folders = {"curve"}};
+  // read_point knows where the generator is.
+  Storage storage{.constants = {curve.generator.x, curve.generator.y},
+                  .headroom = request.headroom};
+  const unsigned wordBytes = std::max(request.target.limbBits / 8, 2U);
+  const auto define = [&](const Signature &signature, const FieldProgram &program) {
+    FieldFunction function = writeFunction(program, signature, storage);
+    layer.files[signature.name + ".c"] = std::move(function.text);
+    layer.extraStackBytes[signature.name] = function.words * wordBytes;
+  };
+  define({"is_on_curve", {"x", "y"}, true}, buildCurveTest(curve));
+
+  if (const std::optional<GroupPrograms> &group = pairing.group) {
+    storage.coordinates = group->coordinates;
+    layer.folders.emplace_back("curve/group");
+    layer.element = {.elements = group->coordinates, .bytes = group->flagged ? 1U : 0U};
+    layer.files["copy.c"] = moveFunction(*group, false);
+    layer.files["cmov.c"] = moveFunction(*group, true);
+    define({"mul", {"a", "b"}}, group->add);
+    define({"mul_base", {"a", "b"}}, group->addBase);
+    define({"div_base", {"a", "b"}}, group->subtractBase);
+    define({"sqr", {"a"}}, group->twice);
+    define({"opposite", {"a"}, true}, group->negate);
+    define({"equal", {"a", "b"}, true}, group->equal);
+    define({"neutral", {}, true}, group->neutral);
+    define({"generator", {}, true}, group->generator);
+    define({"from_affine", {"a"}, true}, group->fromAffine);
+    define({"to_affine", {"a"}, true}, group->toAffine);
+    if (group->rescale)
+      define({"rescale", {"a", "factor"}, true}, *group->rescale);
+  }
+  layer.files["curve_constants.h"] = constantsHeader(storage.constants, curve.field.bytes());
+  layer.extra = {.elements = static_cast<unsigned>(storage.constants.size())};
+  return layer;
+}
+
+} // namespace atomc::arithmetic

@@ -1,0 +1,168 @@
+#include "arithmetic/runtime.h"
+
+#include "arithmetic/fixed_modulus.h"
+#include "arithmetic/layer_stack.h"
+#include "support/number.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace atomc::arithmetic {
+namespace {
+
+std::string define(const std::string &name, const std::string &value) {
+  return "#define " + name + " " + value + "\n";
+}
+
+std::string defineDefault(const std::string &name, const std::string &value) {
+  return "#ifndef " + name + "\n" + define(name, value) + "#endif\n";
+}
+
+target::KernelSet portableKernels(unsigned modulusBits, unsigned limbBits) {
+  return {.limbs = (modulusBits + limbBits - 1) / limbBits};
+}
+
+/// The initializer of `setup_fixed`: n, R^2 mod n and -1/n.
+std::string fixedLimbs(const mpz_class &modulus, unsigned limbBits,
+                       const target::KernelSet &kernels) {
+  assert(mpz_odd_p(modulus.get_mpz_t()) && bitLength(modulus) <= limbBits * kernels.limbs);
+  const mpz_class radix = mpz_class(1) << limbBits * kernels.limbs;
+  mpz_class inverse = -modulus;
+  mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), radix.get_mpz_t());
+
+  const unsigned limbsPerLine = std::min(12u, 256 / limbBits);
+  std::string text;
+  const auto append = [&](mpz_class number, unsigned limbs) {
+    for (unsigned i = 0; i < limbs; ++i, number >>= limbBits)
+      text += (i % limbsPerLine == 0 ? "\\\n  " : "") + toHex(number % (mpz_class(1) << limbBits)) +
+              "u, ";
+  };
+  append(modulus, kernels.limbs);
+  append(radix * radix % modulus, kernels.limbs);
+  append(inverse, kernels.inverseLimbs);
+  return text.substr(0, text.size() - 2);
+}
+
+std::string fixedModulusSource(const RuntimeRequest &request, unsigned limbBits,
+                               const target::KernelSet &kernels) {
+  const mpz_class &modulus = request.fixedModulus.value();
+  if (!request.anyLimbSize)
+    return define("ATOMC_FIXED_LIMBS", fixedLimbs(modulus, limbBits, kernels));
+  std::string text;
+  for (const unsigned bits : {8, 16, 32, 64})
+    text += (text.empty() ? "#if" : "#elif") + (" ATOMC_LIMB_BITS == " + std::to_string(bits)) +
+            "\n" +
+            define("ATOMC_FIXED_LIMBS",
+                   fixedLimbs(modulus, bits, portableKernels(request.modulusBits, bits)));
+  return text + "#endif\n";
+}
+
+std::string sizeSource(const RuntimeRequest &request, unsigned limbBits,
+                       const target::KernelSet &kernels) {
+  const std::string others = define("ATOMC_INVERSE_LIMBS", std::to_string(kernels.inverseLimbs)) +
+                             define("ATOMC_BYTES", std::to_string((request.modulusBits + 7) / 8));
+  if (request.anyLimbSize)
+    return defineDefault("ATOMC_LIMB_BITS", std::to_string(limbBits)) +
+           define("ATOMC_LIMBS", "((8 * ATOMC_BYTES + ATOMC_LIMB_BITS - 1) / ATOMC_LIMB_BITS)") +
+           others;
+  return define("ATOMC_LIMB_BITS", std::to_string(limbBits)) +
+         define("ATOMC_LIMBS", std::to_string(kernels.limbs)) + others;
+}
+
+/// A declaration that compiles only if the structure is as large as the public header says.
+std::string checkSize(const std::string &name, unsigned limbs) {
+  return "typedef char atomc_" + name + "_fits[sizeof(atomc_" + name +
+         ") == " + std::to_string(limbs) + " * sizeof(atomc_limb) ? 1 : -1];\n";
+}
+
+std::string featureSource(const target::KernelSet &kernels) {
+  if (!kernels.detectsFeatures)
+    return defineDefault("ATOMC_FEATURES", "0");
+  return "atomc_limb ATOMC_FN(cpu_features)(void);\n" +
+         defineDefault("ATOMC_FEATURES", "ATOMC_FN(cpu_features)()");
+}
+
+target::KernelSet kernelsFor(const target::Target &target, const RuntimeRequest &request,
+                             std::set<target::Kernel> needed) {
+  if (!target.generateKernels)
+    return portableKernels(request.modulusBits, target.limbBits);
+  return target.generateKernels({request.prefix, request.modulusBits, request.optimize,
+                                 std::move(needed), request.fixedModulus});
+}
+
+LayerStack stackLayers(const target::Target &target, const RuntimeRequest &request) {
+  const target::KernelSet kernels = kernelsFor(target, request, {});
+  const unsigned limbs = kernels.limbs;
+  LayerStack stack(target, limbs, baseLayer(target, request, kernels));
+  for (const auto &makeLayer : request.arithmetic.layers)
+    stack.push(makeLayer(
+        {target, request.prefix, request.modulusBits, request.optimize, request.fixedModulus,
+         stack.elementLimbs(stack.top(), limbs, target.limbBits), request.arithmetic.headroom}));
+  return stack;
+}
+
+Sizes sizesOf(const LayerStack &stack, const target::KernelSet &kernels, unsigned limbBits) {
+  const unsigned modulus =
+      kernels.limbs + kernels.inverseLimbs + 1 + stack.extraLimbs(kernels.limbs, limbBits);
+  const unsigned element = stack.elementLimbs(stack.top(), kernels.limbs, limbBits);
+  return {.limbBits = limbBits,
+          .limbs = element,
+          .belowLimbs = stack.elementLimbs(std::max(stack.top(), 1U) - 1, kernels.limbs, limbBits),
+          .contextLimbs = modulus + kernels.limbs + 1,
+          .validLimb = modulus + kernels.limbs,
+          .laneLimbs = 3 * element + modulus + 6 + 5 * 1024 / limbBits};
+}
+
+} // namespace
+
+Runtime instantiateRuntime(const target::Target &target, const RuntimeRequest &request) {
+  assert(!request.anyLimbSize || !target.generateKernels);
+  LayerStack stack = stackLayers(target, request);
+  Runtime runtime;
+  unsigned deepestCall = 0;
+  for (const std::string &name : request.calls) {
+    deepestCall = std::max(deepestCall, stack.reach(name));
+    runtime.symbols[name] = request.prefix + stack.symbolOf(name);
+  }
+  const target::KernelSet kernels = kernelsFor(target, request, stack.kernelsInAssembly());
+
+  static_cast<Sizes &>(runtime) = sizesOf(stack, kernels, target.limbBits);
+  runtime.largest = request.anyLimbSize
+                        ? sizesOf(stack, portableKernels(request.modulusBits, 64), 64)
+                        : static_cast<const Sizes &>(runtime);
+  runtime.limbsMacro = LayerStack::limbsMacro(stack.layer(stack.top()));
+  runtime.belowLimbsMacro = LayerStack::limbsMacro(stack.layer(std::max(stack.top(), 1U) - 1));
+  runtime.prefix = request.prefix;
+  runtime.stackBytes = deepestCall + kernels.stackBytes + frameAllowance(target);
+  runtime.wipeOverheadBytes = target.generateStackWipe && target.microcontroller ? 24 : 256;
+  runtime.kernels = kernels.assembly + stack.assembly();
+  if (stack.reachesBase("wipe_stack"))
+    runtime.generateStackWipe = target.generateStackWipe;
+
+  runtime.header = sizeSource(request, target.limbBits, kernels) + stack.sizeMacros() +
+                   define("ATOMC_FN(name)", request.prefix + "##name") + stack.header();
+
+  runtime.definitions = featureSource(kernels);
+  if (stack.reachesBase("setup_fixed"))
+    runtime.definitions += fixedModulusSource(request, target.limbBits, kernels);
+  if (!request.anyLimbSize)
+    runtime.definitions += checkSize("context", runtime.contextLimbs);
+  if (stack.usesLanes() && !request.anyLimbSize)
+    runtime.definitions += checkSize("lane", runtime.laneLimbs);
+  runtime.definitions += stack.definitions();
+  return runtime;
+}
+
+std::string runtimeSource(const Runtime &runtime, const std::string &headerName,
+                          unsigned wipeBytes) {
+  return "#include \"" + headerName + "\"\n\n" +
+         defineDefault("ATOMC_WIPE_BYTES", std::to_string(wipeBytes)) + runtime.definitions;
+}
+
+std::string runtimeAssembly(const Runtime &runtime, unsigned wipeBytes) {
+  if (!runtime.generateStackWipe)
+    return runtime.kernels;
+  return runtime.kernels + runtime.generateStackWipe(runtime.prefix + "wipe_stack", wipeBytes);
+}
+
+} // namespace atomc::arithmetic

@@ -1,0 +1,139 @@
+#pragma once
+
+#include "curves/curve.h"
+#include "support/source_file.h"
+
+#include <array>
+#include <memory>
+
+/// A curve's operations as straight-line programs over its field. This is what is written;
+/// formulas/proof.h says what is true of it.
+namespace atomc::curves {
+
+/// x^xPower * y^yPower * Z^weight for the affine point (x, y), where Z is not zero. Jacobian X is
+/// {1, 0, 2}, and Z is {0, 0, 1}.
+struct Coordinate {
+  std::string name;
+  unsigned xPower = 0;
+  unsigned yPower = 0;
+  unsigned weight = 0;
+};
+
+/// The curves that formulas are meant for, and how they hold a point.
+struct Representation {
+  CurveForm form = CurveForm::Weierstrass;
+  /// The integers that the curve's constants must equal in its field, as in a = -3.
+  std::optional<mpz_class> a;
+  std::optional<mpz_class> b;
+  std::vector<Coordinate> coordinates;
+  /// The point at infinity: 0 for Z, and 0 or 1 for each other coordinate. Scaled by the weights,
+  /// it stands for the same. Empty if it has no coordinates, and on an Edwards curve.
+  std::vector<unsigned> infinity;
+
+  /// Where x * Z^weight, y * Z^weight and Z stand among the coordinates. There is always an x.
+  /// There is no y in x-only coordinates, and no Z in affine ones.
+  unsigned xIndex() const;
+  std::optional<unsigned> yIndex() const;
+  std::optional<unsigned> zIndex() const;
+
+  /// Why the curve is not one of those meant, as in "a == -3 does not hold". Nothing if it is.
+  std::optional<std::string> mismatch(const CurveGroup &curve) const;
+  /// The point's coordinates for a Z that is not zero. Nothing if it has none.
+  std::optional<std::vector<mpz_class>> encode(const Field &field, const Point &point,
+                                               const mpz_class &z = 1) const;
+  /// Whether the values are the point's coordinates for some Z.
+  bool represents(const Field &field, const std::vector<mpz_class> &values,
+                  const Point &point) const;
+};
+
+/// An index into Formula::steps.
+using ValueId = unsigned;
+
+struct Step {
+  enum class Op {
+    Input,
+    Literal, ///< `literal`, which may be negative, as Field::integer takes it
+    A,
+    B, ///< d, on an Edwards curve
+    Add,
+    Subtract,
+    Multiply,
+    // These read only `left`.
+    Negate,
+    Square,
+    Halve,
+    Invert,
+    SquareRoot, ///< of A, B or such a root, on a binary curve. Always precomputed
+  };
+
+  Op op = Op::Input;
+  /// Earlier steps.
+  ValueId left = 0;
+  ValueId right = 0;
+  mpz_class literal;
+  /// The curve alone fixes it, and it costs no operation: a Literal, A, B, or what the set derives
+  /// from those outside its formulas.
+  bool precomputed = false;
+  /// An Input's name.
+  std::string name;
+
+  unsigned operandCount() const;
+};
+
+/// m P + n Q as {m, n}, where P and Q are a formula's first two input points.
+using Combination = std::array<int, 2>;
+
+struct PointValues {
+  Combination point{};
+  /// One for each coordinate.
+  std::vector<ValueId> values;
+};
+
+struct Formula {
+  std::string name;
+  /// Every step that is not precomputed is performed, in this order.
+  std::vector<Step> steps;
+  /// P; then Q, if there is one; then any whose point follows from those, as a ladder's Q - P does.
+  /// Each value is an Input of its own, but for Z: points may share that (co-Z), and it may be the
+  /// Literal 1 (mixed addition). An Input that no point lists is an arbitrary element.
+  std::vector<PointValues> inputs;
+  std::vector<PointValues> outputs;
+  /// What messages call P and Q.
+  std::array<std::string, 2> pointNames{"P", "Q"};
+  SourceRange where;
+
+  /// 1 or 2: the inputs that are chosen freely.
+  unsigned freePoints() const { return inputs.size() < 2 ? 1 : 2; }
+  /// As in "2 * P + Q".
+  std::string describe(const Combination &point) const;
+  /// The value of every step, from those of the Input steps in their order. Nothing if it inverts
+  /// 0.
+  std::optional<std::vector<mpz_class>> evaluate(const CurveGroup &curve,
+                                                 const std::vector<mpz_class> &inputValues) const;
+  /// The value of each precomputed step, and 0 for the others. Nothing if one inverts 0.
+  std::optional<std::vector<mpz_class>> precompute(const CurveGroup &curve) const;
+};
+
+/// What a formula is good for in a group schedule. It follows from the inputs and outputs, not from
+/// the name.
+enum class Role {
+  Add,      ///< P + Q
+  MixedAdd, ///< P + Q, where Q has Z = 1
+  Double,   ///< 2 P
+  Negate,   ///< -P
+};
+
+struct FormulaSet : Representation {
+  std::string name;
+  std::vector<Formula> formulas;
+  SourceRange where;
+  /// Owns the text that every range points into.
+  std::shared_ptr<const SourceFile> source;
+  /// Every file that it imports, directly or not.
+  std::vector<std::shared_ptr<const SourceFile>> imports;
+
+  /// The first formula with the role, or null.
+  const Formula *find(Role role) const;
+};
+
+} // namespace atomc::curves

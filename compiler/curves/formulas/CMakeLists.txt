@@ -1,0 +1,1 @@
+atomc_library(formulas USES curves smt)

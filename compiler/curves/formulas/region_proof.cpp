@@ -1,0 +1,268 @@
+#include "curves/formulas/region_proof.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace atomc::formulas {
+namespace {
+
+using curves::Step;
+using curves::ValueId;
+
+/// The constant that a step is a repeated root of, and how many times.
+std::pair<Variable, unsigned> rootOf(const curves::Formula &formula, const Step &root) {
+  const Step *step = &root;
+  unsigned depth = 0;
+  for (; step->op == Step::Op::SquareRoot; step = &formula.steps[step->left])
+    ++depth;
+  if (step->op != Step::Op::A && step->op != Step::Op::B)
+    throw GaveUp("it takes the square root of something other than a curve constant");
+  return {step->op == Step::Op::A ? ConstantA : ConstantB, depth};
+}
+
+/// The Input steps that no point lists.
+std::vector<ValueId> arbitraryInputs(const curves::Formula &formula) {
+  std::vector<ValueId> inputs;
+  for (ValueId id = 0; id < formula.steps.size(); ++id)
+    if (formula.steps[id].op == Step::Op::Input &&
+        std::ranges::none_of(formula.inputs, [&](const curves::PointValues &point) {
+          return std::ranges::count(point.values, id) > 0;
+        }))
+      inputs.push_back(id);
+  if (formula.inputs.size() + inputs.size() > Spare)
+    throw GaveUp("it has too many inputs");
+  return inputs;
+}
+
+Fraction coordinateOf(const curves::Coordinate &coordinate, const SymbolicPoint &point,
+                      const Fraction &z) {
+  return point.x.power(coordinate.xPower) * point.y.power(coordinate.yPower) *
+         z.power(coordinate.weight);
+}
+
+} // namespace
+
+unsigned rootDepthOf(const curves::Formula &formula) {
+  unsigned depth = 0;
+  for (const Step &step : formula.steps)
+    if (step.op == Step::Op::SquareRoot)
+      depth = std::max(depth, rootOf(formula, step).second);
+  return depth;
+}
+
+std::vector<std::string> variableNames(const curves::Representation &representation,
+                                       const curves::Formula &formula) {
+  std::vector<std::string> names;
+  for (std::size_t point = 1; point <= formula.inputs.size(); ++point)
+    names.push_back("Z" + std::to_string(point));
+  for (const ValueId id : arbitraryInputs(formula))
+    names.push_back(formula.steps[id].name);
+  names.resize(Spare);
+  names.insert(names.end(), {"y2", "x2", "y1", "x1", secondConstantOf(representation.form), "a"});
+  return names;
+}
+
+RegionRun::RegionRun(const CurveFamily &family, const curves::Formula &formula,
+                     const Region &region, const Deadline &deadline)
+    : family_(family), representation_(family.representation()), formula_(formula), region_(region),
+      deadline_(deadline), law_(family, region, formula.freePoints()),
+      values_(formula.steps.size()) {}
+
+bool RegionRun::bindInputs() {
+  unsigned variable = formula_.inputs.size();
+  for (const ValueId id : arbitraryInputs(formula_))
+    values_[id] = Fraction(Expression::variable(variable++));
+
+  const std::optional<unsigned> zIndex = representation_.zIndex();
+  std::map<ValueId, bool> zIsZero;
+  for (unsigned index = 0; index < formula_.inputs.size(); ++index) {
+    const std::vector<ValueId> &ids = formula_.inputs[index].values;
+    const SymbolicPoint point = law_.pointAt(formula_.inputs[index].point);
+    const bool affine = !zIndex || formula_.steps[ids[*zIndex]].op == Step::Op::Literal;
+    if (point.infinite && (affine || representation_.infinity.empty()))
+      return false;
+    Fraction scale = Fraction::constant(1);
+    if (!affine) {
+      const auto [z, isOwn] = zIsZero.try_emplace(ids[*zIndex], point.infinite);
+      if (z->second != point.infinite)
+        return false;
+      scale = Fraction(Expression::variable(index));
+      law_.locus().assumeNonZero(scale.numerator());
+      if (!isOwn && !point.infinite)
+        scale = values_[z->first].value();
+    }
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      const curves::Coordinate &coordinate = representation_.coordinates[i];
+      values_[ids[i]] = point.infinite ? Fraction::constant(representation_.infinity[i]) *
+                                             scale.power(coordinate.weight)
+                                       : coordinateOf(coordinate, point, scale);
+    }
+  }
+  return true;
+}
+
+std::optional<Fraction> RegionRun::perform(const Step &step) {
+  const auto left = [&]() -> const Fraction & { return values_[step.left].value(); };
+  const auto right = [&]() -> const Fraction & { return values_[step.right].value(); };
+  switch (step.op) {
+  case Step::Op::Input:
+    break;
+  case Step::Op::Literal:
+    return Fraction::constant(step.literal);
+  case Step::Op::A:
+  case Step::Op::B:
+  case Step::Op::SquareRoot: {
+    const auto [which, roots] = rootOf(formula_, step);
+    return Fraction(family_.constant(which, roots));
+  }
+  case Step::Op::Add:
+    return left() + right();
+  case Step::Op::Subtract:
+    return left() - right();
+  case Step::Op::Multiply:
+    return left() * right();
+  case Step::Op::Negate:
+    return -left();
+  case Step::Op::Square:
+    return left() * left();
+  case Step::Op::Halve: {
+    const std::optional<Fraction> half = law_.locus().invert(Fraction::constant(2));
+    return half ? std::optional(left() * *half) : std::nullopt;
+  }
+  case Step::Op::Invert:
+    return law_.locus().invert(left());
+  }
+  return std::nullopt;
+}
+
+bool RegionRun::runSteps(bool withInverses) {
+  // Every step's polynomial is kept, so this bounds the memory.
+  constexpr std::size_t maxTerms = 1 << 20;
+  std::size_t terms = 0;
+  for (ValueId id = 0; id < formula_.steps.size(); ++id) {
+    deadline_.enforce();
+    const Step &step = formula_.steps[id];
+    const bool skipped = (step.op == Step::Op::Invert && !withInverses) ||
+                         (step.operandCount() > 0 && !values_[step.left]) ||
+                         (step.operandCount() > 1 && !values_[step.right]);
+    if (step.op == Step::Op::Input || skipped)
+      continue;
+    values_[id] = perform(step);
+    if (!values_[id])
+      return false;
+    terms += values_[id]->numerator().expanded().terms().size();
+    if (terms > maxTerms)
+      throw GaveUp("its polynomials grow too large");
+  }
+  return true;
+}
+
+/// Two nonzero values u and v are L^i and L^j for some L exactly if u^j = v^i, once i and j are
+/// coprime. L may lie in an extension, where the proof for inputs at infinity holds as well.
+bool RegionRun::holdsInfinity(const std::vector<ValueId> &values) {
+  Locus &locus = law_.locus();
+  std::vector<std::pair<Fraction, unsigned>> ones;
+  for (std::size_t i = 0; i < representation_.infinity.size(); ++i) {
+    const Fraction &value = values_[values[i]].value();
+    if (representation_.infinity[i] != 0)
+      ones.emplace_back(value, representation_.coordinates[i].weight);
+    else if (!locus.isZero(value.numerator()))
+      return false;
+  }
+  if (ones.empty() || ones.size() > 2 || !locus.requireNonZero(ones[0].first.numerator()))
+    return false;
+  if (ones.size() == 1)
+    return true;
+  const auto &[u, i] = ones[0];
+  const auto &[v, j] = ones[1];
+  const unsigned common = std::gcd(i, j);
+  return locus.isZero((u.power(j / common) - v.power(i / common)).numerator());
+}
+
+bool RegionRun::holds(const std::vector<ValueId> &values, const SymbolicPoint &point) {
+  if (point.infinite)
+    return holdsInfinity(values);
+  const std::optional<unsigned> zIndex = representation_.zIndex();
+  const Fraction z = zIndex ? values_[values[*zIndex]].value() : Fraction::constant(1);
+  if (!law_.locus().requireNonZero(z.numerator()))
+    return false;
+  for (unsigned i = 0; i < values.size(); ++i) {
+    deadline_.enforce();
+    if (i == zIndex)
+      continue;
+    const Fraction error =
+        values_[values[i]].value() - coordinateOf(representation_.coordinates[i], point, z);
+    if (!law_.locus().isZero(error.numerator()))
+      return false;
+  }
+  return true;
+}
+
+/// The complete formulas of Renes, Costello and Batina have such a factor: y(P - Q), with its
+/// denominator cleared.
+std::optional<curves::Combination> RegionRun::orderTwoBehind(const Polynomial &doubt) {
+  if (family_.form() == curves::CurveForm::Edwards || doubt.isConstant())
+    return std::nullopt;
+  for (const curves::Combination &suspect :
+       std::vector<curves::Combination>{{1, 0}, {0, 1}, {1, -1}, {1, 1}, {2, 0}}) {
+    Law trial = law_;
+    const SymbolicPoint point = trial.pointAt(suspect);
+    if (point.infinite || trial.locus().doubts() != law_.locus().doubts())
+      continue;
+    // For a point that has order 2 throughout the region, the test is zero and tells nothing new.
+    const Expression test = trial.orderTwoTest(point).numerator();
+    if (Law(trial).locus().isZero(test) || !trial.locus().vanishesWith(test, doubt))
+      continue;
+    law_ = std::move(trial);
+    return suspect;
+  }
+  return std::nullopt;
+}
+
+RegionProof RegionRun::prove() {
+  using enum RegionProof::Outcome;
+  if (law_.locus().isEmpty())
+    return {Empty, {}, script()};
+  if (!bindInputs())
+    return {Inexpressible};
+  // The law goes first: that its denominators are not zero may vouch for the formula's.
+  std::vector<SymbolicPoint> expected;
+  expected.reserve(formula_.outputs.size());
+  for (const curves::PointValues &output : formula_.outputs)
+    expected.push_back(law_.pointAt(output.point));
+  if (!runSteps(true))
+    return {Wrong};
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    if (!holds(formula_.outputs[i].values, expected[i]))
+      return {Wrong};
+  RegionProof proof{Right};
+  for (const Polynomial &doubt : std::vector(law_.locus().doubts()))
+    proof.doubts.push_back({family_.withoutRoots(doubt), orderTwoBehind(doubt)});
+  proof.script = script();
+  return proof;
+}
+
+bool RegionRun::runWithoutInverses() {
+  return bindInputs() && runSteps(false) && law_.locus().doubts().empty();
+}
+
+bool RegionRun::isZero(ValueId step) {
+  return values_[step] && law_.locus().isZero(values_[step]->numerator());
+}
+
+bool RegionRun::isNeverZero(ValueId step) {
+  Locus trial = law_.locus();
+  if (!values_[step] || !trial.requireNonZero(values_[step]->numerator()) ||
+      !trial.doubts().empty())
+    return false;
+  law_.locus() = std::move(trial);
+  return true;
+}
+
+smt::Script RegionRun::script() {
+  const bool edwards = family_.form() == curves::CurveForm::Edwards;
+  return law_.locus().script(formula_.name +
+                             (edwards ? "" : ", where " + region_.describe(formula_)));
+}
+
+} // namespace atomc::formulas

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "curves/curve.h"
+
+#include <string>
+#include <string_view>
+
+namespace atomc::curves {
+
+/// Reads `X,Y`, an encoded point in hexadecimal, or `@PATH` for a file with either or with a key.
+/// Coordinates that are given need not lie on the curve. `what` names the point in errors.
+Point readPointArgument(std::string_view argument, const Curve &curve, const std::string &what);
+
+} // namespace atomc::curves

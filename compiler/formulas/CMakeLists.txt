@@ -1,1 +1,0 @@
-atomc_library(formulas USES arith smt)

@@ -1,0 +1,209 @@
+#include "run/simulator/monitor.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+
+namespace atomc::simulator {
+namespace {
+
+constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
+/// Room for an exception frame, and for a handler that saves every register.
+constexpr std::uint32_t interruptBytes = 64;
+
+std::uint64_t orNever(std::uint64_t period) {
+  return period == 0 ? never : period;
+}
+
+/// Each step is a bijection of the digest, so traces that differ in one place never collide.
+std::uint64_t mix(std::uint64_t digest, std::uint64_t value) {
+  return (std::rotl(digest, 29) + value + 1) * 0x9e3779b97f4a7c15;
+}
+
+std::string digestText(std::uint64_t digest) {
+  return hexAddress(digest >> 32) + "-" + hexAddress(static_cast<std::uint32_t>(digest));
+}
+
+AddressRange codeRange(const Image &image) {
+  AddressRange range{std::numeric_limits<std::uint32_t>::max(), 0};
+  for (const Segment &segment : image.segments) {
+    if (!segment.executable || segment.bytes.empty())
+      continue;
+    range.begin = std::min(range.begin, segment.address);
+    range.end = std::max<std::uint32_t>(range.end, segment.address + segment.bytes.size());
+  }
+  if (range.begin >= range.end || range.size() > (1U << 24))
+    throw Fault("the image's code is not in one piece of flash");
+  return range;
+}
+
+} // namespace
+
+Monitor::Monitor(Machine &machine, const Image &image, const Call &call, AddressRange stack,
+                 ProgressHandler onProgress)
+    : machine_(machine), image_(image), call_(call), onProgress_(std::move(onProgress)),
+      stack_(stack), code_(codeRange(image)), sites_(code_.size() / 2 + 1),
+      position_(image.symbol(call.function).address), lowestStack_(stack.end),
+      firstCycle_(machine.cycles()), lastCycle_(firstCycle_),
+      nextProgress_(orNever(call.progressEvery)), nextInterrupt_(orNever(call.interruptEvery)) {
+  wantsAccesses = call.digest;
+  wantsWrites = call.leakage.has_value();
+  const auto codeSite = [&](const std::string &name) -> Site & {
+    const Symbol &symbol = image.symbol(name);
+    if (!symbol.code || !code_.contains(symbol.address))
+      throw Fault("the symbol '" + name + "' is not code");
+    return site(symbol.address);
+  };
+  codeSite(call.function);
+  for (const std::string &name : call.count)
+    codeSite(name).counted = true;
+  if (call.leakage) {
+    samples_.open(call.leakage->path, std::ios::binary);
+    if (!samples_)
+      throw Fault("cannot write '" + call.leakage->path + "'");
+    if (call.leakage->addressPath)
+      addresses_.open(*call.leakage->addressPath, std::ios::binary);
+  }
+}
+
+bool Monitor::beforeInstruction(const Step &step) {
+  if (!code_.contains(step.address))
+    return stop("the program jumps out of its code, to " + hexAddress(step.address));
+  if (step.stackPointer < lowestStack_) {
+    lowestStack_ = step.stackPointer;
+    if (lowestStack_ < stack_.begin)
+      return stop("the stack runs into data: it needs more than the " +
+                  std::to_string(stack_.size()) + " bytes that are free");
+  }
+  if (instructions_ >= nextEvent_ && !handleEvents(step))
+    return false;
+
+  site(position_).cycles += step.cycles - lastCycle_;
+  lastCycle_ = step.cycles;
+  position_ = step.address;
+  Site &here = site(position_);
+  ++here.arrivals;
+  instructionDigest_ = mix(instructionDigest_, position_);
+  if (here.counted)
+    countArrival(here);
+  if (wantsWrites)
+    writeSample();
+  if (wantsWrites && call_.leakage->addressPath)
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      addresses_.put(static_cast<char>(position_ >> shift));
+  skipping = ++instructions_ == call_.skip;
+  return true;
+}
+
+void Monitor::accessed(std::uint32_t address, bool write) {
+  dataDigest_ = mix(dataDigest_, std::uint64_t{address} << 1 | (write ? 1 : 0));
+}
+
+void Monitor::wrote(std::uint32_t before, std::uint32_t after) {
+  const bool distance = call_.leakage->model == LeakageModel::HammingDistance;
+  sample_ += std::popcount(distance ? before ^ after : after);
+}
+
+bool Monitor::stop(std::string reason) {
+  stopReason_ = std::move(reason);
+  return false;
+}
+
+bool Monitor::handleEvents(const Step &step) {
+  if (instructions_ >= orNever(call_.stepLimit))
+    return stop("the function has not returned after " + std::to_string(instructions_) +
+                " instructions");
+  if (instructions_ >= nextProgress_) {
+    nextProgress_ += call_.progressEvery;
+    if (onProgress_)
+      onProgress_({instructions_, step.cycles - firstCycle_, counts()});
+  }
+  if (instructions_ >= nextInterrupt_ && step.interruptible) {
+    nextInterrupt_ = instructions_ + call_.interruptEvery;
+    interrupt(step.stackPointer);
+  }
+  nextEvent_ = std::min({orNever(call_.stepLimit), nextProgress_, nextInterrupt_});
+  return true;
+}
+
+void Monitor::interrupt(std::uint32_t stackPointer) {
+  const std::uint32_t top = std::min(stackPointer, machine_.architecture().ram.end);
+  const std::uint32_t size = std::min(interruptBytes, top - stack_.begin);
+  std::array<std::uint8_t, interruptBytes> junk;
+  junk.fill(static_cast<std::uint8_t>(mix(0, instructions_) >> 56));
+  machine_.write(top - size, std::span(junk).first(size));
+}
+
+void Monitor::countArrival(Site &here) {
+  const std::uint8_t argument = machine_.reg(machine_.architecture().argumentRegister);
+  if (call_.countArgument.value_or(argument) != argument)
+    return;
+  ++here.count;
+  if (call_.leakage)
+    positions_[position_].push_back(instructions_);
+}
+
+/// The sample of the instruction that ran last.
+void Monitor::writeSample() {
+  if (instructions_ > 0) {
+    samples_.rdbuf()->sputc(static_cast<char>(sample_));
+    if (samples_.rdbuf()->sputc(static_cast<char>(sample_ >> 8)) == EOF)
+      samples_.setstate(std::ios::badbit);
+  }
+  sample_ = 0;
+}
+
+std::map<std::string, std::uint64_t> Monitor::counts() {
+  std::map<std::string, std::uint64_t> counts;
+  for (const std::string &name : call_.count)
+    counts[name] = site(image_.symbol(name).address).count;
+  return counts;
+}
+
+std::vector<ProfileEntry> Monitor::profile() {
+  std::vector<ProfileEntry> entries;
+  const Symbol *current = nullptr;
+  for (std::uint32_t address = code_.begin; address < code_.end; address += 2) {
+    const Site &here = site(address);
+    if (here.arrivals == 0)
+      continue;
+    const Symbol *function = image_.functionAt(address);
+    if (entries.empty() || function != current)
+      entries.push_back({.symbol = function ? function->name : hexAddress(address),
+                         .arrivals = function && function->address == address ? here.arrivals : 0});
+    current = function;
+    entries.back().instructions += here.arrivals;
+    entries.back().cycles += here.cycles;
+  }
+  std::ranges::sort(entries, std::greater(), &ProfileEntry::cycles);
+  return entries;
+}
+
+Outcome Monitor::finish() {
+  if (!stopReason_.empty())
+    throw Fault(stopReason_);
+  site(position_).cycles += machine_.cycles() - lastCycle_;
+  Outcome outcome{.instructions = instructions_,
+                  .cycles = machine_.cycles() - firstCycle_,
+                  .stackBytes = stack_.end - lowestStack_,
+                  .counts = counts()};
+  if (call_.digest) {
+    outcome.instructionDigest = digestText(instructionDigest_);
+    outcome.dataDigest = digestText(dataDigest_);
+  }
+  if (call_.profile)
+    outcome.profile = profile();
+  if (call_.leakage) {
+    writeSample();
+    if (!samples_.flush())
+      throw Fault("cannot write '" + call_.leakage->path + "'");
+    if (call_.leakage->addressPath && !addresses_.flush())
+      throw Fault("cannot write '" + *call_.leakage->addressPath + "'");
+    for (const std::string &name : call_.count)
+      outcome.positions[name] = positions_[image_.symbol(name).address];
+  }
+  return outcome;
+}
+
+} // namespace atomc::simulator

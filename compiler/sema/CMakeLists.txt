@@ -1,1 +1,0 @@
-atomc_library(sema USES arith ir PRIVATE atomc_syntax atomc_schedules)

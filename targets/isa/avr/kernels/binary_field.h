@@ -1,0 +1,10 @@
+#pragma once
+
+#include "targets/chips/target.h"
+
+namespace atomc::target::avr {
+
+/// The kernels of GF(2^m), on numbers of that many bytes.
+KernelSet writeBinaryKernels(const KernelRequest &request, unsigned bytes);
+
+} // namespace atomc::target::avr

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "run/simulator/machine.h"
+#include "targets/isa/avr/simulator/effects.h"
+
+struct avr_t;
+
+namespace atomc::simulator::avr {
+
+/// An ATmega2560 in libsimavr. Its data addresses below the RAM are the registers and the I/O
+/// space, and `read` and `write` reach those too.
+class AvrMachine final : public Machine {
+public:
+  /// With `externalRam`, RAM fills nearly all of the 64 KB data space, at the speed of the
+  /// internal.
+  explicit AvrMachine(bool externalRam = false);
+  ~AvrMachine() override;
+  AvrMachine(const AvrMachine &) = delete;
+  AvrMachine &operator=(const AvrMachine &) = delete;
+
+  const Architecture &architecture() const override { return architecture_; }
+  void load(const Image &image) override;
+  std::uint32_t pointerTo(std::uint32_t elfAddress, bool code) const override;
+  void read(std::uint32_t address, std::span<std::uint8_t> bytes) const override;
+  void write(std::uint32_t address, std::span<const std::uint8_t> bytes) override;
+  std::uint32_t reg(unsigned index) const override;
+  void setReg(unsigned index, std::uint32_t value) override;
+  std::uint32_t flags() const override;
+  void setFlags(std::uint32_t value) override;
+  /// One more than the SP register, which points at free memory.
+  std::uint32_t stackPointer() const override;
+  std::uint64_t cycles() const override;
+  std::uint32_t beginCall(std::uint32_t function, std::span<const Integer> arguments) override;
+  void run(Observer &observer) override;
+  std::uint32_t result(unsigned bytes) const override;
+
+  // For running single instructions. Code addresses count bytes.
+  void writeFlash(std::uint32_t address, std::span<const std::uint8_t> bytes);
+  void setStackPointer(std::uint32_t address);
+  std::uint32_t programCounter() const;
+  void setProgramCounter(std::uint32_t address);
+  /// Runs one instruction. An invalid one, or an access past the RAM, is a Fault.
+  void step();
+
+private:
+  std::uint16_t flashWord(std::uint32_t address) const;
+  std::uint16_t dataWord(std::uint32_t address) const;
+  const Effects &nextEffects() const;
+  std::uint32_t checkedAddress(const Effects &effects) const;
+  void execute();
+  void executeReportingWrites(const Effects &effects, std::uint32_t address, Observer &observer);
+  void checkRange(std::uint32_t address, std::size_t size) const;
+
+  avr_t *core_;
+  Architecture architecture_;
+  /// For each opcode.
+  std::vector<Effects> effects_;
+};
+
+} // namespace atomc::simulator::avr

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "targets/isa/thumb/kernels/writer.h"
+
+/// The generators of the functions in runtime/include/kernels.h.
+namespace atomc::target::cortex_m {
+
+KernelSet generateKernels(Core core, const KernelRequest &request);
+KernelSet generateBinaryKernels(Core core, const KernelRequest &request);
+
+// Sums and shifts.
+void writeAdd(Writer &out);
+void writeSub(Writer &out);
+void writeHalf(Writer &out);
+void writeAddLimbs(Writer &out);
+void writeSubLimbs(Writer &out);
+void writeShiftRight(Writer &out);
+
+// Moves. `gather` calls `cmov` unless the writer is wide.
+void writeCopy(Writer &out);
+void writeCmov(Writer &out);
+void writeCswap(Writer &out);
+void writeGather(Writer &out);
+void writeIsZero(Writer &out);
+
+/// One way to multiply. Each forms the double-length product, and then reduces it by Montgomery's
+/// method to two numbers whose sum is below 2n, which `add` finishes.
+struct Multiplier {
+  void (*writeHelpers)(Writer &);
+  void (*writeMul)(Writer &);
+  void (*writeSqr)(Writer &);
+};
+
+/// One limb by one limb, in loops: the least code and stack, on either core.
+extern const Multiplier compactMultiplier;
+/// Four limbs at a time with `umaal`, for the Cortex-M4.
+extern const Multiplier blockMultiplier;
+/// Half limbs, for the Cortex-M0, whose multiplier gives only 32 bits. It needs two limbs or more.
+extern const Multiplier halfLimbMultiplier;
+
+inline constexpr std::string_view mulContract = "mul(r, a, b, m): r = a * b / R mod n.";
+inline constexpr std::string_view sqrContract = "sqr(r, a, m): r = a * a / R mod n.";
+
+} // namespace atomc::target::cortex_m

@@ -1,1 +1,0 @@
-target_sources(atomc_target PRIVATE description.cpp)

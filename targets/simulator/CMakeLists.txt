@@ -1,8 +1,0 @@
-# What a program needs to talk to a simulator. It links none.
-add_library(atomc_simulator_client STATIC client.cpp protocol.cpp)
-target_include_directories(atomc_simulator_client PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(atomc_simulator_client PUBLIC atomc_support)
-
-# What the simulator executables share.
-add_library(atomc_simulator_server STATIC image.cpp monitor.cpp perform.cpp server.cpp)
-target_link_libraries(atomc_simulator_server PUBLIC atomc_simulator_client)
