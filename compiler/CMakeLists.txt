@@ -30,6 +30,6 @@ add_subdirectory(emit)
 add_subdirectory(run)
 add_subdirectory(trace)
 
-add_subdirectory(audit)
+add_subdirectory(check)
 
 add_subdirectory(tool)

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(atomc_tool STATIC ${sources})
-target_link_libraries(atomc_tool PUBLIC atomc_transform atomc_sema atomc_run atomc_audit atomc_trace
+target_link_libraries(atomc_tool PUBLIC atomc_transform atomc_sema atomc_run atomc_check atomc_trace
                                         atomc_amns)
 
 add_executable(atomc main.cpp)

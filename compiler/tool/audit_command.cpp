@@ -1,6 +1,6 @@
 #include "tool/audit_command.h"
 
-#include "audit/audit.h"
+#include "check/audit.h"
 #include "emit/manifest.h"
 #include "lower/residue_functions.h"
 #include "run/link_inputs.h"

@@ -1,6 +1,6 @@
 #include "tool/package_audit.h"
 
-#include "audit/audit.h"
+#include "check/audit.h"
 #include "lower/residue_functions.h"
 #include "run/toolchain.h"
 

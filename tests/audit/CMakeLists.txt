@@ -1,4 +1,4 @@
 if(TARGET atomc_avr_machine AND TARGET PkgConfig::UNICORN)
   atomc_gtest(audit_tables tables.cpp comparison.cpp encodings.cpp references.cpp
-              USES atomc_audit atomc_avr_machine PkgConfig::UNICORN)
+              USES atomc_check atomc_avr_machine PkgConfig::UNICORN)
 endif()

@@ -1,6 +1,6 @@
 #include "comparison.h"
 
-#include "audit/core.h"
+#include "check/flow/core.h"
 
 #include <llvm/ADT/StringExtras.h>
 

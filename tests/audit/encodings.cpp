@@ -1,6 +1,6 @@
 #include "encodings.h"
 
-#include "audit/decoder.h"
+#include "machine/decoder.h"
 
 namespace atomc::audit::testing {
 namespace {

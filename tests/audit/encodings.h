@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/image.h"
+#include "machine/image.h"
 #include "references.h"
 
 namespace atomc::audit::testing {

@@ -1,6 +1,6 @@
 #include "comparison.h"
 
-#include "audit/core.h"
+#include "check/flow/core.h"
 #include "targets/isa/avr/semantics/instructions.h"
 #include "targets/isa/thumb/semantics/instructions.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/core.h"
+#include "check/flow/core.h"
 
 namespace atomc::audit::avr {
 

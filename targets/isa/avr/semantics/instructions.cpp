@@ -1,6 +1,6 @@
 #include "targets/isa/avr/semantics/instructions.h"
 
-#include "audit/core.h"
+#include "check/flow/core.h"
 #include "support/wording.h"
 #include "targets/isa/avr/semantics/far_tables.h"
 

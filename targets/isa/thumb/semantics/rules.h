@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/core.h"
+#include "check/flow/core.h"
 #include "targets/isa/thumb/semantics/instructions.h"
 
 namespace atomc::audit::thumb {

@@ -1,4 +1,4 @@
-#include "audit/decoder.h"
+#include "machine/decoder.h"
 
 #include "support/diagnostic.h"
 

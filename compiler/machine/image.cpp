@@ -1,4 +1,4 @@
-#include "audit/image.h"
+#include "machine/image.h"
 
 #include "support/diagnostic.h"
 #include "targets/isa/avr/semantics/instructions.h"

@@ -1,4 +1,4 @@
-#include "audit/environment.h"
+#include "check/flow/environment.h"
 
 namespace atomc::audit {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "audit/call_cache.h"
-#include "audit/memory.h"
+#include "check/flow/call_cache.h"
+#include "check/flow/memory.h"
 
 #include <optional>
 

@@ -1,4 +1,4 @@
-#include "audit/secrets.h"
+#include "check/flow/secrets.h"
 
 namespace atomc::audit {
 namespace {

@@ -1,4 +1,4 @@
-#include "audit/core.h"
+#include "check/flow/core.h"
 
 #include <utility>
 

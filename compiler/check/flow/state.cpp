@@ -1,4 +1,4 @@
-#include "audit/state.h"
+#include "check/flow/state.h"
 
 #include <utility>
 

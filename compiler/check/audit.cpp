@@ -1,5 +1,5 @@
-#include "audit/environment.h"
-#include "audit/scenario.h"
+#include "check/flow/environment.h"
+#include "check/flow/scenario.h"
 
 namespace atomc::audit {
 

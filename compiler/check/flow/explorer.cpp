@@ -1,4 +1,4 @@
-#include "audit/explorer.h"
+#include "check/flow/explorer.h"
 
 #include <deque>
 #include <list>

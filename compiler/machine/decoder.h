@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/image.h"
+#include "machine/image.h"
 
 #include <memory>
 #include <unordered_map>

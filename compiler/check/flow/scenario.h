@@ -1,7 +1,7 @@
 #pragma once
 
-#include "audit/audit.h"
-#include "audit/image.h"
+#include "check/audit.h"
+#include "machine/image.h"
 
 namespace atomc::audit {
 

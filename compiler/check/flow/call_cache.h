@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/architecture.h"
+#include "machine/architecture.h"
 
 #include <deque>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "audit/audit.h"
+#include "check/audit.h"
 
 #include "support/wording.h"
 

@@ -1,4 +1,4 @@
-#include "audit/call_cache.h"
+#include "check/flow/call_cache.h"
 
 namespace atomc::audit {
 namespace {

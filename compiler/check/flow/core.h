@@ -1,9 +1,9 @@
 #pragma once
 
-#include "audit/audit.h"
-#include "audit/decoder.h"
-#include "audit/secrets.h"
-#include "audit/state.h"
+#include "check/audit.h"
+#include "check/flow/secrets.h"
+#include "check/flow/state.h"
+#include "machine/decoder.h"
 
 namespace atomc::audit {
 

@@ -1,7 +1,7 @@
-#include "audit/scenario.h"
+#include "check/flow/scenario.h"
 
-#include "audit/environment.h"
-#include "audit/explorer.h"
+#include "check/flow/environment.h"
+#include "check/flow/explorer.h"
 #include "support/wording.h"
 
 #include <llvm/ADT/StringExtras.h>

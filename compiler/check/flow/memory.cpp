@@ -1,4 +1,4 @@
-#include "audit/memory.h"
+#include "check/flow/memory.h"
 
 #include "support/diagnostic.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "audit/value.h"
+#include "check/flow/value.h"
 
 #include <array>
 #include <map>
