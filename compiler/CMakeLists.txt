@@ -12,6 +12,7 @@ endfunction()
 # Each layer uses only those before it.
 add_subdirectory(support)
 add_subdirectory(smt)
+add_subdirectory(algebra)
 add_subdirectory(${PROJECT_SOURCE_DIR}/targets ${PROJECT_BINARY_DIR}/targets)
 add_subdirectory(curves)
 add_subdirectory(arithmetic)

@@ -1,1 +1,1 @@
-atomc_library(eval USES ir smt)
+atomc_library(eval USES algebra ir)

@@ -1,0 +1,1 @@
+atomc_library(algebra USES smt)
