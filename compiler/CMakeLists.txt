@@ -33,4 +33,5 @@ add_subdirectory(trace)
 
 add_subdirectory(check)
 
-add_subdirectory(tool)
+add_subdirectory(driver)
+add_subdirectory(cli)

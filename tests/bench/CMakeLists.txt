@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(atomc-bench EXCLUDE_FROM_ALL ${sources})
 set_target_properties(atomc-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
-target_link_libraries(atomc-bench PRIVATE atomc_tool atomc_field_builds atomc_layered_runtime
+target_link_libraries(atomc-bench PRIVATE atomc_driver atomc_field_builds atomc_layered_runtime
                                           atomc_shared_library OpenSSL::Crypto Threads::Threads)
 target_compile_definitions(atomc-bench PRIVATE ATOMC_PROGRAM="$<TARGET_FILE:atomc>"
                                                ATOMC_C_COMPILER="${CMAKE_C_COMPILER}")

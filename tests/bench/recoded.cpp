@@ -3,6 +3,7 @@
 #include "arithmetic/binary_field.h"
 #include "arithmetic/points/pairing.h"
 #include "curves/curve_file.h"
+#include "driver/formula_input.h"
 #include "emit/package.h"
 #include "frontend/sema/library.h"
 #include "frontend/sema/sema.h"
@@ -11,7 +12,6 @@
 #include "tests/bench/parts.h"
 #include "tests/bench/race.h"
 #include "tests/support/shared_library.h"
-#include "tool/formula_input.h"
 
 #include <llvm/Support/FormatVariadic.h>
 

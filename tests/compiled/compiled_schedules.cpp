@@ -1,5 +1,6 @@
 #include "integer_schedules.h"
 
+#include "driver/package_audit.h"
 #include "eval/residues.h"
 #include "eval/run.h"
 #include "eval/valid_exponent.h"
@@ -10,7 +11,6 @@
 #include "run/simulated.h"
 #include "support/number.h"
 #include "tests/property/schedule_sources.h"
-#include "tool/package_audit.h"
 
 #include <gtest/gtest.h>
 

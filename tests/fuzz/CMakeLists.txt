@@ -18,5 +18,5 @@ target_link_options(fuzz_curve_reader PRIVATE -fsanitize=fuzzer)
 
 # The same, with any file for 'atomc run --batch'.
 add_executable(fuzz_vector_reader EXCLUDE_FROM_ALL vector_reader.cpp)
-target_link_libraries(fuzz_vector_reader PRIVATE atomc_tool)
+target_link_libraries(fuzz_vector_reader PRIVATE atomc_cli)
 target_link_options(fuzz_vector_reader PRIVATE -fsanitize=fuzzer)

@@ -1,6 +1,6 @@
 #include "arithmetic/points/pairing.h"
+#include "cli/vectors.h"
 #include "curves/curve_file.h"
-#include "tool/vectors.h"
 
 #include <algorithm>
 #include <cstdint>

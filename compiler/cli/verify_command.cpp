@@ -1,0 +1,204 @@
+#include "cli/verify_command.h"
+
+#include "arithmetic/points/pairing.h"
+#include "cli/formula_report.h"
+#include "driver/manifest_check.h"
+#include "driver/pad_option.h"
+#include "driver/proof_files.h"
+#include "driver/schedule_input.h"
+#include "driver/timeout_option.h"
+#include "ir/wrapper.h"
+#include "support/number.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Format.h>
+#include <llvm/Support/JSON.h>
+
+namespace atomc::tool {
+namespace {
+
+namespace cl = llvm::cl;
+
+void writeWitness(llvm::json::OStream &json, const verify::Witness &witness) {
+  json.attribute("k", witness.k);
+  json.attributeArray("exponents", [&] {
+    for (const mpz_class &exponent : witness.exponents)
+      json.value(toHex(exponent));
+  });
+  if (witness.base)
+    json.attribute("base", toHex(*witness.base));
+  if (witness.modulus)
+    json.attribute("modulus", toHex(*witness.modulus));
+  if (llvm::any_of(witness.draws, [](const auto &draws) { return !draws.empty(); }))
+    json.attributeArray("random", [&] {
+      for (const std::vector<mpz_class> &draws : witness.draws)
+        json.value(llvm::json::Array(llvm::map_range(draws, toHex)));
+    });
+  if (!witness.parameters.empty())
+    json.attributeObject("parameters", [&] {
+      for (const auto &[name, value] : witness.parameters)
+        json.attribute(name, toHex(value));
+    });
+  if (const auto &curve = witness.onCurve)
+    for (const auto &[name, value] :
+         {std::pair{"a", &curve->a}, {"b", &curve->b}, {"x", &curve->x}, {"y", &curve->y}})
+      json.attribute(name, toHex(*value));
+}
+
+void writeFileName(llvm::json::OStream &json, const SourceFile &file) {
+  const std::string &path = file.path();
+  json.attribute("file", llvm::json::isUTF8(path) ? path : llvm::json::fixUTF8(path));
+}
+
+void writeOutcome(llvm::json::OStream &json, const ir::Schedule &schedule,
+                  const verify::Outcome &outcome) {
+  json.attribute("verdict", nameOf(outcome.verdict));
+  if (outcome.verdict == verify::Verdict::Proved)
+    return;
+  if (const SourceFile *file = outcome.explanation.where.file;
+      file && file != schedule.source.get())
+    writeFileName(json, *file);
+  json.attribute("line", outcome.explanation.where.line());
+  json.attribute("reason", outcome.explanation.message);
+  if (outcome.witness)
+    json.attributeObject("witness", [&] { writeWitness(json, *outcome.witness); });
+}
+
+void printJson(const ir::Schedule &schedule, const verify::Report &report) {
+  llvm::json::OStream json(llvm::outs());
+  json.object([&] {
+    json.attribute("schedule", schedule.name);
+    writeFileName(json, *schedule.source);
+    json.attributeObject("properties", [&] {
+      for (const verify::Outcome &outcome : report.outcomes)
+        json.attributeObject(nameOf(outcome.property),
+                             [&] { writeOutcome(json, schedule, outcome); });
+    });
+    if (schedule.wrapper)
+      json.attribute("assumes", schedule.wrapper->assumptionTexts());
+    json.attribute("format_version", 1);
+  });
+  llvm::outs() << '\n';
+}
+
+const char *leaksBeside(const ir::Schedule &schedule) {
+  if (schedule.leaksRounds)
+    return schedule.leaksDrain ? ", but the number of rounds and the length of a drain leak"
+                               : ", but the number of rounds leaks";
+  return schedule.leaksDrain ? ", but the length of a drain leaks" : "";
+}
+
+void printText(const ir::Schedule &schedule, const verify::Report &report) {
+  llvm::outs() << schedule.name << '\n';
+  for (const verify::Outcome &outcome : report.outcomes) {
+    llvm::outs() << "  " << llvm::left_justify(nameOf(outcome.property), 22)
+                 << nameOf(outcome.verdict);
+    if (outcome.witness) {
+      llvm::outs() << ": " << schedule.lengthName << " = " << outcome.witness->k << ", "
+                   << schedule.exponentName << " = ";
+      llvm::ListSeparator against(" against ");
+      for (const mpz_class &exponent : outcome.witness->exponents)
+        llvm::outs() << against << toHex(exponent);
+      for (const auto &[name, value] : outcome.witness->parameters)
+        llvm::outs() << ", " << name << " = " << value.get_str();
+    } else if (outcome.verdict == verify::Verdict::Proved &&
+               outcome.property == ir::Property::Uniform) {
+      llvm::outs() << leaksBeside(schedule);
+    }
+    llvm::outs() << '\n';
+  }
+  if (schedule.wrapper)
+    for (const std::string &assumption : schedule.wrapper->assumptionTexts())
+      llvm::outs() << "  assuming " << assumption << '\n';
+}
+
+class VerifyCommand : public Command {
+public:
+  VerifyCommand() : Command("verify", "Prove or refute what schedules claim") {}
+
+  ExitStatus run() override {
+    if (manifest_.getNumOccurrences() > 0)
+      return checkDelivery();
+    if (files_.empty())
+      throw Error("no schedule given", "name a file or a library schedule: atomc verify FILE");
+    for (const auto &item : input_.loadWithFormulas(files_)) {
+      const auto *schedule = std::get_if<ir::Schedule>(&item);
+      record(schedule ? check(pad_.apply(*schedule, timeout_.seconds()))
+                      : check(std::get<curves::FormulaSet>(item)));
+    }
+    return status_;
+  }
+
+private:
+  void record(ExitStatus status) {
+    llvm::outs().flush();
+    if (status_ != ExitStatus::Failed && status != ExitStatus::Done)
+      status_ = status;
+  }
+
+  ExitStatus checkDelivery() {
+    if (pad_.given() || subcommand.OptionsMap.at("D")->getNumOccurrences() > 0)
+      throw Error("--manifest takes no -D or --pad", "the manifest records the options");
+    const Provenance provenance = checkManifest(manifest_, files_, timeout_.seconds());
+    (json_ ? printProvenanceJson : printProvenanceText)(provenance);
+    record(provenance.status());
+    if (!provenance.job)
+      return status_;
+    record(check(provenance.job->schedule));
+    if (const auto &curve = provenance.job->settings.curve; curve && curve->formulas)
+      record(check(curve->formulas->set));
+    return status_;
+  }
+
+  bool keepsProof() const { return proof_.getNumOccurrences() > 0; }
+
+  void keepProof(const std::string &name, const std::vector<verify::Obligation> &obligations) {
+    if (const unsigned number = ++namesakes_[name]; keepsProof())
+      writeProofFiles(proof_.getValue(), name + (number > 1 ? '-' + std::to_string(number) : ""),
+                      obligations);
+  }
+
+  ExitStatus check(const ir::Schedule &schedule) {
+    const verify::Options options{timeout_.seconds(), keepsProof()};
+    const verify::Report report = verify::verifySchedule(schedule, options);
+    keepProof(schedule.name, report.obligations);
+    for (const verify::Outcome &outcome : report.outcomes)
+      if (outcome.verdict != verify::Verdict::Proved)
+        atomc::report(outcome.explanation);
+    (json_ ? printJson : printText)(schedule, report);
+    return report.status();
+  }
+
+  ExitStatus check(const curves::FormulaSet &set) {
+    const std::vector<formulas::FormulaProof> proofs =
+        formulas::prove(set, Deadline(timeout_.seconds()));
+    keepProof(set.name, obligationsOf(set, proofs));
+    for (const formulas::FormulaProof &proof : proofs)
+      if (proof.verdict != formulas::Verdict::Proved)
+        report(proof.explanation);
+    (json_ ? printFormulasJson : printFormulasText)(set, proofs);
+    return statusOf(proofs);
+  }
+
+  ExitStatus status_ = ExitStatus::Done;
+  std::map<std::string, unsigned> namesakes_;
+  cl::list<std::string> files_{cl::Positional, cl::desc("FILE..."), cl::sub(subcommand)};
+  ScheduleInput input_{subcommand};
+  TimeoutOption timeout_{subcommand};
+  PadOption pad_{subcommand};
+  cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
+                      cl::sub(subcommand)};
+  cl::opt<std::string> manifest_{
+      "manifest", cl::desc("Check that compiled files still come from their sources, the FILEs"),
+      cl::value_desc("DIR/NAME.json"), cl::sub(subcommand)};
+  cl::opt<std::string> proof_{"proof", cl::desc("Write each proof obligation as an SMT-LIB file"),
+                              cl::value_desc("DIR"), cl::sub(subcommand)};
+};
+
+} // namespace
+
+std::unique_ptr<Command> makeVerifyCommand() {
+  return std::make_unique<VerifyCommand>();
+}
+
+} // namespace atomc::tool

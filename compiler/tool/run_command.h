@@ -1,9 +1,0 @@
-#pragma once
-
-#include "tool/command.h"
-
-namespace atomc::tool {
-
-std::unique_ptr<Command> makeRunCommand();
-
-} // namespace atomc::tool
