@@ -31,11 +31,11 @@ void addBinaryKernels(Layer &layer, const mpz_class &polynomial, const LayerRequ
   for (const target::Kernel kernel :
        {target::Kernel::Mul, target::Kernel::Sqr, target::Kernel::Add}) {
     const target::KernelSet set =
-        request.target.generateBinaryKernels({request.prefix + layer.name + '_',
-                                              request.modulusBits,
-                                              request.optimize,
-                                              {kernel},
-                                              polynomial});
+        request.target.isa().generateBinaryKernels({request.prefix + layer.name + '_',
+                                                    request.modulusBits,
+                                                    request.optimize,
+                                                    {kernel},
+                                                    polynomial});
     const std::string name = kernelName(kernel);
     layer.foreign[name] = {.prototype =
                                "void ATOMC_FN(" + name + ")(atomc_limb *r, const atomc_limb *a, " +
@@ -58,7 +58,7 @@ Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request)
                           {"setup",
                            {.message = "the polynomial of a binary field must be built in",
                             .hint = "name the field with --curve"}}}};
-  if (request.target.generateBinaryKernels && request.optimize == target::Optimize::Speed &&
+  if (request.target.isa().generateBinaryKernels && request.optimize == target::Optimize::Speed &&
       request.modulusBits <= mostUnrolledBits)
     addBinaryKernels(layer, polynomial, request);
   return layer;

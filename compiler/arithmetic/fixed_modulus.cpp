@@ -64,7 +64,7 @@ Layer baseLayer(const target::Target &target, const RuntimeRequest &request,
   if (!request.fixedModulus || request.optimize != target::Optimize::Speed)
     return layer;
   const std::optional<std::string> header =
-      target.generateKernels ? std::nullopt : signedWordsHeader(target, request);
+      target.isa().generateKernels ? std::nullopt : signedWordsHeader(target, request);
   if (header) {
     layer.folders.insert(layer.folders.begin(), "sparse");
     layer.files["signed_words.h"] = *header;

@@ -68,12 +68,6 @@ std::string kernelName(target::Kernel kernel) {
       ->first;
 }
 
-unsigned frameAllowance(const target::Target &target) {
-  if (!target.generateKernels)
-    return 1536;
-  return target.microcontroller ? 48 + 4 * target.limbBits : 640;
-}
-
 LayerStack::LayerStack(const target::Target &target, unsigned limbs, Layer base)
     : target_(target), limbs_(limbs), layers_{std::move(base)} {}
 
@@ -166,8 +160,8 @@ bool LayerStack::isInC(const Name &function) const {
   const auto &[level, name] = function;
   if (level != 0)
     return !layers_[level].foreign.contains(name);
-  return !(target_.generateKernels && kernelsByName().contains(name)) &&
-         !(target_.generateStackWipe && name == "wipe_stack");
+  return !(target_.isa().generateKernels && kernelsByName().contains(name)) &&
+         !(target_.isa().generateStackWipe && name == "wipe_stack");
 }
 
 unsigned LayerStack::arrayBytes(unsigned level, llvm::StringRef text) const {
@@ -206,7 +200,7 @@ unsigned LayerStack::reach(const Name &function) {
     call(level, argumentsOf(ownMacro, text));
     call(level - 1, argumentsOf(belowMacro, text));
     if (level != 0)
-      own += frameAllowance(target_) / 2;
+      own += target_.isa().frameBytes / 2;
   }
   if (const auto extra = layer.extraStackBytes.find(name); extra != layer.extraStackBytes.end())
     own += extra->second;
@@ -223,7 +217,7 @@ bool LayerStack::usesLanes() const {
 std::set<target::Kernel> LayerStack::kernelsInAssembly() const {
   std::set<target::Kernel> kernels;
   for (const auto &[name, kernel] : kernelsByName())
-    if (target_.generateKernels && reachesBase(name))
+    if (target_.isa().generateKernels && reachesBase(name))
       kernels.insert(kernel);
   return kernels;
 }

@@ -66,7 +66,4 @@ private:
 /// The text of a file, by its path under runtime/.
 std::optional<llvm::StringRef> runtimeFile(const std::string &path);
 
-/// What the C frames of one call hold besides arrays, at any level of optimization.
-unsigned frameAllowance(const target::Target &target);
-
 } // namespace atomc::arithmetic

@@ -84,10 +84,10 @@ std::string featureSource(const target::KernelSet &kernels) {
 
 target::KernelSet kernelsFor(const target::Target &target, const RuntimeRequest &request,
                              std::set<target::Kernel> needed) {
-  if (!target.generateKernels)
+  if (!target.isa().generateKernels)
     return portableKernels(request.modulusBits, target.limbBits);
-  return target.generateKernels({request.prefix, request.modulusBits, request.optimize,
-                                 std::move(needed), request.fixedModulus});
+  return target.isa().generateKernels({request.prefix, request.modulusBits, request.optimize,
+                                       std::move(needed), request.fixedModulus});
 }
 
 LayerStack stackLayers(const target::Target &target, const RuntimeRequest &request) {
@@ -116,7 +116,7 @@ Sizes sizesOf(const LayerStack &stack, const target::KernelSet &kernels, unsigne
 } // namespace
 
 Runtime instantiateRuntime(const target::Target &target, const RuntimeRequest &request) {
-  assert(!request.anyLimbSize || !target.generateKernels);
+  assert(!request.anyLimbSize || !target.isa().generateKernels);
   LayerStack stack = stackLayers(target, request);
   Runtime runtime;
   unsigned deepestCall = 0;
@@ -133,11 +133,11 @@ Runtime instantiateRuntime(const target::Target &target, const RuntimeRequest &r
   runtime.limbsMacro = LayerStack::limbsMacro(stack.layer(stack.top()));
   runtime.belowLimbsMacro = LayerStack::limbsMacro(stack.layer(std::max(stack.top(), 1U) - 1));
   runtime.prefix = request.prefix;
-  runtime.stackBytes = deepestCall + kernels.stackBytes + frameAllowance(target);
-  runtime.wipeOverheadBytes = target.generateStackWipe && target.microcontroller ? 24 : 256;
+  runtime.stackBytes = deepestCall + kernels.stackBytes + target.isa().frameBytes;
+  runtime.wipeOverheadBytes = target.isa().wipeOverheadBytes;
   runtime.kernels = kernels.assembly + stack.assembly();
   if (stack.reachesBase("wipe_stack"))
-    runtime.generateStackWipe = target.generateStackWipe;
+    runtime.generateStackWipe = target.isa().generateStackWipe;
 
   runtime.header = sizeSource(request, target.limbBits, kernels) + stack.sizeMacros() +
                    define("ATOMC_FN(name)", request.prefix + "##name") + stack.header();

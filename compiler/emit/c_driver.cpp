@@ -1,7 +1,6 @@
 #include "emit/c_driver.h"
 
 #include "emit/text.h"
-#include "targets/isa/avr/flash_read.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -49,21 +48,6 @@ constexpr const char *hideMacro = R"(
 #define ATOMC_ALIGNED(bytes)
 #endif
 )";
-
-/// A macro, since the table must be a constant operand at every level of optimization.
-std::string flashReader() {
-  std::string out = R"(
-/* Reads a byte of a table, wherever in the flash that lies. */
-#define ATOMC_IN_FLASH __attribute__((__section__(".progmem.data")))
-#define ATOMC_FLASH_BYTE(table, offset) __extension__({ \
-  uint16_t atomc_z = (uint16_t)(offset); \
-  uint8_t atomc_byte; \
-  __asm__( \
-)";
-  for (const llvm::StringRef instruction : llvm::split(target::avr::flashRead, "\n\t"))
-    out += "    \"" + instruction.str() + "\\n\\t\" \\\n";
-  return out + "    : \"=d\"(atomc_byte), \"+z\"(atomc_z) : \"i\"(table)); \\\n  atomc_byte; })\n";
-}
 
 constexpr const char *hideTermMacro = R"(
 /* The optimizer could otherwise gather sums and shifts into a product, and call a routine for it. */
@@ -236,7 +220,7 @@ std::string FunctionWriter::declaration(const Object &object) const {
 }
 
 void FunctionWriter::writeTable(const Object &table) {
-  line("static const " + declaration(table) + (layout_.tablesInFlash ? " ATOMC_IN_FLASH" : "") +
+  line("static const " + declaration(table) + (layout_.flashRead ? " ATOMC_IN_FLASH" : "") +
        " = {");
   std::string row = " ";
   for (const std::uint64_t entry : table.entries) {
@@ -294,7 +278,7 @@ std::string FunctionWriter::cell(const Address &address) const {
 
 std::string FunctionWriter::load(const Address &address) const {
   const Object &object = objectAt(address);
-  if (object.storage != Object::Storage::Table || !layout_.tablesInFlash)
+  if (object.storage != Object::Storage::Table || !layout_.flashRead)
     return cell(address);
   const std::string cast = '(' + unsignedType(object.bits) + ')';
   const std::string offset =
@@ -476,8 +460,8 @@ Driver emitC(const lower::Program &program, const Layout &layout, const std::str
   std::string &out = driver.contents;
   out = banner("The schedule behind " + name + ".h.") + "#include \"" + name + ".h\"\n#include \"" +
         runtimeHeader + "\"\n\n" + outOfLineMacro + hideMacro +
-        (layout.anyMachine ? hideTermMacro : "") + (layout.tablesInFlash ? flashReader() : "") +
-        checkOpaqueSizes(program, name);
+        (layout.anyMachine ? hideTermMacro : "") +
+        (layout.flashRead ? layout.flashRead->macros : "") + checkOpaqueSizes(program, name);
   if (program.declassify)
     out += '\n' + declassifyPrototype(*program.declassify) + ";\n";
   if (program.locate)

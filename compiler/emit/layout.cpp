@@ -9,13 +9,11 @@ Layout::Layout(const target::Target &target, const arithmetic::Runtime &runtime)
       contextBytes(runtime.largest.contextLimbs * runtime.largest.limbBits / 8),
       laneBytes(runtime.largest.laneLimbs * runtime.largest.limbBits / 8),
       validOffset(runtime.validLimb * limbBits / 8), alignment(limbBits / 8),
-      tablesInFlash(target.microcontroller && target.microcontroller->separateFlash),
-      anyMachine(target.portable),
-      byteProduct(target.microcontroller ? target.microcontroller->byteProduct : ""),
-      limbsMacro(runtime.limbsMacro), belowLimbsMacro(runtime.belowLimbsMacro),
-      runtimeSymbols(runtime.symbols) {
+      anyMachine(target.portable), flashRead(target.isa().emission.flashRead),
+      byteProduct(target.isa().emission.byteProduct), limbsMacro(runtime.limbsMacro),
+      belowLimbsMacro(runtime.belowLimbsMacro), runtimeSymbols(runtime.symbols) {
   // No vector of a table scan should straddle two cache lines.
-  if (!target.portable && !target.microcontroller)
+  if (target.cached == target::Cached::Everything)
     alignment = 64;
 }
 

@@ -18,11 +18,10 @@ struct Layout {
   unsigned validOffset = 0;
   /// Of an array of elements.
   unsigned alignment = 1;
-  /// Whether tables need instructions of their own to be read.
-  bool tablesInFlash = false;
   /// Whether the code is for any machine, which may have no multiplier.
   bool anyMachine = false;
-  /// As in target::Microcontroller.
+  /// As in target::Emission.
+  std::optional<target::FlashRead> flashRead;
   std::string byteProduct;
   /// As in arithmetic::Runtime.
   std::string limbsMacro;

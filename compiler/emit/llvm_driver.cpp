@@ -2,7 +2,6 @@
 
 #include "emit/llvm_module.h"
 #include "emit/text.h"
-#include "targets/isa/avr/relaxation.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -32,7 +31,8 @@ constexpr unsigned callOverheadBytes = 12;
 
 std::unique_ptr<llvm::TargetMachine> makeMachine(const target::Target &target, Form form) {
   initializeLlvm();
-  const std::string triple = target.triple.empty() ? llvm::sys::getProcessTriple() : target.triple;
+  const target::InstructionSet &isa = target.isa();
+  const std::string triple = isa.triple.empty() ? llvm::sys::getProcessTriple() : isa.triple;
   std::string problem;
   const llvm::Target *backend = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!backend)
@@ -42,22 +42,22 @@ std::unique_ptr<llvm::TargetMachine> makeMachine(const target::Target &target, F
   options.FunctionSections = target.microcontroller.has_value();
   // This keeps the text to what GNU as accepts.
   options.DisableIntegratedAS = form == Form::Assembly;
-  const auto &chip = target.microcontroller;
   auto relocation = llvm::Reloc::PIC_;
-  if (chip)
-    relocation = chip->relativeTables ? llvm::Reloc::ROPI : llvm::Reloc::Static;
-  return std::unique_ptr<llvm::TargetMachine>(backend->createTargetMachine(
-      triple, target.cpu, chip ? chip->codeFeatures : "", options, relocation));
+  if (target.microcontroller)
+    relocation = isa.emission.relativeTables ? llvm::Reloc::ROPI : llvm::Reloc::Static;
+  return std::unique_ptr<llvm::TargetMachine>(
+      backend->createTargetMachine(triple, target.cpu, isa.emission.features, options, relocation));
 }
 
 void describeTarget(llvm::Module &module, const target::Target &target) {
+  const target::Emission &emission = target.isa().emission;
   for (llvm::Function &function : module) {
     if (function.isDeclaration())
       continue;
     if (!target.cpu.empty())
       function.addFnAttr("target-cpu", target.cpu);
-    if (target.microcontroller && !target.microcontroller->codeFeatures.empty())
-      function.addFnAttr("target-features", target.microcontroller->codeFeatures);
+    if (!emission.features.empty())
+      function.addFnAttr("target-features", emission.features);
     // The wipe clears no vector or floating-point register of a microcontroller.
     function.addFnAttr(llvm::Attribute::NoImplicitFloat);
     if (target.microcontroller)
@@ -65,13 +65,9 @@ void describeTarget(llvm::Module &module, const target::Target &target) {
     else
       function.setUWTableKind(llvm::UWTableKind::Default);
   }
-  // One object without these marks turns CET off for the whole program.
-  if (llvm::Triple(module.getTargetTriple()).isX86())
-    for (const char *flag : {"cf-protection-branch", "cf-protection-return"})
-      module.addModuleFlag(llvm::Module::Min, flag, 1);
-  // Tag_ABI_VFP_args: no floating-point argument is passed, so both float ABIs can link it.
-  if (llvm::Triple(module.getTargetTriple()).isThumb())
-    module.setModuleInlineAsm(".eabi_attribute 28, 3");
+  for (const std::string &flag : emission.moduleFlags)
+    module.addModuleFlag(llvm::Module::Min, flag, 1);
+  module.setModuleInlineAsm(emission.moduleAssembly);
 }
 
 /// Hears of each frame's size, as a warning that it exceeds zero.
@@ -135,13 +131,6 @@ std::string annotate(llvm::StringRef assembly, llvm::StringRef commentStart,
   return out;
 }
 
-/// GNU as knows the flag of an execute-only section by its number alone.
-std::string withNumericSectionFlags(llvm::StringRef assembly) {
-  llvm::SmallVector<llvm::StringRef> parts;
-  assembly.split(parts, R"(,"axy",)");
-  return llvm::join(parts, R"(,"0x20000006",)");
-}
-
 /// Bare-metal objects have no note on the stack, and GNU ld warns of them all if one object has.
 std::string withoutStackNote(llvm::StringRef code, Form form) {
   constexpr llvm::StringLiteral section = ".note.GNU-stack";
@@ -164,10 +153,10 @@ std::string withoutStackNote(llvm::StringRef code, Form form) {
 
 /// `llc` cannot be told to forbid relaxation, so its code goes where no call is shortened. The
 /// `nop` keeps each `ret` apart from a call, after which the linker would drop it.
-void keepLengthUnderRelaxation(llvm::Module &module) {
+void keepLengthUnderRelaxation(llvm::Module &module, const std::string &section) {
   for (llvm::Function &function : module) {
     if (!function.isDeclaration())
-      function.setSection(target::avr::unshortenedSection);
+      function.setSection(section);
     for (llvm::BasicBlock &block : function)
       if (auto *exit = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator())) {
         llvm::IRBuilder<> builder(exit);
@@ -208,9 +197,9 @@ Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
   const bool assembly = settings.form == Form::Assembly;
   buildModule(module, program, layout, assembly ? CommentMarker(marker) : nullptr);
   describeTarget(module, *settings.target);
-  const bool avr = machine->getTargetTriple().getArch() == llvm::Triple::avr;
-  if (avr && settings.form == Form::Llvm)
-    keepLengthUnderRelaxation(module);
+  const target::Emission &emission = settings.target->isa().emission;
+  if (!emission.unshortenedSection.empty() && settings.form == Form::Llvm)
+    keepLengthUnderRelaxation(module, emission.unshortenedSection);
   if (llvm::verifyModule(module, &llvm::errs()))
     throw std::logic_error("the generated LLVM IR is not valid");
 
@@ -226,11 +215,11 @@ Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
     driver.contents = withoutStackNote(driver.contents, settings.form);
   if (assembly)
     driver.contents = banner("The schedule behind " + settings.name + ".h.") +
-                      annotate(withNumericSectionFlags(driver.contents), commentStart, comments);
-  if (avr && assembly)
-    driver.contents = target::avr::reopenCodeSections(driver.contents);
-  else if (avr && settings.form == Form::Object)
-    target::avr::forbidRelaxation(driver.contents);
+                      annotate(driver.contents, commentStart, comments);
+  if (emission.mendAssembly && assembly)
+    driver.contents = emission.mendAssembly(driver.contents);
+  else if (emission.mendObject && settings.form == Form::Object)
+    emission.mendObject(driver.contents);
   return driver;
 }
 

@@ -37,17 +37,17 @@ std::string compileLlvmFile(const std::string &path, const target::Target &targe
   const std::unique_ptr<llvm::Module> module = llvm::parseAssemblyString(text, syntax, context);
   if (!module)
     problems << "line " << syntax.getLineNo() << ": " << syntax.getMessage();
-  else if (llvm::Triple(module->getTargetTriple()) != llvm::Triple(target.triple))
+  else if (llvm::Triple(module->getTargetTriple()) != llvm::Triple(target.isa().triple))
     problems << "it is not for the target " << quote(target.name);
   if (!problem.empty() || llvm::verifyModule(*module, &problems))
     throw refuse();
 
   initializeLlvm();
-  const llvm::Target *backend = llvm::TargetRegistry::lookupTarget(target.triple, problem);
+  const llvm::Target *backend = llvm::TargetRegistry::lookupTarget(target.isa().triple, problem);
   if (!backend)
     throw refuse();
   const std::unique_ptr<llvm::TargetMachine> machine(
-      backend->createTargetMachine(target.triple, target.cpu, "", {}, std::nullopt));
+      backend->createTargetMachine(target.isa().triple, target.cpu, "", {}, std::nullopt));
   module->setDataLayout(machine->createDataLayout());
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);

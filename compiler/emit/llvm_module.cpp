@@ -1,7 +1,5 @@
 #include "emit/llvm_module.h"
 
-#include "targets/isa/avr/flash_read.h"
-
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
@@ -104,8 +102,7 @@ llvm::Value *FunctionBuilder::defineTable(const Object &table) {
   for (const std::uint64_t entry : table.entries)
     entries.push_back(builder_.getIntN(table.bits, entry));
   auto *type = llvm::ArrayType::get(wordType(table.bits), table.count);
-  const unsigned space =
-      layout_.tablesInFlash ? module_.getDataLayout().getProgramAddressSpace() : 0;
+  const unsigned space = layout_.flashRead ? module_.getDataLayout().getProgramAddressSpace() : 0;
   return new llvm::GlobalVariable(module_, type, true, llvm::GlobalValue::InternalLinkage,
                                   llvm::ConstantArray::get(type, entries),
                                   source_.symbol + '_' + table.name, nullptr,
@@ -222,16 +219,13 @@ llvm::Value *FunctionBuilder::pointer(const Address &address) {
 }
 
 llvm::Value *FunctionBuilder::load(llvm::Type *type, const Address &address) {
-  if (source_.objects[address.object].storage != Object::Storage::Table || !layout_.tablesInFlash)
+  if (source_.objects[address.object].storage != Object::Storage::Table || !layout_.flashRead)
     return builder_.CreateLoad(type, pointer(address));
-  // LLVM's own load reaches only the first 64 KB.
-  std::string text(target::avr::flashRead);
-  std::ranges::replace(text, '%', '$');
   llvm::Value *table = objects_[address.object];
   auto *read = llvm::InlineAsm::get(
       llvm::FunctionType::get(llvm::StructType::get(builder_.getInt8Ty(), sizeType_),
                               {table->getType(), sizeType_}, false),
-      text, "=d,=z,i,1", true);
+      layout_.flashRead->assembly, layout_.flashRead->constraints, true);
   llvm::Value *offset = offsetOf(address);
   llvm::Value *word = llvm::ConstantInt::get(type, 0);
   for (unsigned i = 0; i < type->getIntegerBitWidth() / 8; ++i) {

@@ -131,7 +131,7 @@ void checkAddressable(const lower::Function &worker, const Layout &layout,
   if (arrays > (chip ? chip->ramBytes * 4 : hostStackBytes))
     checkStack(arrays, settings);
   const std::uint64_t tables = bytesIn(lower::Object::Storage::Table, worker, layout);
-  if (layout.tablesInFlash && tables > separateFlashBytes)
+  if (layout.flashRead && tables > separateFlashBytes)
     throw Error("the tables need " + std::to_string(tables) + " bytes of flash, and '" +
                     settings.target->name + "' can read " + std::to_string(separateFlashBytes),
                 "use smaller matrices");
@@ -168,13 +168,14 @@ const char *extensionOf(Form form) {
 std::vector<target::BuildRule> buildRulesOf(const lower::Program &program, const Layout &layout,
                                             const arithmetic::Runtime &runtime,
                                             const Settings &settings) {
-  if (!settings.target->buildRules)
+  if (!settings.target->isa().buildRules)
     return {};
   const bool tables = std::ranges::any_of(program.functions, [&](const lower::Function &function) {
     return bytesIn(lower::Object::Storage::Table, function, layout) != 0;
   });
-  return settings.target->buildRules(
-      {.kernels = runtime.kernels,
+  return settings.target->isa().buildRules(
+      {.cpu = settings.target->cpu,
+       .kernels = runtime.kernels,
        .compiledTables = tables && settings.form != Form::C,
        .secretAddresses = settings.memory == lower::Memory::Indexed});
 }
@@ -236,7 +237,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   const std::uint64_t wipeBytes =
       std::max(depthOf(lower::workerSymbol(name), program, driver.frames), otherWorker) +
       runtime.stackBytes + (options.randomized ? generatorStackBytes(target) : 0) +
-      target.interruptBytes;
+      target.isa().interruptBytes;
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,
                             .laneBytes = layout.laneBytes,

@@ -1,86 +1,34 @@
 #pragma once
 
-#include <gmpxx.h>
+#include "targets/isa/instruction_set.h"
 
 #include <cstdint>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-/// What the compiler knows of a chip. Each folder under targets/ defines its own.
+/// Cores and chips, as data. registry.cpp has one record for each.
 namespace atomc::target {
 
-enum class Optimize { Speed, Size };
-
-/// The functions of runtime/include/kernels.h.
-enum class Kernel {
-  Mul,
-  Sqr,
-  Add,
-  Sub,
-  Half,
-  Copy,
-  Cmov,
-  Cswap,
-  Gather,
-  AddLimbs,
-  SubLimbs,
-  ShiftRight,
-  IsZero,
+/// A design of processor: what all the chips that contain it have in common.
+struct Core {
+  /// LLVM's. It is empty if the core is not known.
+  std::string name;
+  const InstructionSet *isa = nullptr;
+  /// Whether it may have the DSP extension's flags and the registers of an FPU.
+  bool extensions = false;
+  /// Whether a long multiplication is quicker for small operands, so that its time shows them.
+  bool productsEndEarly = false;
+  /// Whether a load or store may overlap the one before it, and so take a cycle less.
+  bool overlapsTransfers = false;
 };
 
-/// Its name in kernels.h.
-std::string kernelName(Kernel kernel);
-
-struct KernelRequest {
-  /// The kernel `mul` becomes the symbol PREFIX + "mul". It is a C identifier.
-  std::string prefix;
-  unsigned modulusBits = 0;
-  Optimize optimize = Optimize::Speed;
-  /// Those that the program calls; no other need take up flash.
-  std::set<Kernel> needed;
-  /// The modulus, if it is public and built in. The kernels may be specialised to it.
-  std::optional<mpz_class> fixedModulus;
-};
-
-struct KernelSet {
-  /// ATOMC_LIMBS: enough for the modulus, or more where the kernels work in blocks.
-  unsigned limbs = 0;
-  /// ATOMC_INVERSE_LIMBS.
-  unsigned inverseLimbs = 1;
-  /// A whole .S file, for GNU as and for Clang's assembler.
-  std::string assembly;
-  /// The most stack that a call of one kernel uses, its return address included.
-  unsigned stackBytes = 0;
-  /// Whether the assembly also defines PREFIX + "cpu_features", which returns `features`.
-  bool detectsFeatures = false;
-  /// Whether a power is a quicker inverse than a binary GCD, should the modulus be prime.
-  bool invertsByPower = false;
-};
-
-/// What decides how the files for a chip may be built.
-struct Output {
-  /// The whole .S file of the kernels.
-  std::string_view kernels;
-  /// Whether the schedule has tables, and is delivered in another form than C.
-  bool compiledTables = false;
-  /// As under `--memory indexed`.
-  bool secretAddresses = false;
-};
-
-/// A demand on the user's build. The header states it, and it and the kernels' file enforce it.
-struct BuildRule {
-  /// Whole sentences, without a double quote or a backslash.
-  std::string text;
-  /// A condition for `#if`.
-  std::string brokenIf;
-};
-
-/// A chip that programs are cross-compiled for, and run on in a simulator.
+/// The memory and the tools of a chip that programs are cross-compiled for, and simulated on.
 struct Microcontroller {
+  /// The flash starts at address 0.
   std::uint32_t flashBytes = 0;
+  std::uint32_t ramStart = 0;
   std::uint32_t ramBytes = 0;
   /// The cross compiler, the Debian packages that provide it, and its flags for this chip.
   std::string compiler;
@@ -93,44 +41,39 @@ struct Microcontroller {
   std::string simulatorPackage;
   /// Whether simulated cycles are exact, or a model.
   bool exactCycles = false;
-  /// Whether flash is an address space of its own, which ordinary loads do not reach.
-  bool separateFlash = false;
-  /// Where LLVM's own multiplication is not to be trusted: inline assembly that puts the 16-bit
-  /// product of the bytes $1 and $2 in $0.
-  std::string byteProduct;
-  /// LLVM's features for the schedule's code, beside those of the processor.
-  std::string codeFeatures;
-  /// Whether that code finds its tables relative to the program counter.
-  bool relativeTables = false;
 };
 
 /// The memory that may be behind a data cache, whose timing shows addresses.
 enum class Cached { Nothing, Flash, Everything };
 
+/// A chip, or all the machines that one kind of output is for.
 struct Target {
   std::string name;
-  /// LLVM's names for the chip. An empty triple is the machine that atomc runs on.
-  std::string triple;
-  std::string cpu;
-  unsigned limbBits = 0;
-  /// How far below the stack pointer an interrupt may save the registers: the frame that the
-  /// processor stacks, and a handler's own. The wipe goes this much below the deepest call.
-  unsigned interruptBytes = 0;
+  const Core *core = nullptr;
+  /// What compilers call it. That is the core's name, except where they know each part by its own.
+  std::string cpu = core->name;
+  unsigned limbBits = core->isa->registerBits;
   Cached cached = Cached::Nothing;
   /// Whether the output is C for any machine, with a limb size that its user may choose.
   bool portable = false;
-  /// Writes kernels specialised to one size. Null where the portable C serves.
-  KernelSet (*generateKernels)(const KernelRequest &) = nullptr;
   std::optional<Microcontroller> microcontroller;
-  /// Writes `wipe_stack` of runtime/include/arith.h, to follow the kernels in their file. Null
-  /// where the portable C serves.
-  std::string (*generateStackWipe)(const std::string &symbol, unsigned bytes) = nullptr;
-  /// Writes `mul`, `sqr` and `add` of GF(2^m), whose polynomial is the request's `fixedModulus`, to
-  /// follow the kernels of that size in their file. Null where the portable C serves.
-  KernelSet (*generateBinaryKernels)(const KernelRequest &) = nullptr;
-  /// Null if there are none.
-  std::vector<BuildRule> (*buildRules)(const Output &) = nullptr;
+
+  const InstructionSet &isa() const { return *core->isa; }
 };
+
+/// The cores of microcontrollers. The audit reads code for all, even if no target has them.
+const std::vector<Core> &allCores();
+const Core &findCore(std::string_view name);
+
+struct MemorySizes {
+  std::uint32_t flashKilobytes = 0;
+  std::uint32_t ramKilobytes = 0;
+};
+
+/// The record of a chip, with the tools and the memory map of its family.
+Target avrChip(const std::string &name, const std::string &part, MemorySizes memory);
+Target cortexMChip(const std::string &name, const std::string &core, MemorySizes memory,
+                   Cached cached);
 
 const std::vector<Target> &allTargets();
 

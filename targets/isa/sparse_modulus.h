@@ -1,6 +1,6 @@
 #pragma once
 
-#include "targets/chips/target.h"
+#include "targets/isa/instruction_set.h"
 
 #include <functional>
 

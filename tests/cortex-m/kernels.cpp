@@ -17,6 +17,7 @@ using target::Optimize;
 std::string generate(Core core, unsigned bits, Optimize optimize,
                      const std::vector<Kernel> &needed = allKernels()) {
   return targetOf(core)
+      .isa()
       .generateKernels({"k_", bits, optimize, {needed.begin(), needed.end()}})
       .assembly;
 }
@@ -91,7 +92,7 @@ TEST(CortexKernels, ClangLaysThemOutAsGnuDoes) {
       const target::Target &chip = targetOf(core);
       const ScratchFolder gnu, clang;
       gnu.write("kernels.S", generate(core, bits, optimize));
-      runOrThrow({"clang-19", "--target=" + chip.triple, "-mcpu=" + chip.cpu, "-Werror", "-c",
+      runOrThrow({"clang-19", "--target=" + chip.isa().triple, "-mcpu=" + chip.cpu, "-Werror", "-c",
                   gnu.path("kernels.S"), "-o", clang.path("kernels.o")});
       EXPECT_EQ(layoutOf(linkImage(core, gnu)),
                 layoutOf(linkImage(core, clang, {clang.path("kernels.o")})))

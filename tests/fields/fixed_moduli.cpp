@@ -145,8 +145,8 @@ TEST(FieldKernels, AssembleUnderClang) {
       const ScratchFolder folder;
       build.write(folder);
       const ProcessResult result = runProcess(
-          {ATOMC_CLANG, "--target=" + chip.triple, chip.microcontroller->compilerFlags[0], "-c",
-           folder.path("kernels.S"), "-o", folder.path("kernels.o")});
+          {ATOMC_CLANG, "--target=" + chip.isa().triple, chip.microcontroller->compilerFlags[0],
+           "-c", folder.path("kernels.S"), "-o", folder.path("kernels.o")});
       EXPECT_EQ(result.status, 0) << build << "\n" << result.errors;
     }
   }

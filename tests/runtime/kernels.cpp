@@ -60,12 +60,12 @@ TEST(Kernels, PortableMatchGmp) {
 
 TEST(Kernels, HostMatchGmp) {
   const target::Target &host = target::findTarget("host");
-  if (!host.generateKernels)
+  if (!host.isa().generateKernels)
     GTEST_SKIP() << "this host uses the portable kernels";
   const std::vector<unsigned> featureSets = hostFeatureSets();
   for (const unsigned limbs : limbCounts({1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11,  12,
                                           13, 15, 16, 17, 23, 24, 32, 33, 48, 64, 129, 256})) {
-    const target::KernelSet kernels = host.generateKernels(
+    const target::KernelSet kernels = host.isa().generateKernels(
         {"rt_", 64 * limbs, target::Optimize::Speed, {allKernels().begin(), allKernels().end()}});
     const ScratchFolder folder;
     folder.write("kernels.S", kernels.assembly);

@@ -103,7 +103,7 @@ TEST_F(AvrKernels, AssembleAlikeWithClang) {
   for (const unsigned bits : {521, 1024, 4096}) {
     const ScratchFolder folder;
     // Clang's empty .text follows its kernels, and is aligned to 4 bytes.
-    folder.write("k.S", avr.generateKernels({"k_", bits, Optimize::Speed, all}).assembly +
+    folder.write("k.S", avr.isa().generateKernels({"k_", bits, Optimize::Speed, all}).assembly +
                             "\t.p2align\t2\n");
     const auto machineCode = [&](std::vector<std::string> command) {
       command.insert(command.end(),

@@ -48,7 +48,7 @@ void check(const target::Target &target, target::Target chip, const std::string 
   folder.write("kernels.S", arithmetic::runtimeAssembly(runtime, wipeBytes));
   std::vector<std::string> &flags = chip.microcontroller->imageFlags;
   flags.insert(flags.end(), {level, "-std=gnu99", "-I", folder.path(), folder.path("kernels.S")});
-  if (!target.generateKernels)
+  if (!target.isa().generateKernels)
     flags.emplace_back("-lgcc");
   Simulation simulation(chip, "runtime.c",
                         arithmetic::runtimeSource(runtime, "arith.h", wipeBytes) + program);

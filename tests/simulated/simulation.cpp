@@ -71,7 +71,7 @@ SimulatedKernels::SimulatedKernels(const target::Target &target, unsigned bits,
                                    target::Optimize optimize,
                                    const std::vector<target::Kernel> &needed)
     : limbBits_(target.limbBits),
-      set_(target.generateKernels({prefix, bits, optimize, {needed.begin(), needed.end()}})),
+      set_(target.isa().generateKernels({prefix, bits, optimize, {needed.begin(), needed.end()}})),
       simulation_(target, "kernels.S", set_.assembly, {"--external-ram"}) {}
 
 std::string SimulatedKernels::check(target::Kernel kernel, unsigned cases,

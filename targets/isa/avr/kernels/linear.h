@@ -1,7 +1,7 @@
 #pragma once
 
-#include "targets/chips/target.h"
 #include "targets/isa/avr/kernels/assembly.h"
+#include "targets/isa/instruction_set.h"
 
 #include <optional>
 

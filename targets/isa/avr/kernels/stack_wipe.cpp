@@ -1,4 +1,4 @@
-#include "targets/isa/avr/kernels/stack_wipe.h"
+#include "targets/isa/avr/kernels/generate.h"
 
 #include <llvm/Support/FormatVariadic.h>
 

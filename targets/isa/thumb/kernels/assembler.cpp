@@ -87,12 +87,12 @@ void Assembler::function(const std::string &name, std::string_view contract, boo
 void Assembler::kernel(const std::string &name, std::string_view contract, Saves saves,
                        const Body &body) {
   // Thumb-1 pushes and pops only the low registers.
-  const bool throughLow = saves == Saves::All && core_ == Core::M0;
+  const bool throughLow = saves == Saves::All && dialect_ == Dialect::V6M;
   Regs saved = bank(r4, saves == Saves::All && !throughLow ? 8 : 4);
   const Regs low = bank(r4, 3);
   const Regs high{r8, r10, r11};
   function(name, contract, true, [&] {
-    if (saves == Saves::All && core_ == Core::M4)
+    if (saves == Saves::All && dialect_ == Dialect::V7EM)
       op(r9InUse, {}, "r9 is a working register");
     saved.push_back(lr);
     push(saved);
@@ -161,10 +161,10 @@ void Assembler::unroll(unsigned times, const Body &body) {
 }
 
 void Assembler::constant(Reg to, std::uint32_t value, std::string_view remark) {
-  assert(value <= 0xffff && (core_ == Core::M4 || to <= r7));
+  assert(value <= 0xffff && (dialect_ == Dialect::V7EM || to <= r7));
   if (value <= narrowLimit)
     return op("movs", {to, value}, remark);
-  if (core_ == Core::M4)
+  if (dialect_ == Dialect::V7EM)
     return op("movw", {to, value}, remark);
   const int shift = static_cast<int>(std::bit_width(value)) - 8;
   op("movs", {to, value >> shift}, remark);
@@ -178,8 +178,8 @@ void Assembler::addConstant(Reg to, Reg from, int value, Reg scratch, std::strin
   if (value == 0) {
     if (to != from)
       op("mov", {to, from}, remark);
-  } else if (core_ == Core::M4 ? size <= wideLimit
-                               : from == sp && value > 0 && size <= stackAddressLimit) {
+  } else if (dialect_ == Dialect::V7EM ? size <= wideLimit
+                                       : from == sp && value > 0 && size <= stackAddressLimit) {
     op(value < 0 ? "sub" : "add", {to, from, size}, remark);
   } else if (from != sp && size <= narrowLimit) {
     addConstant(to, from, 0, scratch);
@@ -193,7 +193,7 @@ void Assembler::addConstant(Reg to, Reg from, int value, Reg scratch, std::strin
 
 void Assembler::moveStack(int bytes, Reg scratch, std::string_view remark) {
   const int size = std::abs(bytes);
-  if (size > (core_ == Core::M4 ? wideLimit : stackStepLimit)) {
+  if (size > (dialect_ == Dialect::V7EM ? wideLimit : stackStepLimit)) {
     constant(scratch, size);
     if (bytes < 0)
       op("rsbs", {scratch, scratch, 0});
@@ -245,7 +245,7 @@ void Assembler::store(Reg pointer, const Regs &regs) {
 }
 
 void Assembler::peek(Reg pointer, const Regs &regs) {
-  if (core_ == Core::M4 && regs.size() > 1)
+  if (dialect_ == Dialect::V7EM && regs.size() > 1)
     return op("ldm", {pointer, regs});
   for (unsigned i = 0; i < regs.size(); ++i)
     op("ldr", {regs[i], at(pointer, 4 * i)});

@@ -1,7 +1,5 @@
 #pragma once
 
-#include "targets/isa/thumb/core.h"
-
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -11,6 +9,10 @@
 #include <vector>
 
 namespace atomc::target::cortex_m {
+
+/// The instructions that the kernels use: those of Armv6-M, which every Cortex-M has, or those of
+/// Armv7E-M, with Thumb-2 and `umaal`.
+enum class Dialect { V6M, V7EM };
 
 enum Reg { r0, r1, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12, sp, lr, pc };
 
@@ -47,9 +49,9 @@ class Assembler {
 public:
   using Body = std::function<void()>;
 
-  Assembler(Core core, std::string prefix) : core_(core), prefix_(std::move(prefix)) {}
+  Assembler(Dialect dialect, std::string prefix) : dialect_(dialect), prefix_(std::move(prefix)) {}
 
-  Core core() const { return core_; }
+  Dialect dialect() const { return dialect_; }
   const std::string &text() const { return text_; }
   /// The deepest stack of any function so far, with the functions that it calls.
   unsigned stackBytes() const;
@@ -97,7 +99,7 @@ private:
   void moveStack(int bytes, Reg scratch, std::string_view remark);
   void transfer(std::string_view single, std::string_view multiple, Reg pointer, const Regs &regs);
 
-  Core core_;
+  Dialect dialect_;
   std::string prefix_;
   std::string text_;
   std::string function_;

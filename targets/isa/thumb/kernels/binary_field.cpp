@@ -13,7 +13,7 @@ namespace {
 class BinaryWriter {
 public:
   BinaryWriter(Writer &out, const mpz_class &polynomial)
-      : out(out), plan(polynomial, 32, out.limbs), thumb2(out.core() == Core::M4) {}
+      : out(out), plan(polynomial, 32, out.limbs), thumb2(out.dialect() == Dialect::V7EM) {}
 
   void mul() {
     out.helper("leaf", "The carry-less product of the two limbs at sp, into the next two.", [&] {
@@ -228,8 +228,8 @@ void writeBinaryAdd(Writer &out) {
 
 } // namespace
 
-KernelSet generateBinaryKernels(Core core, const KernelRequest &request) {
-  Writer out(core, request.prefix, (request.modulusBits + 31) / 32, request.optimize);
+KernelSet generateBinaryKernels(Dialect dialect, const KernelRequest &request) {
+  Writer out(dialect, request.prefix, (request.modulusBits + 31) / 32, request.optimize);
   BinaryWriter products(out, request.fixedModulus.value());
   if (request.needed.contains(Kernel::Mul))
     products.mul();

@@ -20,7 +20,7 @@ const Multiplier &chooseMultiplier(const Writer &out) {
 
 void writePreamble(Writer &out, const std::string &prefix) {
   out.op(".syntax", {"unified"});
-  out.op(".arch", {out.core() == Core::M4 ? "armv7e-m" : "armv6s-m"});
+  out.op(".arch", {out.dialect() == Dialect::V7EM ? "armv7e-m" : "armv6s-m"});
   out.op(".eabi_attribute", {"Tag_ABI_VFP_args", "3"}, "links with soft and hard float");
   out.op(".eabi_attribute", {"Tag_ABI_align_preserved", "1"});
   out.op(".eabi_attribute", {"Tag_ABI_PCS_R9_use", "3"}, "unused, unless a kernel says otherwise");
@@ -32,12 +32,12 @@ void writePreamble(Writer &out, const std::string &prefix) {
 
 } // namespace
 
-KernelSet generateKernels(Core core, const KernelRequest &request) {
-  Writer out(core, request.prefix, (request.modulusBits + 31) / 32, request.optimize);
-  out.sparse = sparseModulusFor(core, request);
+KernelSet generateKernels(Dialect dialect, const KernelRequest &request) {
+  Writer out(dialect, request.prefix, (request.modulusBits + 31) / 32, request.optimize);
+  out.sparse = sparseModulusFor(dialect, request);
   writePreamble(out, request.prefix);
   std::set<Kernel> general = request.needed;
-  if (out.sparse && core == Core::M4)
+  if (out.sparse && dialect == Dialect::V7EM)
     for (const Kernel kernel : {Kernel::Mul, Kernel::Sqr, Kernel::Add, Kernel::Sub, Kernel::Half})
       if ((kernel == Kernel::Mul || kernel == Kernel::Sqr || out.limbs <= mostHeldLimbs) &&
           general.erase(kernel) != 0)
@@ -69,7 +69,7 @@ KernelSet generateKernels(Core core, const KernelRequest &request) {
       write(out);
 
   const std::string title =
-      "/* Arithmetic for the Cortex-" + std::string(core == Core::M4 ? "M4" : "M0") +
+      "/* Arithmetic for the Cortex-" + std::string(dialect == Dialect::V7EM ? "M4" : "M0") +
       " on numbers of " + std::to_string(out.limbs) +
       " 32-bit limbs, least significant first.\n   R is 2^" + std::to_string(32 * out.limbs) +
       ", and m points to the odd modulus n, followed by -1/n mod 2^32.\n"
@@ -77,7 +77,7 @@ KernelSet generateKernels(Core core, const KernelRequest &request) {
   return {.limbs = out.limbs,
           .assembly = title + out.text(),
           .stackBytes = out.stackBytes(),
-          .invertsByPower = core == Core::M4 && (out.sparse || out.limbs <= 10)};
+          .invertsByPower = dialect == Dialect::V7EM && (out.sparse || out.limbs <= 10)};
 }
 
 } // namespace atomc::target::cortex_m

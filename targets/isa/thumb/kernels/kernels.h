@@ -5,8 +5,9 @@
 /// The generators of the functions in runtime/include/kernels.h.
 namespace atomc::target::cortex_m {
 
-KernelSet generateKernels(Core core, const KernelRequest &request);
-KernelSet generateBinaryKernels(Core core, const KernelRequest &request);
+KernelSet generateKernels(Dialect dialect, const KernelRequest &request);
+KernelSet generateBinaryKernels(Dialect dialect, const KernelRequest &request);
+std::string generateStackWipe(Dialect dialect, const std::string &symbol, unsigned bytes);
 
 // Sums and shifts.
 void writeAdd(Writer &out);

@@ -39,7 +39,7 @@ void writeRow(Writer &out) {
              "Advances r0 and r1, and leaves the carry in r4.",
              [&] {
                const std::string head = out.label("limb");
-               if (out.core() == Core::M4) {
+               if (out.dialect() == Dialect::V7EM) {
                  out.load(r1, {r6});
                  out.op("ldr", {r5, at(r0)});
                  out.op("umaal", {r5, r4, r6, r3});

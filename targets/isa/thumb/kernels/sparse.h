@@ -6,7 +6,7 @@
 namespace atomc::target::cortex_m {
 
 /// The modulus of the request, if code for it alone is faster.
-std::optional<SparseModulus> sparseModulusFor(Core core, const KernelRequest &request);
+std::optional<SparseModulus> sparseModulusFor(Dialect dialect, const KernelRequest &request);
 
 /// For the Cortex-M4: `mul`, `sqr`, `add`, `sub` or `half`, unrolled and in registers.
 void writeSparseKernel(Writer &out, Kernel kernel, const SparseModulus &n);

@@ -124,9 +124,9 @@ unsigned costOnM0(std::uint64_t magnitude) {
 
 } // namespace
 
-std::optional<SparseModulus> sparseModulusFor(Core core, const KernelRequest &request) {
+std::optional<SparseModulus> sparseModulusFor(Dialect dialect, const KernelRequest &request) {
   const unsigned limbs = (request.modulusBits + 31) / 32;
-  if (core == Core::M0)
+  if (dialect == Dialect::V6M)
     return limbs < 2 ? std::nullopt : sparseModulusOf(request, 32, limbs, costOnM0, 8 * limbs + 32);
   // Each word keeps a carry in a register.
   return sparseModulusOf(request, 32, limbs, [](std::uint64_t) { return 1; }, 6);

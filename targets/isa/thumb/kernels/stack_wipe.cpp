@@ -1,18 +1,16 @@
-#include "targets/isa/thumb/kernels/stack_wipe.h"
-
-#include "targets/isa/thumb/kernels/assembler.h"
+#include "targets/isa/thumb/kernels/kernels.h"
 
 namespace atomc::target::cortex_m {
 
 // Registers go first, so that an interrupt cannot save a secret below the cleared bytes.
-std::string generateStackWipe(Core core, const std::string &symbol, unsigned bytes) {
+std::string generateStackWipe(Dialect dialect, const std::string &symbol, unsigned bytes) {
   const unsigned blocks = bytes / 8 + 1;
-  Assembler out(core, "");
+  Assembler out(dialect, "");
   out.leaf(symbol, "Clears the scratch registers, and the stack below the caller's.", [&] {
     out.op("movs", {r2, 0});
     out.op("movs", {r3, 0});
     out.op("mov", {r12, r2});
-    if (core == Core::M4)
+    if (dialect == Dialect::V7EM)
       out.op("msr", {"APSR_nzcvqg", r2}, "masked moves leave a secret in the GE flags");
     out.constant(r1, blocks >> 8);
     out.op("lsls", {r1, r1, 8});

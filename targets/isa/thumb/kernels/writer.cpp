@@ -14,10 +14,10 @@ void Writer::forLimbs(unsigned count, unsigned width, Reg scratch,
                       const std::function<void(unsigned)> &step, const Body &before) {
   if (small)
     width = 1;
-  const unsigned blocks = small ? 1 : (core() == Core::M4 ? 2 : 1) * limbsPerRun / width;
+  const unsigned blocks = small ? 1 : (dialect() == Dialect::V7EM ? 2 : 1) * limbsPerRun / width;
   const unsigned runs = count > (small ? 1 : unrolledLimbs) ? count / (blocks * width) : 0;
   // `subs` would lose the carry, so r12 counts down by instructions that set no flag.
-  if (runs && core() == Core::M4) {
+  if (runs && dialect() == Dialect::V7EM) {
     constant(r12, runs);
   } else if (runs) {
     constant(scratch, runs);
@@ -31,7 +31,7 @@ void Writer::forLimbs(unsigned count, unsigned width, Reg scratch,
   if (runs) {
     const std::string head = label("limbs");
     unroll(blocks, [&] { step(width); });
-    if (core() == Core::M4) {
+    if (dialect() == Dialect::V7EM) {
       op("sub", {r12, r12, 1});
       op("tst", {r12, r12});
     } else {
@@ -113,7 +113,7 @@ void Writer::shiftPass(unsigned count, unsigned bits) {
     for (unsigned i = 0; i < width; ++i) {
       if (i > 0)
         op("lsrs", {out[i], out[i], bits});
-      if (core() == Core::M4) {
+      if (dialect() == Dialect::V7EM) {
         op("orr", {out[i], out[i], in[i], "lsl #" + std::to_string(32 - bits)});
       } else {
         op("lsls", {r7, in[i], 32 - bits});

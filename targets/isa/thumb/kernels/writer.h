@@ -10,9 +10,9 @@ namespace atomc::target::cortex_m {
 /// as well if the writer is `wide`.
 class Writer : public Assembler {
 public:
-  Writer(Core core, std::string prefix, unsigned limbs, Optimize optimize)
-      : Assembler(core, std::move(prefix)), limbs(limbs), bytes(static_cast<int>(4 * limbs)),
-        small(optimize == Optimize::Size), wide(core == Core::M4 && !small) {}
+  Writer(Dialect dialect, std::string prefix, unsigned limbs, Optimize optimize)
+      : Assembler(dialect, std::move(prefix)), limbs(limbs), bytes(static_cast<int>(4 * limbs)),
+        small(optimize == Optimize::Size), wide(dialect == Dialect::V7EM && !small) {}
 
   const unsigned limbs;
   const int bytes;

@@ -1,4 +1,4 @@
-#include "targets/chips/host.h"
+#include "targets/isa/instruction_set.h"
 
 #include "targets/isa/x86-64/kernels/kernels.h"
 
@@ -7,12 +7,6 @@
 namespace atomc::target {
 namespace x86 {
 namespace {
-
-#if defined(__x86_64__) && defined(__ELF__) && defined(__LP64__)
-constexpr bool hostRunsKernels = true;
-#else
-constexpr bool hostRunsKernels = false;
-#endif
 
 /// Eight limbs fill the registers. Narrower blocks need less padding, but each row also costs
 /// about as much as two more products.
@@ -72,22 +66,20 @@ std::vector<BuildRule> buildRules(const Output & /*output*/) {
 } // namespace
 } // namespace x86
 
-Target hostTarget() {
-  // Linux puts a signal's frame below the red zone. With AVX-512 the two come to under 4 KB.
-  constexpr unsigned signalBytes = 4096;
-  if (!x86::hostRunsKernels)
-    return {.name = "host",
-            .limbBits = 64,
-            .interruptBytes = signalBytes,
-            .cached = Cached::Everything};
-  return {.name = "host",
-          .limbBits = 64,
-          .interruptBytes = signalBytes,
-          .cached = Cached::Everything,
-          .generateKernels = x86::generateKernels,
-          .generateStackWipe = x86::generateStackWipe,
-          .generateBinaryKernels = x86::generateBinaryKernels,
-          .buildRules = x86::buildRules};
+const InstructionSet &amd64() {
+  static const InstructionSet isa{
+      .family = Family::X86,
+      .registerBits = 64,
+      // Linux puts a signal's frame below the red zone. With AVX-512 the two come to under 4 KB.
+      .interruptBytes = 4096,
+      .frameBytes = 640,
+      .generateKernels = x86::generateKernels,
+      .generateBinaryKernels = x86::generateBinaryKernels,
+      .generateStackWipe = x86::generateStackWipe,
+      .buildRules = x86::buildRules,
+      // One object without these marks turns CET off for the whole program.
+      .emission = {.moduleFlags = {"cf-protection-branch", "cf-protection-return"}}};
+  return isa;
 }
 
 } // namespace atomc::target
