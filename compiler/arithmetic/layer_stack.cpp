@@ -12,25 +12,6 @@ namespace {
 constexpr llvm::StringLiteral ownMacro = "ATOMC_FN(";
 constexpr llvm::StringLiteral belowMacro = "ATOMC_BELOW(";
 
-const std::map<std::string, target::Kernel> &kernelsByName() {
-  static const std::map<std::string, target::Kernel> kernels{
-      {"mul", target::Kernel::Mul},
-      {"sqr", target::Kernel::Sqr},
-      {"add", target::Kernel::Add},
-      {"sub", target::Kernel::Sub},
-      {"half", target::Kernel::Half},
-      {"copy", target::Kernel::Copy},
-      {"cmov", target::Kernel::Cmov},
-      {"cswap", target::Kernel::Cswap},
-      {"gather", target::Kernel::Gather},
-      {"add_limbs", target::Kernel::AddLimbs},
-      {"sub_limbs", target::Kernel::SubLimbs},
-      {"shift_right", target::Kernel::ShiftRight},
-      {"is_zero", target::Kernel::IsZero},
-  };
-  return kernels;
-}
-
 /// The arguments of a macro, wherever the text uses it.
 std::vector<std::string> argumentsOf(llvm::StringRef macro, llvm::StringRef text) {
   std::vector<std::string> arguments;
@@ -61,11 +42,6 @@ std::optional<llvm::StringRef> runtimeFile(const std::string &path) {
   };
   const auto found = files.find(path);
   return found == files.end() ? std::nullopt : std::optional(found->second);
-}
-
-std::string kernelName(target::Kernel kernel) {
-  return std::ranges::find(kernelsByName(), kernel, [](const auto &entry) { return entry.second; })
-      ->first;
 }
 
 LayerStack::LayerStack(const target::Target &target, unsigned limbs, Layer base)
@@ -160,7 +136,7 @@ bool LayerStack::isInC(const Name &function) const {
   const auto &[level, name] = function;
   if (level != 0)
     return !layers_[level].foreign.contains(name);
-  return !(target_.isa().generateKernels && kernelsByName().contains(name)) &&
+  return !(target_.isa().generateKernels && llvm::is_contained(target::kernelNames, name)) &&
          !(target_.isa().generateStackWipe && name == "wipe_stack");
 }
 
@@ -216,9 +192,9 @@ bool LayerStack::usesLanes() const {
 
 std::set<target::Kernel> LayerStack::kernelsInAssembly() const {
   std::set<target::Kernel> kernels;
-  for (const auto &[name, kernel] : kernelsByName())
+  for (const auto &[index, name] : llvm::enumerate(target::kernelNames))
     if (target_.isa().generateKernels && reachesBase(name))
-      kernels.insert(kernel);
+      kernels.insert(static_cast<target::Kernel>(index));
   return kernels;
 }
 

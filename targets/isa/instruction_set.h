@@ -2,6 +2,7 @@
 
 #include <gmpxx.h>
 
+#include <array>
 #include <optional>
 #include <set>
 #include <string>
@@ -30,8 +31,14 @@ enum class Kernel {
   IsZero,
 };
 
-/// Its name in kernels.h.
-std::string kernelName(Kernel kernel);
+/// Their names there, in the same order.
+inline constexpr std::array kernelNames{"mul",       "sqr",         "add",    "sub",    "half",
+                                        "copy",      "cmov",        "cswap",  "gather", "add_limbs",
+                                        "sub_limbs", "shift_right", "is_zero"};
+
+inline std::string kernelName(Kernel kernel) {
+  return kernelNames.at(static_cast<unsigned>(kernel));
+}
 
 struct KernelRequest {
   /// The kernel `mul` becomes the symbol PREFIX + "mul". It is a C identifier.
