@@ -120,21 +120,16 @@ Formula::Answer Formula::solve(const Literals &assumptions, const Deadline &dead
     return Answer::Unsatisfiable;
   Literals open = assumptions;
   std::erase(open, yes);
-  try {
-    limitTime(session_->context, deadline);
+  return askZ3(session_->context, deadline, [&] {
     const z3::check_result answer = session_->solver.check(session_->termsOf(open));
-    if (answer == z3::unsat)
-      return Answer::Unsatisfiable;
-    if (answer == z3::sat) {
-      session_->model = session_->solver.get_model();
-      return Answer::Satisfiable;
+    if (answer == z3::unknown) {
+      deadline.enforce();
+      return Answer::TooHard;
     }
-  } catch (const z3::exception &failure) {
-    deadline.enforce();
-    throw GaveUp(std::string("Z3 failed: ") + failure.msg());
-  }
-  deadline.enforce();
-  return Answer::TooHard;
+    if (answer == z3::sat)
+      session_->model = session_->solver.get_model();
+    return answer == z3::sat ? Answer::Satisfiable : Answer::Unsatisfiable;
+  });
 }
 
 bool Formula::holds(Literal literal) const {

@@ -7,10 +7,8 @@ namespace {
 
 constexpr std::size_t maxRememberedProblems = 16;
 
-/// A new context each time, so that the model depends on the text alone.
-std::optional<Problem::Model> findModel(const std::string &text, const Deadline &deadline) {
-  z3::context context;
-  limitTime(context, deadline);
+std::optional<Problem::Model> findModel(z3::context &context, const std::string &text,
+                                        const Deadline &deadline) {
   z3::solver solver = leavingSignals(z3::solver(context));
   solver.add(z3::mk_and(context.parse_string(text.c_str())));
   const z3::check_result answer = solver.check();
@@ -49,12 +47,10 @@ std::optional<Problem::Model> Problem::solve(const Deadline &deadline) const {
     return known->second;
   if (answers.size() == maxRememberedProblems)
     answers.clear();
-  try {
-    return answers.emplace(text_, findModel(text_, deadline)).first->second;
-  } catch (const z3::exception &failure) {
-    deadline.enforce();
-    throw GaveUp(std::string("Z3 failed: ") + failure.msg());
-  }
+  // A new context each time, so that the model depends on the text alone.
+  z3::context context;
+  return answers[text_] =
+             askZ3(context, deadline, [&] { return findModel(context, text_, deadline); });
 }
 
 } // namespace atomc::smt

@@ -12,6 +12,10 @@ Term nameOfDefinition(unsigned number) {
 
 } // namespace
 
+Term integer(const mpz_class &value) {
+  return value < 0 ? smt::apply("-", {integer(-value)}) : value.get_str();
+}
+
 Term apply(const std::string &function, const std::vector<Term> &arguments) {
   Term term = '(' + function;
   for (const Term &argument : arguments)

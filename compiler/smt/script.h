@@ -11,6 +11,7 @@ namespace atomc::smt {
 /// An SMT-LIB term.
 using Term = std::string;
 
+Term integer(const mpz_class &value);
 Term apply(const std::string &function, const std::vector<Term> &arguments);
 /// For an associative function, which SMT-LIB wants at least two arguments for.
 Term fold(const std::string &function, const Term &identity, const std::vector<Term> &arguments);

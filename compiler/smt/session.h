@@ -5,6 +5,7 @@
 #include <z3++.h>
 
 #include <algorithm>
+#include <string>
 
 namespace atomc::smt {
 
@@ -16,10 +17,20 @@ inline z3::solver leavingSignals(z3::solver solver) {
   return solver;
 }
 
-/// Throws GaveUp if the deadline has passed already.
-inline void limitTime(z3::context &context, const Deadline &deadline) {
+/// Gives what `question` gets from Z3 before the deadline. Throws GaveUp if that has passed
+/// already, or if Z3 fails.
+template <class Question>
+auto askZ3(z3::context &context, const Deadline &deadline, const Question &question) {
+  constexpr double maxMilliseconds = 2e9; // Z3 takes an int.
   deadline.enforce();
-  context.set("timeout", static_cast<int>(std::clamp(deadline.secondsLeft() * 1000, 1.0, 2e9)));
+  try {
+    context.set("timeout",
+                static_cast<int>(std::clamp(deadline.secondsLeft() * 1000, 1.0, maxMilliseconds)));
+    return question();
+  } catch (const z3::exception &failure) {
+    deadline.enforce();
+    throw GaveUp(std::string("Z3 failed: ") + failure.msg());
+  }
 }
 
 } // namespace atomc::smt

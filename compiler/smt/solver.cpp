@@ -16,8 +16,10 @@ struct Solver::Session {
     expand.set("som_blowup", ~0U);
     expand.set("arith_lhs", true);
     expand.set("sort_sums", true);
-    // One pass can leave a product inside a product.
-    const z3::tactic normalize = z3::repeat(z3::with(z3::tactic(context, "simplify"), expand), 8);
+    // One pass can leave a product inside a product. What these leave, nlsat still decides.
+    constexpr unsigned maxPasses = 8;
+    const z3::tactic normalize =
+        z3::repeat(z3::with(z3::tactic(context, "simplify"), expand), maxPasses);
     return leavingSignals((normalize & z3::tactic(context, "nlsat")).mk_solver());
   }
 };
@@ -26,25 +28,19 @@ Solver::Solver() = default;
 Solver::~Solver() = default;
 
 bool Solver::proves(const Script &script, const Deadline &deadline) {
-  if (!session_)
-    session_ = std::make_unique<Session>();
-  limitTime(session_->context, deadline);
-  z3::check_result answer = z3::unknown;
-  try {
-    const z3::expr_vector assertions = session_->context.parse_string(script.body().c_str());
+  // A session is kept only if Z3 did not fail in it: an assertion left behind would prove anything.
+  std::unique_ptr<Session> session = session_ ? std::move(session_) : std::make_unique<Session>();
+  const z3::check_result answer = askZ3(session->context, deadline, [&] {
     z3::solver solver = script.logic() == Script::Logic::PolynomialIdentities
-                            ? session_->identities()
-                            : session_->linear;
+                            ? session->identities()
+                            : session->linear;
     solver.push();
-    solver.add(z3::mk_and(assertions));
-    answer = solver.check();
+    solver.add(z3::mk_and(session->context.parse_string(script.body().c_str())));
+    const z3::check_result result = solver.check();
     solver.pop();
-  } catch (const z3::exception &failure) {
-    const std::string reason = failure.msg();
-    session_.reset();
-    deadline.enforce();
-    throw GaveUp("Z3 failed: " + reason);
-  }
+    return result;
+  });
+  session_ = std::move(session);
   if (answer == z3::unknown)
     deadline.enforce();
   return answer == z3::unsat;

@@ -3,13 +3,11 @@
 #include "smt/script.h"
 #include "support/deadline.h"
 
-#include <map>
 #include <memory>
-#include <optional>
 
 namespace atomc::smt {
 
-/// Z3, behind a wall.
+/// Has Z3 decide scripts. Only this folder includes its headers.
 class Solver {
 public:
   Solver();
