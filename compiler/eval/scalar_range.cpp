@@ -97,9 +97,7 @@ unsigned lengthOfCall(const ir::Wrapper &wrapper, ir::Wrapper::NodeId id,
   const ir::Schedule &callee = wrapper.calleeOf(id);
   const ScalarRange &exponent = ranges[call.operands[1]];
   const unsigned needed =
-      call.setsTopBit()
-          ? applyToRanges(WrapperOp::Add, exponent, ranges[call.operands[2]]).length() + 1
-          : exponent.length();
+      call.setsTopBit() ? (exponent + ranges[call.operands[2]]).length() + 1 : exponent.length();
   if (needed > limits::exponentBits)
     throw Error(call.where,
                 "this exponent may have " + std::to_string(needed) + " bits, and the limit is " +
@@ -121,32 +119,16 @@ unsigned lengthOfCall(const ir::Wrapper &wrapper, ir::Wrapper::NodeId id,
 
 } // namespace
 
-unsigned ScalarRange::length() const {
-  return high > 0 ? bitLength(high) : 1;
-}
-
-unsigned ScalarRange::signedBits() const {
-  return std::max(bitLength(low), bitLength(high)) + 1;
-}
-
 ScalarRange applyToRanges(WrapperOp op, const ScalarRange &left, const ScalarRange &right) {
-  if (op == WrapperOp::Add)
-    return {left.low + right.low, left.high + right.high};
-  if (op == WrapperOp::Subtract)
-    return {left.low - right.high, left.high - right.low};
-  const bool divides = op != WrapperOp::Multiply;
-  const auto clamped = [&](const mpz_class &value) { return divides && value < 1 ? 1 : value; };
-  if (op == WrapperOp::Modulo) {
-    if (left.low != left.high || right.low != right.high)
-      return {0, clamped(right.high) - 1};
-    const mpz_class value = ir::applyBinary(ir::Op::Modulo, left.low, clamped(right.low));
-    return {value, value};
-  }
-  std::vector<mpz_class> corners;
-  for (const mpz_class &a : {left.low, left.high})
-    for (const mpz_class &b : {clamped(right.low), clamped(right.high)})
-      corners.push_back(divides ? ir::applyBinary(ir::Op::Divide, a, b) : mpz_class(a * b));
-  return {std::ranges::min(corners), std::ranges::max(corners)};
+  if (op == WrapperOp::Add || op == WrapperOp::Subtract)
+    return op == WrapperOp::Add ? left + right : left - right;
+  if (op == WrapperOp::Multiply)
+    return left * right;
+  const ScalarRange divisor{std::max<mpz_class>(right.low, 1), std::max<mpz_class>(right.high, 1)};
+  if (op == WrapperOp::Divide)
+    return ir::applyToIntervals(ir::Op::Divide, left, divisor);
+  // A remainder is as long as its divisor, whatever it is taken of: the calls' lengths follow that.
+  return left.isSingle() && right.isSingle() ? left % divisor : ScalarRange{0, divisor.high - 1};
 }
 
 WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned> &lengths,

@@ -1,20 +1,12 @@
 #pragma once
 
+#include "algebra/interval.h"
 #include "ir/wrapper.h"
 
 namespace atomc::eval {
 
 /// The values that a wrapper's scalar can have, at given lengths of its parameters.
-struct ScalarRange {
-  mpz_class low;
-  mpz_class high;
-
-  static ScalarRange ofBits(unsigned bits) { return {0, (mpz_class(1) << bits) - 1}; }
-  /// The bits of the largest value, and at least 1.
-  unsigned length() const;
-  /// The bits that hold every value in two's complement.
-  unsigned signedBits() const;
-};
+using ScalarRange = algebra::Interval<mpz_class>;
 
 /// For Add to Modulo. A divisor is taken to be positive.
 ScalarRange applyToRanges(ir::Wrapper::Op op, const ScalarRange &left, const ScalarRange &right);

@@ -1,12 +1,10 @@
 #include "eval/valid_exponent.h"
 
 #include "eval/choices.h"
-#include "eval/concrete_integers.h"
 #include "eval/requirement_solver.h"
+#include "ir/integer_ops.h"
 #include "ir/walk.h"
 #include "support/limits.h"
-
-#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include <algorithm>
 #include <bit>
@@ -20,34 +18,8 @@ constexpr unsigned lengthsTriedFirst = 64;
 /// For callers that have no deadline of their own.
 constexpr double maxSolverSeconds = 60;
 
-using ReadBit = llvm::function_ref<bool(unsigned index)>;
-
-mpz_class valueOfRequirement(const ir::Expr &expr, unsigned k, ReadBit readBit) {
-  const auto operand = [&](unsigned at) {
-    return valueOfRequirement(expr.operands[at], k, readBit);
-  };
-  if (expr.operands.empty())
-    return expr.op == ir::Op::Length ? mpz_class(k) : expr.value;
-  const mpz_class first = operand(0);
-  if (expr.op == ir::Op::Bit)
-    return first >= 0 && first < k && readBit(first.get_ui());
-  if (expr.operands.size() == 1)
-    return ir::applyUnary(expr.op, first);
-  const mpz_class second = operand(1);
-  if (expr.op != ir::Op::Select)
-    return applyChecked(expr.op, first, second, expr.where);
-  const mpz_class third = operand(2);
-  return first != 0 ? second : third;
-}
-
-bool isMet(const ir::Expr &requirement, unsigned k, ReadBit readBit) {
-  try {
-    return valueOfRequirement(requirement, k, readBit) != 0;
-  } catch (const Violation &) {
-    return false;
-  } catch (const GaveUp &) {
-    return false;
-  }
+bool isMet(const ir::Expr &requirement, unsigned k, ir::ReadBit readBit) {
+  return ir::evaluate(requirement, k, readBit).value_or(0) != 0;
 }
 
 enum class Guess { Found, Impossible, Open };

@@ -1,1 +1,1 @@
-atomc_library(ir USES support)
+atomc_library(ir USES algebra support)

@@ -3,6 +3,7 @@
 #include "support/number.h"
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 
 namespace atomc::ir {
@@ -32,8 +33,9 @@ mpz_class applyUnary(Op op, const mpz_class &operand) {
   return op == Op::Negate ? mpz_class(-operand) : mpz_class(operand == 0);
 }
 
-mpz_class applyBinary(Op op, const mpz_class &left, const mpz_class &right) {
-  mpz_class result;
+template <class Int>
+Int applyBinary(Op op, const std::type_identity_t<Int> &left,
+                const std::type_identity_t<Int> &right) {
   switch (op) {
   case Op::Add:
     return left + right;
@@ -42,15 +44,13 @@ mpz_class applyBinary(Op op, const mpz_class &left, const mpz_class &right) {
   case Op::Multiply:
     return left * right;
   case Op::Divide:
-    mpz_fdiv_q(result.get_mpz_t(), left.get_mpz_t(), right.get_mpz_t());
-    return result;
+    return algebra::floorDivide(left, right);
   case Op::Modulo:
-    mpz_fdiv_r(result.get_mpz_t(), left.get_mpz_t(), right.get_mpz_t());
-    return result;
+    return algebra::floorModulo(left, right);
   case Op::ShiftLeft:
-    return left == 0 ? left : mpz_class(left << right.get_ui());
+    return algebra::shiftLeft(left, right);
   case Op::ShiftRight:
-    return left >> (right > bitLength(left) ? bitLength(left) : right.get_ui());
+    return algebra::shiftRight(left, right);
   case Op::BitAnd:
     return left & right;
   case Op::BitOr:
@@ -76,6 +76,65 @@ mpz_class applyBinary(Op op, const mpz_class &left, const mpz_class &right) {
   default:
     throw std::logic_error("not a binary integer operator");
   }
+}
+
+template <class Int>
+algebra::Interval<Int> applyToIntervals(Op op, const algebra::Interval<Int> &left,
+                                        const algebra::Interval<Int> &right) {
+  using Interval = algebra::Interval<Int>;
+  const auto apply = [op](const Int &a, const Int &b) { return applyBinary<Int>(op, a, b); };
+  const auto truthOf = [](const Interval &each) {
+    return Interval{!each.contains(0), each.magnitude() != 0};
+  };
+  if (left.isSingle() && right.isSingle())
+    return Interval::of(apply(left.low, right.low));
+  switch (op) {
+  case Op::Modulo:
+    return left % right;
+  case Op::BitAnd:
+    return left & right;
+  case Op::BitOr:
+  case Op::BitXor:
+    return Interval::bitwise(left, right);
+  case Op::Equal:
+  case Op::NotEqual:
+    return meet(left, right).isEmpty() ? Interval::of(op == Op::NotEqual) : Interval{0, 1};
+  case Op::And:
+  case Op::Or:
+    return Interval::atCorners(truthOf(left), truthOf(right), apply);
+  default:
+    // Sums, products, shifts, the order relations, and quotients by divisors of one sign.
+    return Interval::atCorners(left, right, apply);
+  }
+}
+
+template mpz_class applyBinary<mpz_class>(Op, const mpz_class &, const mpz_class &);
+template algebra::Wide applyBinary<algebra::Wide>(Op, const algebra::Wide &, const algebra::Wide &);
+template algebra::Interval<mpz_class> applyToIntervals(Op, const algebra::Interval<mpz_class> &,
+                                                       const algebra::Interval<mpz_class> &);
+template algebra::Interval<algebra::Wide>
+applyToIntervals(Op, const algebra::Interval<algebra::Wide> &,
+                 const algebra::Interval<algebra::Wide> &);
+
+std::optional<mpz_class> evaluate(const Expr &expr, unsigned k, ReadBit readBit) {
+  if (expr.operands.empty())
+    return expr.op == Op::Length ? mpz_class(k) : expr.value;
+  std::array<std::optional<mpz_class>, 3> values;
+  for (std::size_t at = 0; at < expr.operands.size(); ++at) {
+    values.at(at) = evaluate(expr.operands[at], k, readBit);
+    if (!values[at])
+      return std::nullopt;
+  }
+  const auto &[first, second, third] = values;
+  if (expr.op == Op::Bit)
+    return mpz_class(*first >= 0 && *first < k && readBit(first->get_ui()));
+  if (!second)
+    return applyUnary(expr.op, *first);
+  if (third)
+    return *first != 0 ? second : third;
+  if (faultOf(expr.op, *first, *second))
+    return std::nullopt;
+  return applyBinary(expr.op, *first, *second);
 }
 
 } // namespace atomc::ir

@@ -44,7 +44,7 @@ void Cells::scan(const Index &index, Visit visit) {
 
 Word Cells::read(ObjectId array, const Index &index, const Integer &first, unsigned stride) {
   const auto load = [&](const Integer &position) {
-    const Bounds scaled{position.bounds.low * stride, position.bounds.high * stride};
+    const Bounds scaled = position.bounds * Bounds::of(stride);
     const Integer offset = integers_.multiply(position, integers_.constant(stride), scaled);
     return builder_.load(addressOf(array, integers_.add(offset, first)));
   };

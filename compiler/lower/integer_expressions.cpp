@@ -40,36 +40,23 @@ void IntegerExpressions::drawFor(const ir::Stmt &stmt) {
 }
 
 Bounds IntegerExpressions::boundsOf(const ir::Expr &expr) const {
-  const auto found = ranges_.expressions.find(&expr);
-  if (found == ranges_.expressions.end())
-    return {};
-  return {found->second.low, found->second.high};
+  return ranges_.expressions.lookup(&expr).bounds();
 }
 
 Bounds IntegerExpressions::boundsOf(ir::VariableId variable) const {
-  return {ranges_.variables[variable].low, ranges_.variables[variable].high};
+  return ranges_.variables.lookup(variable).bounds();
 }
 
 std::vector<unsigned> IntegerExpressions::choicesOf(const ir::Expr &load,
                                                     unsigned dimension) const {
   if (dimension >= load.operands.size())
     return {0};
-  const auto found = ranges_.expressions.find(&load.operands[dimension]);
-  if (found == ranges_.expressions.end())
-    return {0};
-  const Range &range = found->second;
-  const std::int64_t size = schedule_.variables[load.variable].dimensions[dimension];
-
+  const ranges::IntegerSet indices = ranges_.expressions.lookup(&load.operands[dimension]);
+  const Wide size = schedule_.variables[load.variable].dimensions[dimension];
   std::vector<unsigned> choices;
-  for (const std::int64_t value : range.values)
-    if (value >= 0 && value < size)
-      choices.push_back(value);
-  if (range.values.empty())
-    for (auto value = std::max<std::int64_t>(range.low, 0); value <= std::min(range.high, size - 1);
-         ++value)
-      choices.push_back(value);
-  if (choices.empty())
-    choices.push_back(0);
+  indices.within({0, size - 1}).value_or(ranges::IntegerSet(0)).forEach([&](std::int64_t index) {
+    choices.push_back(index);
+  });
   return choices;
 }
 

@@ -1,26 +1,10 @@
 #include "lower/integers.h"
 
 #include <algorithm>
-#include <bit>
 
 // The bitwise comparisons follow Warren, Hacker's Delight, section 2-12.
 
 namespace atomc::lower {
-
-unsigned Bounds::bits() const {
-  unsigned length = 0;
-  for (Wide rest = std::max(high, ~low); rest > 0; rest >>= 1)
-    ++length;
-  return length + isSigned();
-}
-
-unsigned Bounds::storageBits() const {
-  return std::bit_ceil(std::max(bits(), 8U));
-}
-
-Bounds join(Bounds left, Bounds right) {
-  return {std::min(left.low, right.low), std::max(left.high, right.high)};
-}
 
 unsigned Integers::widthOf(Bounds bounds) const {
   return std::max(bounds.storageBits(), builder_.machine().wordBits);
@@ -54,10 +38,9 @@ Word Integers::toWord(const Integer &value, unsigned bits) {
 Integer Integers::narrow(const Integer &value, Bounds bounds) {
   if (value.bounds.within(bounds))
     return value;
-  const Bounds common{std::max(value.bounds.low, bounds.low),
-                      std::min(value.bounds.high, bounds.high)};
+  const Bounds common = meet(value.bounds, bounds);
   // Bounds that contradict each other belong to code that never runs.
-  if (common.low > common.high)
+  if (common.isEmpty())
     return constant(bounds.low);
   return fromWord(value.word, common, value.secret);
 }
@@ -90,12 +73,11 @@ Integer Integers::apply(Op op, const Integer &left, const Integer &right, Bounds
 }
 
 Integer Integers::add(const Integer &left, const Integer &right) {
-  return apply(Op::Add, left, right,
-               {left.bounds.low + right.bounds.low, left.bounds.high + right.bounds.high});
+  return apply(Op::Add, left, right, left.bounds + right.bounds);
 }
 
 Integer Integers::equal(const Integer &left, const Integer &right) {
-  if (left.bounds.high < right.bounds.low || right.bounds.high < left.bounds.low)
+  if (meet(left.bounds, right.bounds).isEmpty())
     return constant(0);
   const Bounds both = join(left.bounds, right.bounds);
   if (right.isConstant() && both.within({0, 1}))
@@ -117,7 +99,7 @@ Integer Integers::equal(const Integer &left, const Integer &right) {
 }
 
 Integer Integers::less(const Integer &left, const Integer &right) {
-  const Bounds gap{left.bounds.low - right.bounds.high, left.bounds.high - right.bounds.low};
+  const Bounds gap = left.bounds - right.bounds;
   if (gap.high < 0 || gap.low >= 0)
     return constant(gap.high < 0);
 

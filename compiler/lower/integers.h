@@ -1,26 +1,9 @@
 #pragma once
 
+#include "lower/bounds.h"
 #include "lower/builder.h"
 
 namespace atomc::lower {
-
-/// Holds the difference of any two 64-bit integers.
-using Wide = __int128;
-
-/// The integers from `low` to `high`.
-struct Bounds {
-  Wide low = 0;
-  Wide high = 0;
-
-  bool isSigned() const { return low < 0; }
-  bool within(Bounds other) const { return other.low <= low && high <= other.high; }
-  /// The fewest bits that hold them all: in two's complement if one is negative, else unsigned.
-  unsigned bits() const;
-  /// The same as a machine width, which is 128 if there is none.
-  unsigned storageBits() const;
-};
-
-Bounds join(Bounds left, Bounds right);
 
 /// A mathematical integer in a word that is wide enough for its bounds.
 struct Integer {
@@ -30,7 +13,7 @@ struct Integer {
   /// For a 0 or 1, its negation as a mask, where that was computed anyway.
   std::optional<Word> mask;
 
-  bool isConstant() const { return bounds.low == bounds.high; }
+  bool isConstant() const { return bounds.isSingle(); }
 };
 
 /// Exact integer arithmetic, in words. An operation on a secret has no branch, needs no library

@@ -29,9 +29,9 @@ Wide Matrix::entry(unsigned row, unsigned column) const {
 }
 
 Bounds Matrix::boundsOfColumn(unsigned column) const {
-  Bounds bounds{entry(0, column), entry(0, column)};
+  Bounds bounds = Bounds::of(entry(0, column));
   for (unsigned row = 1; row < rows_; ++row)
-    bounds = join(bounds, {entry(row, column), entry(row, column)});
+    bounds = join(bounds, Bounds::of(entry(row, column)));
   return bounds;
 }
 
@@ -53,7 +53,7 @@ void Matrix::pack() {
     }
     const ObjectId table = builder_.add({.name = "packed_" + variable_.name,
                                          .storage = Object::Storage::Table,
-                                         .bits = Bounds{0, (Wide{1} << used) - 1}.storageBits(),
+                                         .bits = Bounds::ofBits(used).storageBits(),
                                          .count = rows_,
                                          .entries = std::move(words)});
     for (unsigned column = first; column < columns_ && column < fields_.size(); ++column)
@@ -87,9 +87,8 @@ Integer Matrix::readPacked(const Index &row, unsigned column) {
 Word Matrix::readPlain(const Index &row, const Index &column) {
   if (!column.value.secret)
     return cells_.read(plain_, row, column.value, columns_);
-  const Bounds rows = row.value.bounds;
   const Integer start = integers_.multiply(row.value, integers_.constant(columns_),
-                                           {rows.low * columns_, rows.high * columns_});
+                                           row.value.bounds * Bounds::of(columns_));
   if (!row.value.secret)
     return cells_.read(plain_, column, start, 1);
   return cells_.read(plain_, indexOver(integers_.add(start, column.value)));

@@ -8,20 +8,12 @@
 namespace atomc::lower {
 namespace {
 
-Wide magnitudeOf(Bounds bounds) {
-  return std::max(bounds.high, -bounds.low);
-}
-
-unsigned lengthOf(Wide natural) {
-  return Bounds{0, natural}.bits();
-}
-
 /// The exponent, if the value is a constant power of two.
 std::optional<unsigned> exactLog(const Integer &value) {
   const Wide number = value.bounds.low;
   if (!value.isConstant() || number <= 0 || (number & (number - 1)) != 0)
     return std::nullopt;
-  return lengthOf(number) - 1;
+  return algebra::naturalBits(number) - 1;
 }
 
 } // namespace
@@ -38,7 +30,7 @@ Word Integers::shiftWord(Op op, Word word, const Integer &count) {
     const Word shifted = builder_.binary(op, word, amount);
     return count.secret ? builder_.barrier(shifted) : shifted;
   }
-  const unsigned stages = lengthOf(std::min(count.bounds.high, largest));
+  const unsigned stages = Bounds{0, std::min(count.bounds.high, largest)}.bits();
   for (unsigned stage = 0; stage < stages; ++stage) {
     const Word shifted = builder_.binary(op, word, 1U << stage);
     word = selectWord(bitOf(count, stage), shifted, word);
@@ -129,7 +121,7 @@ std::optional<Integers::Division> Integers::divideByReciprocal(Word dividend, Wi
 /// Restoring division of naturals. The divisor is at most half of 2^bits.
 Integers::Division Integers::divideBySteps(Word dividend, Wide largest, Word divisor) {
   const unsigned bits = dividend.bits;
-  const unsigned steps = std::max(lengthOf(largest), 1U);
+  const unsigned steps = Bounds{0, largest}.length();
   // The quotient enters from below as the dividend leaves at the top.
   const Address quotient{builder_.addScalar("quotient", bits)};
   const Address remainder{builder_.addScalar("remainder", bits)};
@@ -156,8 +148,8 @@ Word Integers::negateIf(Word word, Word mask) {
 
 /// The results are in two's complement.
 Integers::Division Integers::divideRoundingDown(const Integer &left, const Integer &right) {
-  const Wide largest = magnitudeOf(left.bounds);
-  const Wide widest = std::max(largest, magnitudeOf(right.bounds));
+  const Wide largest = left.bounds.magnitude();
+  const Wide widest = std::max(largest, right.bounds.magnitude());
   const unsigned bits = std::min(widthOf({-widest - 1, widest}), 64U);
   const Word leftSign = signMask(left, bits);
   const Word rightSign = signMask(right, bits);

@@ -6,6 +6,7 @@
 #include "lower/ranges_slice.h"
 #include "support/diagnostic.h"
 
+#include <unordered_map>
 #include <utility>
 
 // Abstract execution over a bounded set of states. A first pass finds each loop's invariant by
@@ -17,6 +18,11 @@
 // states on the integers that this one depends on. Merging any states is sound, so that choice
 // decides only how tight the ranges are.
 //
+// The code generator sizes its words by these ranges, so a value that they miss is a wrong result.
+// The invariant is that every run which reaches a statement lies in one of the states that do.
+// Evaluator keeps it across a statement, and Partition where states are merged. Values are recorded
+// only from states that have it, and never from a guess at a loop's invariant.
+//
 // Every value is clamped to 64 bits. That is sound: a run is covered up to its first overflow, and
 // that overflow is then reported.
 
@@ -25,13 +31,23 @@ namespace {
 
 using Kind = ir::Stmt::Kind;
 
+// These limits trade precision for time. Soundness depends on none of them.
+
+/// Merging is quadratic in the states, and a control state times a few known bits needs dozens.
 constexpr std::size_t maxStates = 64;
 /// A long `for` loop ends whatever its states are, so it can afford to keep fewer apart.
 constexpr std::size_t maxStatesInLongFor = 8;
 /// A `for` loop of at most this many rounds is run out, unless that takes more than this work.
 constexpr int shortLoopRounds = 64;
 constexpr std::uint64_t shortLoopWork = 3'000'000;
+/// A loop that is run out can show that the next one needs it too. Longer chains are given up.
 constexpr unsigned maxPasses = 4;
+/// An atomic loop that has not ended after this many rounds for each bit of the exponent, and of
+/// the slack that lets a short exponent have a table built, is left to widening.
+constexpr std::int64_t maxRoundsPerBit = 256;
+constexpr std::int64_t slackBits = 64;
+/// The work of ending a round, for each state and apart from comparing it with the others.
+constexpr std::uint64_t roundWork = 8;
 /// The states of an attempt that follows an overflow.
 constexpr std::size_t focusedStates = 256;
 
@@ -115,20 +131,15 @@ struct Loop {
   IntegerSet to;
 
   bool isFor() const { return stmt.kind == Kind::For; }
-  Wide fewestRounds() const { return Wide(to.low()) - from.high(); }
-  Wide mostRounds() const { return Wide(to.high()) - from.low(); }
+  Bounds rounds() const { return to.bounds() - from.bounds(); }
 
   /// The counter in a round before the last possible one has ended, or in any round.
   IntegerSet counter(std::optional<std::int64_t> round) const {
-    const std::int64_t first = from.low();
-    const std::int64_t last = to.high() - 1;
+    const Bounds any{from.low(), Wide(to.high()) - 1};
     if (!round)
-      return {first, last};
-    if (stmt.reverse)
-      return {static_cast<std::int64_t>(std::max<Wide>(Wide(to.low()) - 1 - *round, first)),
-              last - *round};
-    return {first + *round,
-            static_cast<std::int64_t>(std::min<Wide>(Wide(from.high()) + *round, last))};
+      return IntegerSet(any);
+    return IntegerSet(meet(any, stmt.reverse ? to.bounds() - Bounds::of(*round + 1)
+                                             : from.bounds() + Bounds::of(*round)));
   }
 };
 
@@ -154,7 +165,7 @@ private:
       return states;
     const Slot outer = states[0].cells.size();
     for (const ir::Stmt &stmt : statements) {
-      evaluator_.hurried = ranOutOfBudget();
+      evaluator_.overBudget = ranOutOfBudget();
       states = statement(stmt, std::move(states));
       if (states.size() > capacity()) {
         evaluator_.work += states.size() * (capacity() + states[0].cells.size());
@@ -205,21 +216,23 @@ private:
   States test(const ir::Stmt &stmt, States states, States &failing) {
     States holding;
     for (State &state : states)
-      evaluator_.evaluate(stmt, std::move(state), [&](State &&part, llvm::ArrayRef<Value> values) {
-        if (values[0].set.mayBeFalse())
-          failing.push_back(part);
-        if (values[0].set.mayBeTrue())
-          holding.push_back(std::move(part));
-      });
+      evaluator_.evaluate(stmt, std::move(state),
+                          [&](State &&part, llvm::ArrayRef<AbstractValue> values) {
+                            if (values[0].set.mayBeFalse())
+                              failing.push_back(part);
+                            if (values[0].set.mayBeTrue())
+                              holding.push_back(std::move(part));
+                          });
     return holding;
   }
 
   States forLoop(const ir::Stmt &stmt, States states) {
     std::map<std::pair<IntegerSet, IntegerSet>, States> byBounds;
     for (State &state : states)
-      evaluator_.evaluate(stmt, std::move(state), [&](State &&part, llvm::ArrayRef<Value> bounds) {
-        byBounds[{bounds[0].set, bounds[1].set}].push_back(std::move(part));
-      });
+      evaluator_.evaluate(stmt, std::move(state),
+                          [&](State &&part, llvm::ArrayRef<AbstractValue> bounds) {
+                            byBounds[{bounds[0].set, bounds[1].set}].push_back(std::move(part));
+                          });
     States after;
     while (!byBounds.empty()) {
       auto group = byBounds.extract(byBounds.begin());
@@ -240,9 +253,9 @@ private:
   States enter(const Loop &loop, States heads, std::optional<std::int64_t> round, States &leaving) {
     if (!loop.isFor())
       return test(loop.stmt, std::move(heads), leaving);
-    if (!round || *round >= loop.fewestRounds())
+    if (!round || *round >= loop.rounds().low)
       leaving.insert(leaving.end(), heads.begin(), heads.end());
-    if (round.value_or(0) >= loop.mostRounds())
+    if (round.value_or(0) >= loop.rounds().high)
       return {};
     for (State &state : heads)
       evaluator_.pushCounter(loop.stmt.variable, loop.counter(round), state);
@@ -255,10 +268,13 @@ private:
       state.truncate(state.cells.size() - loop.isFor());
       evaluator_.dropPassedBits(state);
     }
-    evaluator_.work += heads.size() * (8 + heads.size() / 4);
+    evaluator_.work += heads.size() * (roundWork + heads.size() / 4);
     return heads;
   }
 
+  /// The rounds that are run out are recorded one by one. All later ones start in a state of the
+  /// invariant, so one more round from there records them, and its exits are theirs. A loop that
+  /// assigns no integer from outside has its first states as its invariant.
   States loop(const Loop &loop, States heads) {
     LoopNotes &notes = notes_.at(&loop.stmt);
     Partition exits = partitionFor(heads, focus_.states, notes.counters);
@@ -277,10 +293,10 @@ private:
 
   /// Follows the loop round by round, as far as that is worth it. Gives the states still in it.
   States runOut(const Loop &loop, const LoopNotes &notes, States heads, Partition &exits) {
-    const bool isShort = loop.isFor() && loop.mostRounds() <= shortLoopRounds;
+    const bool isShort = loop.isFor() && loop.rounds().high <= shortLoopRounds;
     if (!isShort && !notes.runOut)
       return heads;
-    const std::int64_t maxRounds = loop.isFor() ? largest : 256 * (std::int64_t(k_) + 64);
+    const std::int64_t maxRounds = loop.isFor() ? largest : maxRoundsPerBit * (k_ + slackBits);
     Partition next = partitionFor(
         heads, loop.isFor() && !isShort ? maxStatesInLongFor : focus_.states, notes.counters);
     const std::uint64_t workBefore = evaluator_.work;
@@ -296,7 +312,9 @@ private:
     return heads;
   }
 
-  /// States that cover the loop's head in every round from here on.
+  /// States that cover the loop's head in every round from here on. Once no class grows, a round
+  /// from any widened state leads into the widened states again, which is an induction over the
+  /// rounds (Cousot and Cousot, 1977). If the budget ends first, what the loop assigns is unknown.
   States invariant(const Loop &loop, LoopNotes &notes, States entry) {
     const bool wasRecording = std::exchange(evaluator_.recording, false);
     const std::set<Slot> unboundedBefore = slotsAtLimit(entry);
@@ -405,31 +423,18 @@ Findings analyse(const ir::Schedule &schedule, unsigned k) {
   return fine.runLoopsOut().overflow ? plain.best() : fine.best();
 }
 
-Range rangeOf(const IntegerSet &set) {
-  Range range{set.low(), set.high()};
-  if (set.isSmall())
-    set.forEach([&](std::int64_t value) { range.values.push_back(value); });
-  return range;
-}
-
 } // namespace
 } // namespace atomc::lower::ranges
 
 namespace atomc::lower {
 
 Ranges inferRanges(const ir::Schedule &schedule, unsigned k) {
-  const ranges::Findings findings = ranges::analyse(schedule, k);
+  ranges::Findings findings = ranges::analyse(schedule, k);
   if (findings.overflow)
     throw Error(*findings.overflow,
                 "this integer does not provably fit 64 signed bits with k = " + std::to_string(k),
                 "bound it with '%', '&' or a comparison; a counter also needs its loop to end");
-  Ranges result;
-  for (const auto &[expr, set] : findings.expressions)
-    result.expressions.emplace(expr, ranges::rangeOf(set));
-  result.variables.resize(schedule.variables.size());
-  for (const auto &[variable, set] : findings.variables)
-    result.variables[variable] = ranges::rangeOf(set);
-  return result;
+  return {std::move(findings.expressions), std::move(findings.variables)};
 }
 
 } // namespace atomc::lower

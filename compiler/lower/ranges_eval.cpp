@@ -3,6 +3,7 @@
 #include "ir/operators.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace atomc::lower::ranges {
 namespace {
@@ -10,12 +11,21 @@ namespace {
 using ir::Op;
 using ir::Type;
 
+// These limits trade precision for time. Soundness depends on none of them.
+
+/// For one statement on one state: enough to tell apart the values of six bits.
 constexpr unsigned maxSplits = 64;
+/// Enough to decide one test for equality, which takes a cut on either side.
+constexpr unsigned maxSplitsOverBudget = 2;
 /// Cells are split into their values only while this many splits are left for conditions.
 constexpr unsigned splitsKeptForConditions = 32;
+/// A phase or a digit has this few values, and a cursor has more.
 constexpr int maxValuesToSplit = 16;
+/// Each known bit can double the states.
 constexpr std::size_t maxKnownBits = 8;
+/// States are copied at every split, so a longer array gets one cell.
 constexpr unsigned maxCellsInArray = 64;
+/// A read that may reach more of a matrix is taken to give any of its entries.
 constexpr Wide maxEntriesToScan = 1024;
 
 static_assert(sizeof(long) == sizeof(std::int64_t), "GMP's fits_slong_p must mean 64 bits");
@@ -30,7 +40,7 @@ std::optional<Affine> transformed(const std::optional<Affine> &form, Wide factor
   return Affine{form->slot, static_cast<std::int64_t>(scale), static_cast<std::int64_t>(offset)};
 }
 
-std::optional<Affine> formOf(Op op, const Value &left, const Value &right) {
+std::optional<Affine> formOf(Op op, const AbstractValue &left, const AbstractValue &right) {
   if (op != Op::Add && op != Op::Subtract && op != Op::Multiply)
     return std::nullopt;
   const int sign = op == Op::Subtract ? -1 : 1;
@@ -43,25 +53,18 @@ std::optional<Affine> formOf(Op op, const Value &left, const Value &right) {
   return std::nullopt;
 }
 
-void joinInto(std::optional<IntegerSet> &all, const IntegerSet &more) {
-  if (all)
-    all->join(more);
-  else
-    all = more;
-}
-
 } // namespace
 
 Evaluator::Evaluator(const ir::Schedule &schedule, unsigned k) : schedule_(schedule), k_(k) {
   for (const ir::Variable &variable : schedule.variables) {
-    Layout layout{.summarised = variable.size() > maxCellsInArray};
+    Storage storage{.summarised = variable.size() > maxCellsInArray};
     std::optional<IntegerSet> all;
     for (const mpz_class &entry : variable.entries) {
-      layout.fits &= entry.fits_slong_p();
-      joinInto(all, IntegerSet(layout.entries.emplace_back(entry.get_si())));
+      storage.fits &= entry.fits_slong_p();
+      joinInto(all, IntegerSet(storage.entries.emplace_back(entry.get_si())));
     }
-    layout.all = all.value_or(IntegerSet());
-    layouts_.push_back(std::move(layout));
+    storage.all = all.value_or(IntegerSet());
+    storage_.push_back(std::move(storage));
   }
   // All are recorded before any is assumed, since the generated code tests them on every exponent.
   for (const ir::Expr &requirement : schedule.requirements)
@@ -72,9 +75,11 @@ Evaluator::Evaluator(const ir::Schedule &schedule, unsigned k) : schedule_(sched
   recording = true;
 }
 
+/// Keeps the bits that have the same value in every part where the requirement may hold. The parts
+/// cover all exponents, so every exponent that meets it has those bits.
 void Evaluator::assume(const ir::Expr &requirement) {
   std::optional<decltype(State::bits)> common;
-  Value holds;
+  AbstractValue holds;
   forEachPart(
       {}, [&] { holds = evaluate(requirement); },
       [&](State &&part) {
@@ -86,13 +91,15 @@ void Evaluator::assume(const ir::Expr &requirement) {
                        [&](const KnownBit &bit) { return !llvm::is_contained(part.bits, bit); });
       });
   if (common)
-    for (const KnownBit &bit : *common)
+    for (const KnownBit &bit : *common) {
+      assert(bit.index.slot == Affine::noSlot);
       fixedBits_[bit.index.offset] = bit.value;
+    }
 }
 
 void Evaluator::forEachPart(State state, llvm::function_ref<void()> attempt,
                             llvm::function_ref<void(State &&)> done) {
-  splitsLeft_ = hurried ? 2 : maxSplits;
+  splitsLeft_ = overBudget ? maxSplitsOverBudget : maxSplits;
   // Breadth first, so that all parts share the splits.
   States pending;
   for (std::size_t next = 0;; state = std::move(pending[next++])) {
@@ -112,23 +119,23 @@ void Evaluator::forEachPart(State state, llvm::function_ref<void()> attempt,
 }
 
 /// Parts the state into where the value is below the point and where it is not, if it can.
-bool Evaluator::splitAt(const Value &value, Wide point) {
+bool Evaluator::splitAt(const AbstractValue &value, Wide point) {
   if (!value.form || point <= value.set.low() || point > value.set.high() || splitsLeft_ == 0 ||
       !parts_.empty())
     return false;
   const auto [slot, scale, offset] = *value.form;
-  const Wide cut = floorDivide(point - offset - (scale > 0), scale) + 1;
+  const Wide cut = algebra::floorDivide<Wide>(point - offset - (scale > 0), scale) + 1;
   const IntegerSet &cell = state_->cells[slot];
   if (cut <= cell.low() || cut > cell.high())
     return false;
   parts_.assign(2, *state_);
-  parts_[0].cells[slot] = *cell.within(smallest, static_cast<std::int64_t>(cut - 1));
-  parts_[1].cells[slot] = *cell.within(static_cast<std::int64_t>(cut), largest);
+  parts_[0].cells[slot] = cell.within({smallest, cut - 1}).value();
+  parts_[1].cells[slot] = cell.within({cut, largest}).value();
   return true;
 }
 
 /// For `value op other`.
-void Evaluator::splitOnComparison(Op op, const Value &value, const IntegerSet &other) {
+void Evaluator::splitOnComparison(Op op, const AbstractValue &value, const IntegerSet &other) {
   const bool equality = op == Op::Equal || op == Op::NotEqual;
   const bool above = op == Op::LessEqual || op == Op::Greater;
   splitAt(value, Wide(other.low()) + above);
@@ -146,7 +153,7 @@ void Evaluator::note(llvm::DenseMap<Key, IntegerSet> &map, Key key, const Intege
     map.try_emplace(key, set).first->second.join(set);
 }
 
-Value Evaluator::evaluate(const ir::Expr &expr) {
+AbstractValue Evaluator::evaluate(const ir::Expr &expr) {
   // After a split, the statement is abandoned and its values are not used.
   if (!parts_.empty())
     return {};
@@ -156,19 +163,19 @@ Value Evaluator::evaluate(const ir::Expr &expr) {
       evaluate(operand);
     return {};
   }
-  const Value value = compute(expr);
+  const AbstractValue value = compute(expr);
   note(findings.expressions, &expr, value.set);
   return value;
 }
 
-Value Evaluator::condition(const ir::Expr &expr) {
-  const Value value = evaluate(expr);
+AbstractValue Evaluator::condition(const ir::Expr &expr) {
+  const AbstractValue value = evaluate(expr);
   if (value.set.mayBeFalse())
     splitOnComparison(Op::Equal, value, IntegerSet(0));
   return value;
 }
 
-Value Evaluator::compute(const ir::Expr &expr) {
+AbstractValue Evaluator::compute(const ir::Expr &expr) {
   const auto &operands = expr.operands;
   switch (expr.op) {
   case Op::Constant:
@@ -182,15 +189,15 @@ Value Evaluator::compute(const ir::Expr &expr) {
   case Op::Bit:
     return {bit(evaluate(operands[0]))};
   case Op::Random:
-    return {IntegerSet(0, std::max<std::int64_t>(evaluate(operands[0]).set.high(), 1) - 1)};
+    return {IntegerSet({0, std::max<Wide>(evaluate(operands[0]).set.high(), 1) - 1})};
   case Op::Negate:
     return binary(expr, Op::Subtract, {}, evaluate(operands[0]));
   case Op::Not:
     return binary(expr, Op::Equal, evaluate(operands[0]), {});
   case Op::Select: {
     const IntegerSet choice = condition(operands[0]).set;
-    Value first = evaluate(operands[1]);
-    const Value second = evaluate(operands[2]);
+    AbstractValue first = evaluate(operands[1]);
+    const AbstractValue second = evaluate(operands[2]);
     if (choice.mayBeTrue() != choice.mayBeFalse())
       return choice.mayBeTrue() ? first : second;
     first.set.join(second.set);
@@ -198,14 +205,15 @@ Value Evaluator::compute(const ir::Expr &expr) {
   }
   default: {
     const bool logical = expr.op == Op::And || expr.op == Op::Or;
-    const Value left = logical ? condition(operands[0]) : evaluate(operands[0]);
-    const Value right = logical ? condition(operands[1]) : evaluate(operands[1]);
+    const AbstractValue left = logical ? condition(operands[0]) : evaluate(operands[0]);
+    const AbstractValue right = logical ? condition(operands[1]) : evaluate(operands[1]);
     return binary(expr, expr.op, left, right);
   }
   }
 }
 
-Value Evaluator::binary(const ir::Expr &expr, Op op, const Value &left, const Value &right) {
+AbstractValue Evaluator::binary(const ir::Expr &expr, Op op, const AbstractValue &left,
+                                const AbstractValue &right) {
   const Results results = applyToSets(op, left.set, right.set);
   if (results.overflows)
     noteOverflow(expr.where);
@@ -224,40 +232,42 @@ std::optional<IntegerSet> Evaluator::indicesOf(const ir::Expr &access, unsigned 
   if (dimension >= access.operands.size())
     return IntegerSet(0);
   return evaluate(access.operands[dimension])
-      .set.within(0, schedule_.variables[access.variable].dimensions[dimension] - 1);
+      .set.within({0, schedule_.variables[access.variable].dimensions[dimension] - 1});
 }
 
 IntegerSet Evaluator::matrixEntries(const ir::Expr &expr) {
-  const Layout &layout = layouts_[expr.variable];
+  const Storage &storage = storage_[expr.variable];
   const std::optional<IntegerSet> rows = indicesOf(expr, 0);
   const std::optional<IntegerSet> columns = indicesOf(expr, 1);
   if (!rows || !columns ||
       Wide(rows->high() - rows->low() + 1) * (columns->high() - columns->low() + 1) >
           maxEntriesToScan)
-    return layout.all;
+    return storage.all;
   const auto &dimensions = schedule_.variables[expr.variable].dimensions;
   const unsigned width = dimensions.size() == 2 ? dimensions[1] : 1;
   std::optional<IntegerSet> all;
   rows->forEach([&](std::int64_t row) {
     columns->forEach([&](std::int64_t column) {
-      joinInto(all, IntegerSet(layout.entries[row * width + column]));
+      joinInto(all, IntegerSet(storage.entries[row * width + column]));
       ++work;
     });
   });
   return *all;
 }
 
-Value Evaluator::load(const ir::Expr &expr) {
-  const Layout &layout = layouts_[expr.variable];
-  if (!layout.entries.empty())
+/// Only a read of one certain cell gets a form, since a split on the form narrows that cell.
+AbstractValue Evaluator::load(const ir::Expr &expr) {
+  const Storage &storage = storage_[expr.variable];
+  if (!storage.entries.empty())
     return {matrixEntries(expr)};
   const IntegerSet indices = indicesOf(expr, 0).value_or(IntegerSet(0));
-  if (layout.summarised)
-    return {state_->cells[layout.first]};
-  const Slot slot = layout.first + indices.low();
-  Value value{state_->cells[slot]};
+  if (storage.summarised)
+    return {state_->cells[storage.first]};
+  const Slot slot = storage.first + indices.low();
+  assert(ownerOf(slot) == expr.variable);
+  AbstractValue value{state_->cells[slot]};
   if (!indices.isSingle()) {
-    indices.forEach([&](std::int64_t i) { value.set.join(state_->cells[layout.first + i]); });
+    indices.forEach([&](std::int64_t i) { value.set.join(state_->cells[storage.first + i]); });
     return value;
   }
   value.form = Affine{slot, 1, 0};
@@ -267,9 +277,11 @@ Value Evaluator::load(const ir::Expr &expr) {
   return value;
 }
 
-IntegerSet Evaluator::bit(const Value &index) {
-  const IntegerSet either(0, 1);
-  if (!index.set.within(0, k_ - 1))
+/// The exponent never changes, so two reads agree where their indices have the same form. `store`
+/// keeps those forms true. Outside 0 to k - 1 a bit is 0.
+IntegerSet Evaluator::bit(const AbstractValue &index) {
+  const IntegerSet either({0, 1});
+  if (!index.set.within({0, k_ - 1}))
     return IntegerSet(0);
   if (!followsBits || splitAt(index, 0) || splitAt(index, k_))
     return either;
@@ -306,7 +318,7 @@ void Evaluator::dropPassedBits(State &state) const {
 void Evaluator::evaluate(const ir::Stmt &stmt, State state, Visit visit) {
   const bool isCondition =
       stmt.kind == ir::Stmt::Kind::If || stmt.kind == ir::Stmt::Kind::AtomicWhile;
-  Values values;
+  llvm::SmallVector<AbstractValue, 4> values;
   forEachPart(
       std::move(state),
       [&] {
@@ -324,18 +336,18 @@ void Evaluator::execute(const ir::Stmt &stmt, State state, States &after) {
   const auto isInteger = [](const ir::Expr &expr) { return expr.type == Type::Integer; };
   const bool declares = stmt.kind == ir::Stmt::Kind::Declare;
   if (!std::ranges::any_of(declares ? stmt.values : stmt.places, isInteger)) {
-    if (declares && !layouts_[stmt.variable].entries.empty()) {
-      note(findings.variables, stmt.variable, layouts_[stmt.variable].all);
-      if (!layouts_[stmt.variable].fits)
+    if (declares && !storage_[stmt.variable].entries.empty()) {
+      note(findings.variables, stmt.variable, storage_[stmt.variable].all);
+      if (!storage_[stmt.variable].fits)
         noteOverflow(schedule_.variables[stmt.variable].where);
     }
     // No integer changes, so the parts need not stay apart.
     if (recording)
-      evaluate(stmt, state, [](State &&, llvm::ArrayRef<Value>) {});
+      evaluate(stmt, state, [](State &&, llvm::ArrayRef<AbstractValue>) {});
     after.push_back(std::move(state));
     return;
   }
-  evaluate(stmt, std::move(state), [&](State &&part, llvm::ArrayRef<Value> values) {
+  evaluate(stmt, std::move(state), [&](State &&part, llvm::ArrayRef<AbstractValue> values) {
     if (declares)
       declare(stmt, values, part);
     for (std::size_t i = 0; i < stmt.places.size(); ++i)
@@ -345,12 +357,12 @@ void Evaluator::execute(const ir::Stmt &stmt, State state, States &after) {
   });
 }
 
-void Evaluator::declare(const ir::Stmt &stmt, llvm::ArrayRef<Value> values, State &state) {
-  Layout &layout = layouts_[stmt.variable];
-  layout.first = state.cells.size();
-  for (const Value &value : values) {
+void Evaluator::declare(const ir::Stmt &stmt, llvm::ArrayRef<AbstractValue> values, State &state) {
+  Storage &storage = storage_[stmt.variable];
+  storage.first = state.cells.size();
+  for (const AbstractValue &value : values) {
     note(findings.variables, stmt.variable, value.set);
-    if (layout.summarised && state.cells.size() > layout.first)
+    if (storage.summarised && state.cells.size() > storage.first)
       state.cells.back().join(value.set);
     else
       addCell(stmt.variable, value.set, state);
@@ -364,24 +376,27 @@ void Evaluator::addCell(ir::VariableId variable, const IntegerSet &values, State
 }
 
 void Evaluator::pushCounter(ir::VariableId counter, const IntegerSet &values, State &state) {
-  layouts_[counter].first = state.cells.size();
+  storage_[counter].first = state.cells.size();
   addCell(counter, values, state);
   note(findings.variables, counter, values);
 }
 
-void Evaluator::store(ir::VariableId variable, const IntegerSet &indices, const Value &value,
-                      State &state) {
-  const Layout &layout = layouts_[variable];
+/// A cell loses its old values only if it is certain to be the one written. A bit that is known
+/// through a cell is kept only if the cell moves by a known step.
+void Evaluator::store(ir::VariableId variable, const IntegerSet &indices,
+                      const AbstractValue &value, State &state) {
+  const Storage &storage = storage_[variable];
   note(findings.variables, variable, value.set);
-  if (layout.summarised)
-    return state.cells[layout.first].join(value.set);
+  if (storage.summarised)
+    return state.cells[storage.first].join(value.set);
   if (!indices.isSingle())
     return indices.forEach([&](std::int64_t i) {
-      state.cells[layout.first + i].join(value.set);
-      state.forgetBits(layout.first + i);
+      state.cells[storage.first + i].join(value.set);
+      state.forgetBits(storage.first + i);
     });
 
-  const Slot slot = layout.first + indices.low();
+  const Slot slot = storage.first + indices.low();
+  assert(ownerOf(slot) == variable);
   IntegerSet &cell = state.cells[slot];
   if (cell.isSingle() && value.set.isSingle())
     state.moveBits(slot, Wide(value.set.low()) - cell.low());
@@ -393,10 +408,10 @@ void Evaluator::store(ir::VariableId variable, const IntegerSet &indices, const 
 }
 
 void Evaluator::forget(ir::VariableId variable, State &state) const {
-  const Layout &layout = layouts_[variable];
-  const unsigned cells = layout.summarised ? 1 : schedule_.variables[variable].size();
-  for (Slot slot = layout.first; slot < layout.first + cells; ++slot) {
-    state.cells[slot] = IntegerSet(smallest, largest);
+  const Storage &storage = storage_[variable];
+  const unsigned cells = storage.summarised ? 1 : schedule_.variables[variable].size();
+  for (Slot slot = storage.first; slot < storage.first + cells; ++slot) {
+    state.cells[slot] = IntegerSet({smallest, largest});
     state.forgetBits(slot);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "lower/ranges.h"
 #include "lower/ranges_state.h"
 
 #include <llvm/ADT/ArrayRef.h>
@@ -11,14 +12,12 @@
 namespace atomc::lower::ranges {
 
 /// What one pass over the schedule has seen.
-struct Findings {
-  llvm::DenseMap<const ir::Expr *, IntegerSet> expressions;
-  llvm::DenseMap<ir::VariableId, IntegerSet> variables;
+struct Findings : Ranges {
   /// The first place where an integer may not fit.
   std::optional<SourceRange> overflow;
 };
 
-struct Value {
+struct AbstractValue {
   IntegerSet set;
   /// How it follows from one cell, where it does.
   std::optional<Affine> form;
@@ -29,9 +28,14 @@ struct Value {
 /// Nothing is ever inferred backwards from a condition. Where a comparison, an exponent bit or a
 /// cell with few values is undecided, the state is split so that each part decides it, and the
 /// statement starts again on each.
+///
+/// Why that is sound: the parts of a split together hold every run of the state, since they cut one
+/// cell's values in two, or give one bit both its values. A split that is not made only leaves a
+/// set larger. A run that faults, on an index, a divisor or a count, ends there and needs no cover:
+/// `safe` proves that there is none.
 class Evaluator {
 public:
-  using Visit = llvm::function_ref<void(State &&, llvm::ArrayRef<Value>)>;
+  using Visit = llvm::function_ref<void(State &&, llvm::ArrayRef<AbstractValue>)>;
 
   Evaluator(const ir::Schedule &schedule, unsigned k);
 
@@ -52,7 +56,7 @@ public:
   /// Off while a loop's invariant is still a guess.
   bool recording = true;
   /// Splits as little as possible.
-  bool hurried = false;
+  bool overBudget = false;
   /// Whether a state is split on a bit of the exponent. If not, each read may give either value.
   bool followsBits = true;
   /// The variables that are not worth splitting into their values.
@@ -62,7 +66,7 @@ public:
   Findings findings;
 
 private:
-  struct Layout {
+  struct Storage {
     Slot first = 0;
     /// A long array has one cell, for all its elements.
     bool summarised = false;
@@ -71,33 +75,34 @@ private:
     IntegerSet all;
     bool fits = true;
   };
-  using Values = llvm::SmallVector<Value, 4>;
 
   void assume(const ir::Expr &requirement);
   void forEachPart(State state, llvm::function_ref<void()> attempt,
                    llvm::function_ref<void(State &&)> done);
-  bool splitAt(const Value &value, Wide point);
-  void splitOnComparison(ir::Op op, const Value &value, const IntegerSet &other);
+  bool splitAt(const AbstractValue &value, Wide point);
+  void splitOnComparison(ir::Op op, const AbstractValue &value, const IntegerSet &other);
 
-  Value evaluate(const ir::Expr &expr);
-  Value compute(const ir::Expr &expr);
-  Value condition(const ir::Expr &expr);
-  Value binary(const ir::Expr &expr, ir::Op op, const Value &left, const Value &right);
-  Value load(const ir::Expr &expr);
+  AbstractValue evaluate(const ir::Expr &expr);
+  AbstractValue compute(const ir::Expr &expr);
+  AbstractValue condition(const ir::Expr &expr);
+  AbstractValue binary(const ir::Expr &expr, ir::Op op, const AbstractValue &left,
+                       const AbstractValue &right);
+  AbstractValue load(const ir::Expr &expr);
   IntegerSet matrixEntries(const ir::Expr &expr);
-  IntegerSet bit(const Value &index);
+  IntegerSet bit(const AbstractValue &index);
   std::optional<IntegerSet> indicesOf(const ir::Expr &access, unsigned dimension);
 
-  void declare(const ir::Stmt &stmt, llvm::ArrayRef<Value> values, State &state);
+  void declare(const ir::Stmt &stmt, llvm::ArrayRef<AbstractValue> values, State &state);
   void addCell(ir::VariableId variable, const IntegerSet &values, State &state);
-  void store(ir::VariableId variable, const IntegerSet &indices, const Value &value, State &state);
+  void store(ir::VariableId variable, const IntegerSet &indices, const AbstractValue &value,
+             State &state);
   void noteOverflow(SourceRange where);
   template <class Key>
   void note(llvm::DenseMap<Key, IntegerSet> &map, Key key, const IntegerSet &set);
 
   const ir::Schedule &schedule_;
   unsigned k_;
-  std::vector<Layout> layouts_;
+  std::vector<Storage> storage_;
   /// The variable that each slot was last given to.
   std::vector<ir::VariableId> owners_;
   /// The bits that `requires` fixes.

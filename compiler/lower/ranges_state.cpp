@@ -1,6 +1,7 @@
 #include "lower/ranges_state.h"
 
 #include <algorithm>
+#include <cassert>
 #include <tuple>
 #include <utility>
 
@@ -16,8 +17,8 @@ std::pair<std::strong_ordering, std::strong_ordering> signsOf(const IntegerSet &
 
 /// Whether a set may be that of a window or a short count, and not of a cursor at a long exponent.
 bool isNear(const IntegerSet &set) {
-  constexpr std::int64_t reach = 128;
-  return set.low() >= -reach && set.high() <= reach;
+  constexpr Bounds near{-128, 128};
+  return set.bounds().within(near);
 }
 
 template <class Classes, class Project>
@@ -74,6 +75,7 @@ void Partition::add(State state) {
 }
 
 bool Partition::sameClass(const State &a, const State &b) const {
+  assert(a.cells.size() == b.cells.size());
   if (a.bits != b.bits)
     return false;
   for (Slot slot = 0; slot < a.cells.size(); ++slot)
@@ -84,6 +86,8 @@ bool Partition::sameClass(const State &a, const State &b) const {
   return true;
 }
 
+/// No run is lost: states of one class agree in their known bits and in every cell that is not
+/// merged, and the merged cells are joined. To forget a bit only admits more runs.
 void Partition::insert(Class added) {
   if (!keepsBits_) {
     added.exact.bits.clear();
@@ -111,13 +115,13 @@ void Partition::widen(Class &into, const State &added) {
     if (cell == before || (cell.isSmall() && (distances_.empty() || isNear(cell))))
       continue;
     const bool patient = into.widenings++ < maxThresholdJumps;
-    std::int64_t low = cell.low();
-    std::int64_t high = cell.high();
-    if (low < before.low())
-      low = patient ? *std::prev(thresholds_->upper_bound(low)) : smallest;
-    if (high > before.high())
-      high = patient ? *thresholds_->lower_bound(high) : largest;
-    cell = IntegerSet(low, high);
+    Bounds wider = cell.bounds();
+    if (cell.low() < before.low())
+      wider.low = patient ? *std::prev(thresholds_->upper_bound(cell.low())) : smallest;
+    if (cell.high() > before.high())
+      wider.high = patient ? *thresholds_->lower_bound(cell.high()) : largest;
+    assert(cell.bounds().within(wider));
+    cell = IntegerSet(wider);
     widenedSlots_.insert(slot);
   }
 }

@@ -1,7 +1,7 @@
+#include "eval/requirement_encoder.h"
 #include "eval/scalar_range.h"
 #include "eval/valid_exponent.h"
 #include "ir/integer_ops.h"
-#include "smt/problem.h"
 #include "support/diagnostic.h"
 #include "support/limits.h"
 #include "support/number.h"
@@ -54,17 +54,12 @@ bool mayMeetRequirements(const ir::Wrapper &wrapper, const eval::WrapperSizes &s
     else if (isArithmetic(node.op))
       ranges[id] = eval::applyToRanges(node.op, ranges[node.operands[0]], ranges[node.operands[1]]);
   return std::ranges::all_of(wrapper.requirements, [&](const ir::Wrapper::Requirement &each) {
-    const auto [low, high] =
-        eval::applyToRanges(ScalarOp::Subtract, ranges[each.left], ranges[each.right]);
-    const auto holdsAt = [&](const mpz_class &difference) {
-      return ir::applyBinary(each.comparison, difference, 0) != 0;
-    };
-    return holdsAt(low) || holdsAt(high) || (low < 0 && high > 0 && holdsAt(0));
+    return ir::applyToIntervals(each.comparison, ranges[each.left], ranges[each.right]).high != 0;
   });
 }
 
 /// The requirements as constraints on integers.
-class ScalarProblem {
+class ScalarProblem final : eval::RequirementEncoder {
 public:
   /// At any lengths.
   explicit ScalarProblem(const ir::Schedule &schedule) : wrapper_(*schedule.wrapper) {
@@ -100,7 +95,7 @@ public:
     std::vector<smt::Term> differences;
     for (unsigned at = 0; at < found->size(); ++at) {
       lengths.push_back((*found)[at].get_ui());
-      differences.push_back(smt::apply("distinct", {lengths_[at].term, (*found)[at].get_str()}));
+      differences.push_back(smt::apply("distinct", {termOf(lengths_[at]), (*found)[at].get_str()}));
     }
     problem_.require(smt::anyOf(differences));
     return lengths;
@@ -108,11 +103,6 @@ public:
 
 private:
   static constexpr unsigned limit = limits::exponentBits;
-
-  struct Number {
-    smt::Term term;
-    std::optional<mpz_class> value;
-  };
 
   std::optional<std::vector<mpz_class>> find(const std::vector<Number> &numbers,
                                              const Deadline &deadline) const {
@@ -122,66 +112,59 @@ private:
     std::vector<mpz_class> values;
     values.reserve(numbers.size());
     for (const Number &number : numbers)
-      values.push_back(number.value.value_or((*model)[number.term]));
+      values.push_back(number.isConstant() ? number.range.low : (*model)[number.name]);
     return values;
   }
 
-  static Number constant(const mpz_class &value) {
-    return {value < 0 ? smt::apply("-", {mpz_class(-value).get_str()}) : value.get_str(), value};
+  static smt::Term termOf(const Number &number) {
+    return number.isConstant() ? smt::integer(number.range.low) : number.name;
   }
-  static smt::Term holds(const Number &number) {
-    return smt::apply("distinct", {number.term, "0"});
+  static smt::Term termOf(ir::Op op, const Number &left, const Number &right) {
+    return smt::apply(eval::integerFunction(op), {termOf(left), termOf(right)});
   }
 
-  Number anything() { return {problem_.unknown("Int")}; }
+  Number anything() { return {.name = problem_.unknown("Int")}; }
   Number named(const smt::Term &term) {
     Number number = anything();
-    problem_.require(smt::apply("=", {number.term, term}));
+    problem_.require(smt::apply("=", {termOf(number), term}));
     return number;
   }
   Number between(const Number &low, const Number &high) {
-    if (low.term == high.term)
+    if (termOf(low) == termOf(high))
       return low;
     Number number = anything();
-    problem_.require(smt::apply("<=", {low.term, number.term, high.term}));
+    problem_.require(smt::apply("<=", {termOf(low), termOf(number), termOf(high)}));
     return number;
   }
   Number atLeast(int least, const Number &number) {
-    if (number.value)
-      return constant(std::max<mpz_class>(*number.value, least));
-    const smt::Term floor = std::to_string(least);
-    return named(smt::apply("ite", {smt::apply("<", {number.term, floor}), floor, number.term}));
+    if (number.isConstant())
+      return constant(std::max<mpz_class>(number.range.low, least));
+    return choose(compare(ir::Op::Less, number, constant(least)), constant(least), number);
   }
 
-  Number apply(ir::Op op, const Number &left, const Number &right) {
-    static const std::map<ir::Op, const char *> functions{{ir::Op::Add, "+"},
-                                                          {ir::Op::Subtract, "-"},
-                                                          {ir::Op::Multiply, "*"},
-                                                          {ir::Op::Divide, "div"},
-                                                          {ir::Op::Modulo, "mod"}};
-    static const std::map<ir::Op, const char *> relations{
-        {ir::Op::Equal, "="},      {ir::Op::NotEqual, "distinct"}, {ir::Op::Less, "<"},
-        {ir::Op::LessEqual, "<="}, {ir::Op::Greater, ">"},         {ir::Op::GreaterEqual, ">="}};
-    const auto truth = [&](const smt::Term &condition) {
-      return named(smt::apply("ite", {condition, "1", "0"}));
-    };
-    if (left.value && right.value && !ir::faultOf(op, *left.value, *right.value))
-      return constant(ir::applyBinary(op, *left.value, *right.value));
-    if (functions.contains(op))
-      return named(smt::apply(functions.at(op), {left.term, right.term}));
-    if (relations.contains(op))
-      return truth(smt::apply(relations.at(op), {left.term, right.term}));
-    if (op == ir::Op::And || op == ir::Op::Or)
-      return truth(smt::apply(op == ir::Op::And ? "and" : "or", {holds(left), holds(right)}));
-    return anything();
+  smt::Term compare(ir::Op comparison, const Number &left, const Number &right) override {
+    return termOf(comparison, left, right);
+  }
+  Number choose(const smt::Term &condition, const Number &yes, const Number &no) override {
+    return named(smt::apply("ite", {condition, termOf(yes), termOf(no)}));
+  }
+  Number arithmetic(ir::Op op, const Number &left, const Number &right) override {
+    // SMT-LIB rounds another way for a negative divisor.
+    const bool mayDiffer = (op == ir::Op::Divide || op == ir::Op::Modulo) &&
+                           !(right.isConstant() && right.range.low > 0);
+    return mayDiffer || !eval::integerFunction(op) ? anything() : named(termOf(op, left, right));
+  }
+  /// By a divisor that is positive.
+  Number divide(ir::Op op, const Number &left, const Number &right) {
+    return right.isConstant() ? apply(op, left, right) : named(termOf(op, left, right));
   }
 
   /// Of a count that is not negative.
   Number powerOfTwo(const Number &count) {
-    if (count.value && *count.value <= ir::maxIntegerBits)
-      return constant(mpz_class(1) << count.value->get_ui());
+    if (count.isConstant() && count.range.low <= ir::maxIntegerBits)
+      return constant(mpz_class(1) << count.range.low.get_ui());
     Number power = anything();
-    problem_.require(smt::apply("<", {count.term, power.term}));
+    problem_.require(smt::apply("<", {termOf(count), termOf(power)}));
     powers_.emplace_back(count, power);
     return power;
   }
@@ -193,11 +176,11 @@ private:
       known.emplace_back(constant(count), constant(mpz_class(1) << count));
     const auto relate = [&](const auto &a, const auto &b) {
       const auto implies = [&](const char *relation, const smt::Term &least) {
-        problem_.require(smt::apply("=>", {smt::apply(relation, {a.first.term, b.first.term}),
-                                           smt::apply("<=", {least, b.second.term})}));
+        problem_.require(smt::apply("=>", {smt::apply(relation, {termOf(a.first), termOf(b.first)}),
+                                           smt::apply("<=", {least, termOf(b.second)})}));
       };
-      implies("<=", a.second.term);
-      implies("<", smt::apply("*", {"2", a.second.term}));
+      implies("<=", termOf(a.second));
+      implies("<", smt::apply("*", {"2", termOf(a.second)}));
     };
     for (const auto &power : powers_)
       for (const auto &other : known) {
@@ -222,9 +205,9 @@ private:
     case ScalarOp::Multiply:
       return apply(ir::Op::Multiply, operand(0), operand(1));
     case ScalarOp::Divide:
-      return apply(ir::Op::Divide, operand(0), atLeast(1, operand(1)));
+      return divide(ir::Op::Divide, operand(0), atLeast(1, operand(1)));
     case ScalarOp::Modulo:
-      return apply(ir::Op::Modulo, operand(0), atLeast(1, operand(1)));
+      return divide(ir::Op::Modulo, operand(0), atLeast(1, operand(1)));
     default:
       const ir::Wrapper::Node &measured = wrapper_.nodes[node.operands[0]];
       return node.op == ScalarOp::Length && measured.op == ScalarOp::Scalar
@@ -233,37 +216,18 @@ private:
     }
   }
 
-  Number bit(const Number &index) {
+  Number bit(const Number &index) override {
     const Number &exponent = parameters_[ir::Wrapper::exponent];
-    if (index.value)
-      return *index.value < 0 || *index.value >= limit
+    if (index.isConstant())
+      return !index.range.within({0, limit - 1})
                  ? constant(0)
                  : apply(ir::Op::Modulo, apply(ir::Op::Divide, exponent, powerOfTwo(index)),
                          constant(2));
     Number value = between(constant(0), constant(1));
     const Number weight = powerOfTwo(atLeast(0, index));
     problem_.require(
-        smt::apply("=>", {holds(value), smt::apply("<=", {weight.term, exponent.term})}));
+        smt::apply("=>", {holds(value), smt::apply("<=", {termOf(weight), termOf(exponent)})}));
     return value;
-  }
-
-  /// What a callee requires of the wrapper's own exponent.
-  Number encodeInherited(const ir::Expr &expr) {
-    const auto operand = [&](unsigned at) { return encodeInherited(expr.operands[at]); };
-    if (expr.operands.empty())
-      return expr.op == ir::Op::Length ? lengths_[ir::Wrapper::exponent] : constant(expr.value);
-    const Number first = operand(0);
-    if (expr.op == ir::Op::Bit)
-      return bit(first);
-    if (expr.operands.size() == 1)
-      return apply(expr.op == ir::Op::Not ? ir::Op::Equal : ir::Op::Subtract, constant(0), first);
-    const Number second = operand(1);
-    if (expr.op == ir::Op::Select)
-      return named(smt::apply("ite", {holds(first), second.term, operand(2).term}));
-    // SMT-LIB rounds another way for a negative divisor.
-    if ((expr.op == ir::Op::Divide || expr.op == ir::Op::Modulo) && second.value.value_or(0) <= 0)
-      return anything();
-    return apply(expr.op, first, second);
   }
 
   void encode(const ir::Schedule &schedule, const eval::WrapperSizes *sizes) {
@@ -272,17 +236,18 @@ private:
       const ir::Wrapper::Node &node = wrapper_.nodes[id];
       values[id] =
           sizes && isMeasure(node) ? constant(sizes->ranges[id].low) : encodeNode(node, values);
-      if (const std::optional<mpz_class> &value = values[id].value; value && *value > 0)
-        notableCounts_.insert({bitLength(*value) - 1, bitLength(*value)});
+      if (const mpz_class &value = values[id].range.low; values[id].isConstant() && value > 0)
+        notableCounts_.insert({bitLength(value) - 1, bitLength(value)});
     }
     for (const ir::Wrapper::Requirement &each : wrapper_.requirements)
       problem_.require(holds(apply(each.comparison, values[each.left], values[each.right])));
+    // What the callees require of the wrapper's own exponent.
+    length_ = lengths_[ir::Wrapper::exponent];
     for (const ir::Expr &requirement : schedule.requirements)
-      problem_.require(holds(encodeInherited(requirement)));
+      require(requirement);
   }
 
   const ir::Wrapper &wrapper_;
-  smt::Problem problem_;
   /// By parameter.
   std::vector<Number> lengths_;
   std::vector<Number> parameters_;
@@ -376,7 +341,7 @@ bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
   for (const unsigned length : fixed.lengths)
     ranges.push_back(eval::ScalarRange::ofBits(length));
   for (const auto &[parameter, value] : fixed.values)
-    ranges[parameter] = {value, value};
+    ranges[parameter] = eval::ScalarRange::of(value);
   if (!mayMeetRequirements(wrapper, sizes, ranges))
     return false;
 

@@ -1,5 +1,7 @@
 #include "verify/wrapper.h"
 
+#include "eval/requirement_encoder.h"
+
 // Each scalar is a variable, with the linear facts that its operator gives. The facts about a node
 // are assumed only once its own claim is proved, and `requires` only after the claims about the
 // nodes that it reads.
@@ -16,7 +18,7 @@ public:
       for (const NodeId side : {requirement.left, requirement.right})
         if (Attempt stuck = visit(side))
           return stuck;
-      facts_.assume(smt::apply(relationOf(requirement.comparison),
+      facts_.assume(smt::apply(eval::integerFunction(requirement.comparison),
                                {term(requirement.left), term(requirement.right)}));
     }
     for (NodeId id = 0; id < wrapper_.nodes.size(); ++id)
@@ -28,13 +30,6 @@ public:
 private:
   using NodeId = ir::Wrapper::NodeId;
   using Op = ir::Wrapper::Op;
-
-  static const char *relationOf(ir::Op comparison) {
-    static const std::map<ir::Op, const char *> relations{
-        {ir::Op::Equal, "="},      {ir::Op::NotEqual, "distinct"}, {ir::Op::Less, "<"},
-        {ir::Op::LessEqual, "<="}, {ir::Op::Greater, ">"},         {ir::Op::GreaterEqual, ">="}};
-    return relations.at(comparison);
-  }
 
   smt::Term term(NodeId id) {
     const ir::Wrapper::Node &node = wrapper_.nodes[id];

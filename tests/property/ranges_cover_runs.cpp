@@ -17,10 +17,10 @@ namespace {
 
 using ir::Op;
 using Kind = ir::Stmt::Kind;
+using lower::ranges::IntegerSet;
 
-bool covers(const lower::Range &range, const mpz_class &value) {
-  return value >= range.low && value <= range.high &&
-         (range.values.empty() || std::ranges::binary_search(range.values, value.get_si()));
+bool covers(const IntegerSet &range, const mpz_class &value) {
+  return value.fits_slong_p() && range.contains(value.get_si());
 }
 
 /// Runs a schedule's integers on one exponent, and compares every value with its range.
@@ -119,7 +119,7 @@ private:
     const ir::Variable &variable = schedule_.variables[id];
     if (variable.type() == ir::Type::Element)
       return;
-    if (!covers(ranges_.variables[id], value))
+    if (!covers(ranges_.variables.lookup(id), value))
       miss("the variable " + variable.name, value);
     cells_[id].resize(variable.size());
     cells_[id][cell] = value;
@@ -189,8 +189,8 @@ std::pair<std::int64_t, std::int64_t> boundsOfX(const ir::Schedule &schedule, un
   const lower::Ranges ranges = lower::inferRanges(schedule, k);
   EXPECT_EQ(firstMiss(schedule, ranges, k), "");
   const auto x = std::ranges::find(schedule.variables, "x", &ir::Variable::name);
-  const lower::Range &range = ranges.variables.at(x - schedule.variables.begin());
-  return {range.low, range.high};
+  const IntegerSet &range = ranges.variables.at(x - schedule.variables.begin());
+  return {range.low(), range.high()};
 }
 
 void expectIndicesInRange(const ir::Schedule &schedule, const lower::Ranges &ranges) {
@@ -201,15 +201,14 @@ void expectIndicesInRange(const ir::Schedule &schedule, const lower::Ranges &ran
     for (std::size_t i = 0; expr.op == Op::Load && i < expr.operands.size(); ++i) {
       const auto index = ranges.expressions.find(&expr.operands[i]);
       EXPECT_TRUE(index == ranges.expressions.end() ||
-                  (index->second.low >= 0 &&
-                   index->second.high < schedule.variables[expr.variable].dimensions[i]))
+                  (index->second.low() >= 0 &&
+                   index->second.high() < schedule.variables[expr.variable].dimensions[i]))
           << schedule.name << ": " << ir::print(schedule, expr);
     }
   });
 }
 
 TEST(Ranges, SetOperationsCoverTheirMembers) {
-  using lower::ranges::IntegerSet;
   std::mt19937_64 random(2);
   const auto draw = [&](std::vector<std::int64_t> &members) {
     const std::int64_t centre = random() % 2 ? 0 : std::int64_t(random()) >> random() % 64;
@@ -298,15 +297,15 @@ TEST(Ranges, StayNarrowAtTheLongestExponent) {
   for (const ir::Schedule &schedule : storedSchedules()) {
     const lower::Ranges ranges = lower::inferRanges(schedule, 65536);
     expectIndicesInRange(schedule, ranges);
-    for (const lower::Range &range : ranges.variables)
-      EXPECT_TRUE(range.low >= -(1LL << 32) && range.high <= 1LL << 32) << schedule.name;
+    for (const auto &[variable, range] : ranges.variables)
+      EXPECT_TRUE(range.low() >= -(1LL << 32) && range.high() <= 1LL << 32) << schedule.name;
   }
 }
 
 TEST(Ranges, ARangeThatIsTooNarrowIsCaught) {
   const ir::Schedule schedule = withBody("var x = 0; for i in 0..k { x = x + d[i]; }");
   lower::Ranges ranges = lower::inferRanges(schedule, 100);
-  --ranges.variables[0].high;
+  ranges.variables[0] = IntegerSet({0, ranges.variables[0].high() - 1});
   EXPECT_TRUE(firstMiss(schedule, ranges, 100).starts_with("the variable x is 100"));
 }
 

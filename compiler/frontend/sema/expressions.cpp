@@ -239,18 +239,12 @@ ir::Block ExpressionChecker::tableDeclarations() const {
 ir::Expr ExpressionChecker::fold(ir::Expr expr) {
   if (!std::ranges::all_of(expr.operands, isConstant))
     return expr;
-  const mpz_class &first = expr.operands.front().value;
-  const mpz_class &last = expr.operands.back().value;
-  if (expr.op == Op::Select)
-    return literal(Type::Integer, first != 0 ? expr.operands[1].value : last, expr.where);
-  if (expr.operands.size() == 1)
-    return literal(Type::Integer, ir::applyUnary(expr.op, first), expr.where);
-  const std::optional<ir::IntegerFault> fault = ir::faultOf(expr.op, first, last);
-  if (fault == ir::IntegerFault::TooLarge)
+  if (const std::optional<mpz_class> value = ir::evaluate(expr))
+    return literal(Type::Integer, *value, expr.where);
+  if (ir::faultOf(expr.op, expr.operands[0].value, expr.operands[1].value) ==
+      ir::IntegerFault::TooLarge)
     failTooLarge(expr.where);
-  if (fault)
-    return expr;
-  return literal(Type::Integer, ir::applyBinary(expr.op, first, last), expr.where);
+  return expr;
 }
 
 mpz_class ExpressionChecker::constant(const syntax::Expr &expr, const std::string &role) {
