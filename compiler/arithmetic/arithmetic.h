@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arithmetic/function.h"
 #include "support/diagnostic.h"
 #include "targets/chips/target.h"
 
@@ -22,38 +23,26 @@ struct Extent {
   bool operator==(const Extent &) const = default;
 };
 
-/// A function of a layer that is not in its C.
-struct ForeignFunction {
-  /// Such as "void ATOMC_FN(mul)(atomc_limb *r, ...)".
-  std::string prototype;
-  /// Follows the kernels in their file. It is empty if the user links the function.
-  std::string assembly;
-  unsigned stackBytes = 0;
-  /// The other functions of the layer that the assembly calls.
-  std::vector<std::string> callees;
-};
-
 /// In the C of a layer,
 /// - ATOMC_FN(f) is the layer's own f if it has one, and else that of the layer below;
 /// - ATOMC_BELOW(f) is always that of the layer below;
 /// - ATOMC_LIMBS and ATOMC_BELOW_LIMBS are the limbs of an element of each.
-/// The function f is the file "f.c", and its prototype is taken from there. If the size of an
-/// element changes, copy, cmov, cswap, gather and load default to portable C of the new size. The
-/// files of runtime/elements and runtime/lanes are written on elements of any kind, so they belong
-/// to the highest layer that has its own `mul`.
+/// If the size of an element changes, copy, cmov, cswap, gather and load default to portable C of
+/// the new size. The files of runtime/elements and runtime/lanes are written on elements of any
+/// kind, so they belong to the highest layer that has its own `mul`.
 struct Layer {
   /// A C identifier in lower case. The symbol of f is PREFIX + name + "_f".
   std::string name;
   /// Folders under runtime/ with its files; an earlier one hides a later.
   std::vector<std::string> folders;
-  /// Generated files by name: functions, and headers for #include "...". They hide the folders'.
+  /// Generated headers for #include "...", and generated functions in C. They hide the folders'.
   std::map<std::string, std::string> files;
-  /// These hide files.
-  std::map<std::string, ForeignFunction> foreign;
+  FunctionTable functions;
+  /// Functions in assembly, which follows the kernels in their file. They hide those in C.
+  FunctionTable foreign;
   /// Functions that have no meaning here, each with the error for a program that reaches it.
   std::map<std::string, Diagnostic> refused;
-  /// The stack of a function beyond a small frame and its arrays `name[ATOMC_LIMBS];`,
-  /// `name[3 * ATOMC_BELOW_LIMBS];` and the like, which are counted.
+  /// What this instance adds to the `stackBytes` that a folder declares for a function.
   std::map<std::string, unsigned> extraStackBytes;
   Extent element{.elements = 1};
   /// What it adds to the member `extra` of `atomc_modulus`. Of two layers that do, the upper has

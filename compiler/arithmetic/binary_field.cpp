@@ -30,19 +30,14 @@ std::string polynomialHeader(const target::BinaryPolynomial &f) {
 void addBinaryKernels(Layer &layer, const mpz_class &polynomial, const LayerRequest &request) {
   for (const target::Kernel kernel :
        {target::Kernel::Mul, target::Kernel::Sqr, target::Kernel::Add}) {
-    const target::KernelSet set =
-        request.target.isa().generateBinaryKernels({request.prefix + layer.name + '_',
-                                                    request.modulusBits,
-                                                    request.optimize,
-                                                    {kernel},
-                                                    polynomial});
     const std::string name = kernelName(kernel);
-    layer.foreign[name] = {.prototype =
-                               "void ATOMC_FN(" + name + ")(atomc_limb *r, const atomc_limb *a, " +
-                               (kernel == target::Kernel::Sqr ? "" : "const atomc_limb *b, ") +
-                               "const atomc_modulus *m)",
-                           .assembly = set.assembly,
-                           .stackBytes = set.stackBytes};
+    const target::KernelSet set = request.target.isa().generateBinaryKernel(
+        {request.prefix + layer.name + '_', request.modulusBits, request.optimize, {}, polynomial},
+        kernel);
+    Function &function = layer.foreign[name] = interfaceOf(name);
+    function.text = set.assembly;
+    function.stackBytes = set.stackBytes;
+    function.changesPlatformRegister = set.changesPlatformRegister;
   }
 }
 
@@ -58,7 +53,7 @@ Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request)
                           {"setup",
                            {.message = "the polynomial of a binary field must be built in",
                             .hint = "name the field with --curve"}}}};
-  if (request.target.isa().generateBinaryKernels && request.optimize == target::Optimize::Speed &&
+  if (request.target.isa().generateBinaryKernel && request.optimize == target::Optimize::Speed &&
       request.modulusBits <= mostUnrolledBits)
     addBinaryKernels(layer, polynomial, request);
   return layer;

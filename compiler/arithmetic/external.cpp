@@ -1,6 +1,6 @@
 #include "arithmetic/external.h"
 
-#include "arithmetic/layer_stack.h"
+#include "arithmetic/function.h"
 #include "support/diagnostic.h"
 
 #include <llvm/Support/FormatVariadic.h>

@@ -74,7 +74,7 @@ Layer baseLayer(const target::Target &target, const RuntimeRequest &request,
   const mpz_class &n = *request.fixedModulus;
   if ((header || kernels.invertsByPower) && n > 3 &&
       mpz_probab_prime_p(n.get_mpz_t(), primalityRounds) != 0)
-    layer.files["invert.c"] = inverseByPowerSource(n);
+    layer.functions["invert"] = inverseByPower(n);
   return layer;
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
+#include <cassert>
 #include <stdexcept>
 
 namespace atomc::arithmetic {
@@ -11,14 +12,6 @@ namespace {
 
 constexpr llvm::StringLiteral ownMacro = "ATOMC_FN(";
 constexpr llvm::StringLiteral belowMacro = "ATOMC_BELOW(";
-
-/// The arguments of a macro, wherever the text uses it.
-std::vector<std::string> argumentsOf(llvm::StringRef macro, llvm::StringRef text) {
-  std::vector<std::string> arguments;
-  while (!(text = text.split(macro).second).empty())
-    arguments.push_back(text.split(')').first.str());
-  return arguments;
-}
 
 unsigned limbsIn(const Extent &extent, unsigned belowLimbs, unsigned limbBits) {
   return extent.elements * belowLimbs + llvm::divideCeil(8 * extent.bytes, limbBits);
@@ -36,25 +29,17 @@ std::string spellExtent(const Extent &extent, const std::string &belowMacroName)
 
 } // namespace
 
-std::optional<llvm::StringRef> runtimeFile(const std::string &path) {
-  static const std::map<std::string, llvm::StringRef> files{
-#include "runtime_files.inc"
-  };
-  const auto found = files.find(path);
-  return found == files.end() ? std::nullopt : std::optional(found->second);
-}
-
 LayerStack::LayerStack(const target::Target &target, unsigned limbs, Layer base)
     : target_(target), limbs_(limbs), layers_{std::move(base)} {}
 
 void LayerStack::push(Layer layer) {
   const bool resized = layer.element != Extent{.elements = 1};
   layers_.push_back(std::move(layer));
-  if (resized || layers_.back().foreign.contains("mul") || fileAt(top(), "mul.c"))
+  if (resized || functionAt(top(), "mul"))
     elementLevel_ = top();
-  for (const std::string file : {"copy.c", "cmov.c", "cswap.c", "gather.c", "load.c"})
-    if (resized && !fileAt(top(), file))
-      layers_.back().files[file] = fileAt(0, file)->str();
+  for (const std::string name : {"copy", "cmov", "cswap", "gather", "load"})
+    if (resized && !functionAt(top(), name))
+      layers_.back().functions[name] = declarationOf({0, name});
 }
 
 unsigned LayerStack::elementLimbs(unsigned level, unsigned numberLimbs, unsigned limbBits) const {
@@ -89,40 +74,62 @@ std::string LayerStack::sizeMacros() const {
   return extra.empty() ? text : text + "#define ATOMC_EXTRA_LIMBS (" + extra + ")\n";
 }
 
+std::vector<std::string> LayerStack::foldersAt(unsigned level) const {
+  std::vector<std::string> folders = layers_[level].folders;
+  if (level == elementLevel_)
+    folders.insert(folders.end(), {"lanes", "elements"});
+  return folders;
+}
+
 std::optional<llvm::StringRef> LayerStack::fileAt(unsigned level, const std::string &file) const {
   const Layer &layer = layers_[level];
   if (const auto found = layer.files.find(file); found != layer.files.end())
     return found->second;
-  for (const std::string &folder : layer.folders)
+  for (const std::string &folder : foldersAt(level))
     if (const auto text = runtimeFile(folder + '/' + file))
       return text;
-  if (level != elementLevel_)
-    return std::nullopt;
-  if (file == "lanes.h")
-    return runtimeFile("include/" + file);
-  const auto text = runtimeFile("lanes/" + file);
-  return text ? text : runtimeFile("elements/" + file);
+  return level == elementLevel_ && file == "lanes.h" ? runtimeFile("include/" + file)
+                                                     : std::nullopt;
+}
+
+const Function *LayerStack::functionAt(unsigned level, const std::string &name) const {
+  for (const FunctionTable *table : {&layers_[level].foreign, &layers_[level].functions})
+    if (table->contains(name))
+      return &table->at(name);
+  // A file that its folder does not declare is an error, lest a lower layer quietly take its place.
+  for (const std::string &folder : foldersAt(level))
+    if (runtimeFile(folder + '/' + name + ".c"))
+      return &runtimeTables().at(folder).at(name);
+  return nullptr;
+}
+
+const Function &LayerStack::declarationOf(const Name &function) const {
+  const Function *found = functionAt(function.first, function.second);
+  assert(found);
+  return *found;
 }
 
 LayerStack::Name LayerStack::resolve(unsigned level, const std::string &function) const {
   if (const auto found = layers_[level].refused.find(function);
       found != layers_[level].refused.end())
     throw Error(found->second);
-  if (defines(level, function))
+  if (functionAt(level, function))
     return {level, function};
   if (level == 0)
     throw std::logic_error("the runtime has no function '" + function + "'");
   return resolve(level - 1, function);
 }
 
-bool LayerStack::defines(unsigned level, const std::string &function) const {
-  return layers_[level].foreign.contains(function) || fileAt(level, function + ".c");
+LayerStack::Name LayerStack::resolveCallee(unsigned level, llvm::StringRef callee) const {
+  const bool below = callee.consume_front(belowPrefix);
+  assert(!below || level != 0);
+  return resolve(below ? level - 1 : level, callee.str());
 }
 
 LayerStack::Name LayerStack::resolveCall(llvm::StringRef name) const {
   if (name.consume_front(belowPrefix))
     for (unsigned level = top(); level-- > 0;)
-      if (defines(level, name.str()) || layers_[level].refused.contains(name.str()))
+      if (functionAt(level, name.str()) || layers_[level].refused.contains(name.str()))
         return resolve(level, name.str());
   return resolve(top(), name.str());
 }
@@ -140,54 +147,55 @@ bool LayerStack::isInC(const Name &function) const {
          !(target_.isa().generateStackWipe && name == "wipe_stack");
 }
 
-unsigned LayerStack::arrayBytes(unsigned level, llvm::StringRef text) const {
-  const unsigned limbBits = target_.limbBits;
-  unsigned limbs = 0;
-  while (!(text = text.split('[').second).empty()) {
-    llvm::StringRef size = text;
-    unsigned count = 1;
-    if (!size.consumeInteger(10, count) && !size.consume_front(" * "))
-      continue;
-    if (size.starts_with("ATOMC_LIMBS];"))
-      limbs += count * elementLimbs(level, limbs_, limbBits);
-    else if (size.starts_with("ATOMC_BELOW_LIMBS];"))
-      limbs += count * elementLimbs(level - 1, limbs_, limbBits);
-  }
-  return limbs * (limbBits / 8);
+// The wipe must go as deep as any call. A function takes what it declares, and its deepest callee;
+// none is recursive. The frames of level 0 share one allowance, and its kernels in assembly have
+// their generator's figure, both of which `instantiateRuntime` adds. The declarations are trusted
+// here, and tests/arithmetics/function_table.cpp holds them against a compiler's call graph.
+unsigned LayerStack::ownStackBytes(const Name &function) const {
+  const auto &[level, name] = function;
+  const Function &declared = declarationOf(function);
+  const auto &extras = layers_[level].extraStackBytes;
+  const unsigned bytes = declared.stackBytes + (extras.contains(name) ? extras.at(name) : 0);
+  if (!isInC(function))
+    return bytes;
+  const auto elementBytes = [&](unsigned of) {
+    return elementLimbs(of, limbs_, target_.limbBits) * (target_.limbBits / 8);
+  };
+  return bytes + declared.scratch * elementBytes(level) +
+         (level == 0
+              ? 0
+              : declared.belowScratch * elementBytes(level - 1) + target_.isa().frameBytes / 2);
 }
 
 unsigned LayerStack::reach(const Name &function) {
-  if (const auto [known, fresh] = reached_.try_emplace(function); !fresh)
+  if (const auto known = reached_.find(function); known != reached_.end())
     return known->second;
-  const auto &[level, name] = function;
-  const Layer &layer = layers_[level];
-  unsigned own = 0;
   unsigned deepestCallee = 0;
-  const auto call = [&](unsigned from, const std::vector<std::string> &callees) {
-    for (const std::string &callee : callees)
-      deepestCallee = std::max(deepestCallee, reach(resolve(from, callee)));
-  };
-  if (const auto foreign = layer.foreign.find(name); foreign != layer.foreign.end()) {
-    own = foreign->second.stackBytes;
-    call(level, foreign->second.callees);
-  } else if (isInC(function)) {
-    const llvm::StringRef text = *fileAt(level, name + ".c");
-    own = arrayBytes(level, text);
-    call(level, argumentsOf(ownMacro, text));
-    call(level - 1, argumentsOf(belowMacro, text));
-    if (level != 0)
-      own += target_.isa().frameBytes / 2;
+  // A target's kernel calls nothing that the portable one does.
+  if (function.first != 0 || isInC(function))
+    for (const std::string &callee : declarationOf(function).callees)
+      deepestCallee = std::max(deepestCallee, reach(resolveCallee(function.first, callee)));
+  return reached_[function] = ownStackBytes(function) + deepestCallee;
+}
+
+FunctionTable LayerStack::reached(const std::string &prefix) const {
+  FunctionTable table;
+  for (const Name &function : llvm::make_first_range(reached_)) {
+    const Function &declared = declarationOf(function);
+    Function &entry = table[prefix + symbolOf(function)] = declared;
+    entry.prototype = localize(function.first, declared.prototype);
+    entry.stackBytes = ownStackBytes(function);
+    entry.callees.clear();
+    if (function.first != 0 || isInC(function))
+      for (const std::string &callee : declared.callees)
+        entry.callees.insert(prefix + symbolOf(resolveCallee(function.first, callee)));
   }
-  if (const auto extra = layer.extraStackBytes.find(name); extra != layer.extraStackBytes.end())
-    own += extra->second;
-  return reached_[function] = own + deepestCallee;
+  return table;
 }
 
 bool LayerStack::usesLanes() const {
-  return llvm::any_of(llvm::make_first_range(reached_), [&](const Name &function) {
-    return isInC(function) &&
-           fileAt(function.first, function.second + ".c")->contains("handover.h");
-  });
+  return llvm::any_of(llvm::make_first_range(reached_),
+                      [&](const Name &function) { return declarationOf(function).usesLane; });
 }
 
 std::set<target::Kernel> LayerStack::kernelsInAssembly() const {
@@ -221,44 +229,38 @@ std::string LayerStack::localize(unsigned level, llvm::StringRef text) const {
 }
 
 /// Each header takes the place of its first #include.
-void LayerStack::append(unsigned level, const std::string &file, std::string &text) {
+void LayerStack::include(unsigned level, const std::string &file, std::string &text) {
   while (!fileAt(level, file))
     if (level-- == 0)
       throw std::logic_error("the runtime has no file '" + file + "'");
-  if (!appended_.insert({level, file}).second)
-    return;
+  if (included_.insert({level, file}).second)
+    append(level, *fileAt(level, file), text);
+}
+
+void LayerStack::append(unsigned level, llvm::StringRef source, std::string &text) {
   text += '\n';
-  for (llvm::StringRef rest = *fileAt(level, file); !rest.empty();) {
+  while (!source.empty()) {
     llvm::StringRef line;
-    std::tie(line, rest) = rest.split('\n');
+    std::tie(line, source) = source.split('\n');
     if (line.consume_front("#include \""))
-      append(level, line.drop_back().str(), text);
+      include(level, line.drop_back().str(), text);
     else if (!line.empty() || !text.ends_with("\n\n"))
       text += localize(level, line) + '\n';
   }
 }
 
-std::string LayerStack::prototypeOf(const Name &function) const {
-  const auto &[level, name] = function;
-  if (!isInC(function))
-    return layers_[level].foreign.at(name).prototype;
-  const llvm::StringRef text = *fileAt(level, name + ".c");
-  const std::size_t symbol = text.find(ownMacro.str() + name + ")(");
-  return text.slice(text.rfind('\n', symbol) + 1, text.find('{', symbol)).rtrim().str();
-}
-
 std::string LayerStack::header() {
   std::string text;
-  append(top(), usesLanes() ? "lanes.h" : "arith.h", text);
+  include(top(), usesLanes() ? "lanes.h" : "arith.h", text);
   if (target_.portable)
-    append(top(), "multiplier.h", text);
+    include(top(), "multiplier.h", text);
   if (reachesBase("random_open"))
-    append(top(), "random.h", text);
+    include(top(), "random.h", text);
   if (reachesBase("scalar_load"))
-    append(top(), "scalar.h", text);
+    include(top(), "scalar.h", text);
   for (const Name &function : llvm::make_first_range(reached_))
     if (function.first != 0)
-      text += localize(function.first, prototypeOf(function)) + ";\n";
+      text += localize(function.first, declarationOf(function).prototype) + ";\n";
   return text;
 }
 
@@ -266,7 +268,7 @@ std::string LayerStack::definitions() {
   std::string text;
   for (const Name &function : llvm::make_first_range(reached_))
     if (isInC(function))
-      append(function.first, function.second + ".c", text);
+      append(function.first, declarationOf(function).text, text);
   return text;
 }
 
@@ -274,7 +276,7 @@ std::string LayerStack::assembly() const {
   std::string text;
   for (const Name &function : llvm::make_first_range(reached_))
     if (function.first != 0 && !isInC(function))
-      text += layers_[function.first].foreign.at(function.second).assembly;
+      text += declarationOf(function).text;
   return text;
 }
 

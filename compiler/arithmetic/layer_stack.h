@@ -29,6 +29,9 @@ public:
   /// Its symbol, less the prefix.
   std::string symbolOf(const std::string &name) const { return symbolOf(resolveCall(name)); }
   bool reachesBase(const std::string &name) const { return reached_.contains({0, name}); }
+  /// What has been reached, by symbol. The callees are symbols too, and `stackBytes` is all that
+  /// `reach` counts for the function itself.
+  FunctionTable reached(const std::string &prefix) const;
   bool usesLanes() const;
   std::set<target::Kernel> kernelsInAssembly() const;
 
@@ -41,17 +44,21 @@ private:
   /// A function or a file, and its level.
   using Name = std::pair<unsigned, std::string>;
 
+  std::vector<std::string> foldersAt(unsigned level) const;
   std::optional<llvm::StringRef> fileAt(unsigned level, const std::string &file) const;
+  /// The level's own function of that name, or null.
+  const Function *functionAt(unsigned level, const std::string &name) const;
+  const Function &declarationOf(const Name &function) const;
   Name resolve(unsigned level, const std::string &function) const;
   Name resolveCall(llvm::StringRef name) const;
-  bool defines(unsigned level, const std::string &function) const;
+  Name resolveCallee(unsigned level, llvm::StringRef callee) const;
   std::string symbolOf(const Name &function) const;
   bool isInC(const Name &function) const;
   unsigned reach(const Name &function);
-  unsigned arrayBytes(unsigned level, llvm::StringRef text) const;
+  unsigned ownStackBytes(const Name &function) const;
   std::string localize(unsigned level, llvm::StringRef text) const;
-  std::string prototypeOf(const Name &function) const;
-  void append(unsigned level, const std::string &file, std::string &text);
+  void include(unsigned level, const std::string &file, std::string &text);
+  void append(unsigned level, llvm::StringRef source, std::string &text);
 
   const target::Target &target_;
   unsigned limbs_;
@@ -60,10 +67,7 @@ private:
   unsigned elementLevel_ = 0;
   /// With the stack of each.
   std::map<Name, unsigned> reached_;
-  std::set<Name> appended_;
+  std::set<Name> included_;
 };
-
-/// The text of a file, by its path under runtime/.
-std::optional<llvm::StringRef> runtimeFile(const std::string &path);
 
 } // namespace atomc::arithmetic

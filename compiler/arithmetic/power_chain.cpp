@@ -84,7 +84,7 @@ atomc_limb ATOMC_FN(invert)(atomc_limb *r, const atomc_limb *a, const atomc_cont
 
 } // namespace
 
-std::string inverseByPowerSource(const mpz_class &prime) {
+Function inverseByPower(const mpz_class &prime) {
   const PowerChain chain = chainFor(prime - 2);
   std::set<unsigned> kept;
   for (const ChainLink &link : chain.covering)
@@ -95,10 +95,14 @@ std::string inverseByPowerSource(const mpz_class &prime) {
     return ones == 1 ? "a" : kept.contains(ones) ? "ones_" + std::to_string(ones) : "power";
   };
 
-  std::string text = linkSource;
+  kept.erase(1);
+  Function function = interfaceOf("invert");
+  function.callees = {"copy", "is_zero", "mul", "sqr"};
+  // With `shifted` and `power`.
+  function.scratch = kept.size() + 2;
+  std::string &text = function.text = linkSource;
   for (const unsigned ones : kept)
-    if (ones != 1)
-      text += "  atomc_limb " + nameOf(ones) + "[ATOMC_LIMBS];\n";
+    text += "  atomc_limb " + nameOf(ones) + "[ATOMC_LIMBS];\n";
   std::string last = "a";
   const auto write = [&](const ChainLink &link, const std::string &to) {
     text += "  atomc_link(" + to + ", " + last + ", " + std::to_string(link.squarings) + ", " +
@@ -110,7 +114,8 @@ std::string inverseByPowerSource(const mpz_class &prime) {
   last = nameOf(chain.start);
   for (const ChainLink &link : chain.covering)
     write(link, "power");
-  return text + "  ATOMC_FN(copy)(r, " + last + ");\n  return unit;\n}\n";
+  text += "  ATOMC_FN(copy)(r, " + last + ");\n  return unit;\n}\n";
+  return function;
 }
 
 } // namespace atomc::arithmetic

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <gmpxx.h>
+#include "arithmetic/function.h"
 
-#include <string>
+#include <gmpxx.h>
 
 namespace atomc::arithmetic {
 
-/// The runtime's file invert.c for a prime p above 3: an addition chain for a^(p - 2).
-std::string inverseByPowerSource(const mpz_class &prime);
+/// The runtime's `invert` for a prime p above 3: an addition chain for a^(p - 2).
+Function inverseByPower(const mpz_class &prime);
 
 } // namespace atomc::arithmetic

@@ -4,6 +4,8 @@
 #include "arithmetic/layer_stack.h"
 #include "support/number.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <cassert>
 
@@ -133,6 +135,11 @@ Runtime instantiateRuntime(const target::Target &target, const RuntimeRequest &r
   runtime.limbsMacro = LayerStack::limbsMacro(stack.layer(stack.top()));
   runtime.belowLimbsMacro = LayerStack::limbsMacro(stack.layer(std::max(stack.top(), 1U) - 1));
   runtime.prefix = request.prefix;
+  runtime.functions = stack.reached(request.prefix);
+  runtime.changesPlatformRegister =
+      kernels.changesPlatformRegister || llvm::any_of(runtime.functions, [](const auto &entry) {
+        return entry.second.changesPlatformRegister;
+      });
   runtime.stackBytes = deepestCall + kernels.stackBytes + target.isa().frameBytes;
   runtime.wipeOverheadBytes = target.isa().wipeOverheadBytes;
   runtime.kernels = kernels.assembly + stack.assembly();

@@ -48,6 +48,10 @@ struct Runtime : Sizes {
   std::string belowLimbsMacro;
   /// The symbol of each of the request's `calls`.
   std::map<std::string, std::string> symbols;
+  /// All that they reach, as `LayerStack::reached` gives it.
+  FunctionTable functions;
+  /// As in target::KernelSet, for any of them.
+  bool changesPlatformRegister = false;
   /// A bound on the stack that one call uses, `wipe_stack` apart.
   unsigned stackBytes = 0;
   /// A bound on what `wipe_stack` uses beyond the bytes that it is asked to clear.

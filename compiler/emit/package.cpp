@@ -175,7 +175,7 @@ std::vector<target::BuildRule> buildRulesOf(const lower::Program &program, const
   });
   return settings.target->isa().buildRules(
       {.cpu = settings.target->cpu,
-       .kernels = runtime.kernels,
+       .changesPlatformRegister = runtime.changesPlatformRegister,
        .compiledTables = tables && settings.form != Form::C,
        .secretAddresses = settings.memory == lower::Memory::Indexed});
 }

@@ -6,7 +6,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 /// What the compiler knows of an instruction set. Each folder here defines its own.
@@ -64,14 +63,16 @@ struct KernelSet {
   bool detectsFeatures = false;
   /// Whether a power is a quicker inverse than a binary GCD, should the modulus be prime.
   bool invertsByPower = false;
+  /// Whether the assembly changes the register that an ABI lets a platform reserve: r9 on Arm.
+  bool changesPlatformRegister = false;
 };
 
 /// What decides how the files for a chip may be built.
 struct Output {
   /// As in `Target`.
   std::string cpu;
-  /// The whole .S file of the kernels.
-  std::string_view kernels;
+  /// As in `KernelSet`, for any of the kernels.
+  bool changesPlatformRegister = false;
   /// Whether the schedule has tables, and is delivered in another form than C.
   bool compiledTables = false;
   /// As under `--memory indexed`.
@@ -138,9 +139,9 @@ struct InstructionSet {
 
   /// Writes kernels specialised to one size. The generators are null where the portable C serves.
   KernelSet (*generateKernels)(const KernelRequest &) = nullptr;
-  /// Writes `mul`, `sqr` and `add` of GF(2^m), whose polynomial is the request's `fixedModulus`, to
+  /// Writes `mul`, `sqr` or `add` of GF(2^m), whose polynomial is the request's `fixedModulus`, to
   /// follow the kernels of that size in their file.
-  KernelSet (*generateBinaryKernels)(const KernelRequest &) = nullptr;
+  KernelSet (*generateBinaryKernel)(const KernelRequest &, Kernel) = nullptr;
   /// Writes `wipe_stack` of runtime/include/arith.h, to follow the kernels in their file.
   std::string (*generateStackWipe)(const std::string &symbol, unsigned bytes) = nullptr;
   /// Null if there are none.

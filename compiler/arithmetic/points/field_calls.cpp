@@ -73,7 +73,7 @@ public:
         end_(2 * steps_.size() + 1), lastUse_(steps_.size()), owner_(steps_.size()),
         lazy_(lazySumsOf(program, storage.headroom)) {}
 
-  FieldFunction write();
+  Function write();
 
 private:
   bool isComputed(Value value) const {
@@ -100,7 +100,7 @@ private:
   void copy(const std::string &to, const std::string &from);
   void writeStep(Value value);
   void writeResults();
-  std::string heading() const;
+  std::string heading();
 
   const FieldProgram &program_;
   const std::vector<FieldStep> &steps_;
@@ -116,6 +116,7 @@ private:
   std::set<std::string> used_;
   std::set<std::string> words_;
   std::string body_;
+  Function function_;
 };
 
 void CallWriter::findLifetimes() {
@@ -185,6 +186,7 @@ std::string CallWriter::spell(Value value) {
 }
 
 std::string CallWriter::callText(const char *function, const std::vector<std::string> &arguments) {
+  function_.callees.insert(belowPrefix + std::string(function));
   words_.insert(arguments.begin(), arguments.end());
   return std::string("ATOMC_BELOW(") + function + ")(" + llvm::join(arguments, ", ") + ')';
 }
@@ -250,7 +252,7 @@ void CallWriter::writeResults() {
     body_ += "  return " + spell(*program_.answer) + ";\n";
 }
 
-std::string CallWriter::heading() const {
+std::string CallWriter::heading() {
   std::vector<std::string> parameters;
   std::string declarations;
   if (temporaries_ > 0)
@@ -268,19 +270,25 @@ std::string CallWriter::heading() const {
     declare("atomc_context", "ctx");
   else
     declare("atomc_modulus", "m");
-  return (program_.answer ? "atomc_limb" : "void") + (" ATOMC_FN(" + signature_.name) + ")(" +
-         llvm::join(parameters, ", ") + ") {\n" + declarations;
+  function_.prototype = (program_.answer ? "atomc_limb" : "void") +
+                        (" ATOMC_FN(" + signature_.name) + ")(" + llvm::join(parameters, ", ") +
+                        ')';
+  return function_.prototype + " {\n" + declarations;
 }
 
-FieldFunction CallWriter::write() {
+Function CallWriter::write() {
   findLifetimes();
   placeInResult();
   placeInTemporaries();
   for (Value value = 0; value < steps_.size(); ++value)
     writeStep(value);
   writeResults();
-  return {"#include \"limb.h\"\n\n" + heading() + body_ + "}\n",
-          static_cast<unsigned>(words_.size())};
+  function_.text = "#include \"limb.h\"\n\n" + heading() + body_ + "}\n";
+  function_.stackBytes = words_.size() * storage_.wordBytes;
+  function_.belowScratch = temporaries_;
+  if (runtimeTables().at("include").contains(signature_.name))
+    function_.contract = interfaceOf(signature_.name).contract;
+  return function_;
 }
 
 } // namespace
@@ -297,8 +305,7 @@ unsigned Storage::indexOf(const mpz_class &constant) {
   return llvm::find(constants, constant) - constants.begin();
 }
 
-FieldFunction writeFunction(const FieldProgram &program, const Signature &signature,
-                            Storage &storage) {
+Function writeFunction(const FieldProgram &program, const Signature &signature, Storage &storage) {
   return CallWriter(program, signature, storage).write();
 }
 

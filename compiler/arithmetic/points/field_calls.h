@@ -23,6 +23,8 @@ struct Storage {
   std::vector<mpz_class> constants;
   /// The field's, which decides how far coordinates are reduced.
   Headroom headroom;
+  /// What a compiler needs to keep a mask or an address in a frame.
+  unsigned wordBytes = 0;
 
   unsigned indexOf(const mpz_class &constant);
 };
@@ -30,16 +32,8 @@ struct Storage {
 /// The address of a field element in an array of them, in C.
 std::string elementAt(const std::string &array, unsigned index);
 
-struct FieldFunction {
-  /// A file of a Layer.
-  std::string text;
-  /// The masks and addresses that a compiler may keep in its frame.
-  unsigned words = 0;
-};
-
 /// Spells a program as calls of the layer below. The result may be the same array as any operand.
 /// Temporaries are reused, and a value goes straight to the result where that is safe.
-FieldFunction writeFunction(const FieldProgram &program, const Signature &signature,
-                            Storage &storage);
+Function writeFunction(const FieldProgram &program, const Signature &signature, Storage &storage);
 
 } // namespace atomc::arithmetic

@@ -23,11 +23,11 @@ std::string constantsHeader(const std::vector<mpz_class> &constants, unsigned by
 
 /// One call for each coordinate, since a kernel is faster than a loop in C, and may be given a
 /// secret address.
-std::string moveFunction(const GroupPrograms &group, bool masked) {
+Function moveFunction(const GroupPrograms &group, bool masked) {
   const std::string name = masked ? "cmov" : "copy";
-  std::string text = "#include \"limb.h\"\n\nvoid ATOMC_FN(" + name +
-                     ")(atomc_limb *r, const atomc_limb *a" + (masked ? ", atomc_limb mask" : "") +
-                     ") {\n";
+  Function function = interfaceOf(name);
+  function.callees = {belowPrefix + name};
+  std::string &text = function.text = "#include \"limb.h\"\n\n" + function.prototype + " {\n";
   if (group.flagged) {
     const std::string flag = '[' + std::to_string(group.coordinates) + " * ATOMC_BELOW_LIMBS]";
     text += "  r" + flag + (masked ? " ^= atomc_opaque(mask) & (r" + flag + " ^ a" : " = (a") +
@@ -36,7 +36,8 @@ std::string moveFunction(const GroupPrograms &group, bool masked) {
   for (unsigned index = 0; index < group.coordinates; ++index)
     text += "  ATOMC_BELOW(" + name + ")(" + elementAt("r", index) + ", " + elementAt("a", index) +
             (masked ? ", mask);\n" : ");\n");
-  return text + "}\n";
+  text += "}\n";
+  return function;
 }
 
 } // namespace
@@ -46,12 +47,10 @@ Layer makeLayer(const Pairing &pairing, const LayerRequest &request) {
   Layer layer{.name = "curve", .folders = {"curve"}};
   // read_point knows where the generator is.
   Storage storage{.constants = {curve.generator.x, curve.generator.y},
-                  .headroom = request.headroom};
-  const unsigned wordBytes = std::max(request.target.limbBits / 8, 2U);
+                  .headroom = request.headroom,
+                  .wordBytes = std::max(request.target.limbBits / 8, 2U)};
   const auto define = [&](const Signature &signature, const FieldProgram &program) {
-    FieldFunction function = writeFunction(program, signature, storage);
-    layer.files[signature.name + ".c"] = std::move(function.text);
-    layer.extraStackBytes[signature.name] = function.words * wordBytes;
+    layer.functions[signature.name] = writeFunction(program, signature, storage);
   };
   define({"is_on_curve", {"x", "y"}, true}, buildCurveTest(curve));
 
@@ -59,8 +58,8 @@ Layer makeLayer(const Pairing &pairing, const LayerRequest &request) {
     storage.coordinates = group->coordinates;
     layer.folders.emplace_back("curve/group");
     layer.element = {.elements = group->coordinates, .bytes = group->flagged ? 1U : 0U};
-    layer.files["copy.c"] = moveFunction(*group, false);
-    layer.files["cmov.c"] = moveFunction(*group, true);
+    layer.functions["copy"] = moveFunction(*group, false);
+    layer.functions["cmov"] = moveFunction(*group, true);
     define({"mul", {"a", "b"}}, group->add);
     define({"mul_base", {"a", "b"}}, group->addBase);
     define({"div_base", {"a", "b"}}, group->subtractBase);

@@ -75,7 +75,7 @@ const InstructionSet &avr6() {
                                   .frameBytes = 80,
                                   .wipeOverheadBytes = 24,
                                   .generateKernels = avr::generateKernels,
-                                  .generateBinaryKernels = avr::generateBinaryKernels,
+                                  .generateBinaryKernel = avr::generateBinaryKernel,
                                   .generateStackWipe = avr::generateStackWipe,
                                   .buildRules = avr::buildRules,
                                   .emission = {.flashRead = avr::flashAccess(),

@@ -28,7 +28,7 @@ template <Dialect dialect> std::vector<BuildRule> buildRules(const Output &outpu
     add("!defined(__ARM_FEATURE_DSP)",
         "The core must have the DSP instructions, as a Cortex-M4 or M7 does, and most M33. For a "
         "Cortex-M0, M0+, M3 or M23, use --target cortex-m0.");
-  if (output.kernels.find(r9InUse) != std::string_view::npos)
+  if (output.changesPlatformRegister)
     add("defined(__ARM_RWPI)",
         "The kernels change r9 while they run, so it cannot be reserved (-ffixed-r9, -frwpi). "
         "With --target cortex-m0, or --optimize size outside a binary field, r9 is left alone.");
@@ -61,8 +61,10 @@ InstructionSet describe(const std::string &name, const std::vector<unsigned> &el
       .frameBytes = 176,
       .wipeOverheadBytes = 24,
       .generateKernels = [](const auto &request) { return generateKernels(dialect, request); },
-      .generateBinaryKernels =
-          [](const auto &request) { return generateBinaryKernels(dialect, request); },
+      .generateBinaryKernel =
+          [](const auto &request, Kernel kernel) {
+            return generateBinaryKernel(dialect, request, kernel);
+          },
       .generateStackWipe = [](const auto &symbol,
                               unsigned bytes) { return generateStackWipe(dialect, symbol, bytes); },
       .buildRules = buildRules<dialect>,

@@ -48,13 +48,12 @@ KernelSet generateKernels(const KernelRequest &request) {
           .detectsFeatures = true};
 }
 
-KernelSet generateBinaryKernels(const KernelRequest &request) {
+KernelSet generateBinaryKernel(const KernelRequest &request, Kernel kernel) {
   const Shape shape = chooseShape((request.modulusBits + 63) / 64);
   Assembly out;
-  for (const Kernel kernel : request.needed)
-    writeBinaryKernel(out, request.prefix + kernelName(kernel), kernel,
-                      request.fixedModulus.value(), shape);
-  return {.limbs = shape.limbs(), .assembly = out.finish(), .stackBytes = out.stackBytes()};
+  writeBinaryKernel(out, request.prefix + kernelName(kernel), kernel, request.fixedModulus.value(),
+                    shape);
+  return {.assembly = out.finish(), .stackBytes = out.stackBytes()};
 }
 
 std::vector<BuildRule> buildRules(const Output & /*output*/) {
@@ -74,7 +73,7 @@ const InstructionSet &amd64() {
       .interruptBytes = 4096,
       .frameBytes = 640,
       .generateKernels = x86::generateKernels,
-      .generateBinaryKernels = x86::generateBinaryKernels,
+      .generateBinaryKernel = x86::generateBinaryKernel,
       .generateStackWipe = x86::generateStackWipe,
       .buildRules = x86::buildRules,
       // One object without these marks turns CET off for the whole program.

@@ -44,22 +44,11 @@ std::string displaced(Reg pointer, int displacement) {
   return at(pointer) + "+" + std::to_string(displacement);
 }
 
-void Assembly::instruction(std::string_view name, std::initializer_list<std::string> operands) {
-  text_ += "\t";
-  text_ += name;
-  const char *separator = "\t";
-  for (const std::string &operand : operands) {
-    text_ += separator + operand;
-    separator = ", ";
-  }
-  text_ += "\n";
+void Assembly::instruction(std::string_view name, const std::vector<std::string> &operands) {
+  emit(name, operands);
   position_ += name == "call" || name == "jmp" ? 2 : 1;
   if (name == "push" || name == "pop")
     changeDepth(name == "push" ? 1 : -1);
-}
-
-void Assembly::comment(std::string_view text) {
-  text_ += "\t/* " + std::string(text) + " */\n";
 }
 
 void Assembly::begin(const std::string &name, std::string_view purpose, bool exported) {
@@ -67,8 +56,9 @@ void Assembly::begin(const std::string &name, std::string_view purpose, bool exp
   const std::string &symbol = current_.entry.name;
   text_ += "\n/* " + std::string(purpose) + " */\n";
   if (exported)
-    text_ += "\t.global\t" + symbol + "\n";
-  text_ += "\t.type\t" + symbol + ", @function\n" + symbol + ":\n";
+    emit(".global", {symbol});
+  emit(".type", {symbol, "@function"});
+  place(symbol);
 }
 
 Function Assembly::end() {
@@ -95,7 +85,7 @@ Function Assembly::endBefore(const std::function<Function()> &writeNext) {
 
 Function Assembly::finish() {
   assert(depth_ == 0);
-  text_ += "\t.size\t" + current_.entry.name + ", . - " + current_.entry.name + "\n";
+  emit(".size", {current_.entry.name, ". - " + current_.entry.name});
   return current_;
 }
 
@@ -115,7 +105,7 @@ std::string Assembly::newLabelName() {
 
 Label Assembly::label() {
   Label here{newLabelName(), position_};
-  text_ += here.name + ":\n";
+  place(here.name);
   return here;
 }
 
@@ -132,7 +122,7 @@ void Assembly::unless(std::string_view condition, const std::function<void()> &b
   const std::string after = newLabelName();
   (*this)("br" + std::string(condition), after);
   body();
-  text_ += after + ":\n";
+  place(after);
 }
 
 void Assembly::repeat(unsigned count, Reg counter, const std::function<void()> &body) {

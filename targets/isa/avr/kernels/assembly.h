@@ -1,7 +1,8 @@
 #pragma once
 
+#include "targets/isa/assembly_text.h"
+
 #include <functional>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,17 +55,14 @@ struct Function {
 };
 
 /// The text of an assembly file. It follows the size of the code and the depth of the stack.
-class Assembly {
+class Assembly : public AssemblyText {
 public:
   explicit Assembly(std::string prefix) : prefix_(std::move(prefix)) {}
-
-  const std::string &text() const { return text_; }
 
   /// One instruction. Operands are registers, integers or text.
   template <class... Operands> void operator()(std::string_view name, const Operands &...operands) {
     instruction(name, {spell(operands)...});
   }
-  void comment(std::string_view text);
 
   /// Starts the function PREFIX + name. Only exported ones follow the C ABI.
   void begin(const std::string &name, std::string_view purpose, bool exported = false);
@@ -100,16 +98,14 @@ public:
 
 private:
   static std::string spell(Reg reg) { return "r" + std::to_string(reg.number); }
-  static std::string spell(int value) { return std::to_string(value); }
-  static std::string spell(const std::string &text) { return text; }
-  void instruction(std::string_view name, std::initializer_list<std::string> operands);
+  using AssemblyText::spell;
+  void instruction(std::string_view name, const std::vector<std::string> &operands);
   std::string newLabelName();
   bool inRelativeReach(const Label &target) const;
   void changeDepth(int bytes);
   Function finish();
 
   std::string prefix_;
-  std::string text_;
   unsigned position_ = 0;
   unsigned labels_ = 0;
   Function current_;

@@ -1,4 +1,4 @@
-#include "targets/isa/avr/kernels/binary_field.h"
+#include "targets/isa/avr/kernels/generate.h"
 
 #include "targets/isa/avr/kernels/frame_pointers.h"
 #include "targets/isa/binary_plan.h"
@@ -176,19 +176,16 @@ Function writeBinarySum(Assembly &out, unsigned bytes) {
 
 } // namespace
 
-KernelSet writeBinaryKernels(const KernelRequest &request, unsigned bytes) {
+KernelSet generateBinaryKernel(const KernelRequest &request, Kernel kernel) {
   constexpr unsigned mostLeafBytes = 8;
+  const unsigned bytes =
+      generateKernels({request.prefix, request.modulusBits, request.optimize}).limbs;
   const BinaryPlan plan(request.fixedModulus.value(), 8, bytes, mostLeafBytes);
   Assembly out(request.prefix);
-  KernelSet set{.limbs = bytes};
-  for (const Kernel kernel : request.needed) {
-    const Function function = kernel == Kernel::Add   ? writeBinarySum(out, bytes)
-                              : kernel == Kernel::Mul ? BinaryKernel(out, plan).mul()
-                                                      : BinaryKernel(out, plan).sqr();
-    set.stackBytes = std::max(set.stackBytes, function.stackBytes);
-  }
-  set.assembly = out.text();
-  return set;
+  const Function function = kernel == Kernel::Add   ? writeBinarySum(out, bytes)
+                            : kernel == Kernel::Mul ? BinaryKernel(out, plan).mul()
+                                                    : BinaryKernel(out, plan).sqr();
+  return {.assembly = out.text(), .stackBytes = function.stackBytes};
 }
 
 } // namespace atomc::target::avr

@@ -1,6 +1,5 @@
 #include "targets/isa/avr/kernels/generate.h"
 
-#include "targets/isa/avr/kernels/binary_field.h"
 #include "targets/isa/avr/kernels/compact.h"
 #include "targets/isa/avr/kernels/montgomery.h"
 #include "targets/isa/avr/relaxation.h"
@@ -63,11 +62,6 @@ KernelSet generateKernels(const KernelRequest &request) {
   for (const Function &kernel : kernels)
     set.stackBytes = std::max(set.stackBytes, kernel.stackBytes);
   return set;
-}
-
-KernelSet generateBinaryKernels(const KernelRequest &request) {
-  return writeBinaryKernels(
-      request, generateKernels({request.prefix, request.modulusBits, request.optimize}).limbs);
 }
 
 } // namespace atomc::target::avr

@@ -5,7 +5,7 @@
 namespace atomc::target::avr {
 
 KernelSet generateKernels(const KernelRequest &request);
-KernelSet generateBinaryKernels(const KernelRequest &request);
+KernelSet generateBinaryKernel(const KernelRequest &request, Kernel kernel);
 std::string generateStackWipe(const std::string &symbol, unsigned bytes);
 
 } // namespace atomc::target::avr

@@ -78,7 +78,7 @@ void Assembler::function(const std::string &name, std::string_view contract, boo
   }
   op(".type", {symbol, "%function"});
   op(".thumb_func");
-  text_ += symbol + ":\n";
+  place(symbol);
   body();
   assert(depth_ == 0);
   op(".size", {symbol, ". - " + symbol});
@@ -92,8 +92,11 @@ void Assembler::kernel(const std::string &name, std::string_view contract, Saves
   const Regs low = bank(r4, 3);
   const Regs high{r8, r10, r11};
   function(name, contract, true, [&] {
-    if (saves == Saves::All && dialect_ == Dialect::V7EM)
-      op(r9InUse, {}, "r9 is a working register");
+    if (saves == Saves::All && dialect_ == Dialect::V7EM) {
+      // Linkers refuse this attribute beside code with a static base.
+      op(".eabi_attribute Tag_ABI_PCS_R9_use, 0", {}, "r9 is a working register");
+      changesR9_ = true;
+    }
     saved.push_back(lr);
     push(saved);
     if (throughLow) {
@@ -147,7 +150,7 @@ void Assembler::comment(std::string_view text) {
 std::string Assembler::label(std::string_view purpose) {
   std::string name =
       ".L" + prefix_ + function_ + "_" + std::string(purpose) + std::to_string(++labels_);
-  text_ += name + ":\n";
+  place(name);
   return name;
 }
 

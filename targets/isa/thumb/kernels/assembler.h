@@ -1,5 +1,7 @@
 #pragma once
 
+#include "targets/isa/assembly_text.h"
+
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -41,18 +43,16 @@ Operand advancing(Reg base);
 /// The largest immediate of Thumb-1's `add rd, sp`.
 constexpr int stackAddressLimit = 1020;
 
-/// The build attribute of a file that uses r9. Linkers refuse it beside code with a static base.
-inline constexpr std::string_view r9InUse = ".eabi_attribute Tag_ABI_PCS_R9_use, 0";
-
 /// Writes Thumb assembly that GNU as and Clang both accept, and follows the stack's depth.
-class Assembler {
+class Assembler : private AssemblyText {
 public:
   using Body = std::function<void()>;
 
   Assembler(Dialect dialect, std::string prefix) : dialect_(dialect), prefix_(std::move(prefix)) {}
 
   Dialect dialect() const { return dialect_; }
-  const std::string &text() const { return text_; }
+  using AssemblyText::text;
+  bool changesR9() const { return changesR9_; }
   /// The deepest stack of any function so far, with the functions that it calls.
   unsigned stackBytes() const;
   /// The bytes that the helper being written has pushed; in a kernel, 0.
@@ -101,9 +101,9 @@ private:
 
   Dialect dialect_;
   std::string prefix_;
-  std::string text_;
   std::string function_;
   bool inHelper_ = false;
+  bool changesR9_ = false;
   unsigned labels_ = 0;
   unsigned depth_ = 0;
   std::map<std::string, unsigned> deepest_;

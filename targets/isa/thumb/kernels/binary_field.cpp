@@ -228,16 +228,18 @@ void writeBinaryAdd(Writer &out) {
 
 } // namespace
 
-KernelSet generateBinaryKernels(Dialect dialect, const KernelRequest &request) {
+KernelSet generateBinaryKernel(Dialect dialect, const KernelRequest &request, Kernel kernel) {
   Writer out(dialect, request.prefix, (request.modulusBits + 31) / 32, request.optimize);
   BinaryWriter products(out, request.fixedModulus.value());
-  if (request.needed.contains(Kernel::Mul))
+  if (kernel == Kernel::Mul)
     products.mul();
-  if (request.needed.contains(Kernel::Sqr))
+  else if (kernel == Kernel::Sqr)
     products.sqr();
-  if (request.needed.contains(Kernel::Add))
+  else
     writeBinaryAdd(out);
-  return {.limbs = out.limbs, .assembly = out.text(), .stackBytes = out.stackBytes()};
+  return {.assembly = out.text(),
+          .stackBytes = out.stackBytes(),
+          .changesPlatformRegister = out.changesR9()};
 }
 
 } // namespace atomc::target::cortex_m

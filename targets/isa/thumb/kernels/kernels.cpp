@@ -77,7 +77,8 @@ KernelSet generateKernels(Dialect dialect, const KernelRequest &request) {
   return {.limbs = out.limbs,
           .assembly = title + out.text(),
           .stackBytes = out.stackBytes(),
-          .invertsByPower = dialect == Dialect::V7EM && (out.sparse || out.limbs <= 10)};
+          .invertsByPower = dialect == Dialect::V7EM && (out.sparse || out.limbs <= 10),
+          .changesPlatformRegister = out.changesR9()};
 }
 
 } // namespace atomc::target::cortex_m

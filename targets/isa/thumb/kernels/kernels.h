@@ -6,7 +6,7 @@
 namespace atomc::target::cortex_m {
 
 KernelSet generateKernels(Dialect dialect, const KernelRequest &request);
-KernelSet generateBinaryKernels(Dialect dialect, const KernelRequest &request);
+KernelSet generateBinaryKernel(Dialect dialect, const KernelRequest &request, Kernel kernel);
 std::string generateStackWipe(Dialect dialect, const std::string &symbol, unsigned bytes);
 
 // Sums and shifts.

@@ -14,10 +14,6 @@ std::string Limbs::address(unsigned i) const {
   return "[" + base + (offset > 0 ? "+" : "") + (offset == 0 ? "" : std::to_string(offset)) + "]";
 }
 
-void Assembly::emit(const std::string &mnemonic, const std::vector<std::string> &operands) {
-  text += "\t" + mnemonic + (operands.empty() ? "" : "\t") + llvm::join(operands, ", ") + "\n";
-}
-
 void Assembly::move(const std::string &to, const std::string &from) {
   if (to.ends_with(']') && from.ends_with(']')) {
     emit("mov", {"rax", from});
@@ -31,16 +27,8 @@ void Assembly::constant(const std::string &to, std::uint64_t word) {
   emit("mov", {to, "0x" + llvm::utohexstr(word, /*LowerCase=*/true)});
 }
 
-void Assembly::comment(const std::string &words) {
-  text += "\t/* " + words + " */\n";
-}
-
 std::string Assembly::newLabel() {
   return ".L" + function + "_" + std::to_string(++labels);
-}
-
-void Assembly::place(const std::string &label) {
-  text += label + ":\n";
 }
 
 std::string Assembly::loopHead() {
@@ -58,7 +46,7 @@ void Assembly::begin(const std::string &symbol, unsigned frameLimbs,
   labels = 0;
   deepest = std::max<unsigned>(deepest, 8 + 8 * saved.size() + frameBytes);
 
-  text += "\n";
+  text_ += "\n";
   if (localSymbols.empty() || symbol != localSymbols[0])
     emit(".p2align", {"5"});
   const bool global = !llvm::is_contained(localSymbols, symbol);
@@ -109,7 +97,7 @@ void Assembly::dispatch(const std::string &symbol, const std::string &features, 
 }
 
 std::string Assembly::finish() const {
-  return "\t.intel_syntax noprefix\n\t.text\n" + text +
+  return "\t.intel_syntax noprefix\n\t.text\n" + text_ +
          "\n\t.att_syntax\n\t.section .note.GNU-stack, \"\", @progbits\n";
 }
 

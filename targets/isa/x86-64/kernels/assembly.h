@@ -1,5 +1,7 @@
 #pragma once
 
+#include "targets/isa/assembly_text.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -30,7 +32,7 @@ private:
 };
 
 /// Text in Intel syntax.
-class Assembly {
+class Assembly : public AssemblyText {
 public:
   /// One instruction or directive.
   template <typename... Operands>
@@ -41,10 +43,8 @@ public:
   void move(const std::string &to, const std::string &from);
   /// Puts any word in a register, and leaves the flags alone.
   void constant(const std::string &to, std::uint64_t word);
-  void comment(const std::string &words);
 
   std::string newLabel();
-  void place(const std::string &label);
   /// Places a new label where a loop runs fastest, and returns it.
   std::string loopHead();
 
@@ -65,12 +65,8 @@ public:
   unsigned stackBytes() const { return deepest; }
 
 private:
-  static std::string spell(const std::string &operand) { return operand; }
-  static std::string spell(long number) { return std::to_string(number); }
-  void emit(const std::string &mnemonic, const std::vector<std::string> &operands);
   void close();
 
-  std::string text;
   std::string function;
   std::vector<std::string> savedRegisters;
   std::vector<std::string> localSymbols;

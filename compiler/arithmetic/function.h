@@ -1,0 +1,57 @@
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+namespace atomc::arithmetic {
+
+/// Terms of SMT-LIB over the parameters, in the vocabulary of runtime/include/contracts.smt2. An
+/// empty term is `true`: it demands or promises nothing.
+struct Contract {
+  std::string needs;
+  std::string gives;
+  /// The parameters that may be the very same array. Otherwise, what is written overlaps nothing.
+  std::set<std::string> mayAlias;
+};
+
+/// The declaration of a function of the runtime. A folder under runtime/ has those of its files in
+/// functions.def, and a generator makes one for each function that it writes.
+struct Function {
+  /// Such as "void ATOMC_FN(mul)(atomc_limb *r, ...)".
+  std::string prototype;
+  /// Its file of C, or its assembly. A folder's table leaves it out: that of f is f.c.
+  std::string text;
+  /// The stack that it takes besides `scratch` and, if it is in C, a small frame.
+  unsigned stackBytes = 0;
+  /// The "f" of each ATOMC_FN(f) that it calls, and "below:f" for ATOMC_BELOW(f).
+  std::set<std::string> callees;
+  /// The elements that it holds on the stack, of its own layer and of that below. These and the
+  /// callees include those of the static functions in its file.
+  unsigned scratch = 0;
+  unsigned belowScratch = 0;
+  /// Whether it needs runtime/include/lanes.h.
+  bool usesLane = false;
+  /// As in target::KernelSet.
+  bool changesPlatformRegister = false;
+  Contract contract;
+};
+
+using FunctionTable = std::map<std::string, Function>;
+
+/// The table of each folder under runtime/, with every text and prototype filled in. That of
+/// "include" has no texts, but says what the functions of one name have in common.
+const std::map<std::string, FunctionTable> &runtimeTables();
+
+/// The declaration in that last table, with which a generator starts its own.
+inline Function interfaceOf(const std::string &name) {
+  return runtimeTables().at("include").at(name);
+}
+
+/// The text of a file, by its path under runtime/.
+std::optional<llvm::StringRef> runtimeFile(const std::string &path);
+
+} // namespace atomc::arithmetic
