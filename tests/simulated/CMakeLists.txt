@@ -10,3 +10,5 @@ foreach(simulator atomc-sim-avr atomc-sim-cortex-m0 atomc-sim-cortex-m4)
     add_dependencies(simulated_test ${simulator})
   endif()
 endforeach()
+
+atomc_gtest(chips_test chips.cpp USES atomc_driver)
