@@ -22,7 +22,7 @@ std::optional<IntegerFault> faultOf(Op op, const mpz_class &left, const mpz_clas
 
 bool mayFault(const Expr &expr) {
   const bool divides = expr.op == Op::Divide || expr.op == Op::Modulo;
-  if (divides || expr.op == Op::ShiftLeft || expr.op == Op::ShiftRight)
+  if (canFault(expr.op))
     if (const Expr &right = expr.operands[1];
         right.op != Op::Constant || right.value < (divides ? 1 : 0))
       return true;

@@ -19,6 +19,11 @@ enum class IntegerFault { DivisionByZero, NegativeShift, TooLarge };
 /// Why a binary operator cannot be applied to these operands, if it cannot.
 std::optional<IntegerFault> faultOf(Op op, const mpz_class &left, const mpz_class &right);
 
+/// Whether the right operand is a divisor or a count.
+constexpr bool canFault(Op op) {
+  return op == Op::Divide || op == Op::Modulo || op == Op::ShiftLeft || op == Op::ShiftRight;
+}
+
 /// Whether an expression may divide by zero, or shift by a negative count.
 bool mayFault(const Expr &expr);
 
@@ -41,7 +46,7 @@ algebra::Interval<Int> applyToIntervals(Op op, const algebra::Interval<Int> &lef
 template <class Int, class Visit>
 void forEachFaultlessPart(Op op, const algebra::Interval<Int> &right, const Visit &visit) {
   const bool divides = op == Op::Divide || op == Op::Modulo;
-  if (!divides && op != Op::ShiftLeft && op != Op::ShiftRight)
+  if (!canFault(op))
     return visit(right);
   if (divides && right.isSigned())
     visit(meet(right, {right.low, -1}));

@@ -26,6 +26,8 @@ void IntegerSet::join(const IntegerSet &other) {
 }
 
 std::optional<IntegerSet> IntegerSet::within(const Bounds &limits) const {
+  if (bounds().within(limits))
+    return *this;
   const Bounds common = meet(bounds(), limits);
   if (common.isEmpty())
     return std::nullopt;
@@ -42,13 +44,19 @@ std::optional<IntegerSet> IntegerSet::within(const Bounds &limits) const {
 }
 
 void joinInto(std::optional<IntegerSet> &all, const IntegerSet &more) {
-  all = all.value_or(more);
-  all->join(more);
+  if (all)
+    all->join(more);
+  else
+    all = more;
 }
 
 // Either every pair of members is tried, or the sets are taken for their intervals, which hold
 // them. The operands fit 64 bits, so a Wide tells whether a result does.
 Results applyToSets(ir::Op op, IntegerSet left, IntegerSet right) {
+  // Most operands are single, so this case decides the speed.
+  if (left.isSingle() && right.isSingle() && (right.low() > 0 || !ir::canFault(op)))
+    if (const Wide result = ir::applyBinary<Wide>(op, left.low(), right.low()); fits(result))
+      return {IntegerSet(static_cast<std::int64_t>(result))};
   // With so few values on one side, as a bit or a phase has, there are at most 256 pairs.
   constexpr int fewValues = 4;
   if (op == ir::Op::And || op == ir::Op::Or)

@@ -32,7 +32,9 @@ public:
   bool isSmall() const { return members_ != 0; }
   bool hasAtMost(int count) const { return isSmall() && std::popcount(members_) <= count; }
   bool touchesLimit() const { return low_ == smallest || high_ == largest; }
-  bool contains(std::int64_t value) const { return within({value, value}).has_value(); }
+  bool contains(std::int64_t value) const {
+    return value >= low_ && value <= high_ && (!isSmall() || ((members_ >> (value - low_)) & 1));
+  }
   bool mayBeTrue() const { return low_ != 0 || high_ != 0; }
   bool mayBeFalse() const { return contains(0); }
 
