@@ -1,4 +1,6 @@
-atomc_library(check USES support)
+atomc_library(check USES machine)
 
-file(GLOB tables CONFIGURE_DEPENDS flow/*.cpp ../machine/*.cpp ${PROJECT_SOURCE_DIR}/targets/isa/*/semantics/*.cpp)
-target_sources(atomc_check PRIVATE ${tables})
+# Each folder is a domain of values for the instruction rules.
+file(GLOB domains CONFIGURE_DEPENDS */*.cpp)
+target_sources(atomc_check PRIVATE ${domains})
+add_subdirectory(../machine ${PROJECT_BINARY_DIR}/compiler/machine)

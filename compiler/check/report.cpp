@@ -5,6 +5,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
+#include <algorithm>
+
 namespace atomc::audit {
 namespace {
 
@@ -103,6 +105,17 @@ json::Value toJson(const Report &report) {
                       {"declassified", validList(report.declassified)},
                       {"assumptions", validList(report.assumptions)},
                       {"steps", report.steps}};
+}
+
+bool Report::complete() const {
+  return std::ranges::count(findings, Finding::Kind::Incomplete, &Finding::kind) == 0;
+}
+
+ExitStatus Report::status() const {
+  if (clean())
+    return ExitStatus::Done;
+  const auto incomplete = std::ranges::count(findings, Finding::Kind::Incomplete, &Finding::kind);
+  return incomplete == std::ssize(findings) ? ExitStatus::Unknown : ExitStatus::Failed;
 }
 
 const char *Report::verdict() const {

@@ -1,41 +1,34 @@
 #pragma once
 
-#include "check/flow/value.h"
+#include "targets/chips/target.h"
 
 #include <array>
-#include <map>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace atomc::audit {
-
-class Core;
-struct Instruction;
-
-/// What an instruction does, to known and unknown bits alike.
-using Rule = void (*)(Core &, const Instruction &);
-/// Keyed by LLVM's names for opcodes.
-using RuleTable = std::map<std::string, Rule, std::less<>>;
+namespace atomc::machine {
 
 struct Instruction {
   /// Arm's condition code for "always".
   static constexpr unsigned always = 14;
 
-  /// Null if the bytes are no instruction, or if the table lacks it.
-  Rule rule = nullptr;
   std::uint32_t address = 0;
+  /// Zero if the bytes are no instruction.
   std::uint8_t size = 0;
+  /// Whether a rule may be run on it: its registers are known, and any IT block is well formed.
+  bool regular = false;
   std::uint8_t condition = always;
   /// Whether an instruction that may set flags does.
   bool setsFlags = false;
   /// Whether it is in an IT block.
   bool inBlock = false;
-  /// Whether it begins the declassifier or the locator.
-  bool watched = false;
   std::uint8_t operandCount = 0;
-  /// The one at `end()`, once that is decoded.
-  Instruction *following = nullptr;
+  /// A bit for each register that LLVM lists as a result, and as an input. Rules know better.
+  std::uint64_t results = 0;
+  std::uint64_t inputs = 0;
   /// LLVM's operands, less the predicate and the flags. A register is its index in the table.
   std::array<std::uint32_t, 36> operands{};
   /// The first halfword, and above it the second.
@@ -47,19 +40,21 @@ struct Instruction {
   std::uint32_t end() const { return address + size; }
 };
 
+using Insn = const Instruction &;
+
+/// So that a set of registers fits 64 bits.
 constexpr unsigned maxRegisters = 64;
-using Registers = std::array<Value, maxRegisters>;
 
 /// Every flag is a register of its own.
 struct RegisterInfo {
   std::string name;
   unsigned width = 0;
   /// What the ABI promises at a call.
-  Value initial;
+  std::optional<unsigned> initial;
 };
 
-/// Where the audit puts what the image does not place: in addresses that no such chip uses.
-struct Layout {
+/// Where a check puts what the image does not place: in addresses that no such chip uses.
+struct Placement {
   std::uint32_t stackTop = 0;
   std::uint32_t stackBytes = 0;
   std::uint32_t buffers = 0;
@@ -67,22 +62,19 @@ struct Layout {
   /// Buffers begin at multiples of this, with at least as much unmapped memory between them.
   std::uint32_t bufferSpacing = 0;
   std::uint32_t unknownBufferBytes = 0;
-  /// The return address of the audited call.
+  /// The return address of the checked call.
   std::uint32_t exit = 0;
 };
 
-/// All that the audit knows of an instruction set and its C ABI.
+/// The registers, the address spaces and the C ABI of a core. Its rules are in Semantics.
 struct Architecture {
-  std::string target;
-  std::string triple;
-  std::string cpu;
-  RuleTable rules;
+  const target::Core *core = nullptr;
 
   std::vector<RegisterInfo> registers;
   /// The index of the register that LLVM calls so; of its lowest part, if it is a pair.
   unsigned (*registerNamed)(std::string_view) = nullptr;
   unsigned stackPointer = 0;
-  /// Where a call puts the return address, before `enter` runs.
+  /// Where a call puts the return address, before Semantics::enter runs.
   unsigned link = 0;
   /// The size of a general register, and that of a pointer and of an `int`.
   unsigned registerBytes = 0;
@@ -103,18 +95,21 @@ struct Architecture {
   bool cachesFlash = false;
   /// Where the ELF file has data address 0, if data and code have an address space each.
   std::uint32_t dataSpace = 0;
-  Layout layout;
+  Placement placement;
 
   /// Whether this data address is that of a peripheral.
   bool (*peripheralAt)(std::uint32_t address) = nullptr;
-  /// What a call does once `link` is set. Null for nothing.
-  void (*enter)(Core &) = nullptr;
-  /// Whether a condition code holds. Null where instructions have none.
-  Value (*conditionHolds)(Core &, unsigned condition) = nullptr;
   /// How many of the instructions after this one it makes conditional. Null for none.
   unsigned (*blockLength)(const Instruction &) = nullptr;
   /// Whether LLVM is wrong to call this encoding unpredictable. Null for never.
   bool (*misjudged)(std::uint32_t encoding) = nullptr;
+  /// Whether the manual reserves this encoding, although LLVM decodes it. Null for never.
+  bool (*reserved)(std::uint32_t encoding) = nullptr;
+
+  std::uint32_t codePointer(std::uint32_t address) const { return address >> codeShift | codeTag; }
 };
 
-} // namespace atomc::audit
+/// The reference stays valid. The core must be a microcontroller's.
+const Architecture &architectureOf(const target::Core &core);
+
+} // namespace atomc::machine

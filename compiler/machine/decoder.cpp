@@ -14,7 +14,7 @@
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
 
-namespace atomc::audit {
+namespace atomc::machine {
 namespace {
 
 const llvm::Target &llvmTarget(const std::string &triple) {
@@ -31,11 +31,11 @@ const llvm::Target &llvmTarget(const std::string &triple) {
 } // namespace
 
 struct Decoder::Disassembler {
-  explicit Disassembler(const Architecture &chip)
-      : target(llvmTarget(chip.triple)), triple(chip.triple),
-        registers(target.createMCRegInfo(chip.triple)),
-        syntax(target.createMCAsmInfo(*registers, chip.triple, llvm::MCTargetOptions())),
-        subtarget(target.createMCSubtargetInfo(chip.triple, chip.cpu, "")),
+  explicit Disassembler(const target::Core &core)
+      : target(llvmTarget(core.isa->triple)), triple(core.isa->triple),
+        registers(target.createMCRegInfo(core.isa->triple)),
+        syntax(target.createMCAsmInfo(*registers, core.isa->triple, llvm::MCTargetOptions())),
+        subtarget(target.createMCSubtargetInfo(core.isa->triple, core.name, "")),
         opcodes(target.createMCInstrInfo()),
         context(triple, syntax.get(), registers.get(), subtarget.get()),
         printer(target.createMCInstPrinter(triple, 0, *syntax, *opcodes, *registers)) {
@@ -55,7 +55,8 @@ struct Decoder::Disassembler {
   }
 
   /// False if it names a register that the table lacks.
-  bool readOperands(const llvm::MCInst &decoded, const Architecture &chip, Instruction &to) const {
+  bool readOperands(const llvm::MCInst &decoded, const Architecture &architecture,
+                    Instruction &to) const {
     const llvm::MCInstrDesc &description = opcodes->get(decoded.getOpcode());
     const auto roles = description.operands();
     for (unsigned i = 0; i < decoded.getNumOperands(); ++i) {
@@ -69,10 +70,11 @@ struct Decoder::Disassembler {
       } else if (i < roles.size() && roles[i].isOptionalDef()) {
         to.setsFlags = operand.isReg() && operand.getReg() != 0;
       } else if (operand.isReg()) {
-        const unsigned index = chip.registerNamed(registers->getName(operand.getReg()));
-        if (index >= chip.registers.size())
+        const unsigned index = architecture.registerNamed(registers->getName(operand.getReg()));
+        if (index >= architecture.registers.size())
           return false;
         to.operands.at(to.operandCount++) = index;
+        (i < description.getNumDefs() ? to.results : to.inputs) |= std::uint64_t{1} << index;
       } else {
         to.operands.at(to.operandCount++) = operand.isImm() ? operand.getImm() : 0;
       }
@@ -91,25 +93,25 @@ struct Decoder::Disassembler {
   std::unique_ptr<llvm::MCDisassembler> decoder;
 };
 
-Decoder::Decoder(const Image &image)
-    : image_(image), llvm_(std::make_unique<Disassembler>(*image.architecture)) {}
+Decoder::Decoder(const Architecture &architecture, CodeReader code, Unpredictable unpredictable)
+    : architecture_(architecture), code_(std::move(code)), unpredictable_(unpredictable),
+      llvm_(std::make_unique<Disassembler>(*architecture.core)) {}
 
 Decoder::~Decoder() = default;
 
-Instruction &Decoder::at(std::uint32_t address) {
+const Instruction &Decoder::at(std::uint32_t address) {
   const auto [entry, isNew] = decoded_.try_emplace(address);
   Instruction &instruction = entry->second;
   if (isNew) {
     instruction = decode(address);
-    if (image_.architecture->blockLength)
+    if (architecture_.blockLength)
       decodeBlock(instruction);
   }
   return instruction;
 }
 
 Instruction Decoder::decode(std::uint32_t address) const {
-  const Architecture &chip = *image_.architecture;
-  const auto bytes = image_.codeAt(address);
+  const auto bytes = code_(address);
   Instruction instruction{.address = address};
   llvm::MCInst decoded;
   std::uint64_t size = 0;
@@ -121,31 +123,29 @@ Instruction Decoder::decode(std::uint32_t address) const {
     instruction.encoding |= std::uint32_t{bytes[i]} << 8 * i;
   // LLVM calls an encoding with unpredictable effects a soft failure.
   if (status == llvm::MCDisassembler::Fail ||
-      (status == llvm::MCDisassembler::SoftFail &&
-       !(chip.misjudged && chip.misjudged(instruction.encoding)))) {
+      (architecture_.reserved && architecture_.reserved(instruction.encoding)) ||
+      (status == llvm::MCDisassembler::SoftFail && unpredictable_ == Unpredictable::Refuse &&
+       !(architecture_.misjudged && architecture_.misjudged(instruction.encoding)))) {
     llvm_->reset();
     return instruction;
   }
   instruction.size = size;
   instruction.opcode = llvm_->opcodes->getName(decoded.getOpcode());
   instruction.text = llvm_->print(decoded, address);
-  const auto rule = chip.rules.find(instruction.opcode);
-  if (rule != chip.rules.end() && llvm_->readOperands(decoded, chip, instruction))
-    instruction.rule = rule->second;
+  instruction.regular = llvm_->readOperands(decoded, architecture_, instruction);
   return instruction;
 }
 
 /// LLVM gives the instructions of an IT block their conditions only if it decodes them in turn.
 void Decoder::decodeBlock(Instruction &head) {
-  const unsigned length = image_.architecture->blockLength(head);
+  const unsigned length = architecture_.blockLength(head);
   std::uint32_t address = head.end();
   for (unsigned i = 0; i < length; ++i) {
     Instruction member = decode(address);
     member.inBlock = true;
     // Bytes that were reached without the IT instruction would have two meanings.
-    if (member.size == 0 || image_.architecture->blockLength(member) != 0 ||
-        decoded_.contains(address)) {
-      head.rule = nullptr;
+    if (member.size == 0 || architecture_.blockLength(member) != 0 || decoded_.contains(address)) {
+      head.regular = false;
       break;
     }
     address = decoded_.emplace(address, std::move(member)).first->second.end();
@@ -154,4 +154,4 @@ void Decoder::decodeBlock(Instruction &head) {
     llvm_->reset();
 }
 
-} // namespace atomc::audit
+} // namespace atomc::machine

@@ -1,20 +1,31 @@
 #pragma once
 
-#include "machine/image.h"
+#include "machine/architecture.h"
 
+#include <functional>
 #include <memory>
+#include <span>
 #include <unordered_map>
 
-namespace atomc::audit {
+namespace atomc::machine {
 
-/// Decodes an image's instructions as they are reached, so that data among them is never misread.
+/// Gives the bytes of code from an address on, or none.
+using CodeReader = std::function<std::span<const std::uint8_t>(std::uint32_t address)>;
+
+/// What to make of an encoding whose effects the manual calls unpredictable. A check must refuse
+/// it.
+enum class Unpredictable { Refuse, Decode };
+
+/// Decodes instructions as they are reached, so that data among them is never misread.
 class Decoder {
 public:
-  explicit Decoder(const Image &image);
+  Decoder(const Architecture &architecture, CodeReader code,
+          Unpredictable unpredictable = Unpredictable::Refuse);
   ~Decoder();
 
-  /// The reference stays valid. What cannot be decoded has no rule.
-  Instruction &at(std::uint32_t address);
+  /// The reference stays valid until `forget`, which must follow any change of the code.
+  const Instruction &at(std::uint32_t address);
+  void forget() { decoded_.clear(); }
 
 private:
   struct Disassembler;
@@ -22,9 +33,11 @@ private:
   Instruction decode(std::uint32_t address) const;
   void decodeBlock(Instruction &head);
 
-  const Image &image_;
+  const Architecture &architecture_;
+  CodeReader code_;
+  Unpredictable unpredictable_;
   std::unique_ptr<Disassembler> llvm_;
   std::unordered_map<std::uint32_t, Instruction> decoded_;
 };
 
-} // namespace atomc::audit
+} // namespace atomc::machine

@@ -1,16 +1,15 @@
 #include "machine/image.h"
 
-#include "support/diagnostic.h"
-#include "targets/isa/avr/semantics/instructions.h"
-#include "targets/isa/thumb/semantics/instructions.h"
-
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/ARMAttributeParser.h>
 #include <llvm/Support/ARMBuildAttributes.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-namespace atomc::audit {
+#include <algorithm>
+#include <tuple>
+
+namespace atomc::machine {
 namespace {
 
 namespace elf = llvm::ELF;
@@ -25,25 +24,35 @@ class Reader {
 public:
   explicit Reader(std::string path) : path_(std::move(path)) {}
 
-  Image read() {
+  Image read(Demand demand) {
     const auto buffer = open();
     const ElfObject object = valid(ElfObject::create(buffer->getMemBufferRef()));
     const auto &header = object.getELFFile().getHeader();
     if (header.e_machine != elf::EM_AVR && header.e_machine != elf::EM_ARM)
       refuse("is for another processor", supportedChips);
-    if (header.e_type != elf::ET_EXEC)
+    if (demand != Demand::Object && header.e_type != elf::ET_EXEC)
       refuse("is not a linked program",
              "link it first, so that the audit sees the library's helpers too");
-    image_.architecture =
-        header.e_machine == elf::EM_AVR ? &avrChip(header.e_flags) : &armChip(object);
+    const bool isAvr = header.e_machine == elf::EM_AVR;
+    image_.family = isAvr ? target::Family::Avr : target::Family::Thumb;
+    const unsigned version = isAvr ? header.e_flags & elf::EF_AVR_ARCH_MASK : armVersion(object);
+    for (const target::Core &core : target::allCores())
+      if (!image_.architecture && core.isa->family == image_.family &&
+          llvm::is_contained(core.isa->elfArchitectures, version))
+        image_.architecture = &architectureOf(core);
+    if (demand == Demand::KnownCore && !image_.architecture)
+      refuse(isAvr ? "is for another kind of AVR" : "is for another kind of Arm core",
+             isAvr ? "build it with -mmcu=" + target::findTarget("avr").cpu
+                   : "the audit knows the Cortex-M0, M0+, M3, M4, M23 and M33");
     readSections(object);
     readSymbols(object);
+    readSegments(object);
     return std::move(image_);
   }
 
 private:
   [[noreturn]] void refuse(const std::string &problem, const std::string &hint) const {
-    throw Error("'" + path_ + "' " + problem, hint);
+    throw BadImage("'" + path_ + "' " + problem, hint);
   }
 
   template <typename T> T valid(llvm::Expected<T> expected) const {
@@ -57,7 +66,7 @@ private:
       refuse("is not a regular file", "");
     auto buffer = llvm::MemoryBuffer::getFile(path_);
     if (!buffer)
-      throw Error("cannot read '" + path_ + "': " + buffer.getError().message(), "");
+      throw BadImage("cannot read '" + path_ + "': " + buffer.getError().message(), "");
     const llvm::StringRef bytes = (*buffer)->getBuffer();
     if (!bytes.starts_with(elf::ElfMagic) || bytes.size() < elf::EI_NIDENT)
       refuse("is not an ELF file", "give a linked program, or a folder from 'atomc compile'");
@@ -66,14 +75,8 @@ private:
     return std::move(*buffer);
   }
 
-  const Architecture &avrChip(unsigned flags) const {
-    if ((flags & elf::EF_AVR_ARCH_MASK) != elf::EF_AVR_ARCH_AVR6)
-      refuse("is for another kind of AVR", "build it with -mmcu=atmega2560");
-    return avrArchitecture();
-  }
-
-  /// Timings differ among cores: the long multiplications of a Cortex-M3 end early.
-  const Architecture &armChip(const ElfObject &object) const {
+  /// Tag_CPU_arch, or 0 for an Armv7 of another profile than the microcontrollers'.
+  unsigned armVersion(const ElfObject &object) const {
     namespace attribute = llvm::ARMBuildAttrs;
     llvm::ARMAttributeParser parser;
     for (const auto &header : valid(object.getELFFile().sections())) {
@@ -85,19 +88,26 @@ private:
                "link it again");
     }
     const unsigned version = parser.getAttributeValue(attribute::CPU_arch).value_or(0);
-    if (version == attribute::v6_M || version == attribute::v6S_M)
-      return cortexM0Architecture();
-    if (version == attribute::v7 &&
-        parser.getAttributeValue(attribute::CPU_arch_profile) == attribute::MicroControllerProfile)
-      return cortexM3Architecture();
-    if (version == attribute::v8_M_Base)
-      return cortexM23Architecture();
-    if (version == attribute::v8_M_Main)
-      return cortexM33Architecture();
-    if (version != attribute::v7E_M)
-      refuse("is for another kind of Arm core",
-             "the audit knows the Cortex-M0, M0+, M3, M4, M23 and M33");
-    return cortexM4Architecture();
+    const auto profile = parser.getAttributeValue(attribute::CPU_arch_profile);
+    return version == attribute::v7 && profile != attribute::MicroControllerProfile ? 0 : version;
+  }
+
+  void readSegments(const ElfObject &object) {
+    const auto &file = object.getELFFile();
+    std::uint64_t total = 0;
+    for (const auto &header : valid(file.program_headers())) {
+      if (header.p_type != elf::PT_LOAD || header.p_memsz == 0)
+        continue;
+      total += header.p_filesz;
+      if (header.p_filesz > header.p_memsz || total > maxLoadedBytes)
+        refuse("is a damaged ELF file: a segment is larger than its place in memory",
+               "link it again");
+      image_.segments.push_back({.address = header.p_vaddr,
+                                 .loadAddress = header.p_paddr,
+                                 .bytes = valid(file.getSegmentContents(header)).vec(),
+                                 .size = header.p_memsz,
+                                 .executable = (header.p_flags & elf::PF_X) != 0});
+    }
   }
 
   void readSections(const ElfObject &object) {
@@ -188,6 +198,19 @@ const Symbol *Image::functionAt(std::uint32_t address) const {
   return around ? around : before;
 }
 
+const Symbol *Image::entryBefore(std::uint32_t address) const {
+  // The linker's own markers share addresses with functions, whose names should win.
+  const auto rank = [](const Symbol &symbol) {
+    return std::pair(!symbol.name.starts_with('_'), std::string_view(symbol.name));
+  };
+  const Symbol *best = nullptr;
+  auto at = std::ranges::upper_bound(symbols, address, {}, &Symbol::address);
+  while (at != symbols.begin() && (!best || at[-1].address == best->address))
+    if ((--at)->code && !at->label && (!best || rank(*at) > rank(*best)))
+      best = &*at;
+  return best;
+}
+
 bool Image::startsFunction(std::uint32_t address) const {
   auto symbol = std::ranges::lower_bound(symbols, address, {}, &Symbol::address);
   for (; symbol != symbols.end() && symbol->address == address; ++symbol)
@@ -196,8 +219,8 @@ bool Image::startsFunction(std::uint32_t address) const {
   return false;
 }
 
-Image readImage(const std::string &path) {
-  return Reader(path).read();
+Image readImage(const std::string &path, Demand demand) {
+  return Reader(path).read(demand);
 }
 
-} // namespace atomc::audit
+} // namespace atomc::machine

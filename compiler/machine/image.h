@@ -1,11 +1,11 @@
 #pragma once
 
 #include "machine/architecture.h"
+#include "support/diagnostic.h"
 
-#include <optional>
 #include <span>
 
-namespace atomc::audit {
+namespace atomc::machine {
 
 struct Section {
   std::string name;
@@ -17,8 +17,19 @@ struct Section {
   bool executable = false;
 };
 
+struct Segment {
+  /// Where the program sees it, and where its bytes lie in flash.
+  std::uint32_t address = 0;
+  std::uint32_t loadAddress = 0;
+  std::vector<std::uint8_t> bytes;
+  /// Its size in memory, where zeros follow the bytes.
+  std::uint32_t size = 0;
+  bool executable = false;
+};
+
 struct Symbol {
   std::string name;
+  /// For a function, that of its first instruction, with no Thumb bit.
   std::uint32_t address = 0;
   std::uint32_t size = 0;
   bool code = false;
@@ -26,10 +37,13 @@ struct Symbol {
   bool label = false;
 };
 
-/// A linked program.
+/// An ELF file for a microcontroller.
 struct Image {
+  target::Family family = target::Family::None;
+  /// That of the core that it was built for; null if the registry has none.
   const Architecture *architecture = nullptr;
   std::vector<Section> sections;
+  std::vector<Segment> segments;
   /// In the order of their addresses.
   std::vector<Symbol> symbols;
 
@@ -41,10 +55,23 @@ struct Image {
   const Symbol *find(std::string_view name) const;
   /// The function around this address, or else the last that begins before it.
   const Symbol *functionAt(std::uint32_t address) const;
+  /// The last function that begins at or before it, passing over labels. It is quick.
+  const Symbol *entryBefore(std::uint32_t address) const;
   bool startsFunction(std::uint32_t address) const;
 };
 
-/// Throws Error unless the file is a linked ELF image for a chip that has an instruction table.
-Image readImage(const std::string &path);
+/// Why a file is no image.
+struct BadImage : Error {
+  BadImage(const std::string &message, const std::string &hint)
+      : Error(message, hint), problem(message) {}
 
-} // namespace atomc::audit
+  std::string problem;
+};
+
+/// What a reader demands of a file. Each includes those before it.
+enum class Demand { Object, Linked, KnownCore };
+
+/// Throws BadImage.
+Image readImage(const std::string &path, Demand demand);
+
+} // namespace atomc::machine

@@ -1,2 +1,2 @@
-atomc_library(run USES emit simulator_client)
+atomc_library(run USES emit machine simulator_client)
 add_subdirectory(simulator)

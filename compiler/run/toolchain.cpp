@@ -1,10 +1,11 @@
 #include "run/toolchain.h"
 
+#include "machine/image.h"
 #include "run/generator.h"
 #include "run/link_inputs.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 
 #include <cstdlib>
@@ -42,16 +43,15 @@ std::vector<std::string> findCompiler(const target::Target &target) {
 
 /// The code, the constants and the initial values of an ELF file; 0 if it cannot be read.
 std::uint64_t flashBytesOf(const std::string &path) {
-  auto file = llvm::object::ObjectFile::createObjectFile(path);
-  if (!file) {
-    llvm::consumeError(file.takeError());
+  try {
+    std::uint64_t bytes = 0;
+    for (const machine::Section &section :
+         machine::readImage(path, machine::Demand::Object).sections)
+      bytes += section.bytes.size();
+    return bytes;
+  } catch (const machine::BadImage &) {
     return 0;
   }
-  std::uint64_t bytes = 0;
-  for (const llvm::object::ELFSectionRef section : file->getBinary()->sections())
-    if ((section.getFlags() & llvm::ELF::SHF_ALLOC) && !section.isBSS())
-      bytes += section.getSize();
-  return bytes;
 }
 
 } // namespace

@@ -1,1 +1,1 @@
-atomc_library(trace USES run eval PRIVATE atomc_simulator_server)
+atomc_library(trace USES run eval)

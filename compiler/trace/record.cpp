@@ -4,8 +4,8 @@
 #include "eval/valid_exponent.h"
 #include "ir/walk.h"
 #include "lower/worker.h"
+#include "machine/image.h"
 #include "run/simulated.h"
-#include "run/simulator/image.h"
 #include "support/wording.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -121,7 +121,7 @@ class Recorder {
 public:
   Recorder(const emit::Package &package, const Experiment &experiment)
       : package_(package), experiment_(experiment), program_(package),
-        image_(simulator::Image::read(program_.image().path())) {}
+        image_(machine::readImage(program_.image().path(), machine::Demand::Linked)) {}
 
   /// Those that the rounds so far have taken.
   const std::vector<Path> &paths() const { return paths_; }
@@ -164,12 +164,12 @@ private:
 
   Path pathOf(Stretch round, const Addresses &addresses) const {
     // A round starts as the driver calls its mark.
-    const simulator::Symbol *driver = image_.functionAt(addresses[round.begin - 1]);
-    const simulator::Symbol *mark = image_.functionAt(addresses[round.begin]);
+    const machine::Symbol *driver = image_.entryBefore(addresses[round.begin - 1]);
+    const machine::Symbol *mark = image_.entryBefore(addresses[round.begin]);
     Path path;
     bool calling = false;
     for (std::size_t i = round.begin; i < round.end; ++i) {
-      const simulator::Symbol *function = image_.functionAt(addresses[i]);
+      const machine::Symbol *function = image_.entryBefore(addresses[i]);
       const bool called = function != driver && function != mark;
       if (!called || !calling)
         path.push_back({addresses[i], 0, called ? shortName(function->name) : driverName});
@@ -205,7 +205,7 @@ private:
   const emit::Package &package_;
   const Experiment &experiment_;
   run::SimulatedProgram program_;
-  simulator::Image image_;
+  machine::Image image_;
   emit::TemporaryFolder folder_;
   std::vector<Path> paths_;
   std::map<Path, std::size_t> pathNumbers_;

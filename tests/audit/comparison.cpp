@@ -1,6 +1,6 @@
 #include "comparison.h"
 
-#include "check/flow/core.h"
+#include "check/flow/domain.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -20,20 +20,21 @@ std::string hex(std::uint32_t number) {
 
 class Batch {
 public:
-  Batch(const Image &image, Reference &reference, Random &random)
-      : chip_(*image.architecture), reference_(reference), random_(random), decoder_(image),
-        core_(image, {}) {
+  Batch(const Image &image, const Semantics &semantics, Reference &reference, Random &random)
+      : architecture_(*image.architecture), reference_(reference), random_(random),
+        decoder_(decoderOf(image)), core_(image, {}, &semantics) {
     core_.memory().addRegion(reference.windowAddress(), windowBytes, {});
     for (unsigned secret = 0; secret < secretCount; ++secret)
       core_.secrets.labelFor(std::to_string(secret));
-    core_.set(chip_.stackPointer, constant(reference.windowAddress() + windowBytes / 2));
+    core_.set(architecture_.stackPointer, constant(reference.windowAddress() + windowBytes / 2));
     core_.enter(0);
     reference.load(image.sections[0].bytes);
   }
 
   void test(std::uint32_t address, Comparison &comparison) {
     const Instruction &instruction = decoder_.at(address);
-    const unsigned count = 1 + (chip_.blockLength ? chip_.blockLength(instruction) : 0);
+    const unsigned count =
+        1 + (architecture_.blockLength ? architecture_.blockLength(instruction) : 0);
     const Abstract before = randomState();
     const auto after = interpret(address, count, before);
     if (!after)
@@ -58,7 +59,7 @@ public:
   }
 
 private:
-  std::size_t registerCount() const { return chip_.registers.size(); }
+  std::size_t registerCount() const { return architecture_.registers.size(); }
 
   Value obscure(std::uint32_t bits, unsigned width, unsigned percent) {
     std::uint32_t unknown = 0;
@@ -73,8 +74,9 @@ private:
     const unsigned percent = std::array{0, 25, 60}[random_() % 3];
     Abstract state;
     for (unsigned index = 0; index < registerCount(); ++index)
-      state.push_back(obscure(reference_.likelyValue(index, random_), chip_.registers[index].width,
-                              index == chip_.stackPointer ? 0 : percent));
+      state.push_back(obscure(reference_.likelyValue(index, random_),
+                              architecture_.registers[index].width,
+                              index == architecture_.stackPointer ? 0 : percent));
     // Small bytes make addresses that a return can go to.
     const unsigned mask = random_() % 3 == 0 ? 0x01 : 0xff;
     for (unsigned offset = 0; offset < windowBytes; ++offset)
@@ -125,7 +127,7 @@ private:
       const bool wrong = (actual & ~claim.unknown) != claim.bits;
       const bool varies = !(claim.labels & redrawn) && actual != base.state[index];
       if ((wrong || varies) && (!isRegister || reference_.has(index)))
-        return (isRegister ? chip_.registers[index].name : "a byte of RAM") +
+        return (isRegister ? architecture_.registers[index].name : "a byte of RAM") +
                (wrong ? " is " + hex(actual) + ", not " + hex(claim.bits) + " with unknown " +
                             hex(claim.unknown)
                       : " depends on an input that the rule calls irrelevant");
@@ -138,16 +140,16 @@ private:
     for (; count-- > 0; address = decoder_.at(address).end())
       text += decoder_.at(address).text + "; ";
     for (unsigned index = 0; index < registerCount(); ++index)
-      if (chip_.registers[index].name[0] != 's' || index == chip_.stackPointer)
-        text += " " + chip_.registers[index].name + "=" + hex(state[index]);
+      if (architecture_.registers[index].name[0] != 's' || index == architecture_.stackPointer)
+        text += " " + architecture_.registers[index].name + "=" + hex(state[index]);
     return text;
   }
 
-  const Architecture &chip_;
+  const Architecture &architecture_;
   Reference &reference_;
   Random &random_;
-  Decoder decoder_;
-  Core core_;
+  machine::Decoder decoder_;
+  FlowDomain core_;
 };
 
 /// Fills each IT block with narrow arithmetic and wide additions, which go straight on.
@@ -167,8 +169,8 @@ void fillBlocks(Image &image, Random &random) {
 
 } // namespace
 
-Comparison compare(const Architecture &chip, const Encodings &encodings, unsigned casesPerOpcode,
-                   Random &random) {
+Comparison compare(const Architecture &architecture, const Semantics &semantics,
+                   const Encodings &encodings, unsigned casesPerOpcode, Random &random) {
   std::vector<std::uint32_t> cases;
   for (const auto &[opcode, some] : encodings)
     for (unsigned n = 0; n < casesPerOpcode; ++n)
@@ -178,11 +180,11 @@ Comparison compare(const Architecture &chip, const Encodings &encodings, unsigne
   Comparison comparison;
   for (std::size_t first = 0; first < cases.size(); first += slotsPerImage) {
     const std::size_t count = std::min(slotsPerImage, cases.size() - first);
-    Image image = imageOf(chip, {&cases[first], &cases[first] + count});
-    if (chip.blockLength)
+    Image image = imageOf(architecture, {&cases[first], &cases[first] + count});
+    if (architecture.blockLength)
       fillBlocks(image, random);
-    const auto reference = referenceFor(chip);
-    Batch batch(image, *reference, random);
+    const auto reference = referenceFor(architecture);
+    Batch batch(image, semantics, *reference, random);
     for (std::size_t slot = 0; slot < count; ++slot)
       batch.test(slot * slotBytes, comparison);
   }

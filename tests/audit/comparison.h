@@ -16,7 +16,7 @@ struct Comparison {
 /// The simulator must give every bit that the rule calls known, and the same next instruction.
 /// Then the unknown bits of one secret at a time are drawn again. That may change no output that
 /// the rule keeps free of that secret, and no exact count of cycles.
-Comparison compare(const Architecture &chip, const Encodings &encodings, unsigned casesPerOpcode,
-                   Random &random);
+Comparison compare(const Architecture &architecture, const Semantics &semantics,
+                   const Encodings &encodings, unsigned casesPerOpcode, Random &random);
 
 } // namespace atomc::audit::testing

@@ -1,6 +1,6 @@
 #include "encodings.h"
 
-#include "machine/decoder.h"
+#include "targets/isa/semantics.h"
 
 namespace atomc::audit::testing {
 namespace {
@@ -13,17 +13,26 @@ constexpr std::size_t keptPerOpcode = 100;
 
 } // namespace
 
-Image imageOf(const Architecture &chip, const std::vector<std::uint32_t> &encodings) {
+const Semantics &flowSemantics(const Architecture &architecture) {
+  return machine::semanticsOf<FlowDomain>(architecture);
+}
+
+machine::Decoder decoderOf(const Image &image) {
+  return {*image.architecture, [&image](std::uint32_t address) { return image.codeAt(address); }};
+}
+
+Image imageOf(const Architecture &architecture, const std::vector<std::uint32_t> &encodings) {
   Section code{.size = static_cast<std::uint32_t>(encodings.size() * slotBytes),
                .executable = true};
   code.bytes.resize(code.size);
   for (std::size_t slot = 0; slot < encodings.size(); ++slot)
     for (unsigned byte = 0; byte < 4; ++byte)
       code.bytes[slot * slotBytes + byte] = encodings[slot] >> 8 * byte;
-  return {.architecture = &chip, .sections = {code}};
+  return {.architecture = &architecture, .sections = {code}};
 }
 
-Encodings findEncodings(const Architecture &chip, const Reference &reference, Random &random) {
+Encodings findEncodings(const Architecture &architecture, const Reference &reference,
+                        Random &random) {
   Encodings found;
   for (unsigned generation = 0, lastFruitful = 0; generation <= lastFruitful + patience;
        ++generation) {
@@ -43,11 +52,12 @@ Encodings findEncodings(const Architecture &chip, const Reference &reference, Ra
       for (const std::uint32_t encoding : reference.rareEncodings())
         candidates.insert(candidates.begin(), copiesOfRare, encoding);
 
-    const Image image = imageOf(chip, candidates);
-    Decoder decoder(image);
+    const Image image = imageOf(architecture, candidates);
+    machine::Decoder decoder = decoderOf(image);
     for (std::size_t slot = 0; slot < candidates.size(); ++slot) {
       const Instruction &instruction = decoder.at(slot * slotBytes);
-      if (instruction.rule && found[instruction.opcode].size() < keptPerOpcode)
+      if (instruction.regular && flowSemantics(architecture).rules.contains(instruction.opcode) &&
+          found[instruction.opcode].size() < keptPerOpcode)
         found[instruction.opcode].push_back(candidates[slot]);
     }
     if (found.size() != before)

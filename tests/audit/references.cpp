@@ -1,9 +1,8 @@
 #include "references.h"
 
-#include "targets/isa/avr/semantics/instructions.h"
+#include "targets/isa/avr/semantics/description.h"
 #include "targets/isa/avr/simulator/machine.h"
-#include "targets/isa/thumb/core.h"
-#include "targets/isa/thumb/semantics/instructions.h"
+#include "targets/isa/thumb/semantics/description.h"
 
 #include <unicorn/unicorn.h>
 
@@ -78,7 +77,7 @@ public:
 private:
   static constexpr std::uint32_t rampzAddress = 0x5b;
 
-  simulator::avr::AvrMachine machine_;
+  simulator::avr::AvrMachine machine_{target::findTarget("avr")};
 };
 
 /// Unicorn itself, since the simulator built on it offers no floating-point registers.
@@ -88,11 +87,11 @@ public:
     check(uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &engine_));
     check(uc_ctl_set_cpu_model(engine_, isM4 ? UC_CPU_ARM_CORTEX_M4 : UC_CPU_ARM_CORTEX_M0));
     check(uc_mem_map(engine_, 0, 1 << 20, UC_PROT_READ | UC_PROT_EXEC));
-    check(uc_mem_map(engine_, target::cortex_m::ramStart, 1 << 14, UC_PROT_READ | UC_PROT_WRITE));
+    check(uc_mem_map(engine_, ramStart, 1 << 14, UC_PROT_READ | UC_PROT_WRITE));
   }
   ~ThumbReference() override { uc_close(engine_); }
 
-  std::uint32_t windowAddress() const override { return target::cortex_m::ramStart + 0x1000; }
+  std::uint32_t windowAddress() const override { return ramStart + 0x1000; }
   bool has(unsigned index) const override { return index != thumb::PC; }
 
   std::uint32_t likelyValue(unsigned index, Random &random) const override {
@@ -187,6 +186,7 @@ public:
   }
 
 private:
+  static constexpr std::uint32_t ramStart = 0x20000000;
   static constexpr std::uint32_t thumbBit = 1 << 5;
   static constexpr std::array<std::array<unsigned, 3>, 6> flagFields{{{thumb::N, 31, 1},
                                                                       {thumb::Z, 30, 1},
@@ -222,10 +222,10 @@ private:
 
 } // namespace
 
-std::unique_ptr<Reference> referenceFor(const Architecture &chip) {
-  if (chip.target == "avr")
+std::unique_ptr<Reference> referenceFor(const Architecture &architecture) {
+  if (architecture.core->isa->family == target::Family::Avr)
     return std::make_unique<AvrReference>();
-  return std::make_unique<ThumbReference>(chip.target == "cortex-m4");
+  return std::make_unique<ThumbReference>(architecture.core->extensions);
 }
 
 } // namespace atomc::audit::testing

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "machine/architecture.h"
+#include "check/flow/domain.h"
+#include "targets/isa/avr/semantics/description.h"
+#include "targets/isa/thumb/semantics/description.h"
 
 #include <memory>
 #include <optional>
@@ -8,6 +10,9 @@
 #include <span>
 
 namespace atomc::audit::testing {
+
+namespace avr = machine::avr;
+namespace thumb = machine::thumb;
 
 using Random = std::mt19937;
 
@@ -49,6 +54,6 @@ public:
   virtual std::optional<Outcome> run(Stretch code, const Concrete &state) = 0;
 };
 
-std::unique_ptr<Reference> referenceFor(const Architecture &chip);
+std::unique_ptr<Reference> referenceFor(const Architecture &architecture);
 
 } // namespace atomc::audit::testing

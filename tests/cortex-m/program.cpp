@@ -16,10 +16,10 @@ simulator::Image linkImage(Core core, const ScratchFolder &folder,
   for (const auto &words : {chip.compilerFlags, chip.imageFlags, flags, folder.sources()})
     command.insert(command.end(), words.begin(), words.end());
   runOrThrow(command);
-  return simulator::Image::read(folder.path("image.elf"));
+  return machine::readImage(folder.path("image.elf"), machine::Demand::Linked);
 }
 
-ThumbProgram::ThumbProgram(Core core, const std::string &assembly) : machine_(core) {
+ThumbProgram::ThumbProgram(Core core, const std::string &assembly) : machine_(targetOf(core)) {
   const ScratchFolder folder;
   folder.write("program.S", assembly);
   image_ = linkImage(core, folder);

@@ -6,7 +6,7 @@
 
 namespace atomc::test {
 
-using simulator::cortex_m::Core;
+enum class Core { M0, M4 };
 
 const target::Target &targetOf(Core core);
 

@@ -207,27 +207,36 @@ TEST(CortexSimulator, LeakageIsWhatEachInstructionWrites) {
   EXPECT_EQ(samples(LeakageModel::HammingDistance), (std::vector{4, 0, 0, 7, 3, 0, 0, 0}));
 }
 
-/// The leakage model and the stack figure rest on the decoder's list of written registers.
+/// The leakage model and the stack figure rest on the rules' list of written registers.
 TEST(CortexSimulator, TheDecoderKnowsEveryRegisterThatChanges) {
-  cortex_m::CortexMachine machine(Core::M4);
+  cortex_m::CortexMachine machine(targetOf(Core::M4));
+  const auto &architecture = atomc::machine::architectureOf(*targetOf(Core::M4).core);
+  Bytes encoding;
+  atomc::machine::Decoder decoder(
+      architecture,
+      [&](std::uint32_t at) {
+        return std::span(encoding).subspan(std::min<std::size_t>(at, encoding.size()));
+      },
+      atomc::machine::Unpredictable::Decode);
   std::mt19937 random(1);
   unsigned ran = 0;
   for (unsigned trial = 0; trial < 8000; ++trial) {
     const std::uint16_t first = trial % 2 ? random() : 0xe800 + random() % 0x1800;
     const std::uint16_t second = random();
-    const cortex_m::Effects effects = cortex_m::effectsOf(Core::M4, first, second);
+    Bytes code{0, 0, 0, 0, 0x00, 0xbf, 0xfe, 0xe7};
+    for (unsigned i = 0; i < 4; ++i)
+      code[i] = (first | (first >= 0xe800 ? second : 0xbf00U) << 16) >> 8 * i;
+    encoding = code;
+    decoder.forget();
+    const cortex_m::Timing effects = cortex_m::timingOf(architecture, decoder.at(0));
     // The system instructions would change the processor's mode for the later trials.
     if (effects.conditionals || (first & 0xff80) == 0xf380 || (first & 0xff00) == 0xb600)
       continue;
     const std::uint32_t address = 0x1000 + 8 * trial;
-    Bytes code{0, 0, 0, 0, 0x00, 0xbf, 0xfe, 0xe7};
-    for (unsigned i = 0; i < 4; ++i)
-      code[i] = (first | (effects.bytes == 4 ? second : 0xbf00U) << 16) >> 8 * i;
     machine.writeFlash(address, code);
     std::array<std::uint32_t, cortex_m::programRegister> before;
     for (unsigned i = 0; i < before.size(); ++i)
-      machine.setReg(i,
-                     before[i] = machine.architecture().ram.begin + 0x8000 + 4 * (random() % 999));
+      machine.setReg(i, before[i] = machine.platform().ram.begin + 0x8000 + 4 * (random() % 999));
     try {
       machine.step(address);
     } catch (const Fault &) {

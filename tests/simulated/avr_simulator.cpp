@@ -183,7 +183,7 @@ TEST_F(AvrSimulator, RefusesBadRequestsAndGoesOn) {
 
   const std::string source = simulation->folder().path("f.S");
   EXPECT_EQ(faultOf([&] { Client(ATOMC_BIN "/atomc-sim-avr", source).greeting(); }),
-            "'" + source + "' is not a 32-bit little-endian ELF file");
+            "'" + source + "' is not an ELF file");
   EXPECT_TRUE(faultOf([&] { Client(source + ".none", source).greeting(); }).starts_with("cannot"));
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "machine/architecture.h"
+#include "check/flow/value.h"
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <unordered_map>
+#include <vector>
 
 namespace atomc::audit {
 

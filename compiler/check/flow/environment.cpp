@@ -13,9 +13,9 @@ bool isBuffer(const Argument &argument) {
 }
 
 /// More may be listed than are looked for.
-unsigned stackArgumentsOf(const Architecture &chip) {
+unsigned stackArgumentsOf(const Architecture &architecture) {
   constexpr unsigned maxListedArguments = 10;
-  return maxListedArguments - chip.argumentRegisters.size();
+  return maxListedArguments - architecture.argumentRegisters.size();
 }
 
 Cell unknownCell(Labels labels = 0) {
@@ -38,17 +38,17 @@ std::uint32_t functionAddress(const Image &image, const std::string &name) {
   return symbol->address & ~image.architecture->codeTag;
 }
 
-Environment::Environment(Core &core, const Request &request, const Scenario &scenario)
-    : core_(core), nextBuffer_(core.chip().layout.buffers) {
-  const Architecture &chip = core.chip();
+Environment::Environment(FlowDomain &core, const Request &request, const Scenario &scenario)
+    : core_(core), nextBuffer_(core.architecture().placement.buffers) {
+  const Architecture &architecture = core.architecture();
   // The stack ends with the last argument, so that a further one cannot pass for public.
   std::size_t onStack = 0;
   for (const Call &call : scenario)
-    if (call.arguments.size() > chip.argumentRegisters.size())
-      onStack = std::max(onStack, call.arguments.size() - chip.argumentRegisters.size());
-  stack_ =
-      core.memory().addRegion(stackTop() - chip.layout.stackBytes,
-                              chip.layout.stackBytes + onStack * chip.pointerBytes, unknownCell());
+    if (call.arguments.size() > architecture.argumentRegisters.size())
+      onStack = std::max(onStack, call.arguments.size() - architecture.argumentRegisters.size());
+  stack_ = core.memory().addRegion(
+      stackTop() - architecture.placement.stackBytes,
+      architecture.placement.stackBytes + onStack * architecture.pointerBytes, unknownCell());
   for (const Call &call : scenario)
     for (const Argument &argument : call.arguments) {
       if (isBuffer(argument) && !buffers_.contains(argument.name))
@@ -60,7 +60,7 @@ Environment::Environment(Core &core, const Request &request, const Scenario &sce
 }
 
 void Environment::addBuffer(const Argument &argument) {
-  const Layout &layout = core_.chip().layout;
+  const machine::Placement &layout = core_.architecture().placement;
   const std::uint32_t size = argument.number != 0 ? argument.number : layout.unknownBufferBytes;
   if (size > maxBufferBytes || std::uint64_t{nextBuffer_} + size > layout.buffersEnd)
     throw Error("the buffer '" + argument.name + "' does not fit beside the others",
@@ -74,7 +74,7 @@ void Environment::addBuffer(const Argument &argument) {
 /// A variable may hold anything by the time of the call, so it is secret. Where constants must be
 /// copied to RAM, they cannot be told from initialised variables, and both are trusted.
 void Environment::addVariables(const Request &request) {
-  const std::uint32_t dataSpace = core_.chip().dataSpace;
+  const std::uint32_t dataSpace = core_.architecture().dataSpace;
   Memory &memory = core_.memory();
   for (const Section &section : core_.image().sections) {
     if (dataSpace != 0 ? section.address - dataSpace >= dataSpaceBytes : !section.writable)
@@ -98,7 +98,7 @@ void Environment::addVariables(const Request &request) {
 void Environment::markSymbol(const std::string &name, bool secret) {
   const Image &image = core_.image();
   const Symbol *symbol = image.find(name);
-  const std::uint32_t address = symbol ? symbol->address - core_.chip().dataSpace : 0;
+  const std::uint32_t address = symbol ? symbol->address - core_.architecture().dataSpace : 0;
   const Region *region = symbol ? core_.memory().find(address, symbol->size) : nullptr;
   const auto section = std::ranges::find_if(image.sections, [&](const Section &candidate) {
     return symbol && symbol->address - candidate.address < candidate.size;
@@ -125,7 +125,7 @@ std::vector<std::string> Environment::trustedSections() const {
 }
 
 Value Environment::valueOf(const Argument &argument) {
-  const unsigned width = 8 * core_.chip().pointerBytes;
+  const unsigned width = 8 * core_.architecture().pointerBytes;
   if (isBuffer(argument))
     return constant(buffer(argument.name).address);
   if (argument.kind == Argument::Kind::SecretValue)
@@ -138,31 +138,34 @@ Value Environment::valueOf(const Argument &argument) {
 }
 
 void Environment::beginCall(const Call &call) {
-  const Architecture &chip = core_.chip();
-  const std::size_t inRegisters = chip.argumentRegisters.size();
-  if (call.arguments.size() > inRegisters + stackArgumentsOf(chip))
+  const Architecture &architecture = core_.architecture();
+  const std::size_t inRegisters = architecture.argumentRegisters.size();
+  if (call.arguments.size() > inRegisters + stackArgumentsOf(architecture))
     throw Error("'" + call.function + "' has too many arguments",
-                "the audit passes at most " + std::to_string(inRegisters + stackArgumentsOf(chip)));
+                "the audit passes at most " +
+                    std::to_string(inRegisters + stackArgumentsOf(architecture)));
 
   Region &region = stack();
   for (std::uint32_t offset = region.lowestAccess; offset < region.size; ++offset)
     core_.memory().set(region.first + offset, unknownCell());
   region.lowestAccess = region.size;
-  for (unsigned index = 0; index < chip.registers.size(); ++index)
-    core_.set(index, chip.registers[index].initial);
+  for (unsigned index = 0; index < architecture.registers.size(); ++index) {
+    const machine::RegisterInfo &info = architecture.registers[index];
+    core_.set(index, info.initial ? constant(*info.initial) : unknownValue(info.width));
+  }
   core_.seen.lowestStackPointer = ~0U;
-  core_.setStackPointer(constant(stackTop() - chip.stackBias));
+  core_.setStackPointer(constant(stackTop() - architecture.stackBias));
 
-  const unsigned width = 8 * chip.registerBytes;
+  const unsigned width = 8 * architecture.registerBytes;
   for (std::size_t slot = 0; slot < call.arguments.size(); ++slot) {
     const Value value = valueOf(call.arguments[slot]);
-    for (unsigned byte = 0; byte < chip.pointerBytes; ++byte) {
+    for (unsigned byte = 0; byte < architecture.pointerBytes; ++byte) {
       if (slot >= inRegisters)
-        core_.memory().set(region.first + chip.layout.stackBytes +
-                               (slot - inRegisters) * chip.pointerBytes + byte,
+        core_.memory().set(region.first + architecture.placement.stackBytes +
+                               (slot - inRegisters) * architecture.pointerBytes + byte,
                            cellOf(value, byte));
-      else if (byte % chip.registerBytes == 0)
-        core_.set(chip.argumentRegisters[slot] + byte / chip.registerBytes,
+      else if (byte % architecture.registerBytes == 0)
+        core_.set(architecture.argumentRegisters[slot] + byte / architecture.registerBytes,
                   field(value, 8 * byte, width));
     }
   }

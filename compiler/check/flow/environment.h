@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/flow/core.h"
+#include "check/flow/domain.h"
 
 namespace atomc::audit {
 
@@ -8,13 +8,13 @@ namespace atomc::audit {
 class Environment {
 public:
   /// Lays out the core's memory. An Inferred argument is taken for a secret buffer.
-  Environment(Core &core, const Request &request, const Scenario &scenario);
+  Environment(FlowDomain &core, const Request &request, const Scenario &scenario);
 
   /// Puts the core at the function's first instruction, with a fresh stack.
   void beginCall(const Call &call);
 
   /// The lowest address above the called function's stack.
-  std::uint32_t stackTop() const { return core_.chip().layout.stackTop; }
+  std::uint32_t stackTop() const { return core_.architecture().placement.stackTop; }
   Region &stack() const { return core_.memory().region(stack_); }
   const Region &buffer(const std::string &name) const;
   /// The sections that were accessed, and taken to hold their initial values.
@@ -26,7 +26,7 @@ private:
   void markSymbol(const std::string &name, bool secret);
   Value valueOf(const Argument &argument);
 
-  Core &core_;
+  FlowDomain &core_;
   unsigned stack_ = 0;
   std::uint32_t nextBuffer_ = 0;
   std::map<std::string, unsigned> buffers_;

@@ -1,5 +1,6 @@
 #include "check/flow/explorer.h"
 
+#include <cassert>
 #include <deque>
 #include <list>
 #include <set>
@@ -8,6 +9,11 @@
 // every loop, and it makes public counters unknown. When a branch or an address turns out to need
 // such a counter, the exploration starts again and keeps paths apart by its value. If that gives
 // too many paths, the counter is left unknown after all.
+//
+// A state that is not followed is covered by a join that is, and each fork is followed both ways.
+// So when the queue is empty, every run is covered by a path. Only public conditions lead to joins,
+// so which of the joined values a run has tells nothing of a secret. What is kept apart changes
+// only the precision, and running out of steps is a finding.
 
 namespace atomc::audit {
 namespace {
@@ -26,6 +32,7 @@ constexpr std::size_t maxOrigins = 0xffff;
 bool cover(const Secrets &secrets, Value &stored, Value other, Location at,
            const OriginOf &originOf) {
   Value joined = secrets.join(stored, other);
+  assert((stored.unknown | other.unknown | (stored.bits ^ other.bits)) == joined.unknown);
   if (joined.unknown == stored.unknown && joined.labels == stored.labels)
     return false;
   if (secrets.behind(joined.labels) != 0)
@@ -36,9 +43,9 @@ bool cover(const Secrets &secrets, Value &stored, Value other, Location at,
   return true;
 }
 
-bool cover(Core &core, Snapshot &stored, const Snapshot &other, const OriginOf &originOf) {
+bool cover(FlowDomain &core, Snapshot &stored, const Snapshot &other, const OriginOf &originOf) {
   bool grew = false;
-  for (Location index = 0; index < core.chip().registers.size(); ++index)
+  for (Location index = 0; index < core.architecture().registers.size(); ++index)
     grew |= cover(core.secrets, stored.registers[index], other.registers[index], index, originOf);
 
   const Memory &memory = core.memory();
@@ -65,7 +72,7 @@ bool cover(Core &core, Snapshot &stored, const Snapshot &other, const OriginOf &
 
 class Explorer {
 public:
-  Explorer(Core &core, const std::function<void()> &atReturn)
+  Explorer(FlowDomain &core, const std::function<void()> &atReturn)
       : core_(core), atReturn_(atReturn), start_(core.snapshot()) {}
 
   void run() {
@@ -114,7 +121,7 @@ private:
       follow(path.state, true);
       return;
     }
-    Value &argument = path.state.registers[core_.chip().argumentRegisters[0]];
+    Value &argument = path.state.registers[core_.architecture().argumentRegisters[0]];
     const Value range = argument;
     std::uint32_t choice = 0;
     do {
@@ -155,11 +162,11 @@ private:
 
   Key placeOf(const Path &path) const {
     const Snapshot &state = path.state;
-    Key key{state.pc, state.registers[core_.chip().stackPointer].bits};
+    Key key{state.pc, state.registers[core_.architecture().stackPointer].bits};
     for (const CallSite &site : state.callers)
       key.push_back(site.address);
     if (path.kind == Stop::Kind::Declassified) {
-      const Value argument = state.registers[core_.chip().argumentRegisters[0]];
+      const Value argument = state.registers[core_.architecture().argumentRegisters[0]];
       key.insert(key.end(), {argument.bits, argument.unknown});
     }
     key.push_back(static_cast<std::uint32_t>(path.kind));
@@ -219,7 +226,7 @@ private:
     restart_ = true;
   }
 
-  Core &core_;
+  FlowDomain &core_;
   const std::function<void()> &atReturn_;
   const Snapshot start_;
   std::map<Key, Fork> forks_;
@@ -232,11 +239,11 @@ private:
 
 } // namespace
 
-void explore(Core &core, const std::function<void()> &atReturn) {
+void explore(FlowDomain &core, const std::function<void()> &atReturn) {
   Explorer(core, atReturn).run();
 }
 
-Snapshot joinSnapshots(Core &core, Snapshot a, const Snapshot &b) {
+Snapshot joinSnapshots(FlowDomain &core, Snapshot a, const Snapshot &b) {
   cover(core, a, b, [](Location) { return 0; });
   return a;
 }

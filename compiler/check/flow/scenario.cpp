@@ -1,4 +1,4 @@
-#include "check/flow/scenario.h"
+#include "check/audit.h"
 
 #include "check/flow/environment.h"
 #include "check/flow/explorer.h"
@@ -71,7 +71,7 @@ public:
     if (!buffer.accessed() || buffer.lowestAccess == 0)
       return buffer.accessed();
     const Image &image = core_.image();
-    const std::uint32_t table = buffer.lowestAccess + core_.chip().dataSpace;
+    const std::uint32_t table = buffer.lowestAccess + core_.architecture().dataSpace;
     // Neither a function nor the interrupt vectors are such a table.
     const auto isNoTable = [&](const Symbol &symbol) {
       return (symbol.code || symbol.address == 0) && table - symbol.address < symbol.size;
@@ -119,7 +119,8 @@ private:
     return unused;
   }
 
-  /// Tells whether the call returns.
+  /// Tells whether the call returns. Leftovers are looked for in the join of all returns, which has
+  /// the labels of each, and the next call starts from that join.
   bool audit(const Call &call) {
     environment_.beginCall(call);
     const std::uint32_t entry = core_.pc();
@@ -128,7 +129,7 @@ private:
       const auto [exit, isNew] = exits.try_emplace(core_.lastAddress(), core_.snapshot());
       if (!isNew)
         exit->second = joinSnapshots(core_, std::move(exit->second), core_.snapshot());
-      if (core_.copyOf(core_.chip().stackPointer).bits + core_.chip().stackBias !=
+      if (core_.copyOf(core_.architecture().stackPointer).bits + core_.architecture().stackBias !=
           environment_.stackTop())
         core_.report(Finding::Kind::Incomplete, core_.lastAddress(), 0,
                      "returns with the stack pointer moved");
@@ -167,8 +168,9 @@ private:
   void checkStackFigure(const Call &call, std::uint32_t entry) {
     const Region &stack = environment_.stack();
     const std::uint32_t used =
-        environment_.stackTop() - std::min(core_.seen.lowestStackPointer + core_.chip().stackBias,
-                                           stack.address + stack.lowestAccess);
+        environment_.stackTop() -
+        std::min(core_.seen.lowestStackPointer + core_.architecture().stackBias,
+                 stack.address + stack.lowestAccess);
     functions_.push_back({call.function, call.arguments, used});
     if (call.claimedStackBytes && used > *call.claimedStackBytes)
       core_.report(Finding::Kind::StackFigure, entry, 0,
@@ -182,16 +184,17 @@ private:
   }
 
   void checkRegisters(const Call &call, std::uint32_t exit, const Registers &registers) {
-    const Architecture &chip = core_.chip();
-    const unsigned resultBytes = call.resultBytes.value_or(chip.pointerBytes);
-    const unsigned result = chip.resultRegister(resultBytes);
+    const Architecture &architecture = core_.architecture();
+    const unsigned resultBytes = call.resultBytes.value_or(architecture.pointerBytes);
+    const unsigned result = architecture.resultRegister(resultBytes);
     std::vector<std::string> names;
     Labels all = 0;
-    for (unsigned index = 0; index < chip.registers.size(); ++index) {
+    for (unsigned index = 0; index < architecture.registers.size(); ++index) {
       const Labels left = leftIn(registers[index].labels);
-      if (left == 0 || (index >= result && (index - result) * chip.registerBytes < resultBytes))
+      if (left == 0 ||
+          (index >= result && (index - result) * architecture.registerBytes < resultBytes))
         continue;
-      names.push_back(chip.registers[index].name);
+      names.push_back(architecture.registers[index].name);
       all |= left;
     }
     if (all != 0)
@@ -253,7 +256,7 @@ private:
   }
 
   const Request &request_;
-  Core core_;
+  FlowDomain core_;
   Environment environment_;
   std::vector<std::string> guesses_;
   std::vector<FunctionReport> functions_;
@@ -283,16 +286,31 @@ std::vector<std::string> inferArguments(const Image &image, const Request &reque
   return guesses;
 }
 
-} // namespace
-
 void auditScenario(const Image &image, const Request &request, Scenario scenario, Report &report) {
-  const Architecture &chip = *image.architecture;
+  const Architecture &architecture = *image.architecture;
   for (Call &call : scenario)
-    while (call.moreArguments &&
-           call.arguments.size() < chip.argumentRegisters.size() + chip.stackArguments)
+    while (call.moreArguments && call.arguments.size() < architecture.argumentRegisters.size() +
+                                                             architecture.stackArguments)
       call.arguments.push_back({.name = "argument " + std::to_string(call.arguments.size() + 1)});
   std::vector<std::string> guesses = inferArguments(image, request, scenario);
   Pass(image, request, scenario, std::move(guesses)).addTo(report);
+}
+
+} // namespace
+
+Report auditImage(const std::string &path, const Request &request) {
+  if (request.scenarios.empty() || std::ranges::any_of(request.scenarios, &Scenario::empty))
+    throw Error("the audit was given no function", "");
+  const Image image = machine::readImage(path, machine::Demand::KnownCore);
+  for (const std::string &name : request.requiredFunctions)
+    functionAddress(image, name);
+  // Users know a core by the first target that has it.
+  const target::Core *core = image.architecture->core;
+  const auto chip = std::ranges::find(target::allTargets(), core, &target::Target::core);
+  Report report{.target = chip != target::allTargets().end() ? chip->name : core->name};
+  for (const Scenario &scenario : request.scenarios)
+    auditScenario(image, request, scenario, report);
+  return report;
 }
 
 } // namespace atomc::audit

@@ -1,5 +1,6 @@
 #include "check/flow/state.h"
 
+#include <cassert>
 #include <utility>
 
 namespace atomc::audit {
@@ -72,7 +73,7 @@ void State::tellCaller(CallSummary &summary) {
 
 bool State::replay(std::uint32_t entry) {
   CallSummary *summary = cache_.find(
-      {entry, registers[chip_.stackPointer].bits},
+      {entry, registers[architecture_.stackPointer].bits},
       [&](unsigned index) { return peek(registers[index]); },
       [&](const CallSummary &candidate) { return memoryMatches(candidate); });
   if (!summary)
@@ -96,7 +97,7 @@ void State::beginRecording(std::uint32_t entry, std::uint32_t returnAddress) {
   if (depth_ == maxDepth)
     return;
   Recording &call = calls_[depth_];
-  call.key = {entry, registers[chip_.stackPointer].bits};
+  call.key = {entry, registers[architecture_.stackPointer].bits};
   call.returnAddress = returnAddress;
   call.workAtEntry = work;
   call.entry = registers;
@@ -109,8 +110,8 @@ void State::beginRecording(std::uint32_t entry, std::uint32_t returnAddress) {
     call.stamps.assign(memory.size(), 0);
     call.serial = 2;
   }
-  for (unsigned index = 0; index < chip_.registers.size(); ++index)
-    if (index != chip_.stackPointer)
+  for (unsigned index = 0; index < architecture_.registers.size(); ++index)
+    if (index != architecture_.stackPointer)
       registers[index] = {0, ~0U, label::standIn, depth_ * maxRegisters + index};
   ++depth_;
 }
@@ -121,7 +122,7 @@ CallSummary State::summarize(const Recording &call) const {
                       .cellCount = call.reads.size() + call.writes.size()};
   for (std::uint64_t rest = call.inspected; rest != 0; rest &= rest - 1)
     summary.inputs.push_back(peek(call.entry[std::countr_zero(rest)]));
-  summary.outputs.assign(registers.begin(), registers.begin() + chip_.registers.size());
+  summary.outputs.assign(registers.begin(), registers.begin() + architecture_.registers.size());
   std::vector<CellAt> written;
   written.reserve(call.writes.size());
   for (const std::uint32_t index : call.writes) {
@@ -134,8 +135,9 @@ CallSummary State::summarize(const Recording &call) const {
 }
 
 void State::endRecording() {
+  assert(depth_ != 0);
   const Recording &call = calls_[--depth_];
-  for (unsigned index = 0; index < chip_.registers.size(); ++index)
+  for (unsigned index = 0; index < architecture_.registers.size(); ++index)
     registers[index] = substitute(registers[index], call.entry);
   if (depth_ != 0)
     for (const CellAt &input : call.reads)
@@ -145,8 +147,10 @@ void State::endRecording() {
 }
 
 std::optional<std::uint32_t> State::returnThrough(Value target) {
-  if (!(target.labels & label::standIn) || registerOf(target.origin) != chip_.link)
+  if (!(target.labels & label::standIn) || registerOf(target.origin) != architecture_.link)
     return std::nullopt;
+  // An outer call's stand-in is resolved when it is read.
+  assert(depthOf(target.origin) == depth_ - 1);
   const Recording &call = calls_[depth_ - 1];
   if (work - call.workAtEntry >= workWorthRemembering)
     cache_.remember(call.key, summarize(call));
@@ -156,7 +160,7 @@ std::optional<std::uint32_t> State::returnThrough(Value target) {
 
 void State::abandonIrregularRecordings() {
   for (unsigned depth = 0; depth < depth_; ++depth)
-    if (calls_[depth].inspected >> chip_.link & 1)
+    if (calls_[depth].inspected >> architecture_.link & 1)
       while (depth_ > depth)
         endRecording();
 }

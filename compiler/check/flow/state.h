@@ -12,10 +12,14 @@ namespace atomc::audit {
 /// A call that is recorded starts with a stand-in in every register but the stack pointer. Copies
 /// move a stand-in about; any other use resolves it, and only then does the call depend on that
 /// register. So saving the caller's loop counter does not stop a call from being remembered.
-/// Recording changes no result: it may be abandoned at any point.
+///
+/// A call is a function of its entry, its stack pointer, the registers that it resolved and the
+/// cells that it read before writing them, since one that forks is never remembered. A replay
+/// compares all of these, so it leaves what interpreting would leave, and the findings were made
+/// the first time. Recording changes no result: it may be abandoned at any point.
 class State {
 public:
-  explicit State(const Architecture &chip) : chip_(chip) {}
+  explicit State(const machine::Architecture &architecture) : architecture_(architecture) {}
 
   Registers registers{};
   Memory memory;
@@ -35,7 +39,7 @@ public:
   }
   /// The size of the register that this stands in for.
   unsigned bytesOf(Value standIn) const {
-    return chip_.registers[registerOf(standIn.origin)].width / 8;
+    return architecture_.registers[registerOf(standIn.origin)].width / 8;
   }
 
   /// May give a stand-in of the innermost call.
@@ -110,7 +114,7 @@ private:
   CallSummary summarize(const Recording &call) const;
   void endRecording();
 
-  const Architecture &chip_;
+  const machine::Architecture &architecture_;
   std::array<Recording, maxDepth> calls_;
   unsigned depth_ = 0;
   std::uint64_t recordings_ = 0;

@@ -1,11 +1,20 @@
 #pragma once
 
+#include "machine/domain.h"
+
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <cassert>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 
 namespace atomc::audit {
+
+using machine::bit;
+using machine::Bits;
+using machine::maxRegisters;
 
 /// What the unknown bits of a value depend on. With no label they are public.
 using Labels = std::uint32_t;
@@ -21,12 +30,16 @@ constexpr Labels arrays = ((1U << arrayCount) - 1) << secretCount;
 /// has no known bound, since secret addresses are taken to stay within their arrays.
 constexpr Labels inRam = 1U << 29;
 /// Derived from the locator's pointer by more than addition, so it may point anywhere.
-constexpr Labels strayed = 1U << 30;
+constexpr Labels unbounded = 1U << 30;
 /// No value yet, but a stand-in for a register at the entry of a call; see State.
 constexpr Labels standIn = 1U << 31;
 } // namespace label
 
-/// Up to 32 bits, each known or unknown. Known bits are the same for every secret.
+/// Up to 32 bits, each known or unknown: the word of the flow domain.
+///
+/// In every run that a path stands for, the known bits are as stated, and two runs that differ only
+/// in secrets outside `labels` agree in all bits. Each operation keeps this: it calls a bit known
+/// only if the operands' known bits settle it, and `derived` gives the rest all of their labels.
 struct Value {
   /// Zero where unknown.
   std::uint32_t bits = 0;
@@ -35,10 +48,16 @@ struct Value {
   /// If a join of paths made a public value unknown, which location it joined; see Explorer.
   std::uint32_t origin = 0;
 
+  static Value constant(Bits bits) {
+    assert(bits >> 32 == 0);
+    return {.bits = static_cast<std::uint32_t>(bits)};
+  }
   bool known() const { return unknown == 0; }
   std::uint32_t maximum() const { return bits | unknown; }
   bool operator==(const Value &) const = default;
 };
+
+using Registers = std::array<Value, maxRegisters>;
 
 constexpr std::uint32_t lowBits(unsigned count) {
   return count >= 32 ? ~0U : (1U << count) - 1;
@@ -48,20 +67,26 @@ inline Value constant(std::uint32_t bits) {
   return {.bits = bits};
 }
 
+inline std::optional<Bits> constantOf(Value a) {
+  return a.known() ? std::optional<Bits>(a.bits) : std::nullopt;
+}
+
 inline Value unknownValue(unsigned width, Labels labels = 0) {
   return {.unknown = lowBits(width), .labels = labels};
 }
 
 /// A result whose unknown bits depend on whatever `a` and `b` depend on.
 inline Value derived(std::uint32_t bits, std::uint32_t unknown, Value a, Value b = {}) {
+  // A stand-in has no bits to compute with.
+  assert(!((a.labels | b.labels) & label::standIn));
   if (unknown == 0)
     return constant(bits);
   return {bits & ~unknown, unknown, a.labels | b.labels, std::max(a.origin, b.origin)};
 }
 
-inline Value strayed(Value a) {
+inline Value withoutBounds(Value a) {
   if (a.labels & label::arrays)
-    a.labels |= label::strayed;
+    a.labels |= label::unbounded;
   return a;
 }
 
@@ -76,11 +101,7 @@ inline Value operator|(Value a, Value b) {
 }
 
 inline Value operator^(Value a, Value b) {
-  return strayed(derived(a.bits ^ b.bits, a.unknown | b.unknown, a, b));
-}
-
-inline Value operator~(Value a) {
-  return a ^ constant(~0U);
+  return withoutBounds(derived(a.bits ^ b.bits, a.unknown | b.unknown, a, b));
 }
 
 inline Value operator<<(Value a, unsigned count) {
@@ -95,42 +116,39 @@ inline Value field(Value a, unsigned lowest, unsigned width) {
   return derived(a.bits >> lowest & lowBits(width), a.unknown >> lowest & lowBits(width), a);
 }
 
-inline Value bit(Value a, unsigned index) {
-  return field(a, index, 1);
-}
-
 /// The negation of a single bit.
 inline Value operator!(Value a) {
   return derived(a.bits ^ 1, a.unknown, a);
 }
 
-/// Applies a function that only moves or copies bits.
-template <typename Function> Value rearranged(Value a, Function function) {
-  return derived(function(a.bits), function(a.unknown), a);
+inline Value signExtended(Value a, unsigned from, unsigned width) {
+  const auto extend = [&](std::uint32_t bits) {
+    return static_cast<std::int32_t>(bits << (32 - from)) >> (32 - from) & lowBits(width);
+  };
+  return derived(extend(a.bits), extend(a.unknown), a);
 }
 
-inline Value signExtended(Value a, unsigned width) {
-  return rearranged(a, [&](std::uint32_t bits) -> std::uint32_t {
-    return static_cast<std::int32_t>(bits << (32 - width)) >> (32 - width);
-  });
+template <typename Function, typename... Values>
+Value computed(unsigned width, Function function, Value a, Values... rest) {
+  if ((a.known() && ... && rest.known()))
+    return constant(function(a.bits, rest.bits...) & lowBits(width));
+  Value result = derived(0, lowBits(width), a);
+  ((result = derived(0, lowBits(width), result, rest)), ...);
+  return result;
 }
 
 inline Value isZero(Value a) {
   return a.bits != 0 ? Value{} : derived(1, a.unknown != 0, a);
 }
 
-struct Sum {
-  Value value;
-  Value carry;
-};
-
 /// Whether it lies in a Cortex-M's SRAM region, or where the audit puts its stack and buffers.
 inline bool isRamAddress(Value a) {
   return a.unknown >> 28 == 0 && (a.bits >> 28 == 0x2 || a.bits >> 28 == 0xd);
 }
 
-/// A carry is known where it is the same for the least operands and for the greatest.
-inline Sum add(Value a, Value b, Value carry, unsigned width) {
+/// Each carry grows with every bit of the operands. So it is known where it is the same for the
+/// least operands and for the greatest.
+inline machine::Sum<Value> add(Value a, Value b, Value carry, unsigned width) {
   const std::uint64_t least = std::uint64_t{a.bits} + b.bits + carry.bits;
   const std::uint64_t greatest = least + a.unknown + b.unknown + carry.unknown;
   const std::uint64_t unknown = (least ^ greatest) | a.unknown | b.unknown;
@@ -141,29 +159,16 @@ inline Sum add(Value a, Value b, Value carry, unsigned width) {
           derived(least >> width & 1, unknown >> width & 1, sources, carry)};
 }
 
-inline Value operator+(Value a, Value b) {
-  return add(a, b, {}, 32).value;
-}
-
-/// Whether a + b, with any carry in, overflowed as signed numbers to give `sum`.
-inline Value overflowed(Value a, Value b, Value sum, unsigned width) {
-  return bit(~(a ^ b) & (a ^ sum), width - 1);
-}
-
-struct Product {
-  Value low;
-  Value high;
-};
-
-inline Product multiply(Value a, Value b) {
+/// The product is at most that of the greatest operands, and keeps the zeros that end them.
+inline machine::Product<Value> multiply(Value a, Value b, unsigned width) {
   const std::uint64_t greatest = std::uint64_t{a.maximum()} * b.maximum();
   std::uint64_t unknown = 0;
   if (greatest != 0 && !(a.known() && b.known())) {
     const int zeros = std::countr_zero(a.maximum()) + std::countr_zero(b.maximum());
     unknown = ~std::uint64_t{0} >> std::countl_zero(greatest) >> zeros << zeros;
   }
-  return {strayed(derived(greatest, unknown, a, b)),
-          strayed(derived(greatest >> 32, unknown >> 32, a, b))};
+  return {withoutBounds(derived(greatest & lowBits(width), unknown & lowBits(width), a, b)),
+          withoutBounds(derived(greatest >> width, unknown >> width, a, b))};
 }
 
 /// A byte of memory.

@@ -1,10 +1,30 @@
 #pragma once
 
-#include "run/simulator/image.h"
+#include "machine/image.h"
+#include "run/simulator/protocol.h"
 
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
 #include <span>
 
 namespace atomc::simulator {
+
+using machine::Image;
+using machine::Segment;
+using machine::Symbol;
+
+inline std::string hexAddress(std::uint32_t address) {
+  return "0x" + llvm::utohexstr(address, /*LowerCase=*/true);
+}
+
+/// The symbol of that name, or a Fault.
+inline const Symbol &symbolOf(const Image &image, const std::string &name) {
+  const auto found = std::ranges::find(image.symbols, name, &Symbol::name);
+  if (found == image.symbols.end())
+    throw Fault("the image has no symbol '" + name + "'");
+  return *found;
+}
 
 /// The state before an instruction runs.
 struct Step {
@@ -44,11 +64,8 @@ struct AddressRange {
   bool contains(std::uint32_t address) const { return address - begin < size(); }
 };
 
-/// The fixed facts of a chip and its C ABI.
-struct Architecture {
-  /// As Image::machine.
-  unsigned elfMachine = 0;
-  unsigned pointerBytes = 0;
+/// What a simulated call needs to know beside the Architecture.
+struct Platform {
   /// Of buffers.
   unsigned alignment = 1;
   /// As the program's pointers address it. The stack grows down from its end.
@@ -57,21 +74,22 @@ struct Architecture {
   unsigned registerCount = 0;
   /// Those that a function must leave as it found them.
   std::vector<unsigned> preservedRegisters;
-  /// Holds a function's first argument, if that is a single byte.
-  unsigned argumentRegister = 0;
 };
 
 /// A simulated processor with its memory. Errors are thrown as a Fault.
 class Machine {
 public:
+  explicit Machine(const target::Target &chip)
+      : architecture_(machine::architectureOf(*chip.core)) {}
   virtual ~Machine() = default;
+  Machine(const Machine &) = delete;
+  Machine &operator=(const Machine &) = delete;
 
-  virtual const Architecture &architecture() const = 0;
+  const machine::Architecture &architecture() const { return architecture_; }
+  const Platform &platform() const { return platform_; }
 
   /// Puts the image's code, constants and initial values in flash. Called once.
   virtual void load(const Image &image) = 0;
-  /// The value of a C pointer to the code or the data at this ELF address.
-  virtual std::uint32_t pointerTo(std::uint32_t elfAddress, bool code) const = 0;
 
   /// RAM.
   virtual void read(std::uint32_t address, std::span<std::uint8_t> bytes) const = 0;
@@ -95,6 +113,10 @@ public:
   virtual void run(Observer &observer) = 0;
   /// The return value of 1, 2 or 4 bytes. Its other bits may be anything.
   virtual std::uint32_t result(unsigned bytes) const = 0;
+
+protected:
+  const machine::Architecture &architecture_;
+  Platform platform_;
 };
 
 } // namespace atomc::simulator

@@ -44,13 +44,13 @@ Monitor::Monitor(Machine &machine, const Image &image, const Call &call, Address
                  ProgressHandler onProgress)
     : machine_(machine), image_(image), call_(call), onProgress_(std::move(onProgress)),
       stack_(stack), code_(codeRange(image)), sites_(code_.size() / 2 + 1),
-      position_(image.symbol(call.function).address), lowestStack_(stack.end),
+      position_(symbolOf(image, call.function).address), lowestStack_(stack.end),
       firstCycle_(machine.cycles()), lastCycle_(firstCycle_),
       nextProgress_(orNever(call.progressEvery)), nextInterrupt_(orNever(call.interruptEvery)) {
   wantsAccesses = call.digest;
   wantsWrites = call.leakage.has_value();
   const auto codeSite = [&](const std::string &name) -> Site & {
-    const Symbol &symbol = image.symbol(name);
+    const Symbol &symbol = symbolOf(image, name);
     if (!symbol.code || !code_.contains(symbol.address))
       throw Fault("the symbol '" + name + "' is not code");
     return site(symbol.address);
@@ -128,7 +128,7 @@ bool Monitor::handleEvents(const Step &step) {
 }
 
 void Monitor::interrupt(std::uint32_t stackPointer) {
-  const std::uint32_t top = std::min(stackPointer, machine_.architecture().ram.end);
+  const std::uint32_t top = std::min(stackPointer, machine_.platform().ram.end);
   const std::uint32_t size = std::min(interruptBytes, top - stack_.begin);
   std::array<std::uint8_t, interruptBytes> junk;
   junk.fill(static_cast<std::uint8_t>(mix(0, instructions_) >> 56));
@@ -136,7 +136,7 @@ void Monitor::interrupt(std::uint32_t stackPointer) {
 }
 
 void Monitor::countArrival(Site &here) {
-  const std::uint8_t argument = machine_.reg(machine_.architecture().argumentRegister);
+  const std::uint8_t argument = machine_.reg(machine_.architecture().argumentRegisters[0]);
   if (call_.countArgument.value_or(argument) != argument)
     return;
   ++here.count;
@@ -157,7 +157,7 @@ void Monitor::writeSample() {
 std::map<std::string, std::uint64_t> Monitor::counts() {
   std::map<std::string, std::uint64_t> counts;
   for (const std::string &name : call_.count)
-    counts[name] = site(image_.symbol(name).address).count;
+    counts[name] = site(symbolOf(image_, name).address).count;
   return counts;
 }
 
@@ -168,7 +168,7 @@ std::vector<ProfileEntry> Monitor::profile() {
     const Site &here = site(address);
     if (here.arrivals == 0)
       continue;
-    const Symbol *function = image_.functionAt(address);
+    const Symbol *function = image_.entryBefore(address);
     if (entries.empty() || function != current)
       entries.push_back({.symbol = function ? function->name : hexAddress(address),
                          .arrivals = function && function->address == address ? here.arrivals : 0});
@@ -201,7 +201,7 @@ Outcome Monitor::finish() {
     if (call_.leakage->addressPath && !addresses_.flush())
       throw Fault("cannot write '" + *call_.leakage->addressPath + "'");
     for (const std::string &name : call_.count)
-      outcome.positions[name] = positions_[image_.symbol(name).address];
+      outcome.positions[name] = positions_[symbolOf(image_, name).address];
   }
   return outcome;
 }

@@ -13,10 +13,17 @@ constexpr std::uint8_t junkByte = 0xa5;
 /// The stack has at least the room that setting up a call takes.
 constexpr std::uint32_t leastStackBytes = 64;
 
+/// The value of a C pointer to the data at this ELF address. A pointer cannot tell a separate flash
+/// or EEPROM from RAM, so what lies there has none.
+std::uint32_t dataPointer(const machine::Architecture &architecture, std::uint32_t address) {
+  const std::uint64_t pointer = address - architecture.dataSpace;
+  return pointer >> 8 * architecture.pointerBytes == 0 ? pointer : 0;
+}
+
 /// Where a segment lies in RAM, if it does.
 std::optional<AddressRange> placeInRam(const Machine &machine, const Segment &segment) {
-  const AddressRange ram = machine.architecture().ram;
-  const std::uint32_t address = machine.pointerTo(segment.address, /*code=*/false);
+  const AddressRange ram = machine.platform().ram;
+  const std::uint32_t address = dataPointer(machine.architecture(), segment.address);
   if (!ram.contains(address))
     return std::nullopt;
   if (segment.size > ram.end - address)
@@ -28,7 +35,7 @@ std::optional<AddressRange> placeInRam(const Machine &machine, const Segment &se
 class Memory {
 public:
   Memory(Machine &machine, const Image &image, const Call &call)
-      : machine_(machine), call_(call), free_(machine.architecture().ram) {
+      : machine_(machine), call_(call), free_(machine.platform().ram) {
     machine.write(free_.begin, Bytes(free_.size(), junkByte));
     for (const Segment &segment : image.segments)
       placeVariables(segment);
@@ -74,7 +81,7 @@ private:
   void placeBuffers() {
     std::uint64_t next = std::uint64_t{free_.begin} + call_.guardBytes;
     for (const Bytes &buffer : call_.buffers) {
-      const std::uint64_t begin = llvm::alignTo(next, machine_.architecture().alignment);
+      const std::uint64_t begin = llvm::alignTo(next, machine_.platform().alignment);
       next = begin + buffer.size() + call_.guardBytes;
       buffers_.push_back(
           {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(begin + buffer.size())});
@@ -100,8 +107,10 @@ Integer resolve(const Argument &argument, const Machine &machine, const Image &i
   if (const auto *pointer = std::get_if<Pointer>(&argument))
     return {memory.address(*pointer), pointerBytes};
   if (const auto *address = std::get_if<SymbolAddress>(&argument)) {
-    const Symbol &symbol = image.symbol(address->name);
-    return {machine.pointerTo(symbol.address, symbol.code), pointerBytes};
+    const Symbol &symbol = symbolOf(image, address->name);
+    return {symbol.code ? machine.architecture().codePointer(symbol.address)
+                        : dataPointer(machine.architecture(), symbol.address),
+            pointerBytes};
   }
   const auto &integer = std::get<Integer>(argument);
   if (integer.bytes > 8 || (integer.bytes & (integer.bytes - 1)) != 0)
@@ -110,7 +119,7 @@ Integer resolve(const Argument &argument, const Machine &machine, const Image &i
 }
 
 std::vector<std::uint32_t> readRegisters(const Machine &machine) {
-  std::vector<std::uint32_t> values(machine.architecture().registerCount);
+  std::vector<std::uint32_t> values(machine.platform().registerCount);
   for (unsigned i = 0; i < values.size(); ++i)
     values[i] = machine.reg(i);
   return values;
@@ -120,7 +129,7 @@ void checkPreserved(const Machine &machine, const std::vector<std::uint32_t> &be
                     std::uint32_t stackPointer) {
   if (machine.stackPointer() != stackPointer)
     throw Fault("the function returns with the stack pointer changed");
-  for (const unsigned i : machine.architecture().preservedRegisters)
+  for (const unsigned i : machine.platform().preservedRegisters)
     if (machine.reg(i) != before[i])
       throw Fault("the function returns with r" + std::to_string(i) + " changed");
 }
@@ -130,14 +139,18 @@ Outcome runToReturn(Machine &machine, const Image &image, Monitor &monitor) {
     machine.run(monitor);
     return monitor.finish();
   } catch (const Fault &fault) {
-    throw Fault(fault.what() + (", at " + image.describe(monitor.position())));
+    std::string place = hexAddress(monitor.position());
+    if (const Symbol *function = image.entryBefore(monitor.position()))
+      place +=
+          " (" + function->name + "+" + hexAddress(monitor.position() - function->address) + ")";
+    throw Fault(fault.what() + (", at " + place));
   }
 }
 
 } // namespace
 
 Greeting install(Machine &machine, const Image &image) {
-  if (image.machine != machine.architecture().elfMachine)
+  if (image.family != machine.architecture().core->isa->family)
     throw Fault("the image is for another architecture");
   machine.load(image);
   Greeting greeting;
@@ -159,9 +172,10 @@ Outcome perform(Machine &machine, const Image &image, const Call &call,
   for (const Argument &argument : call.arguments)
     arguments.push_back(resolve(argument, machine, image, memory));
 
-  for (unsigned i = 0; i < machine.architecture().registerCount; ++i)
+  for (unsigned i = 0; i < machine.platform().registerCount; ++i)
     machine.setReg(i, 0x9e3779b9 * (i + 1));
-  const std::uint32_t stackTop = machine.beginCall(image.symbol(call.function).address, arguments);
+  const std::uint32_t stackTop =
+      machine.beginCall(symbolOf(image, call.function).address, arguments);
   const std::vector<std::uint32_t> registers = readRegisters(machine);
 
   Monitor monitor(machine, image, call, {memory.stackLimit(), stackTop}, onProgress);

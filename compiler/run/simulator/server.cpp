@@ -53,15 +53,20 @@ int serve(int argc, char **argv, MachineFactory makeMachine) {
     if (argc < 2)
       throw Fault(
           "usage: SIMULATOR [OPTION...] IMAGE, with one JSON request on each line of input");
-    const std::unique_ptr<Machine> machine = makeMachine({argv + 1, argv + argc - 1});
-    const Image image = Image::read(argv[argc - 1]);
+    for (const std::string &option : std::vector<std::string>(argv + 1, argv + argc - 1))
+      if (option != "--external-ram")
+        throw Fault("there is no option '" + option + "'; the only one is --external-ram");
+    const std::unique_ptr<Machine> machine = makeMachine(/*externalRam=*/argc > 2);
+    const Image image = machine::readImage(argv[argc - 1], machine::Demand::Linked);
     replies.send(install(*machine, image));
     answerRequests(*machine, image, replies);
     return 0;
   } catch (const Fault &fault) {
     replies.send(Failure{fault.what()});
-    return 2;
+  } catch (const machine::BadImage &bad) {
+    replies.send(Failure{bad.problem});
   }
+  return 2;
 }
 
 } // namespace atomc::simulator

@@ -6,8 +6,8 @@
 
 namespace atomc::simulator {
 
-/// Makes the machine that the command line's options ask for, or throws a Fault.
-using MachineFactory = std::unique_ptr<Machine> (*)(const std::vector<std::string> &options);
+/// Makes the machine, with or without `--external-ram`, or throws a Fault.
+using MachineFactory = std::unique_ptr<Machine> (*)(bool externalRam);
 
 /// The `main` of a simulator, run as `PROGRAM [OPTION...] IMAGE`. It answers the requests on
 /// standard input until that ends, and returns the exit status.

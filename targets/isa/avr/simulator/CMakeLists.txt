@@ -5,7 +5,7 @@ if(NOT SIMAVR_INCLUDE_DIR OR NOT SIMAVR_LIBRARY)
   return()
 endif()
 
-add_library(atomc_avr_machine STATIC effects.cpp machine.cpp)
+add_library(atomc_avr_machine STATIC machine.cpp)
 target_include_directories(atomc_avr_machine SYSTEM PRIVATE ${SIMAVR_INCLUDE_DIR})
 target_link_libraries(atomc_avr_machine PUBLIC atomc_simulator_server PRIVATE ${SIMAVR_LIBRARY})
 

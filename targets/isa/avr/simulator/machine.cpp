@@ -1,6 +1,7 @@
 #include "targets/isa/avr/simulator/machine.h"
 
-#include <llvm/BinaryFormat/ELF.h>
+#include "targets/isa/avr/semantics/description.h"
+
 #include <sim_avr.h>
 #include <sim_core.h>
 
@@ -12,35 +13,32 @@
 namespace atomc::simulator::avr {
 namespace {
 
-/// The linker gives each address space its own range of ELF addresses.
-constexpr std::uint32_t elfDataSpace = 0x800000, elfEepromSpace = 0x810000;
-constexpr std::uint32_t ramStart = 0x200, ioStart = 0x20, rampz = 0x5b, eind = 0x5c;
-/// A call returns to the last word of the flash.
-constexpr std::uint32_t returnAddress = 0x3fffe;
+constexpr std::uint32_t rampz = machine::avr::RampzPort, eind = machine::avr::EindPort;
+constexpr std::uint64_t stackPointerBit = std::uint64_t{1} << machine::avr::SP;
 
 void discardLog(avr_t * /*core*/, int /*level*/, const char * /*format*/, va_list /*values*/) {}
 
 } // namespace
 
-AvrMachine::AvrMachine(bool externalRam) {
+AvrMachine::AvrMachine(const target::Target &chip, bool externalRam)
+    : Machine(chip),
+      decoder_(architecture_,
+               [this](std::uint32_t address) {
+                 return std::span(core_->flash, core_->flashend + 1).subspan(address);
+               }),
+      returnAddress_(chip.microcontroller->flashBytes - 2), effects_(returnAddress_ / 2 + 1) {
   avr_global_logger_set(discardLog);
-  core_ = avr_make_mcu_by_name("atmega2560");
+  core_ = avr_make_mcu_by_name(chip.cpu.c_str());
   if (!core_)
-    throw Fault("this libsimavr has no ATmega2560");
+    throw Fault("this libsimavr has no " + chip.cpu);
   if (externalRam)
     core_->ramend = 0xfeff;
   avr_init(core_);
-  architecture_ = {.elfMachine = llvm::ELF::EM_AVR,
-                   .pointerBytes = 2,
-                   .ram = {ramStart, core_->ramend + 1U},
-                   .registerCount = 32,
-                   .preservedRegisters = {28, 29},
-                   .argumentRegister = 24};
+  platform_ = {.ram = {chip.microcontroller->ramStart, core_->ramend + 1U},
+               .registerCount = 32,
+               .preservedRegisters = {28, 29}};
   for (unsigned i = 1; i <= 17; ++i)
-    architecture_.preservedRegisters.push_back(i);
-  effects_.reserve(0x10000);
-  for (unsigned opcode = 0; opcode <= 0xffff; ++opcode)
-    effects_.push_back(effectsOf(opcode));
+    platform_.preservedRegisters.push_back(i);
 }
 
 AvrMachine::~AvrMachine() {
@@ -50,25 +48,20 @@ AvrMachine::~AvrMachine() {
 
 void AvrMachine::load(const Image &image) {
   for (const Segment &segment : image.segments)
-    if (segment.loadAddress < elfDataSpace)
+    if (segment.loadAddress < architecture_.dataSpace)
       writeFlash(segment.loadAddress, segment.bytes);
 }
 
 void AvrMachine::writeFlash(std::uint32_t address, std::span<const std::uint8_t> bytes) {
-  if (address + bytes.size() > returnAddress)
+  if (address + bytes.size() > returnAddress_)
     throw Fault("the image does not fit the flash");
   std::ranges::copy(bytes, core_->flash + address);
-}
-
-std::uint32_t AvrMachine::pointerTo(std::uint32_t elfAddress, bool code) const {
-  if (code)
-    return elfAddress / 2;
-  // A pointer cannot tell flash from RAM, so only the data space has addresses.
-  return elfAddress >= elfDataSpace && elfAddress < elfEepromSpace ? elfAddress - elfDataSpace : 0;
+  decoder_.forget();
+  std::ranges::fill(effects_, std::nullopt);
 }
 
 void AvrMachine::checkRange(std::uint32_t address, std::size_t size) const {
-  if (address + size > architecture_.ram.end)
+  if (address + size > platform_.ram.end)
     throw Fault("the address " + hexAddress(address) + " is past the end of the RAM");
 }
 
@@ -127,7 +120,9 @@ std::uint64_t AvrMachine::cycles() const {
 std::uint32_t AvrMachine::beginCall(std::uint32_t function, std::span<const Integer> arguments) {
   // Arguments take even-aligned registers from r25 down to r8. From the first that does not fit,
   // they go on the stack, above the return address.
-  Bytes stack{returnAddress >> 17, returnAddress >> 9 & 0xff, returnAddress >> 1 & 0xff};
+  Bytes stack;
+  for (const unsigned shift : {17, 9, 1})
+    stack.push_back(returnAddress_ >> shift);
   const std::size_t returnBytes = stack.size();
   int next = 26;
   for (const Integer &argument : arguments) {
@@ -140,7 +135,7 @@ std::uint32_t AvrMachine::beginCall(std::uint32_t function, std::span<const Inte
         stack.push_back(byte);
     }
   }
-  const std::uint32_t top = architecture_.ram.end - stack.size();
+  const std::uint32_t top = platform_.ram.end - stack.size();
   write(top, stack);
   setStackPointer(top);
   setReg(1, 0);
@@ -154,48 +149,46 @@ std::uint32_t AvrMachine::result(unsigned bytes) const {
   return bytes <= 2 ? dataWord(24) : dataWord(22) | std::uint32_t{dataWord(24)} << 16;
 }
 
-std::uint16_t AvrMachine::flashWord(std::uint32_t address) const {
-  return core_->flash[address] | core_->flash[address + 1] << 8;
-}
-
 std::uint16_t AvrMachine::dataWord(std::uint32_t address) const {
   return core_->data[address] | core_->data[address + 1] << 8;
 }
 
-inline const Effects &AvrMachine::nextEffects() const {
-  if (core_->pc >= returnAddress)
+machine::Effects AvrMachine::decodeNext() {
+  machine::Instruction instruction = decoder_.at(core_->pc);
+  // No check follows a return from an interrupt, but it touches what any return does.
+  if (instruction.opcode == "RETI")
+    instruction.opcode = "RET";
+  // What else has no rule would sleep, break, or write to the flash.
+  std::optional<Effects> effects = machine::effectsOf(architecture_, instruction);
+  if (!effects)
+    throw Fault("the instruction " +
+                hexAddress(core_->flash[core_->pc] | core_->flash[core_->pc + 1] << 8) +
+                " cannot be run");
+  return *effects;
+}
+
+inline const machine::Effects &AvrMachine::nextEffects() {
+  if (core_->pc >= returnAddress_)
     throw Fault("the program jumps out of the flash");
-  const Effects &effects = effects_[flashWord(core_->pc)];
-  if (!effects.valid)
-    throw Fault("the instruction " + hexAddress(flashWord(core_->pc)) + " cannot be run");
-  return effects;
+  std::optional<Effects> &effects = effects_[core_->pc / 2];
+  if (!effects) [[unlikely]]
+    effects = decodeNext();
+  return *effects;
 }
 
 /// libsimavr would go on with an access that is out of range.
 inline std::uint32_t AvrMachine::checkedAddress(const Effects &effects) const {
   std::uint16_t address = effects.offset;
-  switch (effects.addressing) {
-  case Addressing::None:
-    return 0;
-  case Addressing::Flash:
-    if (core_->data[rampz] > core_->flashend >> 16)
-      throw Fault("RAMPZ points past the end of the flash");
-    return dataWord(effects.pointer) | core_->data[rampz] << 16;
-  case Addressing::Indirect:
-    address += dataWord(effects.pointer);
-    break;
-  case Addressing::Direct:
-    address += flashWord(core_->pc + 2);
-    break;
-  case Addressing::Port:
-    address += ioStart;
-    break;
-  case Addressing::Stack:
-    address += dataWord(R_SPL);
-    break;
+  // The pointer is SP or a pair of registers, which has a data address too.
+  if (const std::uint64_t pointer = effects.addressing)
+    address += dataWord(pointer == stackPointerBit ? R_SPL : std::countr_zero(pointer));
+  if (!effects.readsProgram) {
+    checkRange(address, effects.bytes);
+    return address;
   }
-  checkRange(address, effects.bytes);
-  return address;
+  if (core_->data[rampz] > core_->flashend >> 16)
+    throw Fault("RAMPZ points past the end of the flash");
+  return address | core_->data[rampz] << 16;
 }
 
 inline void AvrMachine::execute() {
@@ -217,7 +210,8 @@ void AvrMachine::executeReportingWrites(const Effects &effects, std::uint32_t ad
   read(0, registers);
   read(stored != 0 ? address : 0, std::span(memory).first(stored));
   execute();
-  for (std::uint32_t rest = effects.registers; rest != 0; rest &= rest - 1)
+  // The general registers are the low 32 of the set.
+  for (auto rest = static_cast<std::uint32_t>(effects.registers); rest != 0; rest &= rest - 1)
     observer.wrote(registers[std::countr_zero(rest)], reg(std::countr_zero(rest)));
   for (unsigned i = 0; i < stored; ++i)
     observer.wrote(memory[i], core_->data[address + i]);
@@ -227,7 +221,7 @@ void AvrMachine::run(Observer &observer) {
   Step step{.stackPointer = stackPointer()};
   bool wasEnabled = true;
   bool halfMoved = false;
-  while (core_->pc != returnAddress) {
+  while (core_->pc != returnAddress_) {
     // One more instruction runs after interrupts are enabled, and before any is taken.
     const bool enabled = core_->sreg[S_I] != 0;
     step.interruptible = enabled && wasEnabled;
@@ -241,19 +235,17 @@ void AvrMachine::run(Observer &observer) {
       return;
 
     if (observer.skipping) [[unlikely]] {
-      // Only lds, sts, jmp and call have a second word.
-      const std::uint16_t opcode = flashWord(core_->pc);
-      core_->pc += (opcode & 0xfc0f) == 0x9000 || (opcode & 0xfe0c) == 0x940c ? 4 : 2;
+      core_->pc += std::max<unsigned>(decoder_.at(core_->pc).size, 2);
       continue;
     }
 
     const Effects &effects = nextEffects();
     std::uint32_t address = 0;
-    if (effects.addressing != Addressing::None) {
+    if (effects.accesses != 0) {
       address = checkedAddress(effects);
       if (effects.stores && (address == R_SPH || address == R_SPL))
         halfMoved = !halfMoved;
-      else if (effects.addressing == Addressing::Stack)
+      else if (effects.addressing == stackPointerBit)
         halfMoved = false;
       if (observer.wantsAccesses)
         observer.accessed(address, effects.stores);

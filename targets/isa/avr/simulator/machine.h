@@ -1,26 +1,22 @@
 #pragma once
 
+#include "machine/effects.h"
 #include "run/simulator/machine.h"
-#include "targets/isa/avr/simulator/effects.h"
 
 struct avr_t;
 
 namespace atomc::simulator::avr {
 
-/// An ATmega2560 in libsimavr. Its data addresses below the RAM are the registers and the I/O
+/// An AVR in libsimavr. Its data addresses below the RAM are the registers and the I/O
 /// space, and `read` and `write` reach those too.
 class AvrMachine final : public Machine {
 public:
   /// With `externalRam`, RAM fills nearly all of the 64 KB data space, at the speed of the
   /// internal.
-  explicit AvrMachine(bool externalRam = false);
+  explicit AvrMachine(const target::Target &chip, bool externalRam = false);
   ~AvrMachine() override;
-  AvrMachine(const AvrMachine &) = delete;
-  AvrMachine &operator=(const AvrMachine &) = delete;
 
-  const Architecture &architecture() const override { return architecture_; }
   void load(const Image &image) override;
-  std::uint32_t pointerTo(std::uint32_t elfAddress, bool code) const override;
   void read(std::uint32_t address, std::span<std::uint8_t> bytes) const override;
   void write(std::uint32_t address, std::span<const std::uint8_t> bytes) override;
   std::uint32_t reg(unsigned index) const override;
@@ -43,18 +39,22 @@ public:
   void step();
 
 private:
-  std::uint16_t flashWord(std::uint32_t address) const;
+  using Effects = machine::Effects;
+
   std::uint16_t dataWord(std::uint32_t address) const;
-  const Effects &nextEffects() const;
+  const Effects &nextEffects();
+  Effects decodeNext();
   std::uint32_t checkedAddress(const Effects &effects) const;
   void execute();
   void executeReportingWrites(const Effects &effects, std::uint32_t address, Observer &observer);
   void checkRange(std::uint32_t address, std::size_t size) const;
 
   avr_t *core_;
-  Architecture architecture_;
-  /// For each opcode.
-  std::vector<Effects> effects_;
+  machine::Decoder decoder_;
+  /// A call returns to the last word of the flash.
+  std::uint32_t returnAddress_;
+  /// For each word of the flash, once it has been run.
+  std::vector<std::optional<Effects>> effects_;
 };
 
 } // namespace atomc::simulator::avr

@@ -1,6 +1,5 @@
 #include "targets/isa/thumb/simulator/machine.h"
 
-#include <llvm/BinaryFormat/ELF.h>
 #include <unicorn/unicorn.h>
 
 #include <algorithm>
@@ -10,14 +9,12 @@
 namespace atomc::simulator::cortex_m {
 namespace {
 
-using target::cortex_m::ramStart;
-
 constexpr std::uint32_t externalRamBytes = 256 * 1024;
 /// The last bytes of the flash are kept for the address to which a call returns.
 constexpr std::uint32_t reservedFlashBytes = 8;
 constexpr std::uint32_t flagBits = 0xf80f0000;
 constexpr unsigned argumentRegisters = 4;
-constexpr Effects noInstruction;
+constexpr Timing noInstruction;
 
 void check(uc_err error) {
   if (error != UC_ERR_OK)
@@ -72,15 +69,20 @@ private:
 
 } // namespace
 
-CortexMachine::CortexMachine(Core core, bool externalRam)
-    : core_(core), flash_(flashBytes(core), 0xff),
-      ram_(externalRam ? externalRamBytes : ramBytes(core)), effects_(flash_.size() / 2) {
-  architecture_ = {.elfMachine = llvm::ELF::EM_ARM,
-                   .pointerBytes = 4,
-                   .alignment = 8,
-                   .ram = {ramStart, static_cast<std::uint32_t>(ramStart + ram_.size())},
-                   .registerCount = 13,
-                   .preservedRegisters = {4, 5, 6, 7, 8, 9, 10, 11}};
+CortexMachine::CortexMachine(const target::Target &chip, bool externalRam)
+    : Machine(chip),
+      decoder_(
+          architecture_,
+          [this](std::uint32_t address) { return std::span(flash_).subspan(address); },
+          machine::Unpredictable::Decode),
+      flash_(chip.microcontroller->flashBytes, 0xff),
+      ram_(externalRam ? externalRamBytes : chip.microcontroller->ramBytes),
+      timings_(flash_.size() / 2) {
+  const std::uint32_t ramStart = chip.microcontroller->ramStart;
+  platform_ = {.alignment = 8,
+               .ram = {ramStart, static_cast<std::uint32_t>(ramStart + ram_.size())},
+               .registerCount = 13,
+               .preservedRegisters = {4, 5, 6, 7, 8, 9, 10, 11}};
   engine_ = engines_[0] = openEngine(/*watchMemory=*/false);
 }
 
@@ -94,10 +96,11 @@ uc_engine *CortexMachine::openEngine(bool watchMemory) {
   uc_engine *engine = nullptr;
   // UC_MODE_MCLASS would select a Cortex-M33, whatever model is asked for.
   check(uc_open(UC_ARCH_ARM, UC_MODE_THUMB, &engine));
-  check(uc_ctl_set_cpu_model(engine,
-                             core_ == Core::M0 ? UC_CPU_ARM_CORTEX_M0 : UC_CPU_ARM_CORTEX_M4));
+  check(uc_ctl_set_cpu_model(engine, architecture_.core->extensions ? UC_CPU_ARM_CORTEX_M4
+                                                                    : UC_CPU_ARM_CORTEX_M0));
   check(uc_mem_map_ptr(engine, 0, flash_.size(), UC_PROT_READ | UC_PROT_EXEC, flash_.data()));
-  check(uc_mem_map_ptr(engine, ramStart, ram_.size(), UC_PROT_READ | UC_PROT_WRITE, ram_.data()));
+  check(uc_mem_map_ptr(engine, platform_.ram.begin, ram_.size(), UC_PROT_READ | UC_PROT_WRITE,
+                       ram_.data()));
 
   const uc_cb_hookcode_t onCode = [](uc_engine *, std::uint64_t address, std::uint32_t,
                                      void *self) {
@@ -131,7 +134,7 @@ void CortexMachine::chooseEngine(bool watchMemory) {
 void CortexMachine::load(const Image &image) {
   // The linker gives initial values an address in RAM, where each call puts them.
   for (const Segment &segment : image.segments)
-    if (!architecture_.ram.contains(segment.loadAddress))
+    if (!platform_.ram.contains(segment.loadAddress))
       writeFlash(segment.loadAddress, segment.bytes);
 }
 
@@ -142,18 +145,15 @@ void CortexMachine::writeFlash(std::uint32_t address, std::span<const std::uint8
   if (end > flash_.size() - reservedFlashBytes)
     throw Fault("the image does not fit the flash, which starts at address 0");
   std::ranges::copy(bytes, flash_.begin() + address);
-  std::fill(&effects_[std::max(address / 2, 1U) - 1], &effects_[(end + 1) / 2], Effects{});
+  decoder_.forget();
+  std::fill(&timings_[std::max(address / 2, 1U) - 1], &timings_[(end + 1) / 2], Timing{});
   for (uc_engine *engine : engines_)
     if (engine)
       check(uc_ctl_remove_cache(engine, std::uint64_t{address}, end));
 }
 
-std::uint32_t CortexMachine::pointerTo(std::uint32_t elfAddress, bool code) const {
-  return code ? elfAddress | 1 : elfAddress;
-}
-
 std::size_t CortexMachine::ramOffset(std::uint32_t address, std::size_t size) const {
-  const std::size_t offset = address - ramStart;
+  const std::size_t offset = address - platform_.ram.begin;
   if (offset + size > ram_.size())
     throw Fault("the address " + hexAddress(address) + " is outside the RAM");
   return offset;
@@ -205,10 +205,10 @@ std::uint32_t CortexMachine::beginCall(std::uint32_t function, std::span<const I
       for (unsigned shift = 0; shift < 32; shift += 8)
         stack.push_back(words[i] >> shift);
   }
-  const std::uint32_t top = (architecture_.ram.end - stack.size()) & ~7U;
+  const std::uint32_t top = (platform_.ram.end - stack.size()) & ~7U;
   write(top, stack);
   setReg(stackRegister, top);
-  setReg(linkRegister, pointerTo(flash_.size() - reservedFlashBytes, /*code=*/true));
+  setReg(linkRegister, architecture_.codePointer(flash_.size() - reservedFlashBytes));
   setFlags(0);
   start_ = function;
   return top;
@@ -224,7 +224,8 @@ void CortexMachine::run(Observer &observer) {
   conditionals_ = 0;
   halted_ = false;
   fault_.clear();
-  const uc_err error = uc_emu_start(engine_, pointerTo(start_, /*code=*/true), returnAddress, 0, 0);
+  const uc_err error =
+      uc_emu_start(engine_, architecture_.codePointer(start_), returnAddress, 0, 0);
   if (!fault_.empty())
     throw Fault(fault_);
   if (halted_)
@@ -243,15 +244,21 @@ std::uint32_t CortexMachine::step(std::uint32_t address, unsigned count) {
   return stepper.next;
 }
 
-inline const Effects &CortexMachine::effectsAt(std::uint32_t address) {
-  Effects &effects = effects_[address / 2];
-  if (effects.bytes == 0) [[unlikely]] {
-    const auto halfword = [&](std::size_t at) {
-      return at < flash_.size() ? flash_[at] | flash_[at + 1] << 8 : 0;
-    };
-    effects = effectsOf(core_, halfword(address), halfword(address + 2));
-  }
-  return effects;
+inline const Timing &CortexMachine::timingAt(std::uint32_t address) {
+  Timing &timing = timings_[address / 2];
+  if (timing.bytes == 0) [[unlikely]]
+    timing = timingOf(architecture_, decoder_.at(address));
+  return timing;
+}
+
+std::string CortexMachine::refusal(std::uint32_t address) {
+  const std::string &core = architecture_.core->name;
+  const std::string name = "Cortex-M" + core.substr(core.rfind('m') + 1);
+  if (!architecture_.core->extensions)
+    return "the " + name + " does not have this instruction";
+  if (decoder_.at(address).size == 0)
+    return describeCrash(UC_ERR_INSN_INVALID);
+  return "the simulated " + name + " has no FPU or other coprocessor";
 }
 
 void CortexMachine::halt(std::string_view fault) {
@@ -270,27 +277,26 @@ void CortexMachine::reportRegisters(unsigned written) {
 
 /// Accounts for the instruction that has just run, given the address of the next that does.
 [[gnu::always_inline]] inline void CortexMachine::retire(std::uint32_t next) {
-  const Effects &effects = *running_;
+  const Timing &timing = *running_;
   // Inside an IT block, only the last instruction may branch.
   const bool branched =
-      effects.jumps || (conditionals_ == 0 && next != step_.address + effects.bytes);
-  step_.cycles += cyclesAfter(*previous_, effects) + (branched ? refillCycles : 0);
-  previous_ = branched ? &noInstruction : &effects;
-  if (effects.registers >> stackRegister & 1)
+      timing.jumps || (conditionals_ == 0 && next != step_.address + timing.bytes);
+  step_.cycles += cyclesAfter(*previous_, timing) + (branched ? refillCycles : 0);
+  previous_ = branched ? &noInstruction : &timing;
+  if (timing.registers >> stackRegister & 1)
     step_.stackPointer = stackPointer();
   if (observer_->wantsWrites)
-    reportRegisters(effects.registers);
+    reportRegisters(timing.registers);
 }
 
 [[gnu::always_inline]] inline bool CortexMachine::announce(std::uint32_t address) {
   step_.address = address;
-  running_ = &effectsAt(address);
+  running_ = &timingAt(address);
   conditionals_ = conditionals_ ? conditionals_ - 1 : running_->conditionals;
   if (!observer_->beforeInstruction(step_))
     halt();
   else if (!running_->valid)
-    halt(core_ == Core::M0 ? "the Cortex-M0 does not have this instruction"
-                           : "the simulated Cortex-M4 has no FPU or other coprocessor");
+    halt(refusal(address));
   return !halted_;
 }
 
@@ -311,7 +317,7 @@ void CortexMachine::onInstruction(std::uint32_t address) {
       observer_->accessed(step_.address, /*write=*/false);
   }
   if (announce(address) && observer_->skipping) [[unlikely]]
-    setReg(programRegister, pointerTo(address + running_->bytes, /*code=*/true));
+    setReg(programRegister, architecture_.codePointer(address + running_->bytes));
 }
 
 void CortexMachine::onAccess(std::uint32_t address, unsigned bytes, bool write,
@@ -323,7 +329,7 @@ void CortexMachine::onAccess(std::uint32_t address, unsigned bytes, bool write,
                 hexAddress(address));
   if (observer_->wantsAccesses)
     observer_->accessed(address, write);
-  const std::size_t offset = address - ramStart;
+  const std::size_t offset = address - platform_.ram.begin;
   if (!write || !observer_->wantsWrites || offset + bytes > ram_.size())
     return;
   std::uint32_t before = 0;

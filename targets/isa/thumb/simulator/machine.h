@@ -1,7 +1,8 @@
 #pragma once
 
+#include "machine/decoder.h"
 #include "run/simulator/machine.h"
-#include "targets/isa/thumb/simulator/effects.h"
+#include "targets/isa/thumb/simulator/timing.h"
 
 #include <array>
 
@@ -9,18 +10,14 @@ struct uc_struct;
 
 namespace atomc::simulator::cortex_m {
 
-/// A Cortex-M0 or Cortex-M4 in Unicorn. Its cycles are a model: see Effects.
+/// A Cortex-M in Unicorn. Its cycles are a model: see Timing.
 class CortexMachine final : public Machine {
 public:
   /// With `externalRam`, it has 256 KB of RAM whatever the core.
-  explicit CortexMachine(Core core, bool externalRam = false);
+  explicit CortexMachine(const target::Target &chip, bool externalRam = false);
   ~CortexMachine() override;
-  CortexMachine(const CortexMachine &) = delete;
-  CortexMachine &operator=(const CortexMachine &) = delete;
 
-  const Architecture &architecture() const override { return architecture_; }
   void load(const Image &image) override;
-  std::uint32_t pointerTo(std::uint32_t elfAddress, bool code) const override;
   void read(std::uint32_t address, std::span<std::uint8_t> bytes) const override;
   void write(std::uint32_t address, std::span<const std::uint8_t> bytes) override;
   /// These two also reach sp, lr and pc, as 13 to 15.
@@ -45,23 +42,23 @@ private:
   uc_struct *openEngine(bool watchMemory);
   void chooseEngine(bool watchMemory);
   std::size_t ramOffset(std::uint32_t address, std::size_t size) const;
-  const Effects &effectsAt(std::uint32_t address);
+  const Timing &timingAt(std::uint32_t address);
 
   // Unicorn calls these, so they throw nothing.
   void onInstruction(std::uint32_t address);
   void onAccess(std::uint32_t address, unsigned bytes, bool write, std::uint32_t value);
   void retire(std::uint32_t next);
   bool announce(std::uint32_t address);
+  std::string refusal(std::uint32_t address);
   void reportRegisters(unsigned written);
   /// Ends the run, with a Fault if there is a message.
   void halt(std::string_view fault = {});
 
-  Core core_;
-  Architecture architecture_;
+  machine::Decoder decoder_;
   Bytes flash_;
   Bytes ram_;
   /// For each halfword of the flash, once it has been run.
-  std::vector<Effects> effects_;
+  std::vector<Timing> timings_;
   /// Unicorn compiles its hooks into the code, and those on memory are slow. So one engine has
   /// them and one has not; they share the memory.
   std::array<uc_struct *, 2> engines_{};
@@ -71,9 +68,9 @@ private:
   Step step_;
   std::uint32_t start_ = 0;
   /// Those of the instruction at step_.address, while it runs.
-  const Effects *running_ = nullptr;
+  const Timing *running_ = nullptr;
   /// Those of the instruction before it, if the two can overlap.
-  const Effects *previous_ = nullptr;
+  const Timing *previous_ = nullptr;
   /// The instructions of the current IT block that are yet to start.
   unsigned conditionals_ = 0;
   std::array<std::uint32_t, programRegister> registers_{};

@@ -1,4 +1,4 @@
-#include "check/flow/core.h"
+#include "check/flow/domain.h"
 
 namespace atomc::audit {
 namespace {
@@ -10,7 +10,7 @@ constexpr std::uint32_t generatorFrameBytes = 48;
 
 /// Acts as `int generator(void *state, uint8_t *out, size_t length)`. The registers keep what they
 /// hold, which is the worst that a generator can do with our secrets.
-void Core::callGenerator(Value codePointer) {
+void FlowDomain::callGenerator(Value codePointer) {
   // This shows that an argument which was taken for a buffer is no secret value.
   cellsAt(knownAddress(inspect(codePointer), Finding::Kind::Branch, "goes to"), 1);
   const Value out = argument(1);
@@ -19,20 +19,21 @@ void Core::callGenerator(Value codePointer) {
   if (!length.known())
     giveUp("asks for a number of random bytes that is not known");
   const std::uint32_t first = knownAddress(out, Finding::Kind::Address, "puts random bytes at");
-  const std::uint32_t top = copyOf(chip_.stackPointer).bits + chip_.stackBias;
+  const std::uint32_t top = copyOf(architecture_.stackPointer).bits + architecture_.stackBias;
   const Value secret = unknownValue(8, secrets.labelFor("random bytes"));
   for (std::uint32_t offset = 0; offset < length.bits; ++offset)
     store(constant(first + offset), 1, secret);
   for (std::uint32_t depth = 1; depth <= generatorFrameBytes; ++depth)
     store(constant(top - depth), 1, secret);
-  for (unsigned part = 0; part < chip_.pointerBytes / chip_.registerBytes; ++part)
-    set(chip_.resultRegister(chip_.pointerBytes) + part, unknownValue(8 * chip_.registerBytes));
+  for (unsigned part = 0; part < architecture_.pointerBytes / architecture_.registerBytes; ++part)
+    set(architecture_.resultRegister(architecture_.pointerBytes) + part,
+        unknownValue(8 * architecture_.registerBytes));
   seen.drew = true;
 }
 
-void Core::callThrough(Value codePointer) {
+void FlowDomain::callThrough(Value codePointer) {
   const Symbol *function = image_.functionAt(current_->address);
-  if (function && (function->address & ~chip_.codeTag) == policy_.drawer)
+  if (function && (function->address & ~architecture_.codeTag) == policy_.drawer)
     callGenerator(codePointer);
   else
     call(codeAddress(codePointer));

@@ -1,4 +1,4 @@
-#include "targets/isa/avr/semantics/far_tables.h"
+#include "check/flow/far_tables.h"
 
 #include <algorithm>
 #include <array>
@@ -8,7 +8,7 @@
 // A linked image has no relocations, so which table a read is meant for is told from the symbols,
 // and from the 16-bit constants in the functions under way. This can only add a finding.
 
-namespace atomc::audit::avr {
+namespace atomc::audit {
 namespace {
 
 constexpr std::uint32_t bankBytes = 0x10000;
@@ -39,7 +39,7 @@ void addPairConstants(const Image &image, const Symbol &function,
   }
 }
 
-std::vector<std::uint16_t> constantsUnderWay(const Core &core, std::uint32_t reader) {
+std::vector<std::uint16_t> constantsUnderWay(const FlowDomain &core, std::uint32_t reader) {
   std::vector<std::uint16_t> constants;
   const auto addAround = [&](std::uint32_t address) {
     if (const Symbol *function = core.image().functionAt(address))
@@ -53,12 +53,12 @@ std::vector<std::uint16_t> constantsUnderWay(const Core &core, std::uint32_t rea
 
 } // namespace
 
-const Symbol *missedTable(const Core &core, std::uint32_t reader, Value address) {
+const Symbol *missedTable(const FlowDomain &core, std::uint32_t reader, Value address) {
   const Image &image = core.image();
   if (address.unknown >= bankBytes)
     return nullptr;
   const auto isTable = [&](const Symbol &symbol) {
-    return !symbol.code && symbol.size != 0 && symbol.address < core.chip().dataSpace;
+    return !symbol.code && symbol.size != 0 && symbol.address < core.architecture().dataSpace;
   };
   const auto reaches = [&](std::int64_t first, std::int64_t end) {
     return first <= address.maximum() && address.bits < end;
@@ -103,4 +103,4 @@ const Symbol *missedTable(const Core &core, std::uint32_t reader, Value address)
   return nullptr;
 }
 
-} // namespace atomc::audit::avr
+} // namespace atomc::audit

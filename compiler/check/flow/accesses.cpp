@@ -1,4 +1,7 @@
-#include "check/flow/core.h"
+#include "check/flow/domain.h"
+
+#include "check/flow/far_tables.h"
+#include "support/wording.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -24,7 +27,7 @@ bool mayBeConstant(const Image &image, Value address) {
 
 } // namespace
 
-std::optional<std::uint32_t> Core::cellsAt(std::uint32_t address, std::uint32_t bytes) {
+std::optional<std::uint32_t> FlowDomain::cellsAt(std::uint32_t address, std::uint32_t bytes) {
   Region *region = state_.memory.find(address, bytes);
   if (!region)
     return std::nullopt;
@@ -33,12 +36,12 @@ std::optional<std::uint32_t> Core::cellsAt(std::uint32_t address, std::uint32_t 
   return region->first + offset;
 }
 
-void Core::outsideMemory(const char *access, std::uint32_t address) {
+void FlowDomain::outsideMemory(const char *access, std::uint32_t address) {
   giveUp(access + (" 0x" + llvm::utohexstr(address, true)) +
          ", which is outside the stack, the buffers and the image's data");
 }
 
-Labels Core::checkAddress(Value address, const char *access) {
+Labels FlowDomain::checkAddress(Value address, const char *access) {
   const Labels behind = secrets.behind(address.labels);
   if (behind == 0) {
     recover(address);
@@ -53,16 +56,16 @@ Labels Core::checkAddress(Value address, const char *access) {
   return behind;
 }
 
-Value Core::load(Value address, unsigned bytes, ByteOrder order) {
+Value FlowDomain::load(Value address, unsigned bytes, ByteOrder order) {
   if (!address.known())
     return loadUnknown(address, bytes, false);
   const auto first = cellsAt(address.bits, bytes);
-  if (!first && chip_.peripheralAt(address.bits) &&
-      image_.constantsAt(address.bits + chip_.dataSpace).empty()) {
+  if (!first && architecture_.peripheralAt(address.bits) &&
+      image_.constantsAt(address.bits + architecture_.dataSpace).empty()) {
     noteGap("reads a peripheral");
     return unknownValue(8 * bytes);
   }
-  if (!first && chip_.dataSpace != 0)
+  if (!first && architecture_.dataSpace != 0)
     outsideMemory("reads", address.bits);
   if (!first)
     return loadConstant(address, bytes);
@@ -84,7 +87,7 @@ Value Core::load(Value address, unsigned bytes, ByteOrder order) {
   return value;
 }
 
-Value Core::loadConstant(Value address, unsigned bytes) {
+Value FlowDomain::loadConstant(Value address, unsigned bytes) {
   if (!address.known())
     return loadUnknown(address, bytes, true);
   const auto constants = image_.constantsAt(address.bits);
@@ -98,25 +101,37 @@ Value Core::loadConstant(Value address, unsigned bytes) {
   return value;
 }
 
-Value Core::loadUnknown(Value address, unsigned bytes, bool constantsOnly) {
+Value FlowDomain::loadProgram(Value address, unsigned bytes) {
+  const Value value = loadConstant(address, bytes);
+  if (const Symbol *table = missedTable(*this, current_->address, address))
+    noteGap("seems to miss the table " + quote(table->name) + " at 0x" +
+            llvm::utohexstr(table->address, true) + ": its address is cut to 16 bits");
+  return value;
+}
+
+/// The value is public only if the address is, and all that it may name are constants. Otherwise it
+/// has the secrets of the address, or every secret, so that any branch on it is a finding.
+Value FlowDomain::loadUnknown(Value address, unsigned bytes, bool constantsOnly) {
   const Labels behind = checkAddress(address, "reads from");
   // Secret addresses are allowed only where there is no cache.
-  if (behind != 0 && policy_.secretAddresses && chip_.cachesFlash && mayBeConstant(image_, address))
+  if (behind != 0 && policy_.secretAddresses && architecture_.cachesFlash &&
+      mayBeConstant(image_, address))
     report(Finding::Kind::Address, current_->address, behind,
            "may read cached flash at an address that depends on");
   // Any other secret in the address is reason enough to call the value secret.
   if ((behind & ~statusLabel_) != 0 || constantsOnly)
     return unknownValue(8 * bytes, behind);
-  const bool inConstants = chip_.dataSpace == 0 && image_.constantsAt(address.bits).size() >=
-                                                       std::uint64_t{address.unknown} + bytes;
+  const bool inConstants =
+      architecture_.dataSpace == 0 &&
+      image_.constantsAt(address.bits).size() >= std::uint64_t{address.unknown} + bytes;
   return unknownValue(8 * bytes, inConstants ? behind : secrets.all());
 }
 
-void Core::store(Value address, unsigned bytes, Value value, ByteOrder order) {
+void FlowDomain::store(Value address, unsigned bytes, Value value, ByteOrder order) {
   if (!address.known())
     return storeUnknown(address, bytes, inspect(value));
   const auto first = cellsAt(address.bits, bytes);
-  if (!first && chip_.peripheralAt(address.bits))
+  if (!first && architecture_.peripheralAt(address.bits))
     return noteGap("writes to a peripheral");
   if (!first)
     outsideMemory("writes to", address.bits);
@@ -127,12 +142,12 @@ void Core::store(Value address, unsigned bytes, Value value, ByteOrder order) {
     if (!value.known())
       writers_[*first + offset] = current_->address + 1;
   }
-  if (*first + bytes > smear_.first && *first < smear_.end)
-    smear_ = {};
+  if (*first + bytes > weakUpdate_.first && *first < weakUpdate_.end)
+    weakUpdate_ = {};
 }
 
 /// The cell may now be the stored value, or what it was.
-void Core::mayHold(std::uint32_t cell, Labels stored) {
+void FlowDomain::mayHold(std::uint32_t cell, Labels stored) {
   const Labels before = secrets.behind(state_.resolve(state_.read(cell)).labels);
   state_.write(cell, cellOf(unknownValue(8, before | stored)));
   writers_[cell] = current_->address + 1;
@@ -140,17 +155,17 @@ void Core::mayHold(std::uint32_t cell, Labels stored) {
 
 /// Updates each cell that the address may name, and tells whether that was all of them. A known
 /// byte of the stack is spared: it may be a return address, without which the path would end.
-bool Core::storeAtEach(Value address, unsigned bytes, Labels stored) {
+bool FlowDomain::storeAtEach(Value address, unsigned bytes, Labels stored) {
   if (std::popcount(address.unknown) > enumeratedAddressBits)
     return false;
-  const Region *stack = state_.memory.find(chip_.layout.stackTop - 1, 1);
+  const Region *stack = state_.memory.find(architecture_.placement.stackTop - 1, 1);
   bool all = true;
   std::uint32_t choice = 0;
   do {
     for (unsigned offset = 0; offset < bytes; ++offset) {
-      const std::uint32_t at = (address.bits | choice) + offset;
-      const Region *region = state_.memory.find(at, 1);
-      const std::uint32_t cell = region ? region->first + (at - region->address) : 0;
+      const std::uint32_t place = (address.bits | choice) + offset;
+      const Region *region = state_.memory.find(place, 1);
+      const std::uint32_t cell = region ? region->first + (place - region->address) : 0;
       if (!region || (region == stack && state_.resolve(state_.read(cell)).unknown == 0))
         all = false;
       else
@@ -159,11 +174,14 @@ bool Core::storeAtEach(Value address, unsigned bytes, Labels stored) {
     ++state_.work;
     choice = (choice - address.unknown) & address.unknown;
   } while (choice != 0);
-  smear_ = {};
+  weakUpdate_ = {};
   return all;
 }
 
-void Core::storeUnknown(Value address, unsigned bytes, Value value) {
+/// Only a pointer from the locator, changed by nothing but addition, is taken to stay in its array;
+/// the report states that assumption. Every cell of the array then gets a weak update, which covers
+/// both its old value and the stored one. Any other unknown address is a finding.
+void FlowDomain::storeUnknown(Value address, unsigned bytes, Value value) {
   const Labels behind = checkAddress(address, "writes to");
   const Labels arrays = address.labels & label::arrays;
   const Labels stored = behind | secrets.behind(value.labels);
@@ -175,32 +193,33 @@ void Core::storeUnknown(Value address, unsigned bytes, Value value) {
       noteGap("writes to an address that is not known");
     return;
   }
-  if (smear_.arrays == arrays && (stored & ~smear_.stored) == 0)
+  if (weakUpdate_.arrays == arrays && (stored & ~weakUpdate_.stored) == 0)
     return;
-  smear_ = {.arrays = arrays, .stored = stored, .first = ~0U};
+  weakUpdate_ = {.arrays = arrays, .stored = stored, .first = ~0U};
   for (const Secrets::Array &array : secrets.arrays(arrays)) {
     const std::uint32_t first = *cellsAt(array.address, array.bytes);
     for (std::uint32_t index = first; index < first + array.bytes; ++index)
       mayHold(index, stored);
-    smear_.first = std::min(smear_.first, first);
-    smear_.end = std::max(smear_.end, first + array.bytes);
+    weakUpdate_.first = std::min(weakUpdate_.first, first);
+    weakUpdate_.end = std::max(weakUpdate_.end, first + array.bytes);
     state_.work += array.bytes / 2;
   }
 }
 
-std::optional<std::uint32_t> Core::writerOf(std::uint32_t cell) const {
+std::optional<std::uint32_t> FlowDomain::writerOf(std::uint32_t cell) const {
   return writers_[cell] != 0 ? std::optional(writers_[cell] - 1) : std::nullopt;
 }
 
-Value Core::argument(unsigned slot) {
+Value FlowDomain::argument(unsigned slot) {
   Value value;
-  for (unsigned part = 0; part < chip_.pointerBytes / chip_.registerBytes; ++part)
-    value = value | get(chip_.argumentRegisters[slot] + part) << 8 * chip_.registerBytes * part;
+  for (unsigned part = 0; part < architecture_.pointerBytes / architecture_.registerBytes; ++part)
+    value = value | get(architecture_.argumentRegisters[slot] + part)
+                        << 8 * architecture_.registerBytes * part;
   return value;
 }
 
 /// Labels the offset with its array, so that the pointer that the locator computes has that label.
-void Core::locate() {
+void FlowDomain::locate() {
   const Value array = argument(0);
   const Value bytes = argument(1);
   const Value offset = argument(2);
@@ -214,9 +233,9 @@ void Core::locate() {
   if (!label)
     giveUp("locates in more arrays than the audit tells apart");
   const Value labelled{offset.bits, offset.unknown, *label};
-  const unsigned width = 8 * chip_.registerBytes;
-  for (unsigned part = 0; part < chip_.pointerBytes / chip_.registerBytes; ++part)
-    set(chip_.argumentRegisters[2] + part, field(labelled, width * part, width));
+  const unsigned width = 8 * architecture_.registerBytes;
+  for (unsigned part = 0; part < architecture_.pointerBytes / architecture_.registerBytes; ++part)
+    set(architecture_.argumentRegisters[2] + part, field(labelled, width * part, width));
 }
 
 } // namespace atomc::audit

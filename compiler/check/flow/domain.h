@@ -3,9 +3,17 @@
 #include "check/audit.h"
 #include "check/flow/secrets.h"
 #include "check/flow/state.h"
-#include "machine/decoder.h"
+#include "machine/image.h"
+#include "machine/interpreter.h"
 
 namespace atomc::audit {
+
+using machine::Architecture;
+using machine::ByteOrder;
+using machine::Image;
+using machine::Instruction;
+using machine::Section;
+using machine::Symbol;
 
 /// Why the core has stopped running a path.
 struct Stop {
@@ -65,14 +73,21 @@ struct Observations {
   bool drew = false;
 };
 
-enum class ByteOrder { Little, Big };
-
-/// An abstract processor. It runs one path at a time, by the rules of an Architecture.
-class Core {
+/// The domain of the flow audit. It runs one path at a time.
+///
+/// A path with no finding has had no secret label in any condition, target, address or timed
+/// operand. By the invariant of Value, all runs that it stands for and that agree in their public
+/// inputs then take the same instructions and addresses, apart from what the Policy declares.
+/// Whatever cannot be followed is a finding too, so it never passes for clean.
+class FlowDomain : public machine::Interpreter<FlowDomain> {
 public:
-  Core(const Image &image, Policy policy);
+  using Word = Value;
 
-  // What rules use.
+  /// Tests may give other rules than those of the image's instruction set.
+  FlowDomain(const Image &image, Policy policy,
+             const machine::Semantics<FlowDomain> *semantics = nullptr);
+
+  // What rules use; see machine/domain.h.
 
   Value get(unsigned index) { return inspect(state_.registers[index]); }
   /// For `set`, `store` and `jumpThrough` only, unless it goes through `inspect`.
@@ -83,33 +98,40 @@ public:
     return value;
   }
   void set(unsigned index, Value value) { state_.registers[index] = value; }
-  /// `settled` is false between two writes that move it by halves.
+  /// Where most of an AVR's time goes: no flag of a wholly unknown result is worth working out.
+  bool approximateFlags(std::initializer_list<unsigned> flags, Value result, unsigned width) {
+    if (result.unknown != lowBits(width))
+      return false;
+    for (const unsigned flag : flags)
+      set(flag, {0, 1, result.labels, result.origin});
+    return true;
+  }
   void setStackPointer(Value value, bool settled = true);
 
   /// Gives a copy, as `copyOf` does.
   Value load(Value address, unsigned bytes, ByteOrder order = ByteOrder::Little);
-  Value loadConstant(Value address, unsigned bytes);
+  Value loadProgram(Value address, unsigned bytes);
   void store(Value address, unsigned bytes, Value value, ByteOrder order = ByteOrder::Little);
 
-  /// Whether a bit is set. A rule may ask once, before it has any effect: it may be run again.
-  bool decide(Value condition, Finding::Kind kind) {
-    return condition.known() ? condition.bits != 0 : decideUnknown(condition, kind);
-  }
-  void jump(std::uint32_t address) {
-    if (address == current_->address)
-      giveUp("loops forever");
-    next_ = address;
+  bool decide(Value condition, machine::Choice choice) {
+    return condition.known() ? condition.bits != 0 : decideUnknown(condition, choice);
   }
   void jumpThrough(Value codePointer);
   void call(std::uint32_t address);
   void callThrough(Value codePointer);
-  void skipNext();
-  /// The instruction's time depends on this operand.
   void timedBy(Value operand);
   /// Ends the path, with a finding that says why.
   [[noreturn]] void giveUp(const std::string &reason);
   /// The same finding, where the path goes on to look for further leaks.
   void noteGap(const std::string &reason);
+  void beginInstruction(const Instruction &instruction) {
+    ++state_.work;
+    ++seen.steps;
+    if (instruction.address == policy_.declassifier)
+      declassify();
+    else if (instruction.address == policy_.locator)
+      locate();
+  }
   /// The calls under way, outermost first.
   const std::vector<CallSite> &callers() const { return callers_; }
 
@@ -119,14 +141,11 @@ public:
   void enter(std::uint32_t function);
   /// `outcome` settles the test at which a fork stopped.
   Stop run(std::optional<bool> outcome = std::nullopt);
-  /// Runs one instruction, or throws Stop.
-  void step();
   Snapshot snapshot();
   void restore(const Snapshot &snapshot);
 
   /// Adds a finding, unless there is one of its kind at that address.
   void report(Finding::Kind kind, std::uint32_t address, Labels labels, std::string message);
-  std::uint32_t pc() const { return next_; }
   /// The instruction that ran last.
   std::uint32_t lastAddress() const { return current_->address; }
   /// The last instruction that stored an unknown value in this cell.
@@ -135,14 +154,13 @@ public:
   Labels statusLabel() const { return statusLabel_; }
   Memory &memory() { return state_.memory; }
   const Image &image() const { return image_; }
-  const Architecture &chip() const { return chip_; }
 
   Secrets secrets;
   Observations seen;
 
 private:
   /// The last store at an unknown offset, while a repeat of it would change nothing.
-  struct Smear {
+  struct WeakUpdate {
     Labels arrays = 0;
     Labels stored = 0;
     /// The cells that it changed.
@@ -150,13 +168,11 @@ private:
     std::uint32_t end = 0;
   };
 
-  Instruction &fetch();
-  void watch(const Instruction &instruction);
   void declassify();
   void locate();
   void callGenerator(Value codePointer);
   Value argument(unsigned slot);
-  bool decideUnknown(Value condition, Finding::Kind kind);
+  bool decideUnknown(Value condition, machine::Choice choice);
   /// Throws NeedsValue if this public value would be known but for a join.
   void recover(Value value) const;
   std::uint32_t knownAddress(Value value, Finding::Kind kind, const std::string &use);
@@ -168,6 +184,7 @@ private:
   std::optional<std::uint32_t> cellsAt(std::uint32_t address, std::uint32_t bytes);
   /// Reports it, or notes it as declared. Gives the secrets in the address.
   Labels checkAddress(Value address, const char *access);
+  Value loadConstant(Value address, unsigned bytes);
   Value loadUnknown(Value address, unsigned bytes, bool constantsOnly);
   void storeUnknown(Value address, unsigned bytes, Value value);
   bool storeAtEach(Value address, unsigned bytes, Labels stored);
@@ -175,14 +192,8 @@ private:
   [[noreturn]] void outsideMemory(const char *access, std::uint32_t address);
 
   const Image &image_;
-  const Architecture &chip_;
   Policy policy_;
-  Decoder decoder_;
   State state_;
-  Instruction *current_ = nullptr;
-  std::uint32_t next_ = 0;
-  /// Whether the path was restored here, so that it may be inside an IT block.
-  bool resumed_ = false;
   bool atRestoredInstruction_ = false;
   /// Whether the declassifier has been given an unknown value in this call.
   bool forked_ = false;
@@ -194,7 +205,7 @@ private:
   std::unordered_map<std::uint32_t, bool> sampled_;
   /// For each finding, its position and the secrets that it names.
   std::map<std::pair<Finding::Kind, std::uint32_t>, std::pair<std::size_t, Labels>> reported_;
-  Smear smear_;
+  WeakUpdate weakUpdate_;
   Labels statusLabel_ = 0;
   /// For each cell, one more than `writerOf`.
   std::vector<std::uint32_t> writers_;

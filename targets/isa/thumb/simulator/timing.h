@@ -1,14 +1,12 @@
 #pragma once
 
-#include "targets/isa/thumb/core.h"
+#include "machine/architecture.h"
 
 namespace atomc::simulator::cortex_m {
 
-using target::cortex_m::Core;
-
 constexpr unsigned stackRegister = 13, linkRegister = 14, programRegister = 15;
 
-/// How an instruction's time depends on its neighbours, on the Cortex-M4.
+/// How an instruction's time depends on its neighbours, on a core that overlaps transfers.
 enum class Pipelining : std::uint8_t {
   None,
   /// Data processing, whose result reaches an address a cycle late.
@@ -22,8 +20,8 @@ enum class Pipelining : std::uint8_t {
 };
 
 /// What the simulator must know of a Thumb instruction, and Unicorn does not tell.
-struct Effects {
-  /// 2 or 4.
+struct Timing {
+  /// 2 or 4; 0 until it is worked out.
   std::uint8_t bytes = 0;
   /// Whether this core has it. Unicorn's Cortex-M0 runs some that the chip does not.
   bool valid = true;
@@ -37,7 +35,7 @@ struct Effects {
   bool multiple = false;
   /// A bit for each register that it writes.
   std::uint16_t registers = 0;
-  /// On the Cortex-M4, a bit for each register that it forms an address from.
+  /// Where transfers overlap, a bit for each register that it forms an address from.
   std::uint16_t addressing = 0;
   Pipelining pipelining = Pipelining::None;
 };
@@ -46,18 +44,18 @@ struct Effects {
 constexpr unsigned refillCycles = 2;
 
 /// The time of an instruction that runs right after `previous`, without the refill after a branch.
-inline unsigned cyclesAfter(const Effects &previous, const Effects &effects) {
-  const bool dependent = (previous.registers & effects.addressing) != 0;
+inline unsigned cyclesAfter(const Timing &previous, const Timing &timing) {
+  const bool dependent = (previous.registers & timing.addressing) != 0;
   if (dependent)
-    return effects.cycles + (previous.pipelining == Pipelining::Computes ? 1 : 0);
+    return timing.cycles + (previous.pipelining == Pipelining::Computes ? 1 : 0);
   const bool overlaps =
       previous.pipelining == Pipelining::Load &&
-      (effects.pipelining == Pipelining::Load || effects.pipelining == Pipelining::Store);
-  const bool folds = effects.pipelining == Pipelining::Folds && previous.bytes == 2;
-  return effects.cycles - (overlaps || folds ? 1 : 0);
+      (timing.pipelining == Pipelining::Load || timing.pipelining == Pipelining::Store);
+  const bool folds = timing.pipelining == Pipelining::Folds && previous.bytes == 2;
+  return timing.cycles - (overlaps || folds ? 1 : 0);
 }
 
-/// The effects of the instruction that starts with these halfwords.
-Effects effectsOf(Core core, std::uint16_t first, std::uint16_t second);
+/// What it writes and addresses comes from its rule, and its time from a table of opcodes.
+Timing timingOf(const machine::Architecture &architecture, const machine::Instruction &instruction);
 
 } // namespace atomc::simulator::cortex_m

@@ -1,8 +1,11 @@
-#include "check/flow/core.h"
+#include "check/flow/domain.h"
 
+#include "targets/isa/semantics.h"
+
+#include <cassert>
 #include <utility>
 
-// The flow of control. Loads and stores are in core_memory.cpp.
+// The flow of control. Loads and stores are in accesses.cpp.
 
 namespace atomc::audit {
 namespace {
@@ -12,36 +15,37 @@ constexpr int enumeratedBits = 3;
 
 } // namespace
 
-Core::Core(const Image &image, Policy policy)
-    : image_(image), chip_(*image.architecture), policy_(std::move(policy)), decoder_(image),
-      state_(chip_) {
-  for (const auto &function : {policy_.declassifier, policy_.locator})
-    if (function)
-      decoder_.at(*function).watched = true;
+FlowDomain::FlowDomain(const Image &image, Policy policy,
+                       const machine::Semantics<FlowDomain> *semantics)
+    : Interpreter(*image.architecture,
+                  semantics ? *semantics : machine::semanticsOf<FlowDomain>(*image.architecture),
+                  [&image](std::uint32_t address) { return image.codeAt(address); }),
+      image_(image), policy_(std::move(policy)), state_(architecture_) {
+  for (const machine::RegisterInfo &info : architecture_.registers)
+    if (info.width > 32)
+      throw Error("the audit follows registers of at most 32 bits", "");
   if (!policy_.statusFunctions.empty())
     statusLabel_ = secrets.labelFor("status, before it is returned");
 }
 
-void Core::enter(std::uint32_t function) {
+void FlowDomain::enter(std::uint32_t function) {
   // A replayed call would not count towards this function's stack.
   state_.forgetCalls();
   writers_.assign(state_.memory.size(), 0);
   callers_.clear();
   forked_ = false;
-  current_ = &decoder_.at(function);
-  next_ = function;
-  resumed_ = false;
-  smear_ = {};
-  set(chip_.link, constant(chip_.layout.exit >> chip_.codeShift | chip_.codeTag));
-  if (chip_.enter)
-    chip_.enter(*this);
+  startAt(function, /*resumes=*/false);
+  weakUpdate_ = {};
+  set(architecture_.link, constant(architecture_.codePointer(architecture_.placement.exit)));
+  semantics_.enter(*this);
 }
 
-Stop Core::run(std::optional<bool> outcome) {
+Stop FlowDomain::run(std::optional<bool> outcome) {
   try {
     outcome_ = outcome;
     atRestoredInstruction_ = true;
-    for (; next_ != chip_.layout.exit; outcome_.reset(), atRestoredInstruction_ = false) {
+    for (; next_ != architecture_.placement.exit;
+         outcome_.reset(), atRestoredInstruction_ = false) {
       if (state_.work >= policy_.stepLimit) {
         report(Finding::Kind::Incomplete, next_, 0,
                "is where the audit reached its limit of " + std::to_string(policy_.stepLimit) +
@@ -59,60 +63,22 @@ Stop Core::run(std::optional<bool> outcome) {
   return {Stop::Kind::Returned};
 }
 
-Instruction &Core::fetch() {
-  if (next_ == current_->end() && current_->following)
-    return *current_->following;
-  Instruction &instruction = decoder_.at(next_);
-  const bool follows = next_ == current_->end();
-  if (instruction.inBlock && !resumed_ &&
-      !(follows && (current_->inBlock || chip_.blockLength(*current_) != 0)))
-    giveUp("jumps into an IT block");
-  if (follows)
-    current_->following = &instruction;
-  resumed_ = false;
-  return instruction;
-}
-
-void Core::step() {
-  const Instruction &instruction = *(current_ = &fetch());
-  ++state_.work;
-  ++seen.steps;
-  if (!instruction.rule)
-    giveUp(instruction.size != 0 ? "has no rule in the instruction table"
-                                 : "is no instruction of this processor");
-  if (instruction.watched)
-    watch(instruction);
-  next_ = instruction.end();
-  if (instruction.condition == Instruction::always ||
-      decide(chip_.conditionHolds(*this, instruction.condition),
-             instruction.inBlock ? Finding::Kind::Skip : Finding::Kind::Branch))
-    instruction.rule(*this, instruction);
-}
-
-Snapshot Core::snapshot() {
+Snapshot FlowDomain::snapshot() {
   return {next_, state_.registers, state_.memory.snapshot(), callers_};
 }
 
-void Core::restore(const Snapshot &snapshot) {
-  next_ = snapshot.pc;
-  current_ = &decoder_.at(next_);
-  resumed_ = true;
+void FlowDomain::restore(const Snapshot &snapshot) {
+  startAt(snapshot.pc, /*resumes=*/true);
   state_.registers = snapshot.registers;
   state_.memory.restore(snapshot.memory);
   state_.work += snapshot.memory.size() * 4;
   callers_ = snapshot.callers;
-  smear_ = {};
+  weakUpdate_ = {};
 }
 
-void Core::watch(const Instruction &instruction) {
-  if (instruction.address == policy_.declassifier)
-    declassify();
-  else
-    locate();
-}
-
-void Core::declassify() {
-  const unsigned index = chip_.argumentRegisters[0];
+/// The one place where labels are dropped. The report names the secrets that they stood for.
+void FlowDomain::declassify() {
+  const unsigned index = architecture_.argumentRegisters[0];
   const Value value = get(index);
   // Paths that left one loop in different rounds would each run the next loop alone.
   if (value.known() && (!forked_ || atRestoredInstruction_))
@@ -126,12 +92,18 @@ void Core::declassify() {
   }
 }
 
-void Core::recover(Value value) const {
+void FlowDomain::recover(Value value) const {
   if (value.origin != 0 && secrets.behind(value.labels) == 0)
     throw Stop{Stop::Kind::NeedsValue, value.origin};
 }
 
-bool Core::decideUnknown(Value condition, Finding::Kind kind) {
+/// A public condition forks the path, and the explorer follows both ways. A secret one is a finding
+/// first, so the sampling after it only looks for further findings, and no clean verdict rests on
+/// it.
+bool FlowDomain::decideUnknown(Value condition, machine::Choice choice) {
+  assert(condition.unknown == 1 && condition.bits == 0);
+  const Finding::Kind kind =
+      choice == machine::Choice::Branch ? Finding::Kind::Branch : Finding::Kind::Skip;
   if (secrets.behind(condition.labels) == 0) {
     if (outcome_)
       return *outcome_;
@@ -154,7 +126,7 @@ bool Core::decideUnknown(Value condition, Finding::Kind kind) {
   return last->second = !last->second;
 }
 
-std::uint32_t Core::knownAddress(Value value, Finding::Kind kind, const std::string &use) {
+std::uint32_t FlowDomain::knownAddress(Value value, Finding::Kind kind, const std::string &use) {
   if (value.known())
     return value.bits;
   recover(value);
@@ -163,26 +135,26 @@ std::uint32_t Core::knownAddress(Value value, Finding::Kind kind, const std::str
   giveUp(use + " an address that is not known");
 }
 
-std::uint32_t Core::codeAddress(Value codePointer) {
+std::uint32_t FlowDomain::codeAddress(Value codePointer) {
   const std::uint32_t pointer =
       knownAddress(inspect(codePointer), Finding::Kind::Branch, "goes to");
-  if ((pointer & chip_.codeTag) != chip_.codeTag)
+  if ((pointer & architecture_.codeTag) != architecture_.codeTag)
     giveUp("leaves the Thumb instruction set");
-  return (pointer & ~chip_.codeTag) << chip_.codeShift;
+  return (pointer & ~architecture_.codeTag) << architecture_.codeShift;
 }
 
-void Core::setStackPointer(Value value, bool settled) {
+void FlowDomain::setStackPointer(Value value, bool settled) {
   value = inspect(value);
   if (!value.known())
     knownAddress(value, Finding::Kind::Address, "moves the stack to");
-  set(chip_.stackPointer, value);
+  set(architecture_.stackPointer, value);
   if (settled)
     seen.lowestStackPointer = std::min(seen.lowestStackPointer, value.bits);
 }
 
-void Core::returnTo(std::uint32_t address) {
+void FlowDomain::returnTo(std::uint32_t address) {
   next_ = address;
-  smear_ = {};
+  weakUpdate_ = {};
   for (std::size_t depth = callers_.size(); depth-- > 0;)
     if (callers_[depth].returnAddress == address) {
       labelResultOf(callers_[depth].callee);
@@ -190,29 +162,29 @@ void Core::returnTo(std::uint32_t address) {
     }
 }
 
-void Core::labelResultOf(std::uint32_t function) {
+void FlowDomain::labelResultOf(std::uint32_t function) {
   if (std::ranges::count(policy_.statusFunctions, function) == 0)
     return;
-  for (unsigned part = 0; part < chip_.pointerBytes / chip_.registerBytes; ++part) {
-    const unsigned index = chip_.resultRegister(chip_.pointerBytes) + part;
+  for (unsigned part = 0; part < architecture_.pointerBytes / architecture_.registerBytes; ++part) {
+    const unsigned index = architecture_.resultRegister(architecture_.pointerBytes) + part;
     const Value value = get(index);
     if (secrets.behind(value.labels) != 0)
       set(index, {value.bits, value.unknown, statusLabel_});
   }
 }
 
-void Core::jumpThrough(Value codePointer) {
+void FlowDomain::jumpThrough(Value codePointer) {
   if (const auto address = state_.returnThrough(codePointer))
     return returnTo(*address);
   returnTo(codeAddress(codePointer));
   state_.abandonIrregularRecordings();
 }
 
-void Core::call(std::uint32_t address) {
+void FlowDomain::call(std::uint32_t address) {
   const std::uint32_t returnAddress = current_->end();
-  const std::uint32_t stackPointer = copyOf(chip_.stackPointer).bits;
-  set(chip_.link, constant(returnAddress >> chip_.codeShift | chip_.codeTag));
-  smear_ = {};
+  const std::uint32_t stackPointer = copyOf(architecture_.stackPointer).bits;
+  set(architecture_.link, constant(architecture_.codePointer(returnAddress)));
+  weakUpdate_ = {};
   // Compilers also use call instructions to reserve stack and to jump far.
   if (address != returnAddress && image_.startsFunction(address)) {
     if (state_.replay(address))
@@ -224,43 +196,36 @@ void Core::call(std::uint32_t address) {
     callers_.push_back({current_->address, returnAddress, stackPointer, address});
   }
   next_ = address;
-  if (chip_.enter)
-    chip_.enter(*this);
+  semantics_.enter(*this);
 }
 
-void Core::skipNext() {
-  const Instruction &skipped = decoder_.at(current_->end());
-  if (skipped.size == 0)
-    giveUp("skips what is no instruction");
-  next_ = skipped.end();
-}
-
-void Core::timedBy(Value operand) {
+void FlowDomain::timedBy(Value operand) {
   if (secrets.behind(operand.labels) != 0)
     report(Finding::Kind::VariableTime, current_->address, operand.labels,
            "takes a time that depends on");
 }
 
-void Core::noteGap(const std::string &reason) {
+void FlowDomain::noteGap(const std::string &reason) {
   report(Finding::Kind::Incomplete, current_->address, 0, reason);
 }
 
-void Core::giveUp(const std::string &reason) {
+void FlowDomain::giveUp(const std::string &reason) {
   noteGap(reason);
   throw Stop{Stop::Kind::Stuck};
 }
 
-void Core::report(Finding::Kind kind, std::uint32_t address, Labels labels, std::string message) {
+void FlowDomain::report(Finding::Kind kind, std::uint32_t address, Labels labels,
+                        std::string message) {
   const auto [entry, isNew] = reported_.try_emplace({kind, address}, seen.findings.size(), 0);
   auto &[position, named] = entry->second;
   if (isNew) {
-    const auto nameAt = [&](std::uint32_t at) {
-      const Symbol *function = image_.functionAt(at);
+    const auto nameAt = [&](std::uint32_t place) {
+      const Symbol *function = image_.functionAt(place);
       return function ? function->name : "?";
     };
     Finding &finding = seen.findings.emplace_back(Finding{.kind = kind,
                                                           .address = address,
-                                                          .instruction = decoder_.at(address).text,
+                                                          .instruction = at(address).text,
                                                           .function = nameAt(address),
                                                           .message = std::move(message)});
     for (auto site = callers_.rbegin(); site != callers_.rend(); ++site)
