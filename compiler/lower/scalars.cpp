@@ -229,8 +229,8 @@ Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &modulus) {
 /// If M * c = 1 modulo u, then u divides 1 - M * c, and the quotient is u's inverse modulo M. It
 /// lies above -M and is at most 1, so two masked steps reduce it.
 Scalar Scalars::inverse(const Unit &unit, const Scalar &modulus) {
-  const Scalar multiple =
-      apply(ScalarOp::Subtract, constant(1), apply(ScalarOp::Multiply, modulus, unit.cofactor));
+  Scalar multiple = apply(ScalarOp::Multiply, modulus, unit.cofactor);
+  multiple = apply(ScalarOp::Subtract, constant(1), multiple);
   const mpz_class &most = modulus.range.high;
   const Scalar value = copy(apply(ScalarOp::Divide, multiple, unit.value), {-2 * most, 2 * most});
   add(value, modulus, maskConstant(true), true);
