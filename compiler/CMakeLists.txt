@@ -14,6 +14,7 @@ add_subdirectory(support)
 add_subdirectory(smt)
 add_subdirectory(algebra)
 add_subdirectory(${PROJECT_SOURCE_DIR}/targets ${PROJECT_BINARY_DIR}/targets)
+add_subdirectory(request)
 add_subdirectory(curves)
 add_subdirectory(arithmetic)
 

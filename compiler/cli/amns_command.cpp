@@ -1,8 +1,7 @@
-#include "cli/amns_command.h"
+#include "cli/command.h"
 
 #include "arithmetic/amns/parameter_file.h"
 #include "arithmetic/amns/search.h"
-#include "driver/arithmetic_choice.h"
 #include "driver/job.h"
 #include "support/files.h"
 #include "support/number.h"
@@ -12,10 +11,8 @@
 
 #include <cmath>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
-
-namespace cl = llvm::cl;
 
 void summarize(const amns::System &system) {
   llvm::outs() << "n = " << system.ring.n << ", lambda = " << system.ring.lambda << ", rho = 2^"
@@ -30,8 +27,8 @@ public:
   AmnsCommand() : Command("amns", "Find an adapted modular number system for a prime") {}
 
   ExitStatus run() override {
-    if (check_.getNumOccurrences() > 0) {
-      if (prime_.getNumOccurrences() > 0 || output_.getNumOccurrences() > 0)
+    if (check_.given()) {
+      if (prime_.given() || output_.given())
         throw Error("--check reads a file, and takes no --prime or -o", "leave one of them out");
       summarize(amns::loadParameters(check_));
       return ExitStatus::Done;
@@ -47,21 +44,18 @@ public:
 
 private:
   amns::Requirements readRequirements() const {
-    if (prime_.getNumOccurrences() == 0)
+    if (!prime_.given())
       throw Error("no prime given", "add --prime P");
-    amns::Requirements wanted{.prime = readNaturalArgument(prime_, "--prime"),
-                              .barrett = !montgomeryOnly_,
-                              .randomized = randomized_};
-    checkModulusBits(bitLength(wanted.prime), "the prime");
-    wanted.coefficientBits =
-        readCoefficientBits(coefficientBits_).value_or(amns::usualCoefficientBits(wanted.prime));
-    if (headroom_.getNumOccurrences() > 0)
-      wanted.headroom = readCountArgument(headroom_, "--headroom", 64);
-    if (n_.getNumOccurrences() > 0)
-      wanted.n = readCountArgument(n_, "--n", amns::maxCoefficients);
-    if (gamma_.getNumOccurrences() > 0)
-      wanted.gamma = readNaturalArgument(gamma_, "--gamma");
-    if (lambda_.getNumOccurrences() > 0) {
+    amns::Requirements wanted{
+        .prime = *prime_.natural(), .barrett = !montgomeryOnly_, .randomized = randomized_};
+    driver::checkModulusBits(bitLength(wanted.prime), "the prime");
+    wanted.coefficientBits = coefficientBits_.given()
+                                 ? request::readCoefficientBits(coefficientBits_)
+                                 : amns::usualCoefficientBits(wanted.prime);
+    wanted.headroom = headroom_.count(64).value_or(wanted.headroom);
+    wanted.n = n_.count(amns::maxCoefficients);
+    wanted.gamma = gamma_.natural();
+    if (lambda_.given()) {
       const mpz_class lambda = readIntegerArgument(lambda_, "--lambda");
       if (lambda == 0 || abs(lambda) > amns::maxLambda)
         throw Error("--lambda cannot be " + quote(lambda_),
@@ -74,27 +68,18 @@ private:
     return wanted;
   }
 
-  using Text = cl::opt<std::string>;
-
-  Text prime_{"prime", cl::desc("An odd prime"), cl::value_desc("P"), cl::sub(subcommand)};
-  Text output_{"o", cl::desc("The parameter file to write"), cl::value_desc("OUT"),
-               cl::sub(subcommand)};
-  Text check_{"check", cl::desc("Check a parameter file, and write none"), cl::value_desc("FILE"),
-              cl::sub(subcommand)};
-  Text coefficientBits_{"coefficient-bits", cl::desc("The size of a coefficient"),
-                        cl::value_desc("32|64|128"), cl::sub(subcommand)};
-  cl::opt<bool> randomized_{"randomized", cl::desc("Serve randomized schedules too: lambda = 2"),
-                            cl::sub(subcommand)};
-  cl::opt<bool> montgomeryOnly_{"montgomery-only",
-                                cl::desc("Serve --arith amns alone, which may take a smaller n"),
-                                cl::sub(subcommand)};
-  Text headroom_{"headroom", cl::desc("Leave room for sums: 4 for a product of two sums of two"),
-                 cl::value_desc("H"), cl::sub(subcommand)};
-  Text n_{"n", cl::desc("Fix the number of coefficients"), cl::value_desc("N"),
-          cl::sub(subcommand)};
-  Text lambda_{"lambda", cl::desc("Fix lambda, which is gamma ** n"), cl::value_desc("L"),
-               cl::sub(subcommand)};
-  Text gamma_{"gamma", cl::desc("Fix the radix"), cl::value_desc("G"), cl::sub(subcommand)};
+  Text prime_{subcommand, "prime", "P", "An odd prime"};
+  Text output_{subcommand, "o", "OUT", "The parameter file to write"};
+  Text check_{subcommand, "check", "FILE", "Check a parameter file, and write none"};
+  Text coefficientBits_{subcommand, "coefficient-bits", "32|64|128", "The size of a coefficient"};
+  Switch randomized_{subcommand, "randomized", "", "Serve randomized schedules too: lambda = 2"};
+  Switch montgomeryOnly_{subcommand, "montgomery-only", "",
+                         "Serve --arith amns alone, which may take a smaller n"};
+  Text headroom_{subcommand, "headroom", "H",
+                 "Leave room for sums: 4 for a product of two sums of two"};
+  Text n_{subcommand, "n", "N", "Fix the number of coefficients"};
+  Text lambda_{subcommand, "lambda", "L", "Fix lambda, which is gamma ** n"};
+  Text gamma_{subcommand, "gamma", "G", "Fix the radix"};
 };
 
 } // namespace
@@ -103,4 +88,4 @@ std::unique_ptr<Command> makeAmnsCommand() {
   return std::make_unique<AmnsCommand>();
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -2,7 +2,7 @@
 
 #include <llvm/Support/CommandLine.h>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
 
 bool takesNextArgument(llvm::StringRef command, llvm::StringRef argument) {
@@ -35,4 +35,4 @@ std::vector<std::string> withoutResponseFiles(llvm::ArrayRef<const char *> argum
   return result;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -1,8 +1,7 @@
-#include "cli/atomize_command.h"
+#include "cli/command.h"
 
 #include "analysis/steady.h"
 #include "driver/schedule_input.h"
-#include "driver/timeout_option.h"
 #include "support/files.h"
 #include "support/wording.h"
 #include "transform/atomize.h"
@@ -12,10 +11,8 @@
 
 #include <filesystem>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
-
-namespace cl = llvm::cl;
 
 ir::Property readResistance(const std::string &name) {
   std::vector<std::string> known;
@@ -80,11 +77,12 @@ public:
 
   ExitStatus run() override {
     checkFiles();
+    const request::Request request = options_.read();
     transform::AtomizeOptions options{.weights = analysis::Weights::parse(cost_),
-                                      .timeoutSeconds = timeout_.seconds()};
+                                      .timeoutSeconds = request.timeoutSeconds};
     for (const std::string &name : resists_)
       options.resists.insert(readResistance(name));
-    if (name_.getNumOccurrences() > 0 && !isName(name_))
+    if (name_.given() && !isName(name_))
       throw Error("--name cannot be " + quote(name_),
                   "a name is made of letters, digits and '_', and starts with no digit");
     if (!quiet_)
@@ -92,7 +90,7 @@ public:
         llvm::errs() << "atomize: " << line << '\n';
       };
 
-    const ir::Schedule source = input_.load(file_);
+    const ir::Schedule source = driver::loadSources({file_}, request).schedule();
     options.name = name_.empty() ? source.name + "_atomic" : name_;
     const transform::Atomized result = transform::atomize(source, options);
     if (output_ == "-") {
@@ -117,18 +115,13 @@ private:
   }
 
   cl::opt<std::string> file_{cl::Positional, cl::desc("FILE"), cl::sub(subcommand)};
-  ScheduleInput input_{subcommand};
-  TimeoutOption timeout_{subcommand};
-  cl::opt<std::string> output_{"o", cl::desc("The file to write, or - for standard output"),
-                               cl::value_desc("OUT.sched"), cl::sub(subcommand)};
-  cl::list<std::string> resists_{"resist", cl::desc("square_distinguisher, safe_errors, or both"),
-                                 cl::value_desc("PROPERTY,..."), cl::CommaSeparated,
-                                 cl::sub(subcommand)};
-  cl::opt<std::string> cost_{"cost", cl::desc("The weights of the operations"),
-                             cl::value_desc("M=1,S=0.8,A=0.05"), cl::sub(subcommand)};
-  cl::opt<std::string> name_{"name", cl::desc("The new schedule's name (default NAME_atomic)"),
-                             cl::value_desc("NAME"), cl::sub(subcommand)};
-  cl::opt<bool> quiet_{"quiet", cl::desc("Show no progress"), cl::sub(subcommand)};
+  RequestOptions options_{subcommand, request::Atomize};
+  Text output_{subcommand, "o", "OUT.sched", "The file to write, or - for standard output"};
+  List resists_{subcommand, "resist", "PROPERTY,...", "square_distinguisher, safe_errors, or both",
+                true};
+  Text cost_{subcommand, "cost", "M=1,S=0.8,A=0.05", "The weights of the operations"};
+  Text name_{subcommand, "name", "NAME", "The new schedule's name (default NAME_atomic)"};
+  Switch quiet_{subcommand, "quiet", "", "Show no progress"};
 };
 
 } // namespace
@@ -137,4 +130,4 @@ std::unique_ptr<Command> makeAtomizeCommand() {
   return std::make_unique<AtomizeCommand>();
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -1,106 +1,13 @@
-#include "cli/audit_command.h"
+#include "cli/command.h"
 
-#include "check/audit.h"
-#include "emit/manifest.h"
-#include "lower/residue_functions.h"
-#include "run/link_inputs.h"
-#include "run/toolchain.h"
-#include "support/files.h"
-#include "support/number.h"
+#include "driver/delivery_audit.h"
 #include "support/wording.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
-
-namespace cl = llvm::cl;
-namespace json = llvm::json;
-
-constexpr std::size_t maxManifestBytes = 16 << 20;
-
-/// What a manifest says about the audit of its code.
-struct Delivery {
-  const target::Target *target = nullptr;
-  std::vector<std::string> files;
-  audit::Request request;
-};
-
-/// Nothing if the file is someone else's JSON.
-std::optional<Delivery> readDelivery(const std::string &path) {
-  const auto file = readTextFile(path, maxManifestBytes);
-  if (file->text().find("\"atomc-manifest\"") == std::string::npos)
-    return std::nullopt;
-  const auto files = emit::filesListedIn(file->text());
-  if (!files)
-    throw Error("the manifest '" + path + "' is damaged, or of another release", "compile again");
-  const json::Value parsed = llvm::cantFail(json::parse(file->text()));
-  const json::Object &manifest = *parsed.getAsObject();
-  const target::Target &target = target::findTarget(manifest.getString("target").value_or(""));
-  const json::Value *request = manifest.get("audit");
-  if (!target.microcontroller)
-    throw Error("'" + path + "' lists no code for a microcontroller",
-                "build the code for avr, cortex-m0 or cortex-m4, and audit the linked ELF file");
-  if (!request)
-    throw Error("'" + path + "' does not say what to audit",
-                "compile again, or link the code and audit the ELF file");
-  return Delivery{&target, *files, audit::requestFromJson(*request)};
-}
-
-/// The header is what users read, so its figures must hold too.
-void takeStackFigures(const std::string &header, std::vector<audit::Scenario> &scenarios) {
-  const auto file = readTextFile(header, maxManifestBytes);
-  const std::string name = std::filesystem::path(header).stem();
-  const bool twoStep = file->text().find("_CTX_STACK_BYTES ") != std::string::npos;
-  for (audit::Scenario &scenario : scenarios)
-    for (audit::Call &call : scenario) {
-      const std::string macro =
-          "#define " + llvm::StringRef(name).upper() +
-          (call.function == name || !twoStep ? "_STACK_BYTES " : "_CTX_STACK_BYTES ");
-      llvm::StringRef rest = llvm::StringRef(file->text()).split(macro).second;
-      if (std::uint32_t figure = 0; !rest.consumeInteger(10, figure))
-        call.claimedStackBytes = std::min(figure, call.claimedStackBytes.value_or(figure));
-    }
-}
-
-/// Builds the files as they are now, whatever the manifest's hashes say.
-audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery) {
-  const emit::TemporaryFolder scratch;
-  const std::string image = scratch.path() / "image.elf";
-  std::vector<std::string> arguments{"-Os", "-o", image};
-  llvm::append_range(arguments, delivery.target->microcontroller->imageFlags);
-  llvm::sort(delivery.files);
-  std::vector<std::filesystem::path> paths;
-  for (const std::string &name : delivery.files) {
-    const std::string path = std::filesystem::absolute(folder / name);
-    if (!llvm::sys::fs::is_regular_file(path))
-      throw Error("the manifest lists '" + name + "', which is missing", "compile again");
-    if (name.ends_with(".h"))
-      takeStackFigures(path, delivery.request.scenarios);
-    paths.emplace_back(path);
-  }
-  llvm::append_range(arguments, run::linkInputs(*delivery.target, paths, scratch));
-  run::Compiler(*delivery.target).run(scratch, arguments);
-  audit::Report report = audit::auditImage(image, delivery.request);
-  if (run::lacksBackend(paths))
-    report.assumptions.emplace_back("the external back end, which is not in the folder, has "
-                                    "constant flow and leaves no secret behind");
-  return report;
-}
-
-std::vector<std::string> jsonFilesIn(const std::string &folder) {
-  std::vector<std::string> paths;
-  std::error_code error;
-  for (llvm::sys::fs::directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error))
-    if (entry->path().ends_with(".json") && llvm::sys::fs::is_regular_file(entry->path()))
-      paths.push_back(entry->path());
-  if (error)
-    throw Error("cannot read the folder '" + folder + "': " + error.message(), "");
-  llvm::sort(paths);
-  return paths;
-}
 
 /// The symbol of the generated code that this entry point would belong to.
 std::string generatedName(llvm::StringRef function) {
@@ -109,36 +16,14 @@ std::string generatedName(llvm::StringRef function) {
   return function.str();
 }
 
-/// Knows the statuses of all these generated functions, and the other helpers of the first.
-audit::Request requestForCalls(const std::vector<std::string> &names) {
-  audit::Request request = audit::requestForGenerated(names.front());
-  for (const std::string &name : llvm::drop_begin(names))
-    llvm::append_range(request.statusFunctions, audit::requestForGenerated(name).statusFunctions);
-  for (const std::string &name : names)
-    for (const lower::ResidueFunction &function : lower::residueFunctions())
-      request.statusFunctions.push_back(residueWorkerSymbol(name, function));
-  return request;
-}
-
-/// Nothing if the option was not given. LLVM's own parser would take a leading zero for octal.
-std::optional<std::uint64_t> readUnsigned(const cl::opt<std::string> &option, unsigned bits) {
-  if (option.getNumOccurrences() == 0)
-    return std::nullopt;
-  const std::string name = "--" + option.ArgStr.str();
-  const mpz_class number = readNaturalArgument(option, name);
-  if (bitLength(number) > bits)
-    throw Error(name + " has more than " + std::to_string(bits) + " bits", "use a smaller number");
-  return number.get_ui();
-}
-
 class AuditCommand : public Command {
 public:
   AuditCommand() : Command("audit", "Check machine code for flow that depends on a secret") {}
 
   ExitStatus run() override {
-    if (memory_.getNumOccurrences() && memory_ != "masked" && memory_ != "indexed")
+    if (memory_.given() && memory_ != "masked" && memory_ != "indexed")
       throw Error("there is no memory mode " + quote(memory_), "the modes are masked and indexed");
-    if (readUnsigned(returns_, 32) > audit::maxResultBytes)
+    if (returns_.naturalOf(32) > audit::maxResultBytes)
       throw Error("a result in registers has at most 8 bytes", "");
     std::vector<audit::Report> reports;
     if (llvm::sys::fs::is_directory(input_))
@@ -166,8 +51,9 @@ private:
     const audit::Call call{.function = function_,
                            .arguments = audit::parseArguments(arguments_),
                            .moreArguments = true};
-    audit::Request request = calls_.empty() ? requestForCalls({generatedName(function_)})
-                                            : requestForCalls({calls_.begin(), calls_.end()});
+    audit::Request request = calls_.empty()
+                                 ? driver::requestForCalls({generatedName(function_)})
+                                 : driver::requestForCalls({calls_.begin(), calls_.end()});
     request.scenarios = {{call}};
     applyOptions(request);
     return request;
@@ -176,21 +62,15 @@ private:
   std::vector<audit::Report> auditFolder() const {
     if (!calls_.empty())
       throw Error("--calls is for an ELF file", "a folder's manifest lists its own functions");
-    if (arguments_.getNumOccurrences())
+    if (arguments_.given())
       throw Error("--args is for an ELF file", "a folder's manifest lists the arguments");
     std::vector<audit::Report> reports;
-    bool anyManifest = false;
-    for (const std::string &path : jsonFilesIn(input_)) {
-      auto delivery = readDelivery(path);
-      anyManifest |= delivery.has_value();
-      if (!delivery || !narrowToFunction(delivery->request.scenarios))
+    for (driver::Delivery &delivery : driver::readDeliveries(input_)) {
+      if (!narrowToFunction(delivery.request.scenarios))
         continue;
-      applyOptions(delivery->request);
-      reports.push_back(auditDelivery(input_.getValue(), *delivery));
+      applyOptions(delivery.request);
+      reports.push_back(driver::auditDelivery(input_.getValue(), delivery));
     }
-    if (!anyManifest)
-      throw Error("'" + input_ + "' holds no manifest",
-                  "give a folder that 'atomc compile' wrote, or a linked ELF file");
     if (reports.empty())
       throw Error("no manifest in '" + input_ + "' lists the function " + quote(function_),
                   "link the folder, and audit the ELF file to reach any function");
@@ -209,17 +89,17 @@ private:
   }
 
   void applyOptions(audit::Request &request) const {
-    if (memory_.getNumOccurrences())
+    if (memory_.given())
       request.secretAddresses = memory_ == "indexed";
-    const auto choose = [&](std::string &helper, const cl::opt<std::string> &option) {
-      if (option.getNumOccurrences())
+    const auto choose = [&](std::string &helper, const Text &option) {
+      if (option.given())
         helper = option == "none" ? "" : request.requiredFunctions.emplace_back(option);
     };
     choose(request.declassifier, declassify_);
     choose(request.locator, locate_);
-    request.stepLimit = readUnsigned(maxSteps_, 64).value_or(request.stepLimit);
-    const std::optional<std::uint32_t> maxStack = readUnsigned(maxStack_, 32);
-    const std::optional<std::uint32_t> resultBytes = readUnsigned(returns_, 32);
+    request.stepLimit = maxSteps_.naturalOf(64).value_or(request.stepLimit);
+    const std::optional<std::uint32_t> maxStack = maxStack_.naturalOf(32);
+    const std::optional<std::uint32_t> resultBytes = returns_.naturalOf(32);
     request.checkLeftovers = !allowLeftovers_;
     request.secretSymbols = {secret_.begin(), secret_.end()};
     request.publicSymbols = {public_.begin(), public_.end()};
@@ -268,35 +148,24 @@ private:
 
   cl::opt<std::string> input_{cl::Positional, cl::Required, cl::desc("DIR|ELF"),
                               cl::sub(subcommand)};
-  cl::opt<std::string> function_{"function", cl::desc("The function to audit"),
-                                 cl::value_desc("SYMBOL"), cl::sub(subcommand)};
-  cl::list<std::string> calls_{"calls", cl::desc("The names of the generated code that it calls"),
-                               cl::value_desc("NAME,..."), cl::CommaSeparated, cl::sub(subcommand)};
-  cl::opt<bool> json_{"json", cl::desc("Print the report as JSON"), cl::sub(subcommand)};
-  cl::opt<std::string> arguments_{
-      "args", cl::desc("Its first arguments, as in 'key=secret[32],out=public[],bit=secret,n=32'"),
-      cl::value_desc("LIST"), cl::sub(subcommand)};
-  cl::opt<std::string> returns_{"returns", cl::desc("The size of its result (default: an int)"),
-                                cl::value_desc("BYTES"), cl::sub(subcommand)};
-  cl::opt<std::string> memory_{"memory", cl::desc("'indexed' allows secret addresses"),
-                               cl::value_desc("masked|indexed"), cl::sub(subcommand)};
-  cl::opt<std::string> declassify_{
-      "declassify", cl::desc("The function whose argument is public (default: NAME_declassify)"),
-      cl::value_desc("SYMBOL|none"), cl::sub(subcommand)};
-  cl::opt<std::string> locate_{
-      "locate", cl::desc("The function that forms secret pointers (default: NAME_locate)"),
-      cl::value_desc("SYMBOL"), cl::sub(subcommand)};
-  cl::list<std::string> secret_{"secret", cl::desc("A variable that holds a secret"),
-                                cl::value_desc("SYMBOL"), cl::CommaSeparated, cl::sub(subcommand)};
-  cl::list<std::string> public_{"public", cl::desc("A variable that holds its initial value"),
-                                cl::value_desc("SYMBOL"), cl::CommaSeparated, cl::sub(subcommand)};
-  cl::opt<bool> allowLeftovers_{"allow-leftovers",
-                                cl::desc("Accept secrets left on the stack and in registers"),
-                                cl::sub(subcommand)};
-  cl::opt<std::string> maxStack_{"max-stack", cl::desc("Report a deeper stack than this"),
-                                 cl::value_desc("BYTES"), cl::sub(subcommand)};
-  cl::opt<std::string> maxSteps_{"max-steps", cl::desc("Give up after this many instructions"),
-                                 cl::value_desc("COUNT"), cl::sub(subcommand)};
+  Text function_{subcommand, "function", "SYMBOL", "The function to audit"};
+  List calls_{subcommand, "calls", "NAME,...", "The names of the generated code that it calls",
+              true};
+  Switch json_{subcommand, "json", "", "Print the report as JSON"};
+  Text arguments_{subcommand, "args", "LIST",
+                  "Its first arguments, as in 'key=secret[32],out=public[],bit=secret,n=32'"};
+  Text returns_{subcommand, "returns", "BYTES", "The size of its result (default: an int)"};
+  Text memory_{subcommand, "memory", "masked|indexed", "'indexed' allows secret addresses"};
+  Text declassify_{subcommand, "declassify", "SYMBOL|none",
+                   "The function whose argument is public (default: NAME_declassify)"};
+  Text locate_{subcommand, "locate", "SYMBOL",
+               "The function that forms secret pointers (default: NAME_locate)"};
+  List secret_{subcommand, "secret", "SYMBOL", "A variable that holds a secret", true};
+  List public_{subcommand, "public", "SYMBOL", "A variable that holds its initial value", true};
+  Switch allowLeftovers_{subcommand, "allow-leftovers", "",
+                         "Accept secrets left on the stack and in registers"};
+  Text maxStack_{subcommand, "max-stack", "BYTES", "Report a deeper stack than this"};
+  Text maxSteps_{subcommand, "max-steps", "COUNT", "Give up after this many instructions"};
 };
 
 } // namespace
@@ -305,4 +174,4 @@ std::unique_ptr<Command> makeAuditCommand() {
   return std::make_unique<AuditCommand>();
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

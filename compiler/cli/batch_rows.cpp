@@ -12,7 +12,7 @@
 #include <map>
 #include <utility>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
 
 using Cells = std::vector<std::string>;
@@ -263,4 +263,4 @@ void forEachRow(const SourceFile &file, const std::vector<Layout> &layouts,
   RowReader(file, layouts).read(visit);
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

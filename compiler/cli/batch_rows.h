@@ -9,7 +9,7 @@
 #include <vector>
 
 /// Finds which cell of a batch holds which value, by a header if there is one and else by position.
-namespace atomc::tool {
+namespace atomc::cli {
 
 struct Column {
   std::string name;
@@ -43,4 +43,4 @@ std::string describeLayout(const Layout &layout);
 void forEachRow(const SourceFile &file, const std::vector<Layout> &layouts,
                 llvm::function_ref<void(const BatchRow &)> visit);
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -1,46 +1,39 @@
-#include "cli/compile_command.h"
+#include "cli/command.h"
 
 #include "cli/depfile.h"
 #include "driver/compile.h"
-#include "driver/package_audit.h"
 #include "emit/folder.h"
-#include "emit/manifest.h"
 #include "support/files.h"
 #include "support/files_read.h"
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
-
-namespace cl = llvm::cl;
 
 class CompileCommand : public Command {
 public:
   CompileCommand() : Command("compile", "Prove a schedule, and write it as constant-flow code") {}
 
   ExitStatus run() override {
-    Job job = options_.read();
+    driver::Job job = driver::openCompile(options_.read(file_));
     if (folder_.empty())
       throw Error("no output folder given", "add -o DIR");
-    const DepfileFormat format = readDepfileFormat(format_);
-    if (wantsDepfile())
+    const auto format = static_cast<DepfileFormat>(
+        request::readChoice(format_.spelled(), format_, format_.ValueStr));
+    if (depfile_.given())
       checkDepfilePlace();
-    options_.admit(job);
 
-    emit::Package package = emit::makePackage(job.schedule, job.settings);
-    package.files.push_back(emit::makeManifest(job.schedule, package, auditPackage(package)));
+    const emit::Package package = driver::compile(std::move(job));
     const std::filesystem::path folder = folder_.getValue();
     const std::string rule =
-        wantsDepfile() ? dependencyRule(folder / package.files.back().name, format) : "";
+        depfile_.given() ? dependencyRule(folder / package.files.back().name, format) : "";
     emit::replaceFiles(folder, package.files, [&] {
-      if (wantsDepfile())
+      if (depfile_.given())
         writeDepfile(rule, package);
     });
     return ExitStatus::Done;
   }
 
 private:
-  bool wantsDepfile() const { return depfile_.getNumOccurrences() > 0; }
-
   void writeDepfile(const std::string &rule, const emit::Package &package) const {
     std::set<std::string> others = filesRead();
     for (const emit::File &file : package.files)
@@ -64,15 +57,12 @@ private:
                   "name a file in the output folder, or in one that exists");
   }
 
-  CompileOptions options_{subcommand};
-  cl::opt<std::string> depfile_{"depfile",
-                                cl::desc("Write the files that were read, as a rule for Make"),
-                                cl::value_desc("OUT"), cl::sub(subcommand)};
-  cl::opt<std::string> format_{
-      "depfile-format", cl::desc("The tool that reads the depfile; make by default"),
-      cl::value_desc("make|ninja|cmake"), cl::init("make"), cl::sub(subcommand)};
-  cl::opt<std::string> folder_{"o", cl::desc("The folder to write to"), cl::value_desc("DIR"),
-                               cl::sub(subcommand)};
+  cl::opt<std::string> file_{cl::Positional, cl::desc("FILE"), cl::sub(subcommand)};
+  RequestOptions options_{subcommand, request::Compile};
+  Text depfile_{subcommand, "depfile", "OUT", "Write the files that were read, as a rule for Make"};
+  Text format_{subcommand, "depfile-format", "make|ninja|cmake",
+               "The tool that reads the depfile; make by default", "make"};
+  Text folder_{subcommand, "o", "DIR", "The folder to write to"};
 };
 
 } // namespace
@@ -81,4 +71,4 @@ std::unique_ptr<Command> makeCompileCommand() {
   return std::make_unique<CompileCommand>();
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

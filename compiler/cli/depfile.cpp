@@ -10,7 +10,7 @@
 #include <set>
 #include <string_view>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
 
 /// Make reads a name differently in each place.
@@ -67,16 +67,6 @@ std::string spellInRule(const std::string &name, DepfileFormat format, PlaceInRu
 
 } // namespace
 
-DepfileFormat readDepfileFormat(const std::string &name) {
-  if (name == "make")
-    return DepfileFormat::Make;
-  if (name == "ninja")
-    return DepfileFormat::Ninja;
-  if (name == "cmake")
-    return DepfileFormat::CMake;
-  throw Error("--depfile-format cannot be " + quote(name), "the choices are make, ninja, cmake");
-}
-
 std::string dependencyRule(const std::filesystem::path &target, DepfileFormat format) {
   // Build tools compare names as text, so the target stays as it was typed. If it is relative, the
   // reader is in this folder. If not, the reader may be anywhere.
@@ -104,4 +94,4 @@ std::string dependencyRule(const std::filesystem::path &target, DepfileFormat fo
   return rule + '\n' + emptyRules;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
 
 using formulas::FormulaProof;
@@ -199,4 +199,4 @@ ExitStatus statusOf(const std::vector<FormulaProof> &proofs) {
   return verdict == formulas::Verdict::Refuted ? ExitStatus::Failed : ExitStatus::Unknown;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -4,7 +4,7 @@
 #include "verify/verify.h"
 
 /// What `verify` says of a formula set, given one proof for each formula.
-namespace atomc::tool {
+namespace atomc::cli {
 
 void printFormulasText(const curves::FormulaSet &set,
                        const std::vector<formulas::FormulaProof> &proofs);
@@ -15,4 +15,4 @@ std::vector<verify::Obligation> obligationsOf(const curves::FormulaSet &set,
                                               const std::vector<formulas::FormulaProof> &proofs);
 ExitStatus statusOf(const std::vector<formulas::FormulaProof> &proofs);
 
-} // namespace atomc::tool
+} // namespace atomc::cli

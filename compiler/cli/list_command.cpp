@@ -1,4 +1,4 @@
-#include "cli/list_command.h"
+#include "cli/command.h"
 
 #include "analysis/report.h"
 #include "curves/curve_file.h"
@@ -11,10 +11,9 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
 
-namespace cl = llvm::cl;
 namespace json = llvm::json;
 
 /// What a schedule of the library declares, and what it costs. Nothing here is proved.
@@ -22,7 +21,7 @@ struct ListEntry {
   std::string name;
   std::string family;
   ir::Schedule schedule;
-  LibraryCost cost;
+  driver::LibraryCost cost;
 
   std::string type() const {
     return schedule.points ? "point" : schedule.algebra == ir::Algebra::Ring ? "ring" : "group";
@@ -67,7 +66,7 @@ std::vector<ListEntry> chooseEntries(const std::vector<std::string> &wanted) {
   chosen.reserve(entries.size());
   for (const ListEntry &entry : entries)
     chosen.push_back(entry.schedule);
-  const std::vector<LibraryCost> costs = costsOf(chosen);
+  const std::vector<driver::LibraryCost> costs = driver::costsOf(chosen);
   for (auto [entry, cost] : llvm::zip(entries, costs))
     entry.cost = cost;
   return entries;
@@ -84,7 +83,7 @@ void printEntryJson(const ListEntry &entry) {
                       {"claims", std::move(claims)},
                       {"leaks", entry.leaks()},
                       {"registers", analysis::countAllRegisters(entry.schedule)},
-                      {"per_bit", perBitJson(entry.cost)},
+                      {"per_bit", driver::perBitJson(entry.cost)},
                       {"cost", nullptr}};
   if (entry.cost)
     object["cost"] = analysis::Weights().serial(*entry.cost).get_str();
@@ -123,8 +122,8 @@ public:
   ListCommand() : Command("list", "Show the library's schedules, with their claims and costs") {}
 
   ExitStatus run() override {
-    if (saveCosts_.getNumOccurrences() > 0) {
-      writeFile(saveCosts_, computeCostFile());
+    if (saveCosts_.given()) {
+      writeFile(saveCosts_, driver::computeCostFile());
       return ExitStatus::Done;
     }
     const std::vector<ListEntry> entries = chooseEntries(wanted_);
@@ -150,12 +149,9 @@ public:
 
 private:
   cl::list<std::string> wanted_{cl::Positional, cl::desc("[NAME|FAMILY...]"), cl::sub(subcommand)};
-  cl::opt<std::string> saveCosts_{
-      "save-costs",
-      cl::desc("Only compute every cost, as the build does for share/atomc/costs.json"),
-      cl::value_desc("OUT"), cl::sub(subcommand)};
-  cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
-                      cl::sub(subcommand)};
+  Text saveCosts_{subcommand, "save-costs", "OUT",
+                  "Only compute every cost, as the build does for share/atomc/costs.json"};
+  Switch json_{subcommand, "json", "", "Print one JSON object for each schedule"};
 };
 
 } // namespace
@@ -164,4 +160,4 @@ std::unique_ptr<Command> makeListCommand() {
   return std::make_unique<ListCommand>();
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -1,15 +1,6 @@
-#include "cli/amns_command.h"
 #include "cli/arguments.h"
-#include "cli/atomize_command.h"
-#include "cli/audit_command.h"
 #include "cli/command.h"
-#include "cli/compile_command.h"
-#include "cli/explain_command.h"
-#include "cli/list_command.h"
 #include "cli/manual.h"
-#include "cli/run_command.h"
-#include "cli/trace_command.h"
-#include "cli/verify_command.h"
 #include "support/cleanup.h"
 #include "support/deadline.h"
 #include "support/version.h"
@@ -17,26 +8,12 @@
 
 #include <llvm/Support/raw_ostream.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
-
-std::vector<std::unique_ptr<Command>> makeCommands() {
-  std::vector<std::unique_ptr<Command>> commands;
-  commands.push_back(makeVerifyCommand());
-  commands.push_back(makeRunCommand());
-  commands.push_back(makeCompileCommand());
-  commands.push_back(makeAuditCommand());
-  commands.push_back(makeExplainCommand());
-  commands.push_back(makeAtomizeCommand());
-  commands.push_back(makeTraceCommand());
-  commands.push_back(makeAmnsCommand());
-  commands.push_back(makeListCommand());
-  commands.push_back(makeManCommand());
-  return commands;
-}
 
 /// Left to itself, LLVM would end with status 1, which means a refutation.
 void requireOutputWritten() {
@@ -53,7 +30,10 @@ ExitStatus dispatch(int argc, char **argv) {
   llvm::cl::HideUnrelatedOptions(none);
   llvm::cl::SetVersionPrinter([](llvm::raw_ostream &out) { out << "atomc " << version() << '\n'; });
 
-  const auto commands = makeCommands();
+  const std::array commands{makeVerifyCommand(), makeRunCommand(),     makeCompileCommand(),
+                            makeAuditCommand(),  makeExplainCommand(), makeAtomizeCommand(),
+                            makeTraceCommand(),  makeAmnsCommand(),    makeListCommand(),
+                            makeManCommand()};
   const std::string epilogue = helpEpilogue(argc > 1 ? argv[1] : "");
   const llvm::cl::extrahelp afterOptions(epilogue);
   const std::vector<std::string> arguments = withoutResponseFiles({argv, argv + argc});
@@ -74,13 +54,13 @@ ExitStatus dispatch(int argc, char **argv) {
 }
 
 } // namespace
-} // namespace atomc::tool
+} // namespace atomc::cli
 
 int main(int argc, char **argv) {
   atomc::cleanUpOnSignals();
   atomc::startWatchdog();
   try {
-    return static_cast<int>(atomc::tool::dispatch(argc, argv));
+    return static_cast<int>(atomc::cli::dispatch(argc, argv));
   } catch (const atomc::Error &error) {
     llvm::errs() << error.what();
     return static_cast<int>(error.status());

@@ -7,10 +7,8 @@
 
 #include <map>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
-
-namespace cl = llvm::cl;
 
 struct Example {
   const char *purpose;
@@ -141,7 +139,7 @@ public:
   ManCommand() : Command("man", "Write the help of every command as a man page") {}
 
   ExitStatus run() override {
-    if (output_.getNumOccurrences() > 0)
+    if (output_.given())
       writeFile(output_, manPage());
     else
       llvm::outs() << manPage();
@@ -149,8 +147,7 @@ public:
   }
 
 private:
-  cl::opt<std::string> output_{"o", cl::desc("The file to write; standard output by default"),
-                               cl::value_desc("OUT"), cl::sub(subcommand)};
+  Text output_{subcommand, "o", "OUT", "The file to write; standard output by default"};
 };
 
 } // namespace
@@ -174,4 +171,4 @@ std::unique_ptr<Command> makeManCommand() {
   return std::make_unique<ManCommand>();
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

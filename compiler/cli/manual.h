@@ -3,7 +3,7 @@
 #include "cli/command.h"
 
 /// The examples of `--help`, and the man page, which is made of the same texts.
-namespace atomc::tool {
+namespace atomc::cli {
 
 constexpr const char *overview =
     "proves exponentiation schedules and compiles them to constant-flow code";
@@ -11,6 +11,4 @@ constexpr const char *overview =
 /// What follows the options in the help of a command. For any other word, that of `atomc --help`.
 std::string helpEpilogue(llvm::StringRef command);
 
-std::unique_ptr<Command> makeManCommand();
-
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -3,7 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
 
 /// The first of `wanted` that is outside quotes, or npos. A quote opens only where a cell can
@@ -79,4 +79,4 @@ std::vector<std::string> cellsOf(llvm::StringRef row, char separator) {
   return cells;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -6,7 +6,7 @@
 #include <vector>
 
 /// The rows and cells of a text whose fields stand between spaces, or that a spreadsheet saved.
-namespace atomc::tool {
+namespace atomc::cli {
 
 /// Stands for any run of spaces and tabs.
 constexpr char blankSeparator = ' ';
@@ -20,4 +20,4 @@ char separatorOf(llvm::StringRef row);
 /// Without their quotes and the spaces around them, and without empty cells at the end.
 std::vector<std::string> cellsOf(llvm::StringRef row, char separator);
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -8,7 +8,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace atomc::tool {
+namespace atomc::cli {
 namespace {
 
 constexpr std::size_t largestFileBytes = std::size_t{1} << 28;
@@ -66,7 +66,7 @@ Vector readRow(const BatchRow &row, const arithmetic::Pairing *curve, std::size_
   Vector vector;
   if (curve) {
     vector.operands.exponent = number(0);
-    vector.operands.base = packChecked(
+    vector.operands.base = driver::packChecked(
         *curve, usual == 2 ? curves::readPointArgument(row.cells[1].text, curve->curve, "the point")
                            : curves::Point{number(1), number(2)});
   } else {
@@ -117,4 +117,4 @@ std::vector<Vector> readVectors(const std::string &path, const arithmetic::Pairi
   return vectors;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

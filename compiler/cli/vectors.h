@@ -3,7 +3,7 @@
 #include "cli/batch_rows.h"
 #include "run/executable.h"
 
-namespace atomc::tool {
+namespace atomc::cli {
 
 /// The inputs of one run, or why a line does not give them.
 struct Vector {
@@ -25,4 +25,4 @@ const char *lineFormat(const arithmetic::Pairing *curve);
 std::vector<Vector> readVectors(const std::string &path, const arithmetic::Pairing *curve,
                                 const std::vector<Column> &further);
 
-} // namespace atomc::tool
+} // namespace atomc::cli

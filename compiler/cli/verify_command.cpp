@@ -1,12 +1,10 @@
-#include "cli/verify_command.h"
+#include "cli/command.h"
 
 #include "arithmetic/points/pairing.h"
 #include "cli/formula_report.h"
 #include "driver/manifest_check.h"
-#include "driver/pad_option.h"
 #include "driver/proof_files.h"
 #include "driver/schedule_input.h"
-#include "driver/timeout_option.h"
 #include "ir/wrapper.h"
 #include "support/number.h"
 
@@ -14,10 +12,10 @@
 #include <llvm/Support/Format.h>
 #include <llvm/Support/JSON.h>
 
-namespace atomc::tool {
-namespace {
+#include <array>
 
-namespace cl = llvm::cl;
+namespace atomc::cli {
+namespace {
 
 void writeWitness(llvm::json::OStream &json, const verify::Witness &witness) {
   json.attribute("k", witness.k);
@@ -112,18 +110,50 @@ void printText(const ir::Schedule &schedule, const verify::Report &report) {
       llvm::outs() << "  assuming " << assumption << '\n';
 }
 
+using driver::Provenance;
+
+const char *nameOfOrigin(const Provenance &provenance) {
+  return std::array{"reproduced", "unknown", "differs"}[static_cast<int>(provenance.verdict)];
+}
+
+void printProvenanceText(const Provenance &provenance) {
+  llvm::outs() << provenance.manifest << ": " << nameOfOrigin(provenance) << '\n';
+  for (const Provenance::Row &row :
+       llvm::concat<const Provenance::Row>(provenance.sources, provenance.files))
+    llvm::outs() << "  " << llvm::left_justify(row.name, 21) << ' ' << row.state << '\n';
+}
+
+void printProvenanceJson(const Provenance &provenance) {
+  const auto describe = [](const std::vector<Provenance::Row> &rows) {
+    llvm::json::Array array;
+    for (const Provenance::Row &row : rows)
+      array.push_back(
+          llvm::json::Object{{"name", llvm::json::fixUTF8(row.name)}, {"state", row.state}});
+    return array;
+  };
+  llvm::outs() << llvm::json::Value(
+                      llvm::json::Object{{"format_version", 1},
+                                         {"manifest", llvm::json::fixUTF8(provenance.manifest)},
+                                         {"verdict", nameOfOrigin(provenance)},
+                                         {"sources", describe(provenance.sources)},
+                                         {"files", describe(provenance.files)}})
+               << '\n';
+}
+
 class VerifyCommand : public Command {
 public:
   VerifyCommand() : Command("verify", "Prove or refute what schedules claim") {}
 
   ExitStatus run() override {
-    if (manifest_.getNumOccurrences() > 0)
+    request_ = options_.read();
+    if (manifest_.given())
       return checkDelivery();
     if (files_.empty())
       throw Error("no schedule given", "name a file or a library schedule: atomc verify FILE");
-    for (const auto &item : input_.loadWithFormulas(files_)) {
+    const driver::Sources sources = driver::loadSources(files_, request_, true);
+    for (const auto &item : sources.items) {
       const auto *schedule = std::get_if<ir::Schedule>(&item);
-      record(schedule ? check(pad_.apply(*schedule, timeout_.seconds()))
+      record(schedule ? check(driver::padIfAsked(*schedule, request_))
                       : check(std::get<curves::FormulaSet>(item)));
     }
     return status_;
@@ -137,9 +167,9 @@ private:
   }
 
   ExitStatus checkDelivery() {
-    if (pad_.given() || subcommand.OptionsMap.at("D")->getNumOccurrences() > 0)
+    if (request_.padded || subcommand.OptionsMap.at("D")->getNumOccurrences() > 0)
       throw Error("--manifest takes no -D or --pad", "the manifest records the options");
-    const Provenance provenance = checkManifest(manifest_, files_, timeout_.seconds());
+    const Provenance provenance = driver::checkManifest(manifest_, files_, request_.timeoutSeconds);
     (json_ ? printProvenanceJson : printProvenanceText)(provenance);
     record(provenance.status());
     if (!provenance.job)
@@ -150,16 +180,14 @@ private:
     return status_;
   }
 
-  bool keepsProof() const { return proof_.getNumOccurrences() > 0; }
-
   void keepProof(const std::string &name, const std::vector<verify::Obligation> &obligations) {
-    if (const unsigned number = ++namesakes_[name]; keepsProof())
-      writeProofFiles(proof_.getValue(), name + (number > 1 ? '-' + std::to_string(number) : ""),
-                      obligations);
+    if (const unsigned number = ++namesakes_[name]; proof_.given())
+      driver::writeProofFiles(proof_.getValue(),
+                              name + (number > 1 ? '-' + std::to_string(number) : ""), obligations);
   }
 
   ExitStatus check(const ir::Schedule &schedule) {
-    const verify::Options options{timeout_.seconds(), keepsProof()};
+    const verify::Options options{request_.timeoutSeconds, proof_.given()};
     const verify::Report report = verify::verifySchedule(schedule, options);
     keepProof(schedule.name, report.obligations);
     for (const verify::Outcome &outcome : report.outcomes)
@@ -171,7 +199,7 @@ private:
 
   ExitStatus check(const curves::FormulaSet &set) {
     const std::vector<formulas::FormulaProof> proofs =
-        formulas::prove(set, Deadline(timeout_.seconds()));
+        formulas::prove(set, Deadline(request_.timeoutSeconds));
     keepProof(set.name, obligationsOf(set, proofs));
     for (const formulas::FormulaProof &proof : proofs)
       if (proof.verdict != formulas::Verdict::Proved)
@@ -183,16 +211,12 @@ private:
   ExitStatus status_ = ExitStatus::Done;
   std::map<std::string, unsigned> namesakes_;
   cl::list<std::string> files_{cl::Positional, cl::desc("FILE..."), cl::sub(subcommand)};
-  ScheduleInput input_{subcommand};
-  TimeoutOption timeout_{subcommand};
-  PadOption pad_{subcommand};
-  cl::opt<bool> json_{"json", cl::desc("Print one JSON object for each schedule"),
-                      cl::sub(subcommand)};
-  cl::opt<std::string> manifest_{
-      "manifest", cl::desc("Check that compiled files still come from their sources, the FILEs"),
-      cl::value_desc("DIR/NAME.json"), cl::sub(subcommand)};
-  cl::opt<std::string> proof_{"proof", cl::desc("Write each proof obligation as an SMT-LIB file"),
-                              cl::value_desc("DIR"), cl::sub(subcommand)};
+  RequestOptions options_{subcommand, request::Verify};
+  request::Request request_;
+  Switch json_{subcommand, "json", "", "Print one JSON object for each schedule"};
+  Text manifest_{subcommand, "manifest", "DIR/NAME.json",
+                 "Check that compiled files still come from their sources, the FILEs"};
+  Text proof_{subcommand, "proof", "DIR", "Write each proof obligation as an SMT-LIB file"};
 };
 
 } // namespace
@@ -201,4 +225,4 @@ std::unique_ptr<Command> makeVerifyCommand() {
   return std::make_unique<VerifyCommand>();
 }
 
-} // namespace atomc::tool
+} // namespace atomc::cli

@@ -1,65 +1,51 @@
 #include "driver/compile.h"
 
+#include "driver/curve_choice.h"
+#include "driver/package_audit.h"
+#include "emit/manifest.h"
 #include "emit/text.h"
 #include "lower/residue_functions.h"
-#include "support/files.h"
 #include "support/number.h"
 #include "support/wording.h"
 
 #include <llvm/ADT/StringExtras.h>
 
-namespace atomc::tool {
+#include <utility>
 
-namespace cl = llvm::cl;
+namespace atomc::driver {
 
-CompileOptions::CompileOptions(cl::SubCommand &subcommand)
-    : code_(subcommand), name_("name", cl::desc("The C function's name; the schedule's by default"),
-                               cl::value_desc("SYMBOL"), cl::sub(subcommand)),
-      modulus_("modulus", cl::desc("A public modulus to build in"), cl::value_desc("N"),
-               cl::sub(subcommand)),
-      functions_("functions", cl::desc("Further functions: reduce, add, sub, mul, release"),
-                 cl::value_desc("LIST"), cl::CommaSeparated, cl::sub(subcommand)) {}
+namespace {
 
-Job CompileOptions::read() const {
-  Job job = code_.read();
-  job.settings.name = name_.getNumOccurrences() > 0 ? name_.getValue() : job.schedule.name;
-  emit::checkFunctionName(job.settings.name);
-  chooseSizes(job);
-  chooseFunctions(job.settings);
-  code_.arithmetic().apply(job.schedule, job.settings);
-  for (lower::Parameter &parameter : job.settings.parameters)
-    if (!parameter.isElement && parameter.bits == 0)
-      parameter.bits = job.settings.modulusBits;
-  return job;
-}
-
-void CompileOptions::chooseFunctions(emit::Settings &settings) const {
+void chooseFunctions(emit::Settings &settings) {
+  // The code and the manifest have each once, in the order of the table.
+  const std::vector<std::string> asked = std::exchange(settings.functionNames, {});
   if (settings.curve)
-    refuseOnCurve(functions_, "those functions work on residues, and the results here are points");
+    refuseOnCurve(!asked.empty(), "functions",
+                  "those functions work on residues, and the results here are points");
   std::vector<std::string> known;
   for (const lower::ResidueFunction &function : lower::residueFunctions()) {
     known.emplace_back(function.name);
-    if (llvm::is_contained(functions_, function.name))
+    if (llvm::is_contained(asked, function.name)) {
       settings.functions.push_back(&function);
+      settings.functionNames.emplace_back(function.name);
+    }
   }
-  for (const std::string &name : functions_)
+  for (const std::string &name : asked)
     if (!llvm::is_contained(known, name))
       throw Error("--functions has no " + quote(name),
                   "the choices are " + llvm::join(known, ", "));
 }
 
-void CompileOptions::chooseSizes(Job &job) const {
+void chooseSizes(Job &job, const Request &request) {
   emit::Settings &settings = job.settings;
   if (settings.curve) {
-    refuseOnCurve(modulus_, "the curve has its own field");
+    refuseOnCurve(request.modulus.has_value(), "modulus", "the curve has its own field");
     if (settings.exponentBits == 0)
       settings.exponentBits = defaultExponentBits(job.schedule, settings.curve->curve);
     return;
   }
-  if (modulus_.getNumOccurrences() > 0)
-    settings.modulus = readNaturalArgument(modulus_, "--modulus");
-  else if (settings.modulusBits == 0)
-    settings.modulus = code_.arithmetic().primeOfFile();
+  if (!settings.modulus && settings.modulusBits == 0)
+    settings.modulus = job.arithmetic.primeOfFile();
   const bool fixed = settings.modulus.has_value();
   if (fixed == (settings.modulusBits != 0))
     throw Error(fixed ? "--bits and --modulus exclude each other" : "the size is not given",
@@ -75,4 +61,28 @@ void CompileOptions::chooseSizes(Job &job) const {
     settings.exponentBits = settings.modulusBits;
 }
 
-} // namespace atomc::tool
+} // namespace
+
+Job openCompile(const Request &request) {
+  Job job = openJob(request);
+  emit::Settings &settings = job.settings;
+  if (settings.name.empty())
+    settings.name = job.schedule.name;
+  emit::checkFunctionName(settings.name);
+  chooseSizes(job, request);
+  chooseFunctions(settings);
+  job.arithmetic.apply(job.schedule, settings);
+  for (lower::Parameter &parameter : settings.parameters)
+    if (!parameter.isElement && parameter.bits == 0)
+      parameter.bits = settings.modulusBits;
+  return job;
+}
+
+emit::Package compile(Job job) {
+  admit(job);
+  emit::Package package = emit::makePackage(job.schedule, job.settings);
+  package.files.push_back(emit::makeManifest(job.schedule, package, auditPackage(package)));
+  return package;
+}
+
+} // namespace atomc::driver

@@ -2,28 +2,17 @@
 
 #include "driver/job.h"
 
-namespace atomc::tool {
+namespace atomc::driver {
 
-/// Everything on the command line of `compile` that decides what is written. `verify --manifest`
-/// fills it from a manifest, and so goes the same way.
-class CompileOptions {
-public:
-  explicit CompileOptions(llvm::cl::SubCommand &subcommand);
+/// Settles everything but the verdicts. It is quick, and throws Error for a bad request.
+Job openCompile(const Request &request);
 
-  /// The settings lack only their verdicts.
-  Job read() const;
-  void admit(Job &job) const { code_.admit(job); }
+/// Proves the schedule, generates its code and audits that, or throws Error. The last of the files
+/// is the manifest, and emit::replaceFiles writes them.
+emit::Package compile(Job job);
 
-private:
-  using Text = llvm::cl::opt<std::string>;
+inline emit::Package compile(const Request &request) {
+  return compile(openCompile(request));
+}
 
-  void chooseSizes(Job &job) const;
-  void chooseFunctions(emit::Settings &settings) const;
-
-  CodeOptions code_;
-  Text name_;
-  Text modulus_;
-  llvm::cl::list<std::string> functions_;
-};
-
-} // namespace atomc::tool
+} // namespace atomc::driver

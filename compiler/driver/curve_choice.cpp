@@ -1,19 +1,15 @@
 #include "driver/curve_choice.h"
 
 #include "curves/curve_file.h"
-#include "curves/point_text.h"
 #include "driver/formula_input.h"
-#include "driver/point_curve.h"
 #include "eval/valid_exponent.h"
 #include "ir/walk.h"
 #include "ir/wrapper.h"
 #include "support/number.h"
 #include "support/wording.h"
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
-
-namespace cl = llvm::cl;
 
 void admitFormulas(const arithmetic::ProvedFormulas &proved, bool allowUnproved) {
   if (proved.allProved())
@@ -34,6 +30,21 @@ void admitFormulas(const arithmetic::ProvedFormulas &proved, bool allowUnproved)
                            .hint = "with --allow-unproved, 'run' and 'compile' use them anyway"},
                 refuted ? ExitStatus::Failed : ExitStatus::Unknown);
   report({.message = "using " + name + " although " + verdict, .severity = Severity::Warning});
+}
+
+void checkMeantFor(const curves::Curve &curve, const ir::Schedule &schedule) {
+  const ir::PointBase &base = *schedule.points;
+  const std::string hint = "choose another curve, or a 'group' schedule, which runs on any";
+  if (curve.form != (base.binary ? curves::CurveForm::Binary : curves::CurveForm::Weierstrass))
+    throw Error(schedule.where,
+                quote(schedule.name) + " is for " + base.formName() + " curves, and " +
+                    quote(curve.name) + " is " + nameOf(curve.form),
+                hint);
+  if (base.a && curve.field.integer(*base.a) != curve.a)
+    throw Error(schedule.where,
+                quote(schedule.name) + " is for curves with a = " + base.a->get_str() + ", and " +
+                    quote(curve.name) + " has another",
+                hint);
 }
 
 void checkGroupSchedule(const ir::Schedule &schedule) {
@@ -57,21 +68,21 @@ llvm::ArrayRef<ir::Wrapper::Callee> calleesOf(const ir::Schedule &schedule) {
 
 } // namespace
 
-CurveOption::CurveOption(cl::SubCommand &subcommand)
-    : curve_("curve", cl::desc("An elliptic curve: p256, ed25519, an OpenSSL name, or a file"),
-             cl::value_desc("NAME|FILE"), cl::sub(subcommand)),
-      formulas_("formulas", cl::desc("The curve's formulas; by default the fastest"),
-                cl::value_desc("NAME|FILE"), cl::sub(subcommand)),
-      randomize_("randomize-coordinates", cl::desc("Give a group schedule's points a random Z"),
-                 cl::sub(subcommand)) {}
+std::optional<curves::Curve> curveOf(const Request &request) {
+  const std::optional<request::Input> &input = request.curveInput;
+  if (!input)
+    return std::nullopt;
+  return input->contents ? curves::readCurve(*input->contents) : curves::loadCurve(input->name);
+}
 
-std::shared_ptr<const arithmetic::Pairing>
-CurveOption::load(const ir::Schedule &schedule, double seconds, bool allowUnproved) const {
-  const bool choseFormulas = formulas_.getNumOccurrences() > 0;
-  const std::string groupOption = choseFormulas ? "--formulas"
-                                  : randomize_  ? "--randomize-coordinates"
-                                                : "";
-  if (curve_.getNumOccurrences() == 0) {
+std::shared_ptr<const arithmetic::Pairing> pairWithCurve(const ir::Schedule &schedule,
+                                                         const std::optional<curves::Curve> &curve,
+                                                         const Request &request) {
+  const bool randomize = request.randomizeCoordinates;
+  const std::string groupOption = request.formulas ? "--formulas"
+                                  : randomize      ? "--randomize-coordinates"
+                                                   : "";
+  if (!curve) {
     if (!groupOption.empty())
       throw Error(groupOption + " needs a curve", "add --curve NAME, as in --curve p256");
     checkNeedsNoCurve(schedule);
@@ -79,39 +90,44 @@ CurveOption::load(const ir::Schedule &schedule, double seconds, bool allowUnprov
       checkNeedsNoCurve(callee.schedule);
     return nullptr;
   }
-  curves::Curve curve = curves::loadCurve(curve_);
   if (schedule.points) {
     if (!groupOption.empty())
       throw Error(schedule.where, quote(schedule.name) + " has its own formulas",
                   "leave out " + groupOption);
-    checkMeantFor(curve, schedule);
-    return std::make_shared<arithmetic::Pairing>(std::move(curve));
+    checkMeantFor(*curve, schedule);
+    return std::make_shared<arithmetic::Pairing>(*curve);
   }
   checkGroupSchedule(schedule);
   for (const ir::Wrapper::Callee &callee : calleesOf(schedule)) {
-    if (callee.schedule.points && randomize_)
+    if (callee.schedule.points && randomize)
       throw Error(callee.schedule.where, quote(callee.schedule.name) + " has its own formulas",
                   "leave out --randomize-coordinates");
     if (callee.schedule.points)
-      checkMeantFor(curve, callee.schedule);
+      checkMeantFor(*curve, callee.schedule);
     else
       checkGroupSchedule(callee.schedule);
   }
   arithmetic::ProvedFormulas proved = arithmetic::ProvedFormulas::prove(
-      choseFormulas ? loadFormulas(formulas_) : defaultFormulas(curve), Deadline(seconds));
-  admitFormulas(proved, allowUnproved);
-  return std::make_shared<arithmetic::Pairing>(std::move(curve), std::move(proved), randomize_);
+      request.formulas ? loadFormulas(*request.formulas) : defaultFormulas(*curve),
+      Deadline(request.timeoutSeconds));
+  admitFormulas(proved, request.allowUnproved);
+  return std::make_shared<arithmetic::Pairing>(*curve, std::move(proved), randomize);
 }
 
-ir::Schedule CurveOption::specialise(ir::Schedule schedule,
-                                     const sema::Definitions &definitions) const {
+ir::Schedule specialise(ir::Schedule schedule, const std::optional<curves::Curve> &curve,
+                        sema::Definitions definitions) {
   if (schedule.wrapper)
     return ir::withCallees(std::move(schedule), [&](const ir::Wrapper::Callee &callee) {
-      return specialise(callee.schedule, callee.definitions);
+      return specialise(callee.schedule, curve, callee.definitions);
     });
-  if (curve_.getNumOccurrences() == 0 || !schedule.points || schedule.points->choices.empty())
+  if (!curve || !schedule.points || schedule.points->a)
     return schedule;
-  return specialiseFor(curves::loadCurve(curve_), std::move(schedule), definitions);
+  for (const auto &[name, a] : schedule.points->choices)
+    if (curve->field.integer(a) == curve->a && definitions.emplace(name, 1).second) {
+      sema::Settable names;
+      return sema::readSchedule(schedule.source, definitions, {}, names);
+    }
+  return schedule;
 }
 
 unsigned defaultExponentBits(const ir::Schedule &schedule, const curves::Curve &curve) {
@@ -133,25 +149,9 @@ unsigned exponentBitsFor(const mpz_class &scalar, const ir::Schedule &schedule,
   return taken ? k : std::max(bitLength(scalar), 1U);
 }
 
-void refuseOnCurve(const cl::Option &option, const std::string &hint) {
-  if (option.getNumOccurrences() > 0)
-    throw Error("--curve and --" + option.ArgStr.str() + " exclude each other", hint);
-}
-
-void checkBaseOptions(const arithmetic::Pairing *curve, const cl::Option &modulus,
-                      const cl::Option &base, const cl::Option &point) {
-  if (curve) {
-    refuseOnCurve(modulus, "the curve has its own field");
-    refuseOnCurve(base, "give the base as --point X,Y, or leave it out");
-  } else if (point.getNumOccurrences() > 0) {
-    throw Error("--point needs a curve", "add --curve NAME, as in --curve p256");
-  }
-}
-
-curves::Point readPoint(const cl::opt<std::string> &option, const curves::Curve &curve) {
-  if (option.getNumOccurrences() == 0)
-    return curve.generator;
-  return curves::readPointArgument(option, curve, "--point");
+void refuseOnCurve(bool given, const std::string &flag, const std::string &hint) {
+  if (given)
+    throw Error("--curve and --" + flag + " exclude each other", hint);
 }
 
 std::string explainBadPoint(const curves::Curve &curve, const curves::Point &point) {
@@ -167,4 +167,4 @@ mpz_class packChecked(const arithmetic::Pairing &pairing, const curves::Point &p
   return pairing.pack(point);
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -4,7 +4,7 @@
 #include "frontend/sema/formulas.h"
 #include "frontend/sema/library.h"
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
 
 /// In rough hundredths of a multiplication.
@@ -48,4 +48,4 @@ curves::FormulaSet defaultFormulas(const curves::Curve &curve) {
   return std::move(best).value();
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -2,7 +2,7 @@
 
 #include "curves/formula_set.h"
 
-namespace atomc::tool {
+namespace atomc::driver {
 
 /// What `--formulas` names: a file or, if there is none of that name, a set of the library. Throws
 /// Error.
@@ -12,4 +12,4 @@ curves::FormulaSet loadFormulas(const std::string &fileOrLibraryName);
 /// does so with the least work.
 curves::FormulaSet defaultFormulas(const curves::Curve &curve);
 
-} // namespace atomc::tool
+} // namespace atomc::driver

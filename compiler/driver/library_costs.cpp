@@ -13,7 +13,7 @@
 
 #include <filesystem>
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
 
 namespace json = llvm::json;
@@ -93,4 +93,4 @@ json::Value perBitJson(const LibraryCost &cost) {
   return counts;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -7,7 +7,7 @@
 
 /// The costs of the library's schedules. The largest take many seconds, so the build computes them
 /// all with the program that it has just linked, and saves them beside it.
-namespace atomc::tool {
+namespace atomc::driver {
 
 /// For a bit of a random exponent, or nothing if that is no constant.
 using LibraryCost = std::optional<analysis::Counts>;
@@ -20,4 +20,4 @@ std::string computeCostFile();
 
 llvm::json::Value perBitJson(const LibraryCost &cost);
 
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -2,10 +2,12 @@
 
 #include "arithmetic/points/pairing.h"
 #include "curves/curve_file.h"
+#include "driver/compile.h"
 #include "driver/manifest_request.h"
 #include "driver/package_audit.h"
 #include "emit/manifest.h"
 #include "frontend/sema/library.h"
+#include "request/options.h"
 #include "run/toolchain.h"
 #include "support/files.h"
 #include "support/version.h"
@@ -13,11 +15,10 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/Support/Format.h>
 
 #include <set>
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -83,10 +84,12 @@ public:
   }
 
   Provenance check(double timeoutSeconds) {
-    const ManifestOptions options(manifest_, finder_, timeoutSeconds);
+    Request request = readRequest(manifest_, finder_);
+    request.timeoutSeconds = timeoutSeconds;
     std::optional<emit::Package> package;
     if (checkFoundSources()) {
-      result_.job = options.read();
+      result_.job = openCompile(request);
+      readVerdicts(manifest_, *result_.job);
       package = emit::makePackage(result_.job->schedule, result_.job->settings);
     }
     checkFiles(package ? &*package : nullptr);
@@ -206,6 +209,10 @@ private:
     std::erase_if(paths, [&](const std::string &path) {
       return path.starts_with("versions.") || (path == "audit_verdict" && !canAudit);
     });
+    // An earlier release could not record an option that it did not have.
+    for (const request::Option &option : request::allOptions())
+      if (otherRelease_ && option.whenMissing && !manifest_.find(option.path))
+        paths.erase(option.path);
     const char *state = paths.empty() ? "reproduced" : "not reproduced";
     result_.files.push_back({fs::path(manifest_.path()).filename(), state});
     if (paths.empty())
@@ -247,12 +254,6 @@ private:
   Provenance result_;
 };
 
-const char *nameOfOrigin(Origin verdict) {
-  return verdict == Origin::Reproduced ? "reproduced"
-         : verdict == Origin::Unknown  ? "unknown"
-                                       : "differs";
-}
-
 } // namespace
 
 ExitStatus Provenance::status() const {
@@ -266,26 +267,4 @@ Provenance checkManifest(const std::string &path, const std::vector<std::string>
   return ManifestCheck(path, given).check(timeoutSeconds);
 }
 
-void printProvenanceText(const Provenance &provenance) {
-  llvm::outs() << provenance.manifest << ": " << nameOfOrigin(provenance.verdict) << '\n';
-  for (const Provenance::Row &row :
-       llvm::concat<const Provenance::Row>(provenance.sources, provenance.files))
-    llvm::outs() << "  " << llvm::left_justify(row.name, 21) << ' ' << row.state << '\n';
-}
-
-void printProvenanceJson(const Provenance &provenance) {
-  const auto describe = [](const std::vector<Provenance::Row> &rows) {
-    json::Array array;
-    for (const Provenance::Row &row : rows)
-      array.push_back(json::Object{{"name", json::fixUTF8(row.name)}, {"state", row.state}});
-    return array;
-  };
-  llvm::outs() << json::Value(json::Object{{"format_version", 1},
-                                           {"manifest", json::fixUTF8(provenance.manifest)},
-                                           {"verdict", nameOfOrigin(provenance.verdict)},
-                                           {"sources", describe(provenance.sources)},
-                                           {"files", describe(provenance.files)}})
-               << '\n';
-}
-
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -3,7 +3,7 @@
 #include "driver/job.h"
 
 /// Whether the files of a manifest still come from its sources.
-namespace atomc::tool {
+namespace atomc::driver {
 
 struct Provenance {
   enum class Verdict { Reproduced, Unknown, Differs };
@@ -29,7 +29,4 @@ struct Provenance {
 Provenance checkManifest(const std::string &path, const std::vector<std::string> &given,
                          double timeoutSeconds);
 
-void printProvenanceText(const Provenance &provenance);
-void printProvenanceJson(const Provenance &provenance);
-
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -7,7 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
-namespace atomc::tool {
+namespace atomc::driver {
 
 ManifestFile::ManifestFile(const std::string &path) : path_(path) {
   std::optional<llvm::json::Object> members =
@@ -78,4 +78,4 @@ llvm::ArrayRef<llvm::json::Value> ManifestFile::list(llvm::StringRef member) con
   return {value->getAsArray()->data(), value->getAsArray()->size()};
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

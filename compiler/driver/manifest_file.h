@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-namespace atomc::tool {
+namespace atomc::driver {
 
 /// A manifest from an untrusted hand. A member is named by its path, as in `options.bits`. Where
 /// one is missing or has the wrong type, the accessors throw an Error that names it.
@@ -34,4 +34,4 @@ private:
   llvm::json::Object members_;
 };
 
-} // namespace atomc::tool
+} // namespace atomc::driver

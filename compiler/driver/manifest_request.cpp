@@ -1,147 +1,119 @@
 #include "driver/manifest_request.h"
 
-#include "driver/compile.h"
 #include "ir/claims.h"
+#include "request/options.h"
+#include "support/files.h"
+#include "support/limits.h"
 #include "support/wording.h"
 
 #include <llvm/Support/FormatVariadic.h>
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
+
+using request::Recorded;
+
+/// The values of an option as a command line would give them; none if it was not given.
+std::vector<std::string> recordedValues(const ManifestFile &manifest,
+                                        const request::Option &option) {
+  std::vector<std::string> texts;
+  if (!manifest.find(option.path) && option.whenMissing)
+    texts.emplace_back(option.whenMissing);
+  else if (option.shape == request::Shape::Assignments)
+    for (const auto &[name, value] : manifest.texts(option.path))
+      texts.push_back(llvm::formatv("{0}={1}", name, value));
+  else if (option.shape == request::Shape::CommaList)
+    for (const llvm::json::Value &item : manifest.list(option.path))
+      texts.push_back(manifest.textOf(&item, option.path));
+  else if (manifest.find(option.path) || option.recorded == Recorded::Always)
+    texts.push_back(manifest.text(option.path));
+  return texts;
+}
+
+/// A manifest has what was settled, and so has some values that others implied and exclude.
+bool isImplied(const ManifestFile &manifest, llvm::StringRef flag) {
+  if (flag == "arith")
+    return manifest.text("options.arith") == "binary";
+  return flag == "modulus"
+             ? manifest.find("curve") != nullptr
+             : flag == "bits" && (manifest.find("curve") || manifest.find("options.modulus"));
+}
+
+request::Input heldInManifest(const std::string &name, std::string text) {
+  return {name, std::make_shared<const SourceFile>(name, std::move(text))};
+}
+
+/// In the syntax of a curve file, so that it passes the same checks.
+request::Input recordedCurve(const ManifestFile &manifest) {
+  std::string file;
+  for (const std::string key : {"name", "form", "a", "b", "d", "order", "cofactor"})
+    if (manifest.find("curve." + key))
+      file += llvm::formatv("{0} = {1}\n", key, manifest.text("curve." + key));
+  const char *field = manifest.text("curve.form") == "binary" ? "polynomial" : "p";
+  const std::string modulus = manifest.text("curve.modulus");
+  const std::string generator = manifest.text("curve.generator");
+  const auto [x, y] = llvm::StringRef(generator).split(' ');
+  file += llvm::formatv("{0} = {1}\ngx = {2}\ngy = {3}\n", field, modulus, x, y);
+  return heldInManifest("from_the_manifest.curve", file);
+}
 
 const llvm::json::Value *memberOf(const llvm::json::Value &value, llvm::StringRef key) {
   return value.getAsObject() ? value.getAsObject()->get(key) : nullptr;
 }
 
+void readWrapper(const ManifestFile &manifest, SourceFinder &finder, Request &request) {
+  for (const llvm::json::Value &choice : manifest.list("wrapper.choices")) {
+    const auto text = [&](llvm::StringRef key) {
+      return manifest.textOf(memberOf(choice, key), "wrapper.choices");
+    };
+    request.definitions.schedules[text("role")] =
+        finder.find(SourceFinder::Kind::Schedule, text("name"), text("sha256"));
+  }
+  for (const llvm::json::Value &parameter : manifest.list("wrapper.parameters"))
+    if (const llvm::json::Value *bits = memberOf(parameter, "bits"); bits && !bits->getAsNull()) {
+      const std::string name = manifest.textOf(memberOf(parameter, "name"), "wrapper.parameters");
+      request.parameterBits[name] =
+          readCountArgument(manifest.textOf(bits, "wrapper.parameters"),
+                            "the length of " + quote(name), limits::exponentBits);
+    }
+}
+
 } // namespace
 
-ManifestOptions::ManifestOptions(const ManifestFile &manifest, SourceFinder &finder,
-                                 double timeoutSeconds)
-    : manifest_(manifest),
-      schedule_(finder
-                    .find(SourceFinder::Kind::Schedule, manifest.text("source.schedule"),
-                          manifest.text("source.sha256"))
-                    .argument) {
-  copy("name", "name");
-  for (const std::string option : {"target", "emit", "memory", "optimize", "lanes", "pad"})
-    copy(option, "options." + option);
-  copy("exponent-bits", "options.exponent_bits");
-  copy("allow-unproved", "options.allow_unproved");
-  copyIfPresent("queue-size", "options.queue_size");
-  copyIfPresent("failure", "options.failure");
-  for (const auto &[name, value] : manifest.texts("options.definitions"))
-    add("D", llvm::formatv("{0}={1}", name, value));
-  for (const llvm::json::Value &function : manifest.list("options.functions"))
-    add("functions", manifest.textOf(&function, "options.functions"));
-  // These two only refuse, and change no byte.
-  add("max-stack", std::to_string(1 << 30));
-  add("timeout", llvm::formatv("{0:e}", timeoutSeconds));
+Request readRequest(const ManifestFile &manifest, SourceFinder &finder) {
+  using Kind = SourceFinder::Kind;
+  Request request{finder.find(Kind::Schedule, manifest.text("source.schedule"),
+                              manifest.text("source.sha256"))};
+  for (const request::Option &option : request::allOptions())
+    if (!option.path.empty() && !isImplied(manifest, option.flag))
+      if (const std::vector<std::string> texts = recordedValues(manifest, option); !texts.empty())
+        option.parse(option, texts, request);
+  // Whatever limit there was, the code met it.
+  request.maxStackBytes = request::largestStackBytes;
 
   if (manifest.find("curve"))
-    addCurve(finder);
-  else if (manifest.find("options.modulus"))
-    copy("modulus", "options.modulus");
-  else
-    copy("bits", "options.bits");
-  addWrapper(finder);
-  addArithmetic(finder);
+    request.curveInput = recordedCurve(manifest);
+  if (manifest.find("curve.formulas"))
+    request.formulas = finder.find(Kind::Formulas, manifest.text("curve.formulas.name"),
+                                   manifest.text("curve.formulas.sha256"));
+  readWrapper(manifest, finder, request);
+  const llvm::json::Value *parameters = manifest.find("arithmetic");
+  const std::map<std::string, std::string> files = manifest.texts("files");
+  if (request.arith != "external" && parameters)
+    request.amnsInput = heldInManifest("from_the_manifest.amns", llvm::formatv("{0}", *parameters));
+  if (request.arith == "external" && files.contains("atomc_backend.c"))
+    request.backend = finder.find(Kind::Backend, "atomc_backend", files.at("atomc_backend.c"));
+  return request;
 }
 
-void ManifestOptions::add(const std::string &option, std::string value) {
-  options_.emplace_back(option, std::move(value));
-}
-
-void ManifestOptions::copy(const std::string &option, llvm::StringRef member) {
-  add(option, manifest_.text(member));
-}
-
-void ManifestOptions::copyIfPresent(const std::string &option, llvm::StringRef member) {
-  if (manifest_.find(member))
-    copy(option, member);
-}
-
-std::string ManifestOptions::save(const std::string &name, std::string contents) const {
-  scratch_.write({{name, std::move(contents)}});
-  return scratch_.path() / name;
-}
-
-void ManifestOptions::addCurve(SourceFinder &finder) {
-  std::string file;
-  const auto addEntry = [&](const std::string &key, const std::string &value) {
-    file += key + " = " + value + '\n';
-  };
-  for (const std::string key : {"name", "form", "a", "b", "d", "order", "cofactor"})
-    if (manifest_.find("curve." + key))
-      addEntry(key, manifest_.text("curve." + key));
-  addEntry(manifest_.text("curve.form") == "binary" ? "polynomial" : "p",
-           manifest_.text("curve.modulus"));
-  const std::string generator = manifest_.text("curve.generator");
-  const auto [x, y] = llvm::StringRef(generator).split(' ');
-  addEntry("gx", x.str());
-  addEntry("gy", y.str());
-  add("curve", save("from_the_manifest.curve", file));
-
-  if (manifest_.find("curve.formulas"))
-    add("formulas", finder
-                        .find(SourceFinder::Kind::Formulas, manifest_.text("curve.formulas.name"),
-                              manifest_.text("curve.formulas.sha256"))
-                        .argument);
-  copyIfPresent("randomize-coordinates", "curve.formulas.randomized");
-}
-
-void ManifestOptions::addWrapper(SourceFinder &finder) {
-  for (const llvm::json::Value &choice : manifest_.list("wrapper.choices")) {
-    const auto text = [&](llvm::StringRef key) {
-      return manifest_.textOf(memberOf(choice, key), "wrapper.choices");
-    };
-    add("D", text("role") + '=' +
-                 finder.find(SourceFinder::Kind::Schedule, text("name"), text("sha256")).argument);
-  }
-  for (const llvm::json::Value &parameter : manifest_.list("wrapper.parameters"))
-    if (const llvm::json::Value *bits = memberOf(parameter, "bits"); bits && !bits->getAsNull())
-      add("param-bits", manifest_.textOf(memberOf(parameter, "name"), "wrapper.parameters") + '=' +
-                            manifest_.textOf(bits, "wrapper.parameters"));
-}
-
-void ManifestOptions::addArithmetic(SourceFinder &finder) {
-  const std::string name = manifest_.text("options.arith");
-  // A binary curve brings its own.
-  if (name != "binary")
-    add("arith", name);
-  const llvm::json::Value *parameters = manifest_.find("arithmetic");
-  if (name != "external") {
-    if (parameters)
-      add("amns", save("from_the_manifest.amns", llvm::formatv("{0}", *parameters)));
-    return;
-  }
-  copyIfPresent("element-bytes", "arithmetic.element_bytes");
-  copyIfPresent("backend-stack", "arithmetic.stack_bytes");
-  const std::map<std::string, std::string> files = manifest_.texts("files");
-  if (const auto copied = files.find("atomc_backend.c"); copied != files.end())
-    add("backend",
-        finder.find(SourceFinder::Kind::Backend, "atomc_backend", copied->second).argument);
-}
-
-Job ManifestOptions::read() const {
-  llvm::cl::SubCommand unregistered;
-  CompileOptions compile(unregistered);
-  unregistered.PositionalOpts.front()->addOccurrence(0, "", schedule_);
-  for (const auto &[option, value] : options_)
-    if (unregistered.OptionsMap.at(option)->addOccurrence(0, option, value))
-      throw Error("the manifest '" + manifest_.path() + "' is damaged: --" + option +
-                      " cannot be " + quote(value),
-                  "compile again");
-  Job job = compile.read();
-
-  const std::map<std::string, std::string> recorded = manifest_.texts("verdicts");
+void readVerdicts(const ManifestFile &manifest, Job &job) {
+  std::map<std::string, std::string> recorded = manifest.texts("verdicts");
   for (const ir::Property property : ir::claimsOf(job.schedule)) {
-    verify::Verdict &verdict = job.settings.verdicts[property] = verify::Verdict::Unknown;
-    if (const auto entry = recorded.find(nameOf(property)); entry != recorded.end())
-      for (const verify::Verdict other : {verify::Verdict::Proved, verify::Verdict::Refuted})
-        if (entry->second == nameOf(other))
-          verdict = other;
+    job.settings.verdicts[property] = verify::Verdict::Unknown;
+    for (const verify::Verdict verdict : {verify::Verdict::Proved, verify::Verdict::Refuted})
+      if (recorded[nameOf(property)] == nameOf(verdict))
+        job.settings.verdicts[property] = verdict;
   }
-  return job;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

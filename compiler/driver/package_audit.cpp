@@ -4,7 +4,7 @@
 #include "lower/residue_functions.h"
 #include "run/toolchain.h"
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
 
 audit::Call residueCall(const emit::Package &package, const lower::ResidueFunction &function) {
@@ -114,4 +114,4 @@ llvm::json::Object auditPackage(const emit::Package &package) {
   return members;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -1,11 +1,8 @@
 #include "driver/parameters.h"
 
 #include "arithmetic/points/pairing.h"
-#include "curves/point_text.h"
 #include "curves/torsion.h"
-#include "driver/curve_choice.h"
 #include "eval/wrapper_run.h"
-#include "support/files.h"
 #include "support/limits.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -14,42 +11,10 @@
 
 #include <set>
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
 
-namespace cl = llvm::cl;
 using Assumption = ir::Wrapper::Assumption;
-
-/// NAME=VALUE options, and the one that stands for `order`.
-std::map<std::string, std::string> namedValues(const cl::list<std::string> &list,
-                                               const cl::opt<std::string> &order) {
-  std::map<std::string, std::string> values;
-  for (const llvm::StringRef text : list) {
-    const auto [name, value] = text.split('=');
-    if (name.empty() || !text.contains('='))
-      throw Error("--" + list.ArgStr.str() + " takes NAME=VALUE, not " + quote(text),
-                  "write it as in '--" + list.ArgStr.str() + " order=256'");
-    values[name.str()] = value;
-  }
-  if (order.getNumOccurrences() > 0)
-    values["order"] = order;
-  return values;
-}
-
-std::size_t findPassed(const std::string &name, const emit::Settings &settings) {
-  const auto found = std::ranges::find(settings.parameters, name, &lower::Parameter::name);
-  if (found == settings.parameters.end()) {
-    std::vector<std::string> names;
-    names.reserve(settings.parameters.size());
-    for (const lower::Parameter &parameter : settings.parameters)
-      names.push_back(parameter.name);
-    throw Error("the schedule has no further parameter " + quote(name),
-                names.empty() ? "leave the option out" : "it has " + llvm::join(names, ", "));
-  }
-  if (found->value)
-    throw Error("the curve gives the parameter " + quote(name), "leave the option out");
-  return found - settings.parameters.begin();
-}
 
 std::optional<mpz_class> valueFromCurve(const ir::Wrapper::Parameter &parameter,
                                         const arithmetic::Pairing &pairing) {
@@ -121,30 +86,31 @@ std::vector<std::string> openAssumptions(const ir::Schedule &schedule,
   return open;
 }
 
-mpz_class readParameter(const lower::Parameter &parameter, llvm::StringRef text,
-                        const emit::Settings &settings) {
-  const std::string what = "the parameter " + quote(parameter.name);
-  if (!parameter.isElement || !settings.curve)
-    return readNaturalArgument(text, what);
-  return packChecked(*settings.curve, curves::readPointArgument(text, settings.curve->curve, what));
-}
-
 } // namespace
 
-ParameterSizeOptions::ParameterSizeOptions(cl::SubCommand &subcommand)
-    : bits_("param-bits", cl::desc("The length of a wrapper's further scalar"),
-            cl::value_desc("NAME=BITS"), cl::sub(subcommand)),
-      orderBits_("order-bits", cl::desc("Short for --param-bits order=N"), cl::value_desc("N"),
-                 cl::sub(subcommand)) {}
+std::size_t findPassed(const std::string &name, const emit::Settings &settings) {
+  const auto found = std::ranges::find(settings.parameters, name, &lower::Parameter::name);
+  if (found == settings.parameters.end()) {
+    std::vector<std::string> names;
+    names.reserve(settings.parameters.size());
+    for (const lower::Parameter &parameter : settings.parameters)
+      names.push_back(parameter.name);
+    throw Error("the schedule has no further parameter " + quote(name),
+                names.empty() ? "leave the option out" : "it has " + llvm::join(names, ", "));
+  }
+  if (found->value)
+    throw Error("the curve gives the parameter " + quote(name), "leave the option out");
+  return found - settings.parameters.begin();
+}
 
-std::map<std::string, unsigned> ParameterSizeOptions::given() const {
-  std::map<std::string, unsigned> lengths;
-  for (const auto &[name, text] : namedValues(bits_, orderBits_))
-    lengths[name] = readCountArgument(text, "the length of " + quote(name), limits::exponentBits);
+request::Lengths parameterLengths(const request::Request &request) {
+  request::Lengths lengths = request.parameterBits;
+  if (request.orderBits != 0)
+    lengths["order"] = request.orderBits;
   return lengths;
 }
 
-void ParameterSizeOptions::read(const ir::Schedule &schedule, emit::Settings &settings) const {
+void settleParameters(const ir::Schedule &schedule, emit::Settings &settings) {
   if (schedule.wrapper) {
     for (const auto &declared :
          llvm::drop_begin(schedule.wrapper->parameters, ir::Wrapper::firstFurther)) {
@@ -157,57 +123,13 @@ void ParameterSizeOptions::read(const ir::Schedule &schedule, emit::Settings &se
     }
     settings.assumed = openAssumptions(schedule, settings);
   }
-  for (const auto &[name, bits] : given()) {
+  for (const auto &[name, bits] : parameterLengths(settings)) {
     lower::Parameter &parameter = settings.parameters[findPassed(name, settings)];
     if (parameter.isElement)
       throw Error("the parameter " + quote(name) + " is an element, and has the size of the base",
                   "leave the option out");
     parameter.bits = bits;
   }
-}
-
-ParameterValueOptions::ParameterValueOptions(cl::SubCommand &subcommand)
-    : values_("param", cl::desc("A further parameter of a wrapper"), cl::value_desc("NAME=VALUE"),
-              cl::sub(subcommand)),
-      order_("order", cl::desc("Short for --param order=N"), cl::value_desc("N"),
-             cl::sub(subcommand)) {}
-
-std::map<std::string, std::string> ParameterValueOptions::given() const {
-  return namedValues(values_, order_);
-}
-
-void ParameterValueOptions::check(const emit::Settings &settings) const {
-  for (const auto &[name, text] : given())
-    readParameter(settings.parameters[findPassed(name, settings)], text, settings);
-}
-
-std::vector<mpz_class> ParameterValueOptions::read(const emit::Settings &settings,
-                                                   llvm::ArrayRef<std::string> columns) const {
-  const std::map<std::string, std::string> options = given();
-  std::vector<mpz_class> values;
-  for (const lower::Parameter &parameter : settings.parameters) {
-    if (parameter.value) {
-      values.push_back(*parameter.value);
-    } else if (const auto option = options.find(parameter.name); option != options.end()) {
-      values.push_back(readParameter(parameter, option->second, settings));
-    } else if (!columns.empty()) {
-      values.push_back(readParameter(parameter, columns.front(), settings));
-      columns = columns.drop_front();
-    } else {
-      throw Error("the parameter " + quote(parameter.name) + " is missing",
-                  parameter.name == "order" ? "give --order N, a multiple of the base's order"
-                                            : "give --param " + parameter.name + "=VALUE");
-    }
-  }
-  return values;
-}
-
-std::vector<lower::Parameter> ParameterValueOptions::missing(const emit::Settings &settings) const {
-  std::vector<lower::Parameter> parameters;
-  for (const lower::Parameter &parameter : settings.parameters)
-    if (!parameter.value && !given().contains(parameter.name))
-      parameters.push_back(parameter);
-  return parameters;
 }
 
 std::vector<unsigned> parameterBitsFor(const run::Operands &operands, const emit::Settings &given) {
@@ -256,4 +178,4 @@ void checkAssumptions(const ir::Schedule &schedule, const emit::Settings &settin
   }
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

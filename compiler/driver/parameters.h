@@ -3,45 +3,18 @@
 #include "emit/settings.h"
 #include "run/executable.h"
 
-#include <llvm/Support/CommandLine.h>
+/// The further parameters of a wrapper.
+namespace atomc::driver {
 
-/// The further parameters of a wrapper on the command line.
-namespace atomc::tool {
+/// What --param-bits and --order-bits give.
+request::Lengths parameterLengths(const request::Request &request);
 
-/// Owns --param-bits and --order-bits.
-class ParameterSizeOptions {
-public:
-  explicit ParameterSizeOptions(llvm::cl::SubCommand &subcommand);
+/// Fills in `settings.parameters`, with 0 bits where no option says. A curve gives those named
+/// `order`, `cofactor` and `torsion`, and settles what is assumed of them, or Error is thrown.
+void settleParameters(const ir::Schedule &schedule, emit::Settings &settings);
 
-  std::map<std::string, unsigned> given() const;
-  /// Fills in `settings.parameters`, with 0 bits where no option says. A curve gives those named
-  /// `order`, `cofactor` and `torsion`, and settles what is assumed of them, or Error is thrown.
-  void read(const ir::Schedule &schedule, emit::Settings &settings) const;
-
-private:
-  llvm::cl::list<std::string> bits_;
-  llvm::cl::opt<std::string> orderBits_;
-};
-
-/// Owns --param and --order.
-class ParameterValueOptions {
-public:
-  explicit ParameterValueOptions(llvm::cl::SubCommand &subcommand);
-
-  /// Throws Error if an option names no parameter that the caller passes.
-  void check(const emit::Settings &settings) const;
-  /// One for each parameter. Those that no option or curve gives are read from `columns`, in order.
-  std::vector<mpz_class> read(const emit::Settings &settings,
-                              llvm::ArrayRef<std::string> columns = {}) const;
-  /// The parameters of those columns.
-  std::vector<lower::Parameter> missing(const emit::Settings &settings) const;
-
-private:
-  std::map<std::string, std::string> given() const;
-
-  llvm::cl::list<std::string> values_;
-  llvm::cl::opt<std::string> order_;
-};
+/// The place of a parameter that the caller passes. Throws Error if there is none of that name.
+std::size_t findPassed(const std::string &name, const emit::Settings &settings);
 
 /// The bits that hold each parameter of a run. Throws Error if one exceeds what was asked for.
 std::vector<unsigned> parameterBitsFor(const run::Operands &operands, const emit::Settings &given);
@@ -51,4 +24,4 @@ std::vector<unsigned> parameterBitsFor(const run::Operands &operands, const emit
 void checkAssumptions(const ir::Schedule &schedule, const emit::Settings &settings,
                       const run::Operands &operands);
 
-} // namespace atomc::tool
+} // namespace atomc::driver

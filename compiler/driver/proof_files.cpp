@@ -9,7 +9,7 @@
 #include <fstream>
 #include <set>
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -51,4 +51,4 @@ void writeProofFiles(const fs::path &folder, const std::string &stem,
   }
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

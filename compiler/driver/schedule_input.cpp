@@ -5,21 +5,13 @@
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/wording.h"
+#include "transform/pad.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-namespace atomc::tool {
-namespace {
-
-bool namesSchedule(llvm::StringRef value) {
-  if (value.empty() || value.front() == '@')
-    return false;
-  return value.ends_with(".sched") || (!llvm::isDigit(value.front()) && value.front() != '-');
-}
-
-} // namespace
+namespace atomc::driver {
 
 std::shared_ptr<const SourceFile> findSource(const std::string &name, const std::string &what,
                                              const std::vector<std::string> &known) {
@@ -36,88 +28,45 @@ std::shared_ptr<const SourceFile> findSource(const std::string &name, const std:
   return readTextFile(name, limits::sourceBytes);
 }
 
-ScheduleInput::ScheduleInput(llvm::cl::SubCommand &subcommand)
-    : definitions_("D", llvm::cl::Prefix, llvm::cl::value_desc("NAME=VALUE"),
-                   llvm::cl::desc("Give a const another value, or a wrapper another schedule"),
-                   llvm::cl::sub(subcommand)) {}
-
-std::map<std::string, std::string> ScheduleInput::texts() const {
-  std::map<std::string, std::string> result;
-  for (const std::string &definition : definitions_) {
-    const std::size_t equals = definition.find('=');
-    if (equals == 0 || equals == std::string::npos)
-      throw Error("-D takes NAME=VALUE, not " + quote(definition), "write it as in '-D W=5'");
-    result[definition.substr(0, equals)] = definition.substr(equals + 1);
+Sources loadSources(const std::vector<std::string> &names, const Request &request,
+                    bool mayBeFormulas) {
+  const sema::Definitions &values = request.definitions.constants;
+  Sources sources;
+  sema::Choices choices;
+  for (const auto &choice : request.definitions.schedules)
+    choices[choice.first] = [&] {
+      std::shared_ptr<const SourceFile> &source = sources.chosen[choice.first];
+      if (!source)
+        source = findSource(choice.second, "schedule", sema::librarySchedules());
+      return source;
+    };
+  std::vector<std::string> known = sema::librarySchedules();
+  if (mayBeFormulas)
+    llvm::append_range(known, sema::libraryFormulas());
+  sema::Settable settable;
+  for (const std::string &name : names) {
+    const std::shared_ptr<const SourceFile> source = findSource(name, "schedule", known);
+    if (mayBeFormulas && sema::holdsFormulas(*source))
+      sources.items.emplace_back(sema::readFormulas(source, values, settable.constants));
+    else
+      sources.items.emplace_back(sema::readSchedule(source, values, choices, settable));
   }
-  return result;
-}
 
-sema::Definitions ScheduleInput::definitions() const {
-  sema::Definitions result;
-  for (const auto &[name, value] : texts())
-    if (!namesSchedule(value))
-      result[name] = readIntegerArgument(value, "the value of -D " + name);
-  return result;
-}
-
-sema::Choices ScheduleInput::choices() const {
-  sema::Choices result;
-  for (const auto &[name, value] : texts())
-    if (namesSchedule(value))
-      result[name] = [this, role = name, file = value] {
-        if (!chosen_.contains(role))
-          chosen_.emplace(role, findSource(file, "schedule", sema::librarySchedules()));
-        return chosen_.at(role);
-      };
-  return result;
-}
-
-void ScheduleInput::checkChoices(const sema::Settable &names) const {
-  for (const auto &[name, value] : texts()) {
-    if (!namesSchedule(value) || names.callees.contains(name))
+  for (const auto &[name, value] : request.definitions.schedules) {
+    if (settable.callees.contains(name))
       continue;
-    if (names.callees.empty() || names.constants.contains(name))
+    // It is more likely a mistyped number, and this says what is wrong with it.
+    if (settable.callees.empty() || settable.constants.contains(name))
       readIntegerArgument(value, "the value of -D " + name);
     throw Error("-D sets " + quote(name) + ", but no 'uses' has that name",
-                "the schedules that can be chosen are " + llvm::join(names.callees, ", "));
+                "the schedules that can be chosen are " + llvm::join(settable.callees, ", "));
   }
+  sema::checkDefinitions(values, settable.constants);
+  return sources;
 }
 
-ir::Schedule ScheduleInput::load(const std::string &fileOrLibraryName) const {
-  return std::move(loadAll({fileOrLibraryName}).front());
+ir::Schedule padIfAsked(const ir::Schedule &schedule, const Request &request) {
+  return request.padded ? transform::pad(schedule, request.timeoutSeconds) : schedule;
 }
 
-std::vector<ir::Schedule>
-ScheduleInput::loadAll(const std::vector<std::string> &filesOrLibraryNames) const {
-  const sema::Definitions values = definitions();
-  sema::Settable names;
-  std::vector<ir::Schedule> schedules;
-  schedules.reserve(filesOrLibraryNames.size());
-  for (const std::string &name : filesOrLibraryNames)
-    schedules.push_back(sema::readSchedule(findSource(name, "schedule", sema::librarySchedules()),
-                                           values, choices(), names));
-  checkChoices(names);
-  sema::checkDefinitions(values, names.constants);
-  return schedules;
-}
-
-std::vector<std::variant<ir::Schedule, curves::FormulaSet>>
-ScheduleInput::loadWithFormulas(const std::vector<std::string> &filesOrLibraryNames) const {
-  const sema::Definitions values = definitions();
-  sema::Settable names;
-  std::vector<std::string> known = sema::librarySchedules();
-  llvm::append_range(known, sema::libraryFormulas());
-  std::vector<std::variant<ir::Schedule, curves::FormulaSet>> items;
-  for (const std::string &name : filesOrLibraryNames) {
-    const std::shared_ptr<const SourceFile> source = findSource(name, "schedule", known);
-    if (sema::holdsFormulas(*source))
-      items.emplace_back(sema::readFormulas(source, values, names.constants));
-    else
-      items.emplace_back(sema::readSchedule(source, values, choices(), names));
-  }
-  checkChoices(names);
-  sema::checkDefinitions(values, names.constants);
-  return items;
-}
-
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -10,7 +10,7 @@
 
 #include <llvm/Support/Regex.h>
 
-namespace atomc::tool {
+namespace atomc::driver {
 namespace {
 
 namespace fs = std::filesystem;
@@ -100,17 +100,17 @@ std::vector<SourceFinder::Candidate> SourceFinder::others(Kind kind) const {
   return candidates;
 }
 
-SourceFinder::Found SourceFinder::find(Kind kind, const std::string &name,
-                                       const std::string &sha256) {
+std::string SourceFinder::find(Kind kind, const std::string &name, const std::string &sha256) {
   for (const std::vector<Candidate> &candidates : {offered(kind), others(kind)})
     for (const bool unchanged : {true, false})
       for (const Candidate &candidate : candidates)
         if (unchanged ? hasHash(kind, *candidate.source, sha256)
                       : declares(kind, *candidate.source, name))
-          return found_.emplace_back(
-              Found{candidate.argument, name, candidate.inLibrary, unchanged});
+          return found_
+              .emplace_back(Found{candidate.argument, name, candidate.inLibrary, unchanged})
+              .argument;
   if (const auto left = unused(); !left.empty())
-    return found_.emplace_back(Found{left.front().first, name});
+    return found_.emplace_back(Found{left.front().first, name}).argument;
   throw Error("cannot find the source of the " + std::string(nounFor(kind)) + ' ' + quote(name),
               "a manifest holds no paths: name the file, or its folder, after the manifest");
 }
@@ -123,4 +123,4 @@ std::vector<std::pair<std::string, std::string>> SourceFinder::unused() const {
   return files;
 }
 
-} // namespace atomc::tool
+} // namespace atomc::driver

@@ -6,7 +6,7 @@
 #include <memory>
 #include <optional>
 
-namespace atomc::tool {
+namespace atomc::driver {
 
 /// Finds the sources that a manifest speaks of. It holds no paths, only names and hashes.
 class SourceFinder {
@@ -25,8 +25,9 @@ public:
   /// manifest's folder, its parent, the current folder and the library.
   SourceFinder(const std::vector<std::string> &given, std::filesystem::path manifestFolder);
 
-  /// The source with this hash, or else one that declares this name. Throws Error if there is none.
-  Found find(Kind kind, const std::string &name, const std::string &sha256);
+  /// The `argument` of the source with this hash, or else of one that declares this name. Throws
+  /// Error if there is none.
+  std::string find(Kind kind, const std::string &name, const std::string &sha256);
 
   const std::vector<Found> &found() const { return found_; }
   /// The given files that were not found as a source, each with its hash.
@@ -49,4 +50,4 @@ private:
   std::vector<Found> found_;
 };
 
-} // namespace atomc::tool
+} // namespace atomc::driver

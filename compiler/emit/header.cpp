@@ -7,6 +7,7 @@
 #include "ir/wrapper.h"
 #include "lower/residue_functions.h"
 #include "lower/status.h"
+#include "request/options.h"
 #include "support/number.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -79,7 +80,7 @@ std::string describe(const ir::Schedule &schedule, const Settings &settings,
                                               : "base ** exponent mod modulus") +
                               " by the schedule '" + schedule.name + "', for the target '" +
                               settings.target->name + "', with --memory " +
-                              nameOf(settings.memory) + '.';
+                              request::nameOf("memory", settings.memory) + '.';
   return "/*\n" + wrap("", summary) + describeClaims(settings) + describeQueues(interface) +
          (settings.curve ? list("The curve:", curveFacts(settings)) : "") +
          (schedule.wrapper ? list("The wrapper:", wrapperFacts(schedule, settings)) : "") +

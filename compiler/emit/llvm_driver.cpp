@@ -182,7 +182,7 @@ void initializeLlvm() {
 
 Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
                        const Settings &settings) {
-  const auto machine = makeMachine(*settings.target, settings.form);
+  const auto machine = makeMachine(*settings.target, settings.form.value());
   llvm::LLVMContext context;
   llvm::Module module(settings.name, context);
   module.setTargetTriple(machine->getTargetTriple().str());
@@ -212,7 +212,7 @@ Driver emitThroughLlvm(const lower::Program &program, const Layout &layout,
   if (settings.form == Form::Llvm)
     driver.contents = text;
   else if (settings.target->microcontroller)
-    driver.contents = withoutStackNote(driver.contents, settings.form);
+    driver.contents = withoutStackNote(driver.contents, settings.form.value());
   if (assembly)
     driver.contents = banner("The schedule behind " + settings.name + ".h.") +
                       annotate(driver.contents, commentStart, comments);

@@ -3,8 +3,7 @@
 #include "emit/curve_text.h"
 #include "emit/header.h"
 #include "emit/wrapper_text.h"
-#include "lower/residue_functions.h"
-#include "support/number.h"
+#include "request/options.h"
 #include "support/version.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -19,33 +18,6 @@ using JsonObject = llvm::json::Object;
 
 constexpr llvm::StringLiteral formatName = "atomc-manifest";
 constexpr int formatVersion = 1;
-
-JsonObject describeOptions(const Settings &settings, const Interface &interface) {
-  JsonObject definitions;
-  for (const auto &[name, value] : settings.definitions)
-    definitions[name] = value.get_str();
-  JsonObject options{
-      {"target", settings.target->name},
-      {"emit", nameOf(settings.form)},
-      {"bits", settings.modulusBits},
-      {"exponent_bits", settings.exponentBits},
-      {"modulus", settings.modulus ? std::optional(toHex(*settings.modulus)) : std::nullopt},
-      {"memory", nameOf(settings.memory)},
-      {"arith", settings.arithmetic.name},
-      {"optimize", nameOf(settings.optimize)},
-      {"lanes", settings.lanes},
-      {"pad", settings.padded},
-      {"allow_unproved", settings.allowUnproved},
-      {"definitions", std::move(definitions)}};
-  if (!settings.functions.empty())
-    options["functions"] = llvm::json::Array(llvm::map_range(
-        settings.functions, [](const lower::ResidueFunction *function) { return function->name; }));
-  if (!interface.queues.empty()) {
-    options["queue_size"] = settings.queueSizer->request().size;
-    options["failure"] = settings.queueSizer->request().failure;
-  }
-  return options;
-}
 
 JsonObject describeInterface(const Settings &settings, const Interface &interface) {
   JsonObject object{
@@ -121,20 +93,21 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
   for (const auto &[property, verdict] : settings.verdicts)
     verdicts[ir::nameOf(property)] = verify::nameOf(verdict);
 
-  JsonObject manifest{{"format", formatName},
-                      {"format_version", formatVersion},
-                      {"name", settings.name},
-                      {"target", settings.target->name},
-                      {"source", JsonObject{{"schedule", schedule.name},
-                                            {"sha256", sha256(schedule.source->text())},
-                                            {"imports", describeImports(schedule)}}},
-                      {"versions", JsonObject{{"atomc", version()}, {"llvm", LLVM_VERSION_STRING}}},
-                      {"options", describeOptions(settings, package.interface)},
-                      {"interface", describeInterface(settings, package.interface)},
-                      {"verdicts", std::move(verdicts)},
-                      {"leaks", declaredLeaks(schedule, settings)},
-                      {"assumptions", assumptions(schedule, settings)},
-                      {"files", std::move(files)}};
+  JsonObject manifest{
+      {"format", formatName},
+      {"format_version", formatVersion},
+      {"name", settings.name},
+      {"target", settings.target->name},
+      {"source", JsonObject{{"schedule", schedule.name},
+                            {"sha256", sha256(schedule.source->text())},
+                            {"imports", describeImports(schedule)}}},
+      {"versions", JsonObject{{"atomc", version()}, {"llvm", LLVM_VERSION_STRING}}},
+      {"options", request::recordOptions(settings, !package.interface.queues.empty())},
+      {"interface", describeInterface(settings, package.interface)},
+      {"verdicts", std::move(verdicts)},
+      {"leaks", declaredLeaks(schedule, settings)},
+      {"assumptions", assumptions(schedule, settings)},
+      {"files", std::move(files)}};
   if (schedule.wrapper)
     manifest["wrapper"] = wrapperRecord(schedule, settings);
   if (settings.curve)

@@ -57,29 +57,27 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
                     std::to_string(settings.exponentBits),
                 "choose another length with --exponent-bits");
   const bool randomCoordinates = settings.curve && settings.curve->randomizesCoordinates();
-  return {.name = settings.name,
-          .modulusBits = settings.modulusBits,
-          .exponentBits = settings.exponentBits,
-          .parameters = settings.parameters,
-          .fixedModulus = settings.modulus.has_value(),
-          .pointElements = settings.curve && settings.curve->group,
-          .randomCoordinates = randomCoordinates,
-          .field = fieldOf(settings),
-          .curveConstants = curveConstantsOf(settings),
-          .memory = settings.memory,
-          .scansTables = settings.target->cached == target::Cached::Flash,
-          .optimize = settings.optimize,
-          .twoLanes = settings.lanes == 2,
-          .pairsProducts =
-              settings.arithmetic.pairsProducts && !(settings.curve && settings.curve->group),
-          .headroom = settings.arithmetic.headroom,
-          .randomized = randomCoordinates || ir::isRandomized(schedule),
-          .machine = lower::machineOf(*settings.target),
-          .locateStores = settings.target->microcontroller.has_value(),
-          .indicesInRange = settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
-          .declassify = declassifyFor(schedule, settings),
-          .validExponent = *valid,
-          .markedLoop = settings.markedLoop};
+  lower::Options options{.parameters = settings.parameters,
+                         .fixedModulus = settings.modulus.has_value(),
+                         .pointElements = settings.curve && settings.curve->group,
+                         .randomCoordinates = randomCoordinates,
+                         .field = fieldOf(settings),
+                         .curveConstants = curveConstantsOf(settings),
+                         .scansTables = settings.target->cached == target::Cached::Flash,
+                         .twoLanes = settings.lanes == 2,
+                         .pairsProducts = settings.arithmetic.pairsProducts &&
+                                          !(settings.curve && settings.curve->group),
+                         .headroom = settings.arithmetic.headroom,
+                         .randomized = randomCoordinates || ir::isRandomized(schedule),
+                         .machine = lower::machineOf(*settings.target),
+                         .locateStores = settings.target->microcontroller.has_value(),
+                         .indicesInRange =
+                             settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
+                         .declassify = declassifyFor(schedule, settings),
+                         .validExponent = *valid,
+                         .markedLoop = settings.markedLoop};
+  static_cast<request::Request &>(options) = settings;
+  return options;
 }
 
 arithmetic::Arithmetic arithmeticOf(const Settings &settings) {
@@ -257,7 +255,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   Package package{settings, interface};
   package.files.push_back({name + ".h", emitHeader(schedule, settings, interface)});
   package.files.push_back(
-      {name + extensionOf(settings.form), std::move(driver.contents), File::Role::Driver});
+      {name + extensionOf(settings.form.value()), std::move(driver.contents), File::Role::Driver});
   if (settings.form == Form::Assembly)
     enclose(package.files.back(), enforceBuildRules(interface), "");
   if (program.declassify || program.locate)

@@ -3,6 +3,7 @@
 #include "arithmetic/arithmetic.h"
 #include "ir/schedule.h"
 #include "lower/parameter.h"
+#include "request/request.h"
 
 #include <gmpxx.h>
 
@@ -13,7 +14,7 @@
 
 namespace atomc::lower {
 
-enum class Memory { Masked, Indexed };
+using request::Memory;
 
 /// What the integer instructions of a machine do in constant time, with no library helper.
 struct Machine {
@@ -37,11 +38,8 @@ enum class Field { None, Prime, Binary };
 
 struct ResidueFunction;
 
-struct Options {
-  /// The name of the C function, which starts every other symbol.
-  std::string name;
-  unsigned modulusBits = 0;
-  unsigned exponentBits = 1;
+/// The request with all its defaults and sizes, and what follows from it for lowering.
+struct Options : request::Request {
   std::vector<Parameter> parameters;
   /// Whether the modulus is built into the runtime, and is no parameter.
   bool fixedModulus = false;
@@ -52,10 +50,8 @@ struct Options {
   Field field = Field::None;
   /// If the base is a point: what its curve's constants are, as from_bytes reads them.
   std::map<ir::CurveValue, mpz_class> curveConstants;
-  Memory memory = Memory::Masked;
   /// Whether constant tables are masked whatever `memory` says, because flash may have a cache.
   bool scansTables = false;
-  target::Optimize optimize = target::Optimize::Speed;
   /// Whether the caller may lend a thread, for one of the two products of a `||`.
   bool twoLanes = false;
   /// As in arithmetic::Arithmetic.

@@ -65,7 +65,7 @@ Column integerColumn(unsigned bits, const emit::Settings &common) {
 Column binaryCurveColumn(const std::string &name, const emit::Settings &common) {
   const curves::Curve curve = curves::loadCurve(name);
   const auto pairing = std::make_shared<arithmetic::Pairing>(
-      curve, arithmetic::ProvedFormulas::prove(tool::defaultFormulas(curve), Deadline::never()),
+      curve, arithmetic::ProvedFormulas::prove(driver::defaultFormulas(curve), Deadline::never()),
       false);
   Column column{name, common,
                 run::toBytes(pairing->pack(curve.generator), 2 * curve.field.bytes())};
@@ -144,11 +144,10 @@ void benchRecoded(const Options &options) {
   std::puts(
       "\nThe half-exponent methods on this machine: microseconds with --memory indexed, their "
       "ratio to naf_rtl's, and microseconds with --memory masked.");
-  const emit::Settings common{.target = &target::findTarget("host"),
-                              .name = "power",
-                              .queueSizer = std::make_shared<analysis::QueueSizer>(
-                                  analysis::QueueRequest{.timeoutSeconds = 1000}),
-                              .verdicts = {{ir::Property::Safe, verify::Verdict::Proved}}};
+  emit::Settings common{request::withDefaults({.name = "power"})};
+  common.queueSizer =
+      std::make_shared<analysis::QueueSizer>(analysis::QueueRequest{.timeoutSeconds = 1000});
+  common.verdicts = {{ir::Property::Safe, verify::Verdict::Proved}};
   std::vector<Column> columns;
   for (const unsigned bits : options.bitsOr({1024, 2048, 4096}))
     columns.push_back(integerColumn(bits, common));

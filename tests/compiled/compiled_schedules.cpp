@@ -7,6 +7,7 @@
 #include "ir/masks.h"
 #include "ir/walk.h"
 #include "lower/status.h"
+#include "request/options.h"
 #include "run/loader.h"
 #include "run/simulated.h"
 #include "support/number.h"
@@ -46,23 +47,23 @@ struct Build {
   unsigned lanes = 1;
 
   std::string describe() const {
-    return target + ' ' + emit::nameOf(form) + ' ' + emit::nameOf(memory) + ' ' +
-           emit::nameOf(optimize) + ' ' + testing::PrintToString(flags);
+    return target + ' ' + request::nameOf("emit", form) + ' ' + request::nameOf("memory", memory) +
+           ' ' + request::nameOf("optimize", optimize) + ' ' + testing::PrintToString(flags);
   }
 
   /// The verifier has its own tests, so this takes the claims as proved.
   emit::Package compile(const ir::Schedule &schedule, unsigned bits, unsigned k) const {
-    return emit::makePackage(schedule,
-                             {.target = &target::findTarget(target),
-                              .form = form,
-                              .name = "tested",
-                              .modulusBits = bits,
-                              .exponentBits = k,
-                              .memory = memory,
-                              .optimize = optimize,
-                              .lanes = lanes,
-                              .verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
-                                           {ir::Property::Uniform, verify::Verdict::Proved}}});
+    emit::Settings settings{request::withDefaults({.target = &target::findTarget(target),
+                                                   .form = form,
+                                                   .name = "tested",
+                                                   .modulusBits = bits,
+                                                   .exponentBits = k,
+                                                   .memory = memory,
+                                                   .optimize = optimize,
+                                                   .lanes = lanes})};
+    settings.verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
+                         {ir::Property::Uniform, verify::Verdict::Proved}};
+    return emit::makePackage(schedule, settings);
   }
 
   /// One loader for each set of flags, so that runtimes are shared.
@@ -283,7 +284,7 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
       const auto code = build.load(*package);
       expectCases(*code, cases);
       if (auto *simulated = dynamic_cast<run::SimulatedProgram *>(code.get())) {
-        EXPECT_NO_THROW(tool::auditPackage(*package));
+        EXPECT_NO_THROW(driver::auditPackage(*package));
         EXPECT_EQ(countTraces(*simulated, {cases[0].first, cases[1].first, cases[2].first}),
                   build.memory == Memory::Masked ? 1U : 3U);
       }

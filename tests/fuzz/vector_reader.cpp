@@ -19,8 +19,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t *data, std::size_t size
   if (ftruncate(file, 0) != 0 || pwrite(file, data, size, 0) != static_cast<ssize_t>(size))
     std::abort();
   try {
-    for (const tool::Vector &vector :
-         tool::readVectors("/dev/fd/" + std::to_string(file), size % 2 ? &curve : nullptr, {}))
+    for (const cli::Vector &vector :
+         cli::readVectors("/dev/fd/" + std::to_string(file), size % 2 ? &curve : nullptr, {}))
       if (vector.problem ? vector.problem->empty() : vector.operands.exponent < 0)
         std::abort();
   } catch (const Error &error) {

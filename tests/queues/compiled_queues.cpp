@@ -1,4 +1,5 @@
 #include "lower/status.h"
+#include "request/options.h"
 #include "run/loader.h"
 #include "tests/property/schedule_sources.h"
 #include "tests/queues/simulation.h"
@@ -80,7 +81,7 @@ TEST_F(CompiledQueues, FollowTheSimulationAndNeverGiveAWrongResult) {
     emit::Settings settings = queueSettings(k, {.size = size});
     settings.memory = oneOf({lower::Memory::Masked, lower::Memory::Masked, lower::Memory::Indexed});
     SCOPED_TRACE(text + " size " + std::to_string(size) + " k " + std::to_string(k) + ' ' +
-                 emit::nameOf(settings.memory));
+                 request::nameOf("memory", settings.memory));
     const ir::Schedule schedule = readText(text);
     const eval::Flow flow(schedule);
     const auto code = loader.load(emit::makePackage(schedule, settings));

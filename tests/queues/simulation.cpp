@@ -38,14 +38,12 @@ std::optional<QueueRun> simulateQueue(const eval::Flow &flow, unsigned size, uns
 }
 
 emit::Settings queueSettings(unsigned k, const analysis::QueueRequest &request) {
-  return {.target = &target::findTarget("host"),
-          .form = emit::Form::Object,
-          .name = "queued",
-          .modulusBits = 64,
-          .exponentBits = k,
-          .queueSizer = std::make_shared<analysis::QueueSizer>(request),
-          .verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
-                       {ir::Property::Uniform, verify::Verdict::Proved}}};
+  emit::Settings settings{request::withDefaults(
+      {.form = emit::Form::Object, .name = "queued", .modulusBits = 64, .exponentBits = k})};
+  settings.queueSizer = std::make_shared<analysis::QueueSizer>(request);
+  settings.verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
+                       {ir::Property::Uniform, verify::Verdict::Proved}};
+  return settings;
 }
 
 } // namespace atomc::test

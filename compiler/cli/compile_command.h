@@ -1,9 +1,0 @@
-#pragma once
-
-#include "cli/command.h"
-
-namespace atomc::tool {
-
-std::unique_ptr<Command> makeCompileCommand();
-
-} // namespace atomc::tool

@@ -1,0 +1,239 @@
+#include "driver/execute.h"
+
+#include "driver/curve_choice.h"
+#include "driver/parameters.h"
+#include "eval/valid_exponent.h"
+#include "ir/wrapper.h"
+#include "support/number.h"
+#include "support/wording.h"
+
+namespace atomc::driver {
+namespace {
+
+/// The sizes of a trace whose inputs are all random.
+constexpr unsigned defaultModulusBits = 256, defaultRandomBits = 32;
+
+/// The bits of the modulus and of the exponent that code is compiled for.
+using Sizes = std::pair<unsigned, unsigned>;
+
+void checkFits(const mpz_class &number, unsigned bits, const std::string &what,
+               const char *option) {
+  if (bitLength(number) > llvm::alignTo(bits, 8))
+    throw Error(what + " has " + std::to_string(bitLength(number)) + " bits, and " + option +
+                    " is " + std::to_string(bits),
+                std::string("raise ") + option + ", or leave it out");
+}
+
+Sizes sizesOnCurve(const mpz_class &scalar, const Job &job) {
+  checkExponentBits(bitLength(scalar), "the exponent");
+  const emit::Settings &given = job.settings;
+  const unsigned k = given.exponentBits != 0
+                         ? given.exponentBits
+                         : exponentBitsFor(scalar, job.schedule, given.curve->curve);
+  checkFits(scalar, k, "the exponent", "--exponent-bits");
+  return {given.modulusBits, k};
+}
+
+/// Those that the options give, or else the smallest that fit.
+Sizes sizesFor(const run::Operands &operands, const Job &job) {
+  const emit::Settings &given = job.settings;
+  if (given.curve)
+    return sizesOnCurve(operands.exponent, job);
+  checkModulusBits(bitLength(operands.modulus), "the modulus");
+  checkModulusBits(bitLength(operands.base), "the base");
+  checkExponentBits(bitLength(operands.exponent), "the exponent");
+  Sizes sizes{given.modulusBits, given.exponentBits};
+  if (sizes.first == 0) {
+    // Whole limbs run the same arithmetic, and let more lines of a batch share their code.
+    const unsigned bits = std::max({bitLength(operands.base), bitLength(operands.modulus), 1U});
+    sizes.first = llvm::alignTo(bits, given.target->microcontroller ? 8 : 64);
+  }
+  if (sizes.second == 0)
+    sizes.second = std::max(bitLength(operands.exponent), 1U);
+  checkFits(operands.modulus, sizes.first, "the modulus", "--bits");
+  checkFits(operands.base, sizes.first, "the base", "--bits");
+  checkFits(operands.exponent, sizes.second, "the exponent", "--exponent-bits");
+  return sizes;
+}
+
+/// Those of a wrapper's further parameters too.
+using AllSizes = std::pair<Sizes, std::vector<unsigned>>;
+
+void applySizes(const AllSizes &sizes, emit::Settings &settings) {
+  std::tie(settings.modulusBits, settings.exponentBits) = sizes.first;
+  for (std::size_t at = 0; at < sizes.second.size(); ++at)
+    settings.parameters[at].bits = sizes.second[at];
+}
+
+/// Throws Error if the operands do not fit, or break an assumption.
+AllSizes admitOperands(const run::Operands &operands, const Job &job) {
+  const Sizes sizes = sizesFor(operands, job);
+  emit::Settings sized = job.settings;
+  sized.modulusBits = sizes.first;
+  AllSizes all{sizes, parameterBitsFor(operands, sized)};
+  applySizes(all, sized);
+  checkAssumptions(job.schedule, sized, operands);
+  return all;
+}
+
+std::string explainStatus(int status, const run::Operands &operands, const ir::Schedule &schedule,
+                          const emit::Settings &settings) {
+  const unsigned exponentBits = settings.exponentBits;
+  switch (static_cast<lower::Status>(status)) {
+  case lower::Status::BadModulus:
+    return "the modulus is even";
+  case lower::Status::BadExponent:
+    if (schedule.points && schedule.points->margin &&
+        bitLength(operands.exponent) <= exponentBits &&
+        eval::findValidExponent(schedule, exponentBits, operands.exponent) == operands.exponent)
+      return "the exponent does not meet the schedule's 'requires " +
+             ir::describeOrderBound(schedule) + "', and met an exceptional case";
+    return bitLength(operands.exponent) > exponentBits
+               ? "the exponent has more than " + std::to_string(exponentBits) + " bits"
+               : "the exponent does not meet the schedule's 'requires' at a length of " +
+                     std::to_string(exponentBits) + " bits";
+  case lower::Status::BadBase:
+    if (settings.curve)
+      return explainBadPoint(settings.curve->curve, settings.curve->unpack(operands.base));
+    return std::string("the base has no inverse, and the schedule uses 'inv'") +
+           (schedule.wrapper ? " or assumes an order" : "");
+  case lower::Status::CheckFailed:
+    return "a 'check' failed";
+  case lower::Status::GaveUp:
+    return ir::describeFailure(schedule) +
+           (settings.queueSizer->hasMetAQueue() ? "; --queue-size gives a queue more slots" : "");
+  case lower::Status::BadParameter:
+    return std::string("a further parameter is too long, is no valid element, or does not meet "
+                       "'requires'") +
+           (std::ranges::any_of(schedule.wrapper->callees, &ir::Wrapper::Callee::isProcedure)
+                ? "; or the procedure does not compute the exponent from it"
+                : "");
+  case lower::Status::BadRandom:
+    return "the random generator failed";
+  default:
+    return "the generated function returned " + std::to_string(status);
+  }
+}
+
+run::Execution execute(run::Executable &code, const run::Operands &operands,
+                       const ir::Schedule &schedule, const emit::Settings &settings) {
+  run::Execution execution = code.run(operands);
+  if (execution.status != 0 && !isInfinity(execution))
+    throw Error(
+        Diagnostic{.message = explainStatus(execution.status, operands, schedule, settings)},
+        ExitStatus::Failed);
+  return execution;
+}
+
+void requireSimulator(const target::Target &chosen) {
+  if (chosen.microcontroller)
+    return run::Loader::checkTools(chosen);
+  std::string names;
+  for (const target::Target &target : target::allTargets())
+    if (target.microcontroller)
+      names += (names.empty() ? "" : ", ") + target.name;
+  throw Error("a trace comes from a simulator, and the target " + quote(chosen.name) + " has none",
+              "add --target with one of " + names);
+}
+
+/// Sets a size that no option gave, from the number that must fit it or else by default.
+void settleSize(unsigned &bits, const std::optional<mpz_class> &number, unsigned otherwise,
+                const std::string &what, const std::string &option) {
+  if (bits == 0)
+    bits = number ? std::max(bitLength(*number), 1U) : otherwise;
+  if (number && bitLength(*number) > bits)
+    throw Error(what + " has " + std::to_string(bitLength(*number)) +
+                    " bits, and the code is for " + std::to_string(bits),
+                "raise " + option);
+}
+
+void settleSizes(Job &job, const trace::Experiment &experiment) {
+  emit::Settings &settings = job.settings;
+  // A full scalar is traced in the code that `compile` writes. The default stays a short one, since
+  // twenty whole multiplications on a small chip are more samples than a recording holds.
+  if (settings.curve && settings.exponentBits == 0 && experiment.exponent &&
+      bitLength(*experiment.exponent) > defaultRandomBits)
+    settings.exponentBits =
+        exponentBitsFor(*experiment.exponent, job.schedule, settings.curve->curve);
+  settleSize(settings.modulusBits, experiment.modulus, defaultModulusBits, "the modulus", "--bits");
+  if (!settings.curve)
+    settleSize(settings.modulusBits, experiment.base, defaultModulusBits, "the base", "--bits");
+  settleSize(settings.exponentBits, experiment.exponent, defaultRandomBits, "the exponent",
+             "--exponent-bits");
+  checkModulusBits(settings.modulusBits, "the modulus");
+  checkExponentBits(settings.exponentBits, "the exponent");
+}
+
+} // namespace
+
+Job openRun(const Request &request) {
+  Job job = openJob(request);
+  job.settings.name = "exponentiate";
+  const target::Target &target = *request.target;
+  // Natively, an object needs no assembler.
+  const bool throughLlvm = request.form ? request.form != emit::Form::C : !target.portable;
+  if (throughLlvm && (!target.microcontroller || request.form == emit::Form::Llvm))
+    job.settings.form = emit::Form::Object;
+  return job;
+}
+
+run::Execution runOnce(Job &job, run::Loader &loader, const run::Operands &operands) {
+  applySizes(admitOperands(operands, job), job.settings);
+  job.arithmetic.applyToRun(job.schedule, job.settings, operands.modulus);
+  admit(job);
+  const auto code = loader.load(emit::makePackage(job.schedule, job.settings));
+  return execute(*code, operands, job.schedule, job.settings);
+}
+
+void runBatch(Job &job, run::Loader &loader, std::size_t count,
+              llvm::function_ref<const run::Operands *(std::size_t)> operandsOf,
+              llvm::function_ref<void(std::size_t, const run::Execution &)> done,
+              llvm::function_ref<void(std::size_t, const Error &)> failed) {
+  admit(job);
+  run::Loader::checkTools(*job.settings.target);
+  const auto attempt = [&](llvm::ArrayRef<std::size_t> lines, const auto &action) {
+    try {
+      action();
+    } catch (const Error &error) {
+      for (const std::size_t line : lines)
+        failed(line, error);
+    }
+  };
+  // Lines share their code if they have the same sizes, and the same modulus if it is built in.
+  std::map<std::pair<AllSizes, mpz_class>, std::vector<std::size_t>> linesByCode;
+  std::vector<const run::Operands *> inputs(count);
+  for (std::size_t line = 0; line < count; ++line)
+    attempt(line, [&] {
+      const run::Operands *operands = inputs[line] = operandsOf(line);
+      if (!operands)
+        return;
+      const AllSizes sizes = admitOperands(*operands, job);
+      const bool fixed = job.arithmetic.fixes(job.schedule, operands->modulus);
+      linesByCode[{sizes, fixed ? operands->modulus : 0}].push_back(line);
+    });
+
+  for (const auto &group : linesByCode) {
+    emit::Settings settings = job.settings;
+    applySizes(group.first.first, settings);
+    attempt(group.second, [&] {
+      job.arithmetic.applyToRun(job.schedule, settings, group.first.second);
+      const auto code = loader.load(emit::makePackage(job.schedule, settings));
+      for (const std::size_t line : group.second)
+        attempt(line, [&] { done(line, execute(*code, *inputs[line], job.schedule, settings)); });
+    });
+  }
+}
+
+trace::Recording recordTraces(Job &job, const trace::Experiment &experiment) {
+  emit::Settings &settings = job.settings;
+  requireSimulator(*settings.target);
+  settings.name = "trace";
+  if (settings.form == emit::Form::Llvm)
+    settings.form = emit::Form::Object;
+  settleSizes(job, experiment);
+  job.arithmetic.applyToRun(job.schedule, settings, experiment.modulus);
+  admit(job);
+  return trace::record(job.schedule, settings, experiment);
+}
+
+} // namespace atomc::driver

@@ -1,0 +1,1 @@
+atomc_library(request USES support target)
