@@ -29,6 +29,7 @@ add_subdirectory(transform)
 
 add_subdirectory(lower)
 add_subdirectory(emit)
+add_subdirectory(machine)
 add_subdirectory(run)
 add_subdirectory(trace)
 

@@ -3,4 +3,3 @@ atomc_library(check USES machine)
 # Each folder is a domain of values for the instruction rules.
 file(GLOB domains CONFIGURE_DEPENDS */*.cpp)
 target_sources(atomc_check PRIVATE ${domains})
-add_subdirectory(../machine ${PROJECT_BINARY_DIR}/compiler/machine)
