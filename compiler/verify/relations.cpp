@@ -2,6 +2,13 @@
 
 namespace atomc::verify {
 
+Logarithm withoutDenominators(const Logarithm &form) {
+  mpz_class scale = form.constant.get_den();
+  for (const auto &[coordinate, coefficient] : form.terms)
+    scale = lcm(scale, coefficient.get_den());
+  return mpq_class(scale) * form;
+}
+
 Relations Relations::spanning(const Points &points) {
   Relations relations;
   for (const auto &[coordinate, form] : points)

@@ -11,6 +11,9 @@ using eval::Logarithm;
 /// A form for each of some coordinates: a set of points, as the forms' variables range freely.
 using Points = std::map<unsigned, Logarithm>;
 
+/// The least positive whole multiple of the form that has no fractions.
+Logarithm withoutDenominators(const Logarithm &form);
+
 /// Affine relations among numbered coordinates, over the rationals (Karr, 1976). Some coordinates
 /// are solved in terms of the others, which are free.
 class Relations {

@@ -1,76 +1,97 @@
+#include "automaton/graph.h"
 #include "ir/walk.h"
 #include "verify/lockstep.h"
 #include "verify/properties.h"
+
+// Two operands are equal if their images are one polynomial. They differ if some term of the
+// difference can meet no term of the other sign, since nothing else could cancel it. Whether two
+// logarithms can meet is put to Z3 over the integers, which is sound only if each variable is a
+// whole number in every run. The exponent and a register's logarithm are; where masks or random
+// units take part, they are read as 1, and what differs then differs in general. A ghost is a whole
+// multiple of 2^scale, and the scale may be negative, so each ghost is counted in units of its
+// least power of two.
 
 namespace atomc::verify {
 namespace {
 
 using automaton::Ghost;
 
-/// What the coordinates of one state are known to be as integers.
+/// A ghost that may be a smaller fraction than 2 to this power is left out of the argument.
+constexpr int leastScale = -64;
+
+/// What the coordinates on one transition are known to be as integers.
 class IntegerFacts {
 public:
-  IntegerFacts(const ir::Schedule &schedule, const automaton::State &state,
-               const Invariant &invariant, const Image &image,
-               const automaton::Transition &transition, Prover &prover)
-      : script(smt::Script::Logic::LinearIntegers, "the operands of a product differ") {
-    const bool weighted =
-        state.position && state.position->head.direction == automaton::Direction::RightToLeft;
-    if (weighted && !scaleWeight(state, transition, prover))
-      return;
-    usable = true;
-    // The next state's ghosts need not be whole numbers, and no other coordinate is solved by them.
+  IntegerFacts(Model &model, automaton::StateId id, const automaton::Transition &transition,
+               const Image &image)
+      : script(smt::Script::Logic::LinearIntegers, "the operands of a product differ"),
+        guard_(transition.guard), prover_(model.prover()) {
+    const automaton::State &state = model.automaton().states[id];
+    for (const automaton::Atom &atom : state.atoms)
+      if (atom.value.terms.size() == 1)
+        scales_[atom.value.terms.front().first] = atom.scale;
+    if (transition.target)
+      for (const automaton::Atom &atom : model.automaton().states[*transition.target].atoms)
+        if (atom.value.terms.size() == 1)
+          scales_[automaton::nextOf(atom.value.terms.front().first)] =
+              onArrival(atom.scale, transition);
+
+    // A relation that only defines one of the target's ghosts is of no use.
     for (const auto &[coordinate, form] : image.relations.solved())
       if (coordinate != Ghost::NextPassed && coordinate != Ghost::NextWeight)
-        script.assume(compare("=", Logarithm::variable(coordinate) - form));
-    if (!ir::usesInverse(schedule))
-      for (const auto &[cell, shape] : invariant.registers)
+        assume("=", Logarithm::variable(coordinate) - form);
+    if (!ir::usesInverse(model.schedule()))
+      for (const auto &[cell, shape] : model.invariants()[id]->registers)
         if (shape.terms.size() == 1)
-          script.assume(compare(">=", shape.power()));
-    script.assume(compare(">=", Logarithm::variable(Ghost::Exponent)));
+          assume(">=", shape.power());
+    assume(">=", Logarithm::variable(Ghost::Exponent));
     if (state.position)
-      script.assume(compare(">=", Logarithm::variable(Ghost::Passed)));
-    if (weighted)
+      assume(">=", Logarithm::variable(Ghost::Passed));
+    if (state.position && state.position->head.direction == automaton::Direction::RightToLeft)
       describeWeight();
   }
 
-  /// `form` against 0, with its denominators cleared.
-  smt::Term compare(const std::string &relation, const Logarithm &form) {
-    Logarithm whole = form.substitute([&](unsigned coordinate) {
-      return (coordinate == Ghost::Weight ? weightUnit_ : 1) * Logarithm::variable(coordinate);
-    });
-    mpz_class denominator = whole.constant.get_den();
-    for (const auto &[coordinate, coefficient] : whole.terms)
-      denominator = lcm(denominator, coefficient.get_den());
+  /// `form` against 0, unless it has a ghost that cannot be made a whole number.
+  std::optional<smt::Term> compare(const std::string &relation, Logarithm form) {
+    for (auto &[coordinate, coefficient] : form.terms) {
+      const std::optional<unsigned> halvings = halvingsOf(coordinate);
+      if (!halvings)
+        return std::nullopt;
+      coefficient >>= *halvings;
+    }
     const auto termOf = [&](unsigned coordinate) { return variable(coordinate); };
-    return smt::apply(relation, {linearTerm(script, mpq_class(denominator) * whole, termOf), "0"});
+    return smt::apply(relation, {linearTerm(script, withoutDenominators(form), termOf), "0"});
   }
 
   smt::Script script;
-  bool usable = false;
 
 private:
   smt::Term variable(unsigned coordinate) {
     return script.variable("x" + std::to_string(coordinate));
   }
 
-  /// The Weight is a fraction below the exponent's end, so count it in units of its least value.
-  bool scaleWeight(const automaton::State &state, const automaton::Transition &transition,
-                   Prover &prover) {
-    const auto range = transition.guard.range(state.position->cursor);
-    if (!range || !range->low || *range->low < -64)
-      return false;
+  void assume(const std::string &relation, const Logarithm &form) {
+    if (const std::optional<smt::Term> fact = compare(relation, form))
+      script.assume(*fact);
+  }
+
+  /// An n for which 2^n times the coordinate is a whole number.
+  std::optional<unsigned> halvingsOf(unsigned coordinate) {
+    if (!scales_.contains(coordinate))
+      return 0;
+    const automaton::Affine &scale = scales_.at(coordinate);
+    const auto range = guard_.range(scale);
+    if (!range || !range->low || *range->low < leastScale)
+      return std::nullopt;
     const automaton::Whole least = std::min(*range->low, automaton::Whole(0));
-    prover.confirm("operands", "the cursor is bounded",
-                   {{transition.guard, {state.position->cursor - least}}});
-    weightUnit_ = mpq_class(1, mpz_class(1) << static_cast<std::int64_t>(-least));
-    return true;
+    if (!scale.isConstant())
+      prover_.confirm("operands", "the cursor is bounded", {{guard_, {scale - least}}});
+    return static_cast<std::int64_t>(-least);
   }
 
   /// As much of "a power of two above the bits passed" as is linear.
   void describeWeight() {
-    script.assume(
-        compare(">", Logarithm::variable(Ghost::Weight) - Logarithm::variable(Ghost::Passed)));
+    assume(">", Logarithm::variable(Ghost::Weight) - Logarithm::variable(Ghost::Passed));
     const smt::Term weight = variable(Ghost::Weight);
     const auto remainder = [&](const std::string &divisor) {
       return smt::apply("-", {weight, smt::apply("*", {divisor, script.variable("q" + divisor)})});
@@ -81,7 +102,10 @@ private:
       script.assume(smt::apply("<", {"0", remainder(prime), prime}));
   }
 
-  mpq_class weightUnit_ = 1;
+  const automaton::Polyhedron &guard_;
+  Prover &prover_;
+  /// By ghost.
+  std::map<unsigned, automaton::Affine> scales_;
 };
 
 /// Whether the two values differ as polynomials in every run, whatever the logarithms are.
@@ -99,14 +123,12 @@ bool alwaysDiffer(const Polynomial &difference, const std::function<IntegerFacts
       return true;
   }
   IntegerFacts facts = integerFacts();
-  if (!facts.usable)
-    return false;
   std::vector<smt::Term> alone;
   for (const std::vector<Logarithm> &gaps : meetings) {
     std::vector<smt::Term> apart;
     apart.reserve(gaps.size());
     for (const Logarithm &gap : gaps)
-      apart.push_back(facts.compare("distinct", gap));
+      apart.push_back(facts.compare("distinct", gap).value_or("false"));
     alone.push_back(smt::allOf(apart));
   }
   facts.script.claim(smt::anyOf(alone));
@@ -119,10 +141,7 @@ Attempt proveSquareDistinguisher(Model &model) {
   Answers answers;
   forEachImage(model, [&](automaton::StateId id, const automaton::Transition &transition,
                           const Image &image) {
-    const auto integerFacts = [&] {
-      return IntegerFacts(model.schedule(), model.automaton().states[id], *model.invariants()[id],
-                          image, transition, model.prover());
-    };
+    const auto integerFacts = [&] { return IntegerFacts(model, id, transition, image); };
     auto &list = answers[&transition];
     for (eval::NodeId at = 0; at < transition.tape().nodes.size(); ++at) {
       const eval::Node &node = transition.tape().nodes[at];

@@ -1,5 +1,6 @@
 #include "verify/verify.h"
 
+#include "ir/masks.h"
 #include "ir/walk.h"
 #include "support/watchdog.h"
 #include "support/wording.h"
@@ -92,7 +93,9 @@ private:
     case Property::Uniform:
       return proveUniform(model);
     case Property::SquareDistinguisher:
-      if (!ir::uses(schedule_.body, ir::Op::Multiply, ir::Type::Element))
+      // A masked product runs on the multiplier too.
+      if (!ir::uses(schedule_.body, ir::Op::Multiply, ir::Type::Element) &&
+          !ir::hasMaskedProducts(schedule_))
         return std::nullopt;
       missing = requireProved({Property::Safe, Property::Uniform});
       return missing ? missing : proveSquareDistinguisher(model);
