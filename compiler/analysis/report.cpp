@@ -112,21 +112,23 @@ void descendToField(Report &report, const eval::Flow &flow, bool sameForAll,
 
 } // namespace
 
-Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
+Report explain(const ir::Schedule &schedule, ReportOptions options) {
+  if (!options.models)
+    options.models = std::make_shared<verify::Models>();
   if (schedule.wrapper)
     return explainWrapper(schedule, options);
-  const verify::Report verdicts = verify::verifySchedule(schedule, {options.timeoutSeconds});
+  const verify::Report verdicts = verify::verifySchedule(
+      schedule, {.timeoutSeconds = options.timeoutSeconds, .models = options.models.get()});
   // Sizing the queues has deadlines of its own.
   const TimeLimit limit(options.timeoutSeconds * (schedule.queues.empty() ? 1 : 4));
   const Deadline deadline(options.timeoutSeconds);
   Report report{&schedule, verdicts.outcomes, countRegisters(schedule)};
-  const auto viewless = schedule.points ? std::optional(ir::withoutViews(schedule)) : std::nullopt;
-  const ir::Schedule &code = viewless ? *viewless : schedule;
-  const eval::Flow flow(code);
-  verify::Prover prover(deadline, nullptr);
-  verify::Model model(flow, prover);
+  verify::Model &model =
+      options.models->of(schedule.points ? ir::withoutViews(schedule) : schedule, deadline);
+  const eval::Flow &flow = model.flow();
+  const bool isSafe = verdicts.proves(ir::Property::Safe);
   const auto safeAutomaton = [&]() -> const automaton::Automaton & {
-    if (!verdicts.proves(ir::Property::Safe))
+    if (!isSafe)
       throw GaveUp("'safe' is not proved");
     return model.automaton();
   };
@@ -156,10 +158,11 @@ Report explain(const ir::Schedule &schedule, const ReportOptions &options) {
     safeAutomaton();
     return drawDiagram(model);
   });
-  ir::forEachStmt(code.body, [&](const ir::Stmt &stmt) {
+  ir::forEachStmt(model.schedule().body, [&](const ir::Stmt &stmt) {
     if (stmt.kind == ir::Stmt::Kind::AtomicWhile && !stmt.body.empty())
-      report.patterns.emplace_back(patternLines(stmt),
-                                   model.unchecked() ? roundLetters(*model.unchecked(), stmt) : "");
+      report.patterns.emplace_back(patternLines(stmt), isSafe && model.unchecked()
+                                                           ? roundLetters(*model.unchecked(), stmt)
+                                                           : "");
   });
   return report;
 }

@@ -85,9 +85,11 @@ struct ReportOptions {
   QueueRequest queues;
   /// The lengths of a wrapper's further scalars. Any other is as long as the exponent.
   std::map<std::string, unsigned> parameterBits;
+  /// What has been proved of the schedule already, if anything.
+  std::shared_ptr<verify::Models> models;
 };
 
-Report explain(const ir::Schedule &schedule, const ReportOptions &options);
+Report explain(const ir::Schedule &schedule, ReportOptions options);
 /// Its cost for a bit is that of its calls.
 Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options);
 

@@ -49,7 +49,10 @@ Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options
   const ir::Wrapper &wrapper = *schedule.wrapper;
   const std::vector<unsigned> lengths = callLengthsAt(wrapper, options.k, options);
 
-  Report report{&schedule, verify::verifySchedule(schedule, {options.timeoutSeconds}).outcomes};
+  Report report{&schedule,
+                verify::verifySchedule(schedule, {.timeoutSeconds = options.timeoutSeconds,
+                                                  .models = options.models.get()})
+                    .outcomes};
   // The callees share the time, however many they are.
   const Deadline deadline(2 * options.timeoutSeconds);
   report.diagram.value.emplace();

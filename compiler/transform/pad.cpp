@@ -21,6 +21,8 @@ using ir::Stmt;
 /// The worst case settles into its slope within a few bits. The verifier catches one that does not.
 constexpr unsigned sampledLengths = 24;
 constexpr unsigned longestSampled = 8192;
+/// A failure is followed by a short proof of the schedule as it was, with this much more time.
+constexpr double blameShare = 0.25;
 
 /// At most `slope * k + offset` rounds, rounded down.
 struct Bound {
@@ -236,18 +238,23 @@ ir::Schedule padWith(const ir::Schedule &schedule, const Bounds &bounds, bool gu
   return padded;
 }
 
-bool isProvedCorrect(const ir::Schedule &schedule, const Deadline &deadline) {
-  const eval::Flow flow(schedule);
-  verify::Prover prover(deadline, nullptr);
-  verify::Model model(flow, prover);
-  return !proveSafe(model) && !proveCorrect(model);
+/// The model of a padding that is proved stays, so that its verification need not start again.
+bool isProvedCorrect(const ir::Schedule &schedule, verify::Models &models,
+                     const Deadline &deadline) {
+  verify::Model &model = models.of(schedule, deadline);
+  if (proveSafe(model) || proveCorrect(model)) {
+    models.forget(schedule);
+    return false;
+  }
+  model.proved.insert({ir::Property::Safe, ir::Property::Correct});
+  return true;
 }
 
 /// The cheapest padding that is proved. Guards cost code, and most patterns stay in range without
 /// them. A pass that starts beyond the exponent needs rounds to spare, since a linear invariant
 /// cannot tell that the bits there are zeros.
 std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const Bounds &tightest,
-                                        const Deadline &deadline) {
+                                        verify::Models &models, const Deadline &deadline) {
   bool claims = false;
   ir::forEachStmt(schedule.body, [&](const Stmt &stmt) { claims |= !stmt.invariants.empty(); });
   for (const int spareBits : {0, 4, 16, 64}) {
@@ -256,12 +263,12 @@ std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const Boun
       bound.offset += bound.slope * spareBits;
     for (const bool guardsOperands : {false, true}) {
       ir::Schedule padded = padWith(schedule, bounds, guardsOperands);
-      if (isProvedCorrect(padded, deadline))
+      if (isProvedCorrect(padded, models, deadline))
         return padded;
       // An invariant may speak of what padding changes, or be unsafe in the extra rounds.
       if (claims) {
         dropInvariants(padded.body);
-        if (isProvedCorrect(padded, deadline))
+        if (isProvedCorrect(padded, models, deadline))
           return padded;
       }
     }
@@ -271,14 +278,14 @@ std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const Boun
 
 } // namespace
 
-ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds) {
-  // A failure is followed by a short proof.
-  const TimeLimit limit(timeoutSeconds * 1.25);
+ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds, verify::Models *models) {
+  verify::Models own;
+  const TimeLimit limit(timeoutSeconds * (1 + blameShare));
   const Deadline deadline(timeoutSeconds);
   verify::checkRequirements(schedule, deadline.share(0.5));
   if (schedule.wrapper)
     return ir::withCallees(schedule, [&](const ir::Wrapper::Callee &callee) {
-      return pad(callee.schedule, deadline.secondsLeft());
+      return pad(callee.schedule, deadline.secondsLeft(), models);
     });
   Bounds bounds;
   findSecretLoops(schedule.body, ir::Secrecy(schedule, ir::Secrecy::Flow::DataAndControl), bounds);
@@ -291,7 +298,8 @@ ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds) {
     const automaton::Automaton automaton = automaton::buildAutomaton(flow, deadline);
     for (auto &[loop, bound] : bounds)
       bound = worstCase(automaton, *loop, deadline);
-    if (std::optional<ir::Schedule> padded = findPadding(schedule, bounds, deadline))
+    if (std::optional<ir::Schedule> padded =
+            findPadding(schedule, bounds, models ? *models : own, deadline))
       return std::move(*padded);
   } catch (const GaveUp &reason) {
     obstacle = reason.what();
@@ -299,7 +307,7 @@ ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds) {
 
   // Whose fault it is: the author's, or the padding's.
   for (const verify::Outcome &outcome :
-       verify::verifySchedule(schedule, {timeoutSeconds / 4}).outcomes)
+       verify::verifySchedule(schedule, {timeoutSeconds * blameShare}).outcomes)
     if (outcome.property <= ir::Property::Correct && outcome.verdict == verify::Verdict::Refuted)
       throw Error(outcome.explanation, ExitStatus::Failed);
   throw Error({bounds.begin()->first->values[0].where, "--pad cannot pad this loop: " + obstacle,

@@ -1,10 +1,11 @@
 #include "verify/model.h"
 
+#include "ir/printer.h"
 #include "verify/projection.h"
 
 namespace atomc::verify {
 
-void Model::Once::operator()(const std::function<void()> &make) {
+void Model::Once::operator()(const Prover &prover, const std::function<void()> &make) {
   if (failure_)
     throw GaveUp(*failure_);
   try {
@@ -12,21 +13,25 @@ void Model::Once::operator()(const std::function<void()> &make) {
       make();
     done_ = true;
   } catch (const GaveUp &reason) {
-    failure_ = reason.what();
+    if (!prover.deadline().passed())
+      failure_ = reason.what();
     throw;
   }
 }
 
+const automaton::Automaton &Model::build() {
+  buildAutomaton_(
+      prover_, [&] { automaton_ = automaton::buildAutomaton(flow_, prover_.deadline(), detail_); });
+  return *automaton_;
+}
+
 const automaton::Automaton &Model::automaton() {
-  makeAutomaton_([&] {
-    automaton_ = automaton::buildAutomaton(flow_, prover_.deadline(), detail_);
-    confirmAutomaton(*automaton_, prover_);
-  });
+  confirmAutomaton_(prover_, [&] { confirmAutomaton(build(), prover_); });
   return *automaton_;
 }
 
 const Invariants &Model::invariants() {
-  makeInvariants_([&] {
+  makeInvariants_(prover_, [&] {
     invariants_ = inferInvariants(automaton(), prover_.deadline());
     confirmInvariants(automaton(), invariants_, prover_);
   });
@@ -34,15 +39,30 @@ const Invariants &Model::invariants() {
 }
 
 Model *Model::projection() {
-  makeProjection_([&] {
+  makeProjection_(prover_, [&] {
     if (auto projected = projectRegisters(automaton(), !detail_.allPowers, prover_)) {
       projection_ = std::make_unique<Model>(flow_, prover_, detail_);
-      projection_->makeAutomaton_([&] { projection_->automaton_ = std::move(projected); });
+      projection_->confirmAutomaton_(prover_,
+                                     [&] { projection_->automaton_ = std::move(projected); });
     }
   });
   return projection_.get();
 }
 
+Model &Models::of(const ir::Schedule &schedule, const Deadline &deadline) {
+  Entry &entry =
+      entries_.try_emplace({schedule.source.get(), ir::print(schedule)}, schedule).first->second;
+  entry.prover.resume(deadline);
+  return entry.model;
+}
+
+void Models::forget(const ir::Schedule &schedule) {
+  entries_.erase({schedule.source.get(), ir::print(schedule)});
+}
+
+// By induction on a run. It starts in the entry state of its k, which has no bounds. From a state
+// whose bounds it meets, it takes one of the paths that were listed, since a lemma rules out each
+// other one. It then arrives within its target's bounds.
 void confirmAutomaton(const automaton::Automaton &automaton, Prover &prover) {
   std::set<automaton::Lemma> ruledOut;
   std::set<automaton::Lemma> covered;

@@ -25,6 +25,11 @@ public:
       : deadline_(deadline), kept_(kept) {}
 
   const Deadline &deadline() const { return deadline_; }
+  /// Hands it to another user, who gains from what it has confirmed so far.
+  void resume(const Deadline &deadline, std::vector<Obligation> *kept = nullptr) {
+    deadline_ = deadline;
+    kept_ = kept;
+  }
 
   /// Whether the script's claim is proved. `topic` names the obligation.
   bool proves(const std::string &topic, const smt::Script &script);

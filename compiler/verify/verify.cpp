@@ -20,6 +20,10 @@ constexpr unsigned exhaustiveLength = 10;
 
 /// In operations interpreted, so that a verdict does not depend on the speed of the machine.
 constexpr std::size_t searchEffort = 4000000;
+/// Trying every exponent seldom finds more by going on, and the first search delays every proof.
+constexpr std::size_t exhaustiveEffort = searchEffort / 8;
+constexpr std::size_t firstSearchEffort = searchEffort / 10;
+constexpr double firstSearchShare = 0.2;
 
 /// The share of the time that proofs get. The rest is for finding a witness if they fail.
 constexpr double proofShare = 0.7;
@@ -31,16 +35,18 @@ constexpr double widerShare = 0.5;
 
 class Verifier {
 public:
-  Verifier(const ir::Schedule &schedule, const Options &options)
-      : schedule_(schedule), options_(options), flow_(schedule), deadline_(options.timeoutSeconds),
-        prover_(deadline_.share(proofShare),
-                options.keepObligations ? &report_.obligations : nullptr),
-        model_(flow_, prover_), refuter_(flow_, claims()) {}
+  Verifier(Model &model, const Options &options)
+      : schedule_(model.schedule()), options_(options), flow_(model.flow()),
+        deadline_(options.timeoutSeconds), prover_(model.prover()), model_(model),
+        refuter_(flow_, claims()) {
+    prover_.resume(deadline_.share(proofShare),
+                   options.keepObligations ? &report_.obligations : nullptr);
+  }
 
   Report verify() {
     refuter_.search(
         [](const InputSink &sink) { return offerAllInputs(1, firstSearchLength, sink); }, true,
-        searchEffort / 10, deadline_.share(0.2));
+        firstSearchEffort, deadline_.share(firstSearchShare));
     proveWhatIsOpen(model_);
     searchFurther();
     for (const automaton::Detail detail : {automaton::Detail{.passedBits = 1}, {.allPowers = true}})
@@ -113,7 +119,8 @@ private:
         continue;
       Attempt attempt;
       try {
-        attempt = prove(property, model);
+        if (!model_.proved.contains(property))
+          attempt = prove(property, model);
       } catch (const GaveUp &reason) {
         attempt = Stuck{{}, reason.what()};
       }
@@ -121,6 +128,7 @@ private:
         attempts_.emplace(property, attempt);
       } else {
         attempts_[property].reset();
+        model_.proved.insert(property);
         refuter_.close(property);
       }
     }
@@ -132,7 +140,7 @@ private:
       // A run that is unsafe has no result, which is all that `correct` needs.
       if (unsafeRunWithoutFailure())
         refuter_.close(Property::Correct);
-      refuter_.search(offer, shortestFirst, shortestFirst ? searchEffort / 8 : searchEffort,
+      refuter_.search(offer, shortestFirst, shortestFirst ? exhaustiveEffort : searchEffort,
                       deadline_);
     };
     search(
@@ -179,23 +187,31 @@ private:
 
   const ir::Schedule &schedule_;
   const Options &options_;
-  const eval::Flow flow_;
+  const eval::Flow &flow_;
   const Deadline deadline_;
   Report report_;
-  Prover prover_;
-  Model model_;
+  Prover &prover_;
+  Model &model_;
   Refuter refuter_;
   std::map<Property, Attempt> attempts_;
 };
 
+Report verifyPlain(const ir::Schedule &schedule, const Options &options) {
+  // Shared work would leave its obligations out.
+  Models own;
+  Models &models = options.models && !options.keepObligations ? *options.models : own;
+  return Verifier(models.of(schedule, Deadline::never()), options).verify();
+}
+
 Report verifyBy(const ir::Schedule &schedule, Options options, const Deadline &deadline) {
   if (const auto wider = schedule.wrapper ? std::nullopt : withFewerRequirements(schedule)) {
-    const Options brief{deadline.share(widerShare).secondsLeft(), options.keepObligations};
-    if (Report report = Verifier(*wider, brief).verify(); report.status() == ExitStatus::Done)
+    const Options brief{deadline.share(widerShare).secondsLeft(), options.keepObligations,
+                        options.models};
+    if (Report report = verifyPlain(*wider, brief); report.status() == ExitStatus::Done)
       return report;
   }
   options.timeoutSeconds = deadline.secondsLeft();
-  return schedule.wrapper ? verifyWrapper(schedule, options) : Verifier(schedule, options).verify();
+  return schedule.wrapper ? verifyWrapper(schedule, options) : verifyPlain(schedule, options);
 }
 
 } // namespace

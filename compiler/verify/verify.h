@@ -14,6 +14,8 @@ struct Automaton;
 
 namespace atomc::verify {
 
+class Models;
+
 enum class Verdict { Proved, Refuted, Unknown };
 
 const char *nameOf(Verdict verdict);
@@ -56,6 +58,8 @@ struct Obligation {
 struct Options {
   double timeoutSeconds = 60;
   bool keepObligations = false;
+  /// If not null, where to find and to leave the work that others share.
+  Models *models = nullptr;
   /// Is shown the automaton, if one was built, to spare the caller building it again.
   std::function<void(const automaton::Automaton &)> onAutomaton;
 };
