@@ -86,9 +86,8 @@ void Counts::add(const mpq_class &factor, const Counts &other) {
     values_[at] += factor * other.values_[at];
 }
 
-/// Two equal differences over a stretch that every small period divides are taken as the slope.
+/// Two equal differences are taken as the slope.
 Counts growthWithLength(const std::function<Counts(unsigned k)> &totalsAt) {
-  constexpr unsigned stretch = 1680;
   const std::array totals{totalsAt(stretch), totalsAt(2 * stretch), totalsAt(3 * stretch)};
   std::array<Counts, 2> slopes;
   for (std::size_t at = 0; at < slopes.size(); ++at) {

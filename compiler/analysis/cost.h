@@ -54,6 +54,9 @@ private:
   std::array<mpq_class, static_cast<unsigned>(Measure::Rounds) + 1> values_;
 };
 
+/// A number of bits that every small period divides.
+constexpr unsigned stretch = 1680;
+
 /// What the totals gain for each bit of a long exponent. Throws GaveUp if that is not constant.
 Counts growthWithLength(const std::function<Counts(unsigned k)> &totalsAt);
 

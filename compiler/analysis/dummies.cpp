@@ -1,5 +1,6 @@
 #include "analysis/dummies.h"
 
+#include "automaton/liveness.h"
 #include "verify/properties.h"
 
 namespace atomc::analysis {
@@ -9,63 +10,15 @@ using automaton::StateId;
 using automaton::Transition;
 using Cells = std::set<unsigned>;
 
-/// For each node of a transition, the node that is taken in its place.
-using StandIns = std::map<const Transition *, std::vector<eval::NodeId>>;
-
-/// Which nodes the result or a check may depend on, in some run.
-class Usefulness {
-public:
-  Usefulness(const automaton::Automaton &automaton, const StandIns &standIns,
-             const Deadline &deadline)
-      : standIns_(standIns), cells_(automaton.states.size()) {
-    for (bool grew = true; grew;) {
-      grew = false;
-      for (StateId id = cells_.size(); id-- > 0;)
-        for (const Transition &transition : automaton.states[id].transitions) {
-          deadline.enforce();
-          const std::vector<bool> useful = nodesOf(transition);
-          for (eval::NodeId node = 0; node < useful.size(); ++node)
-            if (useful[node] && transition.tape().nodes[node].kind == eval::Node::Kind::Input)
-              grew |= cells_[id].insert(transition.tape().nodes[node].cell).second;
-        }
-    }
-  }
-
-  const Cells &cellsAt(StateId state) const { return cells_[state]; }
-
-  std::vector<bool> nodesOf(const Transition &transition) const {
-    const auto standIn = standIns_.find(&transition);
-    if (standIn == standIns_.end())
-      return {};
-    const eval::Tape &tape = transition.tape();
-    std::vector<bool> useful(tape.nodes.size());
-    const auto use = [&](eval::NodeId node) { useful[standIn->second[node]] = true; };
-    if (transition.target)
-      for (const unsigned cell : cells_[*transition.target])
-        use(transition.outputs().at(cell));
-    else
-      std::ranges::for_each(tape.resultNodes(), use);
-    for (const eval::Tape::Check &check : tape.checks)
-      useful[check.left] = useful[check.right] = true;
-    for (eval::NodeId node = useful.size(); node-- > 0;)
-      if (useful[node] && tape.nodes[node].isOperation()) {
-        use(tape.nodes[node].left.node);
-        use(tape.nodes[node].right.node);
-      }
-    return useful;
-  }
-
-private:
-  const StandIns &standIns_;
-  std::vector<Cells> cells_;
-};
+using automaton::Liveness;
+using StandIns = Liveness::StandIns;
 
 /// Follows a value forward through the registers, to see whether some run loses it.
 class Losses {
 public:
-  Losses(const automaton::Automaton &automaton, const Usefulness &usefulness,
-         const StandIns &possible, const std::vector<SteadyEdge> &steady, const Deadline &deadline)
-      : automaton_(automaton), usefulness_(usefulness), possible_(possible), deadline_(deadline) {
+  Losses(const automaton::Automaton &automaton, const Liveness &liveness, const StandIns &possible,
+         const std::vector<SteadyEdge> &steady, const Deadline &deadline)
+      : automaton_(automaton), liveness_(liveness), possible_(possible), deadline_(deadline) {
     for (const SteadyEdge &edge : steady)
       steady_.insert(edge.transition);
   }
@@ -104,7 +57,7 @@ private:
       return std::nullopt;
     Cells after;
     if (transition.target)
-      for (const unsigned cell : usefulness_.cellsAt(*transition.target))
+      for (const unsigned cell : liveness_.cellsAt(*transition.target))
         if (carries[transition.outputs().at(cell)])
           after.insert(cell);
     return after;
@@ -136,7 +89,7 @@ private:
   }
 
   const automaton::Automaton &automaton_;
-  const Usefulness &usefulness_;
+  const Liveness &liveness_;
   const StandIns &possible_;
   const Deadline &deadline_;
   std::set<const Transition *> steady_;
@@ -162,17 +115,13 @@ std::map<const Transition *, std::vector<Role>> findRoles(verify::Model &model,
   };
   if (model.schedule().points) {
     // Coordinates are no powers of the base, so no two values are known to be equal.
-    for (const automaton::State &state : model.automaton().states)
-      for (const Transition &transition : state.transitions)
-        for (eval::NodeId node = 0; node < transition.tape().nodes.size(); ++node)
-          themselves[&transition].push_back(node);
-    firstEqual = themselves;
+    firstEqual = themselves = Liveness::asWritten(model.automaton());
   } else {
     forEachImage(model, compareValues);
   }
   const Deadline &deadline = model.prover().deadline();
-  const Usefulness reaching(model.automaton(), themselves, deadline);
-  const Usefulness needed(model.automaton(), firstEqual, deadline);
+  const Liveness reaching(model.automaton(), themselves, deadline);
+  const Liveness needed(model.automaton(), firstEqual, deadline);
   Losses losses(model.automaton(), reaching, themselves, steady, deadline);
 
   std::map<const Transition *, std::vector<Role>> roles;

@@ -1,9 +1,10 @@
 #include "analysis/occupancy.h"
 
+#include "analysis/distribution.h"
 #include "ir/queues.h"
 
 #include <cmath>
-#include <numeric>
+#include <tuple>
 
 namespace atomc::analysis {
 namespace {
@@ -12,40 +13,6 @@ namespace {
 constexpr double negligibleMass = 1e-62;
 constexpr double leastReported = 1e-50;
 
-/// The distribution of the number of entries.
-struct Lengths {
-  /// The most that is possible, however unlikely.
-  unsigned most = 0;
-  /// The probabilities of `first` entries and of each larger number.
-  unsigned first = 0;
-  std::vector<double> masses;
-
-  double total() const { return std::accumulate(masses.begin(), masses.end(), 0.0); }
-
-  void add(const Lengths &other, double probability) {
-    most = std::max(most, other.most);
-    if (other.masses.empty())
-      return;
-    if (masses.empty())
-      first = other.first;
-    if (other.first < first)
-      masses.insert(masses.begin(), std::exchange(first, other.first) - other.first, 0);
-    const std::size_t offset = other.first - first;
-    masses.resize(std::max(masses.size(), offset + other.masses.size()));
-    double *mass = masses.data() + offset;
-    for (const double theirs : other.masses)
-      *mass++ += probability * theirs;
-  }
-
-  void trim() {
-    while (!masses.empty() && masses.back() < negligibleMass)
-      masses.pop_back();
-    const auto kept = std::ranges::find_if(masses, [](double p) { return p >= negligibleMass; });
-    first += kept - masses.begin();
-    masses.erase(masses.begin(), kept);
-  }
-};
-
 class OccupancyWalk {
 public:
   OccupancyWalk(const ir::Queue &queue, unsigned size)
@@ -53,11 +20,12 @@ public:
 
   Occupancy follow(const Traffic &traffic, const Deadline &deadline) {
     // By place, and by the number of times that `pop` has run.
-    std::map<std::pair<unsigned, std::int64_t>, Lengths> current{{{0, 0}, {0, 0, {1}}}};
+    std::map<std::pair<unsigned, std::int64_t>, Distribution> current{
+        {{0, 0}, Distribution::zero()}};
     for (const unsigned layer : traffic.layers) {
       deadline.enforce();
       for (auto &[key, lengths] : std::exchange(current, {})) {
-        lengths.trim();
+        lengths.trim(negligibleMass);
         const double mass = lengths.total();
         const Traffic::Place &ways = traffic.distinctLayers[layer][key.first];
         for (auto way = ways.begin(); way != ways.end();) {
@@ -80,7 +48,7 @@ public:
 private:
   /// The runs that take some ways from one place.
   struct Run {
-    Lengths lengths;
+    Distribution lengths;
     std::int64_t turn;
     /// The total of `lengths`, and the probability of the ways, which it leaves out.
     double mass;
@@ -100,16 +68,16 @@ private:
       return;
     case QueueStep::Drain:
       drained_.add(run.lengths, run.probability);
-      run.lengths = {0, 0, {run.mass}};
+      run.lengths = Distribution::zero(run.mass);
       return;
     }
   }
 
   void push(Run &run) {
-    Lengths &lengths = run.lengths;
+    Distribution &lengths = run.lengths;
     found_.pushes += run.probability * run.mass;
     found_.canOverflow |= lengths.most == size_;
-    lengths.most = std::min(lengths.most + 1, size_);
+    lengths.most = std::min<unsigned long>(lengths.most + 1, size_);
     if (++lengths.first + lengths.masses.size() <= size_ + 1 || lengths.masses.empty())
       return;
     found_.overflowProbability += run.probability * lengths.masses.back();
@@ -118,7 +86,7 @@ private:
   }
 
   void pop(Run &run) {
-    Lengths &lengths = run.lengths;
+    Distribution &lengths = run.lengths;
     found_.multiplications += run.probability * run.mass;
     lengths.most -= lengths.most > 0;
     if (lengths.first > 0) {
@@ -137,11 +105,7 @@ private:
       found_.overflowProbability = std::clamp(found_.overflowProbability, leastReported, 1.0);
     const double drains = drained_.total();
     found_.mostAtDrain = drained_.most;
-    for (std::size_t at = 0; at < drained_.masses.size(); ++at)
-      if (const double share = drained_.masses[at] / drains; share > 0) {
-        found_.meanAtDrain += share * static_cast<double>(drained_.first + at);
-        found_.entropyAtDrain -= share * std::log2(share);
-      }
+    std::tie(found_.meanAtDrain, found_.entropyAtDrain) = drained_.meanAndEntropy();
     // The entropy of all the lengths is at most their number times that of one picked at random.
     found_.entropyAtDrain *= std::max(drains, 1.0);
     const double padding = padded_ ? size_ - found_.meanAtDrain : 0;
@@ -153,7 +117,7 @@ private:
   ir::Pace pace_;
   unsigned size_;
   bool padded_;
-  Lengths drained_;
+  Distribution drained_;
   Occupancy found_;
 };
 

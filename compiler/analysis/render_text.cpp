@@ -7,6 +7,13 @@
 namespace atomc::analysis {
 namespace {
 
+std::string indented(const std::vector<std::string> &sentences) {
+  std::string text;
+  for (const std::string &sentence : sentences)
+    text += "  " + sentence + '\n';
+  return text;
+}
+
 std::string diagramText(const Diagram &diagram) {
   std::string text = "\nStates in the middle of the exponent, and their invariants\n";
   for (const std::string &ghosts : diagram.ghosts)
@@ -35,7 +42,7 @@ std::string reportText(const Report &report, const ReportOptions &options) {
   std::string text = report.schedule->name + '\n' + layOut(summaryTable(report), "  ");
 
   if (!report.calls.empty())
-    text += "\nCalls\n  " + llvm::join(wrapperSentences(report, options), "\n  ") + '\n';
+    text += "\nCalls\n" + indented(wrapperSentences(report, options));
   for (const auto &[source, letters] : report.patterns) {
     text += "\nAtomic pattern" + (letters.empty() ? "" : ": " + letters) + '\n';
     for (const llvm::StringRef line : llvm::split(llvm::StringRef(source).rtrim(), '\n'))
@@ -49,21 +56,13 @@ std::string reportText(const Report &report, const ReportOptions &options) {
                             ? layOut(costTable(*report.cost.value, options.weights), "  ") + "  " +
                                   weightsSentence(options.weights) + '\n'
                             : "  It is unknown: " + report.cost.obstacle + ".\n");
-  for (const QueueReport &queue : report.queues) {
-    text += "\nQueue\n";
-    for (const std::string &sentence : queueSentences(queue))
-      text += "  " + sentence + '\n';
-  }
-  if (report.curve) {
+  for (const QueueReport &queue : report.queues)
+    text += "\nQueue\n" + indented(queueSentences(queue));
+  if (report.curve)
     text += '\n' + curveHeading(*report.curve) + '\n' +
-            layOut(curveTable(*report.curve, options), "  ");
-    for (const std::string &sentence : curveSentences(*report.curve))
-      text += "  " + sentence + '\n';
-  }
-  text += "\nLeak\n";
-  for (const std::string &sentence : leakSentences(report, options))
-    text += "  " + sentence + '\n';
-  return text;
+            layOut(curveTable(*report.curve, options), "  ") +
+            indented(curveSentences(*report.curve));
+  return text + "\nLeak\n" + indented(leakSentences(report, options));
 }
 
 llvm::json::Value countsJson(const Counts &counts) {

@@ -1,9 +1,9 @@
 #include "analysis/rounds.h"
 
+#include "analysis/distribution.h"
 #include "automaton/graph.h"
 
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 // Unrolls the automaton at one k into a graph without cycles, and carries the distribution of the
@@ -20,37 +20,6 @@ using automaton::Whole;
 constexpr std::size_t maxPlaces = 2000000;
 /// Tails below this add nothing that a double could show, and dropping them keeps the work linear.
 constexpr double negligible = 1e-40;
-
-struct Distribution {
-  unsigned long fewest = ~0UL;
-  unsigned long most = 0;
-  /// The probabilities of `first` rounds and of each larger number.
-  unsigned long first = 0;
-  std::deque<double> masses;
-
-  void add(const Distribution &other, unsigned rounds, double probability) {
-    fewest = std::min(fewest, other.fewest + rounds);
-    most = std::max(most, other.most + rounds);
-    const unsigned long from = other.first + rounds;
-    if (other.masses.empty())
-      return;
-    if (masses.empty())
-      first = from;
-    for (; first > from; --first)
-      masses.push_front(0);
-    masses.resize(std::max(masses.size(), from - first + other.masses.size()));
-    auto mass = masses.begin() + static_cast<long>(from - first);
-    for (const double theirs : other.masses)
-      *mass++ += probability * theirs;
-  }
-
-  void trim() {
-    for (; !masses.empty() && masses.front() < negligible; ++first)
-      masses.pop_front();
-    while (!masses.empty() && masses.back() < negligible)
-      masses.pop_back();
-  }
-};
 
 /// A state, with its cursor at one position or, if it has none, its symbols at one value each.
 struct Place {
@@ -99,15 +68,6 @@ private:
     return symbols;
   }
 
-  static Whole valueIn(const automaton::Polyhedron &region, const Affine &form) {
-    if (form.isConstant())
-      return form.constant;
-    const auto range = region.range(form);
-    if (!range || !range->holdsAtMost(1))
-      throw GaveUp("its path depends on a counter that is not finite");
-    return *range->low;
-  }
-
   Place *placeOf(const Key &key) {
     const auto [entry, isNew] = places_.try_emplace(key);
     if (isNew)
@@ -139,8 +99,8 @@ private:
     // Most forms become constants once the symbols that have one value here are put in.
     std::vector<Affine> symbols;
     for (unsigned symbol = 0; symbol < state.symbolCount(); ++symbol) {
-      const auto range = here.range(Affine::variable(symbol));
-      symbols.push_back(range && range->holdsAtMost(1) ? *range->low : Affine::variable(symbol));
+      const std::optional<Whole> value = here.onlyValue(Affine::variable(symbol));
+      symbols.push_back(value ? *value : Affine::variable(symbol));
     }
     const auto putIn = [&](const Affine &form) {
       return form.substitute([&](unsigned symbol) {
@@ -174,7 +134,7 @@ private:
       places_.at(key).ways.push_back({to, rounds, probability, transition.failed});
       total += probability;
     }
-    if (total > 1 + 1e-9)
+    if (total > 1 + roundingError)
       throw GaveUp("its path depends on a counter that is not finite");
   }
 
@@ -193,7 +153,7 @@ std::optional<RoundCount> countRounds(const automaton::Automaton &automaton, uns
   const std::vector<Place *> entries = unroller.unroll(deadline);
   std::deque<Place *> ready(entries.begin(), entries.end());
   for (Place *entry : entries)
-    entry->distribution = {0, 0, 0, {1}};
+    entry->distribution = Distribution::zero();
 
   Distribution ends;
   Distribution failures;
@@ -201,11 +161,11 @@ std::optional<RoundCount> countRounds(const automaton::Automaton &automaton, uns
   for (; !ready.empty(); ready.pop_front(), ++done) {
     deadline.enforce();
     Distribution here = std::exchange(ready.front()->distribution, {});
-    here.trim();
+    here.trim(negligible);
     for (const Place::Way &way : ready.front()->ways) {
-      (way.to ? way.to->distribution : ends).add(here, way.rounds, way.probability);
+      (way.to ? way.to->distribution : ends).add(here, way.probability, way.rounds);
       if (!way.to && way.failed)
-        failures.add(here, way.rounds, way.probability);
+        failures.add(here, way.probability, way.rounds);
       if (way.to && --way.to->waysIn == 0)
         ready.push_back(way.to);
     }
@@ -215,16 +175,8 @@ std::optional<RoundCount> countRounds(const automaton::Automaton &automaton, uns
   if (ends.masses.empty())
     return std::nullopt;
 
-  const double total = std::accumulate(ends.masses.begin(), ends.masses.end(), 0.0);
-  RoundCount count{ends.fewest, ends.most};
-  count.failureProbability =
-      std::accumulate(failures.masses.begin(), failures.masses.end(), 0.0) / total;
-  for (std::size_t at = 0; at < ends.masses.size(); ++at)
-    if (const double share = ends.masses[at] / total; share > 0) {
-      count.mean += share * static_cast<double>(ends.first + at);
-      count.entropy -= share * std::log2(share);
-    }
-  return count;
+  const auto [mean, entropy] = ends.meanAndEntropy();
+  return RoundCount{ends.fewest, ends.most, mean, entropy, failures.total() / ends.total()};
 }
 
 } // namespace atomc::analysis

@@ -1,29 +1,14 @@
 #include "analysis/traffic.h"
 
+#include "analysis/distribution.h"
 #include "eval/run.h"
 #include "ir/walk.h"
+#include "support/numbering.h"
 
 #include <cmath>
 
 namespace atomc::analysis {
 namespace {
-
-/// Gives equal values the same number, from 0 up.
-template <class Value> class Numbering {
-public:
-  unsigned operator()(Value value) {
-    return numbers_.try_emplace(std::move(value), numbers_.size()).first->second;
-  }
-  std::vector<Value> values() const {
-    std::vector<Value> inOrder(numbers_.size());
-    for (const auto &[value, number] : numbers_)
-      inOrder[number] = value;
-    return inOrder;
-  }
-
-private:
-  std::map<Value, unsigned> numbers_;
-};
 
 QueueSteps queueStepsOf(const eval::Tape &tape, ir::QueueId queue) {
   using Kind = ir::Stmt::Kind;
@@ -65,20 +50,20 @@ void lumpPlaces(Traffic &traffic) {
       for (Traffic::Place place : traffic.distinctLayers[*layer]) {
         for (Traffic::Way &way : place)
           way.to = classes[way.to];
-        entry->second.second.push_back(places(joinWays(std::move(place))));
+        entry->second.second.push_back(places.add(joinWays(std::move(place))));
       }
-      entry->second.first = lumped(places.values());
+      entry->second.first = lumped.add(places.items());
     }
     std::tie(*layer, classes) = entry->second;
   }
-  traffic.distinctLayers = lumped.values();
+  traffic.distinctLayers = lumped.items();
 }
 
 } // namespace
 
 std::optional<Traffic> enumerateTraffic(const ir::Schedule &schedule, ir::QueueId queue, unsigned k,
                                         const Deadline &deadline) {
-  constexpr unsigned longest = 14;
+  constexpr unsigned longest = 14; // Each further bit doubles the runs.
   bool draws = false;
   ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
     if (stmt.kind != ir::Stmt::Kind::Pop && stmt.kind != ir::Stmt::Kind::Drain)
@@ -102,11 +87,11 @@ std::optional<Traffic> enumerateTraffic(const ir::Schedule &schedule, ir::QueueI
     const QueueSteps taken = queueStepsOf(run.tape, queue);
     traffic.mostPushes =
         std::max<unsigned>(traffic.mostPushes, std::ranges::count(taken, QueueStep::Push));
-    ways.push_back({steps(taken), 0, 1});
+    ways.push_back({steps.add(taken), 0, 1});
   }
   for (Traffic::Way &way : ways)
     way.probability /= static_cast<double>(ways.size());
-  traffic.steps = steps.values();
+  traffic.steps = steps.items();
   traffic.distinctLayers = {{joinWays(std::move(ways))}};
   return traffic;
 }
@@ -118,19 +103,19 @@ TrafficModel::TrafficModel(const automaton::Automaton &automaton, ir::QueueId qu
     Numbering<automaton::Affine> forms;
     for (const automaton::Transition &transition : state.transitions) {
       Move move{.target = transition.target,
-                .steps = steps(queueStepsOf(transition.tape(), queue))};
+                .steps = steps.add(queueStepsOf(transition.tape(), queue))};
       for (const automaton::Affine &constraint : transition.guard.constraints())
-        move.guard.push_back(forms(constraint));
+        move.guard.push_back(forms.add(constraint));
       for (const automaton::Affine &symbol : transition.arrival)
-        move.arrival.push_back(forms(symbol));
+        move.arrival.push_back(forms.add(symbol));
       for (const automaton::Path::KnownBit &bit : transition.bits)
-        move.bits.emplace_back(forms(bit.index), bit.chosen);
+        move.bits.emplace_back(forms.add(bit.index), bit.chosen);
       node.moves[std::move(move)] += 1 / static_cast<double>(transition.tape().odds);
     }
-    node.forms = forms.values();
+    node.forms = forms.items();
     nodes_.push_back(std::move(node));
   }
-  steps_ = steps.values();
+  steps_ = steps.items();
 }
 
 class TrafficModel::Unroller {
@@ -140,7 +125,7 @@ public:
   Traffic unroll(const Deadline &deadline) {
     Numbering<Traffic::Layer> layers;
     Traffic traffic{.steps = model_.steps_};
-    traffic.layers.push_back(layers({enter()}));
+    traffic.layers.push_back(layers.add({enter()}));
     while (next_.size() > 1 || next_.begin()->first.first) {
       deadline.enforce();
       if (next_.size() > maxPlacesInLayer || traffic.layers.size() > maxLayersPerBit * (k_ + 64UL))
@@ -151,12 +136,12 @@ public:
         if (!key.first)
           continue;
         layer[reach.number] = waysFrom(model_.nodes_[*key.first], key.second, reach);
-        if (std::abs(totalOf(layer[reach.number]) - 1) > 1e-9)
+        if (std::abs(totalOf(layer[reach.number]) - 1) > roundingError)
           throw GaveUp("the automaton does not follow its runs exactly");
       }
-      traffic.layers.push_back(layers(std::move(layer)));
+      traffic.layers.push_back(layers.add(std::move(layer)));
     }
-    traffic.distinctLayers = layers.values();
+    traffic.distinctLayers = layers.items();
     traffic.mostPushes = mostPushes_;
     return traffic;
   }
@@ -190,15 +175,14 @@ private:
         continue;
       automaton::Polyhedron here;
       here.addEquation(node.length - automaton::Whole(k_));
-      if (const auto symbol = here.range(automaton::Affine::variable(0));
-          symbol && symbol->holdsAtMost(1))
-        for (const Traffic::Way &way : waysFrom(node, {std::int64_t(*symbol->low)}, {}))
+      if (const auto symbol = here.onlyValue(automaton::Affine::variable(0)))
+        for (const Traffic::Way &way : waysFrom(node, {std::int64_t(*symbol)}, {}))
           ways.push_back(way);
     }
     const double total = totalOf(ways);
     if (ways.empty())
       throw GaveUp("'requires' allows no exponent of this length");
-    if (total > 1 + 1e-9)
+    if (total > 1 + roundingError)
       throw GaveUp("the automaton does not follow its runs exactly");
     for (Traffic::Way &way : ways)
       way.probability /= total;
@@ -237,14 +221,7 @@ private:
     }
     if (!region.constraints().empty() && region.isEmpty())
       return std::nullopt;
-    const auto valueOf = [&](unsigned form) {
-      if (forms[form].isConstant())
-        return std::int64_t(forms[form].constant);
-      const auto range = region.range(forms[form]);
-      if (!range || !range->holdsAtMost(1))
-        throw GaveUp("its path depends on a counter that is not finite");
-      return std::int64_t(*range->low);
-    };
+    const auto valueOf = [&](unsigned form) { return std::int64_t(valueIn(region, forms[form])); };
 
     llvm::SmallVector<std::int64_t, 16> seen;
     int coins = 0;

@@ -26,6 +26,13 @@ mpz_class toMpz(const Whole &number) {
   return toMpz(number / digit) * digit + toMpz(number % digit);
 }
 
+eval::Logarithm overRationals(const Affine &form) {
+  eval::Logarithm result(mpq_class(toMpz(form.constant)));
+  for (const auto &[symbol, coefficient] : form.terms)
+    result.terms.emplace_back(symbol, toMpz(coefficient));
+  return result;
+}
+
 Whole content(const Affine &form) {
   Whole divisor(0);
   for (const auto &[symbol, coefficient] : form.terms)

@@ -17,6 +17,8 @@ using Affine = eval::Linear<Whole>;
 Whole toWhole(const mpz_class &number);
 mpz_class toMpz(const Whole &number);
 
+eval::Logarithm overRationals(const Affine &form);
+
 /// The greatest common divisor of the coefficients; 0 for a constant.
 Whole content(const Affine &form);
 

@@ -30,6 +30,13 @@ std::vector<Edge> innerEdges(const Automaton &automaton) {
   return edges;
 }
 
+std::vector<std::vector<Edge>> incomingEdges(const Automaton &automaton) {
+  std::vector<std::vector<Edge>> incoming(automaton.states.size());
+  for (const Edge &edge : innerEdges(automaton))
+    incoming[*edge.transition->target].push_back(edge);
+  return incoming;
+}
+
 std::vector<std::vector<Edge>> cyclicComponents(const std::vector<Edge> &edges) {
   std::map<StateId, Vertex> vertices;
   for (const Edge &edge : edges)

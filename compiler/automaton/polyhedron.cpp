@@ -114,6 +114,13 @@ std::optional<Interval> Polyhedron::range(const Affine &form) const {
   return bounds;
 }
 
+std::optional<Whole> Polyhedron::onlyValue(const Affine &form) const {
+  if (form.isConstant())
+    return form.constant;
+  const auto values = range(form);
+  return values && values->holdsAtMost(1) ? values->low : std::nullopt;
+}
+
 std::optional<Interval> RangeCache::range(const Polyhedron &region, const Affine &form) {
   constexpr std::size_t maxRegions = 50000;
   if (known_.size() > maxRegions)

@@ -19,6 +19,8 @@ public:
   /// Bounds on the form, or nothing if there is no point at all. The bounds may be loose, and an
   /// empty polyhedron may go unnoticed.
   std::optional<Interval> range(const Affine &form) const;
+  /// The form's value, if `range` shows that it has just one.
+  std::optional<Whole> onlyValue(const Affine &form) const;
   /// Whether `form >= 0` is one of the constraints, or a weaker form of one.
   bool states(const Affine &form) const;
   bool isEmpty() const { return !range({}); }

@@ -37,10 +37,8 @@ int narrow(const automaton::Whole &number) {
 }
 
 std::optional<int> onlyValue(const automaton::Polyhedron &region, const Affine &form) {
-  if (form.isConstant())
-    return narrow(form.constant);
-  const auto range = region.range(form);
-  return range && range->holdsAtMost(1) ? std::optional(narrow(*range->low)) : std::nullopt;
+  const std::optional<automaton::Whole> value = region.onlyValue(form);
+  return value ? std::optional(narrow(*value)) : std::nullopt;
 }
 
 /// A transition, at some distances from the end.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "support/numbering.h"
+
 #include <gmpxx.h>
 
 #include <map>
@@ -56,22 +58,6 @@ inline std::vector<Value> valuesOf(const Cells &cells) {
     values.push_back(value);
   return values;
 }
-
-/// Gives each distinct item a number, in the order in which they come.
-template <class Item> class Numbering {
-public:
-  unsigned add(const Item &item) {
-    const auto [entry, isNew] = numbers_.try_emplace(item, items_.size());
-    if (isNew)
-      items_.push_back(item);
-    return entry->second;
-  }
-  const std::vector<Item> &items() const { return items_; }
-
-private:
-  std::map<Item, unsigned> numbers_;
-  std::vector<Item> items_;
-};
 
 /// Expressions over registers. Equal expressions are one Value, so a move is no operation.
 class Values {

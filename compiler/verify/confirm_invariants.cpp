@@ -88,10 +88,8 @@ private:
   static Polynomial plainPower(unsigned cell) {
     return Polynomial::term(1, Logarithm::variable(coordinateOf(cell)));
   }
-  smt::Term coordinate(unsigned id) { return linear_.variable("x" + std::to_string(id)); }
-  smt::Term termOf(const Logarithm &form) {
-    return linearTerm(linear_, form, [&](unsigned id) { return coordinate(id); });
-  }
+  smt::Term termOf(const Logarithm &form) { return logarithmTerm(linear_, form); }
+  smt::Term coordinate(unsigned id) { return termOf(Logarithm::variable(id)); }
   void conclude(const smt::Term &a, const smt::Term &b) {
     if (a != b)
       conclusions_.push_back(equation(a, b));
@@ -189,10 +187,7 @@ void confirmState(const automaton::Automaton &automaton, const Invariants &invar
   const std::string place = automaton.describe(state);
   smt::Script linear(smt::Script::Logic::LinearReals, "the logarithms after " + place);
   smt::Script polynomial(smt::Script::Logic::PolynomialIdentities, "the registers after " + place);
-  const auto termOf = [&](const Logarithm &form) {
-    return linearTerm(linear, form,
-                      [&](unsigned at) { return linear.variable("x" + std::to_string(at)); });
-  };
+  const auto termOf = [&](const Logarithm &form) { return logarithmTerm(linear, form); };
 
   std::set<smt::Term> assumed;
   for (const auto &[coordinate, form] : from.relations.solved())

@@ -1,6 +1,5 @@
 #include "verify/fault_polynomials.h"
 
-#include "automaton/graph.h"
 #include "verify/properties.h"
 
 namespace atomc::verify {
@@ -47,7 +46,7 @@ struct FaultyAlgebra : eval::Polynomials {
 
 FaultPolynomials::FaultPolynomials(Model &model)
     : automaton_(model.automaton()), deadline_(model.prover().deadline()),
-      needed_(automaton_.states.size()) {
+      needed_(automaton_, automaton::Liveness::asWritten(automaton_), deadline_) {
   forEachImage(
       model, [&](automaton::StateId, const automaton::Transition &transition, const Image &image) {
         Shapes &known = inputs_[&transition];
@@ -56,25 +55,6 @@ FaultPolynomials::FaultPolynomials(Model &model)
             known[transition.tape().nodes[id].cell] = image.values[id];
         return std::nullopt;
       });
-  findNeeded();
-}
-
-void FaultPolynomials::findNeeded() {
-  for (bool grew = true; std::exchange(grew, false); deadline_.enforce())
-    for (automaton::StateId state = needed_.size(); state-- > 0;)
-      for (const automaton::Transition &transition : automaton_.states[state].transitions) {
-        const eval::Tape &tape = transition.tape();
-        std::vector<bool> needed(tape.nodes.size());
-        for (const auto &[cell, node] : transition.outputs())
-          needed[node] = needed[node] || needed_[*transition.target].contains(cell);
-        for (const eval::NodeId node : tape.observedNodes())
-          needed[node] = true;
-        for (eval::NodeId id = needed.size(); id-- > 0;)
-          if (const eval::Node &node = tape.nodes[id]; needed[id] && node.isOperation())
-            needed[node.left.node] = needed[node.right.node] = true;
-          else if (needed[id] && node.kind == Kind::Input)
-            grew |= needed_[state].insert(node.cell).second;
-      }
 }
 
 bool FaultPolynomials::cross(const automaton::Transition &transition, const Shapes &registers,
@@ -101,7 +81,7 @@ bool FaultPolynomials::cross(const automaton::Transition &transition, const Shap
 
   Shapes next;
   std::vector<unsigned> suspects;
-  for (const unsigned cell : needed_[*transition.target]) {
+  for (const unsigned cell : needed_.cellsAt(*transition.target)) {
     const Polynomial &value = values[transition.outputs().at(cell)];
     if (isExact(value))
       next[cell] = value;
@@ -130,8 +110,9 @@ FaultPolynomials::carriersAfter(const Carrier &carrier) {
     if (!inputs_.contains(&transition))
       continue;
     Shapes registers = inputs_.at(&transition);
-    std::erase_if(registers,
-                  [&](const auto &one) { return !needed_[carrier.first].contains(one.first); });
+    std::erase_if(registers, [&](const auto &one) {
+      return !needed_.cellsAt(carrier.first).contains(one.first);
+    });
     registers[carrier.second] = Polynomial::symbol(faultSymbol);
     Spread spread;
     if (!cross(transition, registers, std::nullopt, spread))

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "automaton/liveness.h"
 #include "verify/model.h"
 
 namespace atomc::verify {
@@ -25,7 +26,6 @@ private:
     unsigned crossings = 0;
   };
 
-  void findNeeded();
   /// Whether every way on notices the fault or hands it to a carrier. An absent register may hold
   /// anything.
   bool cross(const automaton::Transition &transition, const Shapes &registers,
@@ -36,8 +36,7 @@ private:
   const Deadline &deadline_;
   /// For each transition that a run can take, the registers that are known before it.
   std::map<const automaton::Transition *, Shapes> inputs_;
-  /// For each state, the registers that may reach the result or a check.
-  std::vector<std::set<unsigned>> needed_;
+  automaton::Liveness needed_;
   std::map<Carrier, std::optional<std::set<Carrier>>> followed_;
 };
 

@@ -46,22 +46,17 @@ std::vector<Cells> registersOfInterest(const automaton::Automaton &automaton,
   constexpr std::size_t fewRegisters = 16;
   std::vector<Cells> cells(automaton.states.size());
   const Cells none;
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (std::size_t id = cells.size(); id-- > 0;) {
-      deadline.enforce();
-      const automaton::State &state = automaton.states[id];
-      const std::size_t before = cells[id].size();
-      const auto &live = automaton.flow->steps()[state.control.step].liveRegisters;
-      if (live.size() <= fewRegisters || !state.probes.empty())
-        cells[id].insert(live.begin(), live.end());
-      else
-        for (const automaton::Transition &transition : state.transitions)
-          addInputsUsed(*transition.effect, transition.target ? cells[*transition.target] : none,
-                        cells[id]);
-      grew |= cells[id].size() > before;
-    }
-  }
+  solveBackwards(automaton, deadline, [&](automaton::StateId id, const automaton::State &state) {
+    const std::size_t before = cells[id].size();
+    const auto &live = automaton.flow->steps()[state.control.step].liveRegisters;
+    if (live.size() <= fewRegisters || !state.probes.empty())
+      cells[id].insert(live.begin(), live.end());
+    else
+      for (const automaton::Transition &transition : state.transitions)
+        addInputsUsed(*transition.effect, transition.target ? cells[*transition.target] : none,
+                      cells[id]);
+    return cells[id].size() > before;
+  });
   return cells;
 }
 
@@ -91,13 +86,11 @@ std::optional<Sample> step(const eval::Flow &flow, const Sample &from,
 std::vector<std::vector<Sample>> walk(const automaton::Automaton &automaton,
                                       const Deadline &deadline) {
   const std::size_t count = automaton.states.size();
-  std::vector<std::vector<automaton::Edge>> incoming(count);
+  const auto incoming = incomingEdges(automaton);
   const std::vector<Cells> wanted = registersOfInterest(automaton, deadline);
   std::size_t mostRegisters = 0;
-  for (const automaton::Edge &edge : automaton::innerEdges(automaton)) {
-    incoming[*edge.transition->target].push_back(edge);
-    mostRegisters = std::max(mostRegisters, wanted[*edge.transition->target].size());
-  }
+  for (const Cells &cells : wanted)
+    mostRegisters = std::max(mostRegisters, cells.size());
   std::vector<std::vector<Sample>> samples(count);
   for (std::size_t id = 0; id < count && automaton.states[id].isEntry(); ++id)
     samples[id].emplace_back();

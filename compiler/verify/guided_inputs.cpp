@@ -50,10 +50,7 @@ std::optional<long> settle(Polyhedron &region, const Affine &form, bool highest)
 class Guide {
 public:
   Guide(const automaton::Automaton &automaton, const InputSink &sink)
-      : automaton_(automaton), sink_(sink), incoming_(automaton.states.size()) {
-    for (const automaton::Edge &edge : innerEdges(automaton))
-      incoming_[*edge.transition->target].push_back(edge);
-  }
+      : automaton_(automaton), sink_(sink), incoming_(incomingEdges(automaton)) {}
 
   bool offer() {
     // The states are numbered breadth first, so the first way into each is a shortest one.

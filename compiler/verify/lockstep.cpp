@@ -27,38 +27,31 @@ std::vector<std::optional<unsigned long>> mostRoundsLeft(const automaton::Automa
     for (const automaton::Edge &edge : component)
       if (edge.transition->tape().rounds() > 0)
         most[edge.source] = std::nullopt;
-  for (bool grew = true; grew;) {
-    deadline.enforce();
-    grew = false;
-    for (StateId id = most.size(); id-- > 0;)
-      for (const Transition &transition : automaton.states[id].transitions) {
-        const auto after = transition.target ? most[*transition.target] : 0;
-        const auto total =
-            after ? std::optional(*after + transition.tape().rounds()) : std::nullopt;
-        if (most[id] && (!total || *total > *most[id])) {
-          most[id] = total;
-          grew = true;
-        }
-      }
-  }
+  solveBackwards(automaton, deadline, [&](StateId id, const automaton::State &state) {
+    const std::optional<unsigned long> before = most[id];
+    for (const Transition &transition : state.transitions)
+      if (const auto after = transition.target ? most[*transition.target] : 0; after && most[id])
+        most[id] = std::max(*most[id], *after + transition.tape().rounds());
+      else
+        most[id].reset();
+    return most[id] != before;
+  });
   return most;
 }
 
 /// The fewest rounds that a run must still start from each state.
 std::vector<unsigned long> fewestRoundsLeft(const automaton::Automaton &automaton,
                                             const Deadline &deadline) {
-  std::vector<unsigned long> fewest(automaton.states.size(), 1UL << 40);
-  for (bool fell = true; fell;) {
-    deadline.enforce();
-    fell = false;
-    for (StateId id = fewest.size(); id-- > 0;)
-      for (const Transition &transition : automaton.states[id].transitions) {
-        const unsigned long total =
-            transition.tape().rounds() + (transition.target ? fewest[*transition.target] : 0);
-        fell |= total < fewest[id];
-        fewest[id] = std::min(fewest[id], total);
-      }
-  }
+  // A state keeps this only if no run from it ends, and such a run has more rounds than any number.
+  constexpr unsigned long endless = 1UL << 40;
+  std::vector<unsigned long> fewest(automaton.states.size(), endless);
+  solveBackwards(automaton, deadline, [&](StateId id, const automaton::State &state) {
+    const unsigned long before = fewest[id];
+    for (const Transition &transition : state.transitions)
+      fewest[id] = std::min(fewest[id], transition.tape().rounds() +
+                                            (transition.target ? fewest[*transition.target] : 0));
+    return fewest[id] < before;
+  });
   return fewest;
 }
 

@@ -54,11 +54,8 @@ void Prover::confirm(const std::string &topic, const std::string &title,
 }
 
 smt::Term atLeastZero(smt::Script &script, const automaton::Affine &form) {
-  eval::Logarithm exact(mpq_class(automaton::toMpz(form.constant)));
-  for (const auto &[symbol, coefficient] : form.terms)
-    exact.terms.emplace_back(symbol, automaton::toMpz(coefficient));
   const auto symbol = [&](unsigned id) { return script.variable("s" + std::to_string(id)); };
-  return smt::apply(">=", {linearTerm(script, exact, symbol), "0"});
+  return smt::apply(">=", {linearTerm(script, automaton::overRationals(form), symbol), "0"});
 }
 
 } // namespace atomc::verify

@@ -58,6 +58,12 @@ smt::Term linearTerm(const smt::Script &script, const eval::Logarithm &form, con
   return smt::fold("+", script.number(0), parts);
 }
 
+/// The same over the variables x0, x1 and so on.
+inline smt::Term logarithmTerm(smt::Script &script, const eval::Logarithm &form) {
+  return linearTerm(script, form,
+                    [&](unsigned id) { return script.variable("x" + std::to_string(id)); });
+}
+
 /// `form >= 0`, over the integer variables s0, s1 and so on.
 smt::Term atLeastZero(smt::Script &script, const automaton::Affine &form);
 

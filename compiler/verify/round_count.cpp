@@ -7,24 +7,14 @@
 namespace atomc::verify {
 namespace {
 
-Logarithm overRationals(const automaton::Affine &form) {
-  Logarithm result(mpq_class(automaton::toMpz(form.constant)));
-  for (const auto &[symbol, coefficient] : form.terms)
-    result.terms.emplace_back(symbol, automaton::toMpz(coefficient));
-  return result;
-}
+using automaton::overRationals;
 
 /// A positive multiple of the form.
 automaton::Affine overIntegers(const Logarithm &form) {
-  mpz_class scale = form.constant.get_den();
-  for (const auto &[symbol, coefficient] : form.terms)
-    scale = lcm(scale, coefficient.get_den());
-  const auto scaled = [&](const mpq_class &value) {
-    return automaton::toWhole(mpz_class(value * scale));
-  };
-  automaton::Affine result(scaled(form.constant));
-  for (const auto &[symbol, coefficient] : form.terms)
-    result.terms.emplace_back(symbol, scaled(coefficient));
+  const Logarithm whole = withoutDenominators(form);
+  automaton::Affine result(automaton::toWhole(whole.constant.get_num()));
+  for (const auto &[symbol, coefficient] : whole.terms)
+    result.terms.emplace_back(symbol, automaton::toWhole(coefficient.get_num()));
   return result;
 }
 

@@ -59,17 +59,12 @@ public:
         return std::nullopt;
       coefficient >>= *halvings;
     }
-    const auto termOf = [&](unsigned coordinate) { return variable(coordinate); };
-    return smt::apply(relation, {linearTerm(script, withoutDenominators(form), termOf), "0"});
+    return smt::apply(relation, {logarithmTerm(script, withoutDenominators(form)), "0"});
   }
 
   smt::Script script;
 
 private:
-  smt::Term variable(unsigned coordinate) {
-    return script.variable("x" + std::to_string(coordinate));
-  }
-
   void assume(const std::string &relation, const Logarithm &form) {
     if (const std::optional<smt::Term> fact = compare(relation, form))
       script.assume(*fact);
@@ -92,7 +87,7 @@ private:
   /// As much of "a power of two above the bits passed" as is linear.
   void describeWeight() {
     assume(">", Logarithm::variable(Ghost::Weight) - Logarithm::variable(Ghost::Passed));
-    const smt::Term weight = variable(Ghost::Weight);
+    const smt::Term weight = logarithmTerm(script, Logarithm::variable(Ghost::Weight));
     const auto remainder = [&](const std::string &divisor) {
       return smt::apply("-", {weight, smt::apply("*", {divisor, script.variable("q" + divisor)})});
     };
