@@ -187,7 +187,8 @@ CostPerBit costPerBit(const automaton::Automaton &automaton, const Weights &weig
   const auto price = [&](const Counts &counts) { return weights.parallel(counts); };
   const auto saving = [&](const Counts &counts) { return mpq_class(-price(counts)); };
   std::optional<CostPerBit> cost;
-  for (const unsigned percent : {47, 3, 97}) {
+  // The cost near each end must agree with that in the middle.
+  for (const unsigned percent : {middlePercent, 3U, 97U}) {
     CostPerBit here{beside, beside, beside};
     for (const auto &[pass, chain] : byPass(automaton, percent)) {
       const std::optional<Counts> expected = expectedInPass(chain, deadline);

@@ -13,9 +13,13 @@ struct SteadyEdge : automaton::Edge {
   mpq_class advance;
 };
 
+/// Where along a part the chain is read: near its middle, but not on it, where a schedule may turn.
+constexpr unsigned middlePercent = 47;
+
 /// The transitions that can be taken far from both ends of the exponent, with the cursor at
 /// `percent` of its part.
-std::vector<SteadyEdge> steadyEdges(const automaton::Automaton &automaton, unsigned percent = 47);
+std::vector<SteadyEdge> steadyEdges(const automaton::Automaton &automaton,
+                                    unsigned percent = middlePercent);
 
 /// Operations for each bit, as the exponent grows long.
 struct CostPerBit {

@@ -3,6 +3,8 @@
 #include "support/deadline.h"
 #include "support/number.h"
 
+#include <cassert>
+
 namespace atomc::automaton {
 namespace {
 
@@ -41,8 +43,10 @@ Whole content(const Affine &form) {
 }
 
 Affine divideDown(Affine form, const Whole &divisor) {
-  for (auto &[symbol, coefficient] : form.terms)
+  for (auto &[symbol, coefficient] : form.terms) {
+    assert(coefficient % divisor == 0);
     coefficient /= divisor;
+  }
   form.constant = floorDiv(form.constant, divisor);
   return form;
 }

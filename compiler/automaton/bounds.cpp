@@ -1,5 +1,7 @@
 #include "automaton/bounds.h"
 
+// Untrusted: Z3 checks the `coverage` of the bounds that come out.
+
 namespace atomc::automaton {
 namespace {
 

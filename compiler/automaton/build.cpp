@@ -4,17 +4,36 @@
 #include "ir/secrecy.h"
 #include "ir/walk.h"
 
+#include <cassert>
+
+// Symbolic execution from each loop test to the next. Its listing of paths is trusted.
+//
+// Why the automaton covers every run, whatever layout was guessed: `controlAt` and `settle` divide
+// what a path has reached into a control state and symbols, and `makeState` and `assumeControl` are
+// their inverses. Each part of a control state is decided on the path, which forks where it must,
+// so it is true of every run that arrives. Forgetting a bit only admits more runs. A state's paths
+// are listed again whenever its bounds grow, so in the end they were listed under the bounds that
+// Z3 checks.
+
 namespace atomc::automaton {
 namespace {
 
 // These bound the memory that an automaton takes.
 constexpr std::size_t maxStates = 20000;
 constexpr std::size_t maxTapeNodes = 3000000;
+/// A transition takes about as much memory as so many nodes.
+constexpr std::size_t nodesPerTransition = 8;
 
 /// A cell with more values than this is better off as a symbol.
 constexpr unsigned maxOffsets = 2100;
+/// So is one that may take more on a single path, since each is a transition.
+constexpr unsigned maxOffsetsOnPath = 256;
+/// A cell with fewer values is not what makes the states too many.
+constexpr std::size_t fewOffsets = 16;
+/// A bit or a cursor that lies further from a head than these is taken not to belong to it.
 constexpr int maxWindowReach = 64;
 constexpr int maxLead = 16;
+/// Each refinement builds the automaton again.
 constexpr unsigned maxRefinements = 100;
 
 /// A Machine that stands in a state, ready to follow one path.
@@ -65,6 +84,9 @@ public:
       isWaiting_.erase(id);
       expand(automaton_.states[id]);
     }
+    assert(std::ranges::all_of(automaton_.states, [&](const State &state) {
+      return listedUnder_.at(&state) == state.bounds.region();
+    }));
     return std::move(automaton_);
   }
 
@@ -106,7 +128,7 @@ private:
   [[noreturn]] void untieBusiestCell() {
     const auto busiest = std::ranges::max_element(
         offsetsSeen_, {}, [](const auto &entry) { return entry.second.size(); });
-    if (busiest == offsetsSeen_.end() || busiest->second.size() < 16)
+    if (busiest == offsetsSeen_.end() || busiest->second.size() < fewOffsets)
       throw GaveUp("it has too many control states");
     untie(busiest->first);
   }
@@ -138,13 +160,15 @@ private:
       } catch (const DeadEnd &) {
         continue;
       }
-      if (effects_.nodeCount() + 8 * transitionCount_ + state.hazards.size() > maxTapeNodes)
+      if (effects_.nodeCount() + nodesPerTransition * transitionCount_ + state.hazards.size() >
+          maxTapeNodes)
         throw GaveUp("it has too many paths from one loop test to the next");
     } while (choices.next());
   }
 
   /// Finds the state's transitions afresh, under the bounds that it has now.
   void expand(State &state) {
+    listedUnder_[&state] = state.bounds.region();
     transitionCount_ -= state.transitions.size();
     state.transitions.clear();
     state.hazards.clear();
@@ -198,6 +222,7 @@ private:
       fillWindows(control->heads, place.positions, path, refiner, state.isEntry());
     path.estimate({});
 
+    assert(!control || transition.arrival.size() == control->residues.size());
     if (control)
       transition.target = intern(*control);
     transition.guard = path.region();
@@ -243,7 +268,7 @@ private:
     for (const auto &[cell, ratio] : cut.tied) {
       const Affine difference =
           ratio.denominator * snapshot.integers[cell] - valueOf(ratio.numerator, snapshot, path);
-      const std::optional<Whole> offset = path.enumerate(difference, 256);
+      const std::optional<Whole> offset = path.enumerate(difference, maxOffsetsOnPath);
       if (!offset || (offsetsSeen_[cell].insert(*offset), offsetsSeen_[cell].size() > maxOffsets))
         untie(cell);
       control.offsets.push_back(*offset);
@@ -318,6 +343,7 @@ private:
   Automaton automaton_;
   std::map<Control, Bounds> firstBounds_;
   std::map<Control, StateId> ids_;
+  std::map<const State *, Polyhedron> listedUnder_;
   std::deque<StateId> waiting_;
   std::set<StateId> isWaiting_;
   std::map<unsigned, std::set<Whole>> offsetsSeen_;

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/Hashing.h>
 
+// The hash only finds candidates. Effects are shared when they compare equal in full.
+
 namespace atomc::automaton {
 namespace {
 

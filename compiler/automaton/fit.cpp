@@ -2,8 +2,17 @@
 
 #include <cmath>
 
+// Untrusted: a poor fit costs a proof, and never makes one.
+
 namespace atomc::automaton {
 namespace {
+
+/// The quantities are whole numbers, so an axis this short is only rounding error.
+constexpr double negligibleNorm = 1e-6;
+/// A slope beyond this comes from an integer that runs away, and fits nothing.
+constexpr double maxCoefficient = 1e6;
+/// A larger denominator splits the control states, so it must cut the error to this share.
+constexpr double worthwhileError = 0.7;
 
 double dot(const Column &a, const Column &b) {
   return (a * b).sum();
@@ -32,7 +41,7 @@ std::valarray<double> slopes(const Column &column,
       axis.weights -= share * earlier.weights;
     }
     const double norm = dot(axis.values, axis.values);
-    if (norm < 1e-6)
+    if (norm < negligibleNorm)
       continue;
     result += dot(column, axis.values) / norm * axis.weights;
     axes.push_back(std::move(axis));
@@ -55,14 +64,13 @@ Fit fitRatio(const Column &column, const std::vector<std::pair<unsigned, Column>
     Fit fit{{{}, Whole(denominator)}, column * static_cast<double>(denominator)};
     for (std::size_t at = 0; at < quantities.size(); ++at) {
       const double coefficient = std::round(slope[at] * static_cast<double>(denominator));
-      if (!(std::abs(coefficient) < 1e6))
+      if (!(std::abs(coefficient) < maxCoefficient))
         continue;
       fit.ratio.numerator = fit.ratio.numerator.plus(Whole(std::llround(coefficient)),
                                                      Affine::variable(quantities[at].first));
       fit.residual -= coefficient * quantities[at].second;
     }
-    // A larger denominator must earn its place: it splits the control states.
-    if (fit.error() < 0.7 * best.error())
+    if (fit.error() < worthwhileError * best.error())
       best = std::move(fit);
   }
   return best;

@@ -6,12 +6,29 @@
 
 #include <cmath>
 
+// Untrusted: the automaton covers every run, whatever is guessed here.
+
 namespace atomc::automaton {
 namespace {
 
+/// A denominator multiplies the states, and windows and strides are seldom wider.
 constexpr long maxDenominator = 64;
+/// The most control integers that a cursor is fitted to. The fit takes their number squared.
 constexpr std::size_t maxCursorParts = 32;
+/// Enough for the signed digits of an 8-bit window. A cell with more values becomes a symbol.
 constexpr std::size_t maxControlValues = 600;
+
+/// The short samples have 48 to 62 bits, which is within this factor, and the long ones 140 to 331.
+constexpr double shortRunSpan = 1.35;
+/// So a counter spreads about five times as far over all runs as over the short ones, and a bounded
+/// integer as far. This lies between the two.
+constexpr double growthFactor = 2.5;
+/// An integer of so many bits is fitted as `hugeValue`: above every other, and with a square that a
+/// double still holds.
+constexpr std::size_t hugeBits = 400;
+constexpr double hugeValue = 1e130;
+/// A cursor that strays by no more bits than this is not worth more quantities.
+constexpr double closeEnough = 2;
 
 /// Small numbers, and those by which the schedule scales its integers.
 std::set<long> likelyDenominators(const ir::Schedule &schedule) {
@@ -71,7 +88,8 @@ private:
   Column values(std::size_t slot) const {
     return column([&](const Visit &visit) {
       const mpz_class &value = visit.integers[slot];
-      return mpz_sizeinbase(value.get_mpz_t(), 2) < 400 ? value.get_d() : sgn(value) * 1e130;
+      return mpz_sizeinbase(value.get_mpz_t(), 2) < hugeBits ? value.get_d()
+                                                             : sgn(value) * hugeValue;
     });
   }
 
@@ -84,8 +102,8 @@ private:
 
   /// Whether the long runs spread the values much further than the short ones.
   bool growsWithLength(const Column &values) const {
-    const Column early = values[lengths_ <= 1.35 * lengths_.min()];
-    return values.max() - values.min() > 2.5 * (early.max() - early.min()) + 1;
+    const Column early = values[lengths_ <= shortRunSpan * lengths_.min()];
+    return values.max() - values.min() > growthFactor * (early.max() - early.min()) + 1;
   }
 
   void tie(CutLayout &cut, std::size_t slot, const Ratio &ratio) {
@@ -139,7 +157,7 @@ private:
     std::vector<std::pair<unsigned, Column>> all = symbols_;
     all.insert(all.end(), control_.begin(), control_.end());
     for (const auto &more : {symbols_, all})
-      if (fit.error() > 2)
+      if (fit.error() > closeEnough)
         if (Fit closer = fitWith(more); closer.error() <= fit.error() / 2)
           fit = std::move(closer);
 

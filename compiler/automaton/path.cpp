@@ -1,5 +1,12 @@
 #include "automaton/path.h"
 
+#include <cassert>
+
+// Trusted. The region only shrinks by a choice whose other outcomes are paths too, or by the
+// definition of a fresh symbol, which every run can meet. A range comes from untrusted elimination,
+// so whatever is concluded from one becomes a Lemma for Z3. A bit is free but for two facts: a one
+// lies inside the exponent, and bits that differ have different indices.
+
 namespace atomc::automaton {
 
 void Path::assume(const Affine &form) {
@@ -65,6 +72,7 @@ std::optional<Whole> Path::enumerate(const Affine &form, unsigned maxValues) {
 }
 
 Affine Path::divide(const Affine &form, const Whole &divisor) {
+  assert(divisor > 0);
   if (content(form) % divisor == 0)
     return divideDown(form, divisor);
   const auto [entry, isNew] = quotients_.try_emplace({form, divisor});

@@ -2,7 +2,11 @@
 
 // Fourier-Motzkin elimination, rounding each constraint to the integers as Pugh's Omega test does.
 // The systems have two to five symbols and there are thousands of them, so a call into a solver
-// would cost far more than the work. Nothing here is trusted: Z3 checks every Lemma drawn from it.
+// would cost far more than the work. Ranges are untrusted: Z3 checks every Lemma drawn from one.
+//
+// Only `add` and `states` are trusted. At integer points, c * f + b >= 0 holds exactly when
+// f + floor(b / c) >= 0 does, and of two constraints with the same f the smaller constant implies
+// the other.
 
 namespace atomc::automaton {
 namespace {

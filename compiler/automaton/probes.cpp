@@ -2,6 +2,10 @@
 
 #include "ir/walk.h"
 
+// Reading a clause is trusted, since a misreading would prove another claim. The slice d[a..b]
+// times 2^s is T(a, s) - T(b, s + b - a), in the terms of relate_ghosts.cpp, or 0 if b < a. What
+// cannot be written so is left unknown.
+
 namespace atomc::automaton {
 namespace {
 

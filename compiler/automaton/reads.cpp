@@ -1,10 +1,18 @@
 #include "automaton/reads.h"
 
+// Untrusted: this only suggests where the cursors are.
+
 namespace atomc::automaton {
 namespace {
 
 /// A loop that starts to read this far from where the last one stopped begins another pass.
 constexpr long maxGapInPass = 24;
+/// Reads follow one another if they lie within this fraction of the exponent, which is less than
+/// the smallest of eight parts, or within a few bits in any case.
+constexpr long reachDivisor = 12;
+constexpr long minReach = 4;
+/// A site with this share of its reads in one part belongs to it alone.
+constexpr double mostReads = 0.75;
 
 /// Reads that follow one another along the exponent.
 struct Track {
@@ -60,7 +68,7 @@ void dropFixedReads(std::vector<ReadTrace> &traces) {
 }
 
 std::vector<long> findPartStarts(const ReadTrace &trace, bool inTurn) {
-  const long reach = std::clamp(trace.length / 12, 4L, maxGapInPass);
+  const long reach = std::clamp(trace.length / reachDivisor, minReach, maxGapInPass);
   std::vector<Track> tracks = findTracks(trace.reads, reach);
   std::erase_if(tracks, [&](const Track &track) { return track.high - track.low < reach; });
   std::ranges::sort(tracks, {}, &Track::low);
@@ -92,7 +100,7 @@ ReadTrace readsOfPart(const ReadTrace &trace, const std::vector<long> &starts, u
   keepReads(result, [&](const Read &read) {
     const auto [inside, all] = insideAndAll.at(read.site);
     const double share = static_cast<double>(inside) / all;
-    return share > 0.75 || (share >= 0.75 / (starts.size() + 1) && isInside(read));
+    return share > mostReads || (share >= mostReads / (starts.size() + 1) && isInside(read));
   });
   result.length = high - low;
   for (Read &read : result.reads)

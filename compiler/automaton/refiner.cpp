@@ -1,5 +1,7 @@
 #include "automaton/refiner.h"
 
+// Untrusted: a refinement only changes the guess, and the automaton is built again.
+
 namespace atomc::automaton {
 namespace {
 

@@ -6,6 +6,11 @@
 //
 //   T(0, 0) = d    T(p, s) = 0 if p >= k    T(p, s + 1) = 2 T(p, s)
 //   T(p, s) = 2 T(p + 1, s) + d[p] 2^s
+//
+// These are trusted. They hold over the rationals for all whole p and s, since T(p, s) is 2^s
+// floor(d / 2^p), d is below 2^k, and a bit outside the exponent is 0. Each distance and each bit
+// in a fact is fixed on the path first. Which atoms to relate is a guess: a fact that is missed
+// leaves a ghost free.
 
 namespace atomc::automaton {
 namespace {
@@ -20,8 +25,10 @@ struct Allowance {
   unsigned unreadBits;
 };
 
+/// A fact across more bits, or a larger shift, has coefficients too long to be of use.
 constexpr unsigned maxDistance = 128;
 constexpr unsigned maxScaleDistance = 1 << 14;
+/// For atoms that should meet: up to 2^10 paths, enough for the widest window.
 constexpr Allowance expected{maxDistance, 10};
 
 class Relater {

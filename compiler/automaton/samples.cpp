@@ -5,11 +5,25 @@
 #include "ir/operators.h"
 #include "ir/walk.h"
 
+#include <array>
+
+// Untrusted: samples only suggest a layout.
+
 namespace atomc::automaton {
 namespace {
 
 /// Bounds the memory that the samples take.
 constexpr std::size_t maxValuesInRun = 200000;
+/// A run that passes more loop tests for each bit has shown what it does.
+constexpr std::size_t maxVisitsPerBit = 64;
+
+/// Six short lengths and six long ones, so that each of sampleExponent's patterns gets one of each.
+/// Their residues differ, so that no rounding goes unseen.
+constexpr std::array sampleLengths{48U,  53U,  59U,  62U,  49U,  55U,
+                                   331U, 294U, 256U, 317U, 175U, 140U};
+/// `requires` is tried at each length up to the first, and near its constants up to the second.
+constexpr unsigned longestScanned = 512;
+constexpr unsigned longestSample = 8192;
 
 using ReadSites = std::map<const ir::Expr *, const ir::Stmt *>;
 
@@ -30,7 +44,7 @@ public:
       if (!tape.branches[branchesSeen_].taken)
         turns_.erase(tape.branches[branchesSeen_].stmt);
     const eval::Step &step = flow_.steps()[state.step];
-    if (stops.size() >= 64 * std::size_t{k_} ||
+    if (stops.size() >= maxVisitsPerBit * k_ ||
         stops.size() * step.liveIntegers.size() > maxValuesInRun)
       return;
     Visit &visit = stops.emplace_back(state.step, Visit{run_, k_, turns_[step.stmt]++}).second;
@@ -73,12 +87,12 @@ ReadSites findReadSites(const eval::Flow &flow) {
 /// Lengths that `requires` allows, as near as can be to some short ones and some long ones.
 std::vector<unsigned> chooseLengths(const ir::Schedule &schedule, const Deadline &deadline) {
   std::set<unsigned> candidates;
-  for (unsigned k = 1; k <= 512; ++k)
+  for (unsigned k = 1; k <= longestScanned; ++k)
     candidates.insert(k);
   for (const ir::Expr &requirement : schedule.requirements)
     ir::forEachExpr(requirement, [&](const ir::Expr &expr) {
-      if (expr.op == ir::Op::Constant && expr.value > 0 && expr.value <= 8192)
-        for (unsigned long factor = 1; factor <= 6 && factor * expr.value.get_ui() <= 8192;
+      if (expr.op == ir::Op::Constant && expr.value > 0 && expr.value <= longestSample)
+        for (unsigned long factor = 1; factor <= 6 && factor * expr.value.get_ui() <= longestSample;
              ++factor)
           candidates.insert(
               {unsigned(factor * expr.value.get_ui()), unsigned(factor * expr.value.get_ui() + 1)});
@@ -88,9 +102,9 @@ std::vector<unsigned> chooseLengths(const ir::Schedule &schedule, const Deadline
   if (candidates.empty())
     return {};
 
-  const double stretch = std::max(1.0, *candidates.begin() / 48.0);
+  const double stretch = std::max(1.0, *candidates.begin() / double{sampleLengths.front()});
   std::vector<unsigned> lengths;
-  for (const unsigned wanted : {48, 53, 59, 62, 49, 55, 331, 294, 256, 317, 175, 140}) {
+  for (const unsigned wanted : sampleLengths) {
     const auto nearest = candidates.lower_bound(unsigned(wanted * stretch));
     lengths.push_back(nearest == candidates.end() ? *candidates.rbegin() : *nearest);
   }
@@ -105,7 +119,7 @@ std::vector<unsigned> specialLengths(const ir::Schedule &schedule, const Deadlin
     if (expr.type != ir::Type::Integer || !ir::isComparison(expr.op))
       return;
     for (const ir::Expr &side : expr.operands)
-      if (side.op == ir::Op::Constant && side.value > 2 && side.value <= 8192 &&
+      if (side.op == ir::Op::Constant && side.value > 2 && side.value <= longestSample &&
           lengths.size() < maxLengths) {
         const unsigned limit = side.value.get_ui();
         lengths.insert({limit - 1, limit, limit + 1, limit + 2, 3 * limit});

@@ -2,6 +2,11 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+// `makeState`, `placeAt` and `assumeControl` are trusted to read a control state as the builder
+// wrote it. Both sides round a ratio down, and get a cursor and its zone from the same functions,
+// so a ghost means the same number on arrival and on leaving. The directions to bound are an
+// untrusted guess.
+
 namespace atomc::automaton {
 namespace {
 

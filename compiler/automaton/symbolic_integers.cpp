@@ -3,10 +3,17 @@
 #include "eval/concrete_integers.h"
 #include "support/number.h"
 
+// Trusted. Each operator gives its exact value on the path, or a fresh symbol whose constraints the
+// true value meets. A fresh symbol only adds runs, so it can cost a proof and never make one. Every
+// fault that the concrete operator has is a path of its own, which becomes a hazard unless a Lemma
+// rules it out.
+
 namespace atomc::automaton {
 namespace {
 
+/// Each value that is tried is a path. A byte covers the digits of any practical window.
 constexpr unsigned maxTriedValues = 256;
+/// A round may draw several times, so a draw gets fewer.
 constexpr unsigned maxChosenDraws = 64;
 
 } // namespace

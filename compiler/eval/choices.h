@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <vector>
 
 namespace atomc::eval {
@@ -14,6 +15,7 @@ public:
   unsigned choose(unsigned count) {
     if (position_ == made_.size())
       made_.push_back({0, count});
+    assert(made_[position_].count == count && "the computation must repeat itself");
     return made_[position_++].taken;
   }
 

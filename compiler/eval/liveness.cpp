@@ -6,6 +6,9 @@
 
 #include <map>
 
+// A state forgets the cells that are not live, so this is trusted never to miss a read. It errs one
+// way only: an index that is not a constant reads the whole array, and overwrites none of it.
+
 namespace atomc::eval {
 namespace {
 

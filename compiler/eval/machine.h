@@ -37,6 +37,11 @@ template <class Int> struct Snapshot {
   bool failed = false;
 };
 
+// Trusted: this is the meaning of a schedule, for proofs and witnesses alike. No test and no index
+// reads a register, so the integers alone decide which operations a run performs, and a tape holds
+// for every base and modulus. Both sides of `?:`, `and` and `or` are evaluated, as in the generated
+// code, so a fault on the side that is not chosen counts.
+
 /// The interpreter. It records register operations on a tape, and leaves integers to `Integers`,
 /// which may be concrete or symbolic:
 ///

@@ -14,6 +14,8 @@
 #include <span>
 #include <variant>
 
+// Untrusted: the whole search only proposes a text, which is read back and verified like any other.
+
 namespace atomc::transform {
 namespace {
 
@@ -36,6 +38,9 @@ constexpr unsigned maxCostsTried = 12;
 constexpr unsigned maxUnknownForms = 4;
 /// The spare registers with which live dummy operations are sought.
 constexpr unsigned spareForLiveDummies = 4;
+/// Of the time that is left, a stage that has a result takes this much, so that some remains to
+/// verify.
+constexpr double stageShare = 0.4;
 
 const char *nameOf(Opcode op) {
   static const std::map<Opcode, const char *> names{
@@ -275,7 +280,7 @@ private:
   }
 
   void ratePatterns() {
-    const Deadline patience = deadline_.share(0.4);
+    const Deadline patience = deadline_.share(stageShare);
     for (unsigned id = 0; id < cutters_.size(); ++id)
       ratePatterns(id, patience);
     options_.progress("rated " + countOf(patternsSearched_, "pattern", "patterns"));
@@ -315,7 +320,7 @@ private:
                          {plans.size() - 1, working}});
     }
 
-    const Deadline patience = deadline_.share(0.4);
+    const Deadline patience = deadline_.share(stageShare);
     std::vector<Solution> found;
     PlacementLimits limits{.liveDummies = liveDummies()};
     std::size_t fewest = 0;

@@ -9,6 +9,7 @@ using Power = eval::Linear<long>;
 /// For some cells, 1 or -1.
 using Signs = std::map<unsigned, int>;
 
+/// The search takes 3^cells choices of signs, times values^factors, and each checksum is verified.
 constexpr unsigned maxSignedCells = 7;
 constexpr unsigned maxFactors = 3;
 constexpr unsigned checksumsTried = 2;

@@ -8,14 +8,21 @@ namespace {
 
 using Operations = std::uint64_t;
 
+/// One bit of an Operations for each.
 constexpr unsigned maxOperations = 64;
 /// A block stops growing at this size, so that placing it stays quick.
 constexpr unsigned comfortableOperations = 24;
+/// The bits that a block may look at, and may look at only to fill its rounds. Each doubles a
+/// table.
 constexpr unsigned usualHorizon = 8;
 constexpr unsigned leastFillingHorizon = 4;
 /// The most ways to fill the slots so far that are followed.
 constexpr std::size_t maxFillings = 256;
+/// More bits left than any table tells apart.
 constexpr int farFromEnd = 1000;
+/// The stationary distribution is iterated until it moves by far less than the unit of cost.
+constexpr double settledChange = 1e-12;
+constexpr unsigned maxSweeps = 5000;
 
 /// Adds each way to fill `lanes` lanes from the ready operations. Leaving one idle never helps.
 void fill(Operations done, Operations ready, unsigned lanes, std::set<Operations> &fillings) {
@@ -33,7 +40,7 @@ double steadyRate(const Table &table, const std::vector<Block> &blocks, std::vec
   double rounds = 0;
   double bits = 0;
   // The chain is over states and windows. Half of the mass stays put, in case it has a period.
-  for (unsigned sweep = 0; sweep < 5000; ++sweep) {
+  for (unsigned sweep = 0; sweep < maxSweeps; ++sweep) {
     std::vector<double> next(mass.size());
     double total = rounds = bits = 0;
     table.forEachArc([&](unsigned state, Sight sight, Arc arc) {
@@ -53,7 +60,7 @@ double steadyRate(const Table &table, const std::vector<Block> &blocks, std::vec
     double change = 0;
     for (std::size_t at = 0; at < mass.size(); ++at)
       change += std::abs(next[at] / total - std::exchange(mass[at], next[at] / total));
-    if (change < 1e-12)
+    if (change < settledChange)
       break;
   }
   if (bits == 0)

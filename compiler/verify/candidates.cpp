@@ -4,6 +4,8 @@
 #include "support/limits.h"
 #include "support/number.h"
 
+// Untrusted: an input counts only once it has been replayed.
+
 namespace atomc::verify {
 namespace {
 

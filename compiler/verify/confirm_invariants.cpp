@@ -1,9 +1,19 @@
 #include "verify/identities.h"
 #include "verify/invariants.h"
 
+#include <cassert>
+
 // Two scripts for each state. One is linear, about logarithms. It covers the relations, and every
 // value that is made of powers of m by products and inverses alone. The other holds polynomial
 // identities for the remaining values, at the logarithms that the first has vouched for.
+//
+// Why this is sound: by induction on a run, each register equals its shape as a formal sum of
+// powers of m, at coordinates that meet the relations. Nothing is assumed at the entry. The
+// target's ghosts are bound only by the transition's facts, and its other coordinates may be any
+// that fit. A transition or a state that is taken to be unreachable must have contradictory facts.
+// Formal sums with dyadic coefficients that are equal are equal modulo every odd number, so the
+// identities take no hypotheses. Whatever a later proof reads off an Image is claimed here too, so
+// the arithmetic of Polynomial is not trusted for `safe` and `correct`.
 
 namespace atomc::verify {
 namespace {
@@ -181,6 +191,10 @@ void confirmState(const automaton::Automaton &automaton, const Invariants &invar
                   automaton::StateId id, Prover &prover) {
   const automaton::State &state = automaton.states[id];
   const Invariant &from = *invariants[id];
+  // Any other symbol names a node, and would mean something else on the next transition.
+  assert(std::ranges::all_of(from.registers, [&](const auto &entry) {
+    return namesOnlyCells(entry.second, automaton.flow->cellCount(ir::Type::Element));
+  }));
   const bool comparesFactors =
       std::ranges::count(automaton.flow->schedule().resists, ir::Property::SquareDistinguisher,
                          &ir::Resistance::property) > 0;

@@ -21,6 +21,9 @@ Attempt forEachImage(Model &model,
   return std::nullopt;
 }
 
+// A safe run ends by a transition without a target, and meets the invariant of each state on its
+// way. So it is enough that every check, and the result of every such transition on which no `fail
+// if` has fired, is right in the Image. confirmInvariants has put each of those equalities to Z3.
 Attempt proveCorrect(Model &model) {
   if (Attempt stuck = proveStatedInvariants(model))
     return stuck;

@@ -63,6 +63,8 @@ std::vector<SeenDrain> undeclaredDrains(const ir::Schedule &schedule, const eval
 
 } // namespace
 
+// Runs that take the same branches push and pop at the same places. If no push has a secret
+// condition they push equally often, and so leave equally many entries.
 Attempt proveDrainsAlike(const ir::Schedule &schedule) {
   if (!ir::hasUnpaddedDrain(schedule))
     return std::nullopt;

@@ -3,11 +3,22 @@
 #include "ir/walk.h"
 #include "verify/properties.h"
 
+// Trusted, with Relations: Z3 sees none of this. It is an abstract interpretation over all paths of
+// the automaton, so an outcome that it does not report cannot happen.
+//
+// Without sums or zeros no value is 0 for a generic base, so a faulty value is the right one times
+// a power of G, and the powers add as the logarithms do. Without the fault each check holds and the
+// result is right, so with it they do exactly when the powers agree. With sums, values are
+// polynomials in the fault over an integral domain. One that is not constant stays so when a
+// constant is added, and when it is multiplied by one that is not 0. Anything else is Unknown,
+// which allows both outcomes.
+
 namespace atomc::verify {
 namespace {
 
 using Kind = eval::Node::Kind;
 
+/// Beyond this the search reports both outcomes, which proves nothing.
 constexpr std::size_t maxFaultStates = 20000;
 
 bool onlyMultiplies(const ir::Schedule &schedule) {

@@ -2,6 +2,11 @@
 
 #include "verify/properties.h"
 
+// Trusted. A register that does not vary with F has its fault-free value, since the right value is
+// one choice of F, and so its invariant still holds. The fault may pass from register to register
+// in a cycle, but a run ends, and each way to its end has been shown to notice. A value that is not
+// followed exactly gets a symbol, and never counts as varying.
+
 namespace atomc::verify {
 namespace {
 

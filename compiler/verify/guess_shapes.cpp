@@ -5,6 +5,8 @@
 
 #include <random>
 
+// Untrusted: confirmInvariants checks the guesses that survive.
+
 namespace atomc::verify {
 namespace {
 
@@ -12,6 +14,9 @@ using automaton::Ghost;
 
 /// Enough for the ghosts to outgrow every constant, so that terms neither merge nor change places.
 constexpr unsigned warmUpSweeps = 24;
+/// A fit needs more samples than it has unknowns: the ghosts, and a logarithm for each register.
+constexpr unsigned spareSweeps = 12;
+constexpr unsigned sweepsPerRegister = 2;
 
 /// The ghosts and registers after one walk, with numbers for logarithms.
 struct Sample {
@@ -96,7 +101,8 @@ std::vector<std::vector<Sample>> walk(const automaton::Automaton &automaton,
     samples[id].emplace_back();
 
   std::mt19937 random;
-  for (unsigned sweep = 0; sweep < warmUpSweeps + 12 + 2 * mostRegisters; ++sweep)
+  for (unsigned sweep = 0; sweep < warmUpSweeps + spareSweeps + sweepsPerRegister * mostRegisters;
+       ++sweep)
     for (std::size_t id = 0; id < count; ++id) {
       deadline.enforce();
       const unsigned reached = samples[id].empty() ? 0 : samples[id].back().steps;

@@ -4,7 +4,7 @@
 
 // The shortest way to a state spells out some bits. They are laid down just behind the cursor, at a
 // length and a place that the guard allows, so a bug that needs a rare pattern, one length or one
-// position is reached without walking there.
+// position is reached without walking there. It is untrusted, since each input is replayed.
 
 namespace atomc::verify {
 namespace {

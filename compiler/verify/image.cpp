@@ -24,8 +24,8 @@ std::optional<Image> Image::of(const eval::Flow &flow, const Invariant &from,
   return image;
 }
 
-bool Image::isKnown(eval::NodeId id) const {
-  return std::ranges::all_of(values[id].terms, [&](const auto &term) {
+bool namesOnlyCells(const Polynomial &value, unsigned cells) {
+  return std::ranges::all_of(value.terms, [&](const auto &term) {
     return term.first.symbols.isConstant() || term.first.symbols.terms.back().first < cells;
   });
 }

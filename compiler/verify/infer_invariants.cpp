@@ -1,5 +1,7 @@
 #include "verify/invariants.h"
 
+// Untrusted: confirmInvariants checks what is found.
+
 namespace atomc::verify {
 namespace {
 

@@ -33,6 +33,9 @@ struct Invariant {
 /// By state. A state that no run reaches has none.
 using Invariants = std::vector<std::optional<Invariant>>;
 
+/// Whether each of its symbols is the first value of an unset register.
+bool namesOnlyCells(const Polynomial &value, unsigned cells);
+
 /// What a transition computes from a state's invariant.
 struct Image {
   /// The state's relations, and the transition's facts about the ghosts.
@@ -48,7 +51,7 @@ struct Image {
   /// The coordinate of a random unit is this plus its node. No invariant names one.
   unsigned firstDraw() const { return coordinateOf(2 * cells); }
   /// Whether the value involves nothing that is unknown, or known to this transition alone.
-  bool isKnown(eval::NodeId id) const;
+  bool isKnown(eval::NodeId id) const { return namesOnlyCells(values[id], cells); }
   bool returnsPower(const eval::Tape &tape) const;
   /// The target's coordinates, for registers of the given shapes.
   Points arrival(const automaton::Transition &transition, const Shapes &shapes) const;

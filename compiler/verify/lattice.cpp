@@ -1,5 +1,7 @@
 #include "verify/lattice.h"
 
+// Untrusted: Z3 checks the projection that is built on it.
+
 namespace atomc::verify {
 
 bool Lattice::insert(Form form) {

@@ -2,6 +2,16 @@
 
 #include "automaton/graph.h"
 
+#include <cassert>
+
+// Self-composition. Two runs with one k start in one entry state. While they have taken the same
+// branches they stand at the same loop test, after the same number of rounds, in a pair of states
+// whose bounds they meet. Each pair of transitions from there is impossible, by a Lemma, or takes
+// the same branches and arrives within its pair's bounds, by another. Under `leaks rounds` a pair
+// is also skipped if one run must end with fewer rounds than the other. That count is trusted: it
+// is over all paths of the graph, of which the runs are some. The bits of the two exponents are
+// never related, which only adds pairs.
+
 namespace atomc::verify {
 namespace {
 
@@ -11,6 +21,7 @@ using automaton::StateId;
 using automaton::Transition;
 using Branches = std::vector<eval::Tape::Branch>;
 
+/// Bounds the memory that the product takes.
 constexpr std::size_t maxPairs = 200000;
 
 /// A form of the first or the second run. They share symbol 0, which stands for k.
@@ -131,6 +142,8 @@ private:
 
   void advance(const Transition &first, const Transition &second, const Polyhedron &region,
                std::set<automaton::Lemma> *lemmas) {
+    assert(second.target && automaton_.states[*first.target].control.step ==
+                                automaton_.states[*second.target].control.step);
     std::vector<Affine> arrival{ofRun(0, first.arrival[0])};
     for (std::size_t symbol = 1; symbol < first.arrival.size(); ++symbol)
       arrival.insert(arrival.end(),
@@ -198,6 +211,7 @@ Attempt proveSameAnswers(Model &model, const Answers &answers, const std::string
     // The same branches perform the same operations.
     const auto &mine = answers.at(&first);
     const auto &theirs = answers.at(&second);
+    assert(mine.size() == theirs.size());
     for (std::size_t at = 0; at < mine.size(); ++at)
       if (mine[at].second == Answer::Varies || mine[at].second != theirs.at(at).second)
         return Stuck{first.tape().nodes[mine[at].first].expr->where,

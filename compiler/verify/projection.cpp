@@ -6,6 +6,10 @@
 
 // Going backwards from the result, a few sums of logarithms are all that matters of a hundred
 // buckets. Finding the relations among those is quick, and loses nothing.
+//
+// The lattices are untrusted. For each effect Z3 checks that the new tape, given the source's
+// products, computes the target's products, the result and the sides of each check, so by induction
+// both automata show the same. Dropping guards and merging states only adds runs.
 
 namespace atomc::verify {
 namespace {
@@ -17,6 +21,7 @@ using automaton::Transition;
 using eval::Node;
 using Form = Lattice::Form;
 
+/// Below these, the invariants of the automaton as it stands are quick to find.
 constexpr std::size_t manyRegisters = 8;
 constexpr std::size_t manyTransitions = 500;
 

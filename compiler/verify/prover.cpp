@@ -1,5 +1,8 @@
 #include "verify/prover.h"
 
+// An answer is remembered by the whole text of its script, and a Lemma only once Z3 has confirmed
+// it. Neither refers to a schedule, so they hold for whoever asks next.
+
 namespace atomc::verify {
 
 bool Prover::proves(const std::string &topic, const smt::Script &script) {

@@ -6,13 +6,22 @@
 
 #include <bit>
 
+// Untrusted: every refutation comes from a replay.
+
 namespace atomc::verify {
 namespace {
 
 using ir::Property;
 
+/// Views that are not told apart are prefixes of one another, so a few are enough.
 constexpr std::size_t maxViewsKept = 8;
+/// In operations interpreted. Starting a run costs about as much as `effortOfStart` of them.
 constexpr std::size_t shorteningEffort = 2000000;
+constexpr std::size_t effortOfStart = 16;
+/// Up to this length runs are cheap and draw few values, so many draws are tried.
+constexpr unsigned shortLength = 3;
+constexpr unsigned seedsWhenShort = 16;
+constexpr unsigned seedsWhenLong = 2;
 
 bool needsTwoRuns(Property property) {
   return property != Property::Safe && property != Property::Correct;
@@ -42,19 +51,19 @@ Refuter::Refuter(const eval::Flow &flow, std::set<ir::Property> open)
 std::vector<eval::Luck> Refuter::lucksFor(unsigned k) {
   if (!drawsIntegers_)
     return {{}};
-  const bool isShort = k <= 3;
+  const bool isShort = k <= shortLength;
   std::vector<eval::Luck> lucks;
   for (const mpz_class &value : notableDraws_)
     if (isShort || value == 0 || value == -1)
       lucks.push_back({.values = {value}});
-  for (unsigned count = isShort ? 16 : 2; count > 0; --count)
+  for (unsigned count = isShort ? seedsWhenShort : seedsWhenLong; count > 0; --count)
     lucks.push_back({.seed = seeds_++});
   return lucks;
 }
 
 Trial Refuter::trial(const eval::Input &input, const Deadline &deadline) {
   Trial result{input, eval::run(flow_, input, deadline)};
-  spent_ += 16 + result.run.tape.nodes.size() + result.run.tape.branches.size();
+  spent_ += effortOfStart + result.run.tape.nodes.size() + result.run.tape.branches.size();
   return result;
 }
 

@@ -2,7 +2,12 @@
 
 #include "verify/relations.h"
 
+#include <cassert>
 #include <utility>
+
+// If each transition lowers a form by exactly its rounds, and the last one brings it to 0, a run's
+// rounds add up to the form of its entry state, whose only symbol stands for k. Solving for the
+// forms is untrusted, since Z3 checks each transition. The summing is trusted.
 
 namespace atomc::verify {
 namespace {
@@ -23,8 +28,10 @@ class RoundCounter {
 public:
   explicit RoundCounter(Model &model) : automaton_(model.automaton()), prover_(model.prover()) {
     unsigned next = 0;
-    for (const automaton::State &state : automaton_.states)
+    for (const automaton::State &state : automaton_.states) {
+      assert(!state.isEntry() || state.symbolCount() == 1);
       firstUnknown_.push_back(std::exchange(next, next + 1 + state.symbolCount()));
+    }
   }
 
   bool prove() {

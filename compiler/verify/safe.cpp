@@ -3,6 +3,9 @@
 
 namespace atomc::verify {
 
+// Every fault of an integer is a hazard, so without one a run stays in the automaton, and a ranking
+// ends it. What remains is `inv`, whose operand must be a power of m times a power of two, up to
+// its sign: a unit modulo every odd number of which m is one.
 Attempt proveSafe(Model &model) {
   const automaton::Automaton &automaton = model.automaton();
   for (const automaton::State &state : automaton.states)

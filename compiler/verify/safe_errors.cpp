@@ -4,6 +4,8 @@
 
 namespace atomc::verify {
 
+// An operation gets the answer Yes or No only if every way on from it agrees. Two runs that take
+// the same branches then need only agree on those answers.
 Attempt proveSafeErrors(Model &model) {
   FaultFlow faults(model);
   FaultPolynomials polynomials(model);

@@ -41,6 +41,8 @@ void addStatedShapes(const eval::Flow &flow, const automaton::State &state, Shap
   }
 }
 
+// A clause is never assumed. The probes of a state cover all its runs, as its transitions do, and
+// on each the two sides must follow from the invariant that was inferred and confirmed.
 Attempt proveStatedInvariants(Model &model) {
   const automaton::Automaton &automaton = model.automaton();
   // Z3 confirms each probe as the only transition of a copy of its state.

@@ -4,6 +4,11 @@
 // A lexicographic ranking, one component at a time: find a counter that, with an offset for each
 // state, no transition of the component raises. A transition that lowers it while it is bounded
 // from below is taken only finitely often, so remove those and go on with what is left.
+//
+// An endless run stays in one strongly connected component from some point on. There its rank plus
+// offset never rises, so it takes the removed transitions finitely often, and ends up in a
+// component of the rest. Z3 checks each rise and each lower bound, so only the finding of
+// components is trusted.
 
 namespace atomc::verify {
 namespace {

@@ -28,6 +28,10 @@ bool onlyRoundsAreSecret(const ir::Schedule &schedule) {
 
 } // namespace
 
+// Three arguments, the cheapest first. If no secret reaches a test through data, then by induction
+// two runs with one k hold the same public integers and pass each test alike, so no secret can flow
+// through control either. If one outermost loop has the only secret test, equal rounds mean equal
+// branches. Otherwise the product of the automaton with itself decides.
 Attempt proveUniform(Model &model) {
   const ir::Schedule &schedule = model.schedule();
   if (Attempt stuck = proveDrainsAlike(schedule))
