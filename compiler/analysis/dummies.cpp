@@ -24,10 +24,10 @@ public:
   }
 
   Dummy of(const Transition &transition, eval::NodeId node) {
-    const std::optional<Cells> carriers = cross(transition, {}, node);
-    if (!carriers)
+    const std::optional<Cells> tainted = cross(transition, {}, node);
+    if (!tainted)
       return Dummy::No;
-    const auto [entry, isNew] = known_.try_emplace({*transition.target, *carriers});
+    const auto [entry, isNew] = known_.try_emplace({*transition.target, *tainted});
     if (isNew)
       entry->second = canLose(entry->first, true)    ? Dummy::Sometimes
                       : canLose(entry->first, false) ? Dummy::AtAnEnd
@@ -39,7 +39,7 @@ private:
   using Spread = std::pair<StateId, Cells>;
 
   /// The useful registers that carry the value on. Nothing once it has reached a result or a check.
-  std::optional<Cells> cross(const Transition &transition, const Cells &carriers,
+  std::optional<Cells> cross(const Transition &transition, const Cells &tainted,
                              std::optional<eval::NodeId> origin) const {
     const eval::Tape &tape = transition.tape();
     std::vector<bool> carries;
@@ -48,7 +48,7 @@ private:
       carries.push_back(node.isOperation()
                             ? carries.size() == origin || carries[node.left.node] ||
                                   carries[node.right.node]
-                            : node.kind == eval::Node::Kind::Input && carriers.contains(node.cell));
+                            : node.kind == eval::Node::Kind::Input && tainted.contains(node.cell));
     const auto isChecked = [&](const eval::Tape::Check &check) {
       return carries[check.left] || carries[check.right];
     };
@@ -64,21 +64,21 @@ private:
   }
 
   bool canLose(const Spread &start, bool inTheMiddle) const {
-    // More carriers are never easier to lose, so only the smallest sets are followed.
+    // More tainted registers are never easier to lose, so only the smallest sets are followed.
     std::map<StateId, std::vector<Cells>> reached;
     for (std::deque<Spread> waiting{start}; !waiting.empty(); waiting.pop_front()) {
       deadline_.enforce();
-      const auto &[state, carriers] = waiting.front();
-      const auto isWithin = [&, &carriers = carriers](const Cells &fewer) {
-        return std::ranges::includes(carriers, fewer);
+      const auto &[state, tainted] = waiting.front();
+      const auto isWithin = [&, &tainted = tainted](const Cells &fewer) {
+        return std::ranges::includes(tainted, fewer);
       };
       if (std::ranges::any_of(reached[state], isWithin))
         continue;
-      reached[state].push_back(carriers);
+      reached[state].push_back(tainted);
       for (const Transition &transition : automaton_.states[state].transitions) {
         if (!possible_.contains(&transition) || (inTheMiddle && !steady_.contains(&transition)))
           continue;
-        std::optional<Cells> after = cross(transition, carriers, std::nullopt);
+        std::optional<Cells> after = cross(transition, tainted, std::nullopt);
         if (after && after->empty())
           return true;
         if (after)

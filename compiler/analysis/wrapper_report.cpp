@@ -27,8 +27,6 @@ std::vector<unsigned> callLengthsAt(const ir::Wrapper &wrapper, unsigned k,
 /// The bits that a call's exponent gains for each bit of the wrapper's.
 mpq_class growthOfCall(const ir::Wrapper &wrapper, ir::Wrapper::NodeId call,
                        const ReportOptions &options) {
-  // Every small period divides it.
-  constexpr unsigned stretch = 1680;
   return mpq_class(callLengthsAt(wrapper, 2 * stretch, options)[call] -
                    mpz_class(callLengthsAt(wrapper, stretch, options)[call])) /
          stretch;

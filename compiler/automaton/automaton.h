@@ -1,9 +1,9 @@
 #pragma once
 
-#include "automaton/bounds.h"
 #include "automaton/effect.h"
 #include "automaton/ghosts.h"
-#include "eval/machine.h"
+#include "automaton/template_polyhedron.h"
+#include "eval/interpreter.h"
 
 #include <deque>
 
@@ -13,7 +13,7 @@ using StateId = unsigned;
 
 /// What a control state knows of one head.
 struct HeadControl {
-  /// How far the cursor is from where the layout puts it, since it never goes back.
+  /// How far the cursor is from where the abstraction puts it, since it never goes back.
   int lead = 0;
   Zone zone = Zone::Inside;
   /// The bits that have been read and not yet passed, by their distance from the cursor.
@@ -27,7 +27,7 @@ struct Control {
   /// A Cut, or 0 at the entry.
   unsigned step = 0;
   bool failed = false;
-  /// For each symbol of the CutLayout. The quantity is `modulus * symbol + residue`.
+  /// For each symbol of the CutAbstraction. The quantity is `modulus * symbol + residue`.
   std::vector<Whole> residues;
   /// For each tied cell, `denominator * cell - numerator`.
   std::vector<Whole> offsets;
@@ -87,7 +87,7 @@ struct State {
   /// The first of the place's positions.
   std::optional<Position> position;
   std::vector<Atom> atoms;
-  Bounds bounds;
+  TemplatePolyhedron bounds;
 
   std::vector<Transition> transitions;
   std::vector<Hazard> hazards;

@@ -8,12 +8,12 @@
 
 // Symbolic execution from each loop test to the next. Its listing of paths is trusted.
 //
-// Why the automaton covers every run, whatever layout was guessed: `controlAt` and `settle` divide
-// what a path has reached into a control state and symbols, and `makeState` and `assumeControl` are
-// their inverses. Each part of a control state is decided on the path, which forks where it must,
-// so it is true of every run that arrives. Forgetting a bit only admits more runs. A state's paths
-// are listed again whenever its bounds grow, so in the end they were listed under the bounds that
-// Z3 checks.
+// Why the automaton covers every run, whatever abstraction was guessed: `controlAt` and `settle`
+// divide what a path has reached into a control state and symbols, and `makeState` and
+// `assumeControl` are their inverses. Each part of a control state is decided on the path, which
+// forks where it must, so it is true of every run that arrives. Forgetting a bit only admits more
+// runs. A state's paths are listed again whenever its bounds grow, so in the end they were listed
+// under the bounds that Z3 checks.
 
 namespace atomc::automaton {
 namespace {
@@ -36,12 +36,12 @@ constexpr int maxLead = 16;
 /// Each refinement builds the automaton again.
 constexpr unsigned maxRefinements = 100;
 
-/// A Machine that stands in a state, ready to follow one path.
+/// An Interpreter that stands in a state, ready to follow one path.
 struct Walk {
-  Walk(const eval::Flow &flow, Layout &layout, const State &state, Path &path,
+  Walk(const eval::Flow &flow, Abstraction &abstraction, const State &state, Path &path,
        const Deadline &deadline)
-      : path(path), snapshot(flow), refiner(layout, state, path), integers(path, refiner, deadline),
-        machine(flow, integers, snapshot, tape) {
+      : path(path), snapshot(flow), refiner(abstraction, state, path),
+        integers(path, refiner, deadline), interpreter(flow, integers, snapshot, tape) {
     snapshot.step = state.control.step;
     snapshot.failed = state.control.failed;
     for (const auto &[quantity, value] : state.quantities)
@@ -53,19 +53,19 @@ struct Walk {
   Path &path;
   eval::Snapshot<Affine> snapshot;
   eval::Tape tape;
-  LayoutRefiner refiner;
+  AbstractionRefiner refiner;
   SymbolicIntegers integers;
-  eval::Machine<SymbolicIntegers> machine;
+  eval::Interpreter<SymbolicIntegers> interpreter;
 };
 
-/// Builds the automaton for one layout, or refines the layout and throws Refined.
+/// Builds the automaton for one abstraction, or refines the abstraction and throws Refined.
 class Builder {
 public:
   /// With `onlyZeros` it builds a sketch: the part of the automaton that the exponent 0 takes.
-  Builder(const eval::Flow &flow, Layout &layout, RangeCache &ranges, const Deadline &deadline,
-          bool onlyZeros = false)
-      : flow_(flow), layout_(layout), ranges_(ranges), deadline_(deadline), onlyZeros_(onlyZeros),
-        automaton_{.flow = &flow, .splits = layout.splits} {}
+  Builder(const eval::Flow &flow, Abstraction &abstraction, RangeCache &ranges,
+          const Deadline &deadline, bool onlyZeros = false)
+      : flow_(flow), abstraction_(abstraction), ranges_(ranges), deadline_(deadline),
+        onlyZeros_(onlyZeros), automaton_{.flow = &flow, .splits = abstraction.splits} {}
 
   /// Lets a state start with the bounds that one like it has in a sketch. They are then mostly
   /// final, and its transitions need be found only once.
@@ -76,7 +76,7 @@ public:
   }
 
   Automaton build() {
-    for (Whole residue(0); residue < layout_.modulusOf(lengthQuantity); ++residue)
+    for (Whole residue(0); residue < abstraction_.modulusOf(lengthQuantity); ++residue)
       enqueue(intern({.residues = {residue}}));
     while (!waiting_.empty()) {
       const StateId id = waiting_.front();
@@ -110,18 +110,18 @@ private:
     controlSize_ += control.offsets.size();
     if (ids_.size() > maxStates || controlSize_ > maxTapeNodes)
       untieBusiestCell();
-    State &state = automaton_.states.emplace_back(makeState(layout_, control));
+    State &state = automaton_.states.emplace_back(makeState(abstraction_, control));
     if (const auto like = firstBounds_.find(withoutBits(control)); like != firstBounds_.end()) {
       state.bounds = like->second;
       enqueue(entry->second);
     }
     if (!state.isEntry() && !automaton_.directions.contains(control.step))
-      automaton_.directions[control.step] = boundingDirections(layout_, state);
+      automaton_.directions[control.step] = boundingDirections(abstraction_, state);
     return entry->second;
   }
 
   [[noreturn]] void untie(unsigned cell) {
-    layout_.untie(cell);
+    abstraction_.untie(cell);
     throw Refined();
   }
 
@@ -142,16 +142,16 @@ private:
       Path path(region, state.symbolCount(), state.length(), choices, ranges_, state.lemmas);
       if (onlyZeros_)
         path.readOnlyZeros();
-      if (!layout_.splits.empty() && !state.isEntry())
+      if (!abstraction_.splits.empty() && !state.isEntry())
         path.keepPartsApart();
       try {
         try {
-          assumeControl(path, layout_, state);
-          Walk walk(flow_, layout_, state, path, deadline_);
+          assumeControl(path, abstraction_, state);
+          Walk walk(flow_, abstraction_, state, path, deadline_);
           // Every way into the state has tested its invariants.
           if (state.isEntry()
-                  ? walk.machine.meetsRequirements()
-                  : !walk.machine.brokenInvariant(*flow_.steps()[state.control.step].stmt))
+                  ? walk.interpreter.meetsRequirements()
+                  : !walk.interpreter.brokenInvariant(*flow_.steps()[state.control.step].stmt))
             take(walk);
         } catch (const eval::Violation &violation) {
           path.estimate({});
@@ -181,7 +181,7 @@ private:
         if (!eval::isAboutIntegers(clause))
           forEachPath(state, [&](Walk &walk) {
             state.probes.push_back(
-                probeClause(flow_, state, clause, walk.path, walk.machine, walk.tape));
+                probeClause(flow_, state, clause, walk.path, walk.interpreter, walk.tape));
           });
 
     for (const Transition &transition : state.transitions)
@@ -196,23 +196,23 @@ private:
   }
 
   void follow(State &state, Walk &walk) {
-    auto &[path, snapshot, tape, refiner, integers, machine] = walk;
+    auto &[path, snapshot, tape, refiner, integers, interpreter] = walk;
     Transition transition;
     Effect effect;
     std::optional<Control> control;
     Place place;
     std::vector<Atom> atoms;
-    if (machine.advance()) {
+    if (interpreter.advance()) {
       if (state.isEntry())
         splitLength(snapshot, path, refiner);
       control = controlAt(snapshot, path, transition.arrival);
-      place = placeAt(layout_, snapshot.step, path.length(), [&](const Ratio &ratio) {
+      place = placeAt(abstraction_, snapshot.step, path.length(), [&](const Ratio &ratio) {
         return walk.path.divide(valueOf(ratio.numerator, walk.snapshot, walk.path),
                                 ratio.denominator);
       });
       for (Position &position : place.positions)
         control->heads.push_back(settle(position, place, state.place, path));
-      atoms = atomsAt(place, layout_.detail);
+      atoms = atomsAt(place, abstraction_.detail);
       for (const unsigned cell : flow_.steps()[snapshot.step].liveRegisters)
         effect.outputs[cell] = snapshot.registers[cell];
     }
@@ -245,19 +245,19 @@ private:
   /// Where a counter starts at a residue that depends on k's, each gets an entry state of its own.
   void splitLength(const eval::Snapshot<Affine> &snapshot, const Path &path,
                    Refiner &refiner) const {
-    for (const unsigned quantity : layout_.cuts.at(snapshot.step).symbols)
+    for (const unsigned quantity : abstraction_.cuts.at(snapshot.step).symbols)
       refiner.onDivision(valueOf(Affine::variable(quantity), snapshot, path),
-                         layout_.modulusOf(quantity));
+                         abstraction_.modulusOf(quantity));
   }
 
   /// Divides what the path has reached into a control state and the values of its symbols.
   Control controlAt(const eval::Snapshot<Affine> &snapshot, Path &path,
                     std::vector<Affine> &symbols) {
-    const CutLayout &cut = layout_.cuts.at(snapshot.step);
+    const CutAbstraction &cut = abstraction_.cuts.at(snapshot.step);
     Control control{.step = snapshot.step, .failed = snapshot.failed};
     for (const unsigned quantity : cut.symbols) {
       const Affine value = valueOf(Affine::variable(quantity), snapshot, path);
-      const Whole modulus = layout_.modulusOf(quantity);
+      const Whole modulus = abstraction_.modulusOf(quantity);
       symbols.push_back(path.divide(value, modulus));
       const std::optional<Whole> residue =
           path.enumerate(value.plus(-modulus, symbols.back()), maxOffsets);
@@ -273,9 +273,9 @@ private:
         untie(cell);
       control.offsets.push_back(*offset);
     }
-    for (const Affine &predicate : predicatesAt(layout_, cut))
+    for (const Affine &predicate : predicatesAt(abstraction_, cut))
       control.predicates.push_back(path.decide(valueOf(predicate, snapshot, path)));
-    for (const Ratio &pin : layout_.pins)
+    for (const Ratio &pin : abstraction_.pins)
       control.pins.push_back(path.bit(pinIndex(path, pin)));
     return control;
   }
@@ -322,8 +322,8 @@ private:
   }
 
   void fillWindows(std::vector<HeadControl> &heads, const std::vector<Position> &positions,
-                   Path &path, LayoutRefiner &refiner, bool fromEntry) const {
-    const int passedBits = layout_.detail.passedBits;
+                   Path &path, AbstractionRefiner &refiner, bool fromEntry) const {
+    const int passedBits = abstraction_.detail.passedBits;
     for (const Path::KnownBit &bit : path.bits())
       if (const auto found = locate(bit.index, positions, path)) {
         const auto [head, offset] = *found;
@@ -336,12 +336,12 @@ private:
   }
 
   const eval::Flow &flow_;
-  Layout &layout_;
+  Abstraction &abstraction_;
   RangeCache &ranges_;
   const Deadline &deadline_;
   bool onlyZeros_;
   Automaton automaton_;
-  std::map<Control, Bounds> firstBounds_;
+  std::map<Control, TemplatePolyhedron> firstBounds_;
   std::map<Control, StateId> ids_;
   std::map<const State *, Polyhedron> listedUnder_;
   std::deque<StateId> waiting_;
@@ -364,14 +364,15 @@ bool hasOnlyPublicLoops(const ir::Schedule &schedule) {
 } // namespace
 
 Automaton buildAutomaton(const eval::Flow &flow, const Deadline &deadline, const Detail &detail) {
-  Layout layout = guessLayout(flow, detail, deadline);
+  Abstraction abstraction = guessAbstraction(flow, detail, deadline);
   RangeCache ranges;
   for (unsigned attempt = 0; attempt < maxRefinements; ++attempt) {
     try {
-      Builder builder(flow, layout, ranges, deadline);
-      // Each head multiplies the states, so find the layout and the bounds on a few of them first.
-      if (!layout.splits.empty() && hasOnlyPublicLoops(flow.schedule()))
-        builder.startFrom(Builder(flow, layout, ranges, deadline, true).build());
+      Builder builder(flow, abstraction, ranges, deadline);
+      // Each head multiplies the states, so find the abstraction and the bounds on a few of them
+      // first.
+      if (!abstraction.splits.empty() && hasOnlyPublicLoops(flow.schedule()))
+        builder.startFrom(Builder(flow, abstraction, ranges, deadline, true).build());
       return builder.build();
     } catch (const Refined &) {
       continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "automaton/layout.h"
+#include "automaton/abstraction.h"
 #include "automaton/path.h"
 #include "eval/polynomial.h"
 

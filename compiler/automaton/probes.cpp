@@ -65,8 +65,8 @@ class ExponentReader {
 public:
   struct Unreadable {};
 
-  ExponentReader(Path &path, eval::Machine<SymbolicIntegers> &machine)
-      : path_(path), machine_(machine) {}
+  ExponentReader(Path &path, eval::Interpreter<SymbolicIntegers> &interpreter)
+      : path_(path), interpreter_(interpreter) {}
 
   /// `2^scale * expr`.
   eval::Logarithm read(const ir::Expr &expr, const Affine &scale) {
@@ -107,7 +107,7 @@ private:
   Affine plain(const ir::Expr &expr) {
     if (!isPlain(expr))
       throw Unreadable();
-    return machine_.evaluate(expr);
+    return interpreter_.evaluate(expr);
   }
 
   mpq_class valueOf(const ir::Expr &expr) {
@@ -134,7 +134,7 @@ private:
   }
 
   Path &path_;
-  eval::Machine<SymbolicIntegers> &machine_;
+  eval::Interpreter<SymbolicIntegers> &interpreter_;
 };
 
 } // namespace
@@ -150,14 +150,14 @@ std::vector<Power> statedPowers(const eval::Flow &flow, const ir::Stmt &loop) {
 }
 
 Probe probeClause(const eval::Flow &flow, const State &state, const ir::Expr &clause, Path &path,
-                  eval::Machine<SymbolicIntegers> &machine, eval::Tape &tape) {
+                  eval::Interpreter<SymbolicIntegers> &interpreter, eval::Tape &tape) {
   if (clause.op != Op::Equal || clause.operands[0].type != ir::Type::Element)
     return {&clause};
   Probe probe{&clause};
-  ExponentReader reader(path, machine);
+  ExponentReader reader(path, interpreter);
   try {
-    const eval::NodeId left = machine.recordSide(clause.operands[0]);
-    tape.checks.push_back({left, machine.recordSide(clause.operands[1]), nullptr});
+    const eval::NodeId left = interpreter.recordSide(clause.operands[0]);
+    tape.checks.push_back({left, interpreter.recordSide(clause.operands[1]), nullptr});
     for (eval::Node &node : tape.nodes) {
       if (!node.expr || node.expr->op != Op::Power)
         continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "automaton/layout.h"
+#include "automaton/abstraction.h"
 
 /// What the order in which sample runs read the exponent says about a schedule.
 namespace atomc::automaton {

@@ -13,45 +13,45 @@ constexpr std::size_t maxPins = 8;
 
 } // namespace
 
-unsigned LayoutRefiner::quantityOfSymbol(unsigned symbol) const {
-  return symbol == 0 ? lengthQuantity : layout_.cuts.at(state_.control.step).symbols[symbol];
+unsigned AbstractionRefiner::quantityOfSymbol(unsigned symbol) const {
+  return symbol == 0 ? lengthQuantity : abstraction_.cuts.at(state_.control.step).symbols[symbol];
 }
 
-std::optional<Ratio> LayoutRefiner::inQuantities(const Affine &form) const {
+std::optional<Ratio> AbstractionRefiner::inQuantities(const Affine &form) const {
   Whole denominator(1);
   for (const auto &[symbol, coefficient] : form.terms) {
     if (symbol >= state_.symbolCount())
       return std::nullopt;
-    const Whole modulus = layout_.modulusOf(quantityOfSymbol(symbol));
+    const Whole modulus = abstraction_.modulusOf(quantityOfSymbol(symbol));
     denominator = lcm(denominator, modulus / gcd(modulus, abs(coefficient)));
   }
   Affine numerator(denominator * form.constant);
   for (const auto &[symbol, coefficient] : form.terms) {
     const unsigned quantity = quantityOfSymbol(symbol);
-    numerator = numerator.plus(denominator * coefficient / layout_.modulusOf(quantity),
+    numerator = numerator.plus(denominator * coefficient / abstraction_.modulusOf(quantity),
                                Affine::variable(quantity) - state_.control.residues[symbol]);
   }
   return Ratio{numerator, denominator};
 }
 
-void LayoutRefiner::onTest(const Affine &form, bool endsLoop) {
+void AbstractionRefiner::onTest(const Affine &form, bool endsLoop) {
   const std::optional<Ratio> ratio = inQuantities(form);
   if (state_.isEntry() || !ratio)
     return;
-  std::set<Affine> &tested = layout_.cuts.at(state_.control.step).tested;
+  std::set<Affine> &tested = abstraction_.cuts.at(state_.control.step).tested;
   bool refined = tested.size() < maxTestedForms && form.terms.size() > 1 &&
                  tested.insert(directionOf(ratio->numerator)).second;
   // What registers hold often differs on the two sides of a test inside a loop.
-  if (!endsLoop && layout_.predicates.size() < maxPredicates) {
+  if (!endsLoop && abstraction_.predicates.size() < maxPredicates) {
     const Affine &side = ratio->numerator;
     const Affine predicate = side.terms.front().second > 0 ? side : -side - 1;
-    refined |= layout_.predicates.insert(divideDown(predicate, content(predicate))).second;
+    refined |= abstraction_.predicates.insert(divideDown(predicate, content(predicate))).second;
   }
   if (refined)
     throw Refined();
 }
 
-void LayoutRefiner::onDivision(const Affine &form, const Whole &divisor) {
+void AbstractionRefiner::onDivision(const Affine &form, const Whole &divisor) {
   // While a state's bounds are still growing, a form may have few values and need no residue.
   if (content(form) % divisor == 0 || path_.estimate(form).holdsAtMost(2))
     return;
@@ -63,17 +63,17 @@ void LayoutRefiner::onDivision(const Affine &form, const Whole &divisor) {
     if (symbol >= state_.symbolCount())
       return;
     const unsigned quantity = quantityOfSymbol(symbol);
-    wanted[quantity] = layout_.modulusOf(quantity) * factor;
+    wanted[quantity] = abstraction_.modulusOf(quantity) * factor;
     if (wanted[quantity] > maxModulus)
       return;
   }
   for (const auto &[quantity, modulus] : wanted)
-    layout_.moduli[quantity] = modulus;
+    abstraction_.moduli[quantity] = modulus;
   if (!wanted.empty())
     throw Refined();
 }
 
-void LayoutRefiner::onBit(const Affine &index) {
+void AbstractionRefiner::onBit(const Affine &index) {
   if (state_.isEntry() || !isAnchored(index) || path_.findBit(index))
     return;
   if (const std::optional<Position> &position = state_.position) {
@@ -84,19 +84,19 @@ void LayoutRefiner::onBit(const Affine &index) {
   pin(index);
 }
 
-void LayoutRefiner::onForgottenBit(const Affine &index) {
+void AbstractionRefiner::onForgottenBit(const Affine &index) {
   if (isAnchored(index))
     pin(index);
 }
 
-void LayoutRefiner::pin(const Affine &index) {
+void AbstractionRefiner::pin(const Affine &index) {
   if (path_.isOutside(index))
     return;
   const Ratio ratio = *inQuantities(index);
-  if (layout_.pins.size() >= maxPins || std::ranges::count(layout_.pins, ratio) > 0)
+  if (abstraction_.pins.size() >= maxPins || std::ranges::count(abstraction_.pins, ratio) > 0)
     return;
-  layout_.pins.push_back(ratio);
-  layout_.makeLinear(ratio, CutLayout());
+  abstraction_.pins.push_back(ratio);
+  abstraction_.makeLinear(ratio, CutAbstraction());
   throw Refined();
 }
 

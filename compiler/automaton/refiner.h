@@ -5,11 +5,11 @@
 
 namespace atomc::automaton {
 
-/// Adds to the layout what the paths from one state turn out to need, and then throws Refined.
-class LayoutRefiner : public Refiner {
+/// Adds to the abstraction what the paths from one state turn out to need, and then throws Refined.
+class AbstractionRefiner : public Refiner {
 public:
-  LayoutRefiner(Layout &layout, const State &state, Path &path)
-      : layout_(layout), state_(state), path_(path) {}
+  AbstractionRefiner(Abstraction &abstraction, const State &state, Path &path)
+      : abstraction_(abstraction), state_(state), path_(path) {}
 
   void onTest(const Affine &form, bool endsLoop) override;
   void onDivision(const Affine &form, const Whole &divisor) override;
@@ -23,7 +23,7 @@ private:
   std::optional<Ratio> inQuantities(const Affine &form) const;
   void pin(const Affine &index);
 
-  Layout &layout_;
+  Abstraction &abstraction_;
   const State &state_;
   Path &path_;
 };

@@ -7,7 +7,7 @@
 
 #include <array>
 
-// Untrusted: samples only suggest a layout.
+// Untrusted: samples only suggest an abstraction.
 
 namespace atomc::automaton {
 namespace {

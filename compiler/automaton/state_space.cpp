@@ -21,20 +21,20 @@ Affine divideExactly(const Affine &numerator, const Whole &denominator) {
 
 } // namespace
 
-State makeState(const Layout &layout, const Control &control) {
+State makeState(const Abstraction &abstraction, const Control &control) {
   State state{control};
-  static const CutLayout entry;
-  const CutLayout &cut = state.isEntry() ? entry : layout.cuts.at(control.step);
+  static const CutAbstraction entry;
+  const CutAbstraction &cut = state.isEntry() ? entry : abstraction.cuts.at(control.step);
   for (const auto &[symbol, quantity] : llvm::enumerate(cut.symbols))
     state.quantities[quantity] =
-        layout.modulusOf(quantity) * Affine::variable(symbol) + control.residues[symbol];
+        abstraction.modulusOf(quantity) * Affine::variable(symbol) + control.residues[symbol];
   for (const auto &[tie, offset] : llvm::zip_equal(cut.tied, control.offsets))
     state.quantities[quantityOf(tie.first)] =
         divideExactly(state.inSymbols(tie.second.numerator) + offset, tie.second.denominator);
   if (state.isEntry())
     return state;
 
-  state.place = placeAt(layout, control.step, state.length(), [&](const Ratio &ratio) {
+  state.place = placeAt(abstraction, control.step, state.length(), [&](const Ratio &ratio) {
     return divideExactly(state.inSymbols(ratio.numerator), ratio.denominator);
   });
   for (auto &&[position, head] : llvm::zip_equal(state.place.positions, control.heads)) {
@@ -44,15 +44,15 @@ State makeState(const Layout &layout, const Control &control) {
   }
   if (!state.place.positions.empty())
     state.position = state.place.positions.front();
-  state.atoms = atomsAt(state.place, layout.detail);
+  state.atoms = atomsAt(state.place, abstraction.detail);
   return state;
 }
 
-Place placeAt(const Layout &layout, unsigned step, const Affine &length,
+Place placeAt(const Abstraction &abstraction, unsigned step, const Affine &length,
               const std::function<Affine(const Ratio &)> &valueOf) {
-  const CutLayout &cut = layout.cuts.at(step);
+  const CutAbstraction &cut = abstraction.cuts.at(step);
   Place place{step, {0}};
-  for (const Split &split : layout.splits)
+  for (const Split &split : abstraction.splits)
     place.edges.push_back(split.at(length));
   place.edges.push_back(length);
   for (const Head &head : cut.heads)
@@ -75,7 +75,7 @@ std::map<Zone, Affine> zoneTests(const Place &place, const Position &position) {
   return tests;
 }
 
-std::vector<Affine> boundingDirections(const Layout &layout, const State &state) {
+std::vector<Affine> boundingDirections(const Abstraction &abstraction, const State &state) {
   std::set<Affine> counters;
   const auto count = [&](Affine form) {
     form.constant = 0;
@@ -101,7 +101,7 @@ std::vector<Affine> boundingDirections(const Layout &layout, const State &state)
   if (place.turns)
     for (const Affine &edge : place.edges)
       directions.insert(directionOf(*place.turns - edge));
-  for (const Affine &tested : layout.cuts.at(state.control.step).tested) {
+  for (const Affine &tested : abstraction.cuts.at(state.control.step).tested) {
     const Affine form = state.inSymbols(tested);
     directions.insert(directionOf(form));
     // A counter that is tested against a multiple of k tends to keep pace with the bits passed.
@@ -116,12 +116,12 @@ std::vector<Affine> boundingDirections(const Layout &layout, const State &state)
   return {directions.begin(), directions.end()};
 }
 
-std::vector<Affine> predicatesAt(const Layout &layout, const CutLayout &cut) {
+std::vector<Affine> predicatesAt(const Abstraction &abstraction, const CutAbstraction &cut) {
   const auto hasValue = [&](const Affine::Term &term) {
     return std::ranges::count(cut.symbols, term.first) > 0 || cut.tied.contains(term.first - 1);
   };
   std::vector<Affine> predicates;
-  for (const Affine &predicate : layout.predicates)
+  for (const Affine &predicate : abstraction.predicates)
     if (std::ranges::all_of(predicate.terms, hasValue))
       predicates.push_back(predicate);
   return predicates;
@@ -132,17 +132,18 @@ Affine pinIndex(Path &path, const Ratio &pin) {
                      pin.denominator);
 }
 
-void assumeControl(Path &path, const Layout &layout, const State &state) {
+void assumeControl(Path &path, const Abstraction &abstraction, const State &state) {
   path.assume(state.length() - 1);
   if (state.isEntry())
     return;
-  const std::vector<Affine> predicates = predicatesAt(layout, layout.cuts.at(state.control.step));
+  const std::vector<Affine> predicates =
+      predicatesAt(abstraction, abstraction.cuts.at(state.control.step));
   for (std::size_t at = 0; at < predicates.size(); ++at) {
     const Affine form = state.inSymbols(predicates[at]);
     path.assume(state.control.predicates[at] ? form : -form - 1);
   }
-  for (std::size_t at = 0; at < layout.pins.size(); ++at)
-    path.assumeBit(pinIndex(path, layout.pins[at]), state.control.pins[at]);
+  for (std::size_t at = 0; at < abstraction.pins.size(); ++at)
+    path.assumeBit(pinIndex(path, abstraction.pins[at]), state.control.pins[at]);
   for (const Position &position : state.place.positions)
     for (const auto &[zone, test] : zoneTests(state.place, position))
       if (position.zone == zone)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "automaton/path.h"
-#include "eval/machine.h"
+#include "eval/interpreter.h"
 #include "support/deadline.h"
 
 namespace atomc::automaton {
@@ -15,8 +15,8 @@ public:
   virtual void onBit(const Affine &index) = 0;
 };
 
-/// Integers for a Machine that follows one Path. What is not linear, and has too many values to
-/// try each, becomes a fresh symbol.
+/// Integers for an Interpreter that follows one Path. What is not linear, and has too many values
+/// to try each, becomes a fresh symbol.
 class SymbolicIntegers {
 public:
   using Int = Affine;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "eval/draws.h"
-#include "eval/machine.h"
+#include "eval/interpreter.h"
 #include "ir/integer_ops.h"
 #include "support/deadline.h"
 
@@ -15,7 +15,7 @@ mpz_class applyChecked(ir::Op op, const mpz_class &left, const mpz_class &right,
 /// Returns the index, or throws Violation if it is not below `size`.
 unsigned checkIndex(const mpz_class &index, unsigned size, SourceRange where);
 
-/// Plain integers for a Machine, at one exponent length.
+/// Plain integers for an Interpreter, at one exponent length.
 class ConcreteIntegers {
 public:
   using Int = mpz_class;

@@ -1,6 +1,6 @@
 #include "eval/draws.h"
 
-#include "eval/machine.h"
+#include "eval/interpreter.h"
 #include "ir/randomness.h"
 
 namespace atomc::eval {

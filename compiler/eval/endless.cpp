@@ -14,7 +14,7 @@ struct Ray {
 /// Thrown where the repetitions would not all do the same.
 struct Diverges {};
 
-/// Integers for a Machine that runs every repetition of a cycle at once.
+/// Integers for an Interpreter that runs every repetition of a cycle at once.
 class RayIntegers {
 public:
   using Int = Ray;
@@ -82,10 +82,10 @@ bool repeatsForEver(const Flow &flow, const Input &input, const Snapshot<mpz_cla
     state.integers[cell] = {first.integers[cell], second.integers[cell] - first.integers[cell]};
   RayIntegers integers(input);
   Tape unused;
-  Machine machine(flow, integers, state, unused);
+  Interpreter interpreter(flow, integers, state, unused);
   try {
     for (unsigned cut = 0; cut < period; ++cut)
-      machine.advance();
+      interpreter.advance();
   } catch (const Diverges &) {
     return false;
   }
@@ -104,12 +104,12 @@ void rejectEndlessLoop(const Flow &flow, const Input &input, const Snapshot<mpz_
   ConcreteIntegers integers(input.k, readBit, deadline);
   Snapshot<mpz_class> later = state;
   Tape ahead;
-  Machine machine(flow, integers, later, ahead);
+  Interpreter interpreter(flow, integers, later, ahead);
   // A drifting cycle is cheap to rule out only while it is short.
   constexpr unsigned maxDriftingPeriod = 64;
   for (unsigned period = 1; period <= horizon; ++period) {
     try {
-      if (!machine.advance())
+      if (!interpreter.advance())
         return;
     } catch (const Violation &) {
       return; // The run itself will meet it.

@@ -15,15 +15,15 @@ Run run(const Flow &flow, const Input &input, const Deadline &deadline, Observer
   ConcreteIntegers integers(input.k, readBit, deadline, input.luck);
   Snapshot<mpz_class> state(flow);
   Run outcome;
-  Machine machine(flow, integers, state, outcome.tape);
+  Interpreter interpreter(flow, integers, state, outcome.tape);
   try {
-    if (!machine.meetsRequirements()) {
+    if (!interpreter.meetsRequirements()) {
       outcome.end = Run::End::Excluded;
       return outcome;
     }
     // Few schedules pass this many cuts, so looking for a repetition then is seldom wasted.
     unsigned suspicious = 8 * input.k + 32;
-    for (unsigned cuts = 1; machine.advance(); ++cuts) {
+    for (unsigned cuts = 1; interpreter.advance(); ++cuts) {
       watcher.onCut(state, outcome.tape);
       if (cuts == suspicious) {
         rejectEndlessLoop(flow, input, state, cuts / 2, deadline);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "eval/draws.h"
-#include "eval/machine.h"
+#include "eval/interpreter.h"
 #include "support/deadline.h"
 
 namespace atomc::eval {

@@ -87,7 +87,7 @@ LoopRecords watchLoops(const ir::Schedule &schedule, unsigned k, const mpz_class
   RoundWatcher watcher(k, exponent, seed);
   eval::Snapshot<mpz_class> state(flow);
   eval::Tape tape;
-  for (eval::Machine machine(flow, watcher, state, tape); machine.advance();) {
+  for (eval::Interpreter interpreter(flow, watcher, state, tape); interpreter.advance();) {
   }
   return std::move(watcher.records);
 }

@@ -50,11 +50,11 @@ std::vector<int> choicesOf(const Table &table, unsigned state) {
   const auto first = std::ranges::find_if(arcs, [](const auto &arc) { return arc.has_value(); });
   std::vector<int> actions;
   for (unsigned index = 0; index < table.columns.count(); ++index) {
-    Sight sight{table.columns.sight(index).left};
+    Lookahead lookahead{table.columns.lookahead(index).left};
     for (unsigned offset = 0; offset < table.columns.width; ++offset)
-      sight.bits = 2 * sight.bits + (index >> offset & 1);
-    std::optional<Arc> arc = table.at(state, sight);
-    arc = arc ? arc : arcs[sight.bits];
+      lookahead.bits = 2 * lookahead.bits + (index >> offset & 1);
+    std::optional<Arc> arc = table.at(state, lookahead);
+    arc = arc ? arc : arcs[lookahead.bits];
     actions.push_back(arc ? arc->action : first == arcs.end() ? 0 : (*first)->action);
   }
   return actions;
@@ -64,34 +64,35 @@ std::vector<int> choicesOf(const Table &table, unsigned state) {
 class StraightLine {
 public:
   /// Registers from `reserved` up to `count` are not to be borrowed. `count` grows if need be.
-  StraightLine(const Values &values, string array, string base, unsigned reserved, unsigned &count)
+  StraightLine(const TermTable &values, string array, string base, unsigned reserved,
+               unsigned &count)
       : values_(values), array_(std::move(array)), base_(std::move(base)), count_(count) {
     for (unsigned number = reserved; number < count; ++number)
       busy_.insert(number);
   }
 
   /// The register holds the leaf already.
-  void bind(Value leaf, unsigned number) {
+  void bind(TermId leaf, unsigned number) {
     registers_[leaf] = number;
     if (busy_.insert(number).second)
       borrowed_.insert(leaf);
   }
 
   /// Computes what the roots share, and what `stored` wants in some register.
-  void prepare(const std::vector<Value> &roots, const std::map<Value, unsigned> &stored) {
-    std::vector<Value> all = roots;
+  void prepare(const std::vector<TermId> &roots, const std::map<TermId, unsigned> &stored) {
+    std::vector<TermId> all = roots;
     for (const auto &[value, number] : stored)
       all.push_back(value);
-    for (const Value root : roots)
+    for (const TermId root : roots)
       ++uses_[root];
-    const std::set<Value> needed = values_.below(all);
-    for (const Value value : needed)
+    const std::set<TermId> needed = values_.below(all);
+    for (const TermId value : needed)
       if (const Term term = values_[value]; term.isOperation()) {
         ++uses_[term.left];
         uses_[term.right] += isBinary(term.op);
       }
-    std::map<Value, unsigned> depths;
-    for (const Value value : needed) {
+    std::map<TermId, unsigned> depths;
+    for (const TermId value : needed) {
       const Term term = values_[value];
       const unsigned depth =
           term.isOperation() ? 1 + std::max(depths[term.left], depths[term.right]) : 0;
@@ -103,7 +104,7 @@ public:
   }
 
   /// The text of a root, or of an operand. Each use may be asked for once.
-  string use(Value value, bool asOperand = false) {
+  string use(TermId value, bool asOperand = false) {
     const Term term = values_[value];
     if (registers_.contains(value)) {
       if (--uses_[value] == 0 && borrowed_.erase(value) > 0)
@@ -126,7 +127,7 @@ public:
 private:
   static constexpr unsigned maxDepth = 6;
 
-  void store(Value value, const std::map<Value, unsigned> &stored) {
+  void store(TermId value, const std::map<TermId, unsigned> &stored) {
     const string source = use(value);
     unsigned number = 0;
     if (stored.contains(value))
@@ -140,14 +141,14 @@ private:
     text += "  " + name(number) + " = " + source + ";\n";
   }
 
-  const Values &values_;
+  const TermTable &values_;
   string array_;
   string base_;
   unsigned &count_;
-  std::map<Value, unsigned> registers_;
-  std::map<Value, unsigned> uses_;
+  std::map<TermId, unsigned> registers_;
+  std::map<TermId, unsigned> uses_;
   std::set<unsigned> busy_;
-  std::set<Value> borrowed_;
+  std::set<TermId> borrowed_;
 };
 
 class Writer : AtomicForm {
@@ -229,10 +230,10 @@ private:
     unsigned ones = 0;
     unsigned zeros = 0;
     bool onlyNearEnd = true;
-    matrix.table.forEachArc([&](unsigned, Sight sight, Arc arc) {
-      ones |= arc.action == row ? sight.bits : 0;
-      zeros |= arc.action == row ? ~sight.bits : 0;
-      onlyNearEnd &= arc.action != row || sight.left < columns_.most;
+    matrix.table.forEachArc([&](unsigned, Lookahead lookahead, Arc arc) {
+      ones |= arc.action == row ? lookahead.bits : 0;
+      zeros |= arc.action == row ? ~lookahead.bits : 0;
+      onlyNearEnd &= arc.action != row || lookahead.left < columns_.most;
     });
     string bits;
     for (unsigned offset = 0; offset < columns_.width; ++offset)
@@ -401,8 +402,8 @@ private:
 
   string prologue(unsigned &registers) const {
     StraightLine code(values, name("R"), header_.baseName, placement.working, registers);
-    std::map<Value, unsigned> stored;
-    for (const Value constant : placement.kept)
+    std::map<TermId, unsigned> stored;
+    for (const TermId constant : placement.kept)
       stored.emplace(constant, placement.working + stored.size());
     code.prepare(valuesOf(placement.initial), stored);
     // One of them may be where another's operand is.
@@ -416,8 +417,8 @@ private:
 
   string epilogue(unsigned &registers) const {
     StraightLine code(values, name("R"), header_.baseName, placement.working, registers);
-    const std::vector<Value> roots = valuesOf(transducer.epilogue.values);
-    for (const Value value : values.below(roots))
+    const std::vector<TermId> roots = valuesOf(transducer.epilogue.values);
+    for (const TermId value : values.below(roots))
       if (const Term term = values[value]; term.op == Opcode::Cell)
         code.bind(value, placement.ports.at(term.left));
       else if (term.op == Opcode::Kept)

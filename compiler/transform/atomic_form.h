@@ -31,7 +31,7 @@ Matrix layOut(const Transducer &transducer, const Plan &plan, const Placement &p
 /// All that the text of an atomic schedule is made from.
 struct AtomicForm {
   const Transducer &transducer;
-  const Values &values;
+  const TermTable &values;
   const Plan &plan;
   const Placement &placement;
   const Matrix &matrix;

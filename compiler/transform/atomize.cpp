@@ -374,9 +374,9 @@ private:
   /// Whether every block takes the same number of rounds for each bit that it passes.
   static bool keepsPace(const Plan &plan) {
     std::set<mpq_class> paces;
-    plan.table.forEachArc([&](unsigned, Sight sight, Arc arc) {
+    plan.table.forEachArc([&](unsigned, Lookahead lookahead, Arc arc) {
       const Block &block = plan.blocks[arc.action];
-      if (sight.left == plan.table.columns.most)
+      if (lookahead.left == plan.table.columns.most)
         paces.insert(mpq_class(block.step.advance) / block.rounds);
     });
     return paces.size() == 1;
@@ -438,7 +438,7 @@ private:
   const AtomizeOptions &options_;
   const Deadline deadline_;
   std::set<Property> resists_;
-  Values values_;
+  TermTable values_;
   std::deque<Cutter> cutters_;
   /// For each cutter, which set of checks it has.
   std::vector<unsigned> checksOf_;

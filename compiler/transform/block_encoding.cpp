@@ -49,7 +49,7 @@ BlockEncoding::BlockEncoding(const PlacementProblem &problem, const Block &block
                              const Homes &source, const Homes &target)
     : problem_(problem), formula_(problem.formula), block_(block), target_(target),
       times_(block.rounds * problem.pattern.slots.size()) {
-  for (const Value value : problem.values.below(valuesOf(block.step.outputs)))
+  for (const TermId value : problem.values.below(valuesOf(block.step.outputs)))
     if (const Term term = problem.values[value]; term.op == Opcode::Cell)
       items_[value] = {source.at(term.left), Literals(times_, no), Literals(times_, yes)};
     else if (term.isOperation())
@@ -65,10 +65,10 @@ const Slot &BlockEncoding::slotAt(unsigned time) const {
   return problem_.pattern.slots[time % problem_.pattern.slots.size()];
 }
 
-void BlockEncoding::addOperation(Value operation) {
+void BlockEncoding::addOperation(TermId operation) {
   const Term term = problem_.values[operation];
   std::vector<const Item *> earlier;
-  for (const Value operand : std::set{term.left, term.right})
+  for (const TermId operand : std::set{term.left, term.right})
     if (items_.contains(operand)) {
       items_[operand].users.push_back(operation);
       if (problem_.values[operand].isOperation())
@@ -92,18 +92,18 @@ void BlockEncoding::addOperation(Value operation) {
 }
 
 void BlockEncoding::addLifetimes() {
-  const std::vector<Value> outputs = valuesOf(block_.step.outputs);
+  const std::vector<TermId> outputs = valuesOf(block_.step.outputs);
   for (auto &[value, item] : items_) {
     item.held.push_back(problem_.values[value].isOperation() ? no : yes);
     for (unsigned time = 0; time < times_; ++time) {
       Literals needs{std::ranges::count(outputs, value) > 0 ? yes : no};
-      for (const Value user : item.users)
+      for (const TermId user : item.users)
         needs.push_back(-items_.at(user).done[time]);
       item.held.push_back(formula_.allOf({item.done[time], formula_.anyOf(needs)}));
     }
   }
   // A result may not land on anything that is held just after it is computed.
-  for (const Value operation : block_.operations)
+  for (const TermId operation : block_.operations)
     for (const auto &[value, other] : items_) {
       if (value == operation)
         continue;
@@ -145,7 +145,7 @@ void BlockEncoding::addDetour(const std::vector<unsigned> &times, bool needsHelp
   for (const auto &[value, item] : items_) {
     Literals untouched{item.held[times.front()], item.held[times.back()]};
     const Literal stays = formula_.allOf(untouched);
-    for (const Value user : item.users)
+    for (const TermId user : item.users)
       for (unsigned time = times.front() + 1; time < times.back(); ++time)
         untouched.push_back(-items_.at(user).at[time]);
     detour.subject.push_back(formula_.allOf(untouched));
@@ -211,9 +211,9 @@ Literal BlockEncoding::isPlain() const {
 }
 
 Literals BlockEncoding::inPlace() const {
-  const std::vector<Value> outputs = valuesOf(block_.step.outputs);
+  const std::vector<TermId> outputs = valuesOf(block_.step.outputs);
   Literals wishes;
-  for (const Value operation : block_.operations) {
+  for (const TermId operation : block_.operations) {
     const Term term = problem_.values[operation];
     const auto operand = items_.find(term.left);
     if (operand == items_.end() || operand->second.users.size() > 1 ||
@@ -227,14 +227,14 @@ Literals BlockEncoding::inPlace() const {
 
 /// The operations, with operands that say nothing of which constant they are.
 std::vector<Term> BlockEncoding::shape() const {
-  const auto numberOf = [&](Value operand) -> unsigned {
+  const auto numberOf = [&](TermId operand) -> unsigned {
     const auto result = std::ranges::find(block_.operations, operand);
     if (result != block_.operations.end())
       return result - block_.operations.begin();
     return items_.contains(operand) ? block_.operations.size() + operand : ~0U;
   };
   std::vector<Term> terms;
-  for (const Value operation : block_.operations) {
+  for (const TermId operation : block_.operations) {
     const Term term = problem_.values[operation];
     terms.push_back({term.op, numberOf(term.left), numberOf(term.right)});
   }
@@ -254,7 +254,7 @@ Literal BlockEncoding::isLike(const BlockEncoding &other) const {
   return alike;
 }
 
-unsigned BlockEncoding::registerOf(Value value) const {
+unsigned BlockEncoding::registerOf(TermId value) const {
   if (items_.contains(value))
     return problem_.chosen(items_.at(value).home);
   return problem_.limits.working +
@@ -294,7 +294,7 @@ std::vector<Instruction> BlockEncoding::instructionsAt(unsigned time) const {
     if (std::ranges::count(detour.times, time) > 0 && formula_.holds(detour.taken))
       return {detourAt(detour, time)};
   std::vector<Instruction> lanes;
-  for (const Value operation : block_.operations)
+  for (const TermId operation : block_.operations)
     if (const Term term = problem_.values[operation]; formula_.holds(items_.at(operation).at[time]))
       lanes.push_back(
           {registerOf(operation), registerOf(term.left), registerOf(term.right), false});

@@ -10,10 +10,10 @@ using Homes = std::map<unsigned, smt::Literals>;
 /// What the blocks of one plan share while it is being placed.
 struct PlacementProblem {
   smt::Formula &formula;
-  const Values &values;
+  const TermTable &values;
   const Pattern &pattern;
   PlacementLimits limits;
-  std::vector<Value> kept;
+  std::vector<TermId> kept;
 
   /// After the constants, for dummy operations that halve a value and still need the whole.
   unsigned scratch() const { return limits.working + kept.size(); }
@@ -52,7 +52,7 @@ private:
     smt::Literals done;
     /// That it is held before each time, and at the end.
     smt::Literals held;
-    std::vector<Value> users;
+    std::vector<TermId> users;
   };
 
   /// Dummy operations that together leave a value as it was: x + y - y, (x + x) / 2, or
@@ -67,7 +67,7 @@ private:
   };
 
   const Slot &slotAt(unsigned time) const;
-  void addOperation(Value operation);
+  void addOperation(TermId operation);
   void addLifetimes();
   void addDetours();
   void addDetour(const std::vector<unsigned> &times, bool needsHelper);
@@ -75,7 +75,7 @@ private:
   void addMoves();
   std::vector<Term> shape() const;
 
-  unsigned registerOf(Value value) const;
+  unsigned registerOf(TermId value) const;
   std::vector<unsigned> registersHeld(unsigned time) const;
   std::vector<Instruction> instructionsAt(unsigned time) const;
   Instruction detourAt(const Detour &detour, unsigned time) const;
@@ -86,7 +86,7 @@ private:
   const Block &block_;
   const Homes &target_;
   unsigned times_;
-  std::map<Value, Item> items_;
+  std::map<TermId, Item> items_;
   std::vector<Detour> detours_;
   smt::Literals moved_;
 };

@@ -16,10 +16,12 @@ constexpr unsigned checksumsTried = 2;
 
 class Hardener {
 public:
-  Hardener(Transducer transducer, Values &values) : plain_(std::move(transducer)), values_(values) {
+  Hardener(Transducer transducer, TermTable &values)
+      : plain_(std::move(transducer)), values_(values) {
     keepConstants(plain_, values_);
     live_ = dropUnused(plain_, values_);
-    plain_.table.forEachArc([&](unsigned state, Sight, Arc arc) { taken_.emplace(state, arc); });
+    plain_.table.forEachArc(
+        [&](unsigned state, Lookahead, Arc arc) { taken_.emplace(state, arc); });
     for (const std::set<unsigned> &cells : live_)
       spare_ = std::max(spare_, cells.empty() ? 0 : *cells.rbegin() + 1);
     for (const unsigned cell : live_[plain_.stops.begin()->first])
@@ -50,23 +52,23 @@ public:
 
 private:
   using Taken = std::pair<unsigned, Arc>;
-  using Factors = std::map<Taken, std::vector<Value>>;
+  using Factors = std::map<Taken, std::vector<TermId>>;
 
   /// A fault in a table entry that the exponent never selects is lost, unless the entry is computed
   /// again at the end.
   bool checkConstants() {
-    std::set<Value> computed;
+    std::set<TermId> computed;
     for (const Step &step : plain_.steps)
-      for (const Value value : values_.below(valuesOf(step.outputs)))
+      for (const TermId value : values_.below(valuesOf(step.outputs)))
         if (values_[value].op == Opcode::Kept && values_[values_[value].left].isOperation())
           computed.insert(value);
-    for (const Value value : computed)
+    for (const TermId value : computed)
       plain_.epilogue.addCheck(value, values_[value].left);
     return !computed.empty();
   }
 
   /// The epilogue's name for a cell that is live in every stop.
-  Value portOf(Transducer &transducer, unsigned cell) const {
+  TermId portOf(Transducer &transducer, unsigned cell) const {
     const std::vector<unsigned> &ports = transducer.stops.begin()->second;
     const unsigned port = std::ranges::find(ports, cell) - ports.begin();
     if (port == ports.size())
@@ -76,7 +78,7 @@ private:
   }
 
   /// Nothing unless the value is a product of powers.
-  std::optional<Power> powerOf(Value value) {
+  std::optional<Power> powerOf(TermId value) {
     if (powers_.contains(value))
       return powers_.at(value);
     const Term term = values_[value];
@@ -116,11 +118,11 @@ private:
   }
 
   /// Adds at most `count` of the values whose product has the power.
-  bool factorise(const Power &power, const std::set<Value> &values, unsigned count,
-                 std::vector<Value> &factors) {
+  bool factorise(const Power &power, const std::set<TermId> &values, unsigned count,
+                 std::vector<TermId> &factors) {
     if (power.isZero() || count == 0)
       return power.isZero();
-    for (const Value value : values)
+    for (const TermId value : values)
       if (powerOf(value) && factorise(power - *powerOf(value), values, count - 1, factors)) {
         factors.push_back(value);
         return true;
@@ -151,10 +153,10 @@ private:
     return factors;
   }
 
-  Value productOf(const std::vector<Value> &factors) const {
-    const Value one = values_.literal(1);
-    Value product = one;
-    for (const Value factor : factors)
+  TermId productOf(const std::vector<TermId> &factors) const {
+    const TermId one = values_.literal(1);
+    TermId product = one;
+    for (const TermId factor : factors)
       if (factor != one)
         product = product == one ? factor : values_.apply(Opcode::Multiply, product, factor);
     return product;
@@ -165,7 +167,7 @@ private:
   Transducer withChecksum(const Signs &signs) {
     Transducer result = plain_;
     const Factors factors = *balance(signs);
-    std::array<std::vector<Value>, 2> sides;
+    std::array<std::vector<TermId>, 2> sides;
     if (std::ranges::any_of(factors, [](const auto &step) { return !step.second.empty(); })) {
       for (auto [taken, own] : factors) {
         own.insert(own.begin(), values_.cell(spare_));
@@ -184,7 +186,7 @@ private:
     for (const auto &[cell, sign] : signs)
       if (plain_.starts[0].cells.contains(cell))
         sides[sign > 0].push_back(plain_.starts[0].cells.at(cell));
-    const Value left = productOf(sides[0]);
+    const TermId left = productOf(sides[0]);
     result.epilogue.addCheck(left, productOf(sides[1]));
     return result;
   }
@@ -192,36 +194,37 @@ private:
   /// Everything is computed twice, and compared at the end.
   Transducer doubled() {
     Transducer result = plain_;
-    Cells twins;
+    Cells copies;
     for (unsigned cell = 0; cell < spare_; ++cell)
-      twins[cell] = values_.cell(spare_ + cell);
+      copies[cell] = values_.cell(spare_ + cell);
     for (Step &step : result.steps)
-      for (const auto &[cell, value] : values_.compose(twins, step.outputs))
+      for (const auto &[cell, value] : values_.compose(copies, step.outputs))
         step.outputs[spare_ + cell] = value;
     for (Transducer::Start &start : result.starts)
       for (const auto &[cell, value] : Cells(start.cells))
         start.cells[spare_ + cell] = value;
     for (const unsigned cell : lasting_) {
-      const Value original = portOf(result, cell);
+      const TermId original = portOf(result, cell);
       result.epilogue.addCheck(original, portOf(result, spare_ + cell));
     }
     return result;
   }
 
   Transducer plain_;
-  Values &values_;
+  TermTable &values_;
   std::vector<std::set<unsigned>> live_;
   std::set<Taken> taken_;
   /// The cells that are live in every stop.
   std::vector<unsigned> lasting_;
   /// No cell from here on is in use.
   unsigned spare_ = 0;
-  std::map<Value, std::optional<Power>> powers_;
+  std::map<TermId, std::optional<Power>> powers_;
 };
 
 } // namespace
 
-std::vector<Transducer> withChecks(const Transducer &transducer, Values &values, bool tablesOnly) {
+std::vector<Transducer> withChecks(const Transducer &transducer, TermTable &values,
+                                   bool tablesOnly) {
   return Hardener(transducer, values).harden(tablesOnly);
 }
 

@@ -52,9 +52,9 @@ Matrix layOut(const Transducer &transducer, const Plan &plan, const Placement &p
   // A state inside a block is known by what follows it, and is like those entered the same way.
   std::map<std::pair<Arc, unsigned>, unsigned> inside;
   std::map<unsigned, unsigned> enteredBy;
-  plan.table.forEachArc([&](unsigned source, Sight sight, Arc whole) {
+  plan.table.forEachArc([&](unsigned source, Lookahead lookahead, Arc whole) {
     const std::vector<Round> &own = placement.blocks[whole.action];
-    const unsigned column = table.columns.of(sight);
+    const unsigned column = table.columns.of(lookahead);
     Arc arc{actions.add({rounds.add(own.back()), plan.blocks[whole.action].step.advance}),
             whole.target};
     for (std::size_t at = own.size() - 1; at-- > 0;) {

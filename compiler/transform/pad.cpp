@@ -25,12 +25,13 @@ constexpr unsigned longestSampled = 8192;
 constexpr double blameShare = 0.25;
 
 /// At most `slope * k + offset` rounds, rounded down.
-struct Bound {
+struct RoundLimit {
   mpq_class slope;
   mpq_class offset;
 };
 
-Bound worstCase(const automaton::Automaton &automaton, const Stmt &loop, const Deadline &deadline) {
+RoundLimit worstCase(const automaton::Automaton &automaton, const Stmt &loop,
+                     const Deadline &deadline) {
   const mpq_class slope = analysis::mostRoundsPerBit(automaton, loop, deadline);
   std::vector<unsigned> lengths;
   // Without a slope the loop never sees a long exponent, and the longest one counts.
@@ -69,7 +70,7 @@ public:
         live_(declare("live", ir::Variable::Kind::Let)) {}
 
   /// `var round = 0; atomic while round < BOUND { let live = TEST; ...; round = round + 1; }`
-  ir::Block rewrite(Stmt loop, const Bound &bound) {
+  ir::Block rewrite(Stmt loop, const RoundLimit &bound) {
     mask(loop.body);
     claimOnlyIf(loop.values[0], loop.invariants);
     loop.body.insert(loop.body.begin(), Stmt{.kind = Stmt::Kind::Declare,
@@ -103,7 +104,7 @@ private:
     return {.op = op, .operands = std::move(operands), .where = where_};
   }
 
-  Expr boundExpr(const Bound &bound) const {
+  Expr boundExpr(const RoundLimit &bound) const {
     const mpz_class denominator = lcm(bound.slope.get_den(), bound.offset.get_den());
     const auto scaled = [&](const mpq_class &value) {
       return constant(mpz_class(value * denominator));
@@ -189,10 +190,10 @@ private:
   std::set<ir::VariableId> locals_;
 };
 
-using Bounds = std::map<const Stmt *, Bound>;
+using RoundLimits = std::map<const Stmt *, RoundLimit>;
 
 /// The atomic loops that end on a secret, and that no other loop is around.
-void findSecretLoops(const ir::Block &block, const ir::Secrecy &secrecy, Bounds &loops) {
+void findSecretLoops(const ir::Block &block, const ir::Secrecy &secrecy, RoundLimits &loops) {
   for (const Stmt &stmt : block) {
     if (stmt.kind == Stmt::Kind::AtomicWhile && secrecy.hasSecretTest(stmt))
       loops[&stmt];
@@ -202,7 +203,7 @@ void findSecretLoops(const ir::Block &block, const ir::Secrecy &secrecy, Bounds 
   }
 }
 
-ir::Block padBlock(ir::Schedule &padded, const ir::Block &block, const Bounds &bounds,
+ir::Block padBlock(ir::Schedule &padded, const ir::Block &block, const RoundLimits &bounds,
                    bool guardsOperands) {
   ir::Block result;
   for (const Stmt &stmt : block) {
@@ -228,7 +229,7 @@ void dropInvariants(ir::Block &block) {
   }
 }
 
-ir::Schedule padWith(const ir::Schedule &schedule, const Bounds &bounds, bool guardsOperands) {
+ir::Schedule padWith(const ir::Schedule &schedule, const RoundLimits &bounds, bool guardsOperands) {
   ir::Schedule padded = schedule;
   padded.leaksRounds = false;
   padded.leaksDrain = false;
@@ -253,12 +254,12 @@ bool isProvedCorrect(const ir::Schedule &schedule, verify::Models &models,
 /// The cheapest padding that is proved. Guards cost code, and most patterns stay in range without
 /// them. A pass that starts beyond the exponent needs rounds to spare, since a linear invariant
 /// cannot tell that the bits there are zeros.
-std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const Bounds &tightest,
+std::optional<ir::Schedule> findPadding(const ir::Schedule &schedule, const RoundLimits &tightest,
                                         verify::Models &models, const Deadline &deadline) {
   bool claims = false;
   ir::forEachStmt(schedule.body, [&](const Stmt &stmt) { claims |= !stmt.invariants.empty(); });
   for (const int spareBits : {0, 4, 16, 64}) {
-    Bounds bounds = tightest;
+    RoundLimits bounds = tightest;
     for (auto &[loop, bound] : bounds)
       bound.offset += bound.slope * spareBits;
     for (const bool guardsOperands : {false, true}) {
@@ -287,7 +288,7 @@ ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds, verify::Mo
     return ir::withCallees(schedule, [&](const ir::Wrapper::Callee &callee) {
       return pad(callee.schedule, deadline.secondsLeft(), models);
     });
-  Bounds bounds;
+  RoundLimits bounds;
   findSecretLoops(schedule.body, ir::Secrecy(schedule, ir::Secrecy::Flow::DataAndControl), bounds);
   if (bounds.empty())
     return padWith(schedule, bounds, false);

@@ -128,14 +128,14 @@ private:
   }
 
   void initialise(unsigned cell, unsigned home, Placement &placement) const {
-    const std::vector<Value> &kept = placement.kept;
-    std::set<Value> values;
+    const std::vector<TermId> &kept = placement.kept;
+    std::set<TermId> values;
     std::vector<unsigned> picks;
     for (const Transducer::Start &start : cutter_.transducer().starts) {
       picks.push_back(home);
       if (!start.cells.contains(cell))
         continue;
-      const Value value = start.cells.at(cell);
+      const TermId value = start.cells.at(cell);
       values.insert(value);
       if (const auto at = std::ranges::find(kept, value); at != kept.end())
         picks.back() = placement.working + (at - kept.begin());
@@ -176,10 +176,10 @@ private:
 
 } // namespace
 
-std::vector<Value> keptBy(const Cutter &cutter, const Plan &plan, const Values &values) {
-  std::set<Value> kept;
+std::vector<TermId> keptBy(const Cutter &cutter, const Plan &plan, const TermTable &values) {
+  std::set<TermId> kept;
   for (const Block &block : plan.blocks)
-    for (const Value value : values.below(valuesOf(block.step.outputs)))
+    for (const TermId value : values.below(valuesOf(block.step.outputs)))
       if (values[value].op == Opcode::Kept)
         kept.insert(values[value].left);
   // Of the values with which a cell may start, one can wait in the cell itself.
@@ -191,7 +191,7 @@ std::vector<Value> keptBy(const Cutter &cutter, const Plan &plan, const Values &
   return {kept.begin(), kept.end()};
 }
 
-PlacementAttempt place(const Cutter &cutter, const Plan &plan, const Values &values,
+PlacementAttempt place(const Cutter &cutter, const Plan &plan, const TermTable &values,
                        const PlacementLimits &limits, smt::Formula &formula,
                        const Deadline &deadline) {
   return Placer(cutter, plan, {formula, values, plan.pattern, limits, keptBy(cutter, plan, values)},

@@ -29,7 +29,7 @@ struct Placement {
   /// The registers below this change in the loop.
   unsigned working = 0;
   /// The constant that each of the registers after them holds.
-  std::vector<Value> kept;
+  std::vector<TermId> kept;
   unsigned registers = 0;
   unsigned moves = 0;
   /// For each block of the plan.
@@ -51,7 +51,7 @@ struct PlacementLimits {
 };
 
 /// The constants that need registers of their own.
-std::vector<Value> keptBy(const Cutter &cutter, const Plan &plan, const Values &values);
+std::vector<TermId> keptBy(const Cutter &cutter, const Plan &plan, const TermTable &values);
 
 struct PlacementAttempt {
   std::optional<Placement> placement;
@@ -60,7 +60,7 @@ struct PlacementAttempt {
 };
 
 /// Has Z3 choose the slots, the registers and the dummy operations, with as few moves as it can.
-PlacementAttempt place(const Cutter &cutter, const Plan &plan, const Values &values,
+PlacementAttempt place(const Cutter &cutter, const Plan &plan, const TermTable &values,
                        const PlacementLimits &limits, smt::Formula &formula,
                        const Deadline &deadline);
 

@@ -53,7 +53,7 @@ struct Case {
 
 class Reader {
 public:
-  Reader(const automaton::Automaton &automaton, Values &values, const Deadline &deadline)
+  Reader(const automaton::Automaton &automaton, TermTable &values, const Deadline &deadline)
       : automaton_(automaton), states_(automaton.states), values_(values), deadline_(deadline) {
     for (unsigned id = 0; id < states_.size(); ++id)
       for (const Transition &transition : states_[id].transitions)
@@ -123,8 +123,8 @@ private:
   bool goesDown() const { return result_.direction == Direction::LeftToRight; }
 
   /// The result does not depend on an unset register, so any value will do for one.
-  std::vector<Value> evaluate(const eval::Tape &tape) const {
-    std::vector<Value> nodes;
+  std::vector<TermId> evaluate(const eval::Tape &tape) const {
+    std::vector<TermId> nodes;
     for (const eval::Node &node : tape.nodes)
       if (node.isOperation())
         nodes.push_back(
@@ -142,14 +142,14 @@ private:
   void findConstants() {
     for (const auto &[source, transition] : edges_)
       if (states_[source].isEntry()) {
-        const std::vector<Value> nodes = evaluate(transition->tape());
+        const std::vector<TermId> nodes = evaluate(transition->tape());
         for (const auto &[cell, node] : transition->outputs())
           constants_.emplace(cell, nodes[node]);
       }
     for (bool changed = true; std::exchange(changed, false);)
       for (const auto &[source, transition] : edges_) {
         deadline_.enforce();
-        const std::vector<Value> nodes = evaluate(transition->tape());
+        const std::vector<TermId> nodes = evaluate(transition->tape());
         for (const auto &[cell, node] : transition->outputs())
           if (constants_.contains(cell) && constants_.at(cell) != nodes[node])
             changed = constants_.erase(cell);
@@ -178,10 +178,10 @@ private:
   }
 
   /// The tape's last `count` operations, with a port for each operand that comes from before them.
-  Epilogue tailOf(const eval::Tape &tape, std::size_t count, std::vector<Value> &ports) const {
-    const std::vector<Value> nodes = evaluate(tape);
+  Epilogue tailOf(const eval::Tape &tape, std::size_t count, std::vector<TermId> &ports) const {
+    const std::vector<TermId> nodes = evaluate(tape);
     const std::vector<eval::NodeId> operations = afterLoops(tape);
-    std::map<eval::NodeId, Value> inside;
+    std::map<eval::NodeId, TermId> inside;
     const auto operand = [&](eval::NodeId id) {
       if (inside.contains(id))
         return inside.at(id);
@@ -190,13 +190,13 @@ private:
     };
     for (std::size_t at = operations.size() - count; at < operations.size(); ++at) {
       const eval::Node &node = tape.nodes[operations[at]];
-      const Value left = operand(node.left.node);
-      const Value right = node.isBinary() ? operand(node.right.node) : left;
+      const TermId left = operand(node.left.node);
+      const TermId right = node.isBinary() ? operand(node.right.node) : left;
       inside[operations[at]] = values_.apply(operationOf(node.kind), left, right);
     }
     Epilogue tail{{{0, operand(*tape.result)}}};
     for (const eval::Tape::Check &check : tape.checks) {
-      const Value left = operand(check.left);
+      const TermId left = operand(check.left);
       tail.addCheck(left, operand(check.right));
     }
     return tail;
@@ -215,7 +215,7 @@ private:
       refuse(placeOf(0), "no run of it returns", "see what 'atomc verify' says of it");
     for (;; --count) {
       deadline_.enforce();
-      std::vector<std::vector<Value>> ports(exits.size());
+      std::vector<std::vector<TermId>> ports(exits.size());
       std::set<std::pair<Cells, std::size_t>> tails;
       for (std::size_t at = 0; at < exits.size(); ++at) {
         result_.epilogue = tailOf(exits[at]->tape(), count, ports[at]);
@@ -231,25 +231,25 @@ private:
 
   /// Operands that are equal in every run share a port, and a constant needs none.
   void numberPorts(const std::vector<const Transition *> &exits,
-                   const std::vector<std::vector<Value>> &operands) {
-    Numbering<std::vector<Value>> ports;
+                   const std::vector<std::vector<TermId>> &operands) {
+    Numbering<std::vector<TermId>> ports;
     Cells renamed;
-    for (const Value value : values_.below(valuesOf(result_.epilogue.values))) {
+    for (const TermId value : values_.below(valuesOf(result_.epilogue.values))) {
       const Term term = values_[value];
       if (term.op != Opcode::Cell)
         continue;
-      std::vector<Value> inEachExit;
+      std::vector<TermId> inEachExit;
       inEachExit.reserve(operands.size());
-      for (const std::vector<Value> &ofExit : operands)
+      for (const std::vector<TermId> &ofExit : operands)
         inEachExit.push_back(ofExit[term.left]);
-      const Value first = inEachExit.front();
+      const TermId first = inEachExit.front();
       const bool fixed = values_.isConstant(first) &&
-                         std::ranges::all_of(inEachExit, [&](Value v) { return v == first; });
+                         std::ranges::all_of(inEachExit, [&](TermId v) { return v == first; });
       renamed[term.left] = fixed ? first : values_.cell(ports.add(inEachExit));
     }
     result_.epilogue.values = values_.compose(renamed, result_.epilogue.values);
     std::vector<unsigned> &cells = result_.stops[states_.size()];
-    for (const std::vector<Value> &port : ports.items()) {
+    for (const std::vector<TermId> &port : ports.items()) {
       cells.push_back(automaton_.flow->cellCount(ir::Type::Element) + cells.size());
       for (std::size_t at = 0; at < exits.size(); ++at)
         handedOver_[exits[at]][cells.back()] = port[at];
@@ -343,7 +343,7 @@ private:
     if (!transition->target)
       return {steps.add({handedOver_[transition], 0}), unsigned(states_.size())};
     Step step{{}, unsigned(one.advance + lags_[source] - lags_[*transition->target])};
-    const std::vector<Value> nodes = evaluate(transition->tape());
+    const std::vector<TermId> nodes = evaluate(transition->tape());
     for (const auto &[cell, node] : transition->outputs())
       if (!constants_.contains(cell))
         step.outputs[cell] = nodes[node];
@@ -370,27 +370,27 @@ private:
         ones |= unsigned(value) << (offset + lags_[source]);
       }
       for (unsigned column = 0; column < table.columns.count(); ++column) {
-        const Sight sight = table.columns.sight(column);
-        const int left = sight.left - lags_[source];
-        if (left < one.least || left > one.most || (sight.bits & known) != ones ||
-            !table.columns.isPossible(sight))
+        const Lookahead lookahead = table.columns.lookahead(column);
+        const int left = lookahead.left - lags_[source];
+        if (left < one.least || left > one.most || (lookahead.bits & known) != ones ||
+            !table.columns.isPossible(lookahead))
           continue;
         if (std::optional<Arc> &entry = table.states[source][column]; !entry || entry == arc)
           entry = arc;
         else
-          refuseChoice(one, sight);
+          refuseChoice(one, lookahead);
       }
     }
     result_.steps = steps.items();
   }
 
-  [[noreturn]] void refuseChoice(const Case &one, Sight sight) const {
+  [[noreturn]] void refuseChoice(const Case &one, Lookahead lookahead) const {
     const Columns &columns = result_.table.columns;
     std::string seen = "in the state '" + automaton_.describe(states_[one.edge.source]) +
-                       "', with " + (sight.left == columns.most ? "at least " : "") +
-                       std::to_string(sight.left) + " bits left and the next ones";
+                       "', with " + (lookahead.left == columns.most ? "at least " : "") +
+                       std::to_string(lookahead.left) + " bits left and the next ones";
     for (unsigned offset = 0; offset < std::max(columns.width, 1U); ++offset)
-      seen += sight.bits >> offset & 1 ? " 1" : " 0";
+      seen += lookahead.bits >> offset & 1 ? " 1" : " 0";
     refuse(placeOf(one.edge.source),
            "what it does here depends on an unbounded count, or on a bit far from the others",
            onePassHint, {seen + ", runs still go different ways"});
@@ -434,7 +434,7 @@ private:
 
   const automaton::Automaton &automaton_;
   const std::deque<State> &states_;
-  Values &values_;
+  TermTable &values_;
   const Deadline &deadline_;
   std::vector<automaton::Edge> edges_;
   /// For each state, the number of bits left.
@@ -450,7 +450,7 @@ private:
 
 } // namespace
 
-Transducer readTransducer(const automaton::Automaton &automaton, Values &values,
+Transducer readTransducer(const automaton::Automaton &automaton, TermTable &values,
                           const Deadline &deadline) {
   return Reader(automaton, values, deadline).read();
 }

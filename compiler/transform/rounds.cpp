@@ -43,13 +43,13 @@ double steadyRate(const Table &table, const std::vector<Block> &blocks, std::vec
   for (unsigned sweep = 0; sweep < maxSweeps; ++sweep) {
     std::vector<double> next(mass.size());
     double total = rounds = bits = 0;
-    table.forEachArc([&](unsigned state, Sight sight, Arc arc) {
-      const double share = mass[state << width | sight.bits] / 2;
+    table.forEachArc([&](unsigned state, Lookahead lookahead, Arc arc) {
+      const double share = mass[state << width | lookahead.bits] / 2;
       const Block &block = blocks[arc.action];
       const unsigned fresh = std::min(block.step.advance, width);
-      next[state << width | sight.bits] += share;
+      next[state << width | lookahead.bits] += share;
       for (unsigned drawn = 0; drawn < 1U << fresh; ++drawn)
-        next[arc.target << width | sight.bits >> fresh | drawn << (width - fresh)] +=
+        next[arc.target << width | lookahead.bits >> fresh | drawn << (width - fresh)] +=
             share / (1U << fresh);
       total += 2 * share;
       rounds += share * block.rounds;
@@ -78,21 +78,22 @@ bool canCancel(std::map<Opcode, long> counts) {
 }
 
 /// The columns that may follow one when the cursor advances.
-std::vector<Sight> sightsAfter(const Columns &columns, Sight sight, unsigned advance) {
+std::vector<Lookahead> lookaheadsAfter(const Columns &columns, Lookahead lookahead,
+                                       unsigned advance) {
   const unsigned fresh = std::min(advance, columns.width);
-  const int least = sight.left - int(advance);
-  std::vector<Sight> sights;
-  for (int left = least; left <= (sight.left == columns.most ? columns.most : least); ++left)
+  const int least = lookahead.left - int(advance);
+  std::vector<Lookahead> lookaheads;
+  for (int left = least; left <= (lookahead.left == columns.most ? columns.most : least); ++left)
     for (unsigned drawn = 0; drawn < 1U << fresh; ++drawn)
-      if (const Sight next{left, sight.bits >> fresh | drawn << (columns.width - fresh)};
+      if (const Lookahead next{left, lookahead.bits >> fresh | drawn << (columns.width - fresh)};
           columns.isPossible(next))
-        sights.push_back(next);
-  return sights;
+        lookaheads.push_back(next);
+  return lookaheads;
 }
 
 } // namespace
 
-Cutter::Cutter(Transducer transducer, Values &values)
+Cutter::Cutter(Transducer transducer, TermTable &values)
     : transducer_(std::move(transducer)), values_(values), live_(dropUnused(transducer_, values)) {
   findWidths();
   for (unsigned state = 0; state < live_.size(); ++state) {
@@ -112,7 +113,7 @@ void Cutter::findWidths() {
       ++narrow.width;
     const Table projected = *alone.project(narrow);
     for (unsigned column = 0; column < arcs.size(); ++column)
-      arcs[column] = projected.at(0, columns.sight(column));
+      arcs[column] = projected.at(0, columns.lookahead(column));
     widths_.push_back(narrow.width);
   }
   horizon_ = std::max(std::ranges::max(widths_), usualHorizon);
@@ -123,7 +124,7 @@ std::map<Opcode, unsigned> Cutter::mostInStep() const {
   std::map<Opcode, unsigned> most;
   for (const Step &step : transducer_.steps) {
     std::map<Opcode, unsigned> counts;
-    for (const Value value : values_.below(valuesOf(step.outputs)))
+    for (const TermId value : values_.below(valuesOf(step.outputs)))
       if (const Term term = values_[value]; term.isOperation())
         most[term.op] = std::max(most[term.op], ++counts[term.op]);
   }
@@ -150,8 +151,8 @@ unsigned Cutter::extend(unsigned path, Arc arc) {
       {},
       paths_[path].visited};
   longer.visited.insert(before.target);
-  std::vector<Value> &operations = longer.block.operations;
-  for (const Value value : values_.below(valuesOf(longer.block.step.outputs))) {
+  std::vector<TermId> &operations = longer.block.operations;
+  for (const TermId value : values_.below(valuesOf(longer.block.step.outputs))) {
     const Term term = values_[value];
     if (!term.isOperation())
       continue;
@@ -171,7 +172,7 @@ unsigned Cutter::roundsOf(unsigned id) {
   Path &path = paths_[id];
   if (path.rounds > 0)
     return path.rounds;
-  const std::vector<Value> &operations = path.block.operations;
+  const std::vector<TermId> &operations = path.block.operations;
   std::set<Operations> fillings{0};
   do {
     ++path.rounds;
@@ -211,15 +212,16 @@ bool Cutter::shouldExtend(unsigned id, Arc arc) {
          roundsOf(longer) <= roundsOf(id);
 }
 
-/// The path that a block takes, unless no run has this sight in this state.
-std::optional<unsigned> Cutter::walk(unsigned state, Sight sight) {
+/// The path that a block takes, unless no run has this lookahead in this state.
+std::optional<unsigned> Cutter::walk(unsigned state, Lookahead lookahead) {
   for (unsigned path = state;;) {
     const Block &block = paths_[path].block;
-    const int left = sight.left - int(block.step.advance);
+    const int left = lookahead.left - int(block.step.advance);
     if (path != state && (transducer_.stopsAt(block.target, left) ||
                           block.step.advance + widths_[block.target] > horizon_))
       return path;
-    const auto arc = transducer_.table.at(block.target, {left, sight.bits >> block.step.advance});
+    const auto arc =
+        transducer_.table.at(block.target, {left, lookahead.bits >> block.step.advance});
     if (!arc)
       return std::nullopt;
     if (path != state && !shouldExtend(path, *arc))
@@ -228,20 +230,20 @@ std::optional<unsigned> Cutter::walk(unsigned state, Sight sight) {
   }
 }
 
-std::vector<Value> Cutter::portsAfter(const Block &block) const {
-  std::vector<Value> ports;
+std::vector<TermId> Cutter::portsAfter(const Block &block) const {
+  std::vector<TermId> ports;
   for (const unsigned cell : transducer_.stops.at(block.target))
     ports.push_back(block.step.outputs.at(cell));
   return ports;
 }
 
 /// The same, but a last block runs on past the end as it would over zeros, if that does no harm.
-std::optional<unsigned> Cutter::choose(unsigned state, Sight sight) {
-  const std::optional<unsigned> exact = walk(state, sight);
-  const std::optional<unsigned> steady = walk(state, {farFromEnd, sight.bits});
+std::optional<unsigned> Cutter::choose(unsigned state, Lookahead lookahead) {
+  const std::optional<unsigned> exact = walk(state, lookahead);
+  const std::optional<unsigned> steady = walk(state, {farFromEnd, lookahead.bits});
   const auto ends = [&](const std::optional<unsigned> &path) {
     return path && transducer_.stopsAt(paths_[*path].block.target,
-                                       sight.left - int(paths_[*path].block.step.advance));
+                                       lookahead.left - int(paths_[*path].block.step.advance));
   };
   return ends(exact) && ends(steady) &&
                  portsAfter(paths_[*exact].block) == portsAfter(paths_[*steady].block)
@@ -274,13 +276,13 @@ Cutter::Rate Cutter::rate(const Pattern &pattern, Reach reach) {
     for (const Slot &slot : pattern.slots)
       idle[isProduct(slot.op) ? Opcode::Multiply : slot.op] +=
           long{slot.lanes} * blocks.back().rounds;
-    for (const Value operation : paths_[path].block.operations)
+    for (const TermId operation : paths_[path].block.operations)
       --idle[isProduct(values_[operation].op) ? Opcode::Multiply : values_[operation].op];
     rate.hasDeadDummies |= !canCancel(std::move(idle));
   }
   std::vector<unsigned> key;
-  table.forEachArc([&](unsigned, Sight sight, Arc arc) {
-    key.insert(key.end(), {sight.bits, used.items()[arc.action], blocks[arc.action].rounds});
+  table.forEachArc([&](unsigned, Lookahead lookahead, Arc arc) {
+    key.insert(key.end(), {lookahead.bits, used.items()[arc.action], blocks[arc.action].rounds});
   });
   if (!knownRates_.contains(key)) {
     std::vector<double> mass(table.states.size() << table.columns.width);
@@ -296,22 +298,22 @@ Plan Cutter::plan(const Pattern &pattern, Reach reach) {
   const Columns &source = transducer_.table.columns;
   const Columns columns{source.least, source.most + int(horizon_), horizon_};
   Plan plan{pattern, {}, {columns, std::vector<Arcs>(live_.size())}};
-  std::vector<std::pair<unsigned, Sight>> waiting;
+  std::vector<std::pair<unsigned, Lookahead>> waiting;
   std::set<std::pair<unsigned, unsigned>> seen;
-  const auto visit = [&](unsigned state, Sight sight) {
-    if (!transducer_.stopsAt(state, sight.left) && sight.left >= columns.least &&
-        columns.isPossible(sight) && seen.emplace(state, columns.of(sight)).second)
-      waiting.emplace_back(state, sight);
+  const auto visit = [&](unsigned state, Lookahead lookahead) {
+    if (!transducer_.stopsAt(state, lookahead.left) && lookahead.left >= columns.least &&
+        columns.isPossible(lookahead) && seen.emplace(state, columns.of(lookahead)).second)
+      waiting.emplace_back(state, lookahead);
   };
   for (const Transducer::Start &start : transducer_.starts)
     for (unsigned column = 0; column < columns.count(); ++column)
-      if (columns.sight(column).left + start.passed >= 1)
-        visit(start.state, columns.sight(column));
+      if (columns.lookahead(column).left + start.passed >= 1)
+        visit(start.state, columns.lookahead(column));
 
   Numbering<std::tuple<unsigned, unsigned, Step>> distinct;
   for (std::size_t at = 0; at < waiting.size(); ++at) {
-    const auto [state, sight] = waiting[at];
-    const std::optional<unsigned> path = choose(state, sight);
+    const auto [state, lookahead] = waiting[at];
+    const std::optional<unsigned> path = choose(state, lookahead);
     if (!path)
       continue;
     const Block &block = paths_[*path].block;
@@ -319,9 +321,9 @@ Plan Cutter::plan(const Pattern &pattern, Reach reach) {
     if (number == plan.blocks.size())
       plan.blocks.emplace_back(block).rounds = roundsOf(*path);
     plan.table.states[state].resize(columns.count());
-    plan.table.states[state][columns.of(sight)] = {number, block.target};
-    plan.outlastsCount |= sight.left <= transducer_.stopLeft;
-    for (const Sight next : sightsAfter(columns, sight, block.step.advance))
+    plan.table.states[state][columns.of(lookahead)] = {number, block.target};
+    plan.outlastsCount |= lookahead.left <= transducer_.stopLeft;
+    for (const Lookahead next : lookaheadsAfter(columns, lookahead, block.step.advance))
       visit(block.target, next);
   }
   plan.table = plan.table.narrowest();

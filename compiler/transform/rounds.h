@@ -29,7 +29,7 @@ struct Block {
   unsigned target = 0;
   Step step;
   /// Each comes after its operands.
-  std::vector<Value> operations;
+  std::vector<TermId> operations;
   unsigned rounds = 1;
 };
 
@@ -56,7 +56,7 @@ enum class Reach {
 class Cutter {
 public:
   /// The transducer's constants must be kept out of its steps.
-  Cutter(Transducer transducer, Values &values);
+  Cutter(Transducer transducer, TermTable &values);
 
   const Transducer &transducer() const { return transducer_; }
   const std::set<unsigned> &cellsOf(unsigned state) const { return live_[state]; }
@@ -93,12 +93,12 @@ private:
   unsigned extend(unsigned path, Arc arc);
   unsigned roundsOf(unsigned path);
   bool shouldExtend(unsigned path, Arc arc);
-  std::optional<unsigned> walk(unsigned state, Sight sight);
-  std::optional<unsigned> choose(unsigned state, Sight sight);
-  std::vector<Value> portsAfter(const Block &block) const;
+  std::optional<unsigned> walk(unsigned state, Lookahead lookahead);
+  std::optional<unsigned> choose(unsigned state, Lookahead lookahead);
+  std::vector<TermId> portsAfter(const Block &block) const;
 
   Transducer transducer_;
-  Values &values_;
+  TermTable &values_;
   std::vector<std::set<unsigned>> live_;
   /// How many bits each state looks at.
   std::vector<unsigned> widths_;

@@ -70,9 +70,9 @@ private:
 std::optional<Table> Table::project(const Columns &coarser) const {
   Table result{coarser, {states.size(), Arcs(coarser.count())}};
   bool agrees = true;
-  forEachArc([&](unsigned state, Sight sight, Arc arc) {
-    sight.left = std::max(sight.left, coarser.least);
-    std::optional<Arc> &entry = result.states[state][coarser.of(sight)];
+  forEachArc([&](unsigned state, Lookahead lookahead, Arc arc) {
+    lookahead.left = std::max(lookahead.left, coarser.least);
+    std::optional<Arc> &entry = result.states[state][coarser.of(lookahead)];
     agrees &= !entry || entry == arc;
     entry = arc;
   });
@@ -81,7 +81,7 @@ std::optional<Table> Table::project(const Columns &coarser) const {
 
 Table Table::narrowest() const {
   int least = columns.most;
-  forEachArc([&](unsigned, Sight sight, Arc) { least = std::min(least, sight.left); });
+  forEachArc([&](unsigned, Lookahead lookahead, Arc) { least = std::min(least, lookahead.left); });
   Columns fewest{least, least, columns.width};
   while (!project(fewest))
     ++fewest.most;

@@ -8,7 +8,7 @@
 namespace atomc::transform {
 
 /// What a pass over the exponent sees from its cursor.
-struct Sight {
+struct Lookahead {
   /// How many bits it has still to pass.
   int left = 0;
   /// The next bits, the nearest in the lowest place. Those past the end are 0.
@@ -19,7 +19,7 @@ inline unsigned lowBits(unsigned bits, unsigned count) {
   return count >= 32 ? bits : bits & ((1U << count) - 1);
 }
 
-/// Numbers the sights that a table tells apart. Those far from the end come first.
+/// Numbers the lookaheads that a table tells apart. Those far from the end come first.
 struct Columns {
   int least = 0;
   /// Stands for any greater number of bits left too.
@@ -28,15 +28,17 @@ struct Columns {
 
   unsigned count() const { return unsigned(most - least + 1) << width; }
   unsigned steadyCount() const { return 1U << width; }
-  unsigned of(Sight sight) const {
-    return unsigned(most - std::min(sight.left, most)) << width | lowBits(sight.bits, width);
+  unsigned of(Lookahead lookahead) const {
+    return unsigned(most - std::min(lookahead.left, most)) << width |
+           lowBits(lookahead.bits, width);
   }
-  Sight sight(unsigned column) const {
+  Lookahead lookahead(unsigned column) const {
     return {most - int(column >> width), lowBits(column, width)};
   }
   /// Whether no bit past the end is set.
-  bool isPossible(Sight sight) const {
-    return sight.left >= most || lowBits(sight.bits, std::max(sight.left, 0)) == sight.bits;
+  bool isPossible(Lookahead lookahead) const {
+    return lookahead.left >= most ||
+           lowBits(lookahead.bits, std::max(lookahead.left, 0)) == lookahead.bits;
   }
 };
 
@@ -60,15 +62,15 @@ struct Table {
     states.emplace_back(columns.count());
     return states.size() - 1;
   }
-  std::optional<Arc> at(unsigned state, Sight sight) const {
-    return sight.left < columns.least ? std::nullopt : states[state][columns.of(sight)];
+  std::optional<Arc> at(unsigned state, Lookahead lookahead) const {
+    return lookahead.left < columns.least ? std::nullopt : states[state][columns.of(lookahead)];
   }
-  /// Calls `visit(state, sight, arc)`.
+  /// Calls `visit(state, lookahead, arc)`.
   template <class Visit> void forEachArc(const Visit &visit) const {
     for (unsigned state = 0; state < states.size(); ++state)
       for (unsigned column = 0; column < states[state].size(); ++column)
         if (const std::optional<Arc> &arc = states[state][column])
-          visit(state, columns.sight(column), *arc);
+          visit(state, columns.lookahead(column), *arc);
   }
 
   /// The same machine on fewer columns, unless it needs to see more than they show.

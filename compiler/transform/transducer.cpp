@@ -29,22 +29,22 @@ void stopByCount(Transducer &transducer) {
   std::map<unsigned, std::vector<std::set<unsigned>>> holders;
   std::optional<int> stopLeft;
   bool possible = true;
-  before.forEachArc([&](unsigned state, Sight sight, Arc arc) {
+  before.forEachArc([&](unsigned state, Lookahead lookahead, Arc arc) {
     if (arc.target != done)
       return;
-    const std::optional<Arc> ordinary = before.at(state, {before.columns.most, sight.bits});
+    const std::optional<Arc> ordinary = before.at(state, {before.columns.most, lookahead.bits});
     possible = possible && ordinary && ordinary->target != done &&
                findPorts(transducer.steps[arc.action], transducer.steps[ordinary->action],
                          holders[ordinary->target]);
     if (!possible)
       return;
-    table.states[state][table.columns.of(sight)] = ordinary;
-    const int left = sight.left - int(transducer.steps[ordinary->action].advance);
+    table.states[state][table.columns.of(lookahead)] = ordinary;
+    const int left = lookahead.left - int(transducer.steps[ordinary->action].advance);
     stopLeft = std::max(stopLeft.value_or(left), left);
   });
-  before.forEachArc([&](unsigned, Sight sight, Arc arc) {
+  before.forEachArc([&](unsigned, Lookahead lookahead, Arc arc) {
     possible = possible && (!holders.contains(arc.target) ||
-                            sight.left - int(transducer.steps[arc.action].advance) > stopLeft);
+                            lookahead.left - int(transducer.steps[arc.action].advance) > stopLeft);
   });
   if (!possible)
     return;
@@ -81,11 +81,11 @@ void startAfterFirstStep(Transducer &transducer) {
   for (const Transducer::Start &start : transducer.starts) {
     const int residue = entry.addState();
     for (unsigned column = 0; column < entry.columns.count(); ++column) {
-      const Sight sight = entry.columns.sight(column);
+      const Lookahead lookahead = entry.columns.lookahead(column);
       const auto arc = transducer.table.at(
-          start.state, {sight.left - start.passed, sight.bits << -start.passed});
-      if (!arc || !columns.isPossible(sight) ||
-          (sight.left < columns.most && sight.left % residues != residue))
+          start.state, {lookahead.left - start.passed, lookahead.bits << -start.passed});
+      if (!arc || !columns.isPossible(lookahead) ||
+          (lookahead.left < columns.most && lookahead.left % residues != residue))
         continue;
       const Step &step = transducer.steps[arc->action];
       entry.states[residue][column] =
@@ -140,29 +140,29 @@ void dropUnusedStarts(Transducer &transducer, const std::vector<std::set<unsigne
   transducer.entry = transducer.entry.narrowest();
 }
 
-Cells tradeProducts(const Cells &cells, Values &values, Identity identity) {
-  const auto square = [&](Value x) { return values.apply(Opcode::Square, x); };
-  const auto half = [&](Value x) { return values.apply(Opcode::Halve, x); };
-  const auto minus = [&](Value x, Value y) { return values.apply(Opcode::Subtract, x, y); };
-  const std::set<Value> computed = values.below(valuesOf(cells));
-  const auto isAtHand = [&](Value x) {
+Cells tradeProducts(const Cells &cells, TermTable &values, Identity identity) {
+  const auto square = [&](TermId x) { return values.apply(Opcode::Square, x); };
+  const auto half = [&](TermId x) { return values.apply(Opcode::Halve, x); };
+  const auto minus = [&](TermId x, TermId y) { return values.apply(Opcode::Subtract, x, y); };
+  const std::set<TermId> computed = values.below(valuesOf(cells));
+  const auto isAtHand = [&](TermId x) {
     return values.isConstant(x) || computed.contains(square(x));
   };
-  return values.rewrite(cells, [&](Value value) {
+  return values.rewrite(cells, [&](TermId value) {
     const auto [op, x, y] = values[value];
     if (op != Opcode::Multiply)
       return value;
-    const Value sum = values.apply(Opcode::Add, x, y);
+    const TermId sum = values.apply(Opcode::Add, x, y);
     if (identity == Identity::KnownSquares && (isAtHand(x) || isAtHand(y))) {
-      const Value rest = minus(square(sum), square(x));
+      const TermId rest = minus(square(sum), square(x));
       return half(minus(rest, square(y)));
     }
-    const Value difference = minus(x, y);
+    const TermId difference = minus(x, y);
     if (identity == Identity::QuarterLast) {
-      const Value larger = square(sum);
+      const TermId larger = square(sum);
       return half(half(minus(larger, square(difference))));
     }
-    const Value larger = square(half(sum));
+    const TermId larger = square(half(sum));
     return minus(larger, square(half(difference)));
   });
 }
@@ -174,7 +174,7 @@ void simplifyEnds(Transducer &transducer) {
   startAfterFirstStep(transducer);
 }
 
-std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const Values &values) {
+std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const TermTable &values) {
   const std::set<std::pair<unsigned, Arc>> arcs = reachableArcs(transducer);
   std::vector<std::set<unsigned>> live(transducer.table.states.size());
   for (const auto &[state, ports] : transducer.stops)
@@ -184,7 +184,7 @@ std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const Values 
   };
   for (bool grew = true; std::exchange(grew, false);)
     for (const auto &[state, arc] : arcs)
-      for (const Value value : values.below(valuesOf(neededBy(arc))))
+      for (const TermId value : values.below(valuesOf(neededBy(arc))))
         if (values[value].op == Opcode::Cell)
           grew |= live[state].insert(values[value].left).second;
 
@@ -204,7 +204,7 @@ std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const Values 
   return live;
 }
 
-void tradeProducts(Transducer &transducer, Values &values, Identity identity) {
+void tradeProducts(Transducer &transducer, TermTable &values, Identity identity) {
   for (Step &step : transducer.steps)
     step.outputs = tradeProducts(step.outputs, values, identity);
   for (Transducer::Start &start : transducer.starts)
@@ -212,17 +212,17 @@ void tradeProducts(Transducer &transducer, Values &values, Identity identity) {
   transducer.epilogue.values = tradeProducts(transducer.epilogue.values, values, identity);
 }
 
-void keepConstants(Transducer &transducer, Values &values) {
-  const auto keep = [&](Value value) {
+void keepConstants(Transducer &transducer, TermTable &values) {
+  const auto keep = [&](TermId value) {
     return values.isConstant(value) && values[value].op != Opcode::Kept ? values.kept(value)
                                                                         : value;
   };
   for (Step &step : transducer.steps) {
-    step.outputs = values.rewrite(step.outputs, [&](Value value) {
+    step.outputs = values.rewrite(step.outputs, [&](TermId value) {
       const Term term = values[value];
       if (!term.isOperation() || values.isConstant(value))
         return value;
-      const Value left = keep(term.left);
+      const TermId left = keep(term.left);
       return values.apply(term.op, left, keep(term.right));
     });
     for (auto &[cell, value] : step.outputs)

@@ -21,7 +21,7 @@ struct Epilogue {
   /// The result, and then the two sides of each `check`.
   Cells values;
 
-  void addCheck(Value left, Value right) {
+  void addCheck(TermId left, TermId right) {
     values.emplace(values.size(), left);
     values.emplace(values.size(), right);
   }
@@ -67,7 +67,7 @@ struct Transducer {
 };
 
 /// Throws Error if the schedule is not one such pass.
-Transducer readTransducer(const automaton::Automaton &automaton, Values &values,
+Transducer readTransducer(const automaton::Automaton &automaton, TermTable &values,
                           const Deadline &deadline);
 
 /// Makes the last steps ordinary ones where that changes no result, and the first ones a part of
@@ -76,7 +76,7 @@ void simplifyEnds(Transducer &transducer);
 
 /// Drops the steps that no arc takes and the values that reach no port. Returns the cells that each
 /// state still needs.
-std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const Values &values);
+std::vector<std::set<unsigned>> dropUnused(Transducer &transducer, const TermTable &values);
 
 /// Ways to multiply with squarings alone, from Clavier, Feix, Gagnerot, Roussellet and Verneuil.
 enum class Identity {
@@ -88,13 +88,14 @@ enum class Identity {
   KnownSquares,
 };
 
-void tradeProducts(Transducer &transducer, Values &values, Identity identity);
+void tradeProducts(Transducer &transducer, TermTable &values, Identity identity);
 
 /// Moves each operation on constants out of the loop.
-void keepConstants(Transducer &transducer, Values &values);
+void keepConstants(Transducer &transducer, TermTable &values);
 
 /// Copies of the transducer with checks that may expose faults which its result hides. The cheapest
 /// come first. With `tablesOnly`, the checks add no register to the loop.
-std::vector<Transducer> withChecks(const Transducer &transducer, Values &values, bool tablesOnly);
+std::vector<Transducer> withChecks(const Transducer &transducer, TermTable &values,
+                                   bool tablesOnly);
 
 } // namespace atomc::transform

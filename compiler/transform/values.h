@@ -10,8 +10,8 @@
 
 namespace atomc::transform {
 
-/// An index into Values. An operation's is greater than those of its operands.
-using Value = unsigned;
+/// An index into TermTable. An operation's is greater than those of its operands.
+using TermId = unsigned;
 
 enum class Opcode {
   /// What the cell `left` holds.
@@ -49,37 +49,37 @@ struct Term {
 };
 
 /// What some cells hold.
-using Cells = std::map<unsigned, Value>;
+using Cells = std::map<unsigned, TermId>;
 
-inline std::vector<Value> valuesOf(const Cells &cells) {
-  std::vector<Value> values;
+inline std::vector<TermId> valuesOf(const Cells &cells) {
+  std::vector<TermId> values;
   values.reserve(cells.size());
   for (const auto &[cell, value] : cells)
     values.push_back(value);
   return values;
 }
 
-/// Expressions over registers. Equal expressions are one Value, so a move is no operation.
-class Values {
+/// Expressions over registers. Equal expressions are one TermId, so a move is no operation.
+class TermTable {
 public:
-  Term operator[](Value value) const { return terms_.items()[value]; }
+  Term operator[](TermId value) const { return terms_.items()[value]; }
 
-  Value cell(unsigned number) { return add({Opcode::Cell, number}); }
-  Value kept(Value constant) { return add({Opcode::Kept, constant}); }
-  Value base() { return add({Opcode::Base}); }
-  Value literal(const mpz_class &number) { return add({Opcode::Literal, literals_.add(number)}); }
-  Value apply(Opcode op, Value operand) { return add({op, operand, operand}); }
-  Value apply(Opcode op, Value left, Value right) {
+  TermId cell(unsigned number) { return add({Opcode::Cell, number}); }
+  TermId kept(TermId constant) { return add({Opcode::Kept, constant}); }
+  TermId base() { return add({Opcode::Base}); }
+  TermId literal(const mpz_class &number) { return add({Opcode::Literal, literals_.add(number)}); }
+  TermId apply(Opcode op, TermId operand) { return add({op, operand, operand}); }
+  TermId apply(Opcode op, TermId left, TermId right) {
     return add({op == Opcode::Multiply && left == right ? Opcode::Square : op, left, right});
   }
 
-  const mpz_class &number(Value literal) const { return literals_.items()[(*this)[literal].left]; }
+  const mpz_class &number(TermId literal) const { return literals_.items()[(*this)[literal].left]; }
   /// Whether it depends on the base alone.
-  bool isConstant(Value value) const { return constant_[value]; }
+  bool isConstant(TermId value) const { return constant_[value]; }
 
   /// The roots and all that they are made of.
-  std::set<Value> below(std::vector<Value> roots) const {
-    std::set<Value> found;
+  std::set<TermId> below(std::vector<TermId> roots) const {
+    std::set<TermId> found;
     while (!roots.empty()) {
       const Term term = (*this)[roots.back()];
       const bool isNew = found.insert(roots.back()).second;
@@ -93,8 +93,8 @@ public:
   /// Rebuilds the cells from their leaves up. `change` gets each value with its operands already
   /// rebuilt, and returns what stands for it.
   template <class Change> Cells rewrite(Cells cells, const Change &change) {
-    std::map<Value, Value> changed;
-    for (const Value value : below(valuesOf(cells))) {
+    std::map<TermId, TermId> changed;
+    for (const TermId value : below(valuesOf(cells))) {
       const Term term = (*this)[value];
       changed[value] = change(
           term.isOperation() ? apply(term.op, changed[term.left], changed[term.right]) : value);
@@ -106,15 +106,15 @@ public:
 
   /// `later`, when it starts from what `earlier` leaves. Other cells stay as they are.
   Cells compose(const Cells &earlier, const Cells &later) {
-    return rewrite(later, [&](Value value) {
+    return rewrite(later, [&](TermId value) {
       const Term term = (*this)[value];
       return term.op == Opcode::Cell && earlier.contains(term.left) ? earlier.at(term.left) : value;
     });
   }
 
 private:
-  Value add(const Term &term) {
-    const Value value = terms_.add(term);
+  TermId add(const Term &term) {
+    const TermId value = terms_.add(term);
     if (value == constant_.size())
       constant_.push_back(term.isOperation() ? constant_[term.left] && constant_[term.right]
                                              : term.op != Opcode::Cell);

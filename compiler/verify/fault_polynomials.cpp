@@ -14,7 +14,7 @@ using Kind = eval::Node::Kind;
 
 /// Above the symbol of every register and node.
 constexpr unsigned faultSymbol = 1U << 30;
-/// From one carrier to the next ones.
+/// From one tainted register to the next ones.
 constexpr unsigned maxCrossings = 200;
 
 /// Whether it is a polynomial in m and the fault alone. Another symbol may hide the fault.
@@ -94,7 +94,7 @@ bool FaultPolynomials::cross(const automaton::Transition &transition, const Shap
       suspects.push_back(cell);
   }
   if (suspects.size() == 1 && surelyVaries(values[transition.outputs().at(suspects[0])])) {
-    spread.carriers.emplace(*transition.target, suspects[0]);
+    spread.tainted.emplace(*transition.target, suspects[0]);
     return true;
   }
   return !suspects.empty() &&
@@ -105,26 +105,26 @@ bool FaultPolynomials::cross(const automaton::Transition &transition, const Shap
                              });
 }
 
-const std::optional<std::set<FaultPolynomials::Carrier>> &
-FaultPolynomials::carriersAfter(const Carrier &carrier) {
-  const auto [entry, isNew] = followed_.try_emplace(carrier);
+const std::optional<std::set<FaultPolynomials::TaintedRegister>> &
+FaultPolynomials::taintedAfter(const TaintedRegister &faulty) {
+  const auto [entry, isNew] = followed_.try_emplace(faulty);
   if (!isNew)
     return entry->second;
-  std::set<Carrier> carriers;
-  for (const automaton::Transition &transition : automaton_.states[carrier.first].transitions) {
+  std::set<TaintedRegister> tainted;
+  for (const automaton::Transition &transition : automaton_.states[faulty.first].transitions) {
     if (!inputs_.contains(&transition))
       continue;
     Shapes registers = inputs_.at(&transition);
     std::erase_if(registers, [&](const auto &one) {
-      return !needed_.cellsAt(carrier.first).contains(one.first);
+      return !needed_.cellsAt(faulty.first).contains(one.first);
     });
-    registers[carrier.second] = Polynomial::symbol(faultSymbol);
+    registers[faulty.second] = Polynomial::symbol(faultSymbol);
     Spread spread;
     if (!cross(transition, registers, std::nullopt, spread))
       return entry->second;
-    carriers.merge(spread.carriers);
+    tainted.merge(spread.tainted);
   }
-  return entry->second = std::move(carriers);
+  return entry->second = std::move(tainted);
 }
 
 bool FaultPolynomials::isAlwaysNoticed(const automaton::Transition &transition,
@@ -132,15 +132,15 @@ bool FaultPolynomials::isAlwaysNoticed(const automaton::Transition &transition,
   Spread spread;
   if (!cross(transition, inputs_.at(&transition), faulty, spread))
     return false;
-  std::vector<Carrier> waiting(spread.carriers.begin(), spread.carriers.end());
+  std::vector<TaintedRegister> waiting(spread.tainted.begin(), spread.tainted.end());
   while (!waiting.empty()) {
-    const std::optional<std::set<Carrier>> &next = carriersAfter(waiting.back());
+    const std::optional<std::set<TaintedRegister>> &next = taintedAfter(waiting.back());
     waiting.pop_back();
     if (!next)
       return false;
-    for (const Carrier &carrier : *next)
-      if (spread.carriers.insert(carrier).second)
-        waiting.push_back(carrier);
+    for (const TaintedRegister &later : *next)
+      if (spread.tainted.insert(later).second)
+        waiting.push_back(later);
   }
   return true;
 }

@@ -18,26 +18,26 @@ public:
 
 private:
   /// A state, and the one register that is faulty in it.
-  using Carrier = std::pair<automaton::StateId, unsigned>;
+  using TaintedRegister = std::pair<automaton::StateId, unsigned>;
 
   /// What is found on the ways from one fault.
   struct Spread {
-    std::set<Carrier> carriers;
+    std::set<TaintedRegister> tainted;
     unsigned crossings = 0;
   };
 
-  /// Whether every way on notices the fault or hands it to a carrier. An absent register may hold
-  /// anything.
+  /// Whether every way on notices the fault or hands it to a tainted register. An absent register
+  /// may hold anything.
   bool cross(const automaton::Transition &transition, const Shapes &registers,
              std::optional<eval::NodeId> faulty, Spread &spread) const;
-  const std::optional<std::set<Carrier>> &carriersAfter(const Carrier &carrier);
+  const std::optional<std::set<TaintedRegister>> &taintedAfter(const TaintedRegister &faulty);
 
   const automaton::Automaton &automaton_;
   const Deadline &deadline_;
   /// For each transition that a run can take, the registers that are known before it.
   std::map<const automaton::Transition *, Shapes> inputs_;
   automaton::Liveness needed_;
-  std::map<Carrier, std::optional<std::set<Carrier>>> followed_;
+  std::map<TaintedRegister, std::optional<std::set<TaintedRegister>>> followed_;
 };
 
 } // namespace atomc::verify

@@ -179,7 +179,7 @@ private:
   bool leaksRounds_;
   std::vector<std::optional<unsigned long>> most_;
   std::vector<unsigned long> fewest_;
-  std::map<Key, automaton::Bounds> pairs_;
+  std::map<Key, automaton::TemplatePolyhedron> pairs_;
   std::set<Key> waiting_;
   std::map<unsigned, std::vector<Affine>> differences_;
   automaton::RangeCache ranges_;

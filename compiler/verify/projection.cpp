@@ -32,13 +32,14 @@ bool givesPower(const Node &node) {
 }
 
 /// The logarithm of a node, in terms of those of the tape's inputs.
-template <class Value> struct Logarithms {
-  std::function<Value(const Node &)> ofLeaf;
-  std::function<Value(const Value &, const Value &)> add;
-  std::function<Value(const Value &)> negate;
+template <class Number> struct Logarithms {
+  std::function<Number(const Node &)> ofLeaf;
+  std::function<Number(const Number &, const Number &)> add;
+  std::function<Number(const Number &)> negate;
 
-  Value leaf(const Node &node, eval::NodeId /*id*/) const { return ofLeaf(node); }
-  Value apply(const Node &node, eval::NodeId /*id*/, const Value &left, const Value &right) const {
+  Number leaf(const Node &node, eval::NodeId /*id*/) const { return ofLeaf(node); }
+  Number apply(const Node &node, eval::NodeId /*id*/, const Number &left,
+               const Number &right) const {
     return node.isProduct() ? add(left, right) : negate(left);
   }
 };

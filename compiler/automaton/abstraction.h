@@ -9,7 +9,7 @@
 
 namespace atomc::automaton {
 
-/// The forms of a Layout are over quantities: k, and the integer cells.
+/// The forms of an Abstraction are over quantities: k, and the integer cells.
 constexpr unsigned lengthQuantity = 0;
 inline unsigned quantityOf(unsigned cell) {
   return cell + 1;
@@ -45,7 +45,7 @@ struct Power {
 };
 
 /// How the live integers at one Cut divide into a finite control state and symbols.
-struct CutLayout {
+struct CutAbstraction {
   /// The quantities that are symbols, k first.
   std::vector<unsigned> symbols{lengthQuantity};
   /// The other cells. Each stays near a ratio of the symbols, most often 0, and what it differs by
@@ -73,9 +73,9 @@ struct Detail {
 constexpr unsigned maxSplits = 7;
 
 /// The shape of the control states. It is a guess: a poor one costs a proof, and never makes one.
-struct Layout {
+struct Abstraction {
   /// By step.
-  std::map<unsigned, CutLayout> cuts;
+  std::map<unsigned, CutAbstraction> cuts;
   /// A symbol's residue modulo this is part of the control state.
   std::map<unsigned, Whole> moduli;
   /// Whether each of these is at least 0 is part of the control state, where it has a value.
@@ -90,13 +90,14 @@ struct Layout {
   /// Makes a tied cell a symbol at every Cut.
   void untie(unsigned cell);
   /// Splits the symbols by residue until the ratio is linear in their quotients.
-  void makeLinear(const Ratio &ratio, const CutLayout &cut);
+  void makeLinear(const Ratio &ratio, const CutAbstraction &cut);
 };
 
-/// Guesses a layout from sample runs.
-Layout guessLayout(const eval::Flow &flow, const Detail &detail, const Deadline &deadline);
+/// Guesses an abstraction from sample runs.
+Abstraction guessAbstraction(const eval::Flow &flow, const Detail &detail,
+                             const Deadline &deadline);
 
-/// Thrown when the layout has been refined, so that the automaton must be built again.
+/// Thrown when the abstraction has been refined, so that the automaton must be built again.
 struct Refined {};
 
 } // namespace atomc::automaton

@@ -1,5 +1,5 @@
+#include "automaton/abstraction.h"
 #include "automaton/fit.h"
-#include "automaton/layout.h"
 #include "automaton/probes.h"
 #include "automaton/samples.h"
 #include "ir/walk.h"
@@ -53,7 +53,7 @@ public:
       : cells_(step.liveIntegers), samples_(samples), denominators_(denominators),
         lengths_(column([](const Visit &visit) { return visit.k; })) {}
 
-  void guess(Layout &layout, CutLayout &cut, const Deadline &deadline) {
+  void guess(Abstraction &abstraction, CutAbstraction &cut, const Deadline &deadline) {
     symbols_.emplace_back(lengthQuantity, lengths_);
     std::vector<std::size_t> growing;
     for (std::size_t slot = 0; slot < cells_.size(); ++slot) {
@@ -69,12 +69,12 @@ public:
     });
     for (const std::size_t slot : growing) {
       deadline.enforce();
-      placeCounter(layout, cut, slot);
+      placeCounter(abstraction, cut, slot);
     }
     for (const auto &[part, sweep] : samples_.sweeps)
-      findHead(layout, cut, part, sweep);
-    if (cut.heads.empty() && (!layout.splits.empty() || layout.detail.allPowers))
-      findTurns(layout, cut);
+      findHead(abstraction, cut, part, sweep);
+    if (cut.heads.empty() && (!abstraction.splits.empty() || abstraction.detail.allPowers))
+      findTurns(abstraction, cut);
   }
 
 private:
@@ -106,19 +106,19 @@ private:
     return values.max() - values.min() > growthFactor * (early.max() - early.min()) + 1;
   }
 
-  void tie(CutLayout &cut, std::size_t slot, const Ratio &ratio) {
+  void tie(CutAbstraction &cut, std::size_t slot, const Ratio &ratio) {
     cut.tied[cells_[slot]] = ratio;
     if (ratio.numerator.isConstant() && control_.size() < maxCursorParts &&
         values(slot).min() < values(slot).max())
       control_.emplace_back(quantityOf(cells_[slot]), values(slot));
   }
 
-  void placeCounter(Layout &layout, CutLayout &cut, std::size_t slot) {
+  void placeCounter(Abstraction &abstraction, CutAbstraction &cut, std::size_t slot) {
     const Fit fit = fitRatio(values(slot), symbols_, denominators_);
     if (!fit.ratio.numerator.isConstant() && fit.error() <= maxDenominator &&
         !growsWithLength(fit.residual)) {
       tie(cut, slot, fit.ratio);
-      layout.makeLinear(fit.ratio, cut);
+      abstraction.makeLinear(fit.ratio, cut);
       return;
     }
     const unsigned quantity = quantityOf(cells_[slot]);
@@ -132,10 +132,11 @@ private:
         stride = gcd(stride,
                      samples_.visits[at].integers[slot] - samples_.visits[at - 1].integers[slot]);
     if (stride > 1 && stride <= maxDenominator)
-      layout.makeLinear({Affine::variable(quantity), toWhole(stride)}, cut);
+      abstraction.makeLinear({Affine::variable(quantity), toWhole(stride)}, cut);
   }
 
-  void findHead(Layout &layout, CutLayout &cut, unsigned part, const Sweep &sweep) const {
+  void findHead(Abstraction &abstraction, CutAbstraction &cut, unsigned part,
+                const Sweep &sweep) const {
     const std::valarray<bool> reading =
         column([&](const Visit &visit) { return visit.positions.contains(part); }) > 0.0;
     const Column positions = column([&](const Visit &visit) {
@@ -166,20 +167,20 @@ private:
     const Whole slack(std::llround(down ? fit.residual.max() : fit.residual.min()));
     fit.ratio.numerator.constant = down ? slack : slack + fit.ratio.denominator - 1;
     cut.heads.push_back({sweep.direction, fit.ratio, sweep.pass, part});
-    layout.makeLinear(fit.ratio, cut);
+    abstraction.makeLinear(fit.ratio, cut);
   }
 
   /// A loop of few turns is taken to square several times in each, and so to cover a part.
-  void findTurns(Layout &layout, CutLayout &cut) const {
+  void findTurns(Abstraction &abstraction, CutAbstraction &cut) const {
     const Visit &last = *std::ranges::max_element(samples_.visits, {}, &Visit::turns);
-    const long part = layout.splits.empty() ? last.k : layout.splits.front().at(last.k);
+    const long part = abstraction.splits.empty() ? last.k : abstraction.splits.front().at(last.k);
     const long rate = std::max(std::lround(static_cast<double>(part) / (last.turns + 1)), 1L);
     const Column squarings = column([&](const Visit &visit) { return rate * visit.turns; });
     const Fit fit = fitRatio(squarings, symbols_, denominators_);
     if (fit.ratio.numerator.isConstant() || fit.error() > maxDenominator)
       return;
     cut.turns = fit.ratio;
-    layout.makeLinear(fit.ratio, cut);
+    abstraction.makeLinear(fit.ratio, cut);
   }
 
   const std::vector<unsigned> &cells_;
@@ -191,8 +192,8 @@ private:
 };
 
 /// For a loop that no sample reached: what the nearest loop around it has, as far as that goes.
-CutLayout inherit(const eval::Step &step, const CutLayout *outer) {
-  CutLayout cut;
+CutAbstraction inherit(const eval::Step &step, const CutAbstraction *outer) {
+  CutAbstraction cut;
   for (const unsigned cell : step.liveIntegers) {
     if (outer && std::ranges::count(outer->symbols, quantityOf(cell)) > 0)
       cut.symbols.push_back(quantityOf(cell));
@@ -212,28 +213,29 @@ CutLayout inherit(const eval::Step &step, const CutLayout *outer) {
 
 } // namespace
 
-Layout guessLayout(const eval::Flow &flow, const Detail &detail, const Deadline &deadline) {
+Abstraction guessAbstraction(const eval::Flow &flow, const Detail &detail,
+                             const Deadline &deadline) {
   const Samples samples = sampleCuts(flow, detail.allPowers, deadline);
   const std::set<long> denominators = likelyDenominators(flow.schedule());
-  Layout layout{.splits = samples.splits, .detail = detail};
-  for (const Split &split : layout.splits)
-    layout.moduli[lengthQuantity] = lcm(layout.modulusOf(lengthQuantity), split.period());
-  std::map<const ir::Stmt *, const CutLayout *> outermost;
+  Abstraction abstraction{.splits = samples.splits, .detail = detail};
+  for (const Split &split : abstraction.splits)
+    abstraction.moduli[lengthQuantity] = lcm(abstraction.modulusOf(lengthQuantity), split.period());
+  std::map<const ir::Stmt *, const CutAbstraction *> outermost;
   for (unsigned at = 0; at < flow.steps().size(); ++at) {
     const eval::Step &step = flow.steps()[at];
     if (step.kind != eval::Step::Kind::Cut)
       continue;
-    CutLayout &cut = layout.cuts[at];
+    CutAbstraction &cut = abstraction.cuts[at];
     if (const auto seen = samples.cuts.find(at);
         seen != samples.cuts.end() && !seen->second.visits.empty())
-      CutGuesser(step, seen->second, denominators).guess(layout, cut, deadline);
+      CutGuesser(step, seen->second, denominators).guess(abstraction, cut, deadline);
     else
       cut = inherit(step, outermost[step.outermostLoop]);
     cut.powers = statedPowers(flow, *step.stmt);
     if (step.stmt == step.outermostLoop)
       outermost[step.stmt] = &cut;
   }
-  return layout;
+  return abstraction;
 }
 
 } // namespace atomc::automaton

@@ -1,4 +1,4 @@
-#include "automaton/bounds.h"
+#include "automaton/template_polyhedron.h"
 
 // Untrusted: Z3 checks the `coverage` of the bounds that come out.
 
@@ -15,7 +15,8 @@ Affine atArrival(const Affine &form, const std::vector<Affine> &arrival) {
 
 } // namespace
 
-bool Bounds::absorb(const std::vector<Affine> &directions, const WayIn &way, RangeCache &ranges) {
+bool TemplatePolyhedron::absorb(const std::vector<Affine> &directions, const WayIn &way,
+                                RangeCache &ranges) {
   const bool first = !limits_;
   if (first) {
     limits_.emplace();
@@ -51,7 +52,7 @@ bool Bounds::absorb(const std::vector<Affine> &directions, const WayIn &way, Ran
   return changed;
 }
 
-Polyhedron Bounds::region() const {
+Polyhedron TemplatePolyhedron::region() const {
   Polyhedron region;
   if (limits_)
     for (const Limit &limit : *limits_)
@@ -59,7 +60,8 @@ Polyhedron Bounds::region() const {
   return region;
 }
 
-Lemma Bounds::coverage(const Polyhedron &from, const std::vector<Affine> &arrival) const {
+Lemma TemplatePolyhedron::coverage(const Polyhedron &from,
+                                   const std::vector<Affine> &arrival) const {
   Lemma lemma{from, {}};
   const Polyhedron within = region();
   for (const Affine &constraint : within.constraints())

@@ -51,11 +51,11 @@ template <class Int> struct Snapshot {
 ///   bool holds(Int)
 ///   unsigned index(Int, unsigned size, SourceRange)
 ///   void enter(Step)
-template <class Integers> class Machine {
+template <class Integers> class Interpreter {
 public:
   using Int = typename Integers::Int;
 
-  Machine(const Flow &flow, Integers &integers, Snapshot<Int> &state, Tape &tape)
+  Interpreter(const Flow &flow, Integers &integers, Snapshot<Int> &state, Tape &tape)
       : flow_(flow), integers_(integers), state_(state), tape_(tape) {}
 
   bool meetsRequirements() {

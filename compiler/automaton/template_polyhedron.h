@@ -4,9 +4,10 @@
 
 namespace atomc::automaton {
 
-/// What is known of a state's symbols: an interval in each of some directions. It grows to take in
-/// every way into the state, and gives up a bound that keeps moving.
-class Bounds {
+/// What is known of a state's symbols: an interval in each of some directions (Sankaranarayanan,
+/// Sipma and Manna). It grows to take in every way into the state, and widens a bound that keeps
+/// moving.
+class TemplatePolyhedron {
 public:
   struct WayIn {
     /// Not empty.
