@@ -1,5 +1,6 @@
 #include "curves/formula_set.h"
 
+#include "algebra/ring.h"
 #include "support/formula.h"
 
 #include <algorithm>
@@ -39,32 +40,21 @@ std::optional<mpz_class> performStep(const Step &step, const CurveGroup &curve,
                                      const std::vector<mpz_class> &values) {
   const Field &field = curve.field;
   switch (step.op) {
-  case Step::Op::Input:
-    break;
   case Step::Op::Literal:
     return field.integer(step.literal);
   case Step::Op::A:
     return curve.a;
   case Step::Op::B:
     return curve.b;
-  case Step::Op::Add:
-    return field.add(values[step.left], values[step.right]);
-  case Step::Op::Subtract:
-    return field.subtract(values[step.left], values[step.right]);
-  case Step::Op::Multiply:
-    return field.multiply(values[step.left], values[step.right]);
-  case Step::Op::Negate:
-    return field.negate(values[step.left]);
-  case Step::Op::Square:
-    return field.square(values[step.left]);
   case Step::Op::Halve:
     return field.divide(values[step.left], field.integer(2));
   case Step::Op::Invert:
     return field.invert(values[step.left]);
   case Step::Op::SquareRoot:
     return field.squareRoot(values[step.left]);
+  default:
+    return algebra::perform(step.op, field, values[step.left], values[step.right]);
   }
-  return std::nullopt;
 }
 
 std::optional<Role> roleOf(const Representation &set, const Formula &formula) {

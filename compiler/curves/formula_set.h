@@ -49,6 +49,8 @@ struct Representation {
 /// An index into Formula::steps.
 using ValueId = unsigned;
 
+/// Unlike the nodes of an algebra::Graph, steps are never merged or dropped: their order, their
+/// dummies and a square against a product are what a side channel sees.
 struct Step {
   enum class Op {
     Input,

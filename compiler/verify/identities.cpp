@@ -1,13 +1,11 @@
 #include "verify/identities.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include "algebra/identity.h"
 
 namespace atomc::verify {
 namespace {
 
 using Kind = eval::Node::Kind;
-
-constexpr unsigned maxDegree = 1 << 13;
 
 /// Stands for the constant of a logarithm, whose variable is m itself.
 constexpr unsigned constantPart = ~0U;
@@ -19,12 +17,10 @@ std::vector<Logarithm::Term> partsOf(const Logarithm &form) {
   return parts;
 }
 
-/// The least form that is, coefficient by coefficient, at least both.
-Logarithm cover(const Logarithm &a, const Logarithm &b) {
-  Logarithm excess = b - a;
-  llvm::erase_if(excess.terms, [](const Logarithm::Term &term) { return term.second < 0; });
-  excess.constant = std::max(excess.constant, mpq_class(0));
-  return a + excess;
+long wholeExponent(const mpq_class &exponent, bool mayDivide) {
+  if (exponent.get_den() != 1 || !exponent.get_num().fits_sint_p() || (exponent < 0 && !mayDivide))
+    throw GaveUp("a sum of registers involves too high a power");
+  return exponent.get_num().get_si();
 }
 
 Sum maskOf(const eval::Node &node) {
@@ -63,62 +59,28 @@ void Identities::noteScales(const Sum &sum) {
     }
 }
 
-smt::Term Identities::power(const smt::Term &base, const mpq_class &exponent) {
-  if (exponent.get_den() != 1 || exponent < 1 || exponent > maxDegree)
-    throw GaveUp("a sum of registers involves too high a power");
-  if (exponent == 1)
-    return base;
-  const smt::Term root = power(base, mpz_class(exponent.get_num() / 2));
-  std::vector<smt::Term> factors{root, root};
-  if (exponent.get_num() % 2 == 1)
-    factors.push_back(base);
-  return script_->define(smt::apply("*", factors));
-}
-
-smt::Term Identities::over(const Fraction &value, const Logarithm &denominator) {
-  std::vector<smt::Term> factors{value.numerator};
-  for (const auto &[coordinate, coefficient] : partsOf(denominator - value.denominator)) {
-    const std::string name = coordinate == constantPart ? "m" : "g" + std::to_string(coordinate);
-    factors.push_back(power(script_->variable(name), coefficient / units_.at(coordinate)));
-  }
-  return smt::fold("*", {}, factors);
-}
-
-Identities::Fraction Identities::fractionOf(const Sum &sum) {
-  Logarithm denominator;
-  for (const auto &[monomial, unused] : sum)
-    denominator = cover(denominator, -monomial.power);
-  std::vector<smt::Term> terms;
+algebra::Fraction Identities::fractionOf(const Sum &sum) {
+  algebra::Fraction total = graph_.integer(0);
   for (const auto &[monomial, coefficient] : sum) {
-    std::vector<smt::Term> factors{script_->number(coefficient)};
+    algebra::Fraction term = graph_.integer(coefficient.get_num());
+    const auto multiply = [&](const std::string &name, long exponent) {
+      term = term * algebra::Fraction(graph_.variable(name)).power(exponent);
+    };
+    const mp_bitcnt_t halvings = mpz_scan1(coefficient.get_den_mpz_t(), 0);
+    if (mpz_popcount(coefficient.get_den_mpz_t()) != 1)
+      throw std::logic_error("a coefficient is not dyadic");
+    term = term * term.integer(2).power(-static_cast<long>(halvings));
     for (const auto &[symbol, exponent] : monomial.symbols.terms)
-      factors.push_back(power(script_->variable("u" + std::to_string(symbol)), exponent));
-    terms.push_back(over({smt::fold("*", {}, factors), -monomial.power}, denominator));
+      multiply("u" + std::to_string(symbol), wholeExponent(exponent, false));
+    for (const auto &[coordinate, exponent] : partsOf(monomial.power))
+      multiply(coordinate == constantPart ? "m" : "g" + std::to_string(coordinate),
+               wholeExponent(exponent / units_.at(coordinate), true));
+    total = total + term;
   }
-  return {script_->define(smt::fold("+", script_->number(0), terms)), denominator};
-}
-
-Identities::Fraction Identities::apply(const eval::Node &node, const Fraction &left,
-                                       const Fraction &right) {
-  if (node.isProduct())
-    return {smt::apply("*", {left.numerator, right.numerator}),
-            left.denominator + right.denominator};
-  if (node.kind == Kind::Mask)
-    return {smt::apply("*", {left.numerator, fractionOf(maskOf(node)).numerator}),
-            left.denominator};
-  if (node.kind == Kind::Negate || node.kind == Kind::Halve) {
-    const mpq_class factor = node.kind == Kind::Negate ? mpq_class(-1) : mpq_class(1, 2);
-    return {smt::apply("*", {script_->number(factor), left.numerator}), left.denominator};
-  }
-  if (node.kind != Kind::Add && node.kind != Kind::Subtract)
-    throw std::logic_error("this node must be given as a leaf");
-  const Logarithm common = cover(left.denominator, right.denominator);
-  return {smt::apply(node.kind == Kind::Add ? "+" : "-", {over(left, common), over(right, common)}),
-          common};
+  return total;
 }
 
 void Identities::finish(smt::Script &script) {
-  script_ = &script;
   const auto needed = neededNodes();
   for (const auto &[id, leaf] : needed)
     if (leaf)
@@ -128,21 +90,26 @@ void Identities::finish(smt::Script &script) {
   for (const auto &[node, value] : values_)
     noteScales(value);
 
-  std::map<eval::NodeId, Fraction> nodes;
+  std::map<eval::NodeId, algebra::Fraction> nodes;
   for (const auto &[id, leaf] : needed) {
     const eval::Node &node = tape_.nodes[id];
-    Fraction value =
-        leaf ? fractionOf(*leaf) : apply(node, nodes.at(node.left.node), nodes.at(node.right.node));
-    nodes[id] = {script.define(value.numerator), std::move(value.denominator)};
+    if (leaf)
+      nodes[id] = fractionOf(*leaf);
+    else if (node.kind == Kind::Mask)
+      nodes[id] = nodes.at(node.left.node) * fractionOf(maskOf(node));
+    else if (node.kind == Kind::Halve)
+      nodes[id] = nodes.at(node.left.node) / graph_.integer(2);
+    else
+      nodes[id] = algebra::perform(node.kind, algebra::RingOf<algebra::Fraction>{graph_},
+                                   nodes.at(node.left.node), nodes.at(node.right.node));
   }
-  const auto claim = [&](const Fraction &a, const Fraction &b) {
-    const Logarithm common = cover(a.denominator, b.denominator);
-    script.claim(smt::apply("=", {over(a, common), over(b, common)}));
-  };
+  std::vector<algebra::Expression> zeros;
+  zeros.reserve(values_.size() + pairs_.size());
   for (const auto &[node, value] : values_)
-    claim(nodes.at(node), fractionOf(value));
+    zeros.push_back((nodes.at(node) - fractionOf(value)).numerator);
   for (const auto &[a, b] : pairs_)
-    claim(nodes.at(a), nodes.at(b));
+    zeros.push_back((nodes.at(a) - nodes.at(b)).numerator);
+  algebra::claimIdentities(script, zeros);
 }
 
 } // namespace atomc::verify

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algebra/fraction.h"
 #include "smt/script.h"
 #include "verify/invariants.h"
 
@@ -11,6 +12,9 @@ using Sum = std::vector<std::pair<eval::Monomial, mpq_class>>;
 /// Writes claims about the nodes of one tape as polynomial identities, in which Z3 carries out the
 /// tape's operations itself. Each coordinate x has a variable that stands for m^(x/n), with n such
 /// that all powers are whole, and negative powers are multiplied out.
+///
+/// That is sound for residues: all that is ever multiplied out is 2 and powers of m and of the
+/// other units, and never a symbol, which may stand for any element.
 class Identities {
 public:
   /// `leaves` gives the value of each node that is not to be computed from its operands. Claims are
@@ -25,24 +29,15 @@ public:
   void finish(smt::Script &script);
 
 private:
-  /// `numerator / m^denominator`, where no coefficient of the denominator is negative.
-  struct Fraction {
-    smt::Term numerator;
-    Logarithm denominator;
-  };
-
   std::map<eval::NodeId, std::optional<Sum>> neededNodes() const;
   void noteScales(const Sum &sum);
-  smt::Term power(const smt::Term &base, const mpq_class &exponent);
-  smt::Term over(const Fraction &value, const Logarithm &denominator);
-  Fraction fractionOf(const Sum &sum);
-  Fraction apply(const eval::Node &node, const Fraction &left, const Fraction &right);
+  algebra::Fraction fractionOf(const Sum &sum);
 
   const eval::Tape &tape_;
   std::function<std::optional<Sum>(eval::NodeId)> leaves_;
   std::vector<std::pair<eval::NodeId, Sum>> values_;
   std::vector<std::pair<eval::NodeId, eval::NodeId>> pairs_;
-  smt::Script *script_ = nullptr;
+  algebra::Graph graph_;
   /// For each coordinate, the largest number of which all its coefficients are multiples.
   std::map<unsigned, mpq_class> units_;
 };

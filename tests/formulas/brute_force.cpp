@@ -51,8 +51,9 @@ struct Trial {
   }
 
   bool meets(const formulas::Exception &exception) const {
+    const auto valueOf = [values = variables()](unsigned id) { return values.at(id); };
     return (exception.cases & formulas::Region::of(curve, points).cases()) != 0 &&
-           (!exception.vanishing || exception.vanishing->evaluate(curve.field, variables()) == 0);
+           (!exception.vanishing || exception.vanishing->evaluate(curve.field, valueOf) == 0);
   }
 
   /// What is amiss, or "".

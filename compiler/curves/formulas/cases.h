@@ -8,7 +8,7 @@ namespace atomc::formulas {
 
 /// The variables of a proof. Those below `Spare` are the Z of each input, then the arbitrary
 /// inputs.
-enum Variable : unsigned { Spare = 10, Y2 = Spare, X2, Y1, X1, ConstantB, ConstantA };
+enum Variable : unsigned { Spare = 10, Y2 = Spare, X2, Y1, X1, ConstantB, ConstantA, Variables };
 
 /// What is known of an input point.
 enum class Place {

@@ -128,14 +128,15 @@ std::vector<Exception> ExceptionList::summary() const {
 }
 
 std::vector<Exception> exceptionsOn(const curves::Curve &curve, const FormulaProof &proof) {
-  std::array<mpz_class, Polynomial::maxVariables> constants;
+  std::array<mpz_class, Variables> constants;
   constants[ConstantA] = curve.a;
   constants[ConstantB] = curve.b;
   std::vector<Exception> exceptions = proof.exceptions;
   std::erase_if(exceptions, [&](const Exception &exception) {
     return (exception.needsEvenOrder && !curve.hasEvenOrder()) ||
            (exception.kind == Exception::Kind::Constants &&
-            exception.vanishing.value().evaluate(curve.field, constants) != 0);
+            exception.vanishing.value().evaluate(
+                curve.field, [&](unsigned id) { return constants.at(id); }) != 0);
   });
   return exceptions;
 }

@@ -15,7 +15,7 @@ void Locus::removeFactors(Polynomial &rest, Factoring &factoring) const {
       rest = std::move(*quotient);
       factoring.facts.push_back(fact);
     }
-  for (unsigned id = 0; id < Polynomial::maxVariables; ++id)
+  for (unsigned id = 0; id < rest.variableCount(); ++id)
     while (rest.coefficientOf(id, 0).isZero()) {
       factoring.others.push_back(Polynomial::variable(id));
       rest = rest.dividedBy(factoring.others.back(), moduloTwo).value();
@@ -25,7 +25,7 @@ void Locus::removeFactors(Polynomial &rest, Factoring &factoring) const {
 std::optional<Locus::Factoring> Locus::factor(const Expression &value, Look look) const {
   if (relations_.looksZero(value))
     return std::nullopt;
-  Factoring factoring{Expression::constant(1)};
+  Factoring factoring{value.integer(1)};
   Polynomial rest = relations_.characteristicTwo() ? value.expanded().modTwo() : value.expanded();
   if (look != Look::Reduced)
     removeFactors(rest, factoring);
@@ -51,14 +51,15 @@ std::optional<Locus::Factoring> Locus::factor(const Expression &value, Look look
   return factoring;
 }
 
+/// The factoring is a guess, which this turns into an identity for Z3.
 void Locus::claim(const Expression &value, const Factoring &factoring) {
-  Expression product = Expression::constant(factoring.unit);
+  Expression product = value.integer(factoring.unit);
   for (const std::size_t fact : factoring.facts) {
     claimFact(fact);
-    product = product * Expression(facts_[fact].value);
+    product = product * value.graph().leaf(facts_[fact].value);
   }
   for (const Polynomial &other : factoring.others)
-    product = product * Expression(other);
+    product = product * value.graph().leaf(other);
   if (!isZero(factoring.multiplier * value - product))
     throw GaveUp("a factorization could not be confirmed");
 }
@@ -84,9 +85,10 @@ void Locus::assumeNonZero(const Expression &value) {
   }
 }
 
+/// If the polynomial were zero, so would the fact be.
 bool Locus::dividesFact(const Polynomial &polynomial) {
   for (std::size_t fact = 0; fact < facts_.size(); ++fact)
-    if (vanishesWith(Expression(facts_[fact].value), polynomial)) {
+    if (vanishesWith(relations_.graph().leaf(facts_[fact].value), polynomial)) {
       claimFact(fact);
       return true;
     }
@@ -94,7 +96,7 @@ bool Locus::dividesFact(const Polynomial &polynomial) {
 }
 
 bool Locus::requireNonZero(const Expression &value) {
-  if (required_.contains(value.identity()))
+  if (required_.contains(value))
     return true;
   if (value.op() == Expression::Op::Multiply) {
     if (!requireNonZero(value.left()) || !requireNonZero(value.right()))
@@ -108,22 +110,22 @@ bool Locus::requireNonZero(const Expression &value) {
       if (std::ranges::count(doubts_, other) == 0 && !dividesFact(other))
         doubts_.push_back(other);
   }
-  required_.emplace(value.identity(), value);
+  required_.insert(value);
   return true;
 }
 
 std::optional<Fraction> Locus::invert(const Fraction &value) {
-  if (!requireNonZero(value.numerator()))
+  if (!requireNonZero(value.numerator))
     return std::nullopt;
-  return value.reciprocal();
+  return value.power(-1);
 }
 
 bool Locus::vanishesWith(const Expression &value, const Polynomial &polynomial) {
   const Relations::Remainder reduced = relations_.reduce(value.expanded());
   const std::optional<Polynomial> quotient =
       reduced.value.dividedBy(polynomial, relations_.characteristicTwo());
-  return quotient &&
-         isZero(reduced.multiplier * value - Expression(*quotient) * Expression(polynomial));
+  return quotient && isZero(reduced.multiplier * value -
+                            value.graph().leaf(*quotient) * value.graph().leaf(polynomial));
 }
 
 } // namespace atomc::formulas

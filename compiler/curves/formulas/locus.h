@@ -1,15 +1,20 @@
 #pragma once
 
-#include "curves/formulas/fraction.h"
+#include "algebra/fraction.h"
 #include "curves/formulas/relations.h"
 
-#include <map>
+#include <set>
 
 namespace atomc::formulas {
+
+using algebra::Fraction;
 
 /// A set of points, given by what is zero there and what is not, in characteristic 2 or above 3.
 /// Every positive answer adds the identities that justify it to `script()`, and holds only once Z3
 /// has proved those.
+///
+/// All rests on one property of a field: a product is zero exactly if a factor is. So the factors
+/// of what is assumed not to be zero are not zero, and neither is a product of those, 2 and 3.
 class Locus {
 public:
   explicit Locus(Relations relations) : relations_(std::move(relations)) {}
@@ -70,8 +75,7 @@ private:
   std::vector<Assumption> assumptions_;
   std::vector<Fact> facts_;
   std::vector<Polynomial> doubts_;
-  /// By identity, which the copy here keeps from being used again.
-  std::map<const void *, Expression> required_;
+  std::set<Expression> required_;
   bool empty_ = false;
 };
 

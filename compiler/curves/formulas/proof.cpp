@@ -17,7 +17,8 @@ public:
       : formula_(formula), deadline_(deadline), family_(representation, rootDepthOf(formula)),
         exceptions_(representation, formula) {}
 
-  /// The proof stands once Z3 has confirmed its obligations.
+  /// The regions cover all inputs, and one that is not shown to be right or empty becomes an
+  /// exception. So the proof stands once Z3 has confirmed its obligations.
   std::optional<FormulaProof> search() {
     if (family_.form() == curves::CurveForm::Edwards)
       proof_.obligations.push_back(family_.completenessCertificate());
@@ -61,6 +62,8 @@ private:
     return true;
   }
 
+  /// These three regions hold all pairs of finite points. A step is a guard only by identities that
+  /// go to Z3 with the others.
   void findGuards() {
     using enum Place;
     RegionRun unrelated(family_, formula_, {{Finite, Finite}}, deadline_);

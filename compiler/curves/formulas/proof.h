@@ -1,7 +1,7 @@
 #pragma once
 
+#include "algebra/polynomial.h"
 #include "curves/formula_set.h"
-#include "curves/formulas/polynomial.h"
 #include "smt/script.h"
 #include "support/deadline.h"
 #include "support/diagnostic.h"
@@ -35,7 +35,7 @@ struct Exception {
   /// The cases of cases.h in which it occurs, one bit for each.
   unsigned cases = 0;
   /// A polynomial in the variables of cases.h.
-  std::optional<Polynomial> vanishing;
+  std::optional<algebra::Polynomial> vanishing;
 };
 
 /// Inputs on a small curve for which the formula has been run, and has given a wrong result.

@@ -13,7 +13,8 @@ namespace {
 using curves::CurveGroup;
 using curves::Point;
 
-constexpr unsigned curvesForEachField = 4, triesForEachCurve = 24;
+/// A wrong formula fails at most points, so a few tries find it. Many constants give no curve.
+constexpr unsigned curvesForEachField = 4, triesForEachCurve = 24, triesForEachField = 64;
 
 std::vector<curves::Field> smallFields(curves::CurveForm form) {
   std::vector<curves::Field> fields;
@@ -32,7 +33,8 @@ std::vector<CurveGroup> smallCurves(const curves::Representation &representation
     return fixed ? field.integer(*fixed) : mpz_class(random() % field.size());
   };
   std::vector<CurveGroup> curves;
-  for (unsigned tries = 0; tries < 64 && curves.size() < curvesForEachField; ++tries) {
+  for (unsigned tries = 0; tries < triesForEachField && curves.size() < curvesForEachField;
+       ++tries) {
     CurveGroup curve{representation.form, field, constant(representation.a),
                      constant(representation.b)};
     if (!curve.isSingular() && curve.hasCompleteLaw())

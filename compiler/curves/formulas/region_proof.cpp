@@ -65,35 +65,37 @@ std::vector<std::string> variableNames(const curves::Representation &representat
 RegionRun::RegionRun(const CurveFamily &family, const curves::Formula &formula,
                      const Region &region, const Deadline &deadline)
     : family_(family), representation_(family.representation()), formula_(formula), region_(region),
-      deadline_(deadline), law_(family, region, formula.freePoints()),
+      deadline_(deadline), points_(graph_, family, region, formula.freePoints()),
       values_(formula.steps.size()) {}
 
+/// Every way to hold a point is its coordinates scaled by some Z that is not zero. So one variable
+/// for each Z, and one for each arbitrary input, cover all inputs of the region.
 bool RegionRun::bindInputs() {
   unsigned variable = formula_.inputs.size();
   for (const ValueId id : arbitraryInputs(formula_))
-    values_[id] = Fraction(Expression::variable(variable++));
+    values_[id] = graph_.numbered(variable++);
 
   const std::optional<unsigned> zIndex = representation_.zIndex();
   std::map<ValueId, bool> zIsZero;
   for (unsigned index = 0; index < formula_.inputs.size(); ++index) {
     const std::vector<ValueId> &ids = formula_.inputs[index].values;
-    const SymbolicPoint point = law_.pointAt(formula_.inputs[index].point);
+    const SymbolicPoint point = points_.pointAt(formula_.inputs[index].point);
     const bool affine = !zIndex || formula_.steps[ids[*zIndex]].op == Step::Op::Literal;
     if (point.infinite && (affine || representation_.infinity.empty()))
       return false;
-    Fraction scale = Fraction::constant(1);
+    Fraction scale = graph_.integer(1);
     if (!affine) {
       const auto [z, isOwn] = zIsZero.try_emplace(ids[*zIndex], point.infinite);
       if (z->second != point.infinite)
         return false;
-      scale = Fraction(Expression::variable(index));
-      law_.locus().assumeNonZero(scale.numerator());
+      scale = graph_.numbered(index);
+      points_.locus().assumeNonZero(scale.numerator);
       if (!isOwn && !point.infinite)
         scale = values_[z->first].value();
     }
     for (std::size_t i = 0; i < ids.size(); ++i) {
       const curves::Coordinate &coordinate = representation_.coordinates[i];
-      values_[ids[i]] = point.infinite ? Fraction::constant(representation_.infinity[i]) *
+      values_[ids[i]] = point.infinite ? graph_.integer(representation_.infinity[i]) *
                                              scale.power(coordinate.weight)
                                        : coordinateOf(coordinate, point, scale);
     }
@@ -103,36 +105,25 @@ bool RegionRun::bindInputs() {
 
 std::optional<Fraction> RegionRun::perform(const Step &step) {
   const auto left = [&]() -> const Fraction & { return values_[step.left].value(); };
-  const auto right = [&]() -> const Fraction & { return values_[step.right].value(); };
   switch (step.op) {
-  case Step::Op::Input:
-    break;
   case Step::Op::Literal:
-    return Fraction::constant(step.literal);
+    return graph_.integer(step.literal);
   case Step::Op::A:
   case Step::Op::B:
   case Step::Op::SquareRoot: {
     const auto [which, roots] = rootOf(formula_, step);
-    return Fraction(family_.constant(which, roots));
+    return family_.constant(graph_, which, roots);
   }
-  case Step::Op::Add:
-    return left() + right();
-  case Step::Op::Subtract:
-    return left() - right();
-  case Step::Op::Multiply:
-    return left() * right();
-  case Step::Op::Negate:
-    return -left();
-  case Step::Op::Square:
-    return left() * left();
   case Step::Op::Halve: {
-    const std::optional<Fraction> half = law_.locus().invert(Fraction::constant(2));
+    const std::optional<Fraction> half = points_.locus().invert(graph_.integer(2));
     return half ? std::optional(left() * *half) : std::nullopt;
   }
   case Step::Op::Invert:
-    return law_.locus().invert(left());
+    return points_.locus().invert(left());
+  default:
+    return algebra::perform(step.op, algebra::RingOf<Fraction>{graph_}, left(),
+                            step.operandCount() > 1 ? values_[step.right].value() : left());
   }
-  return std::nullopt;
 }
 
 bool RegionRun::runSteps(bool withInverses) {
@@ -150,7 +141,7 @@ bool RegionRun::runSteps(bool withInverses) {
     values_[id] = perform(step);
     if (!values_[id])
       return false;
-    terms += values_[id]->numerator().expanded().terms().size();
+    terms += values_[id]->numerator.expanded().terms().size();
     if (terms > maxTerms)
       throw GaveUp("its polynomials grow too large");
   }
@@ -160,31 +151,32 @@ bool RegionRun::runSteps(bool withInverses) {
 /// Two nonzero values u and v are L^i and L^j for some L exactly if u^j = v^i, once i and j are
 /// coprime. L may lie in an extension, where the proof for inputs at infinity holds as well.
 bool RegionRun::holdsInfinity(const std::vector<ValueId> &values) {
-  Locus &locus = law_.locus();
+  Locus &locus = points_.locus();
   std::vector<std::pair<Fraction, unsigned>> ones;
   for (std::size_t i = 0; i < representation_.infinity.size(); ++i) {
     const Fraction &value = values_[values[i]].value();
     if (representation_.infinity[i] != 0)
       ones.emplace_back(value, representation_.coordinates[i].weight);
-    else if (!locus.isZero(value.numerator()))
+    else if (!locus.isZero(value.numerator))
       return false;
   }
-  if (ones.empty() || ones.size() > 2 || !locus.requireNonZero(ones[0].first.numerator()))
+  if (ones.empty() || ones.size() > 2 || !locus.requireNonZero(ones[0].first.numerator))
     return false;
   if (ones.size() == 1)
     return true;
   const auto &[u, i] = ones[0];
   const auto &[v, j] = ones[1];
   const unsigned common = std::gcd(i, j);
-  return locus.isZero((u.power(j / common) - v.power(i / common)).numerator());
+  return locus.isZero((u.power(j / common) - v.power(i / common)).numerator);
 }
 
+/// With Z not zero, the values are those of the point exactly if each is its coordinate for that Z.
 bool RegionRun::holds(const std::vector<ValueId> &values, const SymbolicPoint &point) {
   if (point.infinite)
     return holdsInfinity(values);
   const std::optional<unsigned> zIndex = representation_.zIndex();
-  const Fraction z = zIndex ? values_[values[*zIndex]].value() : Fraction::constant(1);
-  if (!law_.locus().requireNonZero(z.numerator()))
+  const Fraction z = zIndex ? values_[values[*zIndex]].value() : Fraction(graph_.integer(1));
+  if (!points_.locus().requireNonZero(z.numerator))
     return false;
   for (unsigned i = 0; i < values.size(); ++i) {
     deadline_.enforce();
@@ -192,7 +184,7 @@ bool RegionRun::holds(const std::vector<ValueId> &values, const SymbolicPoint &p
       continue;
     const Fraction error =
         values_[values[i]].value() - coordinateOf(representation_.coordinates[i], point, z);
-    if (!law_.locus().isZero(error.numerator()))
+    if (!points_.locus().isZero(error.numerator))
       return false;
   }
   return true;
@@ -205,15 +197,15 @@ std::optional<curves::Combination> RegionRun::orderTwoBehind(const Polynomial &d
     return std::nullopt;
   for (const curves::Combination &suspect :
        std::vector<curves::Combination>{{1, 0}, {0, 1}, {1, -1}, {1, 1}, {2, 0}}) {
-    Law trial = law_;
+    GenericPoints trial = points_;
     const SymbolicPoint point = trial.pointAt(suspect);
-    if (point.infinite || trial.locus().doubts() != law_.locus().doubts())
+    if (point.infinite || trial.locus().doubts() != points_.locus().doubts())
       continue;
     // For a point that has order 2 throughout the region, the test is zero and tells nothing new.
-    const Expression test = trial.orderTwoTest(point).numerator();
-    if (Law(trial).locus().isZero(test) || !trial.locus().vanishesWith(test, doubt))
+    const Expression test = trial.curve().orderTwoTest(point).numerator;
+    if (GenericPoints(trial).locus().isZero(test) || !trial.locus().vanishesWith(test, doubt))
       continue;
-    law_ = std::move(trial);
+    points_ = std::move(trial);
     return suspect;
   }
   return std::nullopt;
@@ -221,7 +213,7 @@ std::optional<curves::Combination> RegionRun::orderTwoBehind(const Polynomial &d
 
 RegionProof RegionRun::prove() {
   using enum RegionProof::Outcome;
-  if (law_.locus().isEmpty())
+  if (points_.locus().isEmpty())
     return {Empty, {}, script()};
   if (!bindInputs())
     return {Inexpressible};
@@ -229,40 +221,39 @@ RegionProof RegionRun::prove() {
   std::vector<SymbolicPoint> expected;
   expected.reserve(formula_.outputs.size());
   for (const curves::PointValues &output : formula_.outputs)
-    expected.push_back(law_.pointAt(output.point));
+    expected.push_back(points_.pointAt(output.point));
   if (!runSteps(true))
     return {Wrong};
   for (std::size_t i = 0; i < expected.size(); ++i)
     if (!holds(formula_.outputs[i].values, expected[i]))
       return {Wrong};
   RegionProof proof{Right};
-  for (const Polynomial &doubt : std::vector(law_.locus().doubts()))
+  for (const Polynomial &doubt : std::vector(points_.locus().doubts()))
     proof.doubts.push_back({family_.withoutRoots(doubt), orderTwoBehind(doubt)});
   proof.script = script();
   return proof;
 }
 
 bool RegionRun::runWithoutInverses() {
-  return bindInputs() && runSteps(false) && law_.locus().doubts().empty();
+  return bindInputs() && runSteps(false) && points_.locus().doubts().empty();
 }
 
 bool RegionRun::isZero(ValueId step) {
-  return values_[step] && law_.locus().isZero(values_[step]->numerator());
+  return values_[step] && points_.locus().isZero(values_[step]->numerator);
 }
 
 bool RegionRun::isNeverZero(ValueId step) {
-  Locus trial = law_.locus();
-  if (!values_[step] || !trial.requireNonZero(values_[step]->numerator()) ||
-      !trial.doubts().empty())
+  Locus trial = points_.locus();
+  if (!values_[step] || !trial.requireNonZero(values_[step]->numerator) || !trial.doubts().empty())
     return false;
-  law_.locus() = std::move(trial);
+  points_.locus() = std::move(trial);
   return true;
 }
 
 smt::Script RegionRun::script() {
   const bool edwards = family_.form() == curves::CurveForm::Edwards;
-  return law_.locus().script(formula_.name +
-                             (edwards ? "" : ", where " + region_.describe(formula_)));
+  return points_.locus().script(formula_.name +
+                                (edwards ? "" : ", where " + region_.describe(formula_)));
 }
 
 } // namespace atomc::formulas

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "curves/formulas/law.h"
+#include "curves/formulas/generic_points.h"
 #include "support/deadline.h"
 
 namespace atomc::formulas {
@@ -56,7 +56,8 @@ private:
   const curves::Formula &formula_;
   Region region_;
   const Deadline &deadline_;
-  Law law_;
+  algebra::Graph graph_{Variables};
+  GenericPoints points_;
   std::vector<std::optional<Fraction>> values_;
 };
 

@@ -41,6 +41,7 @@ std::vector<unsigned> Family::freeGenerators() const {
   return generators;
 }
 
+/// With the coefficient 1 or -1, a generator is a sum of the others, which stay free.
 bool Family::solve(const Multiple &point) {
   const Multiple zero = reduce(point);
   for (std::size_t at = zero.terms.size(); at-- > 0;)
@@ -54,6 +55,7 @@ bool Family::solve(const Multiple &point) {
   return false;
 }
 
+/// Every point is a multiple of the base. If that has order 2, each is the base or at infinity.
 std::vector<Family> Family::settled() const {
   const Multiple base = reduce(Multiple::variable(Base));
   if (base.isZero())
@@ -89,127 +91,108 @@ std::optional<std::vector<Family>> Family::whereInfinite(const Multiple &point) 
   return families;
 }
 
-GenericMember::GenericMember(Circuit &circuit, const ir::PointBase &form, const Anchor &anchor,
+GenericMember::GenericMember(Graph &graph, const ir::PointBase &form, const Anchor &anchor,
                              Family family)
-    : circuit_(circuit), anchor_(anchor), family_(std::move(family)), binary_(form.binary),
-      a_(whole(form.a ? circuit.literal(*form.a) : aVariable())) {
+    : graph_(graph), anchor_(anchor), family_(std::move(family)),
+      curve_{form.binary ? curves::CurveForm::Binary : curves::CurveForm::Weierstrass,
+             form.a ? graph.integer(*form.a) : aVariable()} {
   using ir::CurveValue;
-  const Fraction t = whole(parameter());
-  b_ = binary_ ? t.power(4) : family_.hasOrderTwo() ? t.integer(0) - t.power(3) - a_ * t : t;
-  const AffinePoint base = affine(Multiple::variable(Base));
+  // Every b of GF(2^m) is a fourth power, and a curve with the point (t, 0) has just this b.
+  const Expression t = parameter();
+  curve_.b = isBinary() ? t.power(4) : family_.hasOrderTwo() ? -t.power(3) - curve_.a * t : t;
+  const SymbolicPoint base = affine(Multiple::variable(Base));
   for (const auto &[name, value] : {std::pair{CurveValue::X, base.x},
                                     {CurveValue::Y, base.y},
-                                    {CurveValue::A, a_},
-                                    {CurveValue::B, b_},
+                                    {CurveValue::A, curve_.a},
+                                    {CurveValue::B, curve_.b},
                                     {CurveValue::SquareRoot, t.power(2)},
                                     {CurveValue::FourthRoot, t}})
-    registers_[variableOf(circuit, name)] = value;
+    registers_[variableOf(graph, name)] = value;
+  registers_[halfIn(graph)] = t.integer(1) / t.integer(2);
   for (unsigned view = 0; view < anchor.views.size(); ++view)
     bind(view);
 }
 
-Ref GenericMember::parameter() const {
-  return circuit_.variable(binary_ ? "c" : family_.hasOrderTwo() ? "t" : "b");
+Expression GenericMember::parameter() const {
+  return graph_.variable(isBinary() ? "c" : family_.hasOrderTwo() ? "t" : "b");
 }
 
-Ref GenericMember::xVariable(unsigned generator) const {
-  return circuit_.variable("x" + std::to_string(generator));
+Expression GenericMember::xVariable(unsigned generator) const {
+  return graph_.variable("x" + std::to_string(generator));
 }
 
-Ref GenericMember::yVariable(unsigned generator) const {
-  return circuit_.variable("y" + std::to_string(generator));
+Expression GenericMember::yVariable(unsigned generator) const {
+  return graph_.variable("y" + std::to_string(generator));
 }
 
-Ref GenericMember::scale(unsigned view) const {
+Expression GenericMember::scale(unsigned view) const {
   const auto first = std::ranges::find(anchor_.views, anchor_.views[view].z(), &Coordinates::z);
-  return circuit_.variable("z" + std::to_string(first - anchor_.views.begin()));
-}
-
-Ref GenericMember::equation(unsigned generator) const {
-  const Fraction x = whole(xVariable(generator));
-  const Fraction y = whole(yVariable(generator));
-  const Fraction left = binary_ ? y * y + x * y : y * y;
-  return (left - (x.power(3) + a_ * x.power(binary_ ? 2 : 1) + b_)).numerator;
+  return graph_.variable("z" + std::to_string(first - anchor_.views.begin()));
 }
 
 std::vector<Fraction> GenericMember::constantUnits() const {
-  const Fraction t = whole(parameter());
-  if (binary_)
+  const Fraction t = parameter();
+  if (isBinary())
     return {t};
   if (family_.hasOrderTwo())
-    return {t.integer(3) * t * t + a_};
+    return {t.integer(3) * t * t + curve_.a};
   return {};
 }
 
-Fraction GenericMember::tangentRun(const AffinePoint &point) const {
-  return binary_ ? point.x : point.y;
-}
-
-/// The sum of `p` and another point, given the slope of the line through both.
-AffinePoint GenericMember::thirdPoint(const Fraction &slope, const AffinePoint &p,
-                                      const Fraction &otherX) const {
-  const Fraction x = (binary_ ? slope * slope + slope + a_ : slope * slope) - p.x - otherX;
-  const Fraction y = slope * (p.x - x) - p.y;
-  return {x, binary_ ? y + x : y};
-}
-
-AffinePoint GenericMember::affine(const Multiple &point) {
+SymbolicPoint GenericMember::affine(const Multiple &point) {
   const Multiple reduced = family_.reduce(point);
   if (!points_.contains(reduced))
     points_.emplace(reduced, compute(reduced));
   return points_.at(reduced);
 }
 
-/// The two points of each sum differ in more than their sign, and none that is doubled has order 2.
-AffinePoint GenericMember::compute(const Multiple &point) {
+/// The free generators are independent. So the two points of each sum differ in more than their
+/// sign, none that is doubled has order 2, and no divisor is the zero function.
+SymbolicPoint GenericMember::compute(const Multiple &point) {
   if (point.isZero())
     throw GaveUp("a point at infinity has no affine coordinates");
   const auto [generator, count] = point.terms.back();
-  const Fraction t = whole(parameter());
+  const Fraction t = parameter();
   if (point == Multiple::variable(OrderTwo))
-    return binary_ ? AffinePoint{t.integer(0), t * t} : AffinePoint{t, t.integer(0)};
+    return isBinary() ? SymbolicPoint{t.integer(0), t * t} : SymbolicPoint{t, t.integer(0)};
   if (point == Multiple::variable(generator))
-    return {whole(xVariable(generator)), whole(yVariable(generator))};
-  if (count < 0) {
-    const AffinePoint p = affine(-point);
-    return {p.x, (binary_ ? p.x : t.integer(0)) - p.y};
-  }
-  if (const std::optional<Multiple> half = halved(point)) {
-    const AffinePoint p = affine(*half);
-    return thirdPoint(binary_ ? p.x + p.y / p.x : (t.integer(3) * p.x * p.x + a_) / (p.y + p.y), p,
-                      p.x);
-  }
+    return {xVariable(generator), yVariable(generator)};
+  if (count < 0)
+    return curve_.negate(affine(-point));
+  if (const std::optional<Multiple> half = halved(point))
+    return curve_.twice(affine(*half));
   const Multiple last = (point.terms.size() == 1 ? 1L : count) * Multiple::variable(generator);
-  const AffinePoint p = affine(last);
-  const AffinePoint q = affine(point - last);
-  return thirdPoint((p.y - q.y) / (p.x - q.x), p, q.x);
+  const SymbolicPoint p = affine(last);
+  return curve_.add(p, affine(point - last));
 }
 
 void GenericMember::bind(unsigned view) {
   const Coordinates &held = anchor_.views[view];
   const ir::CoordinateSystem &system = *held.system;
-  const Fraction z = whole(scale(view));
+  const Fraction z = scale(view);
   const bool finite = !family_.reduce(viewPoint(view)).isZero();
-  const AffinePoint point =
+  const SymbolicPoint point =
       finite ? affine(viewPoint(view))
-             : AffinePoint{z.integer(system.xAtInfinity), z.integer(system.yAtInfinity)};
+             : SymbolicPoint{z.integer(system.xAtInfinity), z.integer(system.yAtInfinity)};
   registers_.emplace(held.values[0], point.x * z.power(system.xWeight));
   if (system.hasY())
     registers_.emplace(held.values[1], point.y * z.power(system.yWeight));
   registers_.emplace(held.z(), finite ? z : z.integer(0));
 }
 
-Fraction GenericMember::value(Ref gate) const {
-  const auto [entry, isNew] = values_.try_emplace(gate);
-  if (isNew)
-    entry->second = substitute(circuit_, gate, registers_);
-  return entry->second;
+Fraction GenericMember::value(Expression expression) const {
+  const auto held = [&](Expression variable) {
+    return registers_.contains(variable) ? registers_.at(variable) : Fraction(variable);
+  };
+  if (!values_.contains(expression))
+    values_[expression] = Cone({expression}).substitute(algebra::RingOf<Fraction>{graph_}, held)[0];
+  return values_.at(expression);
 }
 
 void GenericMember::erase(unsigned view) {
   values_.clear();
-  for (const Ref coordinate : anchor_.views[view].values)
-    registers_[coordinate] = a_.integer(0);
+  for (const Expression coordinate : anchor_.views[view].values)
+    registers_[coordinate] = graph_.integer(0);
 }
 
 } // namespace atomc::verify::points

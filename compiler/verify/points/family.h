@@ -1,5 +1,6 @@
 #pragma once
 
+#include "curves/addition_law.h"
 #include "eval/linear.h"
 #include "verify/points/stretches.h"
 
@@ -48,59 +49,48 @@ private:
   std::optional<Multiple> orderTwo_;
 };
 
-struct AffinePoint {
-  Fraction x;
-  Fraction y;
-};
+using curves::SymbolicPoint;
 
 /// A family's generic member: its points and an anchor's registers, as functions of variables.
-/// This is where the affine addition law is written down.
 class GenericMember {
 public:
-  GenericMember(Circuit &circuit, const ir::PointBase &form, const Anchor &anchor, Family family);
+  GenericMember(Graph &graph, const ir::PointBase &form, const Anchor &anchor, Family family);
 
   const Family &family() const { return family_; }
   const Anchor &anchor() const { return anchor_; }
-  bool isBinary() const { return binary_; }
+  const curves::SymbolicCurve &curve() const { return curve_; }
+  bool isBinary() const { return curve_.form == curves::CurveForm::Binary; }
 
   /// The variables. `parameter` is the fourth root of b on a binary curve; else it is the x of the
   /// point of order 2 if there is one, and else b.
-  Ref aVariable() const { return circuit_.variable("a"); }
-  Ref parameter() const;
-  Ref xVariable(unsigned generator) const;
-  Ref yVariable(unsigned generator) const;
+  Expression aVariable() const { return graph_.variable("a"); }
+  Expression parameter() const;
+  Expression xVariable(unsigned generator) const;
+  Expression yVariable(unsigned generator) const;
   /// What a view's coordinates are scaled by.
-  Ref scale(unsigned view) const;
+  Expression scale(unsigned view) const;
 
-  /// What is zero because the free generator is on the curve.
-  Ref equation(unsigned generator) const;
   /// What is not zero because the curve is not singular.
   std::vector<Fraction> constantUnits() const;
 
   /// The point must be finite.
-  AffinePoint affine(const Multiple &point);
-  /// Zero exactly if the finite point has order 2.
-  Fraction tangentRun(const AffinePoint &point) const;
-  /// The value of a gate of a stretch that leaves the anchor.
-  Fraction value(Ref gate) const;
+  SymbolicPoint affine(const Multiple &point);
+  /// The value of an expression of a stretch that leaves the anchor.
+  Fraction value(Expression expression) const;
   /// Makes each coordinate of the view zero.
   void erase(unsigned view);
 
 private:
-  Fraction whole(Ref gate) const { return {&circuit_, gate}; }
-  AffinePoint compute(const Multiple &point);
-  AffinePoint thirdPoint(const Fraction &slope, const AffinePoint &p, const Fraction &otherX) const;
+  SymbolicPoint compute(const Multiple &point);
   void bind(unsigned view);
 
-  Circuit &circuit_;
+  Graph &graph_;
   const Anchor &anchor_;
   Family family_;
-  bool binary_;
-  Fraction a_;
-  Fraction b_;
-  std::map<Multiple, AffinePoint> points_;
-  std::map<Ref, Fraction> registers_;
-  mutable std::map<Ref, Fraction> values_;
+  curves::SymbolicCurve curve_;
+  std::map<Multiple, SymbolicPoint> points_;
+  std::map<Expression, Fraction> registers_;
+  mutable std::map<Expression, Fraction> values_;
 };
 
 } // namespace atomc::verify::points

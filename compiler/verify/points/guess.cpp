@@ -10,9 +10,14 @@ namespace {
 /// for. The polynomial is t^13 + t^4 + t^3 + t + 1.
 constexpr unsigned samplePrime = 8147;
 constexpr unsigned samplePolynomial = 0x201b;
+/// Far below the order of a sample, so that a wrong fit is unlikely to pass for a right one.
 constexpr long largestCoefficient = 300;
 /// A sample may meet an exceptional case.
 constexpr unsigned retries = 6;
+/// Equations beyond the unknowns, each of which a wrong product meets only by chance.
+constexpr std::size_t spareSamples = 4;
+/// The most doublings or halvings that a coordinate's constant is searched for.
+constexpr long mostTwos = 24;
 
 long nearestResidue(long value, long modulus) {
   const long residue = (value % modulus + modulus) % modulus;
@@ -48,63 +53,47 @@ std::optional<std::vector<long>> solveModulo(std::vector<std::vector<long>> rows
   return solution;
 }
 
+std::vector<Expression> partsOfAll(const std::vector<Fraction> &fractions) {
+  std::vector<Expression> parts;
+  for (const Fraction &fraction : fractions)
+    std::ranges::copy(fraction.parts(), std::back_inserter(parts));
+  return parts;
+}
+
 } // namespace
 
 class Guesser::Evaluator {
 public:
   Evaluator(Guesser &owner, std::vector<Fraction> fractions)
-      : owner_(owner), fractions_(std::move(fractions)) {
-    std::vector<Ref> roots;
-    for (const Fraction &fraction : fractions_)
-      std::ranges::copy(fraction.gates(), std::back_inserter(roots));
-    cone_ = owner.circuit_.cone(roots);
-    values_.resize(cone_.back() + 1);
-  }
+      : owner_(owner), fractions_(std::move(fractions)), cone_(partsOfAll(fractions_)) {}
 
   /// Nothing if a denominator is zero. A variable that is not assigned is any unit.
   std::optional<std::vector<Small>> at(const Assignment &assignment) {
     const SmallField &field = owner_.field_;
-    for (const Ref ref : cone_)
-      values_[ref] = gateAt(ref, assignment);
+    const std::vector<Small> parts = cone_.substitute(field, [&](Expression variable) {
+      return assignment.contains(variable) ? assignment.at(variable) : owner_.anyUnit();
+    });
+    auto part = parts.begin();
     std::vector<Small> results;
     for (const Fraction &fraction : fractions_) {
-      Small denominator = 1;
-      for (const auto &[factor, exponent] : fraction.denominator)
-        denominator = field.multiply(denominator, field.power(values_[factor], exponent));
-      if (denominator == 0)
-        return std::nullopt;
-      results.push_back(field.divide(values_[fraction.numerator], denominator));
+      Small &value = results.emplace_back(*part++);
+      for (const auto &[factor, exponent] : fraction.denominator) {
+        if (*part == 0)
+          return std::nullopt;
+        value = field.divide(value, field.power(*part++, exponent));
+      }
     }
     return results;
   }
 
 private:
-  Small gateAt(Ref ref, const Assignment &assignment) {
-    using Kind = Circuit::Gate::Kind;
-    const SmallField &field = owner_.field_;
-    const Circuit::Gate &gate = owner_.circuit_[ref];
-    switch (gate.kind) {
-    case Kind::Variable:
-      return assignment.contains(ref) ? assignment.at(ref) : owner_.anyUnit();
-    case Kind::Literal:
-      return field.integer(mpz_class(gate.text));
-    case Kind::Add:
-      return field.add(values_[gate.left], values_[gate.right]);
-    case Kind::Subtract:
-      return field.subtract(values_[gate.left], values_[gate.right]);
-    default:
-      return field.multiply(values_[gate.left], values_[gate.right]);
-    }
-  }
-
   Guesser &owner_;
   std::vector<Fraction> fractions_;
-  std::vector<Ref> cone_;
-  std::vector<Small> values_;
+  Cone cone_;
 };
 
-Guesser::Guesser(Circuit &circuit, const ir::PointBase &form)
-    : circuit_(circuit), form_(form),
+Guesser::Guesser(Graph &graph, const ir::PointBase &form)
+    : graph_(graph), form_(form),
       field_(form.binary, form.binary ? samplePolynomial : samplePrime) {
   while (multiples_.size() < field_.size() / 3) {
     Assignment unused;
@@ -220,8 +209,8 @@ std::optional<Multiple> Guesser::point(const GenericMember &member,
                                        const Coordinates &coordinates) {
   std::vector<Fraction> values;
   values.reserve(coordinates.values.size());
-  for (const Ref gate : coordinates.values)
-    values.push_back(member.value(gate));
+  for (const Expression expression : coordinates.values)
+    values.push_back(member.value(expression));
   const auto [entry, isNew] =
       points_.try_emplace({coordinates.system, member.family().freeGenerators(), values});
   if (isNew) {
@@ -233,7 +222,7 @@ std::optional<Multiple> Guesser::point(const GenericMember &member,
 }
 
 bool Guesser::looksZero(const GenericMember &member, const Fraction &value) {
-  Evaluator evaluator(*this, {{&circuit_, value.numerator}});
+  Evaluator evaluator(*this, {value.numerator});
   for (unsigned attempt = 0; attempt < retries; ++attempt)
     if (evaluator.at(anyMember(member))->front() != 0)
       return false;
@@ -241,11 +230,11 @@ bool Guesser::looksZero(const GenericMember &member, const Fraction &value) {
 }
 
 std::optional<Fraction> Guesser::smallUnit(Small value) {
-  const Fraction one{&circuit_, circuit_.literal(1)};
+  const Fraction one = graph_.integer(1);
   if (form_.binary)
     return value == 1 ? std::optional(one) : std::nullopt;
   for (const long threes : {0, 1, 2, 3, -1})
-    for (long twos = -24; twos <= 24; ++twos) {
+    for (long twos = -mostTwos; twos <= mostTwos; ++twos) {
       const Small size = field_.multiply(field_.power(2, twos), field_.power(3, threes));
       if (size == value || field_.add(size, value) == 0)
         return one.integer(size == value ? 1 : -1) * one.integer(2).power(twos) *
@@ -260,7 +249,7 @@ std::optional<Guesser::Product> Guesser::product(const GenericMember &member, co
   all.push_back(value);
   Evaluator evaluator(*this, all);
   const long prime = form_.binary ? field_.size() - 1 : field_.size() / 2;
-  const std::size_t wanted = all.size() + 4;
+  const std::size_t wanted = all.size() + spareSamples;
   std::vector<std::vector<long>> rows;
   std::vector<Small> sample;
   for (std::size_t attempt = 0; rows.size() < wanted; ++attempt) {

@@ -10,7 +10,7 @@ namespace atomc::verify::points {
 /// Guesses from sample curves what an identity then has to prove.
 class Guesser {
 public:
-  Guesser(Circuit &circuit, const ir::PointBase &form);
+  Guesser(Graph &graph, const ir::PointBase &form);
 
   /// The sum of free generators that the coordinates stand for. The base must be one of those.
   /// Without a Y its sign is open, and its last coefficient is made positive.
@@ -29,7 +29,7 @@ public:
 
 private:
   class Evaluator;
-  using Assignment = std::map<Ref, Small>;
+  using Assignment = std::map<Expression, Small>;
 
   Small anyUnit() { return 1 + random_() % (field_.size() - 1); }
   SmallCurve anyCurve(const GenericMember *member, Assignment &assignment);
@@ -42,7 +42,7 @@ private:
                               Evaluator &coordinates);
   std::optional<Fraction> smallUnit(Small value);
 
-  Circuit &circuit_;
+  Graph &graph_;
   const ir::PointBase &form_;
   SmallField field_;
   std::mt19937 random_;

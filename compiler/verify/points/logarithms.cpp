@@ -11,8 +11,12 @@ namespace {
 
 using automaton::Ghost;
 
+/// Above every view.
 constexpr unsigned exponentCoordinate = 1 << 16;
+/// Lower bounds are tried from here down. They only have to keep small sums away from zero.
 constexpr int largestLeastValue = 3;
+/// A larger multiple would be too long a chain of additions to expand.
+constexpr int largestMultiple = 1024;
 /// How many bits below the cursor are taken into account.
 constexpr int lookahead = 4;
 
@@ -48,7 +52,7 @@ Logarithm logarithmOf(const Multiple &point) {
 /// Nothing unless the form is over views, with small whole coefficients.
 std::optional<Multiple> pointOf(const Logarithm &form) {
   const auto isSmall = [](const mpq_class &value) {
-    return value.get_den() == 1 && abs(value) <= 1024;
+    return value.get_den() == 1 && abs(value) <= largestMultiple;
   };
   if (!isSmall(form.constant))
     return std::nullopt;
@@ -200,6 +204,8 @@ bool Logarithms::proves(const Stretch &stretch, const std::string &title,
   return answers_[key] = prover_.proves("logarithms", script);
 }
 
+/// The step of an induction over the stretches of a run. An entry has no relations, so the start
+/// needs no proof, and how the relations were found does not matter.
 void Logarithms::confirm(const Stretch &stretch) {
   std::vector<Logarithm> zeros;
   if (!mayRun(stretch)) {
@@ -244,6 +250,7 @@ void Logarithms::assumeBounds(smt::Script &script, const Stretch &stretch) {
       script.assume(compareWithZero(script, ">=", Logarithm::variable(view) - least[view]));
 }
 
+/// Weakens the bounds until every stretch is proved to keep them, which makes them inductive.
 void Logarithms::inferBounds() {
   for (unsigned anchor = 0; anchor < leastValues_.size(); ++anchor)
     leastValues_[anchor].assign(stretches_.anchors[anchor].views.size(), largestLeastValue);

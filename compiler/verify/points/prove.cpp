@@ -1,6 +1,6 @@
 #include "verify/points/prove.h"
 
-#include "verify/points/algebra.h"
+#include "verify/points/coordinates.h"
 #include "verify/points/logarithms.h"
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 namespace atomc::verify::points {
 namespace {
 
+/// Each case fixes a generator, and an anchor has few, so a deeper split is getting nowhere.
 constexpr unsigned maxCaseDepth = 6;
 
 std::string describePoint(const ir::Schedule &schedule, const Multiple &point) {
@@ -31,10 +32,10 @@ class PointProof {
 public:
   /// Unless `related`, the views of an anchor are taken to be unrelated points, which is quicker
   /// and enough for most schedules.
-  PointProof(Model &model, Circuit &circuit, const Stretches &stretches, Guesser &guesser,
-             Algebra &algebra, bool related)
+  PointProof(Model &model, Graph &graph, const Stretches &stretches, Guesser &guesser,
+             CoordinateProver &identities, bool related)
       : schedule_(model.schedule()), form_(*schedule_.points), automaton_(model.automaton()),
-        circuit_(circuit), stretches_(stretches), guesser_(guesser), algebra_(algebra),
+        graph_(graph), stretches_(stretches), guesser_(guesser), identities_(identities),
         logarithms_(automaton_, stretches, model.prover()), related_(related) {}
 
   Attempt attempt() {
@@ -50,7 +51,7 @@ public:
   bool isRightOrZero() const { return rightOrZero_; }
 
 private:
-  using Shape = std::vector<std::pair<const ir::CoordinateSystem *, std::vector<Ref>>>;
+  using Shape = std::vector<std::pair<const ir::CoordinateSystem *, std::vector<Expression>>>;
 
   /// A point that `return` may give, in a family that holds some of the runs where it does.
   struct Ending {
@@ -104,14 +105,14 @@ private:
     Shape shape;
     for (const Coordinates &view : anchor.views)
       shape.emplace_back(view.system, view.values);
-    return members_.try_emplace({shape, family}, circuit_, form_, anchor, family).first->second;
+    return members_.try_emplace({shape, family}, graph_, form_, anchor, family).first->second;
   }
 
   Multiple guess(const Stretch &stretch, const GenericMember &member, const Coordinates &held) {
     if (const std::optional<Multiple> point = guesser_.point(member, held))
       return *point;
-    for (const Ref ref : circuit_.cone(held.values))
-      if (circuit_[ref].text.starts_with("forgotten"))
+    for (const Cone used(held.values); const Expression node : used.nodes())
+      if (node.name().starts_with("forgotten"))
         fail(
             stretch, held.where,
             "this depends on a register that is not constant, and that the last 'view' leaves out");
@@ -122,14 +123,14 @@ private:
 
   void requireHolds(const Stretch &stretch, GenericMember &member, const Coordinates &held,
                     const Multiple &point) {
-    if (!algebra_.provesHolds(member, held, point))
+    if (!identities_.provesHolds(member, held, point))
       fail(stretch, held.where, "this is not known to be " + describePoint(schedule_, point));
   }
 
   void proveRightOrZero(const Stretch &stretch) {
     GenericMember &member = memberOf(stretch, familyAt(stretch.from));
     for (const Stretch::Check &check : stretch.checks)
-      if (!algebra_.provesZero(member, member.value(check.difference), "a check holds"))
+      if (!identities_.provesZero(member, member.value(check.difference), "a check holds"))
         fail(stretch, check.where, "this check is not known to hold");
     if (stretch.to)
       proveArrival(stretch, member);
@@ -195,7 +196,7 @@ private:
       // Z is also zero after an exceptional case, unless the second pass rules that out.
       GenericMember lost = generic;
       lost.erase(view);
-      if ((schedule_.mayFail || form_.margin) && !algebra_.provesHolds(lost, held, point))
+      if ((schedule_.mayFail || form_.margin) && !identities_.provesHolds(lost, held, point))
         fail(
             stretch, held.where,
             "this is returned after an exceptional case too; scale it by the X of the tested view");
@@ -243,7 +244,7 @@ private:
     };
     GenericMember &member = memberOf(stretch, family);
     const bool byZ = needsZ || !family.reduce(claim.point).isZero();
-    const std::optional<std::set<Multiple>> zeros = algebra_.zerosOf(
+    const std::optional<std::set<Multiple>> zeros = identities_.zerosOf(
         member, byZ ? held.z() : held.values[held.system->witnessOfInfinity()], claim.point);
     if (!zeros)
       failIf(cases);
@@ -264,10 +265,10 @@ private:
   const ir::Schedule &schedule_;
   const ir::PointBase &form_;
   const automaton::Automaton &automaton_;
-  Circuit &circuit_;
+  Graph &graph_;
   const Stretches &stretches_;
   Guesser &guesser_;
-  Algebra &algebra_;
+  CoordinateProver &identities_;
   Logarithms logarithms_;
   bool related_;
   bool rightOrZero_ = false;
@@ -278,18 +279,18 @@ private:
 } // namespace
 
 Attempt proveOnCurves(Model &model) {
-  Circuit circuit;
-  const Stretches stretches = findStretches(model.automaton(), circuit, model.prover().deadline());
-  Guesser guesser(circuit, *model.schedule().points);
-  Algebra algebra(circuit, guesser, model.prover(), stretches.units);
-  PointProof unrelated(model, circuit, stretches, guesser, algebra, false);
+  Graph graph;
+  const Stretches stretches = findStretches(model.automaton(), graph, model.prover().deadline());
+  Guesser guesser(graph, *model.schedule().points);
+  CoordinateProver identities(guesser, model.prover(), stretches.units);
+  PointProof unrelated(model, graph, stretches, guesser, identities, false);
   Attempt stuck = unrelated.attempt();
   // Relations cost far more, and tell nothing new of when a shared Z is zero.
   if (!stuck ||
       (unrelated.isRightOrZero() && std::ranges::any_of(stretches.anchors, &Anchor::sharesAnyZ)))
     return stuck;
   try {
-    return PointProof(model, circuit, stretches, guesser, algebra, true).attempt();
+    return PointProof(model, graph, stretches, guesser, identities, true).attempt();
   } catch (const GaveUp &reason) {
     return Stuck{stuck->where,
                  stuck->reason + "; with the relations between the points, " + reason.what()};

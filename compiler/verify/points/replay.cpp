@@ -1,3 +1,4 @@
+#include "algebra/ring.h"
 #include "curves/curve.h"
 #include "support/number.h"
 #include "verify/points/prove.h"
@@ -9,6 +10,9 @@
 
 namespace atomc::verify::points {
 namespace {
+
+/// Exceptional cases show at small orders. A large order is common, so few tries find one.
+constexpr unsigned smallOrders = 16, triesForLargeOrder = 1 << 16;
 
 /// A base, and all its multiples.
 struct SampleBase {
@@ -25,7 +29,8 @@ std::vector<SampleBase> findSampleBases(const ir::PointBase &form) {
   std::set<std::size_t> orders;
   for (const SmallField &field : form.binary ? binaryFields : primeFields) {
     const bool large = bases.empty();
-    for (Small trial = 0; trial < (large ? 1 << 16 : field.size() * field.size() * field.size());
+    for (Small trial = 0;
+         trial < (large ? triesForLargeOrder : field.size() * field.size() * field.size());
          ++trial) {
       const Small x = (trial + 5) % field.size();
       const Small b = (trial / field.size() + 3) % field.size();
@@ -36,7 +41,7 @@ std::vector<SampleBase> findSampleBases(const ir::PointBase &form) {
         continue;
       std::vector<SmallPoint> multiples = curve.multiples(point);
       if (large ? multiples.size() > field.size() / 3
-                : multiples.size() < 16 && orders.insert(multiples.size()).second)
+                : multiples.size() < smallOrders && orders.insert(multiples.size()).second)
         bases.push_back({curve, std::move(multiples)});
       if (large && !bases.empty())
         break;
@@ -101,7 +106,6 @@ private:
   Small valueOf(const eval::Node &node) const {
     using Kind = eval::Node::Kind;
     const auto left = [&] { return values_[node.left.node]; };
-    const auto right = [&] { return values_[node.right.node]; };
     switch (node.kind) {
     case Kind::Literal:
       return field_.integer(node.expr->value);
@@ -109,20 +113,13 @@ private:
       return curveValue(static_cast<ir::CurveValue>(node.cell));
     case Kind::Viewed:
       return left();
-    case Kind::Add:
-      return field_.add(left(), right());
-    case Kind::Subtract:
-      return field_.subtract(left(), right());
-    case Kind::Multiply:
-    case Kind::Square:
-      return field_.multiply(left(), right());
-    case Kind::Negate:
-      return field_.subtract(0, left());
     case Kind::Mask:
       return field_.multiply(left(), field_.power(2, long{node.mask.s} - node.mask.t));
     case Kind::Halve:
       return field_.divide(left(), 2);
     default:
+      if (node.isOperation() && node.kind != Kind::Invert)
+        return algebra::perform(node.kind, field_, left(), values_[node.right.node]);
       // What is unset or drawn is any unit.
       return 1 + (values_.size() * 2654435761U >> 7) % (field_.size() - 1);
     }

@@ -9,19 +9,21 @@ namespace {
 using automaton::Edge;
 using eval::NodeId;
 
+/// Branches between two views multiply the paths. These bound the edges followed in all, and in one
+/// stretch, which is also the depth of the recursion.
 constexpr std::size_t maxStretchSteps = 200000;
 constexpr std::size_t maxStretchLength = 256;
 
 struct Held {
-  Ref value = 0;
+  Expression value;
   /// Whether it depends only on the base, the curve and what the entry's transition drew.
   bool constant = false;
 };
 
 class StretchFinder {
 public:
-  StretchFinder(const automaton::Automaton &automaton, Circuit &circuit, const Deadline &deadline)
-      : automaton_(automaton), circuit_(circuit), deadline_(deadline) {}
+  StretchFinder(const automaton::Automaton &automaton, Graph &graph, const Deadline &deadline)
+      : automaton_(automaton), graph_(graph), deadline_(deadline) {}
 
   Stretches find() {
     findViewlessLoops();
@@ -52,8 +54,8 @@ private:
     return result;
   }
 
-  Ref viewed(NodeId node, NodeId first) {
-    return circuit_.variable("v" + std::to_string(node - first));
+  Expression viewed(NodeId node, NodeId first) {
+    return graph_.variable("v" + std::to_string(node - first));
   }
 
   /// Gives the anchor that follows the nodes held, which forgets the constants that they lack.
@@ -84,7 +86,7 @@ private:
     auto [held, view] = memory_[anchor];
     for (NodeId node = 0; node < held.size(); ++node)
       if (!held[node].constant)
-        held[node].value = circuit_.variable("forgotten" + std::to_string(node));
+        held[node].value = graph_.variable("forgotten" + std::to_string(node));
     leaving_[anchor].clear();
     follow({.from = anchor, .edges = {found_.anchors[anchor].edge}}, std::move(held), view);
   }
@@ -107,8 +109,7 @@ private:
     for (const eval::Tape::Check &check : tape.checks)
       if (const NodeId last = std::max(check.left, check.right);
           last < held.size() && (last >= start || !behind))
-        stretch.checks.push_back(
-            {circuit_.subtract(valueOf(check.left), valueOf(check.right)), check.stmt->where});
+        stretch.checks.push_back({valueOf(check.left) - valueOf(check.right), check.stmt->where});
 
     if (view) {
       for (const eval::Tape::Point &point : view->points)
@@ -156,19 +157,22 @@ private:
     case Kind::Viewed:
       return {viewed(id, start)};
     case Kind::Literal:
-      return {circuit_.literal(node.expr->value), true};
+      return {graph_.integer(node.expr->value), true};
     case Kind::Base:
-      return {variableOf(circuit_, static_cast<ir::CurveValue>(node.cell)), true};
+      return {variableOf(graph_, static_cast<ir::CurveValue>(node.cell)), true};
     case Kind::Random:
       return draw(edge, id, place);
     case Kind::Unset:
     case Kind::UnsetAgain:
-      return {circuit_.variable("unset" + place)};
-    case Kind::Mask: {
-      const Ref mask = circuit_.multiply(circuit_.power(unit("mask_g"), node.mask.s),
-                                         circuit_.power(unit("mask_f"), node.mask.t));
-      return {circuit_.multiply(held[node.left.node].value, mask), held[node.left.node].constant};
-    }
+      return {graph_.variable("unset" + place)};
+    case Kind::Mask:
+      return {held[node.left.node].value *
+                  (unit("mask_g").power(node.mask.s) * unit("mask_f").power(node.mask.t)),
+              held[node.left.node].constant};
+    case Kind::Halve:
+      return {held[node.left.node].value * halfIn(graph_), held[node.left.node].constant};
+    case Kind::Invert:
+      throw GaveUp("it has an operation that is no polynomial");
     default:
       break;
     }
@@ -176,7 +180,9 @@ private:
       throw GaveUp("it has a value that the proof for points does not know");
     const Held &left = held[node.left.node];
     const Held &right = held[node.right.node];
-    return {apply(node, left.value, right.value), left.constant && right.constant};
+    return {
+        algebra::perform(node.kind, algebra::RingOf<Expression>{graph_}, left.value, right.value),
+        left.constant && right.constant};
   }
 
   /// A run passes the entry once, so what it draws there is a constant.
@@ -187,25 +193,8 @@ private:
     return {unit(constant ? "drawn_first" + std::to_string(number) : "drawn" + place), constant};
   }
 
-  Ref unit(const std::string &name) { return *found_.units.insert(circuit_.variable(name)).first; }
-
-  Ref apply(const eval::Node &node, Ref left, Ref right) {
-    using Kind = eval::Node::Kind;
-    switch (node.kind) {
-    case Kind::Add:
-      return circuit_.add(left, right);
-    case Kind::Subtract:
-      return circuit_.subtract(left, right);
-    case Kind::Multiply:
-    case Kind::Square:
-      return circuit_.multiply(left, right);
-    case Kind::Negate:
-      return circuit_.subtract(circuit_.literal(0), left);
-    case Kind::Halve:
-      return circuit_.halve(left);
-    default:
-      throw GaveUp("it has an operation that is no polynomial");
-    }
+  Expression unit(const std::string &name) {
+    return *found_.units.insert(graph_.variable(name)).first;
   }
 
   /// What the nodes before an anchor hold on every way to it.
@@ -215,7 +204,7 @@ private:
   };
 
   const automaton::Automaton &automaton_;
-  Circuit &circuit_;
+  Graph &graph_;
   const Deadline &deadline_;
   Stretches found_;
   std::set<const automaton::Transition *> viewlessLoops_;
@@ -240,15 +229,15 @@ bool Anchor::sharesAnyZ() const {
   return false;
 }
 
-Ref variableOf(Circuit &circuit, ir::CurveValue value) {
+Expression variableOf(Graph &graph, ir::CurveValue value) {
   constexpr std::array<const char *, ir::curveValueCount> names{
       "base_x", "base_y", "curve_a", "curve_b", "square_root", "fourth_root"};
-  return circuit.variable(names[static_cast<unsigned>(value)]);
+  return graph.variable(names[static_cast<unsigned>(value)]);
 }
 
-Stretches findStretches(const automaton::Automaton &automaton, Circuit &circuit,
+Stretches findStretches(const automaton::Automaton &automaton, Graph &graph,
                         const Deadline &deadline) {
-  return StretchFinder(automaton, circuit, deadline).find();
+  return StretchFinder(automaton, graph, deadline).find();
 }
 
 } // namespace atomc::verify::points

@@ -1,21 +1,29 @@
 #pragma once
 
+#include "algebra/fraction.h"
 #include "automaton/graph.h"
-#include "verify/points/circuit.h"
 
 #include <set>
 
 /// The runs of a schedule, cut at its views. What a register holds at a cut is a coordinate of a
 /// view, or a constant, or unknown.
+///
+/// Every run is a chain of stretches, since every transition out of a state is followed and every
+/// loop has a cut. What is unknown at a cut is a variable of its own, so it may be anything.
 namespace atomc::verify::points {
+
+using algebra::Cone;
+using algebra::Expression;
+using algebra::Fraction;
+using algebra::Graph;
 
 struct Coordinates {
   const ir::CoordinateSystem *system = nullptr;
   /// X, Y if there is one, and Z.
-  std::vector<Ref> values;
+  std::vector<Expression> values;
   SourceRange where;
 
-  Ref z() const { return values.back(); }
+  Expression z() const { return values.back(); }
 };
 
 /// A place on a transition where stretches meet: a `view`, the entry, or a loop without a view.
@@ -36,11 +44,11 @@ struct Stretch {
   /// One of the points that `return` chooses among.
   struct Result {
     /// It is the first for which this is zero, or else the last, which has none.
-    std::optional<Ref> ifZero;
+    std::optional<Expression> ifZero;
     Coordinates point;
   };
   struct Check {
-    Ref difference;
+    Expression difference;
     SourceRange where;
   };
 
@@ -59,14 +67,19 @@ struct Stretches {
   std::vector<Anchor> anchors;
   std::vector<Stretch> all;
   /// The variables that are never zero.
-  std::set<Ref> units;
+  std::set<Expression> units;
 };
 
 /// The variable that stands for a coordinate of the base, or a constant of the curve.
-Ref variableOf(Circuit &circuit, ir::CurveValue value);
+Expression variableOf(Graph &graph, ir::CurveValue value);
+
+/// The variable that stands for 1/2.
+inline Expression halfIn(Graph &graph) {
+  return graph.variable("half");
+}
 
 /// Throws GaveUp if there are too many.
-Stretches findStretches(const automaton::Automaton &automaton, Circuit &circuit,
+Stretches findStretches(const automaton::Automaton &automaton, Graph &graph,
                         const Deadline &deadline);
 
 } // namespace atomc::verify::points

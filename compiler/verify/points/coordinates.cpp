@@ -1,4 +1,4 @@
-#include "verify/points/algebra.h"
+#include "verify/points/coordinates.h"
 
 #include "curves/formulas/relations.h"
 
@@ -33,93 +33,71 @@ std::set<Multiple> pointsOnTheWay(const Family &family, const std::set<Multiple>
   return more;
 }
 
-/// Writes the identities from which it follows that a gate is zero. Each product is reduced at
-/// once, which keeps the polynomials small, and takes an identity of its own.
-class Certificate {
-public:
-  Certificate(const Circuit &circuit, const GenericMember &member, const Deadline &deadline)
-      : circuit_(circuit), member_(member), deadline_(deadline) {}
+/// Reduces each product at once, which keeps the polynomials small. It takes the remainder in place
+/// of the product only with an identity that shows the two equal on the curve.
+struct ReducingRing : algebra::RingOf<Expression> {
+  formulas::Relations &relations;
+  const Deadline &deadline;
 
-  std::optional<smt::Script> of(Ref zero, const std::string &title) {
-    const std::vector<Ref> used = circuit_.cone({zero});
-    std::vector<formulas::Relation> equations;
-    for (const unsigned generator : member_.family().freeGenerators())
-      if (const Ref y = member_.yVariable(generator); std::ranges::binary_search(used, y))
-        equations.push_back({expand(member_.equation(generator)), variableOf(y)});
-    relations_.emplace(std::move(equations), member_.isBinary());
-    expressions_.clear();
-    if (!relations_->claimZero(expand(zero)))
-      return std::nullopt;
-    return relations_->script(title);
-  }
-
-private:
-  using Expression = formulas::Expression;
-
-  unsigned variableOf(Ref ref) {
-    const unsigned id = variables_.emplace(ref, variables_.size()).first->second;
-    if (id >= formulas::Polynomial::maxVariables)
-      throw GaveUp("too many values go into one view; state more views on the way");
-    return id;
-  }
-
-  Expression expand(Ref root) {
-    for (const Ref ref : circuit_.cone({root})) {
-      deadline_.enforce();
-      expressions_[ref] = expandGate(ref);
-    }
-    return expressions_.at(root);
-  }
-
-  Expression expandGate(Ref ref) {
-    using Kind = Circuit::Gate::Kind;
-    const Circuit::Gate &gate = circuit_[ref];
-    if (gate.isLeaf())
-      return gate.kind == Kind::Variable ? Expression::variable(variableOf(ref))
-                                         : Expression::constant(mpz_class(gate.text));
-    const Expression &left = expressions_.at(gate.left);
-    const Expression &right = expressions_.at(gate.right);
-    if (gate.kind != Kind::Multiply)
-      return gate.kind == Kind::Add ? left + right : left - right;
-    Expression product = left * right;
-    if (!relations_)
+  Expression multiply(Expression a, Expression b) const {
+    deadline.enforce();
+    const Expression product = a * b;
+    algebra::Polynomial rest = relations.reduce(product.expanded()).value;
+    if (rest.terms().size() >= product.expanded().terms().size())
       return product;
-    Expression reduced(relations_->reduce(product.expanded()).value);
-    const bool shorter = reduced.expanded().terms().size() < product.expanded().terms().size();
-    return shorter && relations_->claimZero(product - reduced) ? reduced : product;
+    const Expression reduced = graph.leaf(std::move(rest));
+    return relations.claimZero(product - reduced) ? reduced : product;
   }
-
-  const Circuit &circuit_;
-  const GenericMember &member_;
-  const Deadline &deadline_;
-  std::optional<formulas::Relations> relations_;
-  std::map<Ref, unsigned> variables_;
-  std::map<Ref, Expression> expressions_;
 };
+
+/// The identities from which it follows that an expression is zero while each free generator is on
+/// the curve. They get a graph of their own, so that their expansions are soon freed.
+std::optional<smt::Script> certifyZero(const GenericMember &member, Expression zero,
+                                       const std::string &title, const Deadline &deadline) {
+  Graph graph;
+  const auto copy = [&](Expression variable) { return graph.variable(variable.name()); };
+  const Cone cone({zero});
+  const curves::SymbolicCurve &curve = member.curve();
+  const auto constants =
+      Cone({curve.a, curve.b}).substitute(algebra::RingOf<Expression>{graph}, copy);
+  std::vector<formulas::Relation> equations;
+  for (const unsigned generator : member.family().freeGenerators())
+    if (cone.contains(member.yVariable(generator))) {
+      const Expression x = copy(member.xVariable(generator)), y = copy(member.yVariable(generator));
+      equations.push_back(
+          {curves::SymbolicCurve{curve.form, constants[0], constants[1]}.equation(x, y),
+           y.number()});
+    }
+  formulas::Relations relations(graph, std::move(equations), member.isBinary());
+  if (!relations.claimZero(cone.substitute(ReducingRing{{graph}, relations, deadline}, copy)[0]))
+    return std::nullopt;
+  return relations.script(title);
+}
 
 } // namespace
 
-bool Algebra::provesZero(const GenericMember &member, const Fraction &value,
-                         const std::string &claim) {
+/// No denominator is the zero function, so the numerator decides. The guess can only say no.
+bool CoordinateProver::provesZero(const GenericMember &member, const Fraction &value,
+                                  const std::string &claim) {
   const std::pair key{member.parameter(), value.numerator};
   if (const auto known = zero_.find(key); known != zero_.end())
     return known->second;
   if (!guesser_.looksZero(member, value))
     return false;
   const std::optional<smt::Script> script =
-      Certificate(circuit_, member, prover_.deadline()).of(value.numerator, claim);
+      certifyZero(member, value.numerator, claim, prover_.deadline());
   return zero_[key] = script && prover_.proves("points", *script);
 }
 
-bool Algebra::provesHolds(GenericMember &member, const Coordinates &coordinates,
-                          const Multiple &point) {
+bool CoordinateProver::provesHolds(GenericMember &member, const Coordinates &coordinates,
+                                   const Multiple &point) {
   const ir::CoordinateSystem &system = *coordinates.system;
   const Fraction x = member.value(coordinates.values[0]);
   const Fraction y = member.value(coordinates.values[1]);
   const Fraction z = member.value(coordinates.z());
   std::vector<Fraction> zeros;
   if (!member.family().reduce(point).isZero()) {
-    const AffinePoint expected = member.affine(point);
+    const SymbolicPoint expected = member.affine(point);
     zeros.push_back(x - expected.x * z.power(system.xWeight));
     if (system.hasY())
       zeros.push_back(y - expected.y * z.power(system.yWeight));
@@ -135,22 +113,25 @@ bool Algebra::provesHolds(GenericMember &member, const Coordinates &coordinates,
   });
 }
 
-std::optional<std::set<Multiple>> Algebra::factor(GenericMember &member, const Fraction &value,
-                                                  const std::set<Multiple> &points) {
+/// The guessed product counts only once Z3 has proved it equal to the value. The value is then not
+/// zero in a member where each factor is finite and not zero.
+std::optional<std::set<Multiple>> CoordinateProver::factor(GenericMember &member,
+                                                           const Fraction &value,
+                                                           const std::set<Multiple> &points) {
   const Family &family = member.family();
   std::vector<Fraction> factors = member.constantUnits();
-  std::set<Ref> scales;
+  std::set<Expression> scales;
   for (unsigned view = 0; view < member.anchor().views.size(); ++view)
     scales.insert(member.scale(view));
-  for (const Ref ref : circuit_.cone(value.gates()))
-    if (scales.contains(ref) || units_.contains(ref))
-      factors.push_back({&circuit_, ref});
+  for (const Cone used(value.parts()); const Expression node : used.nodes())
+    if (scales.contains(node) || units_.contains(node))
+      factors.emplace_back(node);
 
   // Each further factor is finite and not zero while its points are finite.
   std::vector<std::vector<Multiple>> conditions(factors.size());
   for (const Multiple &p : points)
     if (!family.reduce(2L * p).isZero()) {
-      factors.push_back(member.tangentRun(member.affine(p)));
+      factors.push_back(member.curve().orderTwoTest(member.affine(p)));
       conditions.push_back({2L * p});
     }
   for (auto p = points.begin(); p != points.end(); ++p)
@@ -177,10 +158,10 @@ std::optional<std::set<Multiple>> Algebra::factor(GenericMember &member, const F
   return zeros;
 }
 
-std::optional<std::set<Multiple>> Algebra::zerosOf(GenericMember &member, Ref gate,
-                                                   const Multiple &target) {
+std::optional<std::set<Multiple>>
+CoordinateProver::zerosOf(GenericMember &member, Expression expression, const Multiple &target) {
   const Family &family = member.family();
-  const Fraction value = member.value(gate);
+  const Fraction value = member.value(expression);
   const auto [entry, isNew] = zeros_.try_emplace({family, value});
   if (isNew) {
     std::set<Multiple> points;
@@ -194,10 +175,10 @@ std::optional<std::set<Multiple>> Algebra::zerosOf(GenericMember &member, Ref ga
   std::optional<std::set<Multiple>> zeros = entry->second;
 
   // The generic coordinates of a finite view are those of a member only while it is finite there.
-  const std::vector<Ref> used = circuit_.cone({gate});
+  const Cone used({expression});
   for (unsigned view = 0; zeros && view < member.anchor().views.size(); ++view)
-    for (const Ref coordinate : member.anchor().views[view].values)
-      if (std::ranges::binary_search(used, coordinate))
+    for (const Expression coordinate : member.anchor().views[view].values)
+      if (used.contains(coordinate))
         addUpToSign(*zeros, family, viewPoint(view));
   return zeros;
 }

@@ -1,15 +1,12 @@
 #pragma once
 
+#include "curves/addition_law.h"
 #include "curves/formulas/cases.h"
 #include "curves/formulas/locus.h"
 
 namespace atomc::formulas {
 
-struct SymbolicPoint {
-  Fraction x;
-  Fraction y;
-  bool infinite = false;
-};
+using curves::SymbolicPoint;
 
 /// Every curve that a representation is meant for, with its constants as variables.
 class CurveFamily {
@@ -20,11 +17,9 @@ public:
 
   curves::CurveForm form() const { return representation_.form; }
   /// a or b, or a repeated square root of it.
-  Expression constant(Variable which, unsigned roots = 0) const;
-  /// Zero exactly on the curve.
-  Expression equation(const Expression &x, const Expression &y) const;
-  /// Zero exactly if the curve is singular.
-  Expression discriminant() const;
+  Expression constant(algebra::Graph &graph, Variable which, unsigned roots = 0) const;
+  /// The graph's variables are those of cases.h.
+  curves::SymbolicCurve curve(algebra::Graph &graph) const;
   /// A polynomial with the same zeros, in which the variables of a and b stand for themselves.
   Polynomial withoutRoots(const Polynomial &polynomial) const;
   /// The identities behind Bernstein and Lange's theorem that an Edwards law has no exceptions.
@@ -37,25 +32,24 @@ private:
   unsigned rootDepth_;
 };
 
-/// The affine addition law, on the points P and Q of a region. This is what formulas are proved
-/// against. It throws GaveUp if it cannot tell which of its branches applies.
-class Law {
+/// The points P and Q of a region, with variables for coordinates, and the sums of them that
+/// formulas are proved against. A branch of the addition law is taken only if it applies on the
+/// whole locus, but for its doubts. It throws GaveUp if it cannot tell which does.
+class GenericPoints {
 public:
-  Law(const CurveFamily &family, const Region &region, unsigned freePoints);
+  GenericPoints(algebra::Graph &graph, const CurveFamily &family, const Region &region,
+                unsigned freePoints);
 
+  const curves::SymbolicCurve &curve() const { return curve_; }
   Locus &locus() { return locus_; }
   SymbolicPoint pointAt(const curves::Combination &combination);
-  /// Of a finite point on a Weierstrass or binary curve: zero exactly if it has order 2.
-  Fraction orderTwoTest(const SymbolicPoint &point) const;
 
 private:
   void assumeWhatTheRegionSays(const Region &region, unsigned freePoints);
   void assumeEdwardsDenominators(const SymbolicPoint &p, const SymbolicPoint &q);
-  Fraction quotient(const Fraction &numerator, const Fraction &denominator);
   SymbolicPoint add(const SymbolicPoint &p, const SymbolicPoint &q);
-  SymbolicPoint edwardsAdd(const SymbolicPoint &p, const SymbolicPoint &q);
 
-  const CurveFamily *family_;
+  curves::SymbolicCurve curve_;
   std::array<SymbolicPoint, 2> points_;
   Locus locus_;
 };
