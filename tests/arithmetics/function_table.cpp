@@ -138,7 +138,7 @@ Arithmetic changed(Arithmetic arithmetic, const std::function<void(Layer &)> &ch
 Arithmetic curveArithmetic() {
   const curves::Curve curve = curves::loadCurve("p192");
   const arithmetic::Pairing pairing(
-      curve, arithmetic::ProvedFormulas::prove(tool::defaultFormulas(curve), Deadline::never()),
+      curve, arithmetic::ProvedFormulas::prove(driver::defaultFormulas(curve), Deadline::never()),
       /*randomized=*/true);
   return {
       .layers = {[pairing](const LayerRequest &request) { return makeLayer(pairing, request); }}};

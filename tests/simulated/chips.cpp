@@ -12,11 +12,9 @@ namespace {
 
 emit::Package compileFor(const target::Target &chip) {
   const ir::Schedule schedule = sema::readSchedule(sema::findInLibrary("montgomery_ladder"), {});
-  return emit::makePackage(schedule, {.target = &chip,
-                                      .form = emit::defaultForm(chip),
-                                      .name = "power",
-                                      .modulusBits = 64,
-                                      .exponentBits = 8});
+  return emit::makePackage(
+      schedule, {request::withDefaults(
+                    {.target = &chip, .name = "power", .modulusBits = 64, .exponentBits = 8})});
 }
 
 void expectAudited(const target::Target &chip, const std::string &mention) {
@@ -26,7 +24,7 @@ void expectAudited(const target::Target &chip, const std::string &mention) {
   EXPECT_TRUE(llvm::any_of(package.files, [&](const emit::File &file) {
     return file.contents.find(mention) != std::string::npos;
   }));
-  EXPECT_EQ(tool::auditPackage(package).getString("audit_verdict"), "clean");
+  EXPECT_EQ(driver::auditPackage(package).getString("audit_verdict"), "clean");
 }
 
 TEST(Chips, ANewCortexMIsCompiledAndAudited) {
@@ -44,7 +42,7 @@ TEST(Chips, TheRecordsMemoryIsALimit) {
   if (!run::Compiler::isInstalledFor(tiny))
     GTEST_SKIP() << "needs " << tiny.microcontroller->compilerPackages;
   try {
-    tool::auditPackage(compileFor(tiny));
+    driver::auditPackage(compileFor(tiny));
     ADD_FAILURE() << "the code fits 1 KB";
   } catch (const Error &error) {
     EXPECT_TRUE(llvm::StringRef(error.what()).contains("'tiny' has 1024")) << error.what();
