@@ -7,12 +7,8 @@
 
 namespace atomc::analysis {
 
-std::vector<QueueReport> explainQueues(const ir::Schedule &schedule,
-                                       const automaton::Automaton *automaton, const Counts *perBit,
-                                       unsigned k, const QueueRequest &request) {
-  QueueSizer sizer(request);
-  if (automaton)
-    sizer.learn(*automaton);
+std::vector<QueueReport> explainQueues(const ir::Schedule &schedule, const Counts *perBit,
+                                       unsigned k, QueueSizer sizer) {
   std::vector<QueueReport> reports;
   for (ir::QueueId id = 0; id < schedule.queues.size(); ++id) {
     QueueReport report{.plan = {schedule.queues[id], k}, .failure = sizer.failureOfEach(schedule)};
@@ -21,7 +17,7 @@ std::vector<QueueReport> explainQueues(const ir::Schedule &schedule,
     } catch (const GaveUp &reason) {
       report.plan.obstacle = reason.what();
     }
-    if (report.needed || request.size || report.plan.queue.size)
+    if (report.needed || sizer.request().size || report.plan.queue.size)
       report.plan = sizer.plan(schedule, id, k);
     // In the long run, either the pops keep up, or the drain does what they leave.
     if (perBit && schedule.queues.size() == 1)

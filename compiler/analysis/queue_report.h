@@ -18,11 +18,9 @@ struct QueueReport {
   std::optional<mpq_class> executedPerBit;
 };
 
-/// `automaton` and `perBit` are null if they are not known.
-/// Throws Error if a size that is given needs `may fail`.
-std::vector<QueueReport> explainQueues(const ir::Schedule &schedule,
-                                       const automaton::Automaton *automaton, const Counts *perBit,
-                                       unsigned k, const QueueRequest &request);
+/// `perBit` is null if it is not known. Throws Error if a size that is given needs `may fail`.
+std::vector<QueueReport> explainQueues(const ir::Schedule &schedule, const Counts *perBit,
+                                       unsigned k, QueueSizer sizer);
 
 std::vector<std::string> queueSentences(const QueueReport &report);
 std::string drainSentence(const QueueReport &report);

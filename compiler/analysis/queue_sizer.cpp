@@ -28,21 +28,14 @@ std::string QueuePlan::describe() const {
          describeProbability(occupancy->overflowProbability) + '.';
 }
 
-void QueueSizer::learn(const automaton::Automaton &automaton) {
-  const ir::Schedule &schedule = automaton.flow->schedule();
-  if (schedule.queues.empty())
-    return;
-  std::vector<TrafficModel> &models = known_[ir::print(schedule)].models;
-  while (models.size() < schedule.queues.size())
-    models.emplace_back(automaton, models.size());
-}
-
 Traffic QueueSizer::trafficOf(const ir::Schedule &schedule, ir::QueueId queue, unsigned k) {
   Known &known = known_[ir::print(schedule)];
   if (known.models.empty() && known.obstacle.empty()) {
     try {
-      const eval::Flow flow(schedule);
-      learn(automaton::buildAutomaton(flow, Deadline(request_.timeoutSeconds)));
+      const automaton::Automaton &automaton =
+          models_->of(schedule, Deadline(request_.timeoutSeconds)).build();
+      while (known.models.size() < schedule.queues.size())
+        known.models.emplace_back(automaton, known.models.size());
     } catch (const GaveUp &reason) {
       known.obstacle = reason.what();
     }

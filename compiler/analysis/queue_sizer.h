@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/occupancy.h"
+#include "verify/model.h"
 
 namespace atomc::analysis {
 
@@ -29,10 +30,10 @@ struct QueuePlan {
 /// Chooses the sizes of queues. It builds the automaton of each schedule once, for all lengths.
 class QueueSizer {
 public:
-  explicit QueueSizer(const QueueRequest &request = {}) : request_(request) {}
-
-  /// Spares it building this one.
-  void learn(const automaton::Automaton &automaton);
+  /// It takes an automaton from `models` if a proof has left one there.
+  explicit QueueSizer(const QueueRequest &request = {},
+                      std::shared_ptr<verify::Models> models = std::make_shared<verify::Models>())
+      : request_(request), models_(std::move(models)) {}
 
   /// Throws Error if no size can be found, or if one that is given needs `may fail`.
   QueuePlan plan(const ir::Schedule &schedule, ir::QueueId queue, unsigned k);
@@ -54,6 +55,7 @@ private:
   Traffic trafficOf(const ir::Schedule &schedule, ir::QueueId queue, unsigned k);
 
   QueueRequest request_;
+  std::shared_ptr<verify::Models> models_;
   /// By the schedule's text, since its address may be another's later.
   std::map<std::string, Known> known_;
 };

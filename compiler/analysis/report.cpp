@@ -149,9 +149,9 @@ Report explain(const ir::Schedule &schedule, ReportOptions options) {
         return *count;
       throw GaveUp("'requires' allows no exponent of this length");
     });
-  report.queues = explainQueues(schedule, model.unchecked(),
-                                report.cost.value ? &report.cost.value->expected : nullptr,
-                                options.k, options.queues);
+  report.queues =
+      explainQueues(schedule, report.cost.value ? &report.cost.value->expected : nullptr, options.k,
+                    QueueSizer(options.queues, options.models));
   if (report.curve)
     descendToField(report, flow, sameForAll, options, deadline);
   attempt(report.diagram, [&] {

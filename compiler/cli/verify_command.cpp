@@ -7,6 +7,7 @@
 #include "driver/schedule_input.h"
 #include "ir/wrapper.h"
 #include "support/number.h"
+#include "verify/model.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Format.h>
@@ -153,7 +154,8 @@ public:
     const driver::Sources sources = driver::loadSources(files_, request_, true);
     for (const auto &item : sources.items) {
       const auto *schedule = std::get_if<ir::Schedule>(&item);
-      record(schedule ? check(driver::padIfAsked(*schedule, request_))
+      verify::Models models;
+      record(schedule ? check(driver::padIfAsked(*schedule, request_, models), &models)
                       : check(std::get<curves::FormulaSet>(item)));
     }
     return status_;
@@ -186,8 +188,8 @@ private:
                               name + (number > 1 ? '-' + std::to_string(number) : ""), obligations);
   }
 
-  ExitStatus check(const ir::Schedule &schedule) {
-    const verify::Options options{request_.timeoutSeconds, proof_.given()};
+  ExitStatus check(const ir::Schedule &schedule, verify::Models *models = nullptr) {
+    const verify::Options options{request_.timeoutSeconds, proof_.given(), models};
     const verify::Report report = verify::verifySchedule(schedule, options);
     keepProof(schedule.name, report.obligations);
     for (const verify::Outcome &outcome : report.outcomes)

@@ -10,9 +10,11 @@ Explanation explain(const std::vector<std::string> &names, const Request &reques
   Sources sources = loadSources(names, request);
   const std::optional<curves::Curve> curve = curveOf(request);
   std::vector<std::shared_ptr<const arithmetic::Pairing>> pairings;
+  std::vector<std::shared_ptr<verify::Models>> models;
   for (std::size_t at = 0; at < names.size(); ++at) {
     ir::Schedule &schedule = sources.schedule(at);
-    schedule = padIfAsked(specialise(schedule, curve, request.definitions.constants), request);
+    schedule = padIfAsked(specialise(schedule, curve, request.definitions.constants), request,
+                          *models.emplace_back(std::make_shared<verify::Models>()));
     // A schedule on points has costs of its own, even without a curve.
     const bool alone = schedule.points && !curve && !request.formulas;
     pairings.push_back(alone ? nullptr : pairWithCurve(schedule, curve, request));
@@ -30,6 +32,7 @@ Explanation explain(const std::vector<std::string> &names, const Request &reques
   std::vector<analysis::Report> reports;
   for (const auto &[at, pairing] : llvm::enumerate(pairings)) {
     options.curve = pairing;
+    options.models = std::move(models[at]);
     reports.push_back(analysis::explain(sources.schedule(at), options));
   }
   return {std::move(sources), std::move(options), std::move(reports)};

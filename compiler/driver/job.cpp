@@ -96,13 +96,14 @@ Job openJob(const Request &request) {
   Job job{ArithmeticChoice(request), {}, {withDefaults(request)}};
   emit::Settings &settings = job.settings;
   settings.queueSizer = std::make_shared<analysis::QueueSizer>(
-      analysis::QueueRequest{request.queueSlots, request.failure, request.timeoutSeconds});
+      analysis::QueueRequest{request.queueSlots, request.failure, request.timeoutSeconds},
+      job.models);
   checkTarget(settings);
   Sources sources = loadSources({request.scheduleName}, request);
   settings.choices = sources.chosen;
   const std::optional<curves::Curve> curve = curveOf(request);
-  job.schedule =
-      padIfAsked(specialise(sources.schedule(), curve, request.definitions.constants), request);
+  job.schedule = padIfAsked(specialise(sources.schedule(), curve, request.definitions.constants),
+                            request, *job.models);
   settings.curve = pairWithCurve(job.schedule, curve, request);
   if (curve) {
     refuseOnCurve(request.modulusBits != 0, "bits", "the curve's field sets the size");
@@ -120,9 +121,8 @@ void admit(Job &job) {
   const bool allowUnproved = job.settings.allowUnproved;
   const std::exception_ptr exceeded = findExceededLimit(job, Deadline(timeout));
   const double seconds = exceeded ? std::min(timeout, briefProofSeconds) : timeout;
-  const auto learn = [&](const auto &automaton) { job.settings.queueSizer->learn(automaton); };
   const verify::Report verdicts =
-      verify::verifySchedule(job.schedule, {.timeoutSeconds = seconds, .onAutomaton = learn});
+      verify::verifySchedule(job.schedule, {.timeoutSeconds = seconds, .models = job.models.get()});
   // A refutation says more than a limit does: a runaway integer is often a symptom.
   if (exceeded && (verdicts.status() != ExitStatus::Failed || allowUnproved))
     std::rethrow_exception(exceeded);

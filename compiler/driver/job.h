@@ -3,6 +3,7 @@
 #include "driver/arithmetic_choice.h"
 #include "driver/schedule_input.h"
 #include "emit/package.h"
+#include "verify/model.h"
 
 /// The steps that `compile`, `run` and `trace` share. Errors are thrown, warnings go to standard
 /// error, and nothing in this folder writes to standard output.
@@ -13,6 +14,8 @@ struct Job {
   ArithmeticChoice arithmetic;
   ir::Schedule schedule;
   emit::Settings settings;
+  /// What padding, the proof and the sizing of queues share.
+  std::shared_ptr<verify::Models> models = std::make_shared<verify::Models>();
 };
 
 /// Reads the schedule and the curve. The settings still lack their arithmetic and verdicts, and a

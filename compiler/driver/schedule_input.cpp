@@ -65,8 +65,9 @@ Sources loadSources(const std::vector<std::string> &names, const Request &reques
   return sources;
 }
 
-ir::Schedule padIfAsked(const ir::Schedule &schedule, const Request &request) {
-  return request.padded ? transform::pad(schedule, request.timeoutSeconds) : schedule;
+ir::Schedule padIfAsked(const ir::Schedule &schedule, const Request &request,
+                        verify::Models &models) {
+  return request.padded ? transform::pad(schedule, request.timeoutSeconds, &models) : schedule;
 }
 
 } // namespace atomc::driver

@@ -2,6 +2,7 @@
 
 #include "frontend/sema/formulas.h"
 #include "request/request.h"
+#include "verify/verify.h"
 
 #include <variant>
 
@@ -26,7 +27,8 @@ struct Sources {
 Sources loadSources(const std::vector<std::string> &names, const Request &request,
                     bool mayBeFormulas = false);
 
-/// The schedule under --pad, if that is asked for.
-ir::Schedule padIfAsked(const ir::Schedule &schedule, const Request &request);
+/// The schedule under --pad, if that is asked for. What padding proves is left in `models`.
+ir::Schedule padIfAsked(const ir::Schedule &schedule, const Request &request,
+                        verify::Models &models);
 
 } // namespace atomc::driver

@@ -36,9 +36,8 @@ constexpr double widerShare = 0.5;
 class Verifier {
 public:
   Verifier(Model &model, const Options &options)
-      : schedule_(model.schedule()), options_(options), flow_(model.flow()),
-        deadline_(options.timeoutSeconds), prover_(model.prover()), model_(model),
-        refuter_(flow_, claims()) {
+      : schedule_(model.schedule()), flow_(model.flow()), deadline_(options.timeoutSeconds),
+        prover_(model.prover()), model_(model), refuter_(flow_, claims()) {
     prover_.resume(deadline_.share(proofShare),
                    options.keepObligations ? &report_.obligations : nullptr);
   }
@@ -55,8 +54,6 @@ public:
         proveWhatIsOpen(finer);
       }
 
-    if (options_.onAutomaton && model_.unchecked())
-      options_.onAutomaton(*model_.unchecked());
     for (const Property property : {Property::Safe, Property::Correct, Property::Uniform})
       report_.outcomes.push_back(outcomeOf(property));
     for (const ir::Resistance &resistance : schedule_.resists)
@@ -186,7 +183,6 @@ private:
   }
 
   const ir::Schedule &schedule_;
-  const Options &options_;
   const eval::Flow &flow_;
   const Deadline deadline_;
   Report report_;

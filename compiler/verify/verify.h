@@ -3,14 +3,9 @@
 #include "ir/schedule.h"
 #include "support/diagnostic.h"
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
-
-namespace atomc::automaton {
-struct Automaton;
-}
 
 namespace atomc::verify {
 
@@ -60,8 +55,6 @@ struct Options {
   bool keepObligations = false;
   /// If not null, where to find and to leave the work that others share.
   Models *models = nullptr;
-  /// Is shown the automaton, if one was built, to spare the caller building it again.
-  std::function<void(const automaton::Automaton &)> onAutomaton;
 };
 
 struct Report {

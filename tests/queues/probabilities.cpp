@@ -19,7 +19,7 @@ ir::Schedule librarySchedule(const std::string &name, const sema::Definitions &d
 /// Compares the chain with every exponent of each length.
 void expectExact(const ir::Schedule &schedule, std::initializer_list<unsigned> lengths) {
   const eval::Flow flow(schedule);
-  const automaton::Automaton automaton = automaton::buildAutomaton(flow, Deadline::never());
+  const auto models = std::make_shared<verify::Models>();
   for (const unsigned k : lengths)
     for (const unsigned size : {1U, 2U, k}) {
       SCOPED_TRACE(schedule.name + " k " + std::to_string(k) + " size " + std::to_string(size));
@@ -32,8 +32,7 @@ void expectExact(const ir::Schedule &schedule, std::initializer_list<unsigned> l
           dummies += run->dummies;
           drained += run->drained;
         }
-      analysis::QueueSizer sizer({.size = size});
-      sizer.learn(automaton);
+      analysis::QueueSizer sizer({.size = size}, models);
       const analysis::QueuePlan plan = sizer.plan(schedule, 0, k);
       ASSERT_TRUE(plan.occupancy) << plan.obstacle;
       EXPECT_EQ(plan.occupancy->canOverflow, overflows > 0);
