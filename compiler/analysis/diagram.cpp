@@ -26,10 +26,11 @@ public:
     std::string cursor = automaton.describeIndex(head, automaton::Whole(0));
     if (cursor.find(' ') != std::string::npos)
       cursor = '(' + cursor + ')';
-    const std::string power = passed_ + " = " + schedule.baseName + "^(" + schedule.exponentName;
+    const std::string power =
+        passed_ + " = " + schedule.baseName() + "^(" + schedule.exponentName();
     if (head.direction == automaton::Direction::LeftToRight)
       return power + " >> " + cursor + ')';
-    return power + " mod 2^" + cursor + "), " + weight_ + " = " + schedule.baseName + "^(2^" +
+    return power + " mod 2^" + cursor + "), " + weight_ + " = " + schedule.baseName() + "^(2^" +
            cursor + ')';
   }
 
@@ -58,7 +59,7 @@ private:
 
   std::string freeName(std::string name) const {
     const ir::Schedule &schedule = flow_.schedule();
-    while (name == schedule.baseName ||
+    while (name == schedule.baseName() ||
            std::ranges::count(schedule.variables, name, &ir::Variable::name) > 0)
       name += '\'';
     return name;
@@ -66,7 +67,7 @@ private:
 
   std::string nameOf(unsigned coordinate, const verify::Invariant &invariant) const {
     if (coordinate == Ghost::Exponent)
-      return '(' + flow_.schedule().baseName + '^' + flow_.schedule().exponentName + ')';
+      return '(' + flow_.schedule().baseName() + '^' + flow_.schedule().exponentName() + ')';
     if (coordinate == Ghost::MaskG || coordinate == Ghost::MaskF)
       return freeName(coordinate == Ghost::MaskG ? "g" : "f");
     if (coordinate < Ghost::GhostCount)
@@ -92,7 +93,7 @@ private:
       };
       for (const auto &[coordinate, power] : monomial.power.terms)
         add(nameOf(coordinate, invariant), power);
-      add(flow_.schedule().baseName, monomial.power.constant);
+      add(flow_.schedule().baseName(), monomial.power.constant);
       for (const auto &[cell, power] : monomial.symbols.terms)
         add("unset(" + flow_.cellName(ir::Type::Element, cell) + ')', power);
       terms.emplace_back(coefficient, llvm::join(factors, " "));
@@ -157,7 +158,7 @@ private:
       return node.expr->value.get_str();
     if (node.kind == Kind::Base && flow_.schedule().points)
       return flow_.schedule().points->names[node.cell];
-    return node.kind == Kind::Base ? flow_.schedule().baseName : names_[operand.node];
+    return node.kind == Kind::Base ? flow_.schedule().baseName() : names_[operand.node];
   }
 
   std::string operationText(const eval::Node &node) const {

@@ -77,7 +77,7 @@ std::vector<std::string> roundSentences(const Report &report, const ReportOption
   const ir::Schedule &schedule = *report.schedule;
   if (!schedule.leaksRounds && !failsOnItsOwn(schedule))
     return {};
-  const std::string at = "At " + schedule.lengthName + " = " + std::to_string(options.k);
+  const std::string at = "At " + schedule.lengthName() + " = " + std::to_string(options.k);
   if (!report.rounds.value)
     return {at + " its size is unknown: " + report.rounds.obstacle + '.'};
   const RoundCount &rounds = *report.rounds.value;
@@ -115,7 +115,7 @@ void descendToField(Report &report, const eval::Flow &flow, bool sameForAll,
 Report explain(const ir::Schedule &schedule, ReportOptions options) {
   if (!options.models)
     options.models = std::make_shared<verify::Models>();
-  if (schedule.wrapper)
+  if (schedule.isWrapper())
     return explainWrapper(schedule, options);
   const verify::Report verdicts = verify::verifySchedule(
       schedule, {.timeoutSeconds = options.timeoutSeconds, .models = options.models.get()});
@@ -168,8 +168,8 @@ Report explain(const ir::Schedule &schedule, ReportOptions options) {
 }
 
 std::optional<Counts> costWithoutProof(const ir::Schedule &schedule, const Deadline &deadline) {
-  if (schedule.wrapper)
-    return costWithoutProof(*schedule.wrapper, deadline);
+  if (schedule.isWrapper())
+    return costOfCalls(schedule, deadline);
   const eval::Flow flow(schedule);
   Finding<CostPerBit> cost;
   attempt(cost,

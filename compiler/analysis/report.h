@@ -95,7 +95,7 @@ Report explainWrapper(const ir::Schedule &schedule, const ReportOptions &options
 
 /// The expected cost for a bit that `explain` finds if the claims hold, in a fraction of the time.
 std::optional<Counts> costWithoutProof(const ir::Schedule &schedule, const Deadline &deadline);
-std::optional<Counts> costWithoutProof(const ir::Wrapper &wrapper, const Deadline &deadline);
+std::optional<Counts> costOfCalls(const ir::Schedule &wrapper, const Deadline &deadline);
 
 /// Of a wrapper, its own and those of its largest callee.
 unsigned countAllRegisters(const ir::Schedule &schedule);

@@ -9,7 +9,7 @@ namespace atomc::automaton {
 namespace {
 
 std::string nameOf(const eval::Flow &flow, unsigned quantity) {
-  return quantity == lengthQuantity ? flow.schedule().lengthName
+  return quantity == lengthQuantity ? flow.schedule().lengthName()
                                     : flow.cellName(ir::Type::Integer, quantity - 1);
 }
 
@@ -58,7 +58,7 @@ std::string Automaton::describeIndex(const Head &head, const Whole &offset) cons
 }
 
 std::string Automaton::describeBit(const Head &head, const Whole &offset, bool value) const {
-  return flow->schedule().exponentName + '[' + describeIndex(head, offset) +
+  return flow->schedule().exponentName() + '[' + describeIndex(head, offset) +
          "] = " + (value ? '1' : '0');
 }
 

@@ -5,7 +5,7 @@
 #include "driver/manifest_check.h"
 #include "driver/proof_files.h"
 #include "driver/schedule_input.h"
-#include "ir/wrapper.h"
+#include "ir/straight_line.h"
 #include "support/number.h"
 #include "verify/model.h"
 
@@ -73,8 +73,8 @@ void printJson(const ir::Schedule &schedule, const verify::Report &report) {
         json.attributeObject(nameOf(outcome.property),
                              [&] { writeOutcome(json, schedule, outcome); });
     });
-    if (schedule.wrapper)
-      json.attribute("assumes", schedule.wrapper->assumptionTexts());
+    if (schedule.isWrapper())
+      json.attribute("assumes", ir::assumptionTexts(schedule));
     json.attribute("format_version", 1);
   });
   llvm::outs() << '\n';
@@ -93,8 +93,8 @@ void printText(const ir::Schedule &schedule, const verify::Report &report) {
     llvm::outs() << "  " << llvm::left_justify(nameOf(outcome.property), 22)
                  << nameOf(outcome.verdict);
     if (outcome.witness) {
-      llvm::outs() << ": " << schedule.lengthName << " = " << outcome.witness->k << ", "
-                   << schedule.exponentName << " = ";
+      llvm::outs() << ": " << schedule.lengthName() << " = " << outcome.witness->k << ", "
+                   << schedule.exponentName() << " = ";
       llvm::ListSeparator against(" against ");
       for (const mpz_class &exponent : outcome.witness->exponents)
         llvm::outs() << against << toHex(exponent);
@@ -106,9 +106,8 @@ void printText(const ir::Schedule &schedule, const verify::Report &report) {
     }
     llvm::outs() << '\n';
   }
-  if (schedule.wrapper)
-    for (const std::string &assumption : schedule.wrapper->assumptionTexts())
-      llvm::outs() << "  assuming " << assumption << '\n';
+  for (const std::string &assumption : ir::assumptionTexts(schedule))
+    llvm::outs() << "  assuming " << assumption << '\n';
 }
 
 using driver::Provenance;

@@ -4,7 +4,7 @@
 #include "driver/package_audit.h"
 #include "emit/manifest.h"
 #include "emit/text.h"
-#include "lower/residue_functions.h"
+#include "ir/residue_functions.h"
 #include "support/number.h"
 #include "support/wording.h"
 
@@ -23,7 +23,7 @@ void chooseFunctions(emit::Settings &settings) {
     refuseOnCurve(!asked.empty(), "functions",
                   "those functions work on residues, and the results here are points");
   std::vector<std::string> known;
-  for (const lower::ResidueFunction &function : lower::residueFunctions()) {
+  for (const ir::ResidueFunction &function : ir::residueFunctions()) {
     known.emplace_back(function.name);
     if (llvm::is_contained(asked, function.name)) {
       settings.functions.push_back(&function);

@@ -3,8 +3,8 @@
 #include "curves/curve_file.h"
 #include "driver/formula_input.h"
 #include "eval/valid_exponent.h"
+#include "ir/call_graph.h"
 #include "ir/walk.h"
-#include "ir/wrapper.h"
 #include "support/number.h"
 #include "support/wording.h"
 
@@ -62,10 +62,6 @@ void checkNeedsNoCurve(const ir::Schedule &schedule) {
                     (schedule.points->binary ? "b163" : "p256"));
 }
 
-llvm::ArrayRef<ir::Wrapper::Callee> calleesOf(const ir::Schedule &schedule) {
-  return schedule.wrapper ? llvm::ArrayRef(schedule.wrapper->callees) : std::nullopt;
-}
-
 } // namespace
 
 std::optional<curves::Curve> curveOf(const Request &request) {
@@ -86,7 +82,7 @@ std::shared_ptr<const arithmetic::Pairing> pairWithCurve(const ir::Schedule &sch
     if (!groupOption.empty())
       throw Error(groupOption + " needs a curve", "add --curve NAME, as in --curve p256");
     checkNeedsNoCurve(schedule);
-    for (const ir::Wrapper::Callee &callee : calleesOf(schedule))
+    for (const ir::Callee &callee : schedule.callees)
       checkNeedsNoCurve(callee.schedule);
     return nullptr;
   }
@@ -98,7 +94,7 @@ std::shared_ptr<const arithmetic::Pairing> pairWithCurve(const ir::Schedule &sch
     return std::make_shared<arithmetic::Pairing>(*curve);
   }
   checkGroupSchedule(schedule);
-  for (const ir::Wrapper::Callee &callee : calleesOf(schedule)) {
+  for (const ir::Callee &callee : schedule.callees) {
     if (callee.schedule.points && randomize)
       throw Error(callee.schedule.where, quote(callee.schedule.name) + " has its own formulas",
                   "leave out --randomize-coordinates");
@@ -116,8 +112,8 @@ std::shared_ptr<const arithmetic::Pairing> pairWithCurve(const ir::Schedule &sch
 
 ir::Schedule specialise(ir::Schedule schedule, const std::optional<curves::Curve> &curve,
                         sema::Definitions definitions) {
-  if (schedule.wrapper)
-    return ir::withCallees(std::move(schedule), [&](const ir::Wrapper::Callee &callee) {
+  if (schedule.isWrapper())
+    return ir::withCallees(std::move(schedule), [&](const ir::Callee &callee) {
       return specialise(callee.schedule, curve, callee.definitions);
     });
   if (!curve || !schedule.points || schedule.points->a)

@@ -1,7 +1,8 @@
 #include "driver/delivery_audit.h"
 
 #include "emit/manifest.h"
-#include "lower/residue_functions.h"
+#include "ir/residue_functions.h"
+#include "lower/lower.h"
 #include "run/link_inputs.h"
 #include "run/toolchain.h"
 #include "support/files.h"
@@ -106,8 +107,8 @@ audit::Request requestForCalls(const std::vector<std::string> &names) {
   for (const std::string &name : llvm::drop_begin(names))
     llvm::append_range(request.statusFunctions, audit::requestForGenerated(name).statusFunctions);
   for (const std::string &name : names)
-    for (const lower::ResidueFunction &function : lower::residueFunctions())
-      request.statusFunctions.push_back(residueWorkerSymbol(name, function));
+    for (const ir::ResidueFunction &function : ir::residueFunctions())
+      request.statusFunctions.push_back(lower::workerSymbol(name, function.name));
   return request;
 }
 

@@ -3,7 +3,7 @@
 #include "driver/curve_choice.h"
 #include "driver/parameters.h"
 #include "eval/valid_exponent.h"
-#include "ir/wrapper.h"
+#include "ir/call_graph.h"
 #include "support/number.h"
 #include "support/wording.h"
 
@@ -96,7 +96,7 @@ std::string explainStatus(int status, const run::Operands &operands, const ir::S
     if (settings.curve)
       return explainBadPoint(settings.curve->curve, settings.curve->unpack(operands.base));
     return std::string("the base has no inverse, and the schedule uses 'inv'") +
-           (schedule.wrapper ? " or assumes an order" : "");
+           (schedule.isWrapper() ? " or assumes an order" : "");
   case lower::Status::CheckFailed:
     return "a 'check' failed";
   case lower::Status::GaveUp:
@@ -105,7 +105,7 @@ std::string explainStatus(int status, const run::Operands &operands, const ir::S
   case lower::Status::BadParameter:
     return std::string("a further parameter is too long, is no valid element, or does not meet "
                        "'requires'") +
-           (std::ranges::any_of(schedule.wrapper->callees, &ir::Wrapper::Callee::isProcedure)
+           (std::ranges::any_of(schedule.callees, &ir::Callee::isProcedure)
                 ? "; or the procedure does not compute the exponent from it"
                 : "");
   case lower::Status::BadRandom:

@@ -26,10 +26,10 @@ void checkBits(std::size_t bits, unsigned limit, const std::string &what) {
 /// Code that would refuse every call is of no use. Lowering refuses it for other schedules.
 void requireInputAtSizes(const Job &job, const Deadline &deadline) {
   const emit::Settings &settings = job.settings;
-  if (settings.exponentBits == 0 || !job.schedule.wrapper)
+  if (settings.exponentBits == 0 || !job.schedule.isWrapper())
     return;
   verify::FixedInputs fixed{{0, settings.exponentBits}};
-  std::string sizes = job.schedule.lengthName + " = " + std::to_string(settings.exponentBits);
+  std::string sizes = job.schedule.lengthName() + " = " + std::to_string(settings.exponentBits);
   for (const lower::Parameter &parameter : settings.parameters) {
     if (!parameter.isElement && parameter.bits == 0)
       return;

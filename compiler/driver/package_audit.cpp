@@ -1,75 +1,55 @@
 #include "driver/package_audit.h"
 
 #include "check/audit.h"
-#include "lower/residue_functions.h"
 #include "run/toolchain.h"
 
 namespace atomc::driver {
 namespace {
 
-audit::Call residueCall(const emit::Package &package, const lower::ResidueFunction &function) {
+audit::Call callOf(const lower::EntryPoint &entry, const emit::Package &package) {
   using Kind = audit::Argument::Kind;
-  const emit::Settings &settings = package.settings;
+  using Role = lower::FormalParameter::Role;
   const emit::Interface &interface = package.interface;
-  audit::Call call{.function = settings.name + '_' + function.name,
+  const bool takesContext = entry.signature.front().role != Role::Result;
+  audit::Call call{.function = entry.symbol,
                    .claimedStackBytes =
-                       settings.modulus ? interface.stackBytes : interface.twoStepStackBytes};
-  if (!settings.modulus)
-    call.arguments.push_back({Kind::PublicBuffer, "ctx", interface.contextBytes});
-  call.arguments.push_back({Kind::PublicBuffer, "result", settings.baseBytes()});
-  if (function.kind == lower::ResidueFunction::Kind::Reduce) {
-    // Whole digits, and a part of one.
-    const unsigned length = 2 * settings.baseBytes() + 1;
-    call.arguments.push_back({Kind::SecretBuffer, "long value", length});
-    call.arguments.push_back({Kind::PublicValue, "length", length});
-    return call;
-  }
-  for (const char *operand : function.operands)
-    call.arguments.push_back({Kind::SecretBuffer, operand, settings.baseBytes()});
+                       takesContext ? interface.twoStepStackBytes : interface.stackBytes};
+  if (entry.worker.empty())
+    call.resultBytes = 0;
+  // Whole digits, and a part of one.
+  const unsigned longBytes = 2 * package.settings.baseBytes() + 1;
+  for (const auto &[role, name, bytes] : entry.signature)
+    if (role == Role::NewContext || role == Role::Context)
+      call.arguments.push_back({Kind::PublicBuffer, name, interface.contextBytes});
+    else if (role == Role::Result || role == Role::Generator || role == Role::State)
+      call.arguments.push_back({Kind::PublicBuffer, name, std::max(bytes, 1U)});
+    else if (role == Role::Long)
+      call.arguments.push_back({Kind::SecretBuffer, "long " + name, longBytes});
+    else if (role == Role::Length)
+      call.arguments.push_back({Kind::PublicValue, name, longBytes});
+    else
+      call.arguments.push_back({Kind::SecretBuffer, name, bytes});
   return call;
 }
 
 audit::Request requestFor(const emit::Package &package) {
-  using Kind = audit::Argument::Kind;
   const emit::Settings &settings = package.settings;
   const emit::Interface &interface = package.interface;
-  const audit::Argument result{Kind::PublicBuffer, "result", settings.baseBytes()};
-  const audit::Argument base{Kind::SecretBuffer, "base", settings.baseBytes()};
-  const audit::Argument exponent{Kind::SecretBuffer, "exponent", settings.exponentBytes()};
-  const audit::Argument modulus{Kind::SecretBuffer, "modulus", settings.modulusBytes()};
-  const audit::Argument context{Kind::PublicBuffer, "ctx", interface.contextBytes};
-
   audit::Request request = audit::requestForGenerated(settings.name);
   request.declassifier = interface.declassifiesSecrets ? *interface.declassify : "";
   request.secretAddresses = settings.memory == lower::Memory::Indexed;
-  const auto withFurther = [&](std::vector<audit::Argument> arguments) {
-    for (const lower::Parameter &parameter : settings.passedParameters())
-      arguments.push_back(
-          {Kind::SecretBuffer, parameter.identifier(), settings.bytesOf(parameter)});
-    if (interface.randomized)
-      arguments.insert(arguments.end(),
-                       {{Kind::PublicBuffer, "random", 1}, {Kind::PublicBuffer, "state", 1}});
-    return arguments;
-  };
-  audit::Scenario residueCalls;
-  for (const lower::ResidueFunction *function : settings.functions) {
-    request.statusFunctions.push_back(residueWorkerSymbol(settings.name, *function));
-    residueCalls.push_back(residueCall(package, *function));
+  request.scenarios = {{}};
+  audit::Scenario wipe;
+  for (const lower::EntryPoint &entry : interface.entryPoints) {
+    // The calls that take a context come between those that set it up and wipe it.
+    if (!entry.worker.empty() &&
+        entry.signature.front().role == lower::FormalParameter::Role::NewContext)
+      request.scenarios.emplace_back();
+    (entry.worker.empty() ? wipe : request.scenarios.back()).push_back(callOf(entry, package));
+    if (!entry.worker.empty() && !llvm::is_contained(request.statusFunctions, entry.worker))
+      request.statusFunctions.push_back(entry.worker);
   }
-  if (settings.modulus) {
-    request.scenarios = {
-        {{settings.name, withFurther({result, base, exponent}), interface.stackBytes}}};
-    llvm::append_range(request.scenarios.back(), residueCalls);
-    return request;
-  }
-  const std::uint32_t stackBytes = interface.twoStepStackBytes;
-  request.scenarios = {
-      {{settings.name, withFurther({result, base, exponent, modulus}), interface.stackBytes}},
-      {{settings.name + "_init", {context, modulus}, stackBytes},
-       {settings.name + "_exp", withFurther({context, result, base, exponent}), stackBytes},
-       {settings.name + "_wipe", {context}, stackBytes, 0}}};
-  audit::Scenario &steps = request.scenarios.back();
-  steps.insert(steps.end() - 1, residueCalls.begin(), residueCalls.end());
+  llvm::append_range(request.scenarios.back(), wipe);
   return request;
 }
 

@@ -1,8 +1,9 @@
 #include "driver/parameters.h"
 
+#include "arithmetic/points/named_values.h"
 #include "arithmetic/points/pairing.h"
-#include "curves/torsion.h"
 #include "eval/wrapper_run.h"
+#include "ir/straight_line.h"
 #include "support/limits.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -14,31 +15,17 @@
 namespace atomc::driver {
 namespace {
 
-using Assumption = ir::Wrapper::Assumption;
-
-std::optional<mpz_class> valueFromCurve(const ir::Wrapper::Parameter &parameter,
-                                        const arithmetic::Pairing &pairing) {
-  const curves::Curve &curve = pairing.curve;
-  if (!parameter.isElement() && (parameter.name == "order" || parameter.name == "cofactor"))
-    return parameter.name == "order" ? curve.pointCount() : curve.cofactor;
-  if (!parameter.isElement() || parameter.name != "torsion")
-    return std::nullopt;
-  const curves::Point point = curves::findTorsionPoint(curve);
-  if (point == curve.neutral())
-    throw Error(parameter.where, "the curve " + quote(curve.name) + " has no point of small order",
-                "its cofactor is " + curve.cofactor.get_str() + "; k233 and ed25519 have 4 and 8");
-  return pairing.pack(point);
-}
+using Assumption = ir::Assumption;
 
 /// With `anyBase`, an assumption about the base alone must hold of every point.
-bool holdsOnCurve(const ir::Wrapper &wrapper, const Assumption &assumption,
+bool holdsOnCurve(const ir::Schedule &wrapper, const Assumption &assumption,
                   const std::vector<mpz_class> &values, const arithmetic::Pairing &pairing,
                   bool anyBase) {
   const curves::Curve &curve = pairing.curve;
   curves::Point sum = curve.neutral();
   for (const Assumption::Factor &factor : assumption.factors) {
     const mpz_class exponent = eval::valueOfScalar(wrapper, factor.exponent, values);
-    if (!factor.element || (anyBase && *factor.element == ir::Wrapper::base))
+    if (!factor.element || (anyBase && *factor.element == ir::baseParameter))
       return exponent % curve.pointCount() == 0;
     const curves::Point point = pairing.unpack(values[*factor.element]);
     // The generated code refuses it.
@@ -49,36 +36,35 @@ bool holdsOnCurve(const ir::Wrapper &wrapper, const Assumption &assumption,
   return sum == curve.neutral();
 }
 
-bool readsOnlyGiven(const ir::Wrapper &wrapper, ir::Wrapper::NodeId scalar,
+bool readsOnlyGiven(const ir::Schedule &wrapper, ir::VariableId scalar,
                     const std::vector<bool> &given) {
-  return llvm::all_of(wrapper.partsOf(scalar), [&](ir::Wrapper::NodeId id) {
-    return wrapper.nodes[id].op != ir::Wrapper::Op::Scalar || given[wrapper.nodes[id].index];
+  return llvm::all_of(ir::partsOf(wrapper, scalar), [&](ir::VariableId id) {
+    return wrapper.valueOf(id).op != ir::Op::Scalar || given[wrapper.valueOf(id).index];
   });
 }
 
 /// Those that the curve's own values do not settle.
-std::vector<std::string> openAssumptions(const ir::Schedule &schedule,
+std::vector<std::string> openAssumptions(const ir::Schedule &wrapper,
                                          const emit::Settings &settings) {
-  const ir::Wrapper &wrapper = *schedule.wrapper;
-  std::vector<mpz_class> values(ir::Wrapper::firstFurther);
-  std::vector<bool> given(ir::Wrapper::firstFurther);
+  std::vector<mpz_class> values(ir::firstFurther);
+  std::vector<bool> given(ir::firstFurther);
   for (const lower::Parameter &parameter : settings.parameters) {
     values.push_back(parameter.value.value_or(0));
     given.push_back(parameter.value.has_value());
   }
   std::vector<std::string> open;
   for (const Assumption &assumption : wrapper.assumptions) {
-    given[ir::Wrapper::base] = assumption.factors.size() == 1;
+    given[ir::baseParameter] = assumption.factors.size() == 1;
     const bool settled =
         settings.curve && llvm::all_of(assumption.factors, [&](const Assumption::Factor &factor) {
           return (!factor.element || given[*factor.element]) &&
                  readsOnlyGiven(wrapper, factor.exponent, given);
         });
     if (!settled)
-      open.push_back(wrapper.textOf(assumption));
+      open.push_back(ir::textOf(wrapper, assumption));
     else if (!holdsOnCurve(wrapper, assumption, values, *settings.curve, true))
-      throw Error(schedule.where,
-                  quote(wrapper.textOf(assumption)) + " does not hold on the curve " +
+      throw Error(wrapper.where,
+                  quote(ir::textOf(wrapper, assumption)) + " does not hold on the curve " +
                       quote(settings.curve->curve.name),
                   "there 'order' is the number of its points, and 'torsion' a point whose order "
                   "divides 'cofactor'");
@@ -111,12 +97,12 @@ request::Lengths parameterLengths(const request::Request &request) {
 }
 
 void settleParameters(const ir::Schedule &schedule, emit::Settings &settings) {
-  if (schedule.wrapper) {
-    for (const auto &declared :
-         llvm::drop_begin(schedule.wrapper->parameters, ir::Wrapper::firstFurther)) {
+  if (schedule.isWrapper()) {
+    for (const auto &declared : llvm::drop_begin(schedule.parameters, ir::firstFurther)) {
       lower::Parameter parameter{declared.name, declared.isElement(), declared.secret};
-      if (settings.curve)
-        parameter.value = valueFromCurve(declared, *settings.curve);
+      if (const auto *named = arithmetic::findNamedValue(declared.name, declared.isElement());
+          named && settings.curve)
+        parameter.value = named->on(*settings.curve, declared.where);
       if (parameter.value && !parameter.isElement)
         parameter.bits = bitLength(*parameter.value);
       settings.parameters.push_back(std::move(parameter));
@@ -152,19 +138,19 @@ std::vector<unsigned> parameterBitsFor(const run::Operands &operands, const emit
   return lengths;
 }
 
-void checkAssumptions(const ir::Schedule &schedule, const emit::Settings &settings,
+void checkAssumptions(const ir::Schedule &wrapper, const emit::Settings &settings,
                       const run::Operands &operands) {
   // The generated code refuses an even modulus.
-  if (!schedule.wrapper || (!settings.curve && operands.modulus % 2 == 0))
+  if (!wrapper.isWrapper() || (!settings.curve && operands.modulus % 2 == 0))
     return;
-  const ir::Wrapper &wrapper = *schedule.wrapper;
   std::vector<mpz_class> values{operands.base, operands.exponent};
   llvm::append_range(values, operands.parameters);
   // The generated code itself deals with these.
   std::set<std::optional<unsigned>> noUnits;
   if (!settings.curve)
-    for (const ir::Wrapper::NodeId id : wrapper.unitParameters())
-      if (const unsigned index = wrapper.nodes[id].index; gcd(values[index], operands.modulus) != 1)
+    for (const ir::VariableId id : ir::unitParameters(wrapper))
+      if (const unsigned index = wrapper.valueOf(id).index;
+          gcd(values[index], operands.modulus) != 1)
         noUnits.emplace(index);
   for (const Assumption &assumption : wrapper.assumptions) {
     if (llvm::any_of(assumption.factors, [&](const Assumption::Factor &factor) {
@@ -173,7 +159,7 @@ void checkAssumptions(const ir::Schedule &schedule, const emit::Settings &settin
       continue;
     if (!(settings.curve ? holdsOnCurve(wrapper, assumption, values, *settings.curve, false)
                          : eval::holdsModulo(wrapper, assumption, values, operands.modulus)))
-      throw Error("these inputs break the assumption " + quote(wrapper.textOf(assumption)),
+      throw Error("these inputs break the assumption " + quote(ir::textOf(wrapper, assumption)),
                   "the generated code does not test it, and its result may be wrong");
   }
 }

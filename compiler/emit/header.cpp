@@ -3,9 +3,10 @@
 #include "emit/curve_text.h"
 #include "emit/text.h"
 #include "emit/wrapper_text.h"
+#include "ir/call_graph.h"
 #include "ir/queues.h"
-#include "ir/wrapper.h"
-#include "lower/residue_functions.h"
+#include "ir/residue_functions.h"
+#include "ir/walk.h"
 #include "lower/status.h"
 #include "request/options.h"
 #include "support/number.h"
@@ -83,10 +84,9 @@ std::string describe(const ir::Schedule &schedule, const Settings &settings,
                               request::nameOf("memory", settings.memory) + '.';
   return "/*\n" + wrap("", summary) + describeClaims(settings) + describeQueues(interface) +
          (settings.curve ? list("The curve:", curveFacts(settings)) : "") +
-         (schedule.wrapper ? list("The wrapper:", wrapperFacts(schedule, settings)) : "") +
+         (schedule.isWrapper() ? list("The wrapper:", wrapperFacts(schedule, settings)) : "") +
          list("Declared leaks:", declaredLeaks(schedule, settings)) +
-         list("Assumed:", assumptions(schedule, settings)) + describeBuildRules(interface) +
-         " *\n" +
+         list("Assumed:", assumptions(settings)) + describeBuildRules(interface) + " *\n" +
          wrap("Stack: ",
               "at most " + std::to_string(interface.stackBytes) + " bytes, wiped before return.") +
          " */\n";
@@ -134,12 +134,12 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
   if (boundsByOrder)
     out.insert(out.rfind("#define"),
                blockComment("  " + ir::describeOrderBound(schedule) + ", where " +
-                            schedule.baseName +
+                            schedule.baseName() +
                             " is the base. Any other exponent gives its right result or this.") +
                    '\n');
   defineStatus("ERROR_BASE", lower::Status::BadBase,
                settings.curve ? "The base is not a point of the curve."
-               : schedule.wrapper
+               : schedule.isWrapper()
                    ? "The base has no inverse, and the schedule uses 'inv' or assumes an order."
                    : "The schedule uses 'inv', and the base has no inverse.");
   defineStatus("ERROR_CHECK", lower::Status::CheckFailed,
@@ -147,19 +147,20 @@ std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
   std::string failure = ir::describeFailure(schedule) + '.';
   failure.front() = llvm::toUpper(failure.front());
   defineStatus("ERROR_FAILED", lower::Status::GaveUp, failure);
-  if (schedule.wrapper) {
+  if (schedule.isWrapper()) {
     defineStatus(
         "ERROR_PARAMETER", lower::Status::BadParameter,
         "A further parameter is too long or no valid element, or a requirement is not met.");
-    for (const ir::Wrapper::Requirement &requirement : schedule.wrapper->requirements)
-      out.insert(out.rfind("#define"), blockComment("  " + requirement.text) + '\n');
-    for (const ir::Wrapper::Callee &callee : schedule.wrapper->callees)
+    for (const ir::Expr &requirement : schedule.scalarRequirements)
+      out.insert(out.rfind("#define"),
+                 blockComment("  " + std::string(requirement.where.text())) + '\n');
+    for (const ir::Callee &callee : schedule.callees)
       if (callee.isProcedure())
         out.insert(out.rfind("#define"), blockComment("  " + callee.assumption) + '\n');
   }
   if (interface.randomized)
     defineStatus("ERROR_RANDOM", lower::Status::BadRandom,
-                 schedule.wrapper && schedule.wrapper->has(ir::Wrapper::Op::Coprime)
+                 ir::uses(schedule.body, ir::Op::Coprime, ir::Type::Scalar)
                      ? "The random generator failed, or no draw of 'random_unit' was a unit."
                      : "The random generator failed.");
   if (settings.curve)
@@ -185,17 +186,29 @@ std::string declareLane(const std::string &name, const Interface &interface) {
   return out + '\n';
 }
 
+/// That of NAME, followed by the suffix.
+std::string prototype(const std::string &name, const std::string &suffix,
+                      const Interface &interface) {
+  using enum lower::FormalParameter::Role;
+  const auto entry =
+      std::ranges::find(interface.entryPoints, name + suffix, &lower::EntryPoint::symbol);
+  const std::map<lower::FormalParameter::Role, std::string> types{
+      {NewContext, name + "_ctx *"}, {Context, "const " + name + "_ctx *"},
+      {Result, "uint8_t *"},         {Length, "size_t "},
+      {Lane, name + "_lane *"},      {State, "void *"}};
+  std::string out = (entry->worker.empty() ? "void " : "int ") + entry->symbol + '(';
+  for (const auto &[role, parameter, bytes] : entry->signature) {
+    if (!out.ends_with('('))
+      out += role == Further || role == Generator ? ",\n    " : ", ";
+    out += role == Generator
+               ? "int (*" + parameter + ")(void *state, uint8_t *out, size_t length)"
+               : (types.contains(role) ? types.at(role) : "const uint8_t *") + parameter;
+  }
+  return out + ");\n";
+}
+
 std::string declareFunctions(const Settings &settings, const Interface &interface) {
   const std::string &name = settings.name;
-  const std::string operands = "uint8_t *result, const uint8_t *base, const uint8_t *exponent";
-  std::string end;
-  for (const lower::Parameter &parameter : settings.passedParameters())
-    end += ",\n    const uint8_t *" + parameter.identifier();
-  if (settings.lanes == 2)
-    end += ", " + name + "_lane *lane";
-  if (interface.randomized)
-    end += ",\n    int (*random)(void *state, uint8_t *out, size_t length), void *state";
-  end += ");\n";
   std::string out = settings.lanes == 2 ? declareLane(name, interface) : "";
   if (interface.randomized)
     out +=
@@ -207,50 +220,40 @@ std::string declareFunctions(const Settings &settings, const Interface &interfac
     return out +
            R"(/* Returns 0, or a negative status with the result zeroed. A point is X and then Y, each in its field.
    The result may overlap any input. A failing call runs the same code as any other. */
-int )" + name +
-           '(' + operands + end;
+)" + prototype(name, "", interface);
   if (settings.modulus)
     out += "/* The modulus is built in, and public: " + toHex(*settings.modulus) + " */\n";
   out +=
       R"(/* Returns 0, or a negative status with the result zeroed. The base need not be reduced, and the
    result may overlap any input. A failing call runs the same code as any other. */
-int )" +
-      name + '(' + operands;
+)" + prototype(name, "", interface);
   if (settings.modulus)
-    return out + end;
-
-  const std::string context = name + "_ctx";
-  out += ", const uint8_t *modulus" + end + R"(
+    return out;
+  return out + R"(
 /* The same in two steps, for many exponentiations under one modulus. A context holds the modulus
    until it is wiped, and threads may share it. */
-)" + declareOpaque(context, interface.contextBytes, interface);
-  out += "int " + name + "_init(" + context + " *ctx, const uint8_t *modulus);\n";
-  out += "int " + name + "_exp(const " + context + " *ctx, " + operands + end;
-  return out + "void " + name + "_wipe(" + context + " *ctx);\n";
+)" + declareOpaque(name + "_ctx", interface.contextBytes, interface) +
+         prototype(name, "_init", interface) + prototype(name, "_exp", interface) +
+         prototype(name, "_wipe", interface);
 }
 
-std::string declareResidueFunctions(const Settings &settings) {
+std::string declareResidueFunctions(const Settings &settings, const Interface &interface) {
   if (settings.functions.empty())
     return "";
-  const std::string &name = settings.name;
   std::string out = R"(
 /* Arithmetic modulo the same modulus, with the same statuses, constant flow and wiping. Operands
    are secret, as long as a base, and need not be reduced. The result may overlap any of them. */
 )";
-  for (const lower::ResidueFunction *function : settings.functions) {
-    out += '\n' + blockComment(function->meaning) + "\nint " + name + '_' + function->name + '(' +
-           (settings.modulus ? "" : "const " + name + "_ctx *ctx, ") + "uint8_t *result";
-    for (const char *operand : function->operands)
-      out += std::string(", const uint8_t *") + operand;
-    out += function->kind == lower::ResidueFunction::Kind::Reduce ? ", size_t length);\n" : ");\n";
-  }
+  for (const ir::ResidueFunction *function : settings.functions)
+    out += '\n' + blockComment(function->meaning) + '\n' +
+           prototype(settings.name, '_' + function->name, interface);
   return out;
 }
 
 std::vector<std::string> leaksOfSchedule(const ir::Schedule &schedule) {
   std::vector<std::string> leaks;
-  if (schedule.wrapper) {
-    for (const ir::Wrapper::Callee &callee : schedule.wrapper->callees)
+  if (schedule.isWrapper()) {
+    for (const ir::Callee &callee : schedule.callees)
       for (const std::string &leak : leaksOfSchedule(callee.schedule))
         if (std::string line = "In each call of '" + callee.schedule.name + "': " + leak;
             !llvm::is_contained(leaks, line))
@@ -285,15 +288,14 @@ std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Setti
   return leaks;
 }
 
-std::vector<std::string> assumptions(const ir::Schedule &schedule, const Settings &settings) {
+std::vector<std::string> assumptions(const Settings &settings) {
   std::vector<std::string> assumed{
       "The status is public.",
       "The code generator and the multi-word arithmetic are right: they are tested, not proved.",
       "Multiply instructions take a time that does not depend on their operands."};
   if (!settings.arithmetic.assumption.empty())
     assumed.push_back(settings.arithmetic.assumption);
-  if (schedule.wrapper)
-    llvm::append_range(assumed, wrapperAssumptions(settings));
+  llvm::append_range(assumed, wrapperAssumptions(settings));
   const bool audited = settings.arithmetic.isComplete && settings.target->microcontroller &&
                        (settings.form == Form::Assembly || settings.form == Form::Object);
   assumed.emplace_back(audited ? "Your compiler treats the C files as the audit's did. 'atomc "
@@ -318,7 +320,7 @@ std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
          "\n\n#include <stddef.h>\n#include <stdint.h>\n\n" + enforceBuildRules(interface) +
          defineMacros(schedule, settings, interface) +
          "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" +
-         declareFunctions(settings, interface) + declareResidueFunctions(settings) +
+         declareFunctions(settings, interface) + declareResidueFunctions(settings, interface) +
          "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
 }
 

@@ -10,7 +10,7 @@ std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
 
 /// What an observer may learn, and what the verdicts rest on, each as one sentence.
 std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings);
-std::vector<std::string> assumptions(const ir::Schedule &schedule, const Settings &settings);
+std::vector<std::string> assumptions(const Settings &settings);
 
 /// Preprocessor lines that stop a build which breaks one of the rules.
 std::string enforceBuildRules(const Interface &interface);

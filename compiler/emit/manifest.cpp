@@ -106,9 +106,9 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
       {"interface", describeInterface(settings, package.interface)},
       {"verdicts", std::move(verdicts)},
       {"leaks", declaredLeaks(schedule, settings)},
-      {"assumptions", assumptions(schedule, settings)},
+      {"assumptions", assumptions(settings)},
       {"files", std::move(files)}};
-  if (schedule.wrapper)
+  if (schedule.isWrapper())
     manifest["wrapper"] = wrapperRecord(schedule, settings);
   if (settings.curve)
     manifest["curve"] = curveRecord(settings);

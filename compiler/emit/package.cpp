@@ -8,9 +8,8 @@
 #include "emit/sanitizer.h"
 #include "emit/text.h"
 #include "eval/valid_exponent.h"
-#include "ir/wrapper.h"
+#include "ir/call_graph.h"
 #include "lower/lower.h"
-#include "lower/residue_functions.h"
 
 namespace atomc::emit {
 namespace {
@@ -53,7 +52,7 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
   const std::optional<mpz_class> valid = eval::findValidExponent(schedule, settings.exponentBits);
   if (!valid)
     throw Error(schedule.requirements.front().where,
-                "found no exponent that meets 'requires' with " + schedule.lengthName + " = " +
+                "found no exponent that meets 'requires' with " + schedule.lengthName() + " = " +
                     std::to_string(settings.exponentBits),
                 "choose another length with --exponent-bits");
   const bool randomCoordinates = settings.curve && settings.curve->randomizesCoordinates();
@@ -225,31 +224,34 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   Driver driver = settings.form == Form::C ? emitC(program, layout, name, runtimeHeader)
                                            : emitThroughLlvm(program, layout, settings);
 
-  std::uint64_t otherWorker = driver.frames[name + "_run_setup"];
-  std::uint64_t otherEntry = 0;
-  for (const lower::ResidueFunction *function : settings.functions) {
-    otherWorker = std::max(otherWorker, driver.frames.at(residueWorkerSymbol(name, *function)));
-    otherEntry = std::max(otherEntry, driver.frames.at(name + '_' + function->name));
+  std::uint64_t deepestWorker = 0;
+  std::uint64_t largestEntry = 0;
+  std::uint64_t largestStep = 0;
+  for (const lower::EntryPoint &entry : program.entryPoints) {
+    if (entry.worker.empty())
+      continue;
+    deepestWorker = std::max(deepestWorker, depthOf(entry.worker, program, driver.frames));
+    largestEntry = std::max<std::uint64_t>(largestEntry, driver.frames.at(entry.symbol));
+    if (entry.symbol != name)
+      largestStep = std::max<std::uint64_t>(largestStep, driver.frames.at(entry.symbol));
   }
   // The wipe goes as deep as anything else can, so it sets the peak.
-  const std::uint64_t wipeBytes =
-      std::max(depthOf(lower::workerSymbol(name), program, driver.frames), otherWorker) +
-      runtime.stackBytes + (options.randomized ? generatorStackBytes(target) : 0) +
-      target.isa().interruptBytes;
+  const std::uint64_t wipeBytes = deepestWorker + runtime.stackBytes +
+                                  (options.randomized ? generatorStackBytes(target) : 0) +
+                                  target.isa().interruptBytes;
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,
                             .laneBytes = layout.laneBytes,
                             .opaqueWordBits = target.portable ? 64 : layout.limbBits,
-                            .stackBytes = below + std::max(driver.frames.at(name), otherEntry),
-                            .twoStepStackBytes =
-                                below + std::max({otherEntry, driver.frames[name + "_init"],
-                                                  driver.frames[name + "_exp"]}),
+                            .stackBytes = below + largestEntry,
+                            .twoStepStackBytes = below + largestStep,
                             .declassify = program.declassify,
                             .declassifiesSecrets = program.declassifiesSecrets,
                             .locate = program.locate,
                             .randomized = options.randomized,
                             .queues = std::move(queues),
-                            .buildRules = buildRulesOf(program, layout, runtime, settings)};
+                            .buildRules = buildRulesOf(program, layout, runtime, settings),
+                            .entryPoints = program.entryPoints};
   checkStack(interface.stackBytes, settings);
 
   Package package{settings, interface};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "emit/settings.h"
+#include "lower/signature.h"
 
 namespace atomc::emit {
 
@@ -30,6 +31,7 @@ struct Interface {
   bool randomized = false;
   std::vector<analysis::QueuePlan> queues;
   std::vector<target::BuildRule> buildRules;
+  std::vector<lower::EntryPoint> entryPoints;
 };
 
 /// A schedule compiled: the files of an output folder, less the manifest.

@@ -2,6 +2,7 @@
 
 #include "analysis/queue_sizer.h"
 #include "arithmetic/arithmetic.h"
+#include "ir/residue_functions.h"
 #include "lower/options.h"
 #include "verify/verify.h"
 
@@ -26,7 +27,7 @@ struct Settings : request::Request {
   /// If there is one, `modulus` and `modulusBits` are those of its field.
   std::shared_ptr<const arithmetic::Pairing> curve;
   /// What --functions adds to the interface.
-  std::vector<const lower::ResidueFunction *> functions;
+  std::vector<const ir::ResidueFunction *> functions;
   /// Copies of the settings share it, and so what it has worked out. If it is null, each queue
   /// gets one slot.
   std::shared_ptr<analysis::QueueSizer> queueSizer = std::make_shared<analysis::QueueSizer>();

@@ -1,6 +1,7 @@
 #include "emit/wrapper_text.h"
 
 #include "emit/manifest.h"
+#include "ir/straight_line.h"
 #include "support/number.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -8,7 +9,7 @@
 namespace atomc::emit {
 namespace {
 
-std::vector<unsigned> callLengthsOf(const ir::Wrapper &wrapper, const Settings &settings) {
+std::vector<unsigned> callLengthsOf(const ir::Schedule &wrapper, const Settings &settings) {
   return lower::sizesOf(wrapper, settings.exponentBits, settings.parameters).callLengths;
 }
 
@@ -17,8 +18,8 @@ llvm::json::Object sourceRecord(const std::string &name, const SourceFile &sourc
 }
 
 /// The name of the schedule in a file that a wrapper uses.
-std::string nameInWrapper(const ir::Wrapper &wrapper, const SourceFile &source) {
-  for (const ir::Wrapper::Callee &callee : wrapper.callees)
+std::string nameInWrapper(const ir::Schedule &wrapper, const SourceFile &source) {
+  for (const ir::Callee &callee : wrapper.callees)
     if (callee.schedule.source.get() == &source)
       return callee.schedule.name;
   for (const ir::Import &file : wrapper.inlined)
@@ -29,12 +30,11 @@ std::string nameInWrapper(const ir::Wrapper &wrapper, const SourceFile &source) 
 
 } // namespace
 
-std::vector<std::string> wrapperFacts(const ir::Schedule &schedule, const Settings &settings) {
-  const ir::Wrapper &wrapper = *schedule.wrapper;
+std::vector<std::string> wrapperFacts(const ir::Schedule &wrapper, const Settings &settings) {
   const std::vector<unsigned> lengths = callLengthsOf(wrapper, settings);
   std::vector<std::string> facts;
-  for (const ir::Wrapper::NodeId call : wrapper.calls())
-    facts.push_back("Calls '" + wrapper.calleeOf(call).name + "' with an exponent of " +
+  for (const ir::VariableId call : ir::callsOf(wrapper))
+    facts.push_back("Calls '" + ir::calleeOf(wrapper, call).name + "' with an exponent of " +
                     std::to_string(lengths[call]) + " bits.");
   for (const lower::Parameter &parameter : settings.parameters) {
     const std::string name = '\'' + parameter.name + '\'';
@@ -47,9 +47,9 @@ std::vector<std::string> wrapperFacts(const ir::Schedule &schedule, const Settin
       facts.push_back("Takes " + name + ", a " + (parameter.secret ? "secret" : "public") +
                       " number below 2^" + std::to_string(parameter.bits) + '.');
   }
-  if (!settings.curve && llvm::is_contained(wrapper.unitParameters(), ir::Wrapper::base))
+  if (!settings.curve && llvm::is_contained(ir::unitParameters(wrapper), ir::baseParameter))
     facts.emplace_back("Tests that the base is a unit or 0.");
-  for (const ir::Wrapper::Callee &callee : wrapper.callees)
+  for (const ir::Callee &callee : wrapper.callees)
     if (callee.isProcedure())
       facts.push_back("Tests that '" + callee.schedule.name + "' computes the power.");
   return facts;
@@ -68,13 +68,12 @@ std::string bytesMacroOf(const lower::Parameter &parameter) {
   return "PARAM_" + llvm::StringRef(parameter.name).upper() + "_BYTES";
 }
 
-llvm::json::Object wrapperRecord(const ir::Schedule &schedule, const Settings &settings) {
-  const ir::Wrapper &wrapper = *schedule.wrapper;
+llvm::json::Object wrapperRecord(const ir::Schedule &wrapper, const Settings &settings) {
   const std::vector<unsigned> lengths = callLengthsOf(wrapper, settings);
   llvm::json::Array calls;
-  for (const ir::Wrapper::NodeId call : wrapper.calls())
-    calls.push_back(llvm::json::Object{{"role", wrapper.callees[wrapper.nodes[call].index].role},
-                                       {"schedule", wrapper.calleeOf(call).name},
+  for (const ir::VariableId call : ir::callsOf(wrapper))
+    calls.push_back(llvm::json::Object{{"role", wrapper.callees[wrapper.valueOf(call).index].role},
+                                       {"schedule", ir::calleeOf(wrapper, call).name},
                                        {"exponent_bits", lengths[call]}});
   llvm::json::Array sources;
   const auto addSources = [&](const std::vector<ir::Import> &files) {
@@ -84,7 +83,7 @@ llvm::json::Object wrapperRecord(const ir::Schedule &schedule, const Settings &s
         sources.push_back(std::move(record));
   };
   addSources(wrapper.inlined);
-  for (const ir::Wrapper::Callee &callee : wrapper.callees) {
+  for (const ir::Callee &callee : wrapper.callees) {
     addSources({{callee.schedule.name, callee.schedule.source}});
     addSources(callee.schedule.imports);
   }

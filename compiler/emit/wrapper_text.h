@@ -8,7 +8,7 @@
 namespace atomc::emit {
 
 /// One sentence for each call, and for each further parameter.
-std::vector<std::string> wrapperFacts(const ir::Schedule &schedule, const Settings &settings);
+std::vector<std::string> wrapperFacts(const ir::Schedule &wrapper, const Settings &settings);
 
 /// What the proofs assume and nothing tests.
 std::vector<std::string> wrapperAssumptions(const Settings &settings);
@@ -16,6 +16,6 @@ std::vector<std::string> wrapperAssumptions(const Settings &settings);
 /// The macro for a further parameter's length in bytes, less the function's prefix.
 std::string bytesMacroOf(const lower::Parameter &parameter);
 
-llvm::json::Object wrapperRecord(const ir::Schedule &schedule, const Settings &settings);
+llvm::json::Object wrapperRecord(const ir::Schedule &wrapper, const Settings &settings);
 
 } // namespace atomc::emit

@@ -53,6 +53,7 @@ bool isAboutIntegers(const ir::Expr &clause) {
 }
 
 Flow::Flow(const ir::Schedule &schedule) : schedule_(schedule) {
+  assert(!schedule.isWrapper() && schedule.parameters.size() == ir::firstFurther);
   for (ir::VariableId id = 0; id < schedule.variables.size(); ++id) {
     const ir::Variable &variable = schedule.variables[id];
     auto &cells = variable.type() == ir::Type::Integer ? integerOwners_ : registerOwners_;

@@ -2,6 +2,7 @@
 
 #include "eval/valid_exponent.h"
 #include "ir/integer_ops.h"
+#include "ir/straight_line.h"
 #include "ir/walk.h"
 #include "support/diagnostic.h"
 #include "support/limits.h"
@@ -13,14 +14,12 @@
 namespace atomc::eval {
 namespace {
 
-using WrapperOp = ir::Wrapper::Op;
-
 /// Room for the product of two exponents of the greatest length.
 constexpr unsigned maxScalarBits = 2 * limits::exponentBits + 1024;
 /// How many leading zeros may be added to reach a length that a callee requires.
 constexpr unsigned maxLeadingZeros = 512;
 
-[[noreturn]] void failLargeScalar(const ir::Wrapper::Node &node) {
+[[noreturn]] void failLargeScalar(const ir::Expr &node) {
   throw Error(node.where,
               "this scalar may have more than the limit of " + std::to_string(maxScalarBits) +
                   " bits",
@@ -50,62 +49,58 @@ unsigned blindingBitsFor(const ScalarRange &exponent, const ScalarRange &order) 
   return std::max(longestRunOf(order.low), longer - order.length()) + margin;
 }
 
-ScalarRange rangeOfNode(const ir::Wrapper &wrapper, const ir::Wrapper::Node &node,
+ScalarRange rangeOfNode(const ir::Schedule &wrapper, const ir::Expr &node,
                         const std::vector<ScalarRange> &ranges,
                         const std::vector<unsigned> &lengths, const BuiltInValues &builtIn) {
-  const auto operand = [&](unsigned at) -> const ScalarRange & {
-    return ranges[node.operands[at]];
-  };
+  const auto operand = [&](unsigned at) -> const ScalarRange & { return ranges[node.input(at)]; };
   const auto below = [](const ScalarRange &bound) {
     return ScalarRange{0, std::max(bound.high, mpz_class(1)) - 1};
   };
   switch (node.op) {
-  case WrapperOp::Constant:
+  case ir::Op::Constant:
     return {node.value, node.value};
-  case WrapperOp::Scalar:
+  case ir::Op::Scalar:
     return ScalarRange::ofBits(lengths[node.index]);
-  case WrapperOp::Length:
+  case ir::Op::Length:
     return {operand(0).length(), operand(0).length()};
-  case WrapperOp::BlindingBits: {
+  case ir::Op::BlindingBits: {
     ScalarRange order = operand(1);
-    if (const ir::Wrapper::Node &given = wrapper.nodes[node.operands[1]];
-        given.op == WrapperOp::Scalar && builtIn.contains(given.index))
+    if (const ir::Expr &given = wrapper.valueOf(node.input(1));
+        given.op == ir::Op::Scalar && builtIn.contains(given.index))
       order.low = order.high = builtIn.at(given.index);
     const unsigned bits = blindingBitsFor(operand(0), order);
     return {bits, bits};
   }
-  case WrapperOp::PowerOfTwo: {
+  case ir::Op::PowerOfTwo: {
     if (operand(0).high > maxScalarBits)
       failLargeScalar(node);
     const mpz_class power = mpz_class(1) << std::max(operand(0).high, mpz_class(0)).get_ui();
     return {power, power};
   }
-  case WrapperOp::Random:
+  case ir::Op::Random:
     return below(operand(0));
-  case WrapperOp::Coprime:
+  case ir::Op::Coprime:
     return {1, operand(0).high};
-  case WrapperOp::ModularInverse:
-    return below(ranges[wrapper.nodes[node.operands[0]].operands[1]]);
+  case ir::Op::ModularInverse:
+    return below(ranges[wrapper.valueOf(node.input(0)).input(1)]);
   default:
     return applyToRanges(node.op, operand(0), operand(1));
   }
 }
 
-unsigned lengthOfCall(const ir::Wrapper &wrapper, ir::Wrapper::NodeId id,
+unsigned lengthOfCall(const ir::Schedule &wrapper, ir::VariableId id,
                       const std::vector<ScalarRange> &ranges) {
-  const ir::Wrapper::Node &call = wrapper.nodes[id];
-  const ir::Schedule &callee = wrapper.calleeOf(id);
-  const ScalarRange &exponent = ranges[call.operands[1]];
+  const ir::Expr &call = wrapper.valueOf(id);
+  const ir::Schedule &callee = ir::calleeOf(wrapper, id);
+  const ScalarRange &exponent = ranges[call.input(1)];
   const unsigned needed =
-      call.setsTopBit() ? (exponent + ranges[call.operands[2]]).length() + 1 : exponent.length();
+      call.setsTopBit() ? (exponent + ranges[call.input(2)]).length() + 1 : exponent.length();
   if (needed > limits::exponentBits)
     throw Error(call.where,
                 "this exponent may have " + std::to_string(needed) + " bits, and the limit is " +
                     std::to_string(limits::exponentBits),
                 "use shorter parameters");
-  const bool readsBits = std::ranges::any_of(callee.requirements, [](const ir::Expr &requirement) {
-    return ir::uses(requirement, ir::Op::Bit, ir::Type::Integer);
-  });
+  const bool readsBits = std::ranges::any_of(callee.requirements, ir::readsBits);
   // What the callee requires of the wrapper's own exponent, it requires at the same length.
   const unsigned spare = readsBits && !call.setsTopBit() ? 0 : maxLeadingZeros;
   for (unsigned k = needed; k <= std::min(needed + spare, limits::exponentBits); ++k)
@@ -113,31 +108,31 @@ unsigned lengthOfCall(const ir::Wrapper &wrapper, ir::Wrapper::NodeId id,
       return k;
   throw Error(call.where,
               "found no exponent that meets what " + quote(callee.name) + " requires with " +
-                  callee.lengthName + " = " + std::to_string(needed),
+                  callee.lengthName() + " = " + std::to_string(needed),
               "choose other lengths, or another schedule with -D");
 }
 
 } // namespace
 
-ScalarRange applyToRanges(WrapperOp op, const ScalarRange &left, const ScalarRange &right) {
-  if (op == WrapperOp::Add || op == WrapperOp::Subtract)
-    return op == WrapperOp::Add ? left + right : left - right;
-  if (op == WrapperOp::Multiply)
+ScalarRange applyToRanges(ir::Op op, const ScalarRange &left, const ScalarRange &right) {
+  if (op == ir::Op::Add || op == ir::Op::Subtract)
+    return op == ir::Op::Add ? left + right : left - right;
+  if (op == ir::Op::Multiply)
     return left * right;
   const ScalarRange divisor{std::max<mpz_class>(right.low, 1), std::max<mpz_class>(right.high, 1)};
-  if (op == WrapperOp::Divide)
+  if (op == ir::Op::Divide)
     return ir::applyToIntervals(ir::Op::Divide, left, divisor);
   // A remainder is as long as its divisor, whatever it is taken of: the calls' lengths follow that.
   return left.isSingle() && right.isSingle() ? left % divisor : ScalarRange{0, divisor.high - 1};
 }
 
-WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned> &lengths,
+WrapperSizes sizeWrapper(const ir::Schedule &wrapper, const std::vector<unsigned> &lengths,
                          const BuiltInValues &builtIn) {
-  const std::size_t count = wrapper.nodes.size();
+  const std::size_t count = wrapper.variables.size();
   WrapperSizes sizes{std::vector<ScalarRange>(count), std::vector<unsigned>(count)};
-  for (ir::Wrapper::NodeId id = 0; id < count; ++id) {
-    const ir::Wrapper::Node &node = wrapper.nodes[id];
-    if (node.op == WrapperOp::Call)
+  for (ir::VariableId id = 0; id < count; ++id) {
+    const ir::Expr &node = wrapper.valueOf(id);
+    if (node.op == ir::Op::Call)
       sizes.callLengths[id] = lengthOfCall(wrapper, id, sizes.ranges);
     else if (!node.isElement())
       sizes.ranges[id] = rangeOfNode(wrapper, node, sizes.ranges, lengths, builtIn);

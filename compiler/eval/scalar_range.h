@@ -1,15 +1,15 @@
 #pragma once
 
 #include "algebra/interval.h"
-#include "ir/wrapper.h"
+#include "ir/schedule.h"
 
 namespace atomc::eval {
 
 /// The values that a wrapper's scalar can have, at given lengths of its parameters.
 using ScalarRange = algebra::Interval<mpz_class>;
 
-/// For Add to Modulo. A divisor is taken to be positive.
-ScalarRange applyToRanges(ir::Wrapper::Op op, const ScalarRange &left, const ScalarRange &right);
+/// For the operators of ir::isArithmetic. A divisor is taken to be positive.
+ScalarRange applyToRanges(ir::Op op, const ScalarRange &left, const ScalarRange &right);
 
 /// What a wrapper's public lengths decide.
 struct WrapperSizes {
@@ -23,7 +23,7 @@ using BuiltInValues = std::map<unsigned, mpz_class>;
 
 /// `lengths` has the bits of each scalar parameter. Throws Error if a scalar grows too large, or a
 /// callee takes no exponent of about the length that it is given.
-WrapperSizes sizeWrapper(const ir::Wrapper &wrapper, const std::vector<unsigned> &lengths,
+WrapperSizes sizeWrapper(const ir::Schedule &wrapper, const std::vector<unsigned> &lengths,
                          const BuiltInValues &builtIn = {});
 
 } // namespace atomc::eval

@@ -2,12 +2,11 @@
 
 #include "eval/residues.h"
 #include "ir/integer_ops.h"
+#include "ir/straight_line.h"
 #include "support/number.h"
 
 namespace atomc::eval {
 namespace {
-
-using ir::Wrapper;
 
 mpz_class powerModulo(const mpz_class &base, const mpz_class &exponent, const mpz_class &modulus) {
   mpz_class value;
@@ -33,44 +32,44 @@ mpz_class drawBelow(const mpz_class &bound, RandomStream &stream) {
   return number % bound;
 }
 
-class ScalarMachine {
+class ScalarInterpreter {
 public:
-  ScalarMachine(const Wrapper &wrapper, const WrapperSizes &sizes,
-                const std::vector<mpz_class> &parameters, const Luck &luck,
-                std::vector<mpz_class> &draws)
+  ScalarInterpreter(const ir::Schedule &wrapper, const WrapperSizes &sizes,
+                    const std::vector<mpz_class> &parameters, const Luck &luck,
+                    std::vector<mpz_class> &draws)
       : wrapper_(wrapper), sizes_(sizes), parameters_(parameters), luck_(luck), stream_(luck.seed),
-        values_(wrapper.nodes.size()), draws_(draws) {}
+        values_(wrapper.variables.size()), draws_(draws) {}
 
   ScalarRun run() {
-    for (const Wrapper::Requirement &requirement : wrapper_.requirements)
-      if (ir::applyBinary(requirement.comparison, valueOf(requirement.left),
-                          valueOf(requirement.right)) == 0)
+    for (const ir::Expr &requirement : wrapper_.scalarRequirements)
+      if (ir::applyBinary(requirement.op, valueOf(requirement.input(0)),
+                          valueOf(requirement.input(1))) == 0)
         return {};
     ScalarRun outcome{.admitted = true};
     outcome.values.reserve(values_.size());
-    for (Wrapper::NodeId id = 0; id < values_.size(); ++id)
+    for (ir::VariableId id = 0; id < values_.size(); ++id)
       outcome.values.push_back(valueOf(id));
     return outcome;
   }
 
 private:
-  const mpz_class &valueOf(Wrapper::NodeId id) {
+  const mpz_class &valueOf(ir::VariableId id) {
     if (!values_[id])
       values_[id] = compute(id);
     return *values_[id];
   }
 
-  mpz_class compute(Wrapper::NodeId id) {
-    using enum Wrapper::Op;
-    const Wrapper::Node &node = wrapper_.nodes[id];
-    const auto operand = [&](unsigned at) -> const mpz_class & {
-      return valueOf(node.operands[at]);
-    };
+  mpz_class compute(ir::VariableId id) {
+    using enum ir::Op;
+    const ir::Expr &node = wrapper_.valueOf(id);
+    const auto operand = [&](unsigned at) -> const mpz_class & { return valueOf(node.input(at)); };
     const auto atLeast = [&](int least, unsigned at, const char *what) -> const mpz_class & {
       if (operand(at) < least)
         throw Violation{node.where, what + operand(at).get_str()};
       return operand(at);
     };
+    if (node.isElement() && node.op != Call)
+      return 0;
     switch (node.op) {
     case Scalar:
       return parameters_[node.index];
@@ -78,21 +77,18 @@ private:
       atLeast(0, 0, "this shifts by the negative count ");
       return sizes_.ranges[id].low;
     case Add:
-      return operand(0) + operand(1);
     case Subtract:
-      return operand(0) - operand(1);
     case Multiply:
-      return operand(0) * operand(1);
+      return ir::applyBinary(node.op, operand(0), operand(1));
     case Divide:
     case Modulo:
-      return ir::applyBinary(node.op == Divide ? ir::Op::Divide : ir::Op::Modulo, operand(0),
-                             atLeast(1, 1, "this divides by "));
+      return ir::applyBinary(node.op, operand(0), atLeast(1, 1, "this divides by "));
     case Random:
       return draw(atLeast(1, 0, "this draws below "));
     case Coprime:
       return drawUnit(operand(0), atLeast(1, 1, "this draws a unit modulo "));
     case ModularInverse:
-      return inverseModulo(operand(0), valueOf(wrapper_.nodes[node.operands[0]].operands[1]));
+      return inverseModulo(operand(0), valueOf(wrapper_.valueOf(node.input(0)).input(1)));
     case Call: {
       const mpz_class &exponent = atLeast(0, 1, "this passes the negative exponent ");
       if (!node.setsTopBit())
@@ -120,7 +116,7 @@ private:
     return draws_.back() = unit;
   }
 
-  const Wrapper &wrapper_;
+  const ir::Schedule &wrapper_;
   const WrapperSizes &sizes_;
   const std::vector<mpz_class> &parameters_;
   const Luck &luck_;
@@ -131,29 +127,28 @@ private:
 
 } // namespace
 
-mpz_class valueOfScalar(const Wrapper &wrapper, Wrapper::NodeId scalar,
+mpz_class valueOfScalar(const ir::Schedule &wrapper, ir::VariableId scalar,
                         const std::vector<mpz_class> &parameters) {
   constexpr unsigned maxBits = 1 << 18;
   std::vector<mpz_class> values(scalar + 1);
-  for (const Wrapper::NodeId id : wrapper.partsOf(scalar)) {
-    const Wrapper::Node &node = wrapper.nodes[id];
+  for (const ir::VariableId id : ir::partsOf(wrapper, scalar)) {
+    const ir::Expr &node = wrapper.valueOf(id);
     if (node.operands.empty())
-      values[id] = node.op == Wrapper::Op::Constant ? node.value : parameters[node.index];
+      values[id] = node.op == ir::Op::Constant ? node.value : parameters[node.index];
     else
-      values[id] = ir::applyBinary(node.op == Wrapper::Op::Add ? ir::Op::Add : ir::Op::Multiply,
-                                   values[node.operands[0]], values[node.operands[1]]);
+      values[id] = ir::applyBinary(node.op, values[node.input(0)], values[node.input(1)]);
     if (bitLength(values[id]) > maxBits)
       throw GaveUp("an exponent of an assumption grows too large");
   }
   return values[scalar];
 }
 
-bool holdsModulo(const Wrapper &wrapper, const Wrapper::Assumption &assumption,
+bool holdsModulo(const ir::Schedule &wrapper, const ir::Assumption &assumption,
                  const std::vector<mpz_class> &parameters, const mpz_class &modulus) {
   constexpr unsigned triedUnits = 1024;
   const mpz_class one = mpz_class(1) % modulus;
   mpz_class product = one;
-  for (const Wrapper::Assumption::Factor &factor : assumption.factors) {
+  for (const ir::Assumption::Factor &factor : assumption.factors) {
     const mpz_class exponent = valueOfScalar(wrapper, factor.exponent, parameters);
     if (factor.element) {
       product = product * powerModulo(parameters[*factor.element], exponent, modulus) % modulus;
@@ -168,32 +163,34 @@ bool holdsModulo(const Wrapper &wrapper, const Wrapper::Assumption &assumption,
   return product == one;
 }
 
-ScalarRun runScalars(const Wrapper &wrapper, const WrapperSizes &sizes,
+ScalarRun runScalars(const ir::Schedule &wrapper, const WrapperSizes &sizes,
                      const std::vector<mpz_class> &parameters, const Luck &luck,
                      std::vector<mpz_class> &draws) {
-  return ScalarMachine(wrapper, sizes, parameters, luck, draws).run();
+  return ScalarInterpreter(wrapper, sizes, parameters, luck, draws).run();
 }
 
-mpz_class runElements(const Wrapper &wrapper, const std::vector<mpz_class> &parameters,
+mpz_class runElements(const ir::Schedule &wrapper, const std::vector<mpz_class> &parameters,
                       const mpz_class &prime, std::uint64_t seed, const CallResidue &call,
                       std::vector<mpz_class> &draws) {
-  using enum Wrapper::Op;
+  using enum ir::Op;
   RandomStream stream(~seed);
-  std::vector<mpz_class> values(wrapper.nodes.size(), 1);
-  for (Wrapper::NodeId id = 0; id < values.size(); ++id) {
-    const Wrapper::Node &node = wrapper.nodes[id];
-    if (node.op == Element)
+  std::vector<mpz_class> values(wrapper.variables.size(), 1);
+  for (ir::VariableId id = 0; id < values.size(); ++id) {
+    const ir::Expr &node = wrapper.valueOf(id);
+    if (!node.isElement())
+      continue;
+    if (node.op == Base)
       values[id] = parameters[node.index];
-    else if (node.op == RandomUnit)
+    else if (node.op == Random)
       values[id] = draws.emplace_back(1 + drawBelow(prime - 1, stream));
-    else if (node.op == Product || node.op == Square)
-      values[id] = values[node.operands.front()] * values[node.operands.back()] % prime;
-    else if (node.op == Inverse)
-      values[id] = inverseModulo(values[node.operands[0]], prime);
+    else if (node.op == Multiply || node.op == Square)
+      values[id] = values[node.input(0)] * values[node.operands.back().variable] % prime;
+    else if (node.op == Invert)
+      values[id] = inverseModulo(values[node.input(0)], prime);
     else if (node.op == Call)
-      values[id] = call(id, values[node.operands[0]]);
+      values[id] = call(id, values[node.input(0)]);
   }
-  return values[wrapper.result];
+  return values[wrapper.result()];
 }
 
 } // namespace atomc::eval

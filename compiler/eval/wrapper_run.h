@@ -10,12 +10,12 @@ namespace atomc::eval {
 
 /// The value of a scalar that no random value or length decides, such as an assumption's exponent.
 /// `parameters` has a value for each.
-mpz_class valueOfScalar(const ir::Wrapper &wrapper, ir::Wrapper::NodeId scalar,
+mpz_class valueOfScalar(const ir::Schedule &wrapper, ir::VariableId scalar,
                         const std::vector<mpz_class> &parameters);
 
 /// Whether an assumption holds modulo `modulus`. For every unit, it tries only a few unless the
 /// modulus is small.
-bool holdsModulo(const ir::Wrapper &wrapper, const ir::Wrapper::Assumption &assumption,
+bool holdsModulo(const ir::Schedule &wrapper, const ir::Assumption &assumption,
                  const std::vector<mpz_class> &parameters, const mpz_class &modulus);
 
 /// One run of a wrapper's scalars.
@@ -27,16 +27,16 @@ struct ScalarRun {
 };
 
 /// Throws Violation if the run does what `safe` forbids. The random scalars are added to `draws`.
-ScalarRun runScalars(const ir::Wrapper &wrapper, const WrapperSizes &sizes,
+ScalarRun runScalars(const ir::Schedule &wrapper, const WrapperSizes &sizes,
                      const std::vector<mpz_class> &parameters, const Luck &luck,
                      std::vector<mpz_class> &draws);
 
 /// Gives what a call returns for a base.
-using CallResidue = std::function<mpz_class(ir::Wrapper::NodeId call, const mpz_class &base)>;
+using CallResidue = std::function<mpz_class(ir::VariableId call, const mpz_class &base)>;
 
 /// The wrapper's result modulo a prime, of which every element parameter is a unit. The random
 /// units are added to `draws`.
-mpz_class runElements(const ir::Wrapper &wrapper, const std::vector<mpz_class> &parameters,
+mpz_class runElements(const ir::Schedule &wrapper, const std::vector<mpz_class> &parameters,
                       const mpz_class &prime, std::uint64_t seed, const CallResidue &call,
                       std::vector<mpz_class> &draws);
 

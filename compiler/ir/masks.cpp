@@ -1,9 +1,8 @@
 #include "ir/masks.h"
 
+#include "ir/call_graph.h"
 #include "ir/walk.h"
-#include "ir/wrapper.h"
 
-#include <algorithm>
 #include <set>
 
 namespace atomc::ir {
@@ -36,12 +35,10 @@ std::set<VariableId> holdersOfBase(const Schedule &schedule) {
 } // namespace
 
 bool hasMaskedProducts(const Schedule &schedule) {
-  if (schedule.wrapper)
-    return std::ranges::any_of(schedule.wrapper->callees, [](const Wrapper::Callee &callee) {
-      return hasMaskedProducts(callee.schedule);
-    });
-  return uses(schedule.body, Op::MaskedMultiply, Type::Element) ||
-         uses(schedule.body, Op::MaskedSquare, Type::Element);
+  return anyFunction(schedule, [](const Schedule &each) {
+    return uses(each.body, Op::MaskedMultiply, Type::Element) ||
+           uses(each.body, Op::MaskedSquare, Type::Element);
+  });
 }
 
 bool needsUnitBase(const Schedule &schedule) {

@@ -65,6 +65,12 @@ constexpr const BinaryOperator *findBinaryOperator(std::string_view spelling) {
   return nullptr;
 }
 
+/// The binary operators that scalars have.
+constexpr bool isArithmetic(Op op) {
+  const BinaryOperator *entry = findBinaryOperator(op);
+  return entry && entry->precedence >= Precedence::Sum;
+}
+
 constexpr bool isComparison(Op op) {
   const BinaryOperator *entry = findBinaryOperator(op);
   return entry && entry->precedence == Precedence::Comparison;

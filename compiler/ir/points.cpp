@@ -32,7 +32,7 @@ bool mayMeetException(const Schedule &schedule) {
 
 std::string describeOrderBound(const Schedule &schedule) {
   const unsigned margin = schedule.points->margin.value();
-  return schedule.exponentName + " < order(" + schedule.baseName + ')' +
+  return schedule.exponentName() + " < order(" + schedule.baseName() + ')' +
          (margin ? " - " + std::to_string(margin) : "");
 }
 

@@ -42,7 +42,7 @@ public:
   explicit Printer(const Schedule &schedule) : schedule_(schedule) {}
 
   std::string schedule() {
-    visible_ = {schedule_.baseName, schedule_.exponentName, schedule_.lengthName};
+    visible_ = {schedule_.baseName(), schedule_.exponentName(), schedule_.lengthName()};
     if (schedule_.points)
       visible_.insert(schedule_.points->names.begin(), schedule_.points->names.end());
     header();
@@ -62,20 +62,20 @@ private:
     case Op::Constant:
       return number(node.value);
     case Op::Base:
-      return schedule_.points ? curveValue(node.value.get_ui()) : schedule_.baseName;
+      return schedule_.points ? curveValue(node.value.get_ui()) : parameterOf(node).name;
     case Op::Point:
       return point(node);
     case Op::IfZero:
       return expr(operands[0], Precedence::BitOr) + " == 0 ? " + expr(operands[1]) + " : " +
              expr(operands[2]);
     case Op::Length:
-      return schedule_.lengthName;
+      return parameterOf(node).lengthName;
     case Op::Load:
       return nameOf(node.variable) + indices(operands);
     case Op::Bit:
-      return schedule_.exponentName + indices(operands);
+      return parameterOf(node).name + indices(operands);
     case Op::Slice:
-      return schedule_.exponentName + '[' + expr(operands[0], Precedence::Unary) + ".." +
+      return parameterOf(node).name + '[' + expr(operands[0], Precedence::Unary) + ".." +
              expr(operands[1], Precedence::Unary) + ']';
     case Op::Power:
       return sideOfPower(operands[0]) + " ** " + sideOfPower(operands[1]);
@@ -111,6 +111,8 @@ private:
              std::string(binary.spelling) + ' ' + expr(operands[1], right);
     }
   }
+
+  const Parameter &parameterOf(const Expr &read) const { return schedule_.parameters[read.index]; }
 
   std::string curveValue(unsigned value) const {
     const PointBase &base = *schedule_.points;
@@ -158,11 +160,11 @@ private:
 
   void header() {
     const std::string algebra = schedule_.algebra == Algebra::Ring ? "ring" : "group";
-    text_ = "schedule " + schedule_.name + '(' + schedule_.baseName + ": " +
-            (schedule_.points ? describeBase(schedule_) : algebra) + ", " + schedule_.exponentName +
-            ": secret bits[" + schedule_.lengthName + "]) -> " +
-            (schedule_.points ? "point" : algebra) + "\n  computes " + schedule_.baseName + " ** " +
-            schedule_.exponentName;
+    text_ = "schedule " + schedule_.name + '(' + schedule_.baseName() + ": " +
+            (schedule_.points ? describeBase(schedule_) : algebra) + ", " +
+            schedule_.exponentName() + ": secret bits[" + schedule_.lengthName() + "]) -> " +
+            (schedule_.points ? "point" : algebra) + "\n  computes " + schedule_.baseName() +
+            " ** " + schedule_.exponentName();
     for (const Expr &requirement : schedule_.requirements)
       text_ += "\n  requires " + expr(requirement);
     if (schedule_.points && schedule_.points->margin)
@@ -354,6 +356,7 @@ private:
 } // namespace
 
 std::string print(const Schedule &schedule) {
+  assert(!schedule.isWrapper());
   return Printer(schedule).schedule();
 }
 

@@ -4,8 +4,9 @@
 
 namespace atomc::ir {
 
-/// Source text that reads back to the same schedule. A variable whose name is taken where it is
-/// declared gets a numbered one. Comments and the names of `const`s are not in the IR, so not here.
+/// Source text that reads back to the same schedule, which is no wrapper. A variable whose name is
+/// taken where it is declared gets a numbered one. Comments and the names of `const`s are not in
+/// the IR, so not here.
 std::string print(const Schedule &schedule);
 
 /// An expression of the schedule, with the variables' own names and no needless parentheses.

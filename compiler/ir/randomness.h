@@ -20,9 +20,10 @@ inline std::optional<unsigned> exactDrawBits(const Expr &draw) {
   return mpz_scan1(bound.value.get_mpz_t(), 0);
 }
 
-/// Whether an expression or a block draws a random integer or element.
+/// Whether an expression or a block draws a random value of any type.
 template <class Tree> bool drawsRandom(const Tree &tree) {
-  return uses(tree, Op::Random, Type::Integer) || uses(tree, Op::Random, Type::Element);
+  return uses(tree, Op::Random, Type::Integer) || uses(tree, Op::Random, Type::Element) ||
+         uses(tree, Op::Random, Type::Scalar) || uses(tree, Op::Coprime, Type::Scalar);
 }
 
 } // namespace atomc::ir

@@ -9,6 +9,10 @@ unsigned Variable::size() const {
   return cells;
 }
 
+bool Schedule::isWrapper() const {
+  return !callees.empty();
+}
+
 const char *nameOf(Property property) {
   switch (property) {
   case Property::Safe:

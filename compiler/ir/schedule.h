@@ -5,41 +5,68 @@
 
 #include <gmpxx.h>
 
+#include <cassert>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-/// The typed schedule. Names are resolved, `const`s are replaced by their values, procedures are
-/// inlined, and the tree is a plain value: analyses key their results on the addresses of its
-/// nodes.
+/// Typed functions with contracts. Names are resolved, `const`s are replaced by their values,
+/// procedures are inlined, and the tree is a plain value: analyses key their results on the
+/// addresses of its nodes.
 namespace atomc::ir {
 
 enum class Algebra { Ring, Group };
 
-enum class Type { Integer, Element };
+/// An Integer must fit a machine word in generated code. A Scalar is an integer of any size.
+enum class Type { Integer, Element, Scalar };
+
+struct Parameter {
+  std::string name;
+  /// An Element or a Scalar.
+  Type type = Type::Element;
+  /// Of a scalar's number of bits, which is public.
+  std::string lengthName;
+  bool secret = true;
+  SourceRange where;
+
+  bool isElement() const { return type == Type::Element; }
+};
+
+/// An index into Schedule::parameters.
+using ParameterId = unsigned;
+
+/// What computes a power has its base first and then its exponent, however its header orders them.
+constexpr ParameterId baseParameter = 0;
+constexpr ParameterId exponentParameter = 1;
+constexpr ParameterId firstFurther = 2;
 
 /// An index into Schedule::variables.
 using VariableId = unsigned;
 
 struct Variable {
-  enum class Kind { Register, Var, Let, LoopCounter, Matrix };
+  enum class Kind { Register, Scalar, Var, Let, LoopCounter, Matrix };
 
   std::string name;
   Kind kind = Kind::Var;
-  /// Empty for a scalar. Only a matrix can have two.
+  /// Empty for a single value. Only a matrix can have two.
   std::vector<unsigned> dimensions;
   /// A matrix's entries, row by row.
   std::vector<mpz_class> entries;
   SourceRange where;
 
-  Type type() const { return kind == Kind::Register ? Type::Element : Type::Integer; }
-  /// The number of cells: 1 for a scalar.
+  Type type() const {
+    return kind == Kind::Register ? Type::Element
+           : kind == Kind::Scalar ? Type::Scalar
+                                  : Type::Integer;
+  }
+  /// The number of cells: 1 for a single value.
   unsigned size() const;
 };
 
 enum class Op {
-  // Of either type.
+  // Of any type.
   Constant, ///< `value`
   Load,     ///< `variable`, with one operand for each of its dimensions
   Select,   ///< `operands[0] ? operands[1] : operands[2]`; all three are evaluated
@@ -47,19 +74,31 @@ enum class Op {
   Add,
   Subtract,
   Multiply,
-  Random, ///< one draw: an integer below `operands[0]`, or with no operand an element
+  Random, ///< one draw: a number below `operands[0]`, or with no operand an element
 
   // Elements.
-  Base, ///< or, if that is a point, the CurveValue `value`
+  Base, ///< the parameter `index`; or, if that is a point, the CurveValue `value`
   Square,
   Halve, ///< `value` halvings in a row, at least one
   Invert,
   MaskedMultiply, ///< `rmul(a, b, s, t)`; see masks.h
   MaskedSquare,   ///< `rsqr(a, s, t)`
 
+  /// `operands[0] ** operands[1]`, by the callee `index`. With a third operand, which is a multiple
+  /// of the base's order, a multiple of that is added to set the exponent's top bit.
+  Call,
+  Residue, ///< of a scalar, modulo the modulus
+
+  // Scalars. They have Length, Divide and Modulo too, the last two by a positive divisor.
+  Scalar,         ///< the parameter `index`
+  BlindingBits,   ///< of an exponent and an order: public, and at least 1
+  PowerOfTwo,     ///< of an operand that only constants and lengths decide
+  Coprime,        ///< a random odd number up to `operands[0]`, coprime to `operands[1]`
+  ModularInverse, ///< of a Coprime, modulo its second operand
+
   // Integers.
-  Length, ///< k
-  Bit,    ///< `d[operands[0]]`
+  Length, ///< the bits that the parameter `index` is given, or a scalar operand: at least 1
+  Bit,    ///< bit `operands[0]` of the parameter `index`
   Not,
   Divide,
   Modulo,
@@ -81,9 +120,9 @@ enum class Op {
   Point,  ///< `operands` are its coordinates in the system `value`
   IfZero, ///< `operands[0] == 0 ? operands[1] : operands[2]`, of which the second is a Point
 
-  // Only in invariants.
-  Power, ///< the element `operands[0]` to the integer `operands[1]`
-  Slice, ///< the bits of d from `operands[0]` up to `operands[1] - 1`, as an integer
+  // Only in invariants and contracts.
+  Power, ///< the element `operands[0]` to the number `operands[1]`
+  Slice, ///< bits `operands[0]` up to `operands[1] - 1` of the parameter `index`, as an integer
 };
 
 /// Operands are evaluated left to right, all of them.
@@ -94,6 +133,17 @@ struct Expr {
   mpz_class value;
   VariableId variable = 0;
   SourceRange where;
+  /// The parameter that it reads, or the callee of a Call.
+  unsigned index = 0;
+
+  bool isElement() const { return type == Type::Element; }
+  bool isRandomElement() const { return op == Op::Random && isElement(); }
+  bool setsTopBit() const { return op == Op::Call && operands.size() > 2; }
+  /// The variable of an operand that is a Load, as all are in a wrapper.
+  VariableId input(std::size_t at) const {
+    assert(operands[at].op == Op::Load);
+    return operands[at].variable;
+  }
 };
 
 /// An index into Schedule::queues.
@@ -182,7 +232,36 @@ struct Resistance {
   SourceRange where;
 };
 
-struct Wrapper;
+/// That a product of powers is 1. The generated function tests only `unitParameters()`.
+struct Assumption {
+  struct Factor {
+    /// Without one, the factor stands alone, and is any unit.
+    std::optional<ParameterId> element;
+    /// Sums and products of constants and parameters, so it is not negative.
+    VariableId exponent = 0;
+
+    bool operator==(const Factor &) const = default;
+  };
+  std::vector<Factor> factors;
+
+  bool operator==(const Assumption &) const = default;
+};
+
+/// What a function promises, stated over its parameters. A caller's proof rests on this alone.
+struct Contract {
+  /// The value of the result.
+  Expr computes;
+  /// Conditions on the bits and the length of the exponent, which read no variable.
+  std::vector<Expr> requirements;
+  /// Comparisons of whole scalars that no random value decides. The generated function tests both
+  /// kinds.
+  std::vector<Expr> scalarRequirements;
+  std::vector<Assumption> assumptions;
+  bool leaksRounds = false;
+  bool leaksDrain = false;
+  bool mayFail = false;
+  std::vector<Resistance> resists;
+};
 
 /// A file that a schedule imports, directly or not.
 struct Import {
@@ -192,35 +271,62 @@ struct Import {
   bool fromLibrary = false;
 };
 
-/// Computes `base ** exponent`.
-struct Schedule {
+struct Callee;
+
+/// A function. The language can write two forms of it, and each has its own proofs and lowering:
+/// - Loops over the bits of one exponent, with one base, no scalar and no call. The interpreter and
+///   the automaton take only these, through eval::Flow.
+/// - A wrapper: straight-line code with any parameters, scalars and calls. See ir/straight_line.h.
+///
+/// The functions of ir/residue_functions.h are built in. Questions that hold across calls are in
+/// ir/call_graph.h, and take any function.
+struct Schedule : Contract {
   std::string name;
   Algebra algebra = Algebra::Group;
-  std::string baseName;
-  std::string exponentName;
-  std::string lengthName;
+  std::vector<Parameter> parameters;
+
   /// Set if the base is a point of a curve. The algebra is then a ring: the curve's field.
   std::optional<PointBase> points;
-
-  /// Conditions on the exponent and its length, which read no variable.
-  std::vector<Expr> requirements;
-  bool leaksRounds = false;
-  bool leaksDrain = false;
-  bool mayFail = false;
-  std::vector<Resistance> resists;
 
   /// One for each declaration, so two variables in different blocks may share a name.
   std::vector<Variable> variables;
   std::vector<Queue> queues;
   Block body;
-  /// Set for a schedule that calls others. Its body is then empty.
-  std::shared_ptr<const Wrapper> wrapper;
+  std::vector<Callee> callees;
 
   /// The schedule's name in its header.
   SourceRange where;
   /// These own the texts that every range points into.
   std::shared_ptr<const SourceFile> source;
   std::vector<Import> imports;
+  /// The files of the wrappers that were inlined.
+  std::vector<Import> inlined;
+
+  bool isWrapper() const;
+  /// In a wrapper: what a variable is given, and the variable that it returns.
+  const Expr &valueOf(VariableId variable) const {
+    assert(body[variable].kind == Stmt::Kind::Declare && body[variable].variable == variable);
+    return body[variable].values[0];
+  }
+  VariableId result() const { return body.back().values[0].variable; }
+
+  const std::string &baseName() const { return parameters[baseParameter].name; }
+  const std::string &exponentName() const { return parameters[exponentParameter].name; }
+  const std::string &lengthName() const { return parameters[exponentParameter].lengthName; }
+};
+
+/// It is no wrapper, since those are inlined where they are called.
+struct Callee {
+  /// As -D names it, such as `inner.inner`.
+  std::string role;
+  Schedule schedule;
+  /// For a procedure, which reads a further parameter in place of an exponent: the text that
+  /// assumes it to raise its base to the caller's exponent. The generated function tests that.
+  std::string assumption;
+  /// The constants that it was read with.
+  std::map<std::string, mpz_class> definitions;
+
+  bool isProcedure() const { return !assumption.empty(); }
 };
 
 } // namespace atomc::ir

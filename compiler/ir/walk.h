@@ -37,6 +37,11 @@ template <class Tree> bool uses(const Tree &tree, Op op, Type type) {
   return found;
 }
 
+/// Whether a condition reads a bit of an exponent.
+inline bool readsBits(const Expr &condition) {
+  return uses(condition, Op::Bit, Type::Integer);
+}
+
 /// Whether the schedule needs its base to be a unit.
 inline bool usesInverse(const Schedule &schedule) {
   return uses(schedule.body, Op::Invert, Type::Element);

@@ -1,14 +1,21 @@
 #include "lower/lower.h"
 
 #include "eval/valid_exponent.h"
+#include "ir/straight_line.h"
 #include "lower/lazy_sums.h"
 #include "lower/logarithms.h"
 #include "lower/prune.h"
 #include "lower/residue_functions.h"
 #include "lower/wrapper.h"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include <utility>
+
 namespace atomc::lower {
 namespace {
+
+using ParameterRole = FormalParameter::Role;
 
 /// Builds one function of the program.
 class Definition {
@@ -20,86 +27,48 @@ public:
   Builder &builder() { return builder_; }
   Integers &integers() { return integers_; }
 
-  ObjectId addBytes(const std::string &name, bool readOnly = true) {
-    return builder_.add(
-        {.name = name, .storage = Object::Storage::Parameter, .bits = 8, .readOnly = readOnly});
+  ObjectId add(const FormalParameter &formal) {
+    using enum ParameterRole;
+    static const std::map<ParameterRole, Object::Cell> cells{
+        {NewContext, Object::Cell::Context},  {Context, Object::Cell::Context},
+        {Length, Object::Cell::Length},       {Lane, Object::Cell::Lane},
+        {Generator, Object::Cell::Generator}, {State, Object::Cell::GeneratorState}};
+    const bool isBytes = !cells.contains(formal.role);
+    return builder_.add({.name = formal.name,
+                         .storage = Object::Storage::Parameter,
+                         .cell = isBytes ? Object::Cell::Word : cells.at(formal.role),
+                         .bits = isBytes ? 8U : 0U,
+                         .readOnly = isBytes ? formal.role != Result : formal.role == Context});
   }
 
-  ObjectId addContext(Object::Storage storage, bool readOnly = false) {
-    return builder_.add(
-        {.name = "ctx", .storage = storage, .cell = Object::Cell::Context, .readOnly = readOnly});
-  }
-
-  ObjectId addLane() {
-    return builder_.add(
-        {.name = "lane", .storage = Object::Storage::Parameter, .cell = Object::Cell::Lane});
-  }
-
-  ObjectId addRandomSource() {
-    Object source{.name = "source", .cell = Object::Cell::RandomSource};
-    if (!function_.exported) {
-      source.storage = Object::Storage::Parameter;
-      return builder_.add(source);
-    }
-    const auto addParameter = [&](const char *name, Object::Cell cell) {
-      return pointerTo(
-          {builder_.add({.name = name, .storage = Object::Storage::Parameter, .cell = cell})});
-    };
-    const Argument generator = addParameter("random", Object::Cell::Generator);
-    const Argument state = addParameter("state", Object::Cell::GeneratorState);
-    const ObjectId id = builder_.add(source);
-    builder_.callRuntime("random_open", {pointerTo({id}), generator, state});
-    return id;
-  }
-
-  /// The parameters of NAME_exp; or those of NAME, and a context on its stack.
-  WorkerParameters addWorkerParameters(bool takesContext) {
+  /// Those of a function's worker, which takes a context, and a generator that has been opened.
+  WorkerParameters addWorkerParameters(const ir::Schedule &function) {
     WorkerParameters parameters;
-    if (takesContext)
-      parameters.context = addContext(Object::Storage::Parameter, true);
-    parameters.result = addBytes("result", false);
-    parameters.base = addBytes("base");
-    parameters.exponent = addBytes("exponent");
-    if (!takesContext && !options_.fixedModulus)
-      parameters.modulus = addBytes("modulus");
-    for (const Parameter &further : options_.parameters)
-      if (!further.value)
-        parameters.further.push_back(addBytes(further.identifier()));
-    if (options_.twoLanes)
-      parameters.lane = addLane();
-    if (options_.randomized)
-      parameters.randomSource = addRandomSource();
-    if (!takesContext)
-      parameters.context = addContext(Object::Storage::Frame);
+    const Signature signature = signatureOf(function, options_, true);
+    parameters.context = add(signature[0]);
+    parameters.result = add(signature[1]);
+    const bool isPower = function.computes.op == ir::Op::Power;
+    if (isPower) {
+      parameters.base = add(signature[2]);
+      parameters.exponent = add(signature[3]);
+    }
+    for (const FormalParameter &formal : llvm::drop_begin(signature, isPower ? 4 : 2))
+      if (formal.role == ParameterRole::Lane)
+        parameters.lane = add(formal);
+      else if (formal.role == ParameterRole::State)
+        parameters.randomSource =
+            builder_.add({"source", Object::Storage::Parameter, Object::Cell::RandomSource});
+      else if (formal.role != ParameterRole::Generator)
+        parameters.further.push_back(add(formal));
     return parameters;
   }
 
-  unsigned statusBits() const { return options_.statusBits(); }
-
-  Word callWorker(const WorkerParameters &parameters) {
-    std::vector<Argument> arguments{pointerTo({parameters.context}), pointerTo({parameters.result}),
-                                    pointerTo({parameters.base}), pointerTo({parameters.exponent})};
-    for (const ObjectId further : parameters.further)
-      arguments.push_back(pointerTo({further}));
-    if (parameters.lane)
-      arguments.push_back(pointerTo({*parameters.lane}));
-    if (parameters.randomSource)
-      arguments.push_back(pointerTo({*parameters.randomSource}));
-    return builder_.call(workerSymbol(options_.name), std::move(arguments), statusBits());
-  }
-
-  void zeroize(ObjectId context) {
-    builder_.callRuntime("zeroize",
-                         {pointerTo({context}), {Argument::Kind::ContextSize, {context}}});
-  }
-
-  void wipeAndReturn(Word status) {
-    builder_.callRuntime("wipe_stack", {});
-    builder_.returnWord(status);
+  void zeroize(const Argument &context) {
+    builder_.callRuntime("zeroize", {context, {Argument::Kind::ContextSize, context.address}});
   }
 
   void finish(const Integer &status) {
-    builder_.returnWord(integers_.toWord(status, statusBits()));
+    builder_.returnWord(integers_.toWord(status, options_.statusBits()));
     finish();
   }
 
@@ -121,7 +90,7 @@ void defineWorker(Program &program, const ir::Schedule &schedule, const Options 
                   const std::string &symbol) {
   Definition worker(program, options, symbol, false);
   worker.finish(
-      lowerWorker(worker.integers(), schedule, options, worker.addWorkerParameters(true)));
+      lowerWorker(worker.integers(), schedule, options, worker.addWorkerParameters(schedule)));
 }
 
 /// Among functions whose elements are points, makes one work on the field below them.
@@ -149,17 +118,17 @@ void defineTest(Program &program, const ir::Schedule &procedure, Options own, un
   // Only kernels take a secret address.
   own.memory = Memory::Masked;
   Definition test(program, own, symbol, false);
-  const WorkerParameters parameters = test.addWorkerParameters(true);
+  const WorkerParameters parameters = test.addWorkerParameters(procedure);
   test.finish(lowerWorker(test.integers(), forLogarithms(procedure), own, parameters));
   moveToLogarithms(program.functions.back(), parameters, exponentBits, own.machine);
 }
 
-void defineWrapper(Program &program, const ir::Wrapper &wrapper, const Options &options) {
+void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options &options) {
   const WrapperPlan plan(wrapper, options);
   for (const auto &[call, symbol] : plan.symbols) {
     if (std::ranges::count(program.functions, symbol, &Function::symbol) > 0)
       continue;
-    const ir::Schedule &callee = wrapper.calleeOf(call);
+    const ir::Schedule &callee = ir::calleeOf(wrapper, call);
     Options own = options;
     own.parameters.clear();
     own.exponentBits = plan.sizes.callLengths[call];
@@ -175,7 +144,7 @@ void defineWrapper(Program &program, const ir::Wrapper &wrapper, const Options &
     defineWorker(program, callee, own, symbol);
     if (callee.points)
       moveToField(program.functions.back());
-    if (wrapper.callsProcedure(call))
+    if (ir::callsProcedure(wrapper, call))
       defineTest(program, callee, own, options.exponentBits, plan.testSymbol(call));
   }
   Definition scalars(program, options, plan.scalarsSymbol(), false);
@@ -187,94 +156,83 @@ void defineWrapper(Program &program, const ir::Wrapper &wrapper, const Options &
         object.name = "part" + std::to_string(at) + '_' + object.name;
 
   Definition worker(program, options, workerSymbol(options.name), false);
-  worker.finish(lowerWrapperWorker(worker.integers(), plan, worker.addWorkerParameters(true)));
+  worker.finish(lowerWrapperWorker(worker.integers(), plan, worker.addWorkerParameters(wrapper)));
 }
 
-void defineOneStep(Program &program, const Options &options) {
-  Definition function(program, options, options.name, true);
-  const WorkerParameters parameters = function.addWorkerParameters(false);
-  const Argument context = pointerTo({parameters.context});
-  if (parameters.modulus)
-    function.builder().callRuntime("setup", {context, pointerTo({*parameters.modulus})});
-  else
-    function.builder().callRuntime("setup_fixed", {context});
-  const Word status = function.callWorker(parameters);
-  if (parameters.modulus)
-    function.zeroize(parameters.context);
-  function.wipeAndReturn(status);
+/// It passes its parameters on to its worker, and then wipes the stack. If it is given no context,
+/// it sets one up in its own frame.
+void defineEntryPoint(Program &program, const Options &options, EntryPoint entry) {
+  Definition function(program, options, entry.symbol, true);
+  Builder &builder = function.builder();
+  const bool ownsContext = entry.signature.front().role == ParameterRole::Result;
+  std::vector<Argument> arguments;
+  std::optional<Argument> modulus;
+  for (const FormalParameter &formal : entry.signature) {
+    const Argument argument = pointerTo({function.add(formal)});
+    if (formal.role == ParameterRole::Modulus && ownsContext) {
+      modulus = argument;
+    } else if (formal.role == ParameterRole::State) {
+      const Argument source =
+          pointerTo({builder.add({.name = "source", .cell = Object::Cell::RandomSource})});
+      builder.callRuntime("random_open",
+                          {source, std::exchange(arguments.back(), source), argument});
+    } else {
+      arguments.push_back(argument);
+    }
+  }
+  if (ownsContext)
+    arguments.insert(arguments.begin(),
+                     pointerTo({builder.add({.name = "ctx", .cell = Object::Cell::Context})}));
+  const Argument context = arguments.front();
+  if (modulus)
+    builder.callRuntime("setup", {context, *modulus});
+  else if (ownsContext)
+    builder.callRuntime("setup_fixed", {context});
+  const Word status = builder.call(entry.worker, std::move(arguments), options.statusBits());
+  if (modulus)
+    function.zeroize(context);
+  builder.callRuntime("wipe_stack", {});
+  builder.returnWord(status);
   function.finish();
+  program.entryPoints.push_back(std::move(entry));
 }
 
-/// The audit takes what a worker returns to be the public status, so NAME_init has one too.
-void defineInit(Program &program, const Options &options) {
-  const auto addParameters = [](Definition &function) {
-    return std::vector{pointerTo({function.addContext(Object::Storage::Parameter)}),
-                       pointerTo({function.addBytes("modulus")})};
-  };
-  Definition worker(program, options, options.name + "_run_setup", false);
-  const std::vector<Argument> arguments = addParameters(worker);
-  worker.builder().callRuntime("setup", arguments);
-  Integers &integers = worker.integers();
-  worker.finish(checkContext(integers, arguments[0].address.object, integers.constant(0)));
+void defineTwoSteps(Program &program, const ir::Schedule &schedule, const Options &options) {
+  const std::string &name = options.name;
+  const FormalParameter context{ParameterRole::NewContext, "ctx"};
+  const FormalParameter modulus{ParameterRole::Modulus, "modulus", options.modulusBytes()};
+  // The audit takes what a worker returns to be the public status, so NAME_init has one too.
+  Definition setup(program, options, workerSymbol(name, "setup"), false);
+  const ObjectId made = setup.add(context);
+  setup.builder().callRuntime("setup", {pointerTo({made}), pointerTo({setup.add(modulus)})});
+  setup.finish(checkContext(setup.integers(), made, setup.integers().constant(0)));
 
-  Definition init(program, options, options.name + "_init", true);
-  init.wipeAndReturn(
-      init.builder().call(program.functions.back().symbol, addParameters(init), init.statusBits()));
-  init.finish();
-}
+  defineEntryPoint(program, options,
+                   {name + "_init", {context, modulus}, workerSymbol(name, "setup")});
+  defineEntryPoint(program, options,
+                   {name + "_exp", signatureOf(schedule, options, true), workerSymbol(name)});
 
-void defineTwoSteps(Program &program, const Options &options) {
-  defineInit(program, options);
-
-  Definition exp(program, options, options.name + "_exp", true);
-  exp.wipeAndReturn(exp.callWorker(exp.addWorkerParameters(true)));
-  exp.finish();
-
-  Definition wipe(program, options, options.name + "_wipe", true);
-  wipe.zeroize(wipe.addContext(Object::Storage::Parameter));
+  Definition wipe(program, options, name + "_wipe", true);
+  wipe.zeroize(pointerTo({wipe.add(context)}));
   wipe.finish();
+  program.entryPoints.push_back({name + "_wipe", {context}});
 }
 
-ResidueParameters addResidueParameters(Definition &definition, const ResidueFunction &function,
-                                       bool takesContext) {
-  ResidueParameters parameters;
-  if (takesContext)
-    parameters.context = definition.addContext(Object::Storage::Parameter, true);
-  parameters.result = definition.addBytes("result", false);
-  for (const char *operand : function.operands)
-    parameters.operands.push_back(definition.addBytes(operand));
-  if (function.kind == ResidueFunction::Kind::Reduce)
-    parameters.length = definition.builder().add(
-        {.name = "length", .storage = Object::Storage::Parameter, .cell = Object::Cell::Length});
-  if (!takesContext)
-    parameters.context = definition.addContext(Object::Storage::Frame);
-  return parameters;
-}
-
-void defineResidueFunction(Program &program, const Options &options,
-                           const ResidueFunction &function) {
-  Definition worker(program, options, residueWorkerSymbol(options.name, function), false);
-  worker.finish(lowerResidueFunction(worker.integers(), function,
-                                     addResidueParameters(worker, function, true)));
-
-  Definition entry(program, options, options.name + '_' + function.name, true);
-  const ResidueParameters parameters = addResidueParameters(entry, function, !options.fixedModulus);
-  std::vector arguments{pointerTo({parameters.context}), pointerTo({parameters.result})};
-  for (const ObjectId operand : parameters.operands)
-    arguments.push_back(pointerTo({operand}));
-  if (parameters.length)
-    arguments.push_back(pointerTo({*parameters.length}));
-  if (options.fixedModulus)
-    entry.builder().callRuntime("setup_fixed", {arguments.front()});
-  entry.wipeAndReturn(entry.builder().call(residueWorkerSymbol(options.name, function), arguments,
-                                           entry.statusBits()));
-  entry.finish();
+void defineResidueFunction(Program &program, const ir::Schedule &function, const Options &options) {
+  const std::string symbol = workerSymbol(options.name, function.name);
+  Definition worker(program, options, symbol, false);
+  worker.finish(
+      lowerResidueFunction(worker.integers(), function, worker.addWorkerParameters(function)));
+  defineEntryPoint(program, options,
+                   {options.name + '_' + function.name,
+                    signatureOf(function, options, !options.fixedModulus), symbol});
 }
 
 void defineLaneFunctions(Program &program, const Options &options) {
   for (const std::string name : {"lane_open", "lane_serve", "lane_close"}) {
     Definition function(program, options, options.name + '_' + name, true);
-    function.builder().callRuntime(name, {pointerTo({function.addLane()})});
+    function.builder().callRuntime(name,
+                                   {pointerTo({function.add({ParameterRole::Lane, "lane"})})});
     function.finish();
   }
 }
@@ -301,16 +259,18 @@ void noteHelpers(Program &program, const Options &options) {
 
 Program lowerSchedule(const ir::Schedule &schedule, const Options &options) {
   Program program;
-  if (schedule.wrapper)
-    defineWrapper(program, *schedule.wrapper, options);
+  if (schedule.isWrapper())
+    defineWrapper(program, schedule, options);
   else
     defineWorker(program, schedule, options, workerSymbol(options.name));
   noteHelpers(program, options);
-  defineOneStep(program, options);
+  defineEntryPoint(
+      program, options,
+      {options.name, signatureOf(schedule, options, false), workerSymbol(options.name)});
   if (!options.fixedModulus)
-    defineTwoSteps(program, options);
-  for (const ResidueFunction *function : options.functions)
-    defineResidueFunction(program, options, *function);
+    defineTwoSteps(program, schedule, options);
+  for (const ir::Schedule *function : options.functions)
+    defineResidueFunction(program, *function, options);
   if (options.twoLanes)
     defineLaneFunctions(program, options);
   return program;

@@ -12,9 +12,9 @@ namespace atomc::lower {
 /// does not fit 64 bits.
 Program lowerSchedule(const ir::Schedule &schedule, const Options &options);
 
-/// The function that those of the C interface call to run the schedule.
-inline std::string workerSymbol(const std::string &name) {
-  return name + "_run_schedule";
+/// The function that those of the C interface call to run the schedule, or another function.
+inline std::string workerSymbol(const std::string &name, const std::string &function = "schedule") {
+  return name + "_run_" + function;
 }
 
 /// The functions of the runtime that a program calls.

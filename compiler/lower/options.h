@@ -1,7 +1,7 @@
 #pragma once
 
 #include "arithmetic/arithmetic.h"
-#include "ir/schedule.h"
+#include "ir/residue_functions.h"
 #include "lower/parameter.h"
 #include "request/request.h"
 
@@ -35,8 +35,6 @@ enum class Declassify { Nothing, AtomicLoops, Everything };
 
 /// Whether the elements are known to form a field.
 enum class Field { None, Prime, Binary };
-
-struct ResidueFunction;
 
 /// The request with all its defaults and sizes, and what follows from it for lowering.
 struct Options : request::Request {
@@ -76,7 +74,7 @@ struct Options : request::Request {
 
   /// No narrower than an `int` need be, so that nothing is left to compute after the wipe.
   unsigned statusBits() const { return std::max(machine.wordBits, 16U); }
-  std::vector<const ResidueFunction *> functions;
+  std::vector<const ir::ResidueFunction *> functions;
 
   unsigned modulusBytes() const { return (modulusBits + 7) / 8; }
   unsigned exponentBytes() const { return (exponentBits + 7) / 8; }

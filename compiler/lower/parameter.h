@@ -24,7 +24,7 @@ struct Parameter {
   std::string identifier() const { return name + "_bytes"; }
 };
 
-inline eval::WrapperSizes sizesOf(const ir::Wrapper &wrapper, unsigned exponentBits,
+inline eval::WrapperSizes sizesOf(const ir::Schedule &wrapper, unsigned exponentBits,
                                   const std::vector<Parameter> &further) {
   std::vector<unsigned> lengths{0, exponentBits};
   eval::BuiltInValues builtIn;

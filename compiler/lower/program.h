@@ -1,5 +1,7 @@
 #pragma once
 
+#include "lower/signature.h"
+
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -182,6 +184,8 @@ struct Function {
 struct Program {
   /// Callees come before their callers.
   std::vector<Function> functions;
+  /// Those that take a modulus or a context, in the order of the header. The first is NAME.
+  std::vector<EntryPoint> entryPoints;
   /// The symbol of `uint8_t declassify(uint8_t)`, if a step calls it.
   std::optional<std::string> declassify;
   /// Whether it is ever given a secret. If not, its calls only count the rounds.

@@ -1,53 +1,49 @@
 #include "lower/residue_functions.h"
 
-#include "lower/worker.h"
-
 namespace atomc::lower {
 
-std::span<const ResidueFunction> residueFunctions() {
-  using Kind = ResidueFunction::Kind;
-  static const std::vector<ResidueFunction> functions{
-      {"reduce", Kind::Reduce, {"value"}, "result = value, which has any public length."},
-      {"add", Kind::Operation, {"a", "b"}, "result = a + b."},
-      {"sub", Kind::Operation, {"a", "b"}, "result = a - b."},
-      {"mul", Kind::Operation, {"a", "b"}, "result = a * b."},
-      {"release",
-       Kind::Release,
-       {"value", "a", "b"},
-       "result = value if a = b. Otherwise it fails as a 'check' does."}};
-  return functions;
-}
-
-Integer lowerResidueFunction(Integers &integers, const ResidueFunction &function,
-                             const ResidueParameters &parameters) {
+Integer lowerResidueFunction(Integers &integers, const ir::Schedule &function,
+                             const WorkerParameters &parameters) {
   Builder &builder = integers.builder();
   const Argument context = pointerTo({parameters.context});
   const auto addElement = [&](const char *name) {
     return pointerTo({builder.add({.name = name, .cell = Object::Cell::Element})});
   };
-  const auto convert = [&](const Argument &element, ObjectId bytes) {
-    builder.callRuntime("from_bytes", {element, pointerTo({bytes}), context});
-  };
-  const std::vector<ObjectId> &operands = parameters.operands;
+  const auto input = [&](unsigned at) { return pointerTo({parameters.further[at]}); };
   const Argument value = addElement("element");
-  Integer status = integers.constant(0);
-
-  if (function.kind == ResidueFunction::Kind::Reduce) {
-    builder.callRuntime("from_integer", {value, pointerTo({operands[0]}),
-                                         pointerTo({parameters.length.value()}), context});
-  } else {
+  const auto convert = [&](const Argument &element, const ir::Expr &read) {
+    assert(read.op == ir::Op::Base);
+    builder.callRuntime("from_bytes", {element, input(read.index), context});
+  };
+  // The first goes to `value`, and the second to the element that this gives.
+  const auto convertBoth = [&](const std::vector<ir::Expr> &reads) {
     const Argument other = addElement("other");
-    convert(value, operands[operands.size() - 2]);
-    convert(other, operands.back());
-    if (function.kind == ResidueFunction::Kind::Operation) {
-      builder.callRuntime(function.name,
-                          {value, value, other, {Argument::Kind::Modulus, {parameters.context}}});
-    } else {
-      const Integer same =
-          integers.fromMask(builder.callRuntimeForMask("equal", {value, other, context}));
+    convert(value, reads[0]);
+    convert(other, reads[1]);
+    return other;
+  };
+
+  Integer status = integers.constant(0);
+  for (const ir::Stmt &stmt : function.body) {
+    const ir::Expr &expr = stmt.values[0];
+    if (stmt.kind == ir::Stmt::Kind::Check) {
+      const Integer same = integers.fromMask(
+          builder.callRuntimeForMask("equal", {value, convertBoth(stmt.values), context}));
       status =
           integers.select(same, status, integers.constant(static_cast<int>(Status::CheckFailed)));
-      convert(value, operands[0]);
+    } else if (expr.op == ir::Op::Base) {
+      convert(value, expr);
+    } else if (expr.op == ir::Op::Residue) {
+      const unsigned at = expr.operands[0].index;
+      builder.callRuntime("from_integer", {value, input(at), input(at + 1), context});
+    } else {
+      builder.callRuntime(expr.op == ir::Op::Add        ? "add"
+                          : expr.op == ir::Op::Subtract ? "sub"
+                                                        : "mul",
+                          {value,
+                           value,
+                           convertBoth(expr.operands),
+                           {Argument::Kind::Modulus, {parameters.context}}});
     }
   }
 

@@ -8,8 +8,6 @@
 namespace atomc::lower {
 namespace {
 
-using ScalarOp = ir::Wrapper::Op;
-
 constexpr unsigned spareRandomBits = 64;
 /// Up to this many bytes are stored one by one, and more are copied from a table.
 constexpr unsigned fewConstantBytes = 2;
@@ -114,7 +112,7 @@ void Scalars::add(const Scalar &sum, const Scalar &term, Word mask, bool subtrac
 
 Scalar Scalars::constant(const mpz_class &value) {
   if (value < 0)
-    return apply(ScalarOp::Subtract, constant(0), constant(-value));
+    return apply(ir::Op::Subtract, constant(0), constant(-value));
   const unsigned bits = std::max(bitLength(value), 1U);
   Scalar result = load(addConstantBytes(integers_, cells_, value, (bits + 7) / 8), bits);
   result.range = {value, value};
@@ -142,14 +140,14 @@ void Scalars::store(const Address &bytes, unsigned length, const Scalar &value,
        {Argument::Kind::Limb, {}, integers_.maskOf(failed, builder_.machine().wordBits)}});
 }
 
-Scalar Scalars::apply(ScalarOp op, const Scalar &left, const Scalar &right) {
+Scalar Scalars::apply(ir::Op op, const Scalar &left, const Scalar &right) {
   const eval::ScalarRange range = eval::applyToRanges(op, left.range, right.range);
-  if (op == ScalarOp::Add || op == ScalarOp::Subtract) {
+  if (op == ir::Op::Add || op == ir::Op::Subtract) {
     Scalar sum = copy(left, range);
-    add(sum, right, maskConstant(true), op == ScalarOp::Subtract);
+    add(sum, right, maskConstant(true), op == ir::Op::Subtract);
     return sum;
   }
-  if (op == ScalarOp::Multiply) {
+  if (op == ir::Op::Multiply) {
     // The time grows with the second factor, which is extended if it has a sign.
     const bool swapped = left.range.low >= 0 && (right.range.low < 0 || left.size() < right.size());
     const Scalar &first = swapped ? right : left;
@@ -167,7 +165,7 @@ Scalar Scalars::apply(ScalarOp op, const Scalar &left, const Scalar &right) {
                                          addressOfScalar(remainder), addressOfScalar(right),
                                          sizeArgument(right.size())});
   // A narrower range leaves the low limbs where they are.
-  return {op == ScalarOp::Divide ? quotient.object : remainder.object, range};
+  return {op == ir::Op::Divide ? quotient.object : remainder.object, range};
 }
 
 Word Scalars::negativeMask(const Scalar &value) {
@@ -176,7 +174,7 @@ Word Scalars::negativeMask(const Scalar &value) {
 }
 
 Integer Scalars::less(const Scalar &left, const Scalar &right) {
-  return integers_.fromMask(negativeMask(apply(ScalarOp::Subtract, left, right)));
+  return integers_.fromMask(negativeMask(apply(ir::Op::Subtract, left, right)));
 }
 
 Scalar Scalars::random(const Scalar &bound) {
@@ -186,7 +184,7 @@ Scalar Scalars::random(const Scalar &bound) {
   const bool exact = bound.range.low == most && mpz_popcount(most.get_mpz_t()) == 1;
   const unsigned bits = exact ? bitLength(most) - 1 : bitLength(most) + spareRandomBits;
   Scalar drawn = load(randomness_.drawBytes((bits + 7) / 8), bits);
-  return exact ? drawn : apply(ScalarOp::Modulo, drawn, bound);
+  return exact ? drawn : apply(ir::Op::Modulo, drawn, bound);
 }
 
 /// Drawing until a unit comes would take a branch, so the number of candidates is fixed.
@@ -218,7 +216,7 @@ Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &modulus) {
   }
   // With the odd number as the GCD's modulus, the other may be even, and the work is that of the
   // short one.
-  const Scalar residue = copy(apply(ScalarOp::Modulo, modulus, unit), range);
+  const Scalar residue = copy(apply(ir::Op::Modulo, modulus, unit), range);
   const Scalar cofactor = allocate(range);
   builder_.callRuntimeForMask("scalar_invert", {addressOfScalar(cofactor), addressOfScalar(residue),
                                                 addressOfScalar(unit), addressOfScalar(scratch),
@@ -229,10 +227,10 @@ Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &modulus) {
 /// If M * c = 1 modulo u, then u divides 1 - M * c, and the quotient is u's inverse modulo M. It
 /// lies above -M and is at most 1, so two masked steps reduce it.
 Scalar Scalars::inverse(const Unit &unit, const Scalar &modulus) {
-  Scalar multiple = apply(ScalarOp::Multiply, modulus, unit.cofactor);
-  multiple = apply(ScalarOp::Subtract, constant(1), multiple);
+  Scalar multiple = apply(ir::Op::Multiply, modulus, unit.cofactor);
+  multiple = apply(ir::Op::Subtract, constant(1), multiple);
   const mpz_class &most = modulus.range.high;
-  const Scalar value = copy(apply(ScalarOp::Divide, multiple, unit.value), {-2 * most, 2 * most});
+  const Scalar value = copy(apply(ir::Op::Divide, multiple, unit.value), {-2 * most, 2 * most});
   add(value, modulus, maskConstant(true), true);
   for (unsigned step = 0; step < 2; ++step)
     add(value, modulus, negativeMask(value), false);

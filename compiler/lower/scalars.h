@@ -34,8 +34,8 @@ public:
   /// Writes a natural number's low bytes, or zeros if the condition holds.
   void store(const Address &bytes, unsigned length, const Scalar &value, const Integer &failed);
 
-  /// Add to Modulo.
-  Scalar apply(ir::Wrapper::Op op, const Scalar &left, const Scalar &right);
+  /// An operator of ir::isArithmetic.
+  Scalar apply(ir::Op op, const Scalar &left, const Scalar &right);
   Integer less(const Scalar &left, const Scalar &right);
   /// Uniform for a constant power of two, and else within 2^-64 of it.
   Scalar random(const Scalar &bound);

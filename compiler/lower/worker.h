@@ -12,12 +12,10 @@ struct WorkerParameters {
   ObjectId result = 0;
   ObjectId base = 0;
   ObjectId exponent = 0;
-  /// Those of a wrapper that the caller passes.
+  /// The other inputs that the caller passes, in order.
   std::vector<ObjectId> further;
   std::optional<ObjectId> lane;
   std::optional<ObjectId> randomSource;
-  /// Only of a caller that sets up the context.
-  std::optional<ObjectId> modulus;
 };
 
 /// What `declassify` is given when a test holds. Counting the first kind counts the rounds.

@@ -13,26 +13,26 @@ namespace atomc::lower {
 
 /// What the functions of a wrapper agree on.
 struct WrapperPlan {
-  const ir::Wrapper &wrapper;
+  const ir::Schedule &wrapper;
   const Options &options;
   eval::WrapperSizes sizes;
   /// By call: where its exponent starts among the bytes of all, and its callee's symbol.
-  std::map<ir::Wrapper::NodeId, unsigned> exponentOffsets;
-  std::map<ir::Wrapper::NodeId, std::string> symbols;
+  std::map<ir::VariableId, unsigned> exponentOffsets;
+  std::map<ir::VariableId, std::string> symbols;
   unsigned exponentBytes = 0;
 
-  WrapperPlan(const ir::Wrapper &wrapper, const Options &options);
+  WrapperPlan(const ir::Schedule &wrapper, const Options &options);
 
   std::string scalarsSymbol() const { return options.name + "_run_scalars"; }
   /// Of the function that tests what is assumed of the procedure that this call runs.
-  std::string testSymbol(ir::Wrapper::NodeId call) const { return symbols.at(call) + "_test"; }
+  std::string testSymbol(ir::VariableId call) const { return symbols.at(call) + "_test"; }
   /// For a further parameter.
   const Parameter &parameter(unsigned index) const {
-    return options.parameters[index - ir::Wrapper::firstFurther];
+    return options.parameters[index - ir::firstFurther];
   }
   /// Whether the caller passes the bytes of this parameter.
   bool isPassed(unsigned index) const {
-    return index < ir::Wrapper::firstFurther || !parameter(index).value;
+    return index < ir::firstFurther || !parameter(index).value;
   }
 };
 

@@ -1,3 +1,4 @@
+#include "ir/straight_line.h"
 #include "lower/scalars.h"
 #include "lower/wrapper.h"
 
@@ -16,12 +17,12 @@ public:
     countUses();
     for (const auto &[index, bytes] : inputs_)
       loadParameter(index, bytes);
-    for (const ir::Wrapper::Requirement &requirement : wrapper_.requirements) {
-      builder_.comment("requires " + requirement.text);
+    for (const ir::Expr &requirement : wrapper_.scalarRequirements) {
+      builder_.comment("requires " + std::string(requirement.where.text()));
       status_.add(Status::BadParameter, violates(requirement));
     }
-    std::map<NodeId, Scalar> exponents;
-    for (const NodeId call : wrapper_.calls())
+    std::map<VariableId, Scalar> exponents;
+    for (const VariableId call : ir::callsOf(wrapper_))
       exponents.emplace(call, exponentOf(call));
     status_.add(Status::BadRandom, randomness_.hasFailed());
     for (const auto &[id, unit] : units_)
@@ -34,8 +35,7 @@ public:
   }
 
 private:
-  using NodeId = ir::Wrapper::NodeId;
-  using NodeOp = ir::Wrapper::Op;
+  using VariableId = ir::VariableId;
 
   ObjectId addBytes(const std::string &name, bool readOnly = true) {
     return builder_.add(
@@ -58,45 +58,48 @@ private:
                          .cell = Object::Cell::RandomSource});
   }
 
-  bool isConstant(NodeId id) const {
+  bool isConstant(VariableId id) const {
     return plan_.sizes.ranges[id].low == plan_.sizes.ranges[id].high;
   }
 
   /// The scalars from which a node is computed.
-  std::vector<NodeId> inputsOf(NodeId id) const {
-    const ir::Wrapper::Node &node = wrapper_.nodes[id];
-    if (node.op == NodeOp::Call)
-      return {node.operands.begin() + 1, node.operands.end()};
-    if (node.op == NodeOp::ModularInverse)
-      return {node.operands[0], wrapper_.nodes[node.operands[0]].operands[1]};
-    return isConstant(id) ? std::vector<NodeId>() : node.operands;
+  std::vector<VariableId> inputsOf(VariableId id) const {
+    const ir::Expr &node = wrapper_.valueOf(id);
+    if (node.op == ir::Op::ModularInverse)
+      return {node.input(0), wrapper_.valueOf(node.input(0)).input(1)};
+    std::vector<VariableId> inputs;
+    if (node.op == ir::Op::Call || !isConstant(id))
+      for (const ir::Expr &operand : node.operands)
+        if (!operand.isElement())
+          inputs.push_back(operand.variable);
+    return inputs;
   }
 
   void countUses() {
-    for (const ir::Wrapper::Requirement &requirement : wrapper_.requirements)
-      for (const NodeId side : {requirement.left, requirement.right})
+    for (const ir::Expr &requirement : wrapper_.scalarRequirements)
+      for (const VariableId side : {requirement.input(0), requirement.input(1)})
         ++usesLeft_[side];
-    for (NodeId id = wrapper_.nodes.size(); id-- > 0;)
-      if (wrapper_.nodes[id].op == NodeOp::Call || usesLeft_[id] > 0)
-        for (const NodeId input : inputsOf(id))
+    for (VariableId id = wrapper_.variables.size(); id-- > 0;)
+      if (wrapper_.valueOf(id).op == ir::Op::Call || usesLeft_[id] > 0)
+        for (const VariableId input : inputsOf(id))
           ++usesLeft_[input];
   }
 
   void loadParameter(unsigned index, ObjectId bytes) {
-    const bool isExponent = index == ir::Wrapper::exponent;
+    const bool isExponent = index == ir::exponentParameter;
     Integer tooLong;
     const Scalar value = scalars_.load(
         bytes, isExponent ? plan_.options.exponentBits : plan_.parameter(index).bits, &tooLong);
     status_.add(isExponent ? Status::BadExponent : Status::BadParameter, tooLong);
-    for (NodeId id = 0; id < wrapper_.nodes.size(); ++id)
-      if (wrapper_.nodes[id].op == NodeOp::Scalar && wrapper_.nodes[id].index == index)
+    for (VariableId id = 0; id < wrapper_.variables.size(); ++id)
+      if (wrapper_.valueOf(id).op == ir::Op::Scalar && wrapper_.valueOf(id).index == index)
         values_.emplace(id, value);
   }
 
-  Integer violates(const ir::Wrapper::Requirement &requirement) {
-    const ir::Op op = requirement.comparison;
-    const Scalar left = take(requirement.left);
-    const Scalar right = take(requirement.right);
+  Integer violates(const ir::Expr &requirement) {
+    const ir::Op op = requirement.op;
+    const Scalar left = take(requirement.input(0));
+    const Scalar right = take(requirement.input(1));
     if (op == ir::Op::Equal || op == ir::Op::NotEqual) {
       const Integer below = scalars_.less(left, right);
       const Integer differ = integers_.apply(Op::Or, below, scalars_.less(right, left), {0, 1});
@@ -108,32 +111,32 @@ private:
   }
 
   /// One use of a node's value. After the last, its storage is free.
-  Scalar take(NodeId id) {
+  Scalar take(VariableId id) {
     if (!values_.contains(id))
       values_.emplace(id, compute(id));
     return --usesLeft_[id] == 0 ? std::move(values_.extract(id).mapped()) : values_.at(id);
   }
 
-  Scalar compute(NodeId id) {
-    const ir::Wrapper::Node &node = wrapper_.nodes[id];
-    if (isConstant(id) && node.op != NodeOp::ModularInverse)
+  Scalar compute(VariableId id) {
+    const ir::Expr &node = wrapper_.valueOf(id);
+    if (isConstant(id) && node.op != ir::Op::ModularInverse)
       return scalars_.constant(plan_.sizes.ranges[id].low);
-    if (node.op == NodeOp::Scalar)
+    if (node.op == ir::Op::Scalar)
       return scalars_.constant(*plan_.parameter(node.index).value);
     std::vector<Scalar> inputs;
-    for (const NodeId input : inputsOf(id))
+    for (const VariableId input : inputsOf(id))
       inputs.push_back(take(input));
     builder_.comment(std::string(node.where.text().substr(0, node.where.text().find('\n'))));
     switch (node.op) {
-    case NodeOp::Random:
+    case ir::Op::Random:
       return scalars_.random(inputs[0]);
-    case NodeOp::Coprime:
+    case ir::Op::Coprime:
       return units_.emplace(id, scalars_.randomUnit(inputs[0].range.length(), inputs[1]))
           .first->second.value;
-    case NodeOp::ModularInverse: {
+    case ir::Op::ModularInverse: {
       // A unit that was folded is 1.
-      const auto unit = units_.find(node.operands[0]);
-      return unit == units_.end() ? scalars_.apply(NodeOp::Modulo, inputs[0], inputs[1])
+      const auto unit = units_.find(node.input(0));
+      return unit == units_.end() ? scalars_.apply(ir::Op::Modulo, inputs[0], inputs[1])
                                   : scalars_.inverse(unit->second, inputs[1]);
     }
     default:
@@ -141,43 +144,43 @@ private:
     }
   }
 
-  Scalar exponentOf(NodeId id) {
-    const ir::Wrapper::Node &call = wrapper_.nodes[id];
-    Scalar exponent = take(call.operands[1]);
+  Scalar exponentOf(VariableId id) {
+    const ir::Expr &call = wrapper_.valueOf(id);
+    Scalar exponent = take(call.input(1));
     if (!call.setsTopBit())
       return exponent;
     builder_.comment("A multiple of the order sets the top bit");
     const Scalar top = scalars_.constant(mpz_class(1) << (plan_.sizes.callLengths[id] - 1));
-    const Scalar negated = scalars_.apply(NodeOp::Subtract, scalars_.constant(0), top);
-    const Scalar rest = scalars_.apply(NodeOp::Modulo, negated, take(call.operands[2]));
-    return scalars_.apply(NodeOp::Add, scalars_.apply(NodeOp::Add, top, rest), exponent);
+    const Scalar negated = scalars_.apply(ir::Op::Subtract, scalars_.constant(0), top);
+    const Scalar rest = scalars_.apply(ir::Op::Modulo, negated, take(call.input(2)));
+    return scalars_.apply(ir::Op::Add, scalars_.apply(ir::Op::Add, top, rest), exponent);
   }
 
   Integers &integers_;
   Builder &builder_;
   const WrapperPlan &plan_;
-  const ir::Wrapper &wrapper_;
+  const ir::Schedule &wrapper_;
   ObjectId out_;
   std::map<unsigned, ObjectId> inputs_;
   Cells cells_;
   Randomness randomness_;
   Scalars scalars_;
   FirstFailure status_;
-  std::map<NodeId, unsigned> usesLeft_;
-  std::map<NodeId, Scalar> values_;
-  std::map<NodeId, Scalars::Unit> units_;
+  std::map<VariableId, unsigned> usesLeft_;
+  std::map<VariableId, Scalar> values_;
+  std::map<VariableId, Scalars::Unit> units_;
 };
 
 } // namespace
 
-WrapperPlan::WrapperPlan(const ir::Wrapper &planned, const Options &given)
+WrapperPlan::WrapperPlan(const ir::Schedule &planned, const Options &given)
     : wrapper(planned), options(given) {
   sizes = sizesOf(wrapper, options.exponentBits, options.parameters);
-  for (const ir::Wrapper::NodeId call : wrapper.calls()) {
+  for (const ir::VariableId call : ir::callsOf(wrapper)) {
     exponentOffsets[call] = exponentBytes;
     exponentBytes += (sizes.callLengths[call] + 7) / 8;
-    symbols[call] = options.name + "_run_callee" + std::to_string(wrapper.nodes[call].index) + '_' +
-                    std::to_string(sizes.callLengths[call]);
+    symbols[call] = options.name + "_run_callee" + std::to_string(wrapper.valueOf(call).index) +
+                    '_' + std::to_string(sizes.callLengths[call]);
   }
 }
 

@@ -1,3 +1,4 @@
+#include "ir/straight_line.h"
 #include "lower/scalars.h"
 #include "lower/unit_base.h"
 #include "lower/wrapper.h"
@@ -17,24 +18,24 @@ public:
       : integers_(integers), builder_(integers.builder()), plan_(plan), wrapper_(plan.wrapper),
         options_(plan.options), parameters_(parameters), context_(pointerTo({parameters.context})),
         cells_(integers, options_), randomness_(integers, cells_, parameters.randomSource),
-        inputStatus_(integers), calleeStatus_(integers), values_(wrapper_.nodes.size()) {}
+        inputStatus_(integers), calleeStatus_(integers), values_(wrapper_.variables.size()) {}
 
   Integer run() {
-    const std::vector<NodeId> units = wrapper_.unitParameters();
-    for (NodeId id = 0; id < values_.size(); ++id) {
-      const ir::Wrapper::Node &node = wrapper_.nodes[id];
-      if (node.op == NodeOp::Element)
+    const std::vector<VariableId> units = ir::unitParameters(wrapper_);
+    for (VariableId id = 0; id < values_.size(); ++id) {
+      const ir::Expr &node = wrapper_.valueOf(id);
+      if (node.op == ir::Op::Base)
         takeParameter(id, !options_.pointElements && llvm::is_contained(units, id));
-      else if (node.op == NodeOp::RandomUnit)
+      else if (node.isRandomElement())
         drawUnit(id);
     }
     const Integer scalarStatus = makeExponents();
     testProcedures();
-    for (NodeId id = 0; id < values_.size(); ++id)
-      if (wrapper_.nodes[id].isElement() && !values_[id].bytes && !values_[id].element)
+    for (VariableId id = 0; id < values_.size(); ++id)
+      if (wrapper_.valueOf(id).isElement() && !values_[id].bytes && !values_[id].element)
         compute(id);
-    const Value &result = values_[wrapper_.result];
-    bytesOf(wrapper_.result);
+    const Value &result = values_[wrapper_.result()];
+    bytesOf(wrapper_.result());
     if (unitBase_)
       unitBase_->mendResult(*result.bytes);
 
@@ -52,8 +53,7 @@ public:
   }
 
 private:
-  using NodeId = ir::Wrapper::NodeId;
-  using NodeOp = ir::Wrapper::Op;
+  using VariableId = ir::VariableId;
 
   struct Value {
     std::optional<ObjectId> bytes;
@@ -99,21 +99,21 @@ private:
   }
 
   ObjectId bytesOfParameter(unsigned index) {
-    if (index < ir::Wrapper::firstFurther)
-      return index == ir::Wrapper::base ? parameters_.base : parameters_.exponent;
+    if (index < ir::firstFurther)
+      return index == ir::baseParameter ? parameters_.base : parameters_.exponent;
     if (!plan_.isPassed(index))
       return addConstantBytes(integers_, cells_, *plan_.parameter(index).value, baseBytes());
     unsigned position = 0;
-    for (unsigned earlier = ir::Wrapper::firstFurther; earlier < index; ++earlier)
+    for (unsigned earlier = ir::firstFurther; earlier < index; ++earlier)
       position += plan_.isPassed(earlier);
     return parameters_.further[position];
   }
 
-  void takeParameter(NodeId id, bool mustBeUnit) {
-    values_[id] = {bytesOfParameter(wrapper_.nodes[id].index), integers_.constant(0)};
+  void takeParameter(VariableId id, bool mustBeUnit) {
+    values_[id] = {bytesOfParameter(wrapper_.valueOf(id).index), integers_.constant(0)};
     if (!mustBeUnit)
       return;
-    if (id == ir::Wrapper::base) {
+    if (id == ir::baseParameter) {
       values_[id].bytes = unitBase_.emplace(integers_, cells_, options_, parameters_).bytes();
       return inputStatus_.add(Status::BadBase, unitBase_->isRefused());
     }
@@ -122,11 +122,11 @@ private:
     inputStatus_.add(Status::BadParameter, integers_.invert(isUnit));
   }
 
-  Status statusOfBad(NodeId parameter) const {
-    return parameter == ir::Wrapper::base ? Status::BadBase : Status::BadParameter;
+  Status statusOfBad(VariableId parameter) const {
+    return parameter == ir::baseParameter ? Status::BadBase : Status::BadParameter;
   }
 
-  void drawUnit(NodeId id) {
+  void drawUnit(VariableId id) {
     const ObjectId element = values_[id].element.emplace(addElement());
     randomness_.drawElement({element}, {scratch()}, parameters_.context, options_);
   }
@@ -150,8 +150,8 @@ private:
   /// All calls of one procedure pass it the same scalar.
   void testProcedures() {
     std::set<unsigned> tested;
-    for (const NodeId id : wrapper_.calls()) {
-      if (!wrapper_.callsProcedure(id) || !tested.insert(wrapper_.nodes[id].index).second)
+    for (const VariableId id : ir::callsOf(wrapper_)) {
+      if (!ir::callsProcedure(wrapper_, id) || !tested.insert(wrapper_.valueOf(id).index).second)
         continue;
       const Address differs{builder_.add({.name = "differs", .bits = 8})};
       inputStatus_.add(statusOfCall(
@@ -162,7 +162,7 @@ private:
     }
   }
 
-  ObjectId elementOf(NodeId id) {
+  ObjectId elementOf(VariableId id) {
     Value &value = values_[id];
     if (value.element)
       return *value.element;
@@ -173,17 +173,17 @@ private:
       return element;
     }
     const Integer onCurve = ask("from_bytes", arguments);
-    if (wrapper_.nodes[id].op == NodeOp::Element)
+    if (wrapper_.valueOf(id).op == ir::Op::Base)
       inputStatus_.add(statusOfBad(id), integers_.invert(onCurve));
     else
       replaceByOneIf(element, value.infinite);
     return element;
   }
 
-  ObjectId bytesOf(NodeId id) {
+  ObjectId bytesOf(VariableId id) {
     Value &value = values_[id];
     // The caller's own bytes may be no point, or not reduced.
-    const bool isReturnedInput = id == wrapper_.result && wrapper_.nodes[id].op == NodeOp::Element;
+    const bool isReturnedInput = id == wrapper_.result() && wrapper_.valueOf(id).op == ir::Op::Base;
     if (value.bytes && !isReturnedInput)
       return *value.bytes;
     const ObjectId element = elementOf(id);
@@ -198,31 +198,31 @@ private:
     return *value.bytes;
   }
 
-  void compute(NodeId id) {
-    const ir::Wrapper::Node &node = wrapper_.nodes[id];
+  void compute(VariableId id) {
+    const ir::Expr &node = wrapper_.valueOf(id);
     builder_.comment(std::string(node.where.text().substr(0, node.where.text().find('\n'))));
-    if (node.op == NodeOp::Call)
+    if (node.op == ir::Op::Call)
       return call(id);
     std::vector<Argument> arguments{pointerTo({values_[id].element.emplace(addElement())})};
-    for (const NodeId operand : node.operands)
-      arguments.push_back(pointerTo({elementOf(operand)}));
-    if (node.op == NodeOp::One)
+    for (const ir::Expr &operand : node.operands)
+      arguments.push_back(pointerTo({elementOf(operand.variable)}));
+    if (node.op == ir::Op::Constant)
       return setToOne(*values_[id].element);
-    if (node.op == NodeOp::Inverse) {
+    if (node.op == ir::Op::Invert) {
       arguments.push_back(context_);
       ask("invert", std::move(arguments));
       return;
     }
     arguments.push_back({Argument::Kind::Modulus, {parameters_.context}});
-    builder_.callRuntime(node.op == NodeOp::Square ? "sqr" : "mul", std::move(arguments));
+    builder_.callRuntime(node.op == ir::Op::Square ? "sqr" : "mul", std::move(arguments));
   }
 
-  void call(NodeId id) {
-    const NodeId base = wrapper_.nodes[id].operands[0];
+  void call(VariableId id) {
+    const VariableId base = wrapper_.valueOf(id).input(0);
     const ObjectId from = bytesOf(base);
     Value &value = values_[id];
     // Nothing reads an input after the last node, so the result may overwrite one.
-    const bool isLast = id == wrapper_.result && id + 1 == values_.size();
+    const bool isLast = id == wrapper_.result() && id + 1 == values_.size();
     value.bytes = isLast ? parameters_.result : addBytes();
     std::vector<Argument> arguments{context_, pointerTo({*value.bytes}), pointerTo({from}),
                                     pointerTo({exponents_, plan_.exponentOffsets.at(id)})};
@@ -242,8 +242,8 @@ private:
     const Integer atInfinity = is(Status::Infinity);
     const Integer harmless = integers_.apply(Op::Or, refused, atInfinity, {0, 1});
     // Such a callee blames its exponent for an exceptional case, and that is not the caller's.
-    if (const auto &points = wrapper_.calleeOf(id).points;
-        points && points->margin && wrapper_.nodes[id].operands[1] != ir::Wrapper::exponent)
+    if (const auto &points = ir::calleeOf(wrapper_, id).points;
+        points && points->margin && wrapper_.valueOf(id).input(1) != ir::exponentParameter)
       calleeStatus_.add(Status::GaveUp, is(Status::BadExponent));
     calleeStatus_.add(integers_.select(harmless, integers_.constant(0), status));
     value.infinite = integers_.apply(Op::Or, value.infinite, atInfinity, {0, 1});
@@ -252,7 +252,7 @@ private:
   Integers &integers_;
   Builder &builder_;
   const WrapperPlan &plan_;
-  const ir::Wrapper &wrapper_;
+  const ir::Schedule &wrapper_;
   const Options &options_;
   const WorkerParameters &parameters_;
   Argument context_;

@@ -61,7 +61,7 @@ private:
 
 /// Labels come from the interpreter, which can follow the generator only if integers alone draw.
 void requireLabels(const ir::Schedule &schedule) {
-  if (schedule.wrapper)
+  if (schedule.isWrapper())
     throw Error(schedule.where, "a wrapper has no rounds that read bits of its own exponent",
                 "trace the schedule that it calls");
   bool followed = false;

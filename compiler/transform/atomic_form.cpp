@@ -173,8 +173,8 @@ public:
 private:
   /// The usual name, unless a parameter has it.
   string name(string wanted) const {
-    while (wanted == header_.baseName || wanted == header_.exponentName ||
-           wanted == header_.lengthName)
+    while (wanted == header_.baseName() || wanted == header_.exponentName() ||
+           wanted == header_.lengthName())
       wanted += '_';
     return wanted;
   }
@@ -299,7 +299,7 @@ private:
   }
 
   string residue() const {
-    return header_.lengthName + " % " + to_string(transducer.entry.states.size());
+    return header_.lengthName() + " % " + to_string(transducer.entry.states.size());
   }
 
   string startTables() const {
@@ -347,12 +347,12 @@ private:
 
   string chooseStart() const {
     const Table &entry = transducer.entry;
-    const string &length = header_.lengthName;
+    const string &length = header_.lengthName();
     const string near =
         nearness(entry.columns, [&](int left) { return length + " <= " + to_string(left); });
     const string column = columnText(entry.columns, '(' + near + ')', [&](int offset) {
-      return header_.exponentName + '[' + (down_ ? plus(length, -1 - offset) : to_string(offset)) +
-             ']';
+      return header_.exponentName() + '[' +
+             (down_ ? plus(length, -1 - offset) : to_string(offset)) + ']';
     });
     return "  let " + name("start") + " = " + name("F") + '[' +
            (entry.states.size() == 1 ? "0" : residue()) + "][" + column + "];\n";
@@ -369,9 +369,9 @@ private:
     const auto varies = [&](auto field) {
       return std::ranges::count(matrix.starts, first.*field, field) < std::ssize(matrix.starts);
     };
-    string cursor = down_ ? plus(header_.lengthName, -1 - first.passed) : to_string(first.passed);
+    string cursor = down_ ? plus(header_.lengthName(), -1 - first.passed) : to_string(first.passed);
     if (varies(&Transducer::Start::passed))
-      cursor = (down_ ? header_.lengthName + " - 1 - " : "") + row + "1]";
+      cursor = (down_ ? header_.lengthName() + " - 1 - " : "") + row + "1]";
     const string state = varies(&Transducer::Start::state) ? row + "0]" : to_string(first.state);
     return text + "  var " + name("i") + " = " + cursor + ";\n" +
            (hasStates() ? "  var " + name("s") + " = " + state + ";\n" : "");
@@ -380,7 +380,7 @@ private:
   /// That more than so many bits are left, or that at most so many are.
   string leftAbove(int count, bool above) const {
     return down_ ? name("i") + (above ? " >= " : " < ") + to_string(count)
-                 : name("i") + (above ? " < " : " >= ") + plus(header_.lengthName, -count);
+                 : name("i") + (above ? " < " : " >= ") + plus(header_.lengthName(), -count);
   }
 
   string condition() const {
@@ -393,7 +393,7 @@ private:
   string lookUp() const {
     const string near = nearness(columns_, [&](int left) { return leftAbove(left, false); });
     const string column = columnText(columns_, name("near"), [&](int offset) {
-      return header_.exponentName + '[' + plus(name("i"), down_ ? -offset : offset) + ']';
+      return header_.exponentName() + '[' + plus(name("i"), down_ ? -offset : offset) + ']';
     });
     return (near.empty() ? "" : "    let " + name("near") + " = " + near + ";\n") + "    let " +
            name("j") + " = " + name("N") + '[' + (hasStates() ? name("s") : "0") + "][" + column +
@@ -401,7 +401,7 @@ private:
   }
 
   string prologue(unsigned &registers) const {
-    StraightLine code(values, name("R"), header_.baseName, placement.working, registers);
+    StraightLine code(values, name("R"), header_.baseName(), placement.working, registers);
     std::map<TermId, unsigned> stored;
     for (const TermId constant : placement.kept)
       stored.emplace(constant, placement.working + stored.size());
@@ -416,7 +416,7 @@ private:
   }
 
   string epilogue(unsigned &registers) const {
-    StraightLine code(values, name("R"), header_.baseName, placement.working, registers);
+    StraightLine code(values, name("R"), header_.baseName(), placement.working, registers);
     const std::vector<TermId> roots = valuesOf(transducer.epilogue.values);
     for (const TermId value : values.below(roots))
       if (const Term term = values[value]; term.op == Opcode::Cell)

@@ -456,7 +456,7 @@ Atomized atomize(const ir::Schedule &source, const AtomizeOptions &options) {
   if (source.points)
     throw Error(source.where, "atomize cannot rewrite a schedule whose base is a point",
                 "write its pattern as a matrix, as the library's 'homogeneous' does");
-  if (source.wrapper)
+  if (source.isWrapper())
     throw Error(source.where, "a wrapper has no loop to make atomic",
                 "atomize the schedule that it calls, and name the result with -D");
   if (ir::drawsRandom(source.body))

@@ -3,10 +3,10 @@
 #include "analysis/rounds.h"
 #include "analysis/steady.h"
 #include "eval/valid_exponent.h"
+#include "ir/call_graph.h"
 #include "ir/operators.h"
 #include "ir/secrecy.h"
 #include "ir/walk.h"
-#include "ir/wrapper.h"
 #include "support/limits.h"
 #include "support/watchdog.h"
 #include "verify/properties.h"
@@ -109,7 +109,9 @@ private:
     const auto scaled = [&](const mpq_class &value) {
       return constant(mpz_class(value * denominator));
     };
-    Expr sum = apply(ir::Op::Multiply, {scaled(bound.slope), apply(ir::Op::Length, {})});
+    Expr sum =
+        apply(ir::Op::Multiply,
+              {scaled(bound.slope), Expr{.op = ir::Op::Length, .index = ir::exponentParameter}});
     if (bound.offset != 0)
       sum = apply(ir::Op::Add, {sum, scaled(bound.offset)});
     return denominator == 1 ? sum : apply(ir::Op::Divide, {sum, constant(denominator)});
@@ -284,8 +286,8 @@ ir::Schedule pad(const ir::Schedule &schedule, double timeoutSeconds, verify::Mo
   const TimeLimit limit(timeoutSeconds * (1 + blameShare));
   const Deadline deadline(timeoutSeconds);
   verify::checkRequirements(schedule, deadline.share(0.5));
-  if (schedule.wrapper)
-    return ir::withCallees(schedule, [&](const ir::Wrapper::Callee &callee) {
+  if (schedule.isWrapper())
+    return ir::withCallees(schedule, [&](const ir::Callee &callee) {
       return pad(callee.schedule, deadline.secondsLeft(), models);
     });
   RoundLimits bounds;

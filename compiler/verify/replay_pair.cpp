@@ -47,14 +47,14 @@ bool holdsInAnotherField(ir::Property property, const Trial &trial, eval::NodeId
 }
 
 std::string exponentOf(const ir::Schedule &schedule, const Trial &trial) {
-  return schedule.exponentName + " = " + toHex(trial.input.exponent) +
+  return schedule.exponentName() + " = " + toHex(trial.input.exponent) +
          describeDraws(trial.run.draws);
 }
 
 std::string dependsOn(const ir::Schedule &schedule, const Trial &first, const Trial &second) {
   return first.input.exponent == second.input.exponent
              ? " depends on a random value, which is secret"
-             : " depends on the secret '" + schedule.exponentName + "'";
+             : " depends on the secret '" + schedule.exponentName() + "'";
 }
 
 std::string operationsOf(const eval::Tape &tape) {
@@ -72,7 +72,7 @@ Diagnostic explainBranch(const ir::Schedule &schedule, const Trial &first, const
   const ir::Stmt &test = *a.branches[at].stmt;
   const std::string secret = dependsOn(schedule, first, second);
   const std::string with =
-      "with " + schedule.lengthName + " = " + std::to_string(first.input.k) + ", ";
+      "with " + schedule.lengthName() + " = " + std::to_string(first.input.k) + ", ";
   const auto both = [&](const std::string &verb, const std::string &x, const std::string &y) {
     return with + exponentOf(schedule, first) + verb + x + " and " + exponentOf(schedule, second) +
            verb + y;
@@ -190,7 +190,7 @@ std::optional<Refutation> refuteWithPair(ir::Property property, const eval::Flow
     return std::nullopt;
   const bool faults = property == ir::Property::SafeErrors;
   const std::string note =
-      "with " + schedule.lengthName + " = " + std::to_string(first.input.k) + ", " +
+      "with " + schedule.lengthName() + " = " + std::to_string(first.input.k) + ", " +
       (faults ? "a fault in operation " : "product ") + std::to_string(at + 1) + " of the run" +
       (faults ? " goes unnoticed for " : " has equal operands for ") + exponentOf(schedule, yes) +
       stateBefore(flow, yes.input, id) + ", but not for " + exponentOf(schedule, no) +

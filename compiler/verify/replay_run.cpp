@@ -17,7 +17,7 @@ Witness witnessOf(const Trial &trial, const eval::Residues &residues) {
 
 std::string withValues(const ir::Schedule &schedule, const Trial &trial,
                        const eval::Residues &residues) {
-  return "with " + describe(schedule, trial) + ", " + schedule.baseName + " = " +
+  return "with " + describe(schedule, trial) + ", " + schedule.baseName() + " = " +
          residues.base.get_str() + " and the modulus " + residues.modulus.get_str();
 }
 
@@ -80,7 +80,7 @@ std::optional<Refutation> wrongAt(const ir::Schedule &schedule, const Trial &tri
   zeroed.unsetIsZero = true;
   const bool readsUnset = eval::evaluate(tape, zeroed)[*tape.result] != values[*tape.result];
   return refutation(schedule.body.back().where,
-                    "the result is not " + schedule.baseName + " ** " + schedule.exponentName,
+                    "the result is not " + schedule.baseName() + " ** " + schedule.exponentName(),
                     ", it is " + values[*tape.result].get_str() + " and should be " +
                         expected.get_str(),
                     readsUnset ? "it depends on a register that was never set, which holds anything"
@@ -90,8 +90,8 @@ std::optional<Refutation> wrongAt(const ir::Schedule &schedule, const Trial &tri
 } // namespace
 
 std::string describe(const ir::Schedule &schedule, const Trial &trial) {
-  return schedule.lengthName + " = " + std::to_string(trial.input.k) + ", " +
-         schedule.exponentName + " = " + toHex(trial.input.exponent) +
+  return schedule.lengthName() + " = " + std::to_string(trial.input.k) + ", " +
+         schedule.exponentName() + " = " + toHex(trial.input.exponent) +
          describeDraws(trial.run.draws);
 }
 
@@ -120,7 +120,7 @@ std::optional<Refutation> refuteSafe(const ir::Schedule &schedule, const Trial &
       return Refutation{witnessOf(trial, residues),
                         {run.tape.nodes[*residues.nonUnit].expr->where,
                          "this inverts an element that has no inverse",
-                         "only a product of powers of " + schedule.baseName +
+                         "only a product of powers of " + schedule.baseName() +
                              " and of 2 is sure to have one; a sum or an unset register may be 0",
                          {withValues(schedule, trial, residues)}}};
   }

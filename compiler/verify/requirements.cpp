@@ -17,7 +17,8 @@ namespace {
   constexpr std::size_t maxShown = 8;
   Diagnostic diagnostic{schedule.where,
                         "no input meets what " + quote(schedule.name) + " requires, with any " +
-                            schedule.lengthName + " up to " + std::to_string(limits::exponentBits),
+                            schedule.lengthName() + " up to " +
+                            std::to_string(limits::exponentBits),
                         "correct the conditions of 'requires'; a proof would say nothing, and the "
                         "generated function would refuse every call"};
   const auto show = [&](std::string_view condition) {
@@ -26,20 +27,18 @@ namespace {
     else
       diagnostic.notes.back() = "and more";
   };
-  if (schedule.wrapper)
-    for (const ir::Wrapper::Requirement &requirement : schedule.wrapper->requirements)
-      show(requirement.text);
+  for (const ir::Expr &requirement : schedule.scalarRequirements)
+    show(requirement.where.text());
   for (const ir::Expr &requirement : schedule.requirements)
     show(requirement.where.text());
   throw Error(diagnostic);
 }
 
 void requireInput(const ir::Schedule &schedule, const Deadline &deadline) {
-  if (schedule.wrapper)
-    for (const ir::Wrapper::Callee &callee : schedule.wrapper->callees)
-      requireInput(callee.schedule, deadline);
-  if (schedule.wrapper ? !wrapperAdmitsInput(schedule, deadline)
-                       : !eval::findValidLength(schedule, deadline))
+  for (const ir::Callee &callee : schedule.callees)
+    requireInput(callee.schedule, deadline);
+  if (schedule.isWrapper() ? !wrapperAdmitsInput(schedule, deadline)
+                           : !eval::findValidLength(schedule, deadline))
     failRequirements(schedule);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "eval/scalar_range.h"
-#include "ir/wrapper.h"
+#include "ir/schedule.h"
 #include "support/deadline.h"
 
 #include <optional>

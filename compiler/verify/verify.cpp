@@ -200,14 +200,14 @@ Report verifyPlain(const ir::Schedule &schedule, const Options &options) {
 }
 
 Report verifyBy(const ir::Schedule &schedule, Options options, const Deadline &deadline) {
-  if (const auto wider = schedule.wrapper ? std::nullopt : withFewerRequirements(schedule)) {
+  if (const auto wider = schedule.isWrapper() ? std::nullopt : withFewerRequirements(schedule)) {
     const Options brief{deadline.share(widerShare).secondsLeft(), options.keepObligations,
                         options.models};
     if (Report report = verifyPlain(*wider, brief); report.status() == ExitStatus::Done)
       return report;
   }
   options.timeoutSeconds = deadline.secondsLeft();
-  return schedule.wrapper ? verifyWrapper(schedule, options) : verifyPlain(schedule, options);
+  return schedule.isWrapper() ? verifyWrapper(schedule, options) : verifyPlain(schedule, options);
 }
 
 } // namespace

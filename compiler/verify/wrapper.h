@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/wrapper.h"
+#include "ir/schedule.h"
 #include "verify/prover.h"
 #include "verify/replay.h"
 
@@ -13,7 +13,7 @@ namespace atomc::verify {
 Report verifyWrapper(const ir::Schedule &schedule, const Options &options);
 
 /// That no exponent is negative, and no divisor or bound of a draw below 1.
-Attempt proveWrapperSigns(const ir::Wrapper &wrapper, Prover &prover);
+Attempt proveWrapperSigns(const ir::Schedule &wrapper, Prover &prover);
 
 /// That the result is the power, in every commutative monoid in which the assumptions hold and
 /// what is inverted is a unit.

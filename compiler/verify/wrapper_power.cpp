@@ -1,4 +1,5 @@
 #include "algebra/identity.h"
+#include "ir/straight_line.h"
 #include "verify/cofactors.h"
 #include "verify/wrapper.h"
 
@@ -16,19 +17,18 @@ namespace {
 
 class PowerProof {
 public:
-  explicit PowerProof(const ir::Wrapper &wrapper) : wrapper_(wrapper) {
-    for (NodeId id = 0; id < wrapper.nodes.size(); ++id)
+  explicit PowerProof(const ir::Schedule &wrapper) : wrapper_(wrapper) {
+    for (VariableId id = 0; id < wrapper.variables.size(); ++id)
       values_.push_back(valueOf(id));
-    for (const ir::Wrapper::Assumption &assumption : wrapper.assumptions)
+    for (const ir::Assumption &assumption : wrapper.assumptions)
       assume(assumption);
-    for (const ir::Wrapper::Requirement &requirement : wrapper.requirements)
-      if (requirement.comparison == ir::Op::Equal)
-        relations_.push_back(values_[requirement.left] - values_[requirement.right]);
+    for (const ir::Expr &requirement : wrapper.scalarRequirements)
+      if (requirement.op == ir::Op::Equal)
+        relations_.push_back(values_[requirement.input(0)] - values_[requirement.input(1)]);
   }
 
   bool prove(Prover &prover) {
-    const Expression goal =
-        values_[wrapper_.result] - values_[ir::Wrapper::exponent] * values_[ir::Wrapper::base];
+    const Expression goal = values_[wrapper_.result()] - claimedLogarithm();
     const std::optional<Expression> multiples = findMultiples(goal, relations_, prover.deadline());
     if (!multiples)
       return false;
@@ -40,9 +40,9 @@ public:
   }
 
   /// An element that the assumptions, taken together, are seen to leave no value but 1.
-  std::optional<ir::Wrapper::NodeId> findTrivialElement(const Deadline &deadline) const {
-    for (NodeId id = 0; id < wrapper_.nodes.size(); ++id)
-      if ((id == ir::Wrapper::base || wrapper_.nodes[id].op == Op::RandomUnit) &&
+  std::optional<ir::VariableId> findTrivialElement(const Deadline &deadline) const {
+    for (VariableId id = 0; id < wrapper_.variables.size(); ++id)
+      if ((id == ir::baseParameter || wrapper_.valueOf(id).isRandomElement()) &&
           findMultiples(values_[id], relations_, deadline))
         return id;
     return std::nullopt;
@@ -50,95 +50,105 @@ public:
 
 private:
   using Expression = algebra::Expression;
-  using NodeId = ir::Wrapper::NodeId;
-  using Op = ir::Wrapper::Op;
+  using VariableId = ir::VariableId;
+  using Op = ir::Op;
 
   Expression symbol(const char *prefix) {
     return graph_.variable(prefix + std::to_string(graph_.names().size()));
   }
 
+  /// Of what the contract says that it computes. The first variables are these parameters.
+  Expression claimedLogarithm() const {
+    const ir::Expr &power = wrapper_.computes;
+    assert(power.op == Op::Power && power.operands[0].index < ir::firstFurther &&
+           power.operands[1].index < ir::firstFurther);
+    return values_[power.operands[1].index] * values_[power.operands[0].index];
+  }
+
   /// One division has one quotient, whether '/' or '%' asks for it.
-  Expression quotientOf(const ir::Wrapper::Node &division) {
-    const auto [entry, isNew] = quotients_.try_emplace(division.operands);
+  Expression quotientOf(const ir::Expr &division) {
+    const auto [entry, isNew] = quotients_.try_emplace({division.input(0), division.input(1)});
     if (isNew)
       entry->second = symbol("quotient");
     return entry->second;
   }
 
-  Expression valueOf(NodeId id) {
-    const ir::Wrapper::Node &node = wrapper_.nodes[id];
-    const auto operand = [&](unsigned at) { return values_[node.operands[at]]; };
+  Expression valueOf(VariableId id) {
+    const ir::Expr &node = wrapper_.valueOf(id);
+    const auto operand = [&](unsigned at) { return values_[node.input(at)]; };
     switch (node.op) {
     case Op::Constant:
-      return graph_.integer(node.value);
-    case Op::One:
-      return graph_.integer(0);
+      assert(!node.isElement() || node.value == 1);
+      return graph_.integer(node.isElement() ? 0 : node.value);
     case Op::Add:
-    case Op::Product:
+
       return operand(0) + operand(1);
     case Op::Square:
       return operand(0) + operand(0);
     case Op::Subtract:
       return operand(0) - operand(1);
-    case Op::Inverse:
+    case Op::Invert:
       return -operand(0);
     case Op::Multiply:
-      return operand(0) * operand(1);
+      return node.isElement() ? operand(0) + operand(1) : operand(0) * operand(1);
     case Op::Divide:
       return quotientOf(node);
     case Op::Modulo:
       return operand(0) - quotientOf(node) * operand(1);
     case Op::ModularInverse: {
+      // u v = 1 + q n for some q, since a Coprime is a unit modulo n, or the call fails.
       const Expression inverse = symbol("inverse");
-      const Expression modulus = values_[wrapper_.nodes[node.operands[0]].operands[1]];
+      const Expression modulus = values_[wrapper_.valueOf(node.input(0)).input(1)];
       relations_.push_back(inverse * operand(0) - symbol("quotient") * modulus - graph_.integer(1));
       return inverse;
     }
     case Op::Call:
-      if (wrapper_.callsProcedure(id))
-        return operand(0) * values_[ir::Wrapper::exponent];
+      // The generated code tests what is assumed of a procedure, and fails if it is false.
+      if (ir::callsProcedure(wrapper_, id))
+        return operand(0) * values_[ir::exponentParameter];
       if (node.setsTopBit())
         return operand(0) * (operand(1) + symbol("multiple") * operand(2));
       return operand(0) * operand(1);
     default:
+      // An identity holds for every value of a symbol, so to know nothing of one is sound.
       return symbol(node.isElement() ? "logarithm" : "scalar");
     }
   }
 
-  void assume(const ir::Wrapper::Assumption &assumption) {
+  /// What is assumed of every unit is used only of the random units, which are all drawn as such.
+  void assume(const ir::Assumption &assumption) {
     Expression sum = graph_.integer(0);
-    for (const ir::Wrapper::Assumption::Factor &factor : assumption.factors)
-      for (NodeId id = 0; id < wrapper_.nodes.size(); ++id) {
-        const ir::Wrapper::Node &node = wrapper_.nodes[id];
-        if (node.op == Op::Element && node.index == factor.element)
+    for (const ir::Assumption::Factor &factor : assumption.factors)
+      for (VariableId id = 0; id < wrapper_.variables.size(); ++id) {
+        const ir::Expr &node = wrapper_.valueOf(id);
+        if (node.op == Op::Base && node.index == factor.element)
           sum = sum + values_[id] * values_[factor.exponent];
-        else if (node.op == Op::RandomUnit && !factor.element)
+        else if (node.isRandomElement() && !factor.element)
           relations_.push_back(values_[id] * values_[factor.exponent]);
       }
     if (assumption.factors.front().element)
       relations_.push_back(sum);
   }
 
-  const ir::Wrapper &wrapper_;
+  const ir::Schedule &wrapper_;
   algebra::Graph graph_;
   std::vector<Expression> values_;
   std::vector<Expression> relations_;
-  std::map<std::vector<NodeId>, Expression> quotients_;
+  std::map<std::pair<VariableId, VariableId>, Expression> quotients_;
 };
 
 } // namespace
 
-Attempt proveWrapperPower(const ir::Schedule &schedule, Prover &prover) {
-  const ir::Wrapper &wrapper = *schedule.wrapper;
+Attempt proveWrapperPower(const ir::Schedule &wrapper, Prover &prover) {
   PowerProof proof(wrapper);
   if (const auto trivial = proof.findTrivialElement(prover.deadline()))
-    return Stuck{wrapper.nodes[*trivial].where,
+    return Stuck{wrapper.valueOf(*trivial).where,
                  "the assumptions hold only where this is 1, so a proof would say nothing"};
   if (proof.prove(prover))
     return std::nullopt;
-  return Stuck{wrapper.nodes[wrapper.result].where,
+  return Stuck{wrapper.valueOf(wrapper.result()).where,
                "the exponents in the result could not be shown to come to " +
-                   schedule.exponentName};
+                   wrapper.exponentName()};
 }
 
 } // namespace atomc::verify

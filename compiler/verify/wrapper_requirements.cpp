@@ -2,6 +2,7 @@
 #include "eval/scalar_range.h"
 #include "eval/valid_exponent.h"
 #include "ir/integer_ops.h"
+#include "ir/operators.h"
 #include "support/diagnostic.h"
 #include "support/limits.h"
 #include "support/number.h"
@@ -17,44 +18,40 @@
 namespace atomc::verify {
 namespace {
 
-using ScalarOp = ir::Wrapper::Op;
 /// A range for each parameter.
 using ParameterRanges = std::vector<eval::ScalarRange>;
 
 constexpr unsigned shortLengthsTried = 8;
 constexpr unsigned lengthsAskedFor = 24;
 
-bool isArithmetic(ScalarOp op) {
-  return op >= ScalarOp::Add && op <= ScalarOp::Modulo;
-}
-
 /// Whether a node only measures its operands, as a Length does.
-bool isMeasure(const ir::Wrapper::Node &node) {
-  return !node.operands.empty() && node.op != ScalarOp::PowerOfTwo && !isArithmetic(node.op);
+bool isMeasure(const ir::Expr &node) {
+  return !node.operands.empty() && node.op != ir::Op::PowerOfTwo && !ir::isArithmetic(node.op);
 }
 
 /// The nodes whose values the requirements read, in order.
-std::set<ir::Wrapper::NodeId> nodesRequired(const ir::Wrapper &wrapper) {
-  std::set<ir::Wrapper::NodeId> nodes;
-  for (const ir::Wrapper::Requirement &requirement : wrapper.requirements)
-    nodes.insert({requirement.left, requirement.right});
-  for (ir::Wrapper::NodeId id = wrapper.nodes.size(); id-- > 0;)
-    if (const ir::Wrapper::Node &node = wrapper.nodes[id]; nodes.contains(id) && !isMeasure(node))
-      nodes.insert(node.operands.begin(), node.operands.end());
+std::set<ir::VariableId> nodesRequired(const ir::Schedule &wrapper) {
+  std::set<ir::VariableId> nodes;
+  for (const ir::Expr &requirement : wrapper.scalarRequirements)
+    nodes.insert({requirement.input(0), requirement.input(1)});
+  for (ir::VariableId id = wrapper.variables.size(); id-- > 0;)
+    if (const ir::Expr &node = wrapper.valueOf(id); nodes.contains(id) && !isMeasure(node))
+      for (const ir::Expr &operand : node.operands)
+        nodes.insert(operand.variable);
   return nodes;
 }
 
 /// False if no parameters in these ranges meet the wrapper's own requirements. Exact for points.
-bool mayMeetRequirements(const ir::Wrapper &wrapper, const eval::WrapperSizes &sizes,
+bool mayMeetRequirements(const ir::Schedule &wrapper, const eval::WrapperSizes &sizes,
                          const ParameterRanges &parameters) {
   std::vector<eval::ScalarRange> ranges = sizes.ranges;
-  for (const ir::Wrapper::NodeId id : nodesRequired(wrapper))
-    if (const ir::Wrapper::Node &node = wrapper.nodes[id]; node.op == ScalarOp::Scalar)
+  for (const ir::VariableId id : nodesRequired(wrapper))
+    if (const ir::Expr &node = wrapper.valueOf(id); node.op == ir::Op::Scalar)
       ranges[id] = parameters[node.index];
-    else if (isArithmetic(node.op))
-      ranges[id] = eval::applyToRanges(node.op, ranges[node.operands[0]], ranges[node.operands[1]]);
-  return std::ranges::all_of(wrapper.requirements, [&](const ir::Wrapper::Requirement &each) {
-    return ir::applyToIntervals(each.comparison, ranges[each.left], ranges[each.right]).high != 0;
+    else if (ir::isArithmetic(node.op))
+      ranges[id] = eval::applyToRanges(node.op, ranges[node.input(0)], ranges[node.input(1)]);
+  return std::ranges::all_of(wrapper.scalarRequirements, [&](const ir::Expr &each) {
+    return ir::applyToIntervals(each.op, ranges[each.input(0)], ranges[each.input(1)]).high != 0;
   });
 }
 
@@ -62,8 +59,8 @@ bool mayMeetRequirements(const ir::Wrapper &wrapper, const eval::WrapperSizes &s
 class ScalarProblem final : eval::RequirementEncoder {
 public:
   /// At any lengths.
-  explicit ScalarProblem(const ir::Schedule &schedule) : wrapper_(*schedule.wrapper) {
-    for (const ir::Wrapper::Parameter &parameter : wrapper_.parameters) {
+  explicit ScalarProblem(const ir::Schedule &schedule) : wrapper_(schedule) {
+    for (const ir::Parameter &parameter : wrapper_.parameters) {
       lengths_.push_back(between(constant(1), constant(parameter.isElement() ? 1 : limit)));
       parameters_.push_back(
           between(constant(0), apply(ir::Op::Subtract, powerOfTwo(lengths_.back()), constant(1))));
@@ -74,7 +71,7 @@ public:
 
   ScalarProblem(const ir::Schedule &schedule, const eval::WrapperSizes &sizes,
                 const std::vector<unsigned> &lengths, const ParameterRanges &ranges)
-      : wrapper_(*schedule.wrapper) {
+      : wrapper_(schedule) {
     for (unsigned at = 0; at < ranges.size(); ++at) {
       lengths_.push_back(constant(lengths[at]));
       parameters_.push_back(between(constant(ranges[at].low), constant(ranges[at].high)));
@@ -189,35 +186,31 @@ private:
       }
   }
 
-  Number encodeNode(const ir::Wrapper::Node &node, const std::vector<Number> &values) {
-    const auto operand = [&](unsigned at) -> const Number & { return values[node.operands[at]]; };
+  Number encodeNode(const ir::Expr &node, const std::vector<Number> &values) {
+    const auto operand = [&](unsigned at) -> const Number & { return values[node.input(at)]; };
     switch (node.op) {
-    case ScalarOp::Constant:
+    case ir::Op::Constant:
       return constant(node.value);
-    case ScalarOp::Scalar:
+    case ir::Op::Scalar:
       return parameters_[node.index];
-    case ScalarOp::PowerOfTwo:
+    case ir::Op::PowerOfTwo:
       return powerOfTwo(atLeast(0, operand(0)));
-    case ScalarOp::Add:
-      return apply(ir::Op::Add, operand(0), operand(1));
-    case ScalarOp::Subtract:
-      return apply(ir::Op::Subtract, operand(0), operand(1));
-    case ScalarOp::Multiply:
-      return apply(ir::Op::Multiply, operand(0), operand(1));
-    case ScalarOp::Divide:
-      return divide(ir::Op::Divide, operand(0), atLeast(1, operand(1)));
-    case ScalarOp::Modulo:
-      return divide(ir::Op::Modulo, operand(0), atLeast(1, operand(1)));
+    case ir::Op::Add:
+    case ir::Op::Subtract:
+    case ir::Op::Multiply:
+      return apply(node.op, operand(0), operand(1));
+    case ir::Op::Divide:
+    case ir::Op::Modulo:
+      return divide(node.op, operand(0), atLeast(1, operand(1)));
     default:
-      const ir::Wrapper::Node &measured = wrapper_.nodes[node.operands[0]];
-      return node.op == ScalarOp::Length && measured.op == ScalarOp::Scalar
-                 ? lengths_[measured.index]
-                 : atLeast(1, anything());
+      const ir::Expr &measured = wrapper_.valueOf(node.input(0));
+      return node.op == ir::Op::Length && measured.op == ir::Op::Scalar ? lengths_[measured.index]
+                                                                        : atLeast(1, anything());
     }
   }
 
   Number bit(const Number &index) override {
-    const Number &exponent = parameters_[ir::Wrapper::exponent];
+    const Number &exponent = parameters_[ir::exponentParameter];
     if (index.isConstant())
       return !index.range.within({0, limit - 1})
                  ? constant(0)
@@ -231,23 +224,23 @@ private:
   }
 
   void encode(const ir::Schedule &schedule, const eval::WrapperSizes *sizes) {
-    std::vector<Number> values(wrapper_.nodes.size());
-    for (const ir::Wrapper::NodeId id : nodesRequired(wrapper_)) {
-      const ir::Wrapper::Node &node = wrapper_.nodes[id];
+    std::vector<Number> values(wrapper_.variables.size());
+    for (const ir::VariableId id : nodesRequired(wrapper_)) {
+      const ir::Expr &node = wrapper_.valueOf(id);
       values[id] =
           sizes && isMeasure(node) ? constant(sizes->ranges[id].low) : encodeNode(node, values);
       if (const mpz_class &value = values[id].range.low; values[id].isConstant() && value > 0)
         notableCounts_.insert({bitLength(value) - 1, bitLength(value)});
     }
-    for (const ir::Wrapper::Requirement &each : wrapper_.requirements)
-      problem_.require(holds(apply(each.comparison, values[each.left], values[each.right])));
+    for (const ir::Expr &each : wrapper_.scalarRequirements)
+      problem_.require(holds(apply(each.op, values[each.input(0)], values[each.input(1)])));
     // What the callees require of the wrapper's own exponent.
-    length_ = lengths_[ir::Wrapper::exponent];
+    length_ = lengths_[ir::exponentParameter];
     for (const ir::Expr &requirement : schedule.requirements)
       require(requirement);
   }
 
-  const ir::Wrapper &wrapper_;
+  const ir::Schedule &wrapper_;
   /// By parameter.
   std::vector<Number> lengths_;
   std::vector<Number> parameters_;
@@ -300,8 +293,8 @@ private:
   }
 
   bool admitsAt(unsigned k, unsigned further) {
-    std::vector<unsigned> lengths(schedule_.wrapper->parameters.size(), further);
-    lengths[ir::Wrapper::exponent] = k;
+    std::vector<unsigned> lengths(schedule_.parameters.size(), further);
+    lengths[ir::exponentParameter] = k;
     return admitsAt(lengths);
   }
 
@@ -325,17 +318,18 @@ private:
 } // namespace
 
 bool wrapperAdmitsInput(const ir::Schedule &schedule, const Deadline &deadline) {
-  const ir::Wrapper &wrapper = *schedule.wrapper;
-  const auto requiresNothing = [](const ir::Wrapper::Callee &callee) {
+  const ir::Schedule &wrapper = schedule;
+  const auto requiresNothing = [](const ir::Callee &callee) {
     return callee.schedule.requirements.empty();
   };
-  return (wrapper.requirements.empty() && std::ranges::all_of(wrapper.callees, requiresNothing)) ||
+  return (wrapper.scalarRequirements.empty() &&
+          std::ranges::all_of(wrapper.callees, requiresNothing)) ||
          LengthSearch(schedule, deadline).admitsInput();
 }
 
 bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
                         const Deadline &deadline) {
-  const ir::Wrapper &wrapper = *schedule.wrapper;
+  const ir::Schedule &wrapper = schedule;
   const eval::WrapperSizes sizes = eval::sizeWrapper(wrapper, fixed.lengths, fixed.values);
   ParameterRanges ranges;
   for (const unsigned length : fixed.lengths)
@@ -345,7 +339,7 @@ bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
   if (!mayMeetRequirements(wrapper, sizes, ranges))
     return false;
 
-  const unsigned k = fixed.lengths[ir::Wrapper::exponent];
+  const unsigned k = fixed.lengths[ir::exponentParameter];
   const auto admits = [&](const std::vector<mpz_class> &values) {
     ParameterRanges point;
     for (unsigned at = 0; at < values.size(); ++at) {
@@ -353,7 +347,7 @@ bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
       point.push_back({value, value});
     }
     return mayMeetRequirements(wrapper, sizes, point) &&
-           eval::meetsRequirements(schedule, k, point[ir::Wrapper::exponent].low);
+           eval::meetsRequirements(schedule, k, point[ir::exponentParameter].low);
   };
   const std::optional<mpz_class> exponent = eval::findValidExponent(schedule, k, 0, deadline);
   if (!exponent)
@@ -361,7 +355,7 @@ bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
   std::vector<mpz_class> guess;
   for (const eval::ScalarRange &range : ranges)
     guess.push_back(range.high);
-  guess[ir::Wrapper::exponent] = *exponent;
+  guess[ir::exponentParameter] = *exponent;
   if (admits(guess))
     return true;
 
@@ -372,7 +366,7 @@ bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
   if (!values || admits(*values))
     return values.has_value();
   // Z3 was not told all that the callees require, so it is given an exponent that meets that.
-  ranges[ir::Wrapper::exponent] = {*exponent, *exponent};
+  ranges[ir::exponentParameter] = {*exponent, *exponent};
   values = solve();
   if (!values || !admits(*values))
     throw GaveUp("no exponent was found that suits both the wrapper and its callees");

@@ -2,37 +2,40 @@
 
 #include "eval/requirement_encoder.h"
 
-// Each scalar is a variable, with the linear facts that its operator gives. The facts about a node
-// are assumed only once its own claim is proved, and `requires` only after the claims about the
-// nodes that it reads.
+// Each scalar is a variable of linear arithmetic, with facts that are true of its operator but need
+// not define it. So every run gives a model of the facts, and what follows from them holds in every
+// run. Some facts, such as 0 <= a % b < b, are true only of a safe operation. To keep the argument
+// from going round in a circle, the facts about a variable are assumed only once its own claim is
+// proved, and `requires` only after the claims about the variables that it reads: the generated
+// code computes those before it knows whether the requirement holds.
 
 namespace atomc::verify {
 namespace {
 
 class SignProof {
 public:
-  SignProof(const ir::Wrapper &wrapper, Prover &prover) : wrapper_(wrapper), prover_(prover) {}
+  SignProof(const ir::Schedule &wrapper, Prover &prover) : wrapper_(wrapper), prover_(prover) {}
 
   Attempt prove() {
-    for (const ir::Wrapper::Requirement &requirement : wrapper_.requirements) {
-      for (const NodeId side : {requirement.left, requirement.right})
+    for (const ir::Expr &requirement : wrapper_.scalarRequirements) {
+      for (const VariableId side : {requirement.input(0), requirement.input(1)})
         if (Attempt stuck = visit(side))
           return stuck;
-      facts_.assume(smt::apply(eval::integerFunction(requirement.comparison),
-                               {term(requirement.left), term(requirement.right)}));
+      facts_.assume(smt::apply(eval::integerFunction(requirement.op),
+                               {term(requirement.input(0)), term(requirement.input(1))}));
     }
-    for (NodeId id = 0; id < wrapper_.nodes.size(); ++id)
+    for (VariableId id = 0; id < wrapper_.variables.size(); ++id)
       if (Attempt stuck = visit(id))
         return stuck;
     return std::nullopt;
   }
 
 private:
-  using NodeId = ir::Wrapper::NodeId;
-  using Op = ir::Wrapper::Op;
+  using VariableId = ir::VariableId;
+  using Op = ir::Op;
 
-  smt::Term term(NodeId id) {
-    const ir::Wrapper::Node &node = wrapper_.nodes[id];
+  smt::Term term(VariableId id) {
+    const ir::Expr &node = wrapper_.valueOf(id);
     return node.op == Op::Constant ? facts_.number(node.value)
                                    : facts_.variable("s" + std::to_string(id));
   }
@@ -40,19 +43,19 @@ private:
   void assumeIf(const std::vector<smt::Term> &conditions, const smt::Term &fact) {
     facts_.assume(smt::apply("=>", {smt::allOf(conditions), fact}));
   }
-  void assumeBelow(NodeId id, NodeId bound) {
+  void assumeBelow(VariableId id, VariableId bound) {
     facts_.assume(ordered({"0", term(id), smt::apply("-", {term(bound), "1"})}));
   }
 
-  Attempt visit(NodeId id) {
+  Attempt visit(VariableId id) {
     if (!visited_.insert(id).second)
       return std::nullopt;
-    const ir::Wrapper::Node &node = wrapper_.nodes[id];
-    for (const NodeId operand : node.operands)
-      if (Attempt stuck = visit(operand))
+    const ir::Expr &node = wrapper_.valueOf(id);
+    for (const ir::Expr &operand : node.operands)
+      if (Attempt stuck = visit(operand.variable))
         return stuck;
     const auto claim = [&](unsigned operand, const char *least, const char *what) -> Attempt {
-      const smt::Term goal = ordered({least, term(node.operands[operand])});
+      const smt::Term goal = ordered({least, term(node.input(operand))});
       smt::Script script = facts_;
       script.claim(goal);
       if (prover_.proves("signs", script))
@@ -64,7 +67,7 @@ private:
       stuck = claim(0, "0", "this count is not negative");
     else if (node.op == Op::Divide || node.op == Op::Modulo || node.op == Op::Coprime)
       stuck = claim(1, "1", "this divisor or modulus is positive");
-    else if (node.op == Op::Random)
+    else if (node.op == Op::Random && !node.isElement())
       stuck = claim(0, "1", "this bound is positive");
     else if (node.op == Op::Call)
       stuck = claim(1, "0", "this exponent is not negative");
@@ -75,12 +78,12 @@ private:
     return stuck;
   }
 
-  void describe(NodeId id) {
-    const ir::Wrapper::Node &node = wrapper_.nodes[id];
+  void describe(VariableId id) {
+    const ir::Expr &node = wrapper_.valueOf(id);
     if (node.isElement() || node.op == Op::Constant)
       return;
     const smt::Term value = term(id);
-    const auto operand = [&](unsigned at) { return term(node.operands[at]); };
+    const auto operand = [&](unsigned at) { return term(node.input(at)); };
     switch (node.op) {
     case Op::Scalar:
       return facts_.assume(ordered({"0", value}));
@@ -99,20 +102,23 @@ private:
       return assumeIf({ordered({"0", operand(0)})}, ordered({"0", value, operand(0)}));
     case Op::Modulo:
       assumeIf({ordered({"0", operand(0)})}, ordered({value, operand(0)}));
-      return assumeBelow(id, node.operands[1]);
+      return assumeBelow(id, node.input(1));
     case Op::Random:
-      return assumeBelow(id, node.operands[0]);
+      return assumeBelow(id, node.input(0));
     case Op::Coprime:
       return facts_.assume(ordered({"1", value, operand(0)}));
     default:
-      return assumeBelow(id, wrapper_.nodes[node.operands[0]].operands[1]);
+      assert(node.op == Op::ModularInverse);
+      return assumeBelow(id, wrapper_.valueOf(node.input(0)).input(1));
     }
   }
 
-  void describeProduct(NodeId id) {
-    const std::vector<NodeId> &factors = wrapper_.nodes[id].operands;
-    for (const auto &[a, b] : {std::pair(factors[0], factors[1]), {factors[1], factors[0]}}) {
-      if (wrapper_.nodes[a].op == Op::Constant)
+  /// By a constant, a product is linear. Otherwise a b >= b for a >= 1 and b >= 0, and 0 b = 0.
+  void describeProduct(VariableId id) {
+    const ir::Expr &product = wrapper_.valueOf(id);
+    for (const auto &[a, b] :
+         {std::pair(product.input(0), product.input(1)), {product.input(1), product.input(0)}}) {
+      if (wrapper_.valueOf(a).op == Op::Constant)
         return facts_.assume(smt::apply("=", {term(id), smt::apply("*", {term(a), term(b)})}));
       assumeIf({ordered({"1", term(a)}), ordered({"0", term(b)})}, ordered({term(b), term(id)}));
       assumeIf({smt::apply("=", {"0", term(a)})}, smt::apply("=", {"0", term(id)}));
@@ -120,29 +126,29 @@ private:
   }
 
   /// Powers grow with their counts, and a scalar is below 2 to its length.
-  void describePower(NodeId id) {
-    const auto countOf = [&](NodeId power) { return term(wrapper_.nodes[power].operands[0]); };
+  void describePower(VariableId id) {
+    const auto countOf = [&](VariableId power) { return term(wrapper_.valueOf(power).input(0)); };
     facts_.assume(ordered({"1", term(id)}));
-    for (const NodeId other : powers_)
+    for (const VariableId other : powers_)
       for (const auto &[a, b] : {std::pair(id, other), {other, id}})
         assumeIf({ordered({countOf(a), countOf(b)})}, ordered({term(a), term(b)}));
     powers_.push_back(id);
-    for (const NodeId length : visited_)
-      if (const ir::Wrapper::Node &node = wrapper_.nodes[length]; node.op == Op::Length)
+    for (const VariableId length : visited_)
+      if (const ir::Expr &node = wrapper_.valueOf(length); node.op == Op::Length)
         assumeIf({ordered({term(length), countOf(id)})},
-                 smt::apply("<", {term(node.operands[0]), term(id)}));
+                 smt::apply("<", {term(node.input(0)), term(id)}));
   }
 
-  const ir::Wrapper &wrapper_;
+  const ir::Schedule &wrapper_;
   Prover &prover_;
   smt::Script facts_{smt::Script::Logic::LinearIntegers, "the sign of a wrapper's scalar"};
-  std::set<NodeId> visited_;
-  std::vector<NodeId> powers_;
+  std::set<VariableId> visited_;
+  std::vector<VariableId> powers_;
 };
 
 } // namespace
 
-Attempt proveWrapperSigns(const ir::Wrapper &wrapper, Prover &prover) {
+Attempt proveWrapperSigns(const ir::Schedule &wrapper, Prover &prover) {
   return SignProof(wrapper, prover).prove();
 }
 

@@ -1,6 +1,7 @@
 #include "eval/polynomial.h"
 #include "eval/residues.h"
 #include "eval/wrapper_run.h"
+#include "ir/straight_line.h"
 #include "support/number.h"
 #include "verify/wrapper.h"
 
@@ -19,9 +20,9 @@ class WrapperRefuter {
 public:
   WrapperRefuter(const ir::Schedule &schedule, std::set<ir::Property> open,
                  const CalleeWitnesses &hints, const Deadline &deadline)
-      : schedule_(schedule), wrapper_(*schedule.wrapper), open_(std::move(open)), hints_(hints),
-        deadline_(deadline), random_(gmp_randinit_default) {
-    for (const ir::Wrapper::Callee &callee : wrapper_.callees)
+      : wrapper_(schedule), open_(std::move(open)), hints_(hints), deadline_(deadline),
+        random_(gmp_randinit_default) {
+    for (const ir::Callee &callee : wrapper_.callees)
       flows_.emplace_back(callee.schedule);
   }
 
@@ -48,11 +49,11 @@ private:
     eval::Luck luck;
     std::vector<mpz_class> draws;
     /// By node.
-    std::map<ir::Wrapper::NodeId, Trial> calls;
-    std::map<ir::Wrapper::NodeId, eval::Luck> procedureLuck;
+    std::map<ir::VariableId, Trial> calls;
+    std::map<ir::VariableId, eval::Luck> procedureLuck;
 
-    const mpz_class &exponent() const { return parameters[ir::Wrapper::exponent]; }
-    unsigned k() const { return lengths[ir::Wrapper::exponent]; }
+    const mpz_class &exponent() const { return parameters[ir::exponentParameter]; }
+    unsigned k() const { return lengths[ir::exponentParameter]; }
   };
 
   std::optional<Case> guessCase(unsigned k, unsigned trial) {
@@ -67,7 +68,7 @@ private:
         mpz_class &value = inputs.parameters[at];
         if (wrapper_.parameters[at].isElement()) {
           value = 1 + random_.get_z_range(inputs.prime - 1);
-        } else if (at == ir::Wrapper::exponent) {
+        } else if (at == ir::exponentParameter) {
           value = random_.get_z_bits(k);
         } else {
           const bool isOrder = random_.get_z_bits(1) == 0;
@@ -87,13 +88,14 @@ private:
   /// Chance seldom meets what is assumed of a procedure, so the exponent is read off its run. Every
   /// other trial gives it an input on which it was refuted by itself.
   void fitProcedures(Case &inputs, unsigned trial) {
-    for (const ir::Wrapper::NodeId id : wrapper_.calls()) {
-      if (!wrapper_.callsProcedure(id))
+    for (const ir::VariableId id : ir::callsOf(wrapper_)) {
+      if (!ir::callsProcedure(wrapper_, id))
         continue;
-      const unsigned at = wrapper_.nodes[wrapper_.nodes[id].operands[1]].index;
-      if (const unsigned hints = hints_.count(wrapper_.nodes[id].index); hints && trial % 2 == 0) {
+      const unsigned at = wrapper_.valueOf(wrapper_.valueOf(id).input(1)).index;
+      if (const unsigned hints = hints_.count(wrapper_.valueOf(id).index);
+          hints && trial % 2 == 0) {
         const Witness &hint =
-            std::next(hints_.lower_bound(wrapper_.nodes[id].index), trial / 2 % hints)->second;
+            std::next(hints_.lower_bound(wrapper_.valueOf(id).index), trial / 2 % hints)->second;
         inputs.lengths[at] = hint.k;
         inputs.parameters[at] = hint.exponents[trial / 6 % hint.exponents.size()];
         if (!hint.draws.empty())
@@ -108,13 +110,13 @@ private:
       if (!result.isScaledPower() || result.power().constant < 0)
         continue;
       const mpz_class exponent = result.power().constant.get_num();
-      unsigned &k = inputs.lengths[ir::Wrapper::exponent];
-      inputs.parameters[ir::Wrapper::exponent] = exponent;
+      unsigned &k = inputs.lengths[ir::exponentParameter];
+      inputs.parameters[ir::exponentParameter] = exponent;
       k = std::max(k, bitLength(exponent));
     }
   }
 
-  static eval::Luck luckOf(const Case &inputs, ir::Wrapper::NodeId call) {
+  static eval::Luck luckOf(const Case &inputs, ir::VariableId call) {
     const auto given = inputs.procedureLuck.find(call);
     return given == inputs.procedureLuck.end() ? eval::Luck{inputs.luck.seed + call}
                                                : given->second;
@@ -123,11 +125,11 @@ private:
   Witness witnessOf(const Case &inputs) const {
     Witness witness{inputs.k(),
                     {inputs.exponent()},
-                    inputs.parameters[ir::Wrapper::base],
+                    inputs.parameters[ir::baseParameter],
                     inputs.prime,
                     {inputs.draws}};
-    for (unsigned at = ir::Wrapper::firstFurther; at < wrapper_.parameters.size(); ++at) {
-      const ir::Wrapper::Parameter &parameter = wrapper_.parameters[at];
+    for (unsigned at = ir::firstFurther; at < wrapper_.parameters.size(); ++at) {
+      const ir::Parameter &parameter = wrapper_.parameters[at];
       witness.parameters.emplace_back(parameter.name, inputs.parameters[at]);
       if (!parameter.isElement())
         witness.parameters.emplace_back(parameter.lengthName, inputs.lengths[at]);
@@ -136,12 +138,12 @@ private:
   }
 
   std::string describe(const Case &inputs) const {
-    std::string text = schedule_.lengthName + " = " + std::to_string(inputs.k()) + ", " +
-                       schedule_.exponentName + " = " + toHex(inputs.exponent()) +
+    std::string text = wrapper_.lengthName() + " = " + std::to_string(inputs.k()) + ", " +
+                       wrapper_.exponentName() + " = " + toHex(inputs.exponent()) +
                        describeDraws(inputs.draws) + ", ";
     for (const auto &[name, value] : witnessOf(inputs).parameters)
       text += name + " = " + value.get_str() + ", ";
-    return text + schedule_.baseName + " = " + inputs.parameters[ir::Wrapper::base].get_str() +
+    return text + wrapper_.baseName() + " = " + inputs.parameters[ir::baseParameter].get_str() +
            " and the modulus " + inputs.prime.get_str();
   }
 
@@ -158,7 +160,7 @@ private:
                            {"with " + describe(inputs)}};
     record(ir::Property::Safe, witnessOf(inputs), explanation);
     explanation.message = "there is no result, since the run is not safe here";
-    if (!schedule_.mayFail)
+    if (!wrapper_.mayFail)
       record(ir::Property::Correct, witnessOf(inputs), explanation);
   }
 
@@ -177,7 +179,7 @@ private:
     }
     if (!scalars.admitted)
       return;
-    for (const ir::Wrapper::NodeId id : wrapper_.calls()) {
+    for (const ir::VariableId id : ir::callsOf(wrapper_)) {
       const eval::Input input{sizes.callLengths[id], scalars.values[id], luckOf(inputs, id)};
       const eval::Run &run =
           inputs.calls.emplace(id, Trial{input, eval::run(flowOf(id), input, deadline_)})
@@ -198,17 +200,17 @@ private:
     bool hasResult = true;
     bool isAdmitted = true;
     std::optional<Diagnostic> failedCheck;
-    const auto call = [&](ir::Wrapper::NodeId id, const mpz_class &base) {
+    const auto call = [&](ir::VariableId id, const mpz_class &base) {
       const auto &[input, run] = inputs.calls.at(id);
       eval::Residues residues{.modulus = inputs.prime, .base = base};
       hasResult &= !run.failed;
       // A schedule on the coordinates of points has no meaning modulo a number but its contract.
-      if (wrapper_.calleeOf(id).points)
+      if (ir::calleeOf(wrapper_, id).points)
         return residues.power(input.exponent);
       const std::vector<mpz_class> values = eval::evaluate(run.tape, residues);
       mpz_class value = values[*run.tape.result];
-      isAdmitted &= !residues.nonUnit &&
-                    (!wrapper_.callsProcedure(id) || value == residues.power(inputs.exponent()));
+      isAdmitted &= !residues.nonUnit && (!ir::callsProcedure(wrapper_, id) ||
+                                          value == residues.power(inputs.exponent()));
       for (const eval::Tape::Check &check : run.tape.checks)
         if (!failedCheck && values[check.left] != values[check.right])
           failedCheck = {check.stmt->where,
@@ -221,15 +223,15 @@ private:
     const mpz_class result = eval::runElements(wrapper_, inputs.parameters, inputs.prime,
                                                inputs.luck.seed, call, inputs.draws);
     const mpz_class expected =
-        eval::Residues{inputs.prime, inputs.parameters[ir::Wrapper::base]}.power(inputs.exponent());
+        eval::Residues{inputs.prime, inputs.parameters[ir::baseParameter]}.power(inputs.exponent());
     if (isAdmitted && failedCheck) {
       failedCheck->notes.front().insert(0, "with " + describe(inputs));
       record(ir::Property::Correct, witnessOf(inputs), *failedCheck);
     }
     if (isAdmitted && hasResult && result != expected)
       record(ir::Property::Correct, witnessOf(inputs),
-             {wrapper_.nodes[wrapper_.result].where,
-              "the result is not " + schedule_.baseName + " ** " + schedule_.exponentName,
+             {wrapper_.valueOf(wrapper_.result()).where,
+              "the result is not " + wrapper_.baseName() + " ** " + wrapper_.exponentName(),
               "verify the schedules that it calls, and follow its exponents by hand",
               {"with " + describe(inputs) + ", it is " + result.get_str() + " and should be " +
                expected.get_str()}});
@@ -237,7 +239,7 @@ private:
 
   /// Compares with an earlier run on the same further parameters.
   void judgeBranches(const Case &inputs) {
-    std::vector<mpz_class> shared(inputs.parameters.begin() + ir::Wrapper::firstFurther,
+    std::vector<mpz_class> shared(inputs.parameters.begin() + ir::firstFurther,
                                   inputs.parameters.end());
     shared.insert(shared.end(), {inputs.k(), inputs.prime});
     const Case &earlier = earlier_.try_emplace(shared, inputs).first->second;
@@ -253,12 +255,11 @@ private:
       }
   }
 
-  const eval::Flow &flowOf(ir::Wrapper::NodeId call) const {
-    return flows_[wrapper_.nodes[call].index];
+  const eval::Flow &flowOf(ir::VariableId call) const {
+    return flows_[wrapper_.valueOf(call).index];
   }
 
-  const ir::Schedule &schedule_;
-  const ir::Wrapper &wrapper_;
+  const ir::Schedule &wrapper_;
   std::set<ir::Property> open_;
   const CalleeWitnesses &hints_;
   const Deadline &deadline_;

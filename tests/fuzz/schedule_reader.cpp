@@ -18,7 +18,7 @@ std::string reprint(std::string bytes) {
     return "";
   }
   const ir::Schedule schedule = sema::readSchedule(source, {});
-  return schedule.wrapper ? "" : ir::print(schedule);
+  return schedule.isWrapper() ? "" : ir::print(schedule);
 }
 
 } // namespace

@@ -27,7 +27,7 @@ template <class Node> bool same(const std::vector<Node> &a, const std::vector<No
 
 bool same(const ir::Expr &a, const ir::Expr &b) {
   return a.op == b.op && a.type == b.type && a.value == b.value && a.variable == b.variable &&
-         same(a.operands, b.operands);
+         a.index == b.index && same(a.operands, b.operands);
 }
 
 bool same(const ir::Stmt &a, const ir::Stmt &b) {

@@ -188,8 +188,7 @@ std::vector<ir::Schedule> storedSchedules() {
   schedules.reserve(paths.size());
   for (const std::filesystem::path &path : paths)
     schedules.push_back(sema::readSchedule(readTextFile(path, limits::sourceBytes), {}));
-  std::erase_if(schedules,
-                [](const ir::Schedule &schedule) { return schedule.wrapper != nullptr; });
+  std::erase_if(schedules, [](const ir::Schedule &schedule) { return schedule.isWrapper(); });
   return schedules;
 }
 

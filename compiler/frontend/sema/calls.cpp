@@ -14,10 +14,6 @@ ir::Type typeNamed(SourceRange word) {
   return word.text() == "ring" || word.text() == "group" ? ir::Type::Element : ir::Type::Integer;
 }
 
-bool isBareName(const syntax::Expr &expr) {
-  return expr.kind == syntax::Expr::Kind::Reference && expr.operands.empty();
-}
-
 unsigned mentions(const std::vector<syntax::Expr> &exprs, std::string_view name) {
   unsigned count = 0;
   for (const syntax::Expr &expr : exprs)
@@ -139,7 +135,7 @@ private:
   }
 
   Binding bindMatrix(const syntax::Formal &formal, const syntax::Expr &argument) {
-    if (!isBareName(argument) || !isMatrix(scope_.find(argument.head), schedule_))
+    if (!argument.isName() || !isMatrix(scope_.find(argument.head), schedule_))
       failArgument(formal, argument, "a matrix");
     const Symbol &symbol = scope_.find(argument.head);
     const ir::Variable &matrix =
@@ -149,7 +145,7 @@ private:
 
   Binding bindArray(const syntax::Formal &formal, const syntax::Expr &argument) {
     const ir::Type type = typeNamed(formal.type);
-    const Symbol *symbol = isBareName(argument) ? &scope_.find(argument.head) : nullptr;
+    const Symbol *symbol = argument.isName() ? &scope_.find(argument.head) : nullptr;
     if (symbol && symbol->table && symbol->table->dimensions.size() == 1 && !formal.inout &&
         type == ir::Type::Integer)
       return bindMatrix(formal, argument);
@@ -231,7 +227,7 @@ private:
 
   /// A new name takes the argument's size. Anything else must equal it.
   void matchSize(const syntax::Expr &wanted, const ir::Expr &size, const syntax::Expr &argument) {
-    if (isBareName(wanted) && !scope_.lookUp(wanted.head.text())) {
+    if (wanted.isName() && !scope_.lookUp(wanted.head.text())) {
       scope_.declare(
           {.kind = size.op == ir::Op::Constant ? Symbol::Kind::Const : Symbol::Kind::Argument,
            .where = wanted.head,

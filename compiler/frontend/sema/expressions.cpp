@@ -196,7 +196,7 @@ ir::Expr ExpressionChecker::integerReference(const syntax::Expr &expr) {
   if (symbol.kind == Symbol::Kind::Argument)
     return expansion_.copy(symbol.argument, expr.where);
   return symbol.kind == Symbol::Kind::Const ? literal(Type::Integer, symbol.value, expr.where)
-                                            : node(Op::Length, Type::Integer, expr.where);
+                                            : lengthOfBits({}, expr.where);
 }
 
 ir::Expr ExpressionChecker::matrixEntry(const syntax::Expr &expr, const Symbol &symbol) {

@@ -24,8 +24,8 @@ public:
   mpz_class constant(const syntax::Expr &expr, const std::string &role);
   /// The left side of an assignment.
   ir::Expr place(const syntax::Expr &expr);
-  /// Adds the claims of an `invariant` clause: one for each side of an `and`.
-  void addInvariant(const syntax::Expr &expr, std::vector<ir::Expr> &invariants);
+  /// One side of an `invariant` clause.
+  ir::Expr invariant(const syntax::Expr &expr);
 
   /// Whether the text can only be an element. A literal can be either.
   bool isElement(const syntax::Expr &expr) const;

@@ -20,7 +20,7 @@ constexpr std::size_t maxFormulaParameters = 8;
 /// Reads a sum of small multiples of the first `count` of a formula's points.
 curves::Combination combinationOf(const syntax::Expr &expr, const curves::Formula &formula,
                                   unsigned count) {
-  for (unsigned i = 0; i < count && isBareName(expr); ++i)
+  for (unsigned i = 0; i < count && expr.isName(); ++i)
     if (expr.head.text() == formula.pointNames.at(i))
       return {i == 0, i == 1};
 
@@ -123,7 +123,7 @@ private:
   }
 
   curves::ValueId input(const syntax::Expr &name, StraightLine &code) {
-    if (!isBareName(name))
+    if (!name.isName())
       throw Error(name.where, "expected a name for this input",
                   "each coordinate has a name; only Z may be 1 instead, for an affine point");
     const curves::ValueId value =
@@ -138,7 +138,7 @@ private:
       return code.add({.op = Step::Op::Literal, .literal = 1}, z.where);
     for (const curves::PointValues &earlier : formula.inputs)
       if (const curves::ValueId id = earlier.values[set_.zIndex().value()];
-          isBareName(z) && code.step(id).name == z.head.text())
+          z.isName() && code.step(id).name == z.head.text())
         return id;
     return input(z, code);
   }
@@ -147,7 +147,7 @@ private:
                      curves::Formula &formula, StraightLine &code) {
     const unsigned index = formula.inputs.size();
     if (index < 2) {
-      if (!isBareName(point) || (index == 1 && point.head.text() == formula.pointNames[0]))
+      if (!point.isName() || (index == 1 && point.head.text() == formula.pointNames[0]))
         throw Error(point.where, "expected a new name for this point",
                     "the first two points are any points; a later one is a sum such as 'Q - P'");
       formula.pointNames.at(index) = point.head.text();
@@ -234,6 +234,7 @@ curves::FormulaSet readFormulas(std::shared_ptr<const SourceFile> source,
   // Only a home for the registers, so that procedures are checked as they are in a schedule.
   ir::Schedule registers;
   registers.algebra = ir::Algebra::Ring;
+  registers.parameters.resize(ir::firstFurther);
   Scope scope;
   ExpressionChecker expressions(registers, scope);
   BodyChecker checker(expressions, definitions, constants);

@@ -17,7 +17,7 @@ void declareBase(const syntax::Parameter &parameter, ExpressionChecker &expressi
   if (parameter.secret)
     throw Error(parameter.where, "only the exponent is marked 'secret'",
                 "remove the word; generated code keeps the base secret in any case");
-  schedule.baseName = parameter.name.text();
+
   schedule.algebra = *parameter.algebra;
   if (parameter.curve)
     declarePointBase(parameter, expressions);
@@ -25,29 +25,31 @@ void declareBase(const syntax::Parameter &parameter, ExpressionChecker &expressi
     expressions.scope().declare({Symbol::Kind::Base, parameter.name});
 }
 
-void declareExponent(const syntax::Parameter &parameter, Scope &scope, ir::Schedule &schedule) {
+void declareExponent(const syntax::Parameter &parameter, Scope &scope) {
   if (!parameter.secret)
     throw Error(parameter.where, "the exponent must be marked 'secret'", parameterForm);
-  schedule.exponentName = parameter.name.text();
-  schedule.lengthName = parameter.length.text();
   scope.declare({Symbol::Kind::Exponent, parameter.name});
   scope.declare({Symbol::Kind::Length, parameter.length});
 }
 
 void checkParameters(const syntax::Schedule &ast, ExpressionChecker &expressions) {
   ir::Schedule &schedule = expressions.schedule();
+  schedule.parameters.resize(ir::firstFurther);
   for (const syntax::Parameter &parameter : ast.parameters) {
     const bool isBase = parameter.algebra.has_value();
-    if (!(isBase ? schedule.baseName : schedule.exponentName).empty())
+    ir::Parameter &declared =
+        schedule.parameters[isBase ? ir::baseParameter : ir::exponentParameter];
+    if (!declared.name.empty())
       throw Error(parameter.where,
                   std::string("a schedule has only one ") + (isBase ? "base" : "exponent"),
                   parameterForm);
+    declared = parameterOf(parameter);
     if (isBase)
       declareBase(parameter, expressions);
     else
-      declareExponent(parameter, expressions.scope(), schedule);
+      declareExponent(parameter, expressions.scope());
   }
-  if (schedule.baseName.empty() || schedule.exponentName.empty())
+  if (schedule.baseName().empty() || schedule.exponentName().empty())
     throw Error(ast.name, "a schedule takes a base and an exponent", parameterForm);
   if (ast.returnsPoint != schedule.points.has_value())
     throw Error(
@@ -56,11 +58,6 @@ void checkParameters(const syntax::Schedule &ast, ExpressionChecker &expressions
   if (ast.result != schedule.algebra)
     throw Error(ast.resultWhere, "the result must have the type of the base",
                 "make both 'ring', or both 'group'");
-}
-
-bool isName(const syntax::Expr &expr, const std::string &name) {
-  return expr.kind == syntax::Expr::Kind::Reference && expr.operands.empty() &&
-         expr.head.text() == name;
 }
 
 /// `requires a and b` is the same as two clauses.
@@ -104,21 +101,37 @@ void addResistance(SourceRange name, ir::Schedule &schedule) {
 
 } // namespace
 
-void checkComputes(const syntax::Schedule &ast, const ir::Schedule &schedule) {
+ir::Parameter parameterOf(const syntax::Parameter &parameter) {
+  const std::string name(parameter.name.text());
+  if (parameter.algebra)
+    return {.name = name, .where = parameter.where};
+  return {name, ir::Type::Scalar, std::string(parameter.length.text()), parameter.secret,
+          parameter.where};
+}
+
+void checkComputes(const syntax::Schedule &ast, ir::Schedule &schedule) {
   const std::string hint =
-      "write " + quote("computes " + schedule.baseName + " ** " + schedule.exponentName);
+      "write " + quote("computes " + schedule.baseName() + " ** " + schedule.exponentName());
   if (ast.computes.empty())
     throw Error(ast.name, "the schedule does not say what it computes", hint + " before its '{'");
   if (ast.computes.size() > 1)
     throw Error(ast.computes[1].where, "a schedule has only one 'computes' clause",
                 "remove this one");
   const syntax::Expr &claim = ast.computes[0];
+  schedule.computes = {
+      .op = ir::Op::Power,
+      .type = ir::Type::Element,
+      .operands = {{.op = ir::Op::Base, .type = ir::Type::Element, .index = ir::baseParameter},
+                   {.op = ir::Op::Scalar,
+                    .type = ir::Type::Scalar,
+                    .index = ir::exponentParameter}},
+      .where = claim.where};
   if (schedule.points && claim.op == ir::Op::Multiply &&
-      isName(claim.operands[0], schedule.exponentName) &&
-      isName(claim.operands[1], schedule.baseName))
+      claim.operands[0].isName(schedule.exponentName()) &&
+      claim.operands[1].isName(schedule.baseName()))
     return;
-  if (claim.kind != syntax::Expr::Kind::Power || !isName(claim.operands[0], schedule.baseName) ||
-      !isName(claim.operands[1], schedule.exponentName))
+  if (claim.kind != syntax::Expr::Kind::Power || !claim.operands[0].isName(schedule.baseName()) ||
+      !claim.operands[1].isName(schedule.exponentName()))
     throw Error(claim.where, "a schedule computes its base to the power of its exponent", hint);
 }
 

@@ -5,6 +5,7 @@
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace atomc::sema {
+
 namespace {
 
 void requireFixedValue(const ir::Expr &expr) {
@@ -17,25 +18,20 @@ void requireFixedValue(const ir::Expr &expr) {
 
 } // namespace
 
-void ExpressionChecker::addInvariant(const syntax::Expr &expr, std::vector<ir::Expr> &invariants) {
-  const bool operation = expr.kind == syntax::Expr::Kind::Operation;
-  if (operation && expr.op == ir::Op::And) {
-    for (const syntax::Expr &side : expr.operands)
-      addInvariant(side, invariants);
-    return;
-  }
+ir::Expr ExpressionChecker::invariant(const syntax::Expr &expr) {
   const llvm::SaveAndRestore inside(inInvariant_, true);
-  if (!isElement(expr))
-    invariants.push_back(integer(expr));
-  else if (operation && expr.op == ir::Op::Equal)
-    invariants.push_back({.op = ir::Op::Equal,
-                          .operands = {element(expr.operands[0]), element(expr.operands[1])},
-                          .where = expr.where});
-  else
+  if (isElement(expr) && !expr.is(ir::Op::Equal))
     throw Error(expr.where, "an invariant on registers is an equation",
                 "write it as in 'a == m ** (1 << i)'; a condition can go inside, as in "
                 "'a == (c ? m : 1)'");
-  requireFixedValue(invariants.back());
+  ir::Expr claim =
+      !isElement(expr)
+          ? integer(expr)
+          : ir::Expr{.op = ir::Op::Equal,
+                     .operands = {element(expr.operands[0]), element(expr.operands[1])},
+                     .where = expr.where};
+  requireFixedValue(claim);
+  return claim;
 }
 
 } // namespace atomc::sema

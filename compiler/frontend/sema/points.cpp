@@ -20,22 +20,13 @@ constexpr const char *baseForms =
 constexpr const char *pointForms = "write 'jacobian(X, Y, Z)', 'projective(X, Y, Z)', "
                                    "'lopez_dahab(X, Y, Z)' or, in a view, 'x_only(X, Z)'";
 
-bool isWord(const syntax::Expr &expr, std::string_view word = {}) {
-  return expr.kind == SyntaxKind::Reference && expr.operands.empty() &&
-         (word.empty() || expr.head.text() == word);
-}
-
-bool isOperation(const syntax::Expr &expr, ir::Op op) {
-  return expr.kind == SyntaxKind::Operation && expr.op == op;
-}
-
 bool callsOrder(const syntax::Expr &expr) {
   return (expr.kind == SyntaxKind::Call && expr.head.text() == "order") ||
          std::ranges::any_of(expr.operands, callsOrder);
 }
 
 void declareCurveValue(const syntax::Expr &name, CurveValue value, ExpressionChecker &expressions) {
-  if (!isWord(name))
+  if (!name.isName())
     throw Error(name.where, "expected a name", baseForms);
   const auto index = static_cast<unsigned>(value);
   expressions.schedule().points->names[index] = name.head.text();
@@ -88,11 +79,10 @@ public:
       : expressions_(expressions), system_(firstSystem(result).value_or(0)) {}
 
   ir::Expr result(const syntax::Expr &expr) {
-    if (!isOperation(expr, ir::Op::Select) || !testsElement(expr.operands[0]))
+    if (!expr.is(ir::Op::Select) || !testsElement(expr.operands[0]))
       return point(expr);
     const syntax::Expr &test = expr.operands[0];
-    if (test.op != ir::Op::Equal || test.operands[1].kind != SyntaxKind::Number ||
-        test.operands[1].value != 0)
+    if (test.op != ir::Op::Equal || !test.operands[1].is(0))
       throw Error(test.where, "a register can only be tested for zero",
                   "write 'Z == 0 ? ... : ...'");
     return elementNode(ir::Op::IfZero, 0, expr.where,
@@ -102,7 +92,7 @@ public:
 
 private:
   static std::optional<unsigned> firstSystem(const syntax::Expr &expr) {
-    if (!isOperation(expr, ir::Op::Select))
+    if (!expr.is(ir::Op::Select))
       return systemOf(expr);
     const std::optional<unsigned> first = firstSystem(expr.operands[1]);
     return first ? first : firstSystem(expr.operands[2]);
@@ -114,7 +104,7 @@ private:
   }
 
   ir::Expr point(const syntax::Expr &expr) {
-    if (isOperation(expr, ir::Op::Select))
+    if (expr.is(ir::Op::Select))
       return choice(expr);
     const ir::CoordinateSystem &system = ir::coordinateSystems[system_];
     const auto literal = [&](unsigned value) {
@@ -123,10 +113,10 @@ private:
     const auto base = [&](CurveValue value) {
       return elementNode(ir::Op::Base, static_cast<unsigned>(value), expr.where);
     };
-    if (isWord(expr, expressions_.schedule().baseName))
+    if (expr.isName(expressions_.schedule().baseName()))
       return elementNode(ir::Op::Point, system_, expr.where,
                          {base(CurveValue::X), base(CurveValue::Y), literal(1)});
-    if (isWord(expr, "infinity"))
+    if (expr.isName("infinity"))
       return elementNode(ir::Op::Point, system_, expr.where,
                          {literal(system.xAtInfinity), literal(system.yAtInfinity), literal(0)});
     ir::Expr point = pointExpr(expr, expressions_);
@@ -180,7 +170,7 @@ void declarePointBase(const syntax::Parameter &parameter, ExpressionChecker &exp
   declareCurveValue(curve.operands[1], CurveValue::Y, expressions);
 
   const syntax::Expr &a = curve.operands[2];
-  if (isWord(a))
+  if (a.isName())
     declareCurveValue(a, CurveValue::A, expressions);
   else
     fixA(base, expressions.constant(a, "a curve's a"), a.where);
@@ -204,16 +194,15 @@ bool readOrderRequirement(const syntax::Expr &clause, ExpressionChecker &express
     return Error(
         clause.where, message,
         "write " +
-            quote("requires " + schedule.exponentName + " < order(" + schedule.baseName + ")") +
+            quote("requires " + schedule.exponentName() + " < order(" + schedule.baseName() + ")") +
             " once, as a clause of its own, and subtract a small constant if need be");
   };
-  if (!isOperation(clause, ir::Op::Less) || !isWord(clause.operands[0], schedule.exponentName))
+  if (!clause.is(ir::Op::Less) || !clause.operands[0].isName(schedule.exponentName()))
     throw fail("the order of the base only bounds the exponent");
   const syntax::Expr &bound = clause.operands[1];
-  const bool less = isOperation(bound, ir::Op::Subtract);
+  const bool less = bound.is(ir::Op::Subtract);
   const syntax::Expr &order = less ? bound.operands[0] : bound;
-  if (order.kind != SyntaxKind::Call || order.head.text() != "order" ||
-      order.operands.size() != 1 || !isWord(order.operands[0], schedule.baseName))
+  if (!order.calls("order", 1) || !order.operands[0].isName(schedule.baseName()))
     throw fail("this bound is not the order of the base");
   const mpz_class margin = less ? expressions.constant(bound.operands[1], "what is subtracted") : 0;
   if (margin < 0 || margin > maxMargin)
@@ -226,10 +215,10 @@ bool readOrderRequirement(const syntax::Expr &clause, ExpressionChecker &express
 
 std::optional<mpz_class> comparedWithA(const syntax::Expr &value, ExpressionChecker &expressions) {
   const std::optional<ir::PointBase> &base = expressions.schedule().points;
-  if (!base || expressions.scope().procedure() || !isOperation(value, ir::Op::Equal))
+  if (!base || expressions.scope().procedure() || !value.is(ir::Op::Equal))
     return std::nullopt;
   const std::string &name = base->names[static_cast<unsigned>(CurveValue::A)];
-  if (name.empty() || !isWord(value.operands[0], name))
+  if (name.empty() || !value.operands[0].isName(name))
     return std::nullopt;
   return expressions.constant(value.operands[1], "what a is compared with");
 }

@@ -14,16 +14,9 @@ constexpr const char *coordinatesForm =
 
 void addCurveCondition(const syntax::Expr &condition, const syntax::FormulaSet &ast,
                        ExpressionChecker &expressions, curves::Representation &result) {
-  const bool isOperation = condition.kind == syntax::Expr::Kind::Operation;
-  if (isOperation && condition.op == ir::Op::And) {
-    for (const syntax::Expr &side : condition.operands)
-      addCurveCondition(side, ast, expressions, result);
-    return;
-  }
-  const std::string name =
-      isOperation && condition.op == ir::Op::Equal && isBareName(condition.operands[0])
-          ? std::string(condition.operands[0].head.text())
-          : "";
+  const std::string name = condition.is(ir::Op::Equal) && condition.operands[0].isName()
+                               ? std::string(condition.operands[0].head.text())
+                               : "";
   if (name != ast.constants[0].text() && name != ast.constants[1].text())
     throw Error(condition.where, "a formula set can only require a value of a curve constant",
                 "write it as in 'requires a == -3'");
@@ -39,16 +32,11 @@ void addCurveCondition(const syntax::Expr &condition, const syntax::FormulaSet &
 
 void multiplyCoordinate(curves::Coordinate &coordinate, const syntax::Expr &factor,
                         std::string_view scale) {
-  if (factor.kind == syntax::Expr::Kind::Operation && factor.op == ir::Op::Multiply) {
-    for (const syntax::Expr &side : factor.operands)
-      multiplyCoordinate(coordinate, side, scale);
-    return;
-  }
   const bool isPower = factor.kind == syntax::Expr::Kind::Power &&
                        factor.operands[1].kind == syntax::Expr::Kind::Number;
   const syntax::Expr &base = isPower ? factor.operands[0] : factor;
   const std::string_view name = base.head.text();
-  if (!isBareName(base) || (name != "x" && name != "y" && name != scale))
+  if (!base.isName() || (name != "x" && name != "y" && name != scale))
     throw Error(factor.where,
                 "a coordinate is a product of powers of x, y and the one that has no '='",
                 coordinatesForm);
@@ -72,7 +60,7 @@ std::vector<curves::Coordinate> readCoordinates(const syntax::FormulaSet &ast) {
                 "give one 'coordinates' clause, with fewer");
   std::string_view scale;
   for (const auto &[left, right] : ast.coordinates) {
-    if (!isBareName(left))
+    if (!left.isName())
       throw Error(left.where, "expected the name of a coordinate", coordinatesForm);
     if (!right && left.head.text() != "x" && left.head.text() != "y" && scale.empty())
       scale = left.head.text();
@@ -81,7 +69,9 @@ std::vector<curves::Coordinate> readCoordinates(const syntax::FormulaSet &ast) {
   std::vector<curves::Coordinate> coordinates;
   for (const auto &[left, right] : ast.coordinates) {
     curves::Coordinate coordinate{std::string(left.head.text())};
-    multiplyCoordinate(coordinate, right ? *right : left, scale);
+    (right ? *right : left).forEachJoinedBy(ir::Op::Multiply, [&](const syntax::Expr &factor) {
+      multiplyCoordinate(coordinate, factor, scale);
+    });
     for (const curves::Coordinate &earlier : coordinates)
       if (earlier.name == coordinate.name ||
           std::tie(earlier.xPower, earlier.yPower, earlier.weight) ==
@@ -131,10 +121,6 @@ std::vector<unsigned> readInfinity(const syntax::Expr &neutral,
 
 } // namespace
 
-bool isBareName(const syntax::Expr &expr) {
-  return expr.kind == syntax::Expr::Kind::Reference && expr.operands.empty();
-}
-
 std::span<const syntax::Expr> partsOf(const syntax::Expr &expr) {
   return expr.kind == syntax::Expr::Kind::Tuple ? std::span(expr.operands) : std::span(&expr, 1);
 }
@@ -147,8 +133,10 @@ curves::Representation readRepresentation(const syntax::FormulaSet &ast,
                 suggestName(ast.form.text(), {"weierstrass", "edwards", "binary"},
                             "the forms are weierstrass(a, b), edwards(a, d) and binary(a, b)"));
   curves::Representation result{*form};
-  for (const syntax::Expr &condition : ast.requirements)
-    addCurveCondition(condition, ast, expressions, result);
+  for (const syntax::Expr &clause : ast.requirements)
+    clause.forEachJoinedBy(ir::Op::And, [&](const syntax::Expr &condition) {
+      addCurveCondition(condition, ast, expressions, result);
+    });
   result.coordinates = readCoordinates(ast);
   if (ast.neutrals.size() > 1)
     throw Error(ast.neutrals[1].where, "a formula set has only one 'neutral' clause",

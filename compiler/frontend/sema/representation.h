@@ -11,8 +11,6 @@ namespace atomc::sema {
 curves::Representation readRepresentation(const syntax::FormulaSet &ast,
                                           ExpressionChecker &expressions);
 
-/// Whether it is a name and no more.
-bool isBareName(const syntax::Expr &expr);
 /// The parts of a tuple, or else the expression itself.
 std::span<const syntax::Expr> partsOf(const syntax::Expr &expr);
 

@@ -43,10 +43,10 @@ ir::Schedule readWithCallees(std::shared_ptr<const SourceFile> source, Overrides
     overrides.addDefaults(use, ast.uses);
     Settable inner;
     const Overrides asked = overrides.within(role);
-    ir::Wrapper::Callee callee{
-        .role = role,
-        .schedule = readWithCallees(overrides.choices.at(role)(), asked, inner, callees),
-        .definitions = asked.definitions};
+    ir::Callee callee{.role = role,
+                      .schedule =
+                          readWithCallees(overrides.choices.at(role)(), asked, inner, callees),
+                      .definitions = asked.definitions};
     if (callee.schedule.name == use.value.text())
       checkSettings(use, inner);
     names.add(role, inner);
@@ -86,7 +86,7 @@ ir::Schedule readSchedule(std::shared_ptr<const SourceFile> source, const Defini
   unsigned callees = 0;
   ir::Schedule schedule =
       readWithCallees(std::move(source), {definitions, choices}, names, callees);
-  if (schedule.wrapper)
+  if (schedule.isWrapper())
     settleCalls(schedule);
   return schedule;
 }

@@ -30,7 +30,7 @@ std::vector<Window> ExpressionChecker::windows(const syntax::Expr &expr) {
   if (!isBits(expr))
     throw Error(expr.where,
                 "expected the exponent or a slice of it, found " + quote(expr.where.text()),
-                "a slice is written as in " + quote(schedule_.exponentName + "[0..h]"));
+                "a slice is written as in " + quote(schedule_.exponentName() + "[0..h]"));
   std::vector<Window> result;
   for (const Window &window : scope_.find(expr.head).windows)
     result.push_back(
@@ -50,7 +50,7 @@ ir::Expr ExpressionChecker::combine(ir::Op op, std::vector<ir::Expr> operands, S
 
 ir::Expr ExpressionChecker::lengthOfBits(const std::vector<Window> &windows, SourceRange where) {
   if (windows.empty())
-    return {.op = ir::Op::Length, .where = where};
+    return {.op = ir::Op::Length, .where = where, .index = ir::exponentParameter};
   return combine(ir::Op::Subtract, {windows.back().to, windows.back().from}, where);
 }
 
@@ -73,7 +73,7 @@ ir::Expr ExpressionChecker::bitOf(const std::vector<Window> &windows, ir::Expr i
                        : combine(ir::Op::Select, {inside[0], at, smallInteger(-1, where)}, where),
         where);
   }
-  ir::Expr bit{.op = ir::Op::Bit, .where = where};
+  ir::Expr bit{.op = ir::Op::Bit, .where = where, .index = ir::exponentParameter};
   bit.operands.push_back(std::move(index));
   return bit;
 }
@@ -82,7 +82,8 @@ ir::Expr ExpressionChecker::valueOfBits(const std::vector<Window> &windows, Sour
   if (windows.empty())
     return {.op = ir::Op::Slice,
             .operands = {smallInteger(0, where), lengthOfBits(windows, where)},
-            .where = where};
+            .where = where,
+            .index = ir::exponentParameter};
   const auto choose = [&](ir::Op test, const ir::Expr &one, const ir::Expr &other) {
     return expansion_.copy(
         combine(ir::Op::Select, {combine(test, {one, other}, where), one, other}, where), where);
@@ -94,7 +95,10 @@ ir::Expr ExpressionChecker::valueOfBits(const std::vector<Window> &windows, Sour
         combine(ir::Op::Add,
                 {whole.from, choose(ir::Op::Greater, inner.from, smallInteger(0, where))}, where);
   }
-  return {.op = ir::Op::Slice, .operands = {whole.from, whole.to}, .where = where};
+  return {.op = ir::Op::Slice,
+          .operands = {whole.from, whole.to},
+          .where = where,
+          .index = ir::exponentParameter};
 }
 
 } // namespace atomc::sema

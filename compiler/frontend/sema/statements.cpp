@@ -145,7 +145,9 @@ ir::Stmt BodyChecker::atomicLoop(const syntax::Stmt &stmt) {
 
 void BodyChecker::loopBody(const syntax::Stmt &stmt, ir::Stmt &loop) {
   for (const syntax::Expr &invariant : stmt.invariants)
-    expressions_.addInvariant(invariant, loop.invariants);
+    invariant.forEachJoinedBy(ir::Op::And, [&](const syntax::Expr &side) {
+      loop.invariants.push_back(expressions_.invariant(side));
+    });
   loop.body = block(stmt.body);
 }
 

@@ -46,7 +46,7 @@ public:
   WrapperChecker(const syntax::Schedule &ast, ExpressionChecker &expressions, BodyChecker &checker,
                  const CalleeReader &reader)
       : ast_(ast), schedule_(expressions.schedule()), scope_(expressions.scope()),
-        checker_(checker), reader_(reader) {}
+        checker_(checker), reader_(reader), builder_(schedule_) {}
 
   void check() {
     declareParameters();
@@ -59,30 +59,27 @@ public:
       callees_.emplace(name, reader_.used(use));
     }
     for (const syntax::Expr &requirement : ast_.requirements)
-      addRequirement(requirement);
+      requirement.forEachJoinedBy(Op::And, [&](const syntax::Expr &side) { addRequirement(side); });
     for (const syntax::Expr &assumption : ast_.assumptions)
-      addAssumption(assumption);
+      assumption.forEachJoinedBy(Op::And, [&](const syntax::Expr &side) { addAssumption(side); });
     if (ast_.body.empty() || ast_.body.back().kind != StmtKind::Return)
       throw Error(ast_.closingBrace, "the wrapper ends without a result",
                   "make 'return VALUE;' its last statement");
     for (const syntax::Stmt &stmt : ast_.body)
       statement(stmt);
-    if (!builder_.wrapper.has(Op::Call))
+    if (!schedule_.isWrapper())
       throw Error(ast_.name, "the wrapper calls no schedule",
                   "write " + quote(std::string(callees_.begin()->first) + "(BASE, EXPONENT)"));
-    schedule_.wrapper = std::make_shared<const ir::Wrapper>(std::move(builder_.wrapper));
   }
 
 private:
-  using NodeId = ir::Wrapper::NodeId;
-  using Op = ir::Wrapper::Op;
+  using VariableId = ir::VariableId;
+  using Op = ir::Op;
   using Kind = syntax::Expr::Kind;
   using StmtKind = syntax::Stmt::Kind;
 
-  const ir::Wrapper::Node &nodeAt(NodeId id) const { return builder_.wrapper.nodes[id]; }
-
   /// The scope refuses a name that is taken, and suggests one that is close.
-  void declare(SourceRange name, NodeId value) {
+  void declare(SourceRange name, VariableId value) {
     const ir::VariableId variable = schedule_.variables.size();
     scope_.declare({.kind = Symbol::Kind::Variable, .where = name, .variable = variable});
     schedule_.variables.push_back(
@@ -104,15 +101,15 @@ private:
                     "write '(m: group, d: secret bits[k], ...)'");
       std::rotate(first, found, found + 1);
     };
-    moveTo(ir::Wrapper::base, true);
-    moveTo(ir::Wrapper::exponent, false);
+    moveTo(ir::baseParameter, true);
+    moveTo(ir::exponentParameter, false);
     schedule_.name = ast_.name.text();
     schedule_.where = ast_.name;
     schedule_.algebra = ast_.result;
-    schedule_.baseName = ordered[0].name.text();
-    schedule_.exponentName = ordered[1].name.text();
-    schedule_.lengthName = ordered[1].length.text();
+    // `computes` is checked against the names alone, before the parameters are declared.
+    schedule_.parameters = {parameterOf(ordered[0]), parameterOf(ordered[1])};
     checkComputes(ast_, schedule_);
+    schedule_.parameters.clear();
 
     for (const syntax::Parameter &parameter : ordered) {
       if (parameter.algebra.value_or(ast_.result) != ast_.result || parameter.curve ||
@@ -120,14 +117,12 @@ private:
         throw Error(parameter.where,
                     "the elements and the result of a wrapper are all 'group', or all 'ring'",
                     "a 'group' wrapper can call any schedule, on a curve too");
-      declare(parameter.name, builder_.wrapper.nodes.size());
-      builder_.parameter({std::string(parameter.name.text()),
-                          parameter.algebra ? "" : std::string(parameter.length.text()),
-                          parameter.secret || parameter.algebra, parameter.where});
+      declare(parameter.name, schedule_.body.size());
+      builder_.parameter(parameterOf(parameter));
     }
-    for (NodeId id = 0; id < ordered.size(); ++id)
+    for (VariableId id = 0; id < ordered.size(); ++id)
       if (!ordered[id].algebra)
-        declare(ordered[id].length, builder_.add(Op::Length, {id}, ordered[id].length));
+        declare(ordered[id].length, builder_.scalar(Op::Length, {id}, ordered[id].length));
   }
 
   void refuseInheritedClauses() const {
@@ -137,20 +132,14 @@ private:
   }
 
   void addRequirement(const syntax::Expr &condition) {
-    if (condition.kind == Kind::Operation && condition.op == ir::Op::And) {
-      for (const syntax::Expr &side : condition.operands)
-        addRequirement(side);
-      return;
-    }
     if (condition.kind != Kind::Operation || !ir::isComparison(condition.op))
       throw Error(condition.where, "a wrapper requires comparisons of scalars",
                   "write it as in 'requires order > 0'");
-    const NodeId left = scalar(condition.operands[0]);
-    const NodeId right = scalar(condition.operands[1]);
-    if (!builder_.isFixedByParameters(left) || !builder_.isFixedByParameters(right))
+    const VariableId left = scalar(condition.operands[0]);
+    const VariableId right = scalar(condition.operands[1]);
+    if (!builder_.require(condition.op, left, right, condition.where))
       throw Error(condition.where, "a requirement cannot draw a random value",
                   "it is a condition on the parameters");
-    builder_.require({condition.op, left, right, std::string(condition.where.text())});
   }
 
   [[noreturn]] static void failAssumption(SourceRange where) {
@@ -160,19 +149,15 @@ private:
   }
 
   void addAssumption(const syntax::Expr &claim) {
-    if (claim.kind == Kind::Operation && claim.op == ir::Op::And) {
-      for (const syntax::Expr &side : claim.operands)
-        addAssumption(side);
-      return;
-    }
     if (claimsOfCall(claim))
       return assumeProcedure(claim);
-    if (claim.kind != Kind::Operation || claim.op != ir::Op::Equal ||
-        claim.operands[1].kind != Kind::Number || claim.operands[1].value != 1)
+    if (!claim.is(Op::Equal) || !claim.operands[1].is(1))
       failAssumption(claim.where);
-    ir::Wrapper::Assumption assumption;
-    addFactors(claim.operands[0], assumption);
-    for (const ir::Wrapper::Assumption::Factor &factor : assumption.factors)
+    ir::Assumption assumption;
+    claim.operands[0].forEachJoinedBy(Op::Multiply, [&](const syntax::Expr &factor) {
+      assumption.factors.push_back(factorOf(factor));
+    });
+    for (const ir::Assumption::Factor &factor : assumption.factors)
       if (!factor.element && assumption.factors.size() > 1)
         failAssumption(claim.where);
     builder_.assume(assumption);
@@ -184,49 +169,40 @@ private:
     const syntax::Expr &power = claim.operands[1];
     const auto parameterAt = [&](const syntax::Expr &expr, unsigned at) {
       return std::ranges::find_if(ast_.parameters, [&](const syntax::Parameter &parameter) {
-        return expr.operands.size() == 2 && expr.operands[at].kind == Kind::Reference &&
-               expr.operands[at].operands.empty() &&
-               parameter.name.text() == expr.operands[at].head.text();
+        return expr.operands.size() == 2 && expr.operands[at].isName(parameter.name.text());
       });
     };
     const auto base = parameterAt(call, 0);
     const auto input = parameterAt(call, 1);
     if (!scope_.findProcedure(call.head) || callees_.contains(call.head.text()) ||
         base == ast_.parameters.end() || input == ast_.parameters.end() ||
-        base->name.text() != schedule_.baseName || input->algebra ||
-        input->name.text() == schedule_.exponentName || power.kind != Kind::Power ||
-        element(power.operands[0]) != ir::Wrapper::base ||
-        scalar(power.operands[1]) != ir::Wrapper::exponent)
+        base->name.text() != schedule_.baseName() || input->algebra ||
+        input->name.text() == schedule_.exponentName() || power.kind != Kind::Power ||
+        element(power.operands[0]) != ir::baseParameter ||
+        scalar(power.operands[1]) != ir::exponentParameter)
       throw Error(claim.where, "'assumes' can say once of a procedure that it computes the power",
                   "write it as in 'assumes f(m, s) == m ** d', for a further scalar s");
     syntax::Schedule made{.name = call.head, .parameters = {*base, *input}, .result = ast_.result};
     made.parameters[1].secret = true;
     made.computes = {{.kind = Kind::Power, .operands = call.operands}};
     made.body = {{.kind = StmtKind::Return, .values = {call}, .where = call.where}};
-    callees_.emplace(
-        call.head.text(),
-        ir::Wrapper::Callee{std::string(call.head.text()), reader_.made(made),
-                            std::string(claim.where.text()) + " for every " + schedule_.baseName});
+    callees_.emplace(call.head.text(), ir::Callee{std::string(call.head.text()), reader_.made(made),
+                                                  std::string(claim.where.text()) + " for every " +
+                                                      schedule_.baseName()});
     requireLogarithms(callees_.at(call.head.text()).schedule);
     procedureInputs_[call.head.text()] = scalar(call.operands[1]);
   }
 
-  void addFactors(const syntax::Expr &product, ir::Wrapper::Assumption &assumption) {
-    if (product.kind == Kind::Operation && product.op == ir::Op::Multiply) {
-      for (const syntax::Expr &factor : product.operands)
-        addFactors(factor, assumption);
-      return;
-    }
+  ir::Assumption::Factor factorOf(const syntax::Expr &product) {
     const bool isPower = product.kind == Kind::Power;
     const syntax::Expr &base = isPower ? product.operands[0] : product;
-    const NodeId exponent =
+    const VariableId exponent =
         isPower ? scalar(product.operands[1]) : builder_.constant(1, product.where);
-    const bool anyUnit =
-        base.kind == Kind::Call && base.head.text() == "random" && base.operands.empty();
+    const bool anyUnit = base.calls("random", 0);
     if (!builder_.isPlainlyNatural(exponent) || (!anyUnit && base.kind != Kind::Reference))
       failAssumption(product.where);
-    assumption.factors.push_back(
-        {anyUnit ? std::nullopt : std::optional(nodeAt(element(base)).index), exponent});
+    return {anyUnit ? std::nullopt : std::optional(schedule_.valueOf(element(base)).index),
+            exponent};
   }
 
   bool readsScalar(const syntax::Expr &expr) const {
@@ -238,7 +214,7 @@ private:
 
   /// A `const` that lengths decide.
   void declareSize(const syntax::Stmt &stmt) {
-    const NodeId value = scalar(stmt.values[0]);
+    const VariableId value = scalar(stmt.values[0]);
     requireSize(value, stmt.values[0].where, "a 'const'");
     if (const std::optional<mpz_class> given = checker_.definitionOf(stmt.name))
       scope_.declare({.kind = Symbol::Kind::Const, .where = stmt.name, .value = *given});
@@ -258,30 +234,30 @@ private:
       declare(stmt.name,
               stmt.kind == StmtKind::Let ? scalar(stmt.values[0]) : element(stmt.values[0]));
     else if (&stmt == &ast_.body.back())
-      builder_.wrapper.result = element(stmt.values[0]);
+      builder_.finish(element(stmt.values[0]));
     else
       throw Error(stmt.where, "a wrapper has only 'const', 'let', 'reg', and a final 'return'",
                   "name each value once, as in 'let r = random(1 << 64);' or 'reg a = inner(m, r);'"
                   ", and leave loops to the schedules that it calls");
   }
 
-  NodeId reference(const syntax::Expr &expr, bool wantsElement) {
+  VariableId reference(const syntax::Expr &expr, bool wantsElement) {
     const Symbol &symbol = scope_.find(expr.head);
     if (!expr.operands.empty() || symbol.kind == Symbol::Kind::Table)
       throw Error(expr.where, "a wrapper has no arrays, and reads no single bits",
                   "it computes on whole scalars");
-    const NodeId id = symbol.kind == Symbol::Kind::Const ? literal(symbol.value, expr.where)
-                                                         : named_.at(symbol.variable);
-    if (nodeAt(id).isElement() != wantsElement)
+    const VariableId id = symbol.kind == Symbol::Kind::Const ? literal(symbol.value, expr.where)
+                                                             : named_.at(symbol.variable);
+    if (schedule_.valueOf(id).isElement() != wantsElement)
       failType(expr, wantsElement);
     return id;
   }
 
   /// No constant is negative, so that sums and products of them are not.
-  NodeId literal(const mpz_class &value, SourceRange where) {
+  VariableId literal(const mpz_class &value, SourceRange where) {
     if (value >= 0)
       return builder_.constant(value, where);
-    return builder_.add(Op::Subtract, {literal(0, where), literal(-value, where)}, where);
+    return builder_.scalar(Op::Subtract, {literal(0, where), literal(-value, where)}, where);
   }
 
   [[noreturn]] static void failType(const syntax::Expr &expr, bool wantsElement) {
@@ -295,90 +271,83 @@ private:
                                "and are named by 'let'");
   }
 
-  static bool calls(const syntax::Expr &expr, std::string_view name, std::size_t arguments) {
-    return expr.kind == Kind::Call && expr.head.text() == name && expr.operands.size() == arguments;
-  }
-
-  void requireSize(NodeId scalar, SourceRange where, const std::string &what) const {
-    if (!builder_.consistsOf(scalar, {Op::Constant, Op::Length, Op::BlindingBits, Op::PowerOfTwo,
-                                      Op::Add, Op::Subtract, Op::Multiply, Op::Divide, Op::Modulo}))
+  void requireSize(VariableId scalar, SourceRange where, const std::string &what) const {
+    if (!builder_.isSize(scalar))
       throw Error(where, "only constants and lengths may decide " + what,
                   "the sizes of a wrapper's scalars are public");
   }
 
-  NodeId powerOfTwo(NodeId count, SourceRange where) {
+  VariableId powerOfTwo(VariableId count, SourceRange where) {
     requireSize(count, where, "a number of bits");
-    return builder_.add(Op::PowerOfTwo, {count}, where);
+    return builder_.scalar(Op::PowerOfTwo, {count}, where);
   }
 
-  NodeId scalar(const syntax::Expr &expr) {
+  VariableId scalar(const syntax::Expr &expr) {
     const SourceRange where = expr.where;
     if (expr.kind == Kind::Number)
       return literal(expr.value, where);
     if (expr.kind == Kind::Reference)
       return reference(expr, false);
-    if (calls(expr, "random", 1))
-      return builder_.add(Op::Random, {scalar(expr.operands[0])}, where);
-    if (calls(expr, "random_unit", 2))
+    if (expr.calls("random", 1))
+      return builder_.scalar(Op::Random, {scalar(expr.operands[0])}, where);
+    if (expr.calls("random_unit", 2))
       return randomUnit(expr);
-    if (calls(expr, "blinding_bits", 2))
-      return builder_.add(Op::BlindingBits, {scalar(expr.operands[0]), scalar(expr.operands[1])},
-                          where);
-    if (calls(expr, "inv", 1)) {
-      const NodeId unit = scalar(expr.operands[0]);
-      if (nodeAt(unit).op != Op::Coprime)
+    if (expr.calls("blinding_bits", 2))
+      return builder_.scalar(Op::BlindingBits, {scalar(expr.operands[0]), scalar(expr.operands[1])},
+                             where);
+    if (expr.calls("inv", 1)) {
+      const VariableId unit = scalar(expr.operands[0]);
+      if (schedule_.valueOf(unit).op != Op::Coprime)
         throw Error(
             where, "only a scalar from 'random_unit' has an inverse",
             "after 'let u = random_unit(32, order);', 'inv(u)' is its inverse modulo order");
-      return builder_.add(Op::ModularInverse, {unit}, where);
+      return builder_.scalar(Op::ModularInverse, {unit}, where);
     }
     if (expr.kind != Kind::Operation)
       failType(expr, false);
-    if (expr.op == ir::Op::Negate)
-      return builder_.add(Op::Subtract, {literal(0, where), scalar(expr.operands[0])}, where);
+    if (expr.op == Op::Negate)
+      return builder_.scalar(Op::Subtract, {literal(0, where), scalar(expr.operands[0])}, where);
 
-    static const std::map<ir::Op, Op> operators{
-        {ir::Op::Add, Op::Add},           {ir::Op::Subtract, Op::Subtract},
-        {ir::Op::Multiply, Op::Multiply}, {ir::Op::Divide, Op::Divide},
-        {ir::Op::Modulo, Op::Modulo},     {ir::Op::ShiftLeft, Op::Multiply},
-        {ir::Op::ShiftRight, Op::Divide}};
-    const auto op = operators.find(expr.op);
-    if (op == operators.end())
+    const Op op = expr.op == Op::ShiftLeft    ? Op::Multiply
+                  : expr.op == Op::ShiftRight ? Op::Divide
+                                              : expr.op;
+    if (!ir::isArithmetic(op))
       failType(expr, false);
-    const NodeId left = scalar(expr.operands[0]);
-    NodeId right = scalar(expr.operands[1]);
-    if (expr.op == ir::Op::ShiftLeft || expr.op == ir::Op::ShiftRight)
+    const VariableId left = scalar(expr.operands[0]);
+    VariableId right = scalar(expr.operands[1]);
+    if (op != expr.op)
       right = powerOfTwo(right, where);
-    if (expr.op == ir::Op::ShiftLeft && nodeAt(left).op == Op::Constant && nodeAt(left).value == 1)
+    if (expr.op == Op::ShiftLeft && schedule_.valueOf(left).op == Op::Constant &&
+        schedule_.valueOf(left).value == 1)
       return right;
-    return builder_.add(op->second, {left, right}, where);
+    return builder_.scalar(op, {left, right}, where);
   }
 
-  NodeId randomUnit(const syntax::Expr &call) {
+  VariableId randomUnit(const syntax::Expr &call) {
     const SourceRange where = call.where;
-    const NodeId one = literal(1, where);
-    const NodeId free = builder_.add(Op::Subtract, {scalar(call.operands[0]), one}, where);
+    const VariableId one = literal(1, where);
+    const VariableId free = builder_.scalar(Op::Subtract, {scalar(call.operands[0]), one}, where);
     // The count is one less than the bits, so that 'safe' asks for at least one bit.
-    const NodeId half = powerOfTwo(free, where);
-    const NodeId largest =
-        builder_.add(Op::Subtract, {builder_.add(Op::Add, {half, half}, where), one}, where);
-    return builder_.add(Op::Coprime, {largest, scalar(call.operands[1])}, where);
+    const VariableId half = powerOfTwo(free, where);
+    const VariableId largest =
+        builder_.scalar(Op::Subtract, {builder_.scalar(Op::Add, {half, half}, where), one}, where);
+    return builder_.scalar(Op::Coprime, {largest, scalar(call.operands[1])}, where);
   }
 
-  NodeId element(const syntax::Expr &expr) {
+  VariableId element(const syntax::Expr &expr) {
     const SourceRange where = expr.where;
     const auto operand = [&](unsigned at) { return element(expr.operands[at]); };
-    if (expr.kind == Kind::Number && expr.value == 1)
-      return builder_.add(Op::One, {}, where);
+    if (expr.is(1))
+      return builder_.constant(1, where, ir::Type::Element);
     if (expr.kind == Kind::Reference)
       return reference(expr, true);
-    if (expr.kind == Kind::Operation && expr.op == ir::Op::Multiply)
-      return builder_.add(Op::Product, {operand(0), operand(1)}, where);
-    if (calls(expr, "random", 0))
-      return builder_.add(Op::RandomUnit, {}, where);
-    if (calls(expr, "sqr", 1) || calls(expr, "inv", 1))
-      return builder_.add(expr.head.text() == "sqr" ? Op::Square : Op::Inverse, {operand(0)},
-                          where);
+    if (expr.is(Op::Multiply))
+      return builder_.element(Op::Multiply, {operand(0), operand(1)}, where);
+    if (expr.calls("random", 0))
+      return builder_.element(Op::Random, {}, where);
+    if (expr.calls("sqr", 1) || expr.calls("inv", 1))
+      return builder_.element(expr.head.text() == "sqr" ? Op::Square : Op::Invert, {operand(0)},
+                              where);
 
     const auto callee = expr.kind == Kind::Call ? callees_.find(expr.head.text()) : callees_.end();
     if (callee == callees_.end())
@@ -386,8 +355,8 @@ private:
     if (expr.operands.size() != 2)
       throw Error(where, "a schedule is called with a base and an exponent",
                   "its further parameters are passed by their names");
-    const NodeId base = operand(0);
-    const NodeId exponent = scalar(expr.operands[1]);
+    const VariableId base = operand(0);
+    const VariableId exponent = scalar(expr.operands[1]);
     if (callee->second.isProcedure() && exponent != procedureInputs_.at(callee->first))
       throw Error(expr.operands[1].where, "nothing is assumed of this call",
                   "pass the scalar that 'assumes' names");
@@ -400,9 +369,9 @@ private:
   BodyChecker &checker_;
   const CalleeReader &reader_;
   WrapperBuilder builder_;
-  std::map<ir::VariableId, NodeId> named_;
-  std::map<std::string_view, ir::Wrapper::Callee> callees_;
-  std::map<std::string_view, NodeId> procedureInputs_;
+  std::map<ir::VariableId, VariableId> named_;
+  std::map<std::string_view, ir::Callee> callees_;
+  std::map<std::string_view, VariableId> procedureInputs_;
 };
 
 } // namespace

@@ -1,13 +1,18 @@
 #pragma once
 
 #include "frontend/sema/body.h"
-#include "ir/wrapper.h"
+#include "ir/schedule.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <functional>
+#include <tuple>
 
 namespace atomc::sema {
 
 struct CalleeReader {
   /// The schedule that a `uses` clause stands for.
-  std::function<ir::Wrapper::Callee(const syntax::Use &)> used;
+  std::function<ir::Callee(const syntax::Use &)> used;
   /// A schedule of this tree, among the procedures and constants of the wrapper's file.
   std::function<ir::Schedule(const syntax::Schedule &)> made;
 };
@@ -19,39 +24,56 @@ bool isWrapper(const syntax::Schedule &ast);
 void checkWrapper(const syntax::Schedule &ast, ExpressionChecker &expressions, BodyChecker &checker,
                   const CalleeReader &readCallee);
 
-/// Appends nodes, and shares those that are pure and alike.
+/// Appends variables to the body of a wrapper, and shares those that are pure and alike.
 class WrapperBuilder {
 public:
-  using NodeId = ir::Wrapper::NodeId;
-  using Op = ir::Wrapper::Op;
+  using VariableId = ir::VariableId;
+  using Op = ir::Op;
 
-  ir::Wrapper wrapper;
+  explicit WrapperBuilder(ir::Schedule &wrapper) : wrapper_(wrapper) {}
 
-  NodeId add(ir::Wrapper::Node node);
-  NodeId add(Op op, std::vector<NodeId> operands, SourceRange where);
-  NodeId constant(const mpz_class &value, SourceRange where);
-  /// The node of the parameter of that name, which is added if it is new.
-  NodeId parameter(const ir::Wrapper::Parameter &parameter);
-  void require(ir::Wrapper::Requirement requirement);
-  void assume(const ir::Wrapper::Assumption &assumption);
+  VariableId add(ir::Expr value);
+  VariableId scalar(Op op, const std::vector<VariableId> &operands, SourceRange where) {
+    return add(apply(op, ir::Type::Scalar, operands, where));
+  }
+  VariableId element(Op op, const std::vector<VariableId> &operands, SourceRange where) {
+    return add(apply(op, ir::Type::Element, operands, where));
+  }
+  VariableId constant(const mpz_class &value, SourceRange where, ir::Type type = ir::Type::Scalar) {
+    return add({.type = type, .value = value, .where = where});
+  }
+  /// The variable of the parameter of that name, which is added if it is new.
+  VariableId parameter(const ir::Parameter &parameter);
+  /// False, and nothing is added, if a random value decides a side.
+  bool require(Op comparison, VariableId left, VariableId right, SourceRange where);
+  void assume(const ir::Assumption &assumption);
+  /// Ends the body.
+  void finish(VariableId result);
 
   /// A call of a schedule. A wrapper is inlined: it shares the further parameters of the same
   /// names, and adds its others, its requirements and its assumptions.
-  NodeId call(const ir::Wrapper::Callee &callee, NodeId base, NodeId exponent, SourceRange where);
+  VariableId call(const ir::Callee &callee, VariableId base, VariableId exponent,
+                  SourceRange where);
 
   /// Whether a scalar is made of no other operators than these. What is under a Length or a
   /// BlindingBits does not count.
-  bool consistsOf(NodeId scalar, std::initializer_list<Op> operators) const;
-  bool isFixedByParameters(NodeId scalar) const;
+  bool consistsOf(VariableId scalar, llvm::function_ref<bool(Op)> isAllowed) const;
+  /// Whether only constants and lengths decide it.
+  bool isSize(VariableId scalar) const;
+
   /// Whether it has only sums and products of constants and parameters.
-  bool isPlainlyNatural(NodeId scalar) const;
+  bool isPlainlyNatural(VariableId scalar) const;
 
 private:
-  unsigned calleeIndex(ir::Wrapper::Callee callee);
-  void inheritAssumption(ir::Wrapper::Assumption assumption, const std::vector<NodeId> &parameters,
-                         const std::vector<NodeId> &copies);
+  ir::Expr apply(Op op, ir::Type type, const std::vector<VariableId> &operands,
+                 SourceRange where) const;
+  unsigned calleeIndex(ir::Callee callee);
+  void inheritAssumption(ir::Assumption assumption, const std::vector<VariableId> &parameters,
+                         const std::vector<VariableId> &copies);
 
-  std::map<std::tuple<Op, std::vector<NodeId>, mpz_class, unsigned>, NodeId> shared_;
+  ir::Schedule &wrapper_;
+  std::map<std::tuple<Op, ir::Type, std::vector<VariableId>, mpz_class, unsigned>, VariableId>
+      shared_;
 };
 
 /// For the outermost wrapper: meets what each callee requires of its exponent, or throws Error, and

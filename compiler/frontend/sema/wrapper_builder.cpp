@@ -1,4 +1,7 @@
 #include "frontend/sema/wrapper.h"
+#include "ir/call_graph.h"
+#include "ir/operators.h"
+#include "ir/straight_line.h"
 #include "ir/walk.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
@@ -10,8 +13,6 @@
 
 namespace atomc::sema {
 namespace {
-
-using ir::Wrapper;
 
 constexpr std::size_t maxWrapperNodes = 1024;
 constexpr std::size_t maxFurtherParameters = 4;
@@ -32,33 +33,48 @@ bool asksForTopBit(const ir::Expr &condition) {
 }
 
 /// A scalar to which the assumptions say that every atom of the element can be raised to give 1.
-std::optional<Wrapper::NodeId> commonOrder(const Wrapper &wrapper, Wrapper::NodeId element) {
-  for (const Wrapper::Assumption &candidate : wrapper.assumptions) {
-    const Wrapper::NodeId order = candidate.factors[0].exponent;
-    const auto hasOrder = [&](Wrapper::NodeId id) {
-      const Wrapper::Node &atom = wrapper.nodes[id];
-      return std::ranges::any_of(wrapper.assumptions, [&](const Wrapper::Assumption &assumption) {
+std::optional<ir::VariableId> commonOrder(const ir::Schedule &wrapper, ir::VariableId element) {
+  for (const ir::Assumption &candidate : wrapper.assumptions) {
+    const ir::VariableId order = candidate.factors[0].exponent;
+    const auto hasOrder = [&](ir::VariableId id) {
+      const ir::Expr &atom = wrapper.valueOf(id);
+      return std::ranges::any_of(wrapper.assumptions, [&](const ir::Assumption &assumption) {
         if (assumption.factors.size() != 1 || assumption.factors[0].exponent != order)
           return false;
         const auto &element = assumption.factors[0].element;
-        return atom.op == Wrapper::Op::Element ? element == atom.index : !element;
+        return atom.op == ir::Op::Base ? element == atom.index : !element;
       });
     };
-    if (std::ranges::all_of(wrapper.atomsOf(element), hasOrder))
+    if (std::ranges::all_of(ir::atomsOf(wrapper, element), hasOrder))
       return order;
   }
   return std::nullopt;
 }
 
+bool keepsSizesPublic(ir::Op op) {
+  return ir::isArithmetic(op) ||
+         llvm::is_contained(
+             {ir::Op::Constant, ir::Op::Length, ir::Op::BlindingBits, ir::Op::PowerOfTwo}, op);
+}
+
+ir::Expr loadOf(const ir::Schedule &wrapper, ir::VariableId variable) {
+  return {.op = ir::Op::Load, .type = wrapper.valueOf(variable).type, .variable = variable};
+}
+
 } // namespace
 
-WrapperBuilder::NodeId WrapperBuilder::add(Wrapper::Node node) {
-  const NodeId fresh = wrapper.nodes.size();
+ir::VariableId WrapperBuilder::add(ir::Expr node) {
+  const VariableId fresh = wrapper_.body.size();
+  std::vector<VariableId> inputs;
+  inputs.reserve(node.operands.size());
+  for (const ir::Expr &operand : node.operands)
+    inputs.push_back(operand.variable);
+  // Each draw is a value of its own, and each operation on elements is performed as written.
   const bool isOperation =
-      node.op == Op::Random || node.op == Op::Coprime || node.op >= Op::RandomUnit;
+      node.op == Op::Random || node.op == Op::Coprime || (node.isElement() && !inputs.empty());
   if (!isOperation)
     if (const auto [entry, isNew] =
-            shared_.try_emplace({node.op, node.operands, node.value, node.index}, fresh);
+            shared_.try_emplace({node.op, node.type, inputs, node.value, node.index}, fresh);
         !isNew)
       return entry->second;
   if (fresh >= maxWrapperNodes)
@@ -66,139 +82,159 @@ WrapperBuilder::NodeId WrapperBuilder::add(Wrapper::Node node) {
                 "a wrapper has more than the limit of " + std::to_string(maxWrapperNodes) +
                     " operations",
                 "nest fewer wrappers");
-  wrapper.nodes.push_back(std::move(node));
+  wrapper_.body.push_back(
+      {.kind = ir::Stmt::Kind::Declare, .variable = fresh, .values = {node}, .where = node.where});
   return fresh;
 }
 
-WrapperBuilder::NodeId WrapperBuilder::add(Op op, std::vector<NodeId> operands, SourceRange where) {
-  return add({.op = op, .operands = std::move(operands), .where = where});
+ir::Expr WrapperBuilder::apply(Op op, ir::Type type, const std::vector<VariableId> &operands,
+                               SourceRange where) const {
+  ir::Expr node{.op = op, .type = type, .where = where};
+  for (const VariableId operand : operands)
+    node.operands.push_back(loadOf(wrapper_, operand));
+  return node;
 }
 
-WrapperBuilder::NodeId WrapperBuilder::constant(const mpz_class &value, SourceRange where) {
-  return add({.op = Op::Constant, .value = value, .where = where});
+void WrapperBuilder::finish(VariableId result) {
+  // Until now they only stood for the names in the scope.
+  wrapper_.variables.clear();
+  for (const ir::Stmt &stmt : wrapper_.body)
+    wrapper_.variables.push_back({.kind = stmt.values[0].isElement() ? ir::Variable::Kind::Register
+                                                                     : ir::Variable::Kind::Scalar,
+                                  .where = stmt.where});
+  wrapper_.body.push_back({.kind = ir::Stmt::Kind::Return, .values = {loadOf(wrapper_, result)}});
 }
 
-WrapperBuilder::NodeId WrapperBuilder::parameter(const Wrapper::Parameter &parameter) {
-  std::vector<Wrapper::Parameter> &known = wrapper.parameters;
-  const unsigned index = wrapper.findParameter(parameter.name).value_or(known.size());
+ir::VariableId WrapperBuilder::parameter(const ir::Parameter &parameter) {
+  std::vector<ir::Parameter> &known = wrapper_.parameters;
+  const unsigned index = ir::findParameter(wrapper_, parameter.name).value_or(known.size());
   if (index == known.size()) {
-    if (index >= Wrapper::firstFurther + maxFurtherParameters)
+    if (index >= ir::firstFurther + maxFurtherParameters)
       throw Error(parameter.where,
                   "a wrapper has at most " + std::to_string(maxFurtherParameters) +
                       " further parameters",
                   "those of the wrappers that it calls count too");
-    for (const Wrapper::Parameter &other :
-         llvm::drop_begin(known, std::min(index, Wrapper::firstFurther)))
+    for (const ir::Parameter &other : llvm::drop_begin(known, std::min(index, ir::firstFurther)))
       if (llvm::StringRef(other.name).equals_insensitive(parameter.name))
         throw Error(parameter.where,
                     quote(parameter.name) + " and " + quote(other.name) + " differ only in case",
                     "rename one: the generated header has a macro for each, in upper case");
     known.push_back(parameter);
-  } else if (index < Wrapper::firstFurther || known[index].isElement() != parameter.isElement()) {
+  } else if (index < ir::firstFurther || known[index].isElement() != parameter.isElement()) {
     throw Error(parameter.where,
                 "the calling wrapper has another kind of parameter named " + quote(parameter.name),
                 "further parameters of one name are one parameter; rename one of the two");
   }
   known[index].secret |= parameter.secret;
-  return add({.op = parameter.isElement() ? Op::Element : Op::Scalar,
-              .index = index,
-              .where = parameter.where});
+  return add({.op = parameter.isElement() ? Op::Base : Op::Scalar,
+              .type = parameter.type,
+              .where = parameter.where,
+              .index = index});
 }
 
-void WrapperBuilder::require(Wrapper::Requirement requirement) {
-  if (std::ranges::none_of(wrapper.requirements, [&](const Wrapper::Requirement &other) {
-        return std::tie(other.comparison, other.left, other.right) ==
-               std::tie(requirement.comparison, requirement.left, requirement.right);
+bool WrapperBuilder::require(Op comparison, VariableId left, VariableId right, SourceRange where) {
+  const auto drawsNothing = [](Op op) { return op == Op::Scalar || keepsSizesPublic(op); };
+  if (!consistsOf(left, drawsNothing) || !consistsOf(right, drawsNothing))
+    return false;
+  if (std::ranges::none_of(wrapper_.scalarRequirements, [&](const ir::Expr &other) {
+        return other.op == comparison && other.input(0) == left && other.input(1) == right;
       }))
-    wrapper.requirements.push_back(std::move(requirement));
+    wrapper_.scalarRequirements.push_back(
+        apply(comparison, ir::Type::Integer, {left, right}, where));
+  return true;
 }
 
-void WrapperBuilder::assume(const Wrapper::Assumption &assumption) {
-  if (std::ranges::count(wrapper.assumptions, assumption) == 0)
-    wrapper.assumptions.push_back(assumption);
+void WrapperBuilder::assume(const ir::Assumption &assumption) {
+  if (std::ranges::count(wrapper_.assumptions, assumption) == 0)
+    wrapper_.assumptions.push_back(assumption);
 }
 
-bool WrapperBuilder::consistsOf(NodeId scalar, std::initializer_list<Op> operators) const {
-  std::set<NodeId> reached{scalar};
-  for (NodeId id = scalar + 1; id-- > 0;) {
-    const Wrapper::Node &node = wrapper.nodes[id];
+bool WrapperBuilder::consistsOf(VariableId scalar, llvm::function_ref<bool(Op)> isAllowed) const {
+  std::set<VariableId> reached{scalar};
+  for (VariableId id = scalar + 1; id-- > 0;) {
+    const ir::Expr &node = wrapper_.valueOf(id);
     if (!reached.contains(id))
       continue;
-    if (std::ranges::count(operators, node.op) == 0)
+    if (!isAllowed(node.op))
       return false;
     if (node.op != Op::Length && node.op != Op::BlindingBits)
-      reached.insert(node.operands.begin(), node.operands.end());
+      for (const ir::Expr &operand : node.operands)
+        reached.insert(operand.variable);
   }
   return true;
 }
 
-bool WrapperBuilder::isFixedByParameters(NodeId scalar) const {
-  return consistsOf(scalar, {Op::Constant, Op::Scalar, Op::Length, Op::BlindingBits, Op::PowerOfTwo,
-                             Op::Add, Op::Subtract, Op::Multiply, Op::Divide, Op::Modulo});
+bool WrapperBuilder::isSize(VariableId scalar) const {
+  return consistsOf(scalar, keepsSizesPublic);
 }
 
-bool WrapperBuilder::isPlainlyNatural(NodeId scalar) const {
-  return consistsOf(scalar, {Op::Constant, Op::Scalar, Op::Add, Op::Multiply});
+bool WrapperBuilder::isPlainlyNatural(VariableId scalar) const {
+  return consistsOf(scalar, [](Op op) {
+    return llvm::is_contained({Op::Constant, Op::Scalar, Op::Add, Op::Multiply}, op);
+  });
 }
 
-unsigned WrapperBuilder::calleeIndex(Wrapper::Callee callee) {
-  const auto known = std::ranges::find(wrapper.callees, callee.role, &Wrapper::Callee::role);
-  if (known != wrapper.callees.end())
-    return known - wrapper.callees.begin();
-  wrapper.callees.push_back(std::move(callee));
-  return wrapper.callees.size() - 1;
+unsigned WrapperBuilder::calleeIndex(ir::Callee callee) {
+  const auto known = std::ranges::find(wrapper_.callees, callee.role, &ir::Callee::role);
+  if (known != wrapper_.callees.end())
+    return known - wrapper_.callees.begin();
+  wrapper_.callees.push_back(std::move(callee));
+  return wrapper_.callees.size() - 1;
 }
 
 /// What is assumed of the callee's base is assumed of each factor of the argument. An assumption
 /// that cannot be stated of the parameters is dropped, which can only make a proof fail.
-void WrapperBuilder::inheritAssumption(Wrapper::Assumption assumption,
-                                       const std::vector<NodeId> &parameters,
-                                       const std::vector<NodeId> &copies) {
-  for (Wrapper::Assumption::Factor &factor : assumption.factors) {
+void WrapperBuilder::inheritAssumption(ir::Assumption assumption,
+                                       const std::vector<VariableId> &parameters,
+                                       const std::vector<VariableId> &copies) {
+  for (ir::Assumption::Factor &factor : assumption.factors) {
     factor.exponent = copies[factor.exponent];
     if (!isPlainlyNatural(factor.exponent))
       return;
   }
   if (const auto [element, exponent] = assumption.factors[0];
       assumption.factors.size() == 1 && element) {
-    for (const NodeId id : wrapper.atomsOf(parameters[*element])) {
-      const Wrapper::Node &atom = wrapper.nodes[id];
-      assume({{{atom.op == Op::Element ? std::optional(atom.index) : std::nullopt, exponent}}});
+    for (const VariableId id : ir::atomsOf(wrapper_, parameters[*element])) {
+      const ir::Expr &atom = wrapper_.valueOf(id);
+      assume({{{atom.op == Op::Base ? std::optional(atom.index) : std::nullopt, exponent}}});
     }
     return;
   }
-  for (Wrapper::Assumption::Factor &factor : assumption.factors)
+  for (ir::Assumption::Factor &factor : assumption.factors)
     if (factor.element) {
-      const Wrapper::Node &argument = wrapper.nodes[parameters[*factor.element]];
-      if (argument.op != Op::Element)
+      const ir::Expr &argument = wrapper_.valueOf(parameters[*factor.element]);
+      if (argument.op != Op::Base)
         return;
       factor.element = argument.index;
     }
   assume(assumption);
 }
 
-WrapperBuilder::NodeId WrapperBuilder::call(const Wrapper::Callee &called, NodeId base,
-                                            NodeId exponent, SourceRange where) {
+ir::VariableId WrapperBuilder::call(const ir::Callee &called, VariableId base, VariableId exponent,
+                                    SourceRange where) {
   const ir::Schedule &callee = called.schedule;
-  if (!callee.wrapper)
-    return add({Op::Call, {base, exponent}, 0, calleeIndex(called), where});
+  if (!callee.isWrapper()) {
+    ir::Expr node = apply(Op::Call, ir::Type::Element, {base, exponent}, where);
+    node.index = calleeIndex(called);
+    return add(std::move(node));
+  }
 
-  const Wrapper &inner = *callee.wrapper;
-  wrapper.inlined.push_back({callee.name, callee.source});
-  for (const std::vector<ir::Import> *files : {&callee.imports, &inner.inlined})
-    wrapper.inlined.insert(wrapper.inlined.end(), files->begin(), files->end());
-  std::vector<NodeId> parameters{base, exponent};
-  for (unsigned at = Wrapper::firstFurther; at < inner.parameters.size(); ++at)
-    parameters.push_back(parameter(inner.parameters[at]));
+  wrapper_.inlined.push_back({callee.name, callee.source});
+  for (const std::vector<ir::Import> *files : {&callee.imports, &callee.inlined})
+    wrapper_.inlined.insert(wrapper_.inlined.end(), files->begin(), files->end());
+  std::vector<VariableId> parameters{base, exponent};
+  for (unsigned at = ir::firstFurther; at < callee.parameters.size(); ++at)
+    parameters.push_back(parameter(callee.parameters[at]));
 
-  std::vector<NodeId> copies;
-  copies.reserve(inner.nodes.size());
-  for (Wrapper::Node node : inner.nodes) {
-    for (NodeId &operand : node.operands)
-      operand = copies[operand];
+  std::vector<VariableId> copies;
+  copies.reserve(callee.variables.size());
+  for (VariableId id = 0; id < callee.variables.size(); ++id) {
+    ir::Expr node = callee.valueOf(id);
+    for (ir::Expr &operand : node.operands)
+      operand.variable = copies[operand.variable];
     if (node.op == Op::Call) {
-      const Wrapper::Callee &leaf = inner.callees[node.index];
-      if (leaf.isProcedure() && exponent != Wrapper::exponent)
+      const ir::Callee &leaf = callee.callees[node.index];
+      if (leaf.isProcedure() && exponent != ir::exponentParameter)
         throw Error(where,
                     quote(callee.name) + " assumes " + quote(leaf.assumption) +
                         ", and is given another exponent here",
@@ -206,52 +242,45 @@ WrapperBuilder::NodeId WrapperBuilder::call(const Wrapper::Callee &called, NodeI
       node.index = calleeIndex(
           {called.role + '.' + leaf.role, leaf.schedule, leaf.assumption, leaf.definitions});
     }
-    const bool isParameter = node.op == Op::Scalar || node.op == Op::Element;
+    const bool isParameter = node.op == Op::Scalar || node.op == Op::Base;
     copies.push_back(isParameter ? parameters[node.index] : add(std::move(node)));
   }
-  for (Wrapper::Requirement requirement : inner.requirements) {
-    requirement.left = copies[requirement.left];
-    requirement.right = copies[requirement.right];
-    if (!isFixedByParameters(requirement.left) || !isFixedByParameters(requirement.right))
+  for (const ir::Expr &requirement : callee.scalarRequirements)
+    if (!require(requirement.op, copies[requirement.input(0)], copies[requirement.input(1)],
+                 requirement.where))
       throw Error(where,
-                  quote(callee.name) + " requires " + quote(requirement.text) +
+                  quote(callee.name) + " requires " + quote(requirement.where.text()) +
                       ", which a random value decides here",
                   "nest the two wrappers the other way round");
-    require(std::move(requirement));
-  }
-  for (const Wrapper::Assumption &assumption : inner.assumptions)
+
+  for (const ir::Assumption &assumption : callee.assumptions)
     inheritAssumption(assumption, parameters, copies);
-  return copies[inner.result];
+  return copies[callee.result()];
 }
 
-void settleCalls(ir::Schedule &schedule) {
-  Wrapper wrapper = *schedule.wrapper;
+void settleCalls(ir::Schedule &wrapper) {
   std::set<unsigned> inherited;
-  for (const Wrapper::NodeId id : wrapper.calls()) {
-    const ir::Schedule &callee = wrapper.calleeOf(id);
-    Wrapper::Node &call = wrapper.nodes[id];
-    const auto readsBits = [](const ir::Expr &requirement) {
-      return ir::uses(requirement, ir::Op::Bit, ir::Type::Integer);
-    };
-    if (std::ranges::none_of(callee.requirements, readsBits))
+  for (const ir::VariableId id : ir::callsOf(wrapper)) {
+    const ir::Schedule &callee = ir::calleeOf(wrapper, id);
+    ir::Expr &call = wrapper.body[id].values[0];
+    if (std::ranges::none_of(callee.requirements, ir::readsBits))
       continue;
-    if (call.operands[1] == Wrapper::exponent) {
+    if (call.input(1) == ir::exponentParameter) {
       if (inherited.insert(call.index).second)
-        std::ranges::copy(callee.requirements, std::back_inserter(schedule.requirements));
+        std::ranges::copy(callee.requirements, std::back_inserter(wrapper.requirements));
       continue;
     }
-    const std::optional<Wrapper::NodeId> order = commonOrder(wrapper, call.operands[0]);
+    const std::optional<ir::VariableId> order = commonOrder(wrapper, call.input(0));
     for (const ir::Expr &requirement : callee.requirements)
-      if (readsBits(requirement) && !(order && asksForTopBit(requirement)))
+      if (ir::readsBits(requirement) && !(order && asksForTopBit(requirement)))
         throw Error(call.where,
                     quote(callee.name) + " requires " + quote(requirement.where.text()) +
                         ", which this exponent need not meet",
                     "choose another schedule with -D; a wrapper can only set the top bit, and only "
                     "if it assumes an order of the base");
-    call.operands.push_back(*order);
+    call.operands.push_back(loadOf(wrapper, *order));
   }
-  schedule.wrapper = std::make_shared<const Wrapper>(std::move(wrapper));
-  schedule = ir::withCallees(std::move(schedule), &Wrapper::Callee::schedule);
+  wrapper = ir::withCallees(std::move(wrapper), &ir::Callee::schedule);
 }
 
 } // namespace atomc::sema

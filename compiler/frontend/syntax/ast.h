@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 /// A file as it is written, with no name resolved and no type known. A name is its range in the
@@ -28,6 +29,23 @@ struct Expr {
   std::vector<Expr> operands;
   SourceRange head;
   SourceRange where;
+
+  /// Whether it is a name with no index: this one, if one is given.
+  bool isName(std::string_view name = {}) const {
+    return kind == Kind::Reference && operands.empty() && (name.empty() || head.text() == name);
+  }
+  bool is(ir::Op operation) const { return kind == Kind::Operation && op == operation; }
+  bool is(int number) const { return kind == Kind::Number && value == number; }
+  bool calls(std::string_view name, std::size_t arguments) const {
+    return kind == Kind::Call && head.text() == name && operands.size() == arguments;
+  }
+  /// Visits the sides of a chain of `and`, or the factors of a product, however they are grouped.
+  template <class Visit> void forEachJoinedBy(ir::Op joint, const Visit &visit) const {
+    if (!is(joint))
+      return visit(*this);
+    for (const Expr &side : operands)
+      side.forEachJoinedBy(joint, visit);
+  }
 };
 
 struct Stmt {

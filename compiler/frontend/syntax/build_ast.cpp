@@ -271,25 +271,20 @@ private:
     result.reverse = context.reverse != nullptr;
     result.values.push_back(expression(context.from));
     result.values.push_back(expression(context.to));
-    result.invariants = invariants(context.invariant());
-    result.body = block(*context.block(), depth + 1);
-    return result;
+    return withLoopBody(std::move(result), context, depth);
   }
 
   Stmt atomicLoop(Parser::AtomicLoopContext &context, unsigned depth) {
     Stmt result{Stmt::Kind::AtomicWhile};
     result.values.push_back(expression(context.expression()));
-    result.invariants = invariants(context.invariant());
-    result.body = block(*context.block(), depth + 1);
-    return result;
+    return withLoopBody(std::move(result), context, depth);
   }
 
-  std::vector<Expr> invariants(const std::vector<Parser::InvariantContext *> &clauses) {
-    std::vector<Expr> result;
-    result.reserve(clauses.size());
-    for (Parser::InvariantContext *clause : clauses)
-      result.push_back(expression(clause->expression()));
-    return result;
+  template <class Context> Stmt withLoopBody(Stmt loop, Context &context, unsigned depth) {
+    for (Parser::InvariantContext *clause : context.invariant())
+      loop.invariants.push_back(expression(clause->expression()));
+    loop.body = block(*context.block(), depth + 1);
+    return loop;
   }
 
   Stmt branch(Parser::BranchContext &context, unsigned depth) {

@@ -22,8 +22,8 @@ std::string describePoint(const ir::Schedule &schedule, const Multiple &point) {
     const auto [generator, count] = point.terms[at];
     text += text.empty() ? (count < 0 ? "-" : "") : (count < 0 ? " - " : " + ");
     text += std::abs(count) == 1 ? "" : std::to_string(std::abs(count)) + " * ";
-    text +=
-        generator == Base ? schedule.baseName : "view " + std::to_string(generator - FirstView + 1);
+    text += generator == Base ? schedule.baseName()
+                              : "view " + std::to_string(generator - FirstView + 1);
   }
   return text.empty() ? "infinity" : text;
 }
@@ -117,7 +117,7 @@ private:
             stretch, held.where,
             "this depends on a register that is not constant, and that the last 'view' leaves out");
     fail(stretch, held.where,
-         "this is not known to be a sum of multiples of " + schedule_.baseName +
+         "this is not known to be a sum of multiples of " + schedule_.baseName() +
              " and of the points of the last 'view'");
   }
 
@@ -171,7 +171,7 @@ private:
     const auto power = [&](const std::optional<Multiple> &point, const Coordinates &held) {
       if (!point || !logarithms_.provesPower(stretch, *point))
         fail(stretch, held.where,
-             "the result is not known to be the right multiple of " + schedule_.baseName);
+             "the result is not known to be the right multiple of " + schedule_.baseName());
       return *point;
     };
     std::vector<Multiple> finite;
@@ -239,8 +239,8 @@ private:
            "this may lose its point where " + describePoint(schedule_, infinite.front()) +
                " is at infinity; " +
                (form_.margin ? "require a smaller exponent, or declare 'may fail' in place of that"
-                             : "state that with 'requires " + schedule_.exponentName + " < order(" +
-                                   schedule_.baseName + ")', or with 'may fail'"));
+                             : "state that with 'requires " + schedule_.exponentName() +
+                                   " < order(" + schedule_.baseName() + ")', or with 'may fail'"));
     };
     GenericMember &member = memberOf(stretch, family);
     const bool byZ = needsZ || !family.reduce(claim.point).isZero();

@@ -97,7 +97,8 @@ public:
     if (exact(found) == expected)
       return std::nullopt;
     return refutation(schedule_.body.back().where,
-                      "the result is not " + schedule_.exponentName + " * " + schedule_.baseName,
+                      "the result is not " + schedule_.exponentName() + " * " +
+                          schedule_.baseName(),
                       "it is " + toText(exact(found)) + " and should be " + toText(expected),
                       "follow the schedule by hand with this curve, point and exponent");
   }
@@ -146,7 +147,7 @@ private:
   }
 
   std::optional<Refutation> lost() const {
-    const std::string bound = schedule_.exponentName + " < order(" + schedule_.baseName + ')';
+    const std::string bound = schedule_.exponentName() + " < order(" + schedule_.baseName() + ')';
     return refutation(schedule_.body.back().where,
                       "there is no result, since the run meets an exceptional case of its formulas",
                       "which has order " + std::to_string(multiples_.size()) +
@@ -182,7 +183,7 @@ private:
              message,
              hint,
              {"on " + reference().describe(), "with " + describe(schedule_, trial_) + " and " +
-                                                  schedule_.baseName + " = " +
+                                                  schedule_.baseName() + " = " +
                                                   toText(exact(multiples_[1])) + ", " + seen}}};
   }
 

@@ -1,0 +1,34 @@
+#include "arithmetic/points/named_values.h"
+
+#include "curves/torsion.h"
+#include "support/diagnostic.h"
+#include "support/wording.h"
+
+namespace atomc::arithmetic {
+namespace {
+
+mpz_class packedTorsionPoint(const Pairing &pairing, SourceRange parameter) {
+  const curves::Curve &curve = pairing.curve;
+  const curves::Point point = curves::findTorsionPoint(curve);
+  if (point == curve.neutral())
+    throw Error(parameter, "the curve " + quote(curve.name) + " has no point of small order",
+                "its cofactor is " + curve.cofactor.get_str() + "; k233 and ed25519 have 4 and 8");
+  return pairing.pack(point);
+}
+
+constexpr NamedValue namedValues[] = {
+    {"order", false,
+     [](const Pairing &on, SourceRange) -> mpz_class { return on.curve.pointCount(); }, true},
+    {"cofactor", false, [](const Pairing &on, SourceRange) { return on.curve.cofactor; }},
+    {"torsion", true, packedTorsionPoint}};
+
+} // namespace
+
+const NamedValue *findNamedValue(std::string_view name, bool isElement) {
+  for (const NamedValue &value : namedValues)
+    if (value.name == name && value.isElement == isElement)
+      return &value;
+  return nullptr;
+}
+
+} // namespace atomc::arithmetic

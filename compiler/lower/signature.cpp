@@ -1,0 +1,37 @@
+#include "lower/signature.h"
+
+#include "lower/options.h"
+
+namespace atomc::lower {
+
+Signature signatureOf(const ir::Schedule &function, const Options &options, bool takesContext) {
+  using enum FormalParameter::Role;
+  const unsigned elementBytes = (options.field == Field::None ? 1 : 2) * options.modulusBytes();
+  Signature signature;
+  if (takesContext)
+    signature.push_back({Context, "ctx"});
+  signature.push_back({Result, "result", elementBytes});
+  if (function.computes.op != ir::Op::Power) {
+    for (const ir::Parameter &parameter : function.parameters)
+      if (parameter.isElement())
+        signature.push_back({Operand, parameter.name, elementBytes});
+      else
+        signature.insert(signature.end(), {{Long, parameter.name}, {Length, parameter.lengthName}});
+    return signature;
+  }
+  signature.push_back({Operand, "base", elementBytes});
+  signature.push_back({Operand, "exponent", options.exponentBytes()});
+  if (!takesContext && !options.fixedModulus)
+    signature.push_back({Modulus, "modulus", options.modulusBytes()});
+  for (const Parameter &each : options.parameters)
+    if (!each.value)
+      signature.push_back(
+          {Further, each.identifier(), each.isElement ? elementBytes : (each.bits + 7) / 8});
+  if (options.twoLanes)
+    signature.push_back({Lane, "lane"});
+  if (options.randomized)
+    signature.insert(signature.end(), {{Generator, "random"}, {State, "state"}});
+  return signature;
+}
+
+} // namespace atomc::lower
