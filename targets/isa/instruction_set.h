@@ -1,5 +1,7 @@
 #pragma once
 
+#include "targets/isa/codes.h"
+
 #include <gmpxx.h>
 
 #include <array>
@@ -144,6 +146,8 @@ struct InstructionSet {
   KernelSet (*generateBinaryKernel)(const KernelRequest &, Kernel) = nullptr;
   /// Writes `wipe_stack` of runtime/include/arith.h, to follow the kernels in their file.
   std::string (*generateStackWipe)(const std::string &symbol, unsigned bytes) = nullptr;
+  /// Absent where there is no `--protect power`.
+  std::optional<CodeGenerator> codes;
   /// Null if there are none.
   std::vector<BuildRule> (*buildRules)(const Output &) = nullptr;
   Emission emission;

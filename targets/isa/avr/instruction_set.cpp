@@ -77,6 +77,7 @@ const InstructionSet &avr6() {
                                   .generateKernels = avr::generateKernels,
                                   .generateBinaryKernel = avr::generateBinaryKernel,
                                   .generateStackWipe = avr::generateStackWipe,
+                                  .codes = avr::codeGenerator(),
                                   .buildRules = avr::buildRules,
                                   .emission = {.flashRead = avr::flashAccess(),
                                                .byteProduct = avr::byteProduct,

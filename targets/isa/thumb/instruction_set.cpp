@@ -67,6 +67,7 @@ InstructionSet describe(const std::string &name, const std::vector<unsigned> &el
           },
       .generateStackWipe = [](const auto &symbol,
                               unsigned bytes) { return generateStackWipe(dialect, symbol, bytes); },
+      .codes = codeGenerator(dialect == Dialect::V7EM),
       .buildRules = buildRules<dialect>,
       .emission = {.features = "+execute-only,+reserve-r9",
                    .relativeTables = dialect == Dialect::V7EM,

@@ -8,4 +8,6 @@ KernelSet generateKernels(const KernelRequest &request);
 KernelSet generateBinaryKernel(const KernelRequest &request, Kernel kernel);
 std::string generateStackWipe(const std::string &symbol, unsigned bytes);
 
+CodeGenerator codeGenerator();
+
 } // namespace atomc::target::avr

@@ -42,4 +42,7 @@ extern const Multiplier halfLimbMultiplier;
 inline constexpr std::string_view mulContract = "mul(r, a, b, m): r = a * b / R mod n.";
 inline constexpr std::string_view sqrContract = "sqr(r, a, m): r = a * a / R mod n.";
 
+/// In ARMv6-M's instructions. `wide` also uses Thumb-2, `umaal` and unaligned loads.
+CodeGenerator codeGenerator(bool wide);
+
 } // namespace atomc::target::cortex_m

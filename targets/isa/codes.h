@@ -1,0 +1,72 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+/// Under `--protect power` a secret bit is held as a code: a byte that is 1 for false and 2 for
+/// true, so that both have one weight. Only the assembly of these generators touches a code, since
+/// a compiler decides what each register held before, and so the distance of each write.
+namespace atomc::target {
+
+/// One step of a circuit. Its registers are numbered from 0, and a slot is a byte of the array that
+/// the circuit is given. Every write has the same weight and the same distance for all secrets.
+struct CodeStep {
+  enum class Op {
+    /// `to` = the code in `slot`.
+    Load,
+    /// `to` = the code of the bit `left` of the public byte in `slot`.
+    LoadPublic,
+    /// `to` = the code of the truth value `left`.
+    Constant,
+    /// `to` = not `to`.
+    Not,
+    /// `to` = `left` or not `right`, which is whether the first code is at least the second.
+    AtLeast,
+    /// `slot` = `to`.
+    Store,
+  };
+
+  Op op = Op::Load;
+  unsigned to = 0;
+  unsigned left = 0;
+  unsigned right = 0;
+  unsigned slot = 0;
+
+  bool operator==(const CodeStep &) const = default;
+};
+
+using Circuit = std::vector<CodeStep>;
+
+/// The other functions that touch codes. Packed codes lie four to a byte, the first lowest. Each
+/// writes only values whose weight, and whose distance from what they replace, are the same for all
+/// codes, except where it says otherwise.
+enum class CodeKernel {
+  /// (packed, bytes, length): packs the bits of a big-endian integer of at least one byte. It shows
+  /// the weight of each word that it loads.
+  Encode,
+  /// (code, packed, position): copies the code at a public position.
+  Read,
+  /// (to, from, bytes): copies at least one byte of codes, packed or not, to other memory.
+  Copy,
+  /// (to, from, count, codes): of each of so many pairs of bytes, or of limbs, keeps the second if
+  /// codes[1] is true, and else the first. `to` may be `from`.
+  HalveBytes,
+  HalveLimbs,
+  /// (total, a, factor, code): total += (factor + *code) * a, with no carry out. The sum in
+  /// parentheses fits a limb and 16 bits. It hides the code as far as the factor is unknown.
+  AddMultiple,
+};
+
+/// Each function gives text that follows the target's kernels in their file.
+struct CodeGenerator {
+  /// How many registers a circuit may use.
+  unsigned registers = 0;
+  /// The most stack that a call of any of these uses, its return address included.
+  unsigned stackBytes = 0;
+  /// Writes `void symbol(uint8_t *slots)`.
+  std::string (*writeCircuit)(const std::string &symbol, const Circuit &) = nullptr;
+  /// `limbs` is the length of the numbers of AddMultiple.
+  std::string (*writeKernel)(const std::string &symbol, CodeKernel, unsigned limbs) = nullptr;
+};
+
+} // namespace atomc::target

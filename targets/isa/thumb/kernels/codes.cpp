@@ -1,0 +1,309 @@
+// A register or a byte that takes a code is first given a public value, so that the distance of
+// the write does not depend on what it held. Registers and flags are cleared before each return.
+
+#include "targets/isa/thumb/kernels/kernels.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+#include <algorithm>
+
+namespace atomc::target::cortex_m {
+namespace {
+
+/// A circuit has its slots in r0, its codes in r1 to r5, and these constants.
+constexpr unsigned circuitRegisters = 5;
+constexpr const char *three = "r6";
+constexpr const char *one = "r7";
+
+class CodeText {
+public:
+  explicit CodeText(std::string symbol) : symbol_(std::move(symbol)) {}
+
+  template <class... Values> void operator()(const char *format, const Values &...values) {
+    text_ += '\t' + llvm::formatv(format, values...).str() + '\n';
+  }
+  void label(unsigned number) { text_ += std::to_string(number) + ":\n"; }
+  /// It leaves the carry as it is.
+  void clear(std::initializer_list<unsigned> registers) {
+    for (const unsigned index : registers)
+      (*this)("movs r{0}, #0", index);
+  }
+  /// `scratch` is cleared by a subtraction, which sets every flag.
+  std::string finish(unsigned scratch, const char *leave) {
+    (*this)("subs r{0}, r{0}, r{0}", scratch);
+    return llvm::formatv("\n\t.global {0}\n\t.hidden {0}\n\t.type {0}, %function\n"
+                         "\t.thumb_func\n{0}:\n{1}\t{2}\n\t.size {0}, .-{0}\n",
+                         symbol_, text_, leave);
+  }
+
+private:
+  std::string symbol_;
+  std::string text_;
+};
+
+template <bool wide> std::string writeCircuit(const std::string &symbol, const Circuit &circuit) {
+  CodeText out(symbol);
+  out("push {{r4-r7, lr}");
+  out("movs {0}, #3", three);
+  out("movs {0}, #1", one);
+  // r0 moves where a slot is out of a load's reach.
+  constexpr unsigned reach = wide ? 4096 : 32;
+  unsigned base = 0;
+  const auto offsetOf = [&](unsigned slot) {
+    const unsigned wanted = slot - base < reach ? base : slot - std::min(slot, reach / 2);
+    while (base != wanted) {
+      const unsigned step = std::min(std::max(base, wanted) - std::min(base, wanted), 255U);
+      out(base < wanted ? "adds r0, #{0}" : "subs r0, #{0}", step);
+      base = base < wanted ? base + step : base - step;
+    }
+    return slot - base;
+  };
+  unsigned used = 1;
+  for (const CodeStep &step : circuit) {
+    const unsigned to = step.to + 1;
+    // On entry a register holds nothing secret.
+    const auto vacate = [&] {
+      if (std::exchange(used, used | 1U << to) >> to & 1)
+        out.clear({to});
+    };
+    switch (step.op) {
+    case CodeStep::Op::Load:
+      used |= 1U << to;
+      out.clear({to});
+      out("ldrb r{0}, [r0, #{1}]", to, offsetOf(step.slot));
+      break;
+    case CodeStep::Op::LoadPublic:
+      vacate();
+      out("ldrb r{0}, [r0, #{1}]", to, offsetOf(step.slot));
+      out("lsrs r{0}, r{0}, #{1}", to, step.left + 1);
+      out.clear({to});
+      out("adcs r{0}, {1}", to, one);
+      break;
+    case CodeStep::Op::Constant:
+      vacate();
+      out("movs r{0}, #{1}", to, step.left + 1);
+      break;
+    case CodeStep::Op::Not:
+      out("eors r{0}, {1}", to, three);
+      break;
+    case CodeStep::Op::AtLeast:
+      used |= 1U << to;
+      out("cmp r{0}, r{1}", step.left + 1, step.right + 1);
+      out.clear({to});
+      out("adcs r{0}, {1}", to, one);
+      break;
+    case CodeStep::Op::Store: {
+      const unsigned offset = offsetOf(step.slot);
+      out("strb {0}, [r0, #{1}]", three, offset);
+      out("strb r{0}, [r0, #{1}]", to, offset);
+      break;
+    }
+    }
+  }
+  for (unsigned index = 2; index <= circuitRegisters; ++index)
+    if (used >> index & 1)
+      out.clear({index});
+  return out.finish(1, "pop {r4-r7, pc}");
+}
+
+/// Encodes the byte of r3 that starts at the bit `first`, into two bytes at r0.
+void encodeByte(CodeText &out, bool wide, unsigned first) {
+  for (unsigned bit = 0; bit < 8; ++bit) {
+    // The bit goes to the carry, and no write shows more than the weight of r3.
+    if (wide) {
+      out("tst r3, r3, lsr #{0}", first + bit + 1);
+    } else {
+      out("lsls r4, r3, #8");
+      out("movs r5, #{0}", 9 + bit);
+      out("rors r4, r5");
+      out.clear({4, 5});
+    }
+    out("adcs r5, {0}", one);
+    if (bit % 4 != 0)
+      out("lsls r5, r5, #{0}", 2 * (bit % 4));
+    out("orrs r6, r5");
+    out.clear({5});
+    if (bit % 4 == 3) {
+      out("strb r5, [r0, #{0}]", bit / 4);
+      out("strb r6, [r0, #{0}]", bit / 4);
+      out.clear({6});
+    }
+  }
+  out("adds r0, #2");
+}
+
+/// The weight of a word tells less of each bit than that of a byte, so the wide core loads words.
+std::string writeEncode(CodeText &out, bool wide) {
+  out("push {{r4-r7, lr}");
+  out("movs {0}, #1", one);
+  out.clear({3, 4, 5, 6});
+  if (wide) {
+    out.label(1);
+    out("cmp r2, #4");
+    out("blo 2f");
+    out("subs r2, #4");
+    out("ldr r3, [r1, r2]");
+    for (const unsigned first : {24, 16, 8, 0})
+      encodeByte(out, wide, first);
+    out.clear({3});
+    out("b 1b");
+  }
+  out.label(2);
+  out("subs r2, #1");
+  out("bhs 3f");
+  out("b 4f");
+  out.label(3);
+  out("ldrb r3, [r1, r2]");
+  encodeByte(out, wide, 0);
+  out.clear({3});
+  out("b 2b");
+  out.label(4);
+  return out.finish(3, "pop {r4-r7, pc}");
+}
+
+std::string writeRead(CodeText &out) {
+  out("lsrs r3, r2, #2");
+  out("adds r1, r3");
+  out("lsls r2, r2, #30");
+  out("lsrs r2, r2, #29");
+  out.clear({3});
+  out("strb r3, [r0]");
+  out("ldrb r3, [r1]");
+  out("movs r1, #3");
+  out("lsls r1, r2");
+  out("ands r3, r1");
+  out("lsrs r3, r2");
+  out("strb r3, [r0]");
+  return out.finish(3, "bx lr");
+}
+
+std::string writeCopy(CodeText &out) {
+  out.label(1);
+  out("subs r2, #1");
+  out("bmi 2f");
+  out.clear({3});
+  out("strb r3, [r0, r2]");
+  out("ldrb r3, [r1, r2]");
+  out("strb r3, [r0, r2]");
+  out("b 1b");
+  out.label(2);
+  return out.finish(3, "bx lr");
+}
+
+/// A mask of 0x33... or 0xcc... keeps half of the codes of a word, whichever it is. It deals those
+/// of the two words into two mixed ones, each of which holds half of the chosen word.
+std::string writeHalve(CodeText &out, unsigned bytes) {
+  const char *size = bytes == 1 ? "b" : "";
+  out("push {{r4-r7, lr}");
+  out("lsls r2, r2, #{0}", bytes == 1 ? 0 : 2);
+  out("adds r2, r0");
+  out("mov r12, r2");
+  out("movs r2, #0x33");
+  for (const unsigned shift : {8, 16}) {
+    out("lsls r4, r2, #{0}", shift);
+    out("orrs r2, r4");
+  }
+  out.clear({4});
+  out("ldrb r4, [r3, #1]");
+  out("lsls r4, r4, #1");
+  out("adds r4, #1");
+  // 0x99... is as far from one mask as from the other. It is rotated by 3 or by 5.
+  out("movs r3, r2");
+  out("movs r5, #1");
+  out("rors r3, r5");
+  out("rors r3, r4");
+  out.label(1);
+  out.clear({4, 5, 6, 7});
+  out("ldr{0} r4, [r1]", size);
+  out("ldr{0} r5, [r1, #{1}]", size, bytes);
+  out("str{0} r6, [r0]", size);
+  for (const char *line :
+       {"movs r6, r4", "ands r6, r3", "eors r4, r6", "movs r7, r5", "ands r7, r3", "eors r5, r7",
+        "orrs r6, r5", "orrs r4, r7", "ands r6, r2", "bics r4, r2", "orrs r6, r4"})
+    out(line);
+  out("str{0} r6, [r0]", size);
+  out("adds r0, #{0}", bytes);
+  out("adds r1, #{0}", 2 * bytes);
+  out("cmp r0, r12");
+  out("bne 1b");
+  out.clear({4, 5, 6, 7});
+  return out.finish(3, "pop {r4-r7, pc}");
+}
+
+void addWideMultiple(CodeText &out, unsigned limbs) {
+  const auto block = [&](unsigned count) {
+    constexpr const char *sums[] = {"r4", "r5", "r6", "r7"};
+    constexpr const char *terms[] = {"r8", "r10", "r12", "lr"};
+    const auto list = [&](const char *const *names) {
+      std::string text = names[0];
+      for (unsigned i = 1; i < count; ++i)
+        text += std::string(", ") + names[i];
+      return text;
+    };
+    out(count == 1 ? "ldr {0}, [r0]" : "ldm r0, {{{0}}", list(sums));
+    out(count == 1 ? "ldr {0}, [r1], #4" : "ldm r1!, {{{0}}", list(terms));
+    for (unsigned i = 0; i < count; ++i)
+      out("umaal {0}, r3, {1}, r2", sums[i], terms[i]);
+    out("stm r0!, {{{0}}", list(sums));
+  };
+  for (unsigned done = 0; done < limbs; done += 4)
+    block(std::min(4U, limbs - done));
+}
+
+/// The factor has 16 bits, so the carry has 16 too, and joins the low product without overflow.
+void addNarrowMultiple(CodeText &out, unsigned limbs) {
+  out("movs r7, #{0}", limbs >> 8);
+  out("lsls r7, r7, #8");
+  out("adds r7, #{0}", limbs & 0xff);
+  out.clear({6});
+  out.label(1);
+  for (const char *line :
+       {"ldm r1!, {{r4}", "uxth r5, r4", "lsrs r4, r4, #16", "muls r5, r2", "muls r4, r2",
+        "adds r5, r3", "lsrs r3, r4, #16", "lsls r4, r4, #16", "adds r5, r4", "adcs r3, r6",
+        "ldr r4, [r0]", "adds r5, r4", "adcs r3, r6", "stm r0!, {{r5}", "subs r7, #1", "bne 1b"})
+    out(line);
+}
+
+std::string writeAddMultiple(CodeText &out, bool wide, unsigned limbs) {
+  out(wide ? "push {{r4-r8, r10, lr}" : "push {{r4-r7, lr}");
+  out.clear({4});
+  out("ldrb r4, [r3]");
+  out("adds r2, r4");
+  out.clear({3, 4});
+  if (wide)
+    addWideMultiple(out, limbs);
+  else
+    addNarrowMultiple(out, limbs);
+  return out.finish(2, wide ? "pop {r4-r8, r10, pc}" : "pop {r4-r7, pc}");
+}
+
+template <bool wide>
+std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned limbs) {
+  CodeText out(symbol);
+  switch (kernel) {
+  case CodeKernel::Encode:
+    return writeEncode(out, wide);
+  case CodeKernel::Read:
+    return writeRead(out);
+  case CodeKernel::Copy:
+    return writeCopy(out);
+  case CodeKernel::HalveBytes:
+    return writeHalve(out, 1);
+  case CodeKernel::HalveLimbs:
+    return writeHalve(out, 4);
+  case CodeKernel::AddMultiple:
+    return writeAddMultiple(out, wide, limbs);
+  }
+  return "";
+}
+
+} // namespace
+
+CodeGenerator codeGenerator(bool wide) {
+  return {.registers = circuitRegisters,
+          .stackBytes = 28,
+          .writeCircuit = wide ? writeCircuit<true> : writeCircuit<false>,
+          .writeKernel = wide ? writeKernel<true> : writeKernel<false>};
+}
+
+} // namespace atomc::target::cortex_m
