@@ -69,6 +69,8 @@ struct LayerRequest {
   /// width, and generated C must hold for any.
   unsigned belowLimbs = 0;
   Headroom headroom;
+  /// As in KernelSet.
+  unsigned inverseLimbs = 0;
 };
 
 struct Arithmetic {
@@ -77,6 +79,8 @@ struct Arithmetic {
   /// From the bottom up.
   std::vector<std::function<Layer(const LayerRequest &)>> layers;
   Headroom headroom;
+  /// If not 0, the kernels serve any modulus that is this much longer, and none is built into them.
+  unsigned spareBits = 0;
   /// Whether `mul_pair` takes the two products of a `||`.
   bool pairsProducts = false;
   /// False if the user links a part of it.

@@ -88,8 +88,10 @@ target::KernelSet kernelsFor(const target::Target &target, const RuntimeRequest 
                              std::set<target::Kernel> needed) {
   if (!target.isa().generateKernels)
     return portableKernels(request.modulusBits, target.limbBits);
-  return target.isa().generateKernels({request.prefix, request.modulusBits, request.optimize,
-                                       std::move(needed), request.fixedModulus});
+  const unsigned spare = request.arithmetic.spareBits;
+  return target.isa().generateKernels({request.prefix, request.modulusBits + spare,
+                                       request.optimize, std::move(needed),
+                                       spare == 0 ? request.fixedModulus : std::nullopt});
 }
 
 LayerStack stackLayers(const target::Target &target, const RuntimeRequest &request) {
@@ -97,9 +99,10 @@ LayerStack stackLayers(const target::Target &target, const RuntimeRequest &reque
   const unsigned limbs = kernels.limbs;
   LayerStack stack(target, limbs, baseLayer(target, request, kernels));
   for (const auto &makeLayer : request.arithmetic.layers)
-    stack.push(makeLayer(
-        {target, request.prefix, request.modulusBits, request.optimize, request.fixedModulus,
-         stack.elementLimbs(stack.top(), limbs, target.limbBits), request.arithmetic.headroom}));
+    stack.push(
+        makeLayer({target, request.prefix, request.modulusBits, request.optimize,
+                   request.fixedModulus, stack.elementLimbs(stack.top(), limbs, target.limbBits),
+                   request.arithmetic.headroom, kernels.inverseLimbs}));
   return stack;
 }
 

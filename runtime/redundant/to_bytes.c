@@ -1,0 +1,8 @@
+#include "redundant.h"
+
+void ATOMC_FN(to_bytes)(uint8_t *bytes, const atomc_limb *a, atomc_limb error,
+                        const atomc_context *ctx) {
+  atomc_limb value[ATOMC_LIMBS];
+  ATOMC_FN(export)(value, a, ctx);
+  ATOMC_BELOW(to_bytes)(bytes, value, error, ctx);
+}
