@@ -309,8 +309,10 @@ std::string FunctionWriter::argument(const Argument &argument) const {
     return word.isConstant ? literal(word.value) : "(size_t)" + spell(word);
   case Argument::Kind::Word:
     return spell(word);
+  case Argument::Kind::OneHot:
+    break;
   }
-  return "";
+  throw std::logic_error("the program is not balanced");
 }
 
 std::string FunctionWriter::call(const Step &step) const {

@@ -251,8 +251,10 @@ llvm::Value *FunctionBuilder::argument(const Argument &argument) {
     return builder_.CreateZExtOrTrunc(valueOf(argument.word), sizeType_);
   case Argument::Kind::Word:
     return valueOf(argument.word);
+  case Argument::Kind::OneHot:
+    break;
   }
-  return nullptr;
+  throw std::logic_error("the program is not balanced");
 }
 
 llvm::Value *FunctionBuilder::call(const std::string &symbol, llvm::Type *result,

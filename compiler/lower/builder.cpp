@@ -145,6 +145,23 @@ Word Builder::barrier(Word word) {
   return hidden;
 }
 
+Word Builder::narrow(Word word, unsigned bits, bool isSigned) {
+  if (!machine_.usesCodes() || word.isConstant || bits >= word.bits)
+    return word;
+  return pure(Op::Narrow, word.bits, {word, constantWord(8, bits), constantWord(8, isSigned)});
+}
+
+Word Builder::reveal(Word condition) {
+  if (!machine_.usesCodes() || condition.isConstant)
+    return condition;
+  return pure(Op::Reveal, condition.bits, {condition});
+}
+
+Word Builder::readCode(ObjectId codes, Word position) {
+  return append({.op = Op::ReadCode, .operands = {position}, .address = Address{codes}},
+                machine_.wordBits);
+}
+
 Word Builder::load(const Address &address) {
   const Object &source = object(address.object);
   if (source.storage == Object::Storage::Table && !address.index)

@@ -18,6 +18,10 @@ inline Argument pointerTo(const Address &address) {
   return {Argument::Kind::Pointer, address, {}};
 }
 
+inline Argument oneHot(Word word, unsigned choices) {
+  return {.kind = Argument::Kind::OneHot, .word = word, .choices = choices};
+}
+
 /// Appends steps to a function. It folds constants, and computes no pure word twice.
 class Builder {
 public:
@@ -40,6 +44,10 @@ public:
   Word negate(Word word) { return binary(Op::Subtract, constantWord(word.bits, 0), word); }
   Word resize(Word word, unsigned bits, bool isSigned = false);
   Word barrier(Word word);
+  // Where secrets are not held as codes, these two give the word itself.
+  Word narrow(Word word, unsigned bits, bool isSigned);
+  Word reveal(Word condition);
+  Word readCode(ObjectId codes, Word position);
 
   Word load(const Address &address);
   Word loadValid(const Address &context);

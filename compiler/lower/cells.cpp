@@ -3,6 +3,12 @@
 #include <numeric>
 
 namespace atomc::lower {
+namespace {
+
+/// The most rows of a table that become gates, and not a loop.
+constexpr unsigned foldedRows = 32;
+
+} // namespace
 
 bool Index::isSparse(unsigned few) const {
   return choices.size() <= few || 2 * choices.size() <= choices.back() - choices.front();
@@ -32,11 +38,11 @@ Address Cells::destinationOf(ObjectId array, const Integer &index) {
   return address;
 }
 
-void Cells::scan(const Index &index, Visit visit) {
+void Cells::scan(const Index &index, Visit visit, unsigned unrolled) {
   const auto visitAt = [&](const Integer &position) {
     visit(position, integers_.equal(index.value, position));
   };
-  if (!index.isSparse(options_.optimize == target::Optimize::Size ? 2 : 4))
+  if (!index.isSparse(std::max(unrolled, options_.optimize == target::Optimize::Size ? 2U : 4U)))
     return integers_.forEach(index.span(), visitAt);
   for (const unsigned choice : index.choices)
     visitAt(integers_.constant(choice));
@@ -55,11 +61,15 @@ Word Cells::read(ObjectId array, const Index &index, const Integer &first, unsig
   const unsigned bits = std::max(cellBits, builder_.machine().wordBits);
   const Address found{builder_.addScalar("found", bits)};
   builder_.store(found, constantWord(bits, 0));
-  scan(index, [&](const Integer &position, const Integer &isChosen) {
+  const auto collect = [&](const Integer &position, const Integer &isChosen) {
     const Word cell = builder_.resize(load(position), bits);
     const Word masked = integers_.selectWord(isChosen, cell, constantWord(bits, 0));
     builder_.store(found, builder_.binary(Op::Or, builder_.load(found), masked));
-  });
+  };
+  // Constant entries leave a circuit few gates.
+  const bool folds = builder_.machine().usesCodes() && first.isConstant() &&
+                     builder_.object(array).storage == Object::Storage::Table;
+  scan(index, collect, folds ? foldedRows : 0);
   return builder_.resize(builder_.load(found), cellBits);
 }
 

@@ -36,8 +36,9 @@ public:
   /// The same, for a cell that will be written.
   Address destinationOf(ObjectId array, const Integer &index);
 
-  /// Visits every cell that the index can name, and perhaps some between them.
-  void scan(const Index &index, Visit visit);
+  /// Visits every cell that the index can name, and perhaps some between them. There is no loop for
+  /// a few cells, or for at most `unrolled`.
+  void scan(const Index &index, Visit visit, unsigned unrolled = 0);
 
   /// The word `first + stride * index`, where `first` is public.
   Word read(ObjectId array, const Index &index, const Integer &first, unsigned stride);

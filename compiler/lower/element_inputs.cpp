@@ -33,7 +33,9 @@ Integer Elements::prepare(ObjectId baseBytes) {
       schedule_.points
           ? readPoint(baseBytes)
           : convert("from_bytes", {pointerTo(base_), pointerTo({baseBytes}), context_}, true);
-  randomizeCoordinates(base_);
+  if (options_.machine.usesCodes())
+    openStream();
+  disguise(base_);
   // A conversion multiplies, and would be an operation of the loop that nobody wrote.
   forEachLoopBody(schedule_.body, [&](const ir::Block &body) {
     ir::forEachExpr(body, [&](const ir::Expr &expr) {
@@ -47,6 +49,22 @@ Integer Elements::prepare(ObjectId baseBytes) {
     });
   });
   return integers_.invert(valid);
+}
+
+/// The base as an element depends on the modulus too, which is secret in one half of RSA's CRT.
+void Elements::openStream() {
+  constexpr unsigned words = 4;
+  stream_ = builder_.add({.name = "stream", .bits = 32, .count = words});
+  for (unsigned word = 0; word < words; ++word)
+    builder_.store({*stream_, word}, constantWord(32, 0));
+  const auto absorb = [&](const Address &bytes, unsigned length) {
+    builder_.callRuntime("stream_absorb", {pointerTo({*stream_}),
+                                           pointerTo(bytes),
+                                           {Argument::Kind::Size, {}, constantWord(32, length)}});
+  };
+  absorb(base_, options_.modulusBytes());
+  if (Randomness &randomness = expressions_.randomness(); randomness.hasSource())
+    absorb({randomness.drawBytes(4 * words)}, 4 * words);
 }
 
 Integer Elements::convert(const char *name, std::vector<Argument> arguments, bool otherwise) {
@@ -72,19 +90,22 @@ void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
   if (literal < 128) {
     const Argument limb{Argument::Kind::Limb, {}, integers_.constant(literal.get_ui()).word};
     builder_.callRuntime("from_limb", {pointerTo(to), limb, context_});
-    return randomizeCoordinates(to);
+    return disguise(to);
   }
   const unsigned length = (bitLength(literal) + 7) / 8;
   const ObjectId bytes = addConstantBytes(integers_, cells_, literal, length);
   const Argument size{Argument::Kind::Size, {}, integers_.constant(length).word};
   builder_.callRuntime("from_integer", {pointerTo(to), pointerTo({bytes}), size, context_});
+  disguise(to);
 }
 
-void Elements::randomizeCoordinates(const Address &point) {
+void Elements::disguise(const Address &element) {
+  if (stream_)
+    builder_.callRuntime("refresh", {pointerTo(element), pointerTo({*stream_}), modulus_});
   if (!options_.randomCoordinates)
     return;
   const ObjectId bytes = expressions_.randomness().drawBytes(options_.modulusBytes());
-  builder_.callRuntime("point_randomize", {pointerTo(point), pointerTo({bytes}), context_});
+  builder_.callRuntime("point_randomize", {pointerTo(element), pointerTo({bytes}), context_});
 }
 
 /// An operation on a short value would show in a power trace, and 1 or R^2 is short for moduli
@@ -93,7 +114,7 @@ void Elements::makeArbitrary(const Address &to, ir::VariableId variable) {
   if (options_.pointElements) {
     const Argument number{Argument::Kind::Limb, {}, integers_.constant(variable % 8).word};
     builder_.callRuntime("point_arbitrary", {pointerTo(to), number, context_});
-    return randomizeCoordinates(to);
+    return disguise(to);
   }
   const Value bytes = acquire();
   integers_.forEach({0, options_.modulusBytes() - 1}, [&](const Integer &index) {
@@ -105,6 +126,7 @@ void Elements::makeArbitrary(const Address &to, ir::VariableId variable) {
   const Address start{.object = bytes.address.object, .asBytes = true};
   builder_.callRuntime("from_bytes", {pointerTo(to), pointerTo(start), context_});
   release(bytes);
+  disguise(to);
 }
 
 void Elements::fillUnset(ir::VariableId variable) {

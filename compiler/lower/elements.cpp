@@ -1,6 +1,7 @@
 #include "lower/elements.h"
 
 #include "ir/base_operand.h"
+#include "ir/masks.h"
 #include "ir/walk.h"
 
 #include <algorithm>
@@ -100,6 +101,10 @@ void Elements::copy(const Value &to, const Value &from) {
 }
 
 void Elements::copyIf(const Address &to, const Address &from, const Integer &condition) {
+  if (stream_ && condition.secret)
+    return builder_.callRuntime("choose",
+                                {pointerTo(to), pointerTo(from), oneHot(condition.word, 2),
+                                 pointerTo({*stream_}), modulus_});
   builder_.callRuntime("cmov", {pointerTo(to), pointerTo(from), maskArgument(condition)});
 }
 
@@ -147,9 +152,16 @@ Elements::Value Elements::read(const Place &place, const Destination &destinatio
   const unsigned last = index.choices.back();
   const Integer offset =
       integers_.apply(Op::Subtract, index.value, integers_.constant(first), {0, last - first});
-  builder_.callRuntime("gather", {pointerTo(result.address), pointerTo({place.array, first}),
-                                  sizeArgument(integers_.constant(last - first + 1).word),
-                                  sizeArgument(offset.word), modulus_});
+  std::vector arguments{pointerTo(result.address), pointerTo({place.array, first}),
+                        sizeArgument(integers_.constant(last - first + 1).word)};
+  if (stream_)
+    arguments.insert(arguments.end(), {oneHot(offset.word, last - first + 1),
+                                       {Argument::Kind::NullPointer},
+                                       pointerTo({*stream_})});
+  else
+    arguments.push_back(sizeArgument(offset.word));
+  arguments.push_back(modulus_);
+  builder_.callRuntime(stream_ ? "choose_among" : "gather", std::move(arguments));
   return result;
 }
 
@@ -290,6 +302,8 @@ Elements::Value Elements::maskedProduct(const ir::Expr &expr, const Destination 
     factors.push_back(evaluate(expr.operands[1]));
   const Integer s = expressions_.evaluate(expr.operands.end()[-2]);
   const Integer t = expressions_.evaluate(expr.operands.back());
+  if (stream_)
+    return maskByChoices(factors, s, t, destination);
   const bool switches = !t.isConstant() || t.bounds.low != 0;
   const auto limb = [&](const Integer &value) {
     return Argument{Argument::Kind::Limb, {}, integers_.toWord(value, options_.machine.wordBits)};
@@ -301,6 +315,24 @@ Elements::Value Elements::maskedProduct(const ir::Expr &expr, const Destination 
     arguments.push_back(limb(t));
   arguments.push_back(modulus_);
   builder_.callRuntime(switches ? "mul_masked" : "mul_shifted", std::move(arguments));
+  return result;
+}
+
+/// The masks are 2^s and 2^-t, as for an arithmetic that has none of its own.
+Elements::Value Elements::maskByChoices(const std::vector<Value> &factors, const Integer &s,
+                                        const Integer &t, const Destination &destination) {
+  const Value result = callKernel("mul", {factors.front(), factors.back()}, destination);
+  const Value other = acquire();
+  const Argument changed = pointerTo(other.address);
+  for (unsigned bit = 0; 1U << bit < ir::maskShifts; ++bit) {
+    copy(other, result);
+    for (unsigned done = 0; done < 1U << bit; ++done)
+      builder_.callRuntime("add", {changed, changed, changed, modulus_});
+    copyIf(result.address, other.address, integers_.bitOf(s, bit));
+  }
+  builder_.callRuntime("half", {changed, pointerTo(result.address), modulus_});
+  copyIf(result.address, other.address, integers_.bitOf(t, 0));
+  release(other);
   return result;
 }
 

@@ -82,8 +82,11 @@ private:
   /// The coordinates, in temporaries.
   std::vector<Value> evaluatePoint(const ir::Expr &expr);
 
+  void openStream();
   void convertLiteral(const Address &to, const mpz_class &literal);
-  void randomizeCoordinates(const Address &point);
+  /// Gives a value that the schedule starts from a fresh form, and random coordinates, if the
+  /// options ask for either.
+  void disguise(const Address &element);
   void makeArbitrary(const Address &to, ir::VariableId variable);
   void fillUnset(ir::VariableId variable);
 
@@ -98,6 +101,8 @@ private:
                                   llvm::ArrayRef<Destination> destinations);
   Value multiply(const ir::Expr &expr, const Destination &destination);
   Value maskedProduct(const ir::Expr &expr, const Destination &destination);
+  Value maskByChoices(const std::vector<Value> &factors, const Integer &s, const Integer &t,
+                      const Destination &destination);
   Value halve(const ir::Expr &expr, const Destination &destination);
   Value select(const ir::Expr &expr, const Destination &destination);
 
@@ -111,6 +116,8 @@ private:
   Argument modulus_;
   std::optional<ObjectId> lane_;
   Address base_;
+  /// Where secrets are held as codes: the state from which each selection takes its fresh values.
+  std::optional<ObjectId> stream_;
   std::map<ir::CurveValue, Address> curveValues_;
   std::map<ir::VariableId, ObjectId> registers_;
   std::set<ir::VariableId> readWhileUnset_;

@@ -20,9 +20,18 @@ Exponent::Exponent(Integers &integers, Cells &cells, const Options &options, boo
     : integers_(integers), builder_(integers.builder()), cells_(cells), options_(options),
       wordBits_(wordBitsFor(options, scanned)),
       words_(llvm::divideCeil(options.exponentBits, wordBits_)),
-      array_(builder_.add({.name = "exponent_words", .bits = wordBits_, .count = words_})) {}
+      array_(builder_.add({.name = "exponent_words", .bits = wordBits_, .count = words_})) {
+  if (options.machine.usesCodes())
+    coded_.emplace(integers, cells, "exponent_codes", options.exponentBytes());
+}
 
 Integer Exponent::load(ObjectId bytes) {
+  if (coded_) {
+    coded_->load({bytes});
+    const unsigned excess = 8 * options_.exponentBytes() - options_.exponentBits;
+    return integers_.isNonZero(
+        integers_.fromWord(coded_->field(options_.exponentBits, excess, 8), {0, 255}, true));
+  }
   const unsigned last = options_.exponentBytes() - 1;
   const Address recent{builder_.addScalar("recent_bytes", wordBits_)};
   builder_.store(recent, constantWord(wordBits_, 0));
@@ -53,6 +62,9 @@ Integer Exponent::load(ObjectId bytes) {
 }
 
 void Exponent::replaceIf(const Integer &condition) {
+  ++version_;
+  if (coded_)
+    return coded_->replaceIf(condition, options_.validExponent);
   Object valid{.name = "valid_exponent",
                .storage = Object::Storage::Table,
                .bits = wordBits_,
@@ -68,10 +80,11 @@ void Exponent::replaceIf(const Integer &condition) {
     const Word replacement = builder_.load(cells_.addressOf(table, index));
     builder_.store(own, integers_.selectWord(condition, replacement, builder_.load(own)));
   });
-  ++version_;
 }
 
 Word Exponent::readBit(const Integer &position) {
+  if (coded_)
+    return coded_->bit(position);
   const Bounds bounds = position.bounds;
   const Integer width = integers_.constant(wordBits_);
   const Integer index =
@@ -99,7 +112,7 @@ Integer Exponent::bit(const Integer &position) {
   const Builder::Key key{
       "bit", version_, {position.word.isConstant, position.word.value, position.bounds.isSigned()}};
   const Word word = builder_.remember(key, [&] {
-    const Bounds stored{0, words_ * wordBits_ - 1};
+    const Bounds stored{0, (coded_ ? options_.exponentBits : words_ * wordBits_) - 1};
     const Integer zero = integers_.constant(0);
     const Integer notBelow = integers_.invert(integers_.less(position, zero));
     const Integer notAbove = integers_.less(position, integers_.constant(stored.high + 1));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lower/cells.h"
+#include "lower/coded_bits.h"
 
 namespace atomc::lower {
 
@@ -28,6 +28,8 @@ private:
   unsigned wordBits_;
   unsigned words_;
   ObjectId array_;
+  /// In place of the words, where secrets are held as codes.
+  std::optional<CodedBits> coded_;
   /// Counts replacements, after which the bits read so far are stale.
   std::uint64_t version_ = 0;
 };

@@ -22,7 +22,8 @@ Integer Integers::fromWord(Word word, Bounds bounds, bool secret) {
     const bool negative = bounds.isSigned() && word.value >> (word.bits - 1);
     return constant(negative ? word.value - (Wide{1} << word.bits) : Wide{word.value});
   }
-  return {builder_.resize(word, widthOf(bounds), bounds.isSigned()), bounds, secret};
+  const Word sized = builder_.resize(word, widthOf(bounds), bounds.isSigned());
+  return {builder_.narrow(sized, bounds.bits(), bounds.isSigned()), bounds, secret};
 }
 
 Integer Integers::fromMask(Word mask) {
@@ -136,6 +137,12 @@ Word Integers::selectWord(const Integer &condition, Word ifTrue, Word ifFalse) {
   if (condition.isConstant())
     return condition.bounds.low != 0 ? ifTrue : ifFalse;
   const Word mask = maskOf(condition, ifTrue.bits);
+  // In this form it is three gates for a bit, and not seven.
+  if (builder_.machine().usesCodes()) {
+    const Word kept =
+        builder_.binary(Op::And, ifFalse, builder_.barrier(builder_.complement(mask)));
+    return builder_.binary(Op::Or, builder_.binary(Op::And, ifTrue, mask), kept);
+  }
   const Word change = builder_.binary(Op::And, builder_.binary(Op::Xor, ifTrue, ifFalse), mask);
   return builder_.binary(Op::Xor, ifFalse, change);
 }
@@ -148,6 +155,12 @@ Integer Integers::select(const Integer &condition, const Integer &ifTrue, const 
   const Word second = toWord(ifFalse, widthOf(both));
   return fromWord(selectWord(condition, first, second), both,
                   condition.secret || ifTrue.secret || ifFalse.secret);
+}
+
+Integer Integers::reveal(const Integer &condition) {
+  if (!builder_.machine().usesCodes() || !condition.secret)
+    return condition;
+  return fromWord(builder_.reveal(condition.word), {0, 1}, true);
 }
 
 Integer Integers::bitOf(const Integer &value, unsigned position) {

@@ -58,6 +58,9 @@ public:
   Integer invert(const Integer &condition);
   Integer select(const Integer &condition, const Integer &ifTrue, const Integer &ifFalse);
   Word selectWord(const Integer &condition, Word ifTrue, Word ifFalse);
+  /// A condition that may show in a power trace, as a status or a declared leak does. It stays as
+  /// secret as it was for the flow.
+  Integer reveal(const Integer &condition);
   /// The condition that one bit of a value is set.
   Integer bitOf(const Integer &value, unsigned position);
 

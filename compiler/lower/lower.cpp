@@ -2,10 +2,12 @@
 
 #include "eval/valid_exponent.h"
 #include "ir/straight_line.h"
+#include "lower/balance.h"
 #include "lower/lazy_sums.h"
 #include "lower/logarithms.h"
 #include "lower/prune.h"
 #include "lower/residue_functions.h"
+#include "lower/table_sums.h"
 #include "lower/wrapper.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -75,6 +77,11 @@ public:
   void finish() {
     prune(function_);
     makeSumsLazy(function_, options_.headroom);
+    if (options_.machine.usesCodes()) {
+      hoistTableSums(function_);
+      balance(function_, options_.machine, program_.circuits);
+      prune(function_);
+    }
     program_.functions.push_back(std::move(function_));
   }
 
@@ -117,6 +124,7 @@ void defineTest(Program &program, const ir::Schedule &procedure, Options own, un
   own.field = Field::None;
   // Only kernels take a secret address.
   own.memory = Memory::Masked;
+  own.machine.codeRegisters = 0;
   Definition test(program, own, symbol, false);
   const WorkerParameters parameters = test.addWorkerParameters(procedure);
   test.finish(lowerWorker(test.integers(), forLogarithms(procedure), own, parameters));

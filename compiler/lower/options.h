@@ -26,6 +26,10 @@ struct Machine {
   unsigned multiplyBits = 16;
   /// Whether a register shifts by a variable count without a loop.
   bool barrelShifter = false;
+  /// The registers of a circuit, if secret integers are held as codes; else 0.
+  unsigned codeRegisters = 0;
+
+  bool usesCodes() const { return codeRegisters != 0; }
 };
 
 Machine machineOf(const target::Target &target);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lower/signature.h"
+#include "targets/isa/codes.h"
 
 #include <cstdint>
 #include <optional>
@@ -70,6 +71,8 @@ struct Object {
   /// For elements: if not 0, each is a logarithm of this size, as runtime/include/scalar.h has it.
   unsigned logarithmBytes = 0;
   std::vector<std::uint64_t> entries;
+  /// Whether its words are packed codes, as in runtime/codes/functions.def.
+  bool holdsCodes = false;
   /// Cleared if no step names the object, which then takes no storage.
   bool used = true;
 };
@@ -102,6 +105,8 @@ struct Argument {
     Size,
     /// `word` as it is.
     Word,
+    /// A pointer to `choices` codes, of which the one at `word` is true. Only before `balance`.
+    OneHot,
   };
 
   Kind kind = Kind::Pointer;
@@ -109,6 +114,7 @@ struct Argument {
   Word word;
   /// Only for the argument of `declassify`.
   bool secret = false;
+  unsigned choices = 0;
 };
 
 enum class Op {
@@ -130,12 +136,20 @@ enum class Op {
   Truncate,
   ZeroExtend,
   SignExtend,
+  /// The first operand, which is known to fit as many bits as the second says: in two's complement
+  /// if the third is 1. Only before `balance`.
+  Narrow,
   /// The operand, of which a compiler may assume nothing.
   Barrier,
   /// The word at `address`.
   Load,
   /// The mask `valid` of the context at `address`.
   LoadValid,
+  // Only before `balance`.
+  /// The bit at the position `operands[0]` of the packed codes at `address`.
+  ReadCode,
+  /// A condition that may show from here on.
+  Reveal,
 
   // The steps from here on have effects.
   /// Puts `operands[0]` at `address`.
@@ -186,6 +200,8 @@ struct Program {
   std::vector<Function> functions;
   /// Those that take a modulus or a context, in the order of the header. The first is NAME.
   std::vector<EntryPoint> entryPoints;
+  /// The functions call each by its circuitName.
+  std::vector<target::Circuit> circuits;
   /// The symbol of `uint8_t declassify(uint8_t)`, if a step calls it.
   std::optional<std::string> declassify;
   /// Whether it is ever given a secret. If not, its calls only count the rounds.

@@ -23,6 +23,15 @@ ObjectId Randomness::drawBytes(unsigned length) {
   return entry->second;
 }
 
+Word Randomness::readByte(const Address &byte) {
+  if (!builder_.machine().usesCodes())
+    return builder_.load(byte);
+  if (!codedByte_)
+    codedByte_.emplace(integers_, cells_, "drawn_codes", 1);
+  codedByte_->load(byte);
+  return codedByte_->field(0, 8, 8);
+}
+
 Integer Randomness::drawInteger(const ir::Expr &draw, const Integer &bound) {
   const Bounds values{0, std::max<Wide>(bound.bounds.high, 1) - 1};
   const unsigned bits = integers_.widthOf(values);
@@ -32,7 +41,7 @@ Integer Randomness::drawInteger(const ir::Expr &draw, const Integer &bound) {
     const ObjectId bytes = drawBytes((*exact + 7) / 8);
     Word word = constantWord(bits, 0);
     for (unsigned byte = 0; 8 * byte < *exact; ++byte) {
-      const Word part = builder_.resize(builder_.load({bytes, byte}), bits);
+      const Word part = builder_.resize(readByte({bytes, byte}), bits);
       word = builder_.binary(Op::Or, word, builder_.binary(Op::ShiftLeft, part, 8 * byte));
     }
     return integers_.fromWord(builder_.binary(Op::And, word, allOnes(*exact)), values, true);
@@ -49,7 +58,7 @@ Integer Randomness::drawInteger(const ir::Expr &draw, const Integer &bound) {
   builder_.store(carry, constantWord(bits, 0));
   integers_.forEach({0, ir::scaledDrawBytes - 1}, [&](const Integer &index) {
     const Integer byte =
-        integers_.fromWord(builder_.load(cells_.addressOf(bytes, index)), {0, 255}, true);
+        integers_.fromWord(readByte(cells_.addressOf(bytes, index)), {0, 255}, true);
     const Integer product = integers_.multiply(byte, factor, {0, 255 * factor.bounds.high});
     const Integer sum = integers_.add(product, carried());
     const Integer high = integers_.shiftRight(sum, integers_.constant(8), values);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "lower/cells.h"
+#include "lower/coded_bits.h"
 
 namespace atomc::lower {
 
@@ -21,12 +21,17 @@ public:
   /// The condition that the generator has failed.
   Integer hasFailed();
 
+  bool hasSource() const { return source_.has_value(); }
+
 private:
+  Word readByte(const Address &byte);
+
   Integers &integers_;
   Builder &builder_;
   Cells &cells_;
   std::optional<ObjectId> source_;
   std::map<unsigned, ObjectId> buffers_;
+  std::optional<CodedBits> codedByte_;
 };
 
 } // namespace atomc::lower

@@ -70,8 +70,8 @@ void Worker::addFailure(Status status, const Integer &condition) {
   if (condition.word.is(0))
     return;
   const Integer zero = integers_.constant(0);
-  const Integer own =
-      integers_.select(condition, integers_.constant(static_cast<int>(status)), zero);
+  const Integer own = integers_.select(integers_.reveal(condition),
+                                       integers_.constant(static_cast<int>(status)), zero);
   status_ = integers_.select(integers_.less(status_, zero), status_, own);
 }
 
@@ -149,7 +149,8 @@ void Worker::quote(const SourceRange &where) {
 
 Word Worker::declassify(const Integer &condition, Test test) {
   // The mask tells the audit that one bit is revealed.
-  const Word bit = builder_.binary(Op::And, builder_.resize(condition.word, 8), 1);
+  const Word bit =
+      builder_.binary(Op::And, builder_.resize(integers_.reveal(condition).word, 8), 1);
   const Word argument = builder_.binary(Op::Multiply, bit, static_cast<std::uint64_t>(test));
   return builder_.call(declassifySymbol(options_),
                        {{Argument::Kind::Word, {}, argument, condition.secret}}, 8);
@@ -158,7 +159,7 @@ Word Worker::declassify(const Integer &condition, Test test) {
 /// The word to branch on. A secret that no proof covers is left for memcheck and the audit to find.
 Word Worker::reveal(const Integer &condition) {
   const bool justified = condition.secret && options_.declassify == Declassify::Everything;
-  return justified ? declassify(condition, Test::Other) : condition.word;
+  return justified ? declassify(condition, Test::Other) : integers_.reveal(condition).word;
 }
 
 void Worker::lowerBlock(const ir::Block &block) {
@@ -240,7 +241,7 @@ void Worker::lowerAtomicWhile(const ir::Stmt &stmt) {
     if (options_.declassify != Declassify::Nothing) {
       builder_.exitUnless(declassify(condition, Test::Round));
     } else {
-      builder_.exitUnless(condition.word);
+      builder_.exitUnless(integers_.reveal(condition).word);
       declassify(integers_.constant(1), Test::Round);
     }
     if (!condition.word.is(0))
@@ -265,7 +266,7 @@ void Worker::declareQueue(ir::QueueId id) {
   const auto ofDrain = [this, id](const Integer &more) {
     const bool justified =
         ir::declaresDrain(schedule_, id) || options_.declassify == Declassify::Everything;
-    return justified ? declassify(more, Test::Round) : more.word;
+    return justified ? declassify(more, Test::Round) : integers_.reveal(more).word;
   };
   queues_.try_emplace(id, integers_, cells_, expressions_, elements_, schedule_, options_, id,
                       Queue::Tests{[this](const Integer &test) { return reveal(test); }, ofDrain});
