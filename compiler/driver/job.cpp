@@ -83,6 +83,13 @@ void checkTarget(const Request &settings) {
                        " has data caches, through which --memory indexed shows the secrets",
             .hint = "leave out --memory indexed, unless this code is only to be measured",
             .severity = Severity::Warning});
+  if (settings.protect == request::Protection::Power && !target.isa().codes)
+    throw Error("--protect power is for microcontrollers, and the target " + quote(target.name) +
+                    " is none",
+                "use --protect flow, or another --target");
+  if (settings.protect == request::Protection::Power && settings.memory == lower::Memory::Indexed)
+    throw Error("--protect power does not go with --memory indexed",
+                "a secret address shows in a power trace, so leave out one of them");
   if (target.microcontroller && settings.lanes == 2)
     throw Error("the target " + quote(target.name) + " has one core",
                 "--lanes 2 needs the target 'host' or 'portable'");

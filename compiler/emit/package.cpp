@@ -1,6 +1,7 @@
 #include "emit/package.h"
 
 #include "arithmetic/points/layer.h"
+#include "arithmetic/power.h"
 #include "emit/c_driver.h"
 #include "emit/header.h"
 #include "emit/linkage.h"
@@ -9,6 +10,7 @@
 #include "emit/text.h"
 #include "eval/valid_exponent.h"
 #include "ir/call_graph.h"
+#include "lower/balance.h"
 #include "lower/lower.h"
 
 namespace atomc::emit {
@@ -76,11 +78,19 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
                          .validExponent = *valid,
                          .markedLoop = settings.markedLoop};
   static_cast<request::Request &>(options) = settings;
+  if (settings.protect == request::Protection::Power)
+    options.machine.codeRegisters = settings.target->isa().codes.value().registers;
   return options;
 }
 
-arithmetic::Arithmetic arithmeticOf(const Settings &settings) {
+arithmetic::Arithmetic arithmeticOf(const Settings &settings, const lower::Program &program) {
   arithmetic::Arithmetic arithmetic = settings.arithmetic;
+  if (settings.protect == request::Protection::Power) {
+    std::map<std::string, target::Circuit> circuits;
+    for (const target::Circuit &circuit : program.circuits)
+      circuits.emplace(lower::circuitName(circuits.size()), circuit);
+    arithmetic = arithmetic::withPowerProtection(std::move(arithmetic), std::move(circuits));
+  }
   if (settings.curve)
     arithmetic.layers.emplace_back(
         [curve = settings.curve](const arithmetic::LayerRequest &request) {
@@ -216,7 +226,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                                               .calls = lower::runtimeCallsOf(program),
                                               .fixedModulus = settings.modulus,
                                               .anyLimbSize = target.portable,
-                                              .arithmetic = arithmeticOf(settings)});
+                                              .arithmetic = arithmeticOf(settings, program)});
   const Layout layout(target, runtime);
   for (const lower::Function &function : program.functions)
     checkAddressable(function, layout, settings);

@@ -18,6 +18,8 @@ namespace atomc::request {
 /// How the schedule's code is delivered. The runtime always comes as sources.
 enum class Form { C, Assembly, Llvm, Object };
 enum class Memory { Masked, Indexed };
+/// What the code holds against: one power trace too, or only timing, branches and addresses.
+enum class Protection { Power, Flow };
 
 /// What -D gives: values for `const`s, and files or library names for `uses` clauses.
 struct Definitions {
