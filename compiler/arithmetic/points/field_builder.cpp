@@ -123,8 +123,11 @@ Value FieldBuilder::multiple(Value value, const mpz_class &factor) {
 Value FieldBuilder::select(Value mask, Value chosen, Value otherwise) {
   if (chosen == otherwise || isConstant(mask, 0))
     return otherwise;
-  if (steps_[chosen].isMask())
-    return either(both(mask, chosen), both(complement(mask), otherwise));
+  if (steps_[chosen].isMask()) {
+    // As arguments of one call, these would be appended in an order that the compiler picks.
+    const Value unchosen = both(complement(mask), otherwise);
+    return either(both(mask, chosen), unchosen);
+  }
   return constantOf(mask) ? chosen : append(Op::Select, {mask, chosen, otherwise});
 }
 
