@@ -64,8 +64,9 @@ public:
 
   double meanCycles(const std::string &chip, std::vector<std::string> command,
                     bool takesOrder = false) const {
-    command.insert(command.begin(), {ATOMC_PROGRAM, "run", "--json", "--seed=1", "--timeout=600",
-                                     "--target=" + chip, "--batch=" + batchPath()});
+    command.insert(command.begin(),
+                   {ATOMC_PROGRAM, "run", "--json", "--seed=1", "--timeout=600", "--target=" + chip,
+                    "--protect=flow", "--batch=" + batchPath()});
     llvm::append_range(command, options_);
     if (takesOrder && prime_ != 0)
       command.push_back("--order=" + toHex(prime_ - 1));

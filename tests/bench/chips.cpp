@@ -48,7 +48,8 @@ std::optional<Counts> simulate(const Problem &problem, const std::string &chip,
 void comparePaperSchedules(const Problem &problem, const std::string &chip,
                            std::vector<std::string> arguments) {
   const std::string build = arguments.empty() ? "default" : "`" + llvm::join(arguments, " ") + "`";
-  arguments.emplace_back("montgomery_ladder");
+  // The paper has nothing like --protect power.
+  arguments.insert(arguments.end(), {"--protect=flow", "montgomery_ladder"});
   const std::optional<Counts> ladder = simulate(problem, chip, arguments);
   arguments.back() = "square_always_rtl";
   const std::optional<Counts> squares = simulate(problem, chip, arguments);
@@ -64,26 +65,31 @@ void comparePaperSchedules(const Problem &problem, const std::string &chip,
   std::puts(" |");
 }
 
+void simulateWindow(const Problem &problem, const std::string &chip, const char *window,
+                    const char *protection) {
+  const std::optional<Counts> counts =
+      simulate(problem, chip, {"fixed_window", "-D", window, "--protect", protection});
+  std::printf("| %s | %u | %s | %s |", chip.c_str(), problem.bits, window, protection);
+  if (counts)
+    std::printf(" %.2f | %.2f | %.2f | %.0f | %.0f |\n", counts->instructions / 1e6,
+                counts->cycles / 1e6, counts->setupCycles / 1e6, counts->flashBytes,
+                counts->stackBytes);
+  else
+    std::puts(" | | | | does not fit |");
+}
+
 } // namespace
 
 void benchChips(const Options &options) {
   std::puts("\nfixed_window in the simulators; counts in millions, memory in bytes.\n\n"
-            "| Target | Bits | Window | Instructions | Cycles | Set-up cycles | Flash | Stack |\n"
-            "|---|---|---|---|---|---|---|---|");
+            "| Target | Bits | Window | Protection | Instructions | Cycles | Set-up cycles | Flash "
+            "| Stack |\n|---|---|---|---|---|---|---|---|---|");
   for (const std::string &chip : options.chips)
     for (const unsigned bits :
          options.bitsOr(chip == "cortex-m4" ? std::vector{1024u, 2048u} : std::vector{512u, 1024u}))
-      for (const char *window : {"W=4", "W=5"}) {
-        const std::optional<Counts> counts =
-            simulate(Problem(bits), chip, {"fixed_window", "-D", window});
-        std::printf("| %s | %u | %s |", chip.c_str(), bits, window);
-        if (counts)
-          std::printf(" %.2f | %.2f | %.2f | %.0f | %.0f |\n", counts->instructions / 1e6,
-                      counts->cycles / 1e6, counts->setupCycles / 1e6, counts->flashBytes,
-                      counts->stackBytes);
-        else
-          std::puts(" | | | | does not fit |");
-      }
+      for (const char *window : {"W=4", "W=5"})
+        for (const char *protection : protections)
+          simulateWindow(Problem(bits), chip, window, protection);
 }
 
 void benchPaper(const Options &options) {

@@ -94,16 +94,16 @@ Contender generatedCurve(const PointProblem &problem, const std::string &schedul
 }
 
 void simulateCurve(const PointProblem &problem, const std::string &chip,
-                   const std::string &schedule) {
+                   const std::string &schedule, const char *protection) {
   const llvm::json::Value json = llvm::cantFail(llvm::json::parse(test::runOrThrow(
       {ATOMC_PROGRAM, "run", schedule, "--json", "--target", chip, "--curve", problem.curve.name,
        "--point", toHex(problem.base.x) + ',' + toHex(problem.base.y), "--exponent",
-       toHex(problem.scalar)})));
+       toHex(problem.scalar), "--protect", protection})));
   const llvm::json::Object &fields = *json.getAsObject();
   problem.check(schedule + " on " + chip, fields.getString("result") == toText(problem.product));
   const auto count = [&](const char *name) { return fields.getNumber(name).value(); };
-  std::printf("| %s | %s | `%s` | %.3f | %.3f | %.0f | %.0f |\n", chip.c_str(),
-              problem.curve.name.c_str(), schedule.c_str(), count("instructions") / 1e6,
+  std::printf("| %s | %s | `%s` | %s | %.3f | %.3f | %.0f | %.0f |\n", chip.c_str(),
+              problem.curve.name.c_str(), schedule.c_str(), protection, count("instructions") / 1e6,
               count("cycles") / 1e6, count("flash_bytes"), count("stack_bytes"));
 }
 
@@ -135,12 +135,14 @@ void benchCurves(const Options &options) {
 
 void benchCurveChips(const Options &options) {
   std::puts("\nA scalar times a variable point in the simulators; counts in millions, memory in "
-            "bytes.\n\n| Target | Curve | Schedule | Instructions | Cycles | Flash | Stack |\n"
-            "|---|---|---|---|---|---|---|");
+            "bytes.\n\n| Target | Curve | Schedule | Protection | Instructions | Cycles | Flash | "
+            "Stack |\n"
+            "|---|---|---|---|---|---|---|---|");
   for (const std::string &chip : options.chips)
     for (const char *name : {"p256", "ed25519", "b163"})
       for (const std::string &schedule : curveSchedules)
-        simulateCurve(PointProblem(name), chip, schedule);
+        for (const char *protection : protections)
+          simulateCurve(PointProblem(name), chip, schedule, protection);
 }
 
 } // namespace atomc::bench

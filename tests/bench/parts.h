@@ -16,6 +16,9 @@ struct Options {
   }
 };
 
+/// The values of --protect, which the tables of the chips show side by side.
+constexpr const char *protections[] = {"flow", "power"};
+
 /// Each prints one table.
 void benchHost(const Options &options);
 void benchLanes(const Options &options);
