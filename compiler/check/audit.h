@@ -11,7 +11,8 @@ namespace llvm::json {
 class Value;
 } // namespace llvm::json
 
-/// Checks linked AVR and Thumb machine code for flow that depends on a secret.
+/// Checks linked AVR and Thumb machine code for flow that depends on a secret, and for secret
+/// control that shows in the weight or the distance of a write.
 namespace atomc::audit {
 
 /// What one pointer-sized parameter holds.
@@ -71,6 +72,10 @@ struct Request {
   /// A helper that the image lacks is taken to be unused, unless it is listed here.
   std::vector<std::string> requiredFunctions;
   std::uint64_t stepLimit = 500'000'000;
+  /// The secret buffer that must not show in a power trace. Empty asks for no such check.
+  std::string key;
+  /// The function whose first argument points to a code that may show.
+  std::string revealer;
 };
 
 struct Finding {
@@ -84,6 +89,11 @@ struct Finding {
     StackFigure,
     /// The audit did not follow all that may happen here. It is no leak, and it is not clean.
     Incomplete,
+    // The rest concern power.
+    Weight,
+    Distance,
+    /// A write that is neither shown to be balanced, nor to leak.
+    Unproved,
   };
   Kind kind = Kind::Incomplete;
   std::uint32_t address = 0;
@@ -94,6 +104,8 @@ struct Finding {
   std::vector<std::string> secrets;
   /// What the instruction does, up to the names of the secrets.
   std::string message;
+
+  bool concernsPower() const { return kind >= Kind::Weight; }
 };
 
 struct FunctionReport {
@@ -104,10 +116,17 @@ struct FunctionReport {
   std::uint32_t stackBytes = 0;
 };
 
+enum class PowerVerdict { Proved, Refuted, Unknown };
+
+const char *nameOf(PowerVerdict verdict);
+
 struct Report {
   std::string target;
+  bool checksPower = false;
   std::vector<FunctionReport> functions;
+  /// Those on flow, which alone decide `clean` and `verdict`.
   std::vector<Finding> findings;
+  std::vector<Finding> powerFindings;
   /// The secrets that reached the declassifier.
   std::vector<std::string> declassified;
   /// The declared leaks that the code made use of, and what else the verdict rests on.
@@ -118,14 +137,19 @@ struct Report {
   bool clean() const { return findings.empty(); }
   /// Whether every path was followed to its end, so that no further finding can hide.
   bool complete() const;
-  /// Done if clean, Unknown if every finding is Incomplete, else Failed.
+  /// Failed for a leak, or if power is refuted. Else Done if clean, and Unknown if not.
   ExitStatus status() const;
   /// "clean", "unknown" or "leak".
   const char *verdict() const;
+  /// Nothing unless it was asked for.
+  std::optional<PowerVerdict> power() const;
 };
 
 /// A request with no scenario yet, which knows the helpers of the generated function NAME.
 Request requestForGenerated(const std::string &name);
+
+/// Asks for the check that the exponent of the generated function NAME does not show in power.
+void addPowerCheck(Request &request, const std::string &name);
 
 /// Audits a linked ELF file, whose header tells the target. A bad file or symbol is an Error.
 Report auditImage(const std::string &path, const Request &request);
@@ -135,6 +159,7 @@ std::vector<Argument> parseArguments(std::string_view text);
 /// The inverse, for arguments that are not Inferred.
 std::string toString(const std::vector<Argument> &arguments);
 
+/// A finding of the kind Unproved is always a warning.
 Diagnostic diagnose(const Finding &finding, Severity severity = Severity::Error);
 
 /// A request as the manifest keeps it, under "audit". A malformed one is an Error.

@@ -35,6 +35,12 @@ KindText textOf(Finding::Kind kind) {
     return {"register_leftover", ""};
   case Finding::Kind::StackFigure:
     return {"stack_figure", ""};
+  case Finding::Kind::Weight:
+    return {"weight", ""};
+  case Finding::Kind::Distance:
+    return {"distance", ""};
+  case Finding::Kind::Unproved:
+    return {"unproved", ""};
   case Finding::Kind::Incomplete:
     break;
   }
@@ -67,13 +73,31 @@ json::Array validList(const std::vector<std::string> &texts) {
   return json::Array(llvm::map_range(texts, valid));
 }
 
+json::Array findingList(const std::vector<Finding> &findings) {
+  json::Array list;
+  for (const Finding &finding : findings)
+    list.push_back(json::Object{{"kind", textOf(finding.kind).name},
+                                {"address", hexAddress(finding.address)},
+                                {"instruction", finding.instruction},
+                                {"function", valid(finding.function)},
+                                {"callers", validList(finding.callers)},
+                                {"secrets", validList(finding.secrets)},
+                                {"message", valid(sentenceOf(finding))}});
+  return list;
+}
+
+bool allAre(const std::vector<Finding> &findings, Finding::Kind kind) {
+  return std::ranges::count(findings, kind, &Finding::kind) == std::ssize(findings);
+}
+
 } // namespace
 
 Diagnostic diagnose(const Finding &finding, Severity severity) {
   Diagnostic diagnostic{.message = hexAddress(finding.address) + " in " + quote(finding.function) +
                                    ": " + sentenceOf(finding),
                         .hint = textOf(finding.kind).hint,
-                        .severity = severity};
+                        .severity =
+                            finding.kind == Finding::Kind::Unproved ? Severity::Warning : severity};
   if (!finding.callers.empty())
     diagnostic.notes.push_back("called from " + quotedList(finding.callers, ", from "));
   if (finding.kind == Finding::Kind::Incomplete)
@@ -87,24 +111,20 @@ json::Value toJson(const Report &report) {
     functions.push_back(json::Object{{"function", valid(function.function)},
                                      {"arguments", toString(function.arguments)},
                                      {"stack_bytes", function.stackBytes}});
-  json::Array findings;
-  for (const Finding &finding : report.findings)
-    findings.push_back(json::Object{{"kind", textOf(finding.kind).name},
-                                    {"address", hexAddress(finding.address)},
-                                    {"instruction", finding.instruction},
-                                    {"function", valid(finding.function)},
-                                    {"callers", validList(finding.callers)},
-                                    {"secrets", validList(finding.secrets)},
-                                    {"message", valid(sentenceOf(finding))}});
-  return json::Object{{"version", reportVersion},
+  json::Object object{{"version", reportVersion},
                       {"target", report.target},
                       {"verdict", report.verdict()},
                       {"complete", report.complete()},
                       {"functions", std::move(functions)},
-                      {"findings", std::move(findings)},
+                      {"findings", findingList(report.findings)},
                       {"declassified", validList(report.declassified)},
                       {"assumptions", validList(report.assumptions)},
                       {"steps", report.steps}};
+  if (const std::optional<PowerVerdict> power = report.power()) {
+    object["power"] = nameOf(*power);
+    object["power_findings"] = findingList(report.powerFindings);
+  }
+  return object;
 }
 
 bool Report::complete() const {
@@ -112,16 +132,32 @@ bool Report::complete() const {
 }
 
 ExitStatus Report::status() const {
-  if (clean())
-    return ExitStatus::Done;
-  const auto incomplete = std::ranges::count(findings, Finding::Kind::Incomplete, &Finding::kind);
-  return incomplete == std::ssize(findings) ? ExitStatus::Unknown : ExitStatus::Failed;
+  if (!allAre(findings, Finding::Kind::Incomplete) || power() == PowerVerdict::Refuted)
+    return ExitStatus::Failed;
+  return clean() ? ExitStatus::Done : ExitStatus::Unknown;
 }
 
 const char *Report::verdict() const {
   if (clean())
     return "clean";
-  return status() == ExitStatus::Unknown ? "unknown" : "leak";
+  return allAre(findings, Finding::Kind::Incomplete) ? "unknown" : "leak";
+}
+
+/// The proof compares runs instruction by instruction, so it needs a constant flow.
+std::optional<PowerVerdict> Report::power() const {
+  if (!checksPower)
+    return std::nullopt;
+  if (!allAre(powerFindings, Finding::Kind::Unproved))
+    return PowerVerdict::Refuted;
+  return powerFindings.empty() && allAre(findings, Finding::Kind::StackFigure)
+             ? PowerVerdict::Proved
+             : PowerVerdict::Unknown;
+}
+
+const char *nameOf(PowerVerdict verdict) {
+  return verdict == PowerVerdict::Proved    ? "proved"
+         : verdict == PowerVerdict::Refuted ? "refuted"
+                                            : "unknown";
 }
 
 } // namespace atomc::audit

@@ -3,6 +3,7 @@
 #include "support/number.h"
 #include "support/wording.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
@@ -65,6 +66,20 @@ Request requestForGenerated(const std::string &name) {
           .locator = name + "_locate",
           .drawer = name + "_rt_draw",
           .statusFunctions = {name + "_run_schedule", name + "_run_setup"}};
+}
+
+void addPowerCheck(Request &request, const std::string &name) {
+  request.key = "exponent";
+  request.revealer = name + "_rt_codes_reveal";
+  // Without the key, nothing would be a finding.
+  const auto takesKey = [&](const Call &call) {
+    return llvm::any_of(call.arguments, [&](const Argument &argument) {
+      return argument.name == request.key && argument.kind == Argument::Kind::SecretBuffer;
+    });
+  };
+  if (llvm::none_of(request.scenarios,
+                    [&](const Scenario &calls) { return llvm::any_of(calls, takesKey); }))
+    throw Error("the manifest is damaged: no function takes a secret exponent", "compile again");
 }
 
 std::vector<Argument> parseArguments(std::string_view text) {

@@ -37,7 +37,7 @@ public:
         llvm::outs() << audit::toJson(report) << '\n';
       else
         print(report);
-      if (status != ExitStatus::Failed && !report.clean())
+      if (status != ExitStatus::Failed && report.status() != ExitStatus::Done)
         status = report.status();
     }
     return status;
@@ -130,6 +130,8 @@ private:
             "if that argument is public, give its value, as in --args 'p=secret[],n=32'";
       report(diagnostic);
     }
+    for (const audit::Finding &finding : result.powerFindings)
+      report(audit::diagnose(finding));
     for (const audit::FunctionReport &function : result.functions)
       llvm::outs() << function.function << '(' << audit::toString(function.arguments)
                    << "): " << countOf(function.stackBytes, "byte", "bytes") << " of stack\n";
@@ -137,6 +139,8 @@ private:
       llvm::outs() << "nothing is declassified\n";
     for (const std::string &assumption : result.assumptions)
       llvm::outs() << "assumed: " << assumption << '\n';
+    if (const std::optional<audit::PowerVerdict> power = result.power())
+      llvm::outs() << "power: " << audit::nameOf(*power) << '\n';
     llvm::outs() << result.target << ": " << result.verdict();
     if (!result.clean())
       llvm::outs() << ", " << countOf(result.findings.size(), "finding", "findings");

@@ -32,8 +32,12 @@ std::optional<Delivery> readDelivery(const std::string &path) {
   if (!request)
     throw Error("'" + path + "' does not say what to audit",
                 "compile again, or link the code and audit the ELF file");
-  return Delivery{&target, emit::filesListedIn(file->text()).value(),
-                  audit::requestFromJson(*request)};
+  Delivery delivery{&target, emit::filesListedIn(file->text()).value(),
+                    audit::requestFromJson(*request)};
+  if (const json::Object *options = manifest->getObject("options");
+      options && options->getString("protect") == "power")
+    audit::addPowerCheck(delivery.request, manifest->getString("name").value_or("").str());
+  return delivery;
 }
 
 /// The header is what users read, so its figures must hold too.

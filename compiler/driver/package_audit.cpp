@@ -3,6 +3,8 @@
 #include "check/audit.h"
 #include "run/toolchain.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace atomc::driver {
 namespace {
 
@@ -59,8 +61,11 @@ llvm::json::Object describeAudit(const emit::Package &package) {
   const emit::Settings &settings = package.settings;
   if (!settings.target->microcontroller)
     return {};
-  return llvm::json::Object{{"audit", audit::toJson(requestFor(package))},
-                            {"audit_verdict", nullptr}};
+  llvm::json::Object members{{"audit", audit::toJson(requestFor(package))},
+                             {"audit_verdict", nullptr}};
+  if (settings.protect == request::Protection::Power)
+    members["audit_power"] = nullptr;
+  return members;
 }
 
 llvm::json::Object auditPackage(const emit::Package &package) {
@@ -82,15 +87,21 @@ llvm::json::Object auditPackage(const emit::Package &package) {
     return members;
   }
 
-  const audit::Report result = audit::auditImage(run::Image(package).path(), requestFor(package));
-  for (const audit::Finding &finding : result.findings)
+  audit::Request checks = requestFor(package);
+  if (settings.protect == request::Protection::Power)
+    audit::addPowerCheck(checks, settings.name);
+  const audit::Report result = audit::auditImage(run::Image(package).path(), checks);
+  for (const audit::Finding &finding :
+       llvm::concat<const audit::Finding>(result.findings, result.powerFindings))
     report(audit::diagnose(finding, settings.allowUnproved ? Severity::Warning : Severity::Error));
-  if (!result.clean() && !settings.allowUnproved)
+  if (result.status() != ExitStatus::Done && !settings.allowUnproved)
     throw Error(Diagnostic{.message = "the machine code did not pass the audit; nothing is written",
                            .hint = "another --emit or --optimize gives other code, and "
                                    "--allow-unproved writes this as it is"},
                 result.status());
   members["audit_verdict"] = result.verdict();
+  if (const std::optional<audit::PowerVerdict> power = result.power())
+    members["audit_power"] = audit::nameOf(*power);
   return members;
 }
 

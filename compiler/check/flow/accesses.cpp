@@ -56,6 +56,12 @@ Labels FlowDomain::checkAddress(Value address, const char *access) {
   return behind;
 }
 
+void FlowDomain::loseKey() {
+  if (power_)
+    report(Finding::Kind::Unproved, current_->address, secrets.labelFor(policy_.key),
+           "has an address that is not known, where memory may depend on");
+}
+
 Value FlowDomain::load(Value address, unsigned bytes, ByteOrder order) {
   if (!address.known())
     return loadUnknown(address, bytes, false);
@@ -118,12 +124,14 @@ Value FlowDomain::loadUnknown(Value address, unsigned bytes, bool constantsOnly)
       mayBeConstant(image_, address))
     report(Finding::Kind::Address, current_->address, behind,
            "may read cached flash at an address that depends on");
+  const bool inConstants =
+      constantsOnly || (architecture_.dataSpace == 0 && image_.constantsAt(address.bits).size() >=
+                                                            std::uint64_t{address.unknown} + bytes);
+  if (behind != 0 || !inConstants)
+    loseKey();
   // Any other secret in the address is reason enough to call the value secret.
   if ((behind & ~statusLabel_) != 0 || constantsOnly)
     return unknownValue(8 * bytes, behind);
-  const bool inConstants =
-      architecture_.dataSpace == 0 &&
-      image_.constantsAt(address.bits).size() >= std::uint64_t{address.unknown} + bytes;
   return unknownValue(8 * bytes, inConstants ? behind : secrets.all());
 }
 
@@ -138,6 +146,8 @@ void FlowDomain::store(Value address, unsigned bytes, Value value, ByteOrder ord
   if ((value.labels & label::standIn) && state_.bytesOf(value) != bytes)
     value = inspect(value);
   for (unsigned offset = 0; offset < bytes; ++offset) {
+    if (power_)
+      power_->noteStore(*first + offset, value);
     state_.write(*first + offset, cellOf(value, significance(offset, bytes, order)));
     if (!value.known())
       writers_[*first + offset] = current_->address + 1;
@@ -183,6 +193,7 @@ bool FlowDomain::storeAtEach(Value address, unsigned bytes, Labels stored) {
 /// both its old value and the stored one. Any other unknown address is a finding.
 void FlowDomain::storeUnknown(Value address, unsigned bytes, Value value) {
   const Labels behind = checkAddress(address, "writes to");
+  loseKey();
   const Labels arrays = address.labels & label::arrays;
   const Labels stored = behind | secrets.behind(value.labels);
   if (arrays == 0 || address.labels != arrays) {

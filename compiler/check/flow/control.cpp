@@ -26,6 +26,11 @@ FlowDomain::FlowDomain(const Image &image, Policy policy,
       throw Error("the audit follows registers of at most 32 bits", "");
   if (!policy_.statusFunctions.empty())
     statusLabel_ = secrets.labelFor("status, before it is returned");
+  if (!policy_.key.empty())
+    power_ = std::make_unique<power::PowerDomain>(
+        state_, architecture_, [this](Finding::Kind kind, const std::string &message) {
+          report(kind, current_->address, secrets.labelFor(policy_.key), message);
+        });
 }
 
 void FlowDomain::enter(std::uint32_t function) {
@@ -74,6 +79,8 @@ void FlowDomain::restore(const Snapshot &snapshot) {
   state_.work += snapshot.memory.size() * 4;
   callers_ = snapshot.callers;
   weakUpdate_ = {};
+  if (power_)
+    power_->forget();
 }
 
 /// The one place where labels are dropped. The report names the secrets that they stood for.
@@ -90,6 +97,18 @@ void FlowDomain::declassify() {
     forked_ = true;
     throw Stop{Stop::Kind::Declassified};
   }
+}
+
+/// The code stays a secret to the flow domain, until it reaches the declassifier.
+void FlowDomain::reveal() {
+  const Value code = argument(0);
+  if (const auto cell = code.known() ? cellsAt(code.bits, 1) : std::nullopt)
+    power_->reveal(*cell);
+}
+
+void FlowDomain::leaveFunction() {
+  if (power_)
+    power_->leaveFunction(*current_);
 }
 
 void FlowDomain::recover(Value value) const {
@@ -174,6 +193,7 @@ void FlowDomain::labelResultOf(std::uint32_t function) {
 }
 
 void FlowDomain::jumpThrough(Value codePointer) {
+  leaveFunction();
   if (const auto address = state_.returnThrough(codePointer))
     return returnTo(*address);
   returnTo(codeAddress(codePointer));
@@ -181,6 +201,7 @@ void FlowDomain::jumpThrough(Value codePointer) {
 }
 
 void FlowDomain::call(std::uint32_t address) {
+  leaveFunction();
   const std::uint32_t returnAddress = current_->end();
   const std::uint32_t stackPointer = copyOf(architecture_.stackPointer).bits;
   set(architecture_.link, constant(architecture_.codePointer(returnAddress)));

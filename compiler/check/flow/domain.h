@@ -3,8 +3,11 @@
 #include "check/audit.h"
 #include "check/flow/secrets.h"
 #include "check/flow/state.h"
+#include "check/power/domain.h"
 #include "machine/image.h"
 #include "machine/interpreter.h"
+
+#include <memory>
 
 namespace atomc::audit {
 
@@ -56,6 +59,9 @@ struct Policy {
   std::vector<std::uint32_t> statusFunctions;
   bool secretAddresses = false;
   std::uint64_t stepLimit = ~std::uint64_t{0};
+  /// As in Request. Without a key, the power domain does not run.
+  std::string key;
+  std::optional<std::uint32_t> revealer;
 };
 
 /// What has happened on any path.
@@ -97,7 +103,11 @@ public:
     seen.used |= value.labels;
     return value;
   }
-  void set(unsigned index, Value value) { state_.registers[index] = value; }
+  void set(unsigned index, Value value) {
+    if (power_)
+      power_->noteSet(index, value);
+    state_.registers[index] = value;
+  }
   /// Where most of an AVR's time goes: no flag of a wholly unknown result is worth working out.
   bool approximateFlags(std::initializer_list<unsigned> flags, Value result, unsigned width) {
     if (result.unknown != lowBits(width))
@@ -131,6 +141,14 @@ public:
       declassify();
     else if (instruction.address == policy_.locator)
       locate();
+    else if (instruction.address == policy_.revealer)
+      reveal();
+    if (power_)
+      power_->beginInstruction();
+  }
+  void endInstruction(const Instruction &instruction) {
+    if (power_)
+      power_->settle(instruction);
   }
   /// The calls under way, outermost first.
   const std::vector<CallSite> &callers() const { return callers_; }
@@ -154,6 +172,8 @@ public:
   Labels statusLabel() const { return statusLabel_; }
   Memory &memory() { return state_.memory; }
   const Image &image() const { return image_; }
+  /// Null unless the policy names a key.
+  const power::PowerDomain *power() const { return power_.get(); }
 
   Secrets secrets;
   Observations seen;
@@ -170,6 +190,10 @@ private:
 
   void declassify();
   void locate();
+  void reveal();
+  void leaveFunction();
+  /// The power domain cannot tell what this access reads or replaces.
+  void loseKey();
   void callGenerator(Value codePointer);
   Value argument(unsigned slot);
   bool decideUnknown(Value condition, machine::Choice choice);
@@ -194,6 +218,7 @@ private:
   const Image &image_;
   Policy policy_;
   State state_;
+  std::unique_ptr<power::PowerDomain> power_;
   bool atRestoredInstruction_ = false;
   /// Whether the declassifier has been given an unknown value in this call.
   bool forked_ = false;

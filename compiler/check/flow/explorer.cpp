@@ -25,18 +25,19 @@ using OriginOf = std::function<std::uint32_t(Location)>;
 
 /// Enough for a loop over an exponent of 8,192 bits.
 constexpr std::size_t pathsPerFork = 8500;
-/// Cell::origin has 16 bits.
-constexpr std::size_t maxOrigins = 0xffff;
+/// Cell::origin has 16 bits, and holds a Form too.
+constexpr std::size_t maxOrigins = firstForm - 1;
 
 /// Grows `stored` to cover `other`, and tells whether it had to.
 bool cover(const Secrets &secrets, Value &stored, Value other, Location at,
            const OriginOf &originOf) {
   Value joined = secrets.join(stored, other);
   assert((stored.unknown | other.unknown | (stored.bits ^ other.bits)) == joined.unknown);
-  if (joined.unknown == stored.unknown && joined.labels == stored.labels)
+  const Form form = joinForms(stored, other);
+  if (joined.unknown == stored.unknown && joined.labels == stored.labels && form == formOf(stored))
     return false;
   if (secrets.behind(joined.labels) != 0)
-    joined.origin = 0;
+    joined = withForm(joined, form);
   else if (joined.origin == 0)
     joined.origin = originOf(at);
   stored = joined;

@@ -11,6 +11,7 @@ constexpr std::uint32_t generatorFrameBytes = 48;
 /// Acts as `int generator(void *state, uint8_t *out, size_t length)`. The registers keep what they
 /// hold, which is the worst that a generator can do with our secrets.
 void FlowDomain::callGenerator(Value codePointer) {
+  leaveFunction();
   // This shows that an argument which was taken for a buffer is no secret value.
   cellsAt(knownAddress(inspect(codePointer), Finding::Kind::Branch, "goes to"), 1);
   const Value out = argument(1);

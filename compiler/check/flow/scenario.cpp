@@ -37,7 +37,9 @@ Policy policyOf(const Image &image, const Request &request) {
           .drawer = trustedFunction(image, request.drawer),
           .statusFunctions = statusFunctions,
           .secretAddresses = request.secretAddresses,
-          .stepLimit = request.stepLimit};
+          .stepLimit = request.stepLimit,
+          .key = request.key,
+          .revealer = trustedFunction(image, request.key.empty() ? "" : request.revealer)};
 }
 
 void addNew(std::vector<std::string> &list, const std::vector<std::string> &items) {
@@ -90,11 +92,13 @@ public:
         function.arguments.pop_back();
       report.functions.push_back(function);
     }
-    for (const Finding &finding : core_.seen.findings)
-      if (std::ranges::none_of(report.findings, [&](const Finding &other) {
+    for (const Finding &finding : core_.seen.findings) {
+      std::vector<Finding> &list = finding.concernsPower() ? report.powerFindings : report.findings;
+      if (std::ranges::none_of(list, [&](const Finding &other) {
             return other.kind == finding.kind && other.address == finding.address;
           }))
-        report.findings.push_back(finding);
+        list.push_back(finding);
+    }
     addNew(report.assumptions, assumptions());
     addNew(report.declassified, core_.secrets.names(core_.seen.declassified));
     report.steps += core_.seen.steps;
@@ -160,7 +164,7 @@ private:
     for (std::size_t position = 0; position < state.memory.size(); ++position)
       for (unsigned offset = 0; offset < Memory::pageCells; ++offset) {
         Cell cell = memory[memory.firstCell(position) + offset];
-        cell.origin = 0;
+        cell.origin = static_cast<std::uint16_t>(formOf(cell.value()));
         memory.set(memory.firstCell(position) + offset, cell);
       }
   }
@@ -245,6 +249,14 @@ private:
       list.emplace_back("addresses may depend on secrets, and stay within their arrays");
     if (seen.drew)
       list.emplace_back("the random generator, which is not audited, keeps its bytes secret");
+    if (const power::PowerDomain *power = core_.power()) {
+      if (power->showedKeyWeights)
+        list.push_back("power may show the weight of each byte of " + quote(request_.key));
+      if (power->hidCodes)
+        list.emplace_back("data that a code is added to is uniform, and unknown to an observer");
+      if (power->revealed)
+        list.push_back("power may show the condition that is given to " + quote(request_.revealer));
+    }
     for (const std::string &name : environment_.trustedSections())
       list.push_back("the variables in " + name + " are public and hold their initial values");
     if (!request_.publicSymbols.empty())
@@ -307,7 +319,8 @@ Report auditImage(const std::string &path, const Request &request) {
   // Users know a core by the first target that has it.
   const target::Core *core = image.architecture->core;
   const auto chip = std::ranges::find(target::allTargets(), core, &target::Target::core);
-  Report report{.target = chip != target::allTargets().end() ? chip->name : core->name};
+  Report report{.target = chip != target::allTargets().end() ? chip->name : core->name,
+                .checksPower = !request.key.empty()};
   for (const Scenario &scenario : request.scenarios)
     auditScenario(image, request, scenario, report);
   return report;

@@ -1,5 +1,7 @@
 #include "check/flow/state.h"
 
+#include "check/power/form.h"
+
 #include <cassert>
 #include <utility>
 
@@ -53,6 +55,20 @@ bool State::memoryMatches(const CallSummary &summary) const {
   });
 }
 
+/// The power domain reads such a cell before it is replaced, so a call that was judged with it has
+/// it among its reads.
+bool State::replacesUnseenKey(const CallSummary &summary) const {
+  for (const Run &run : summary.writes)
+    for (std::uint32_t index = run.first; index < run.first + run.cells.size(); ++index) {
+      if (!dependsOnKey(memory[index].value()))
+        continue;
+      const auto after = std::ranges::upper_bound(summary.reads, index, {}, &Run::first);
+      if (after == summary.reads.begin() || index - after[-1].first >= after[-1].cells.size())
+        return true;
+    }
+  return false;
+}
+
 /// The callers depend on what the replayed call depended on, and have written what it writes.
 void State::tellCaller(CallSummary &summary) {
   const std::uint64_t caller = calls_[depth_ - 1].identity;
@@ -75,7 +91,9 @@ bool State::replay(std::uint32_t entry) {
   CallSummary *summary = cache_.find(
       {entry, registers[architecture_.stackPointer].bits},
       [&](unsigned index) { return peek(registers[index]); },
-      [&](const CallSummary &candidate) { return memoryMatches(candidate); });
+      [&](const CallSummary &candidate) {
+        return memoryMatches(candidate) && !(guardsKey && replacesUnseenKey(candidate));
+      });
   if (!summary)
     return false;
 

@@ -25,6 +25,8 @@ public:
   Memory memory;
   /// Instructions interpreted, and the like cost of the calls that were replayed.
   std::uint64_t work = 0;
+  /// Whether a call also depends on each cell that it replaces, where that depends on the key.
+  bool guardsKey = false;
 
   Value resolve(Value value) {
     while (value.labels & label::standIn) {
@@ -110,6 +112,7 @@ private:
   /// Resolves without making any call depend on the value.
   Value peek(Value value) const;
   bool memoryMatches(const CallSummary &summary) const;
+  bool replacesUnseenKey(const CallSummary &summary) const;
   void tellCaller(CallSummary &summary);
   CallSummary summarize(const Recording &call) const;
   void endRecording();

@@ -45,7 +45,8 @@ struct Value {
   std::uint32_t bits = 0;
   std::uint32_t unknown = 0;
   Labels labels = 0;
-  /// If a join of paths made a public value unknown, which location it joined; see Explorer.
+  /// If a join of paths made a public value unknown, which location it joined; see Explorer. A
+  /// secret value has its Form here.
   std::uint32_t origin = 0;
 
   static Value constant(Bits bits) {
