@@ -193,7 +193,7 @@ void PowerDomain::addTo(Sample &sample, Word old, Word word) {
     if (each->hidden)
       *each = Word::any(functions_, only(Source::Data), Word::width);
   llvm::append_range(sample.written, word.bits);
-  llvm::append_range(sample.changed, (old ^ word).bits);
+  llvm::append_range(sample.changed, changedBits(old, word).bits);
 }
 
 /// Tells whether the weight is right. A value whose weight is a finding is followed no further,

@@ -1,6 +1,7 @@
 #include "check/power/word.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <algorithm>
 #include <bit>
@@ -24,16 +25,47 @@ Word bitwise(Gate gate, const Word &a, const Word &b) {
   return result;
 }
 
+bool isDataBit(const Word &word, unsigned index) {
+  return word.bits[index] > 1 && word.functions->sourcesOf(word.bits[index]) == only(Source::Data);
+}
+
 /// For a uniform s, s + 1 and s + 2 are alike, and so are their distances from s: a carry runs as
 /// far from the second bit as from the first. With six uniform bits, each differs in at most one
 /// case of 32. Neither holds for a mask, or for a bit that is 0 or 1.
 bool hides(const Word &data, const Word &code) {
-  const auto isData = [&](Node bit) {
-    return bit > 1 && data.functions->sourcesOf(bit) == only(Source::Data);
-  };
+  const auto isData = [&](unsigned index) { return isDataBit(data, index); };
   return code.dependsOnKey() && constantOf(code >> 2) == Bits{0} && !data.dependsOnKey() &&
-         llvm::all_of(llvm::ArrayRef(data.bits).take_front(hidingBits), isData) &&
+         llvm::all_of(llvm::seq(0U, hidingBits), isData) &&
          code.functions->isEvenPair(code.bits[0], code.bits[1]);
+}
+
+/// For a uniform s, s ^ mask is uniform whatever the mask is, and its distance from s is the mask's
+/// weight. So the mask is a byte or more of codes, and s has data under every bit of it.
+bool covers(const Word &data, const Word &mask) {
+  if (!mask.dependsOnKey() || data.dependsOnKey())
+    return false;
+  for (unsigned index = 0; index < Word::width; index += 2) {
+    const Node low = mask.bits[index];
+    const Node high = mask.bits[index + 1];
+    if (index >= 8 && (low | high) == 0)
+      continue;
+    if (low <= 1 || high != mask.functions->negate(low) || !isDataBit(data, index) ||
+        !isDataBit(data, index + 1))
+      return false;
+  }
+  return true;
+}
+
+/// A new variable for each bit that is no constant.
+Word renewed(Word word, Sources sources) {
+  for (Node &bit : word.bits)
+    bit = bit > 1 ? word.functions->any(sources) : bit;
+  return word;
+}
+
+/// This is the one way from the key to data: a product of integers or of bits.
+bool multipliesHidden(const Word &a, const Word &b) {
+  return (a.hidden && !b.dependsOnKey()) || (b.hidden && !a.dependsOnKey());
 }
 
 } // namespace
@@ -71,7 +103,8 @@ std::optional<Bits> constantOf(const Word &a) {
 }
 
 Word operator&(const Word &a, const Word &b) {
-  return bitwise(Gate::And, a, b);
+  const Word product = bitwise(Gate::And, a, b);
+  return multipliesHidden(a, b) ? renewed(product, only(Source::Data)) : product;
 }
 
 Word operator|(const Word &a, const Word &b) {
@@ -79,6 +112,14 @@ Word operator|(const Word &a, const Word &b) {
 }
 
 Word operator^(const Word &a, const Word &b) {
+  if (!covers(a, b) && !covers(b, a))
+    return changedBits(a, b);
+  Word sum = renewed(changedBits(a, b), ofKey);
+  sum.hidden = true;
+  return sum;
+}
+
+Word changedBits(const Word &a, const Word &b) {
   return bitwise(Gate::Xor, a, b);
 }
 
@@ -151,8 +192,7 @@ machine::Product<Word> multiply(const Word &a, const Word &b, unsigned width) {
   // operand, so it was secret control after all.
   if (sources & only(Source::Revealed))
     return unknown(ofKey);
-  // This is the one way from the key to data.
-  if ((a.hidden && !b.dependsOnKey()) || (b.hidden && !a.dependsOnKey()))
+  if (multipliesHidden(a, b))
     return unknown(only(Source::Data));
   for (const auto &[word, factor] : {std::pair(&a, constantOf(b)), {&b, constantOf(a)}})
     if (factor && std::has_single_bit(*factor)) {

@@ -17,8 +17,9 @@ struct Word {
   std::array<Node, width> bits{};
   /// May be null if all bits are constants.
   Functions *functions = nullptr;
-  /// Whether it is the sum of a code and of data that hides it; see `add`. Its bits are Lost, and
-  /// only a copy stays hidden. So any use but `multiply` gives what cannot be proved.
+  /// Whether it is the sum of a code and of data that hides it; see `add` and `^`. Its bits are
+  /// Lost, and only a copy stays hidden. So any use but `multiply` and `&` gives what cannot be
+  /// proved.
   bool hidden = false;
 
   static Word constant(Bits value);
@@ -33,6 +34,8 @@ std::optional<Bits> constantOf(const Word &a);
 Word operator&(const Word &a, const Word &b);
 Word operator|(const Word &a, const Word &b);
 Word operator^(const Word &a, const Word &b);
+/// The exclusive or, bit for bit, which is never taken to be hidden.
+Word changedBits(const Word &a, const Word &b);
 Word operator!(const Word &a);
 Word operator<<(const Word &a, unsigned count);
 Word operator>>(const Word &a, unsigned count);
