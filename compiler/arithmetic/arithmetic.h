@@ -73,6 +73,10 @@ struct LayerRequest {
   unsigned inverseLimbs = 0;
 };
 
+/// Whether a selection must give another form of the chosen element than the stored one, as
+/// `--protect power` asks. An arithmetic that cannot do so says it in its `powerLeaks`.
+enum class Forms { Any, Fresh };
+
 struct Arithmetic {
   /// What --arith calls it.
   std::string name = "montgomery";
@@ -87,6 +91,8 @@ struct Arithmetic {
   bool isComplete = true;
   /// What the header must add to its assumptions.
   std::string assumption;
+  /// Sentences for the header: what `--protect power` does not hide of these elements.
+  std::vector<std::string> powerLeaks;
   /// JSON for the manifest, from which the same arithmetic can be made again.
   std::string parameters;
   /// Further files of the output folder, by name.

@@ -1,5 +1,6 @@
 #include "arithmetic/binary_field.h"
 
+#include "arithmetic/power.h"
 #include "targets/isa/binary_plan.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -41,6 +42,22 @@ void addBinaryKernels(Layer &layer, const mpz_class &polynomial, const LayerRequ
   }
 }
 
+/// Below this degree, the product of two limbs is no element.
+constexpr unsigned leastFreshDegree = 64;
+
+Layer freshBinaryLayer(const target::BinaryPolynomial &f, const LayerRequest &request) {
+  std::string terms = "#define ATOMC_FIELD_TERMS ATOMC_TERM(" + std::to_string(f.degree) + ')';
+  for (const unsigned exponent : f.lowTerms)
+    terms += " \\\n  ATOMC_TERM(" + std::to_string(exponent) + ')';
+  Layer layer{.name = "fresh",
+              .folders = {"gf2m/fresh"},
+              .files = {{"terms.h", terms + '\n'}},
+              .element = {.elements = 1, .bytes = 1}};
+  addMultipleKernel(layer, "xor_multiple", target::CodeKernel::XorMultiple, request.belowLimbs + 1,
+                    request);
+  return layer;
+}
+
 } // namespace
 
 Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request) {
@@ -59,11 +76,19 @@ Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request)
   return layer;
 }
 
-Arithmetic binaryArithmetic(const mpz_class &polynomial) {
+Arithmetic binaryArithmetic(const mpz_class &polynomial, Forms forms) {
   const auto layer = [polynomial](const LayerRequest &request) {
     return binaryFieldLayer(polynomial, request);
   };
-  return {.name = "binary", .layers = {layer}};
+  Arithmetic arithmetic{.name = "binary", .layers = {layer}};
+  if (forms == Forms::Any)
+    return arithmetic;
+  if (const target::BinaryPolynomial f(polynomial); f.degree >= leastFreshDegree)
+    arithmetic.layers.emplace_back(
+        [f](const LayerRequest &request) { return freshBinaryLayer(f, request); });
+  else
+    declareOneForm(arithmetic, "the field is too small for more");
+  return arithmetic;
 }
 
 } // namespace atomc::arithmetic

@@ -13,6 +13,6 @@ namespace atomc::arithmetic {
 Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request);
 
 /// That layer as the whole arithmetic of a curve's field.
-Arithmetic binaryArithmetic(const mpz_class &polynomial);
+Arithmetic binaryArithmetic(const mpz_class &polynomial, Forms forms = Forms::Any);
 
 } // namespace atomc::arithmetic

@@ -1,5 +1,7 @@
 #include "arithmetic/power.h"
 
+#include "arithmetic/stride.h"
+
 #include <llvm/Support/MathExtras.h>
 
 namespace atomc::arithmetic {
@@ -18,20 +20,20 @@ struct CodeFunction {
 
 constexpr const char *halvingParameters =
     "void *to, const void *from, size_t count, const uint8_t *codes";
+constexpr const char *multipleParameters =
+    "atomc_limb *total, const atomc_limb *a, atomc_limb factor, const uint8_t *code";
 constexpr CodeFunction codeFunctions[] = {
     {"encode", CodeKernel::Encode, "void *packed, const uint8_t *bytes, size_t length"},
     {"read_code", CodeKernel::Read, "uint8_t *code, const void *packed, size_t position"},
     {"copy_codes", CodeKernel::Copy, "void *to, const void *from, size_t bytes"},
     {"halve_code_bytes", CodeKernel::HalveBytes, halvingParameters},
     {"halve_code_limbs", CodeKernel::HalveLimbs, halvingParameters},
-    {"add_multiple", CodeKernel::AddMultiple,
-     "atomc_limb *total, const atomc_limb *a, atomc_limb factor, const uint8_t *code"}};
+    {"add_multiple", CodeKernel::AddMultiple, multipleParameters}};
 
-Layer codesLayer(const std::map<std::string, target::Circuit> &circuits,
+Layer codesLayer(const std::map<std::string, target::Circuit> &circuits, unsigned spareBits,
                  const LayerRequest &request) {
   const target::CodeGenerator &generator = request.target.isa().codes.value();
-  const unsigned limbs =
-      llvm::divideCeil(request.modulusBits + redundantBits, request.target.limbBits);
+  const unsigned limbs = llvm::divideCeil(request.modulusBits + spareBits, request.target.limbBits);
   Layer layer{.name = "codes", .folders = {"codes"}};
   const auto symbolOf = [&](const std::string &name) { return request.prefix + "codes_" + name; };
   const auto define = [&](const std::string &name, const std::string &parameters,
@@ -46,22 +48,70 @@ Layer codesLayer(const std::map<std::string, target::Circuit> &circuits,
   return layer;
 }
 
-Layer redundantLayer(const LayerRequest &request) {
-  const unsigned limbBytes = request.target.limbBits / 8;
-  return {.name = "redundant",
-          .folders = {"redundant"},
-          .extra = {.elements = 1, .bytes = (request.inverseLimbs + 1) * limbBytes}};
+Layer redundantLayer(const std::optional<mpz_class> &stride, const LayerRequest &request) {
+  const unsigned limbBits = request.target.limbBits;
+  Layer layer{
+      .name = "redundant",
+      .folders = {"redundant"},
+      .extra = {.elements = stride ? 2U : 1U, .bytes = (request.inverseLimbs + 1) * limbBits / 8}};
+  if (stride) {
+    const mpz_class wide = *stride * 0xffff;
+    const mpz_class radix = mpz_class(1) << limbBits * request.inverseLimbs;
+    mpz_class inverse = -wide;
+    mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), radix.get_mpz_t());
+    layer.files["stride.h"] = strideHeader({{*stride, request.belowLimbs},
+                                            {wide, request.belowLimbs},
+                                            {inverse, request.inverseLimbs}},
+                                           request);
+  }
+  return layer;
+}
+
+Layer withSelections(Layer layer, const LayerRequest &request) {
+  layer.folders.emplace_back("choice");
+  const unsigned limbs = layer.element.elements * request.belowLimbs +
+                         llvm::divideCeil(8 * layer.element.bytes, request.target.limbBits);
+  addMultipleKernel(layer, "element_add_multiple", CodeKernel::AddMultiple, limbs, request);
+  return layer;
 }
 
 } // namespace
 
+Arithmetic redundantArithmetic(const std::optional<mpz_class> &fixedModulus) {
+  Arithmetic arithmetic{.spareBits = redundantBits};
+  const std::optional<mpz_class> stride = chooseStride(fixedModulus, arithmetic);
+  arithmetic.layers.emplace_back(
+      [stride](const LayerRequest &request) { return redundantLayer(stride, request); });
+  return arithmetic;
+}
+
+void declareOneForm(Arithmetic &arithmetic, const std::string &reason) {
+  arithmetic.powerLeaks.push_back(
+      "Equal and special operands, to power analysis: an element has one form, since " + reason +
+      ". A selected operand equals a stored one, so comparing two parts of a trace may show the "
+      "selection, and an operand of 0 or 1 may show.");
+}
+
+void addMultipleKernel(Layer &layer, const std::string &name, CodeKernel kernel, unsigned limbs,
+                       const LayerRequest &request) {
+  const target::CodeGenerator &generator = request.target.isa().codes.value();
+  layer.foreign.emplace(
+      name, Function{"void ATOMC_FN(" + name + ")(" + multipleParameters + ')',
+                     generator.writeKernel(request.prefix + layer.name + '_' + name, kernel, limbs),
+                     generator.stackBytes});
+}
+
 Arithmetic withPowerProtection(Arithmetic arithmetic,
                                std::map<std::string, target::Circuit> circuits) {
-  arithmetic.spareBits = redundantBits;
-  arithmetic.layers.emplace_back([circuits = std::move(circuits)](const LayerRequest &request) {
-    return codesLayer(circuits, request);
+  auto &layers = arithmetic.layers;
+  if (!layers.empty())
+    layers.back() = [make = layers.back()](const LayerRequest &request) {
+      return withSelections(make(request), request);
+    };
+  layers.emplace(layers.begin(), [circuits = std::move(circuits),
+                                  spareBits = arithmetic.spareBits](const LayerRequest &request) {
+    return codesLayer(circuits, spareBits, request);
   });
-  arithmetic.layers.emplace_back(redundantLayer);
   return arithmetic;
 }
 

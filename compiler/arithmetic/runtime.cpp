@@ -31,18 +31,10 @@ std::string fixedLimbs(const mpz_class &modulus, unsigned limbBits,
   const mpz_class radix = mpz_class(1) << limbBits * kernels.limbs;
   mpz_class inverse = -modulus;
   mpz_invert(inverse.get_mpz_t(), inverse.get_mpz_t(), radix.get_mpz_t());
-
-  const unsigned limbsPerLine = std::min(12u, 256 / limbBits);
-  std::string text;
-  const auto append = [&](mpz_class number, unsigned limbs) {
-    for (unsigned i = 0; i < limbs; ++i, number >>= limbBits)
-      text += (i % limbsPerLine == 0 ? "\\\n  " : "") + toHex(number % (mpz_class(1) << limbBits)) +
-              "u, ";
-  };
-  append(modulus, kernels.limbs);
-  append(radix * radix % modulus, kernels.limbs);
-  append(inverse, kernels.inverseLimbs);
-  return text.substr(0, text.size() - 2);
+  return listLimbs({{modulus, kernels.limbs},
+                    {radix * radix % modulus, kernels.limbs},
+                    {inverse, kernels.inverseLimbs}},
+                   limbBits);
 }
 
 std::string fixedModulusSource(const RuntimeRequest &request, unsigned limbBits,
@@ -86,9 +78,9 @@ std::string featureSource(const target::KernelSet &kernels) {
 
 target::KernelSet kernelsFor(const target::Target &target, const RuntimeRequest &request,
                              std::set<target::Kernel> needed) {
-  if (!target.isa().generateKernels)
-    return portableKernels(request.modulusBits, target.limbBits);
   const unsigned spare = request.arithmetic.spareBits;
+  if (!target.isa().generateKernels)
+    return portableKernels(request.modulusBits + spare, target.limbBits);
   return target.isa().generateKernels({request.prefix, request.modulusBits + spare,
                                        request.optimize, std::move(needed),
                                        spare == 0 ? request.fixedModulus : std::nullopt});
@@ -119,6 +111,17 @@ Sizes sizesOf(const LayerStack &stack, const target::KernelSet &kernels, unsigne
 }
 
 } // namespace
+
+std::string listLimbs(std::initializer_list<std::pair<mpz_class, unsigned>> numbers,
+                      unsigned limbBits) {
+  const unsigned limbsPerLine = std::min(12u, 256 / limbBits);
+  std::string text;
+  for (auto [number, limbs] : numbers)
+    for (unsigned i = 0; i < limbs; ++i, number >>= limbBits)
+      text += (i % limbsPerLine == 0 ? "\\\n  " : "") + toHex(number % (mpz_class(1) << limbBits)) +
+              "u, ";
+  return text.substr(0, text.size() - 2);
+}
 
 Runtime instantiateRuntime(const target::Target &target, const RuntimeRequest &request) {
   assert(!request.anyLimbSize || !target.isa().generateKernels);

@@ -79,4 +79,8 @@ std::string runtimeSource(const Runtime &runtime, const std::string &headerName,
 /// A whole .S file, or nothing for a target without assembly. `wipeBytes` is as above.
 std::string runtimeAssembly(const Runtime &runtime, unsigned wipeBytes);
 
+/// For a macro that initializes an array: the low limbs of each number, so many of each.
+std::string listLimbs(std::initializer_list<std::pair<mpz_class, unsigned>> numbers,
+                      unsigned limbBits);
+
 } // namespace atomc::arithmetic

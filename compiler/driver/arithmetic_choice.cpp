@@ -5,11 +5,14 @@
 #include "arithmetic/barrett.h"
 #include "arithmetic/binary_field.h"
 #include "arithmetic/points/pairing.h"
+#include "arithmetic/power.h"
 #include "ir/masks.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/number.h"
 #include "support/wording.h"
+
+#include <algorithm>
 
 namespace atomc::driver {
 namespace {
@@ -37,6 +40,19 @@ unsigned coefficientBitsFor(const target::Target &target, const mpz_class &prime
   return narrow ? 32 : amns::usualCoefficientBits(prime);
 }
 
+/// With room for fresh forms if they are wanted, unless the prime is too large for that.
+amns::System findSystem(const amns::Requirements &wanted, arithmetic::Forms forms) {
+  if (forms == arithmetic::Forms::Any)
+    return amns::findSystem(wanted);
+  amns::Requirements roomy = wanted;
+  roomy.headroom = std::max(amns::freshHeadroom, 2 * wanted.headroom);
+  try {
+    return amns::findSystem(roomy);
+  } catch (const Error &) {
+    return amns::findSystem(wanted);
+  }
+}
+
 void checkServes(const amns::System &system, const amns::Requirements &wanted,
                  const std::string &path) {
   if (system.prime != wanted.prime)
@@ -53,6 +69,16 @@ void checkServes(const amns::System &system, const amns::Requirements &wanted,
 /// The first option of an AMNS that is given, or nothing.
 std::string amnsOptionIn(const request::Request &request) {
   return request.amnsInput ? "--amns" : request.coefficientBits ? "--coefficient-bits" : "";
+}
+
+/// The points of a group schedule have selections of their own, which leave the field as it is.
+arithmetic::Forms formsFor(const ir::Schedule &schedule, const emit::Settings &settings) {
+  const bool selects = !settings.curve || !settings.curve->group ||
+                       std::ranges::any_of(schedule.callees, [](const ir::Callee &callee) {
+                         return callee.schedule.points.has_value();
+                       });
+  return selects && settings.protect == request::Protection::Power ? arithmetic::Forms::Fresh
+                                                                   : arithmetic::Forms::Any;
 }
 
 } // namespace
@@ -91,13 +117,14 @@ bool ArithmeticChoice::fixes(const ir::Schedule &schedule,
           amns::isOddPrime(*modulus));
 }
 
-const amns::System &ArithmeticChoice::systemFor(const amns::Requirements &wanted) {
+const amns::System &ArithmeticChoice::systemFor(const amns::Requirements &wanted,
+                                                arithmetic::Forms forms) {
   if (ofFile_) {
     checkServes(*ofFile_, wanted, asked_.amnsInput->name);
     return *ofFile_;
   }
   if (!found_.contains(wanted.prime))
-    found_[wanted.prime] = amns::findSystem(wanted);
+    found_[wanted.prime] = findSystem(wanted, forms);
   return found_.at(wanted.prime);
 }
 
@@ -107,39 +134,49 @@ arithmetic::Arithmetic ArithmeticChoice::chooseAmns(const ir::Schedule &schedule
     throw Error("an AMNS needs a fixed prime", "give --modulus P or --curve NAME, and no --bits");
   const bool randomized = ir::hasMaskedProducts(schedule);
   const bool barrett = asked_.arith ? asked_.arith == "amns-barrett" : randomized;
+  const arithmetic::Forms forms = formsFor(schedule, settings);
   const amns::System &system =
       systemFor({.prime = *settings.modulus,
                  .coefficientBits = asked_.coefficientBits.value_or(
                      coefficientBitsFor(*settings.target, *settings.modulus)),
                  .barrett = barrett,
                  .randomized = randomized,
-                 .headroom = settings.curve ? curveHeadroom : 1});
+                 .headroom = settings.curve ? curveHeadroom : 1},
+                forms);
   if (randomized && warnedOf_.insert(system.prime).second)
     warnOfFewMasks(system);
-  return amns::arithmeticOf(system,
-                            barrett ? amns::Reduction::Barrett : amns::Reduction::Montgomery);
+  return amns::arithmeticOf(
+      system, barrett ? amns::Reduction::Barrett : amns::Reduction::Montgomery, forms);
 }
 
 arithmetic::Arithmetic ArithmeticChoice::choose(const ir::Schedule &schedule,
                                                 const emit::Settings &settings) {
+  const arithmetic::Forms forms = formsFor(schedule, settings);
+  const bool fresh = forms == arithmetic::Forms::Fresh;
   if (settings.curve && settings.curve->curve.field.isBinary()) {
     if (const std::string option = asked_.arith ? "--arith" : amnsOptionIn(asked_); !option.empty())
       throw Error(option + " is for a prime field, and the curve " +
                       quote(settings.curve->curve.name) + " has a binary one",
                   "leave it out");
-    return arithmetic::binaryArithmetic(settings.curve->curve.field.modulus());
+    return arithmetic::binaryArithmetic(settings.curve->curve.field.modulus(), forms);
   }
   if (fixes(schedule, settings.modulus))
     return chooseAmns(schedule, settings);
+  if (asked_.arith == "barrett")
+    return fresh ? arithmetic::freshBarrettArithmetic(settings.modulus)
+                 : arithmetic::barrettArithmetic();
   if (asked_.arith != "external")
-    return asked_.arith == "barrett" ? arithmetic::barrettArithmetic() : arithmetic::Arithmetic{};
+    return fresh ? arithmetic::redundantArithmetic(settings.modulus) : arithmetic::Arithmetic{};
   if (settings.lanes == 2)
     throw Error("--lanes 2 does not go with --arith external",
                 "the back end gets both products of a '||' in one call");
   if (asked_.backend == "gmp" && settings.target->microcontroller)
     throw Error("the back end on GMP does not run on " + quote(settings.target->name),
                 "give --backend FILE");
-  return arithmetic::externalArithmetic(backend_);
+  arithmetic::Arithmetic external = arithmetic::externalArithmetic(backend_);
+  if (fresh)
+    arithmetic::declareOneForm(external, "only the back end knows how it is held");
+  return external;
 }
 
 void ArithmeticChoice::apply(const ir::Schedule &schedule, emit::Settings &settings) {

@@ -324,14 +324,19 @@ Elements::Value Elements::maskByChoices(const std::vector<Value> &factors, const
   const Value result = callKernel("mul", {factors.front(), factors.back()}, destination);
   const Value other = acquire();
   const Argument changed = pointerTo(other.address);
-  for (unsigned bit = 0; 1U << bit < ir::maskShifts; ++bit) {
+  const auto mayHave = [](const Integer &value, unsigned bit) {
+    return value.bounds.low < 0 || value.bounds.high >> bit != 0;
+  };
+  for (unsigned bit = 0; 1U << bit < ir::maskShifts && mayHave(s, bit); ++bit) {
     copy(other, result);
     for (unsigned done = 0; done < 1U << bit; ++done)
       builder_.callRuntime("add", {changed, changed, changed, modulus_});
     copyIf(result.address, other.address, integers_.bitOf(s, bit));
   }
-  builder_.callRuntime("half", {changed, pointerTo(result.address), modulus_});
-  copyIf(result.address, other.address, integers_.bitOf(t, 0));
+  if (mayHave(t, 0)) {
+    builder_.callRuntime("half", {changed, pointerTo(result.address), modulus_});
+    copyIf(result.address, other.address, integers_.bitOf(t, 0));
+  }
   release(other);
   return result;
 }

@@ -53,6 +53,14 @@ ATOMC_INLINE void amns_copy(amns_word *r, const amns_word *a) {
   amns_copy_limbs(r->limb, a->limb);
 }
 
+/* r = -1 if the mask is set, and else 0. */
+AMNS_WORD_FUNCTION void amns_fill(amns_word *r, amns_digit mask) {
+  AMNS_EACH_LIMB(j) r->limb[j] = atomc_opaque(mask);
+}
+ATOMC_INLINE amns_digit amns_first_digit(const amns_word *a) {
+  return a->limb[0];
+}
+
 AMNS_WORD_FUNCTION void amns_add(amns_word *r, const amns_word *a, const amns_word *b) {
   atomc_limb carry = 0;
   AMNS_EACH_LIMB(j) r->limb[j] = atomc_add_carry(a->limb[j], b->limb[j], &carry);
@@ -124,6 +132,13 @@ ATOMC_INLINE void amns_low(amns_word *r, const amns_wide *a) {
 
 ATOMC_INLINE void amns_high(amns_word *r, const amns_wide *a) {
   amns_copy_limbs(r->limb, a->limb + AMNS_WORD_LIMBS);
+}
+
+/* r += a * phi. */
+AMNS_WORD_FUNCTION void amns_add_high(amns_wide *r, const amns_word *a) {
+  atomc_limb *high = r->limb + AMNS_WORD_LIMBS;
+  atomc_limb carry = 0;
+  AMNS_EACH_LIMB(j) high[j] = atomc_add_carry(high[j], a->limb[j], &carry);
 }
 
 /* r = the low word of a / 2^shift, to nearest, for a shift from 1 to the bits of a word. `weight`

@@ -38,6 +38,12 @@ ATOMC_INLINE void amns_zero(amns_word *r) {
 ATOMC_INLINE void amns_copy(amns_word *r, const amns_word *a) {
   *r = *a;
 }
+ATOMC_INLINE void amns_fill(amns_word *r, amns_digit mask) {
+  *r = mask;
+}
+ATOMC_INLINE amns_digit amns_first_digit(const amns_word *a) {
+  return *a;
+}
 ATOMC_INLINE void amns_add(amns_word *r, const amns_word *a, const amns_word *b) {
   *r = *a + *b;
 }
@@ -80,6 +86,10 @@ ATOMC_INLINE void amns_low(amns_word *r, const amns_wide *a) {
 
 ATOMC_INLINE void amns_high(amns_word *r, const amns_wide *a) {
   *r = (amns_word)(*a >> AMNS_WORD_BITS);
+}
+
+ATOMC_INLINE void amns_add_high(amns_wide *r, const amns_word *a) {
+  *r += (amns_wide)*a << AMNS_WORD_BITS;
 }
 
 /* A macro, so that the count is a constant at every level of optimization. */

@@ -16,9 +16,9 @@ void ATOMC_FN(blend)(atomc_limb *r, const atomc_limb *first, const atomc_limb *s
   atomc_limb total[ATOMC_LIMBS + 1];
   for (size_t i = 0; i <= ATOMC_LIMBS; i++)
     ((volatile atomc_limb *)total)[i] = 0;
-  ATOMC_FN(add_multiple)(total, m->n, (atomc_limb)(uint16_t)draw, &zero);
+  ATOMC_FN(add_multiple)(total, ATOMC_STRIDE(m), (atomc_limb)(uint16_t)draw, &zero);
 #if ATOMC_LIMB_BITS == 8
-  ATOMC_FN(add_multiple)(total + 1, m->n, (atomc_limb)(draw >> 8), &zero);
+  ATOMC_FN(add_multiple)(total + 1, ATOMC_STRIDE(m), (atomc_limb)(draw >> 8), &zero);
 #endif
   ATOMC_FN(add_multiple)(total, first, s, codes);
   for (size_t i = 1; i < count; i++, second += ATOMC_LIMBS)

@@ -1,4 +1,16 @@
+#include "flash.h"
 #include "redundant.h"
+
+#ifdef ATOMC_STRIDE_LIMBS
+
+/* The list goes on with N and its inverse. */
+void ATOMC_FN(prepare)(atomc_modulus *m) {
+  static const atomc_limb limbs[] ATOMC_IN_FLASH = {ATOMC_STRIDE_LIMBS};
+  atomc_read_limbs(ATOMC_STRIDE(m), ATOMC_FLASH_ADDRESS(limbs), 0, sizeof limbs / sizeof *limbs);
+  ATOMC_WIDE(m)->features = m->features;
+}
+
+#else
 
 /* r = 2^16 * shifted - a, modulo 256^length. `shifted` may be r, which divides a by 2^16 - 1. */
 static void atomc_shift_less(uint8_t *r, const uint8_t *shifted, const uint8_t *a, size_t length) {
@@ -18,3 +30,5 @@ void ATOMC_FN(prepare)(atomc_modulus *m) {
                    sizeof m->inverse);
   wide->features = m->features;
 }
+
+#endif

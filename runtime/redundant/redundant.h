@@ -4,17 +4,18 @@
 #ifndef ATOMC_REDUNDANT_H
 #define ATOMC_REDUNDANT_H
 
-#include "limb.h"
+#include "factor.h"
+#include "stride.h"
 
 /* N, as the members of a modulus that a kernel reads. */
 #define ATOMC_WIDE_LIMBS (ATOMC_LIMBS + ATOMC_INVERSE_LIMBS + 1)
 #define ATOMC_WIDE(m) ((atomc_modulus *)((m)->extra + ATOMC_EXTRA_LIMBS - ATOMC_WIDE_LIMBS))
 
-/* A factor for add_multiple. Far from zero and from overflow, one more or less changes little. */
-#if ATOMC_LIMB_BITS == 8
-#define ATOMC_FACTOR(draw) ((atomc_limb)(0x40 + ((draw) >> 16 & 0x7f)))
+/* What takes the place of n in N, and in the multiple that a selection adds. */
+#ifdef ATOMC_STRIDE_LIMBS
+#define ATOMC_STRIDE(m) ((m)->extra + ATOMC_EXTRA_LIMBS - ATOMC_WIDE_LIMBS - ATOMC_LIMBS)
 #else
-#define ATOMC_FACTOR(draw) ((atomc_limb)(0x4000 + ((draw) >> 16 & 0x7fff)))
+#define ATOMC_STRIDE(m) ((m)->n)
 #endif
 
 #endif

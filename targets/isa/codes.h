@@ -55,6 +55,11 @@ enum class CodeKernel {
   /// (total, a, factor, code): total += (factor + *code) * a, with no carry out. The sum in
   /// parentheses fits a limb and 16 bits. It hides the code as far as the factor is unknown.
   AddMultiple,
+  /// (total, a, s, code): adds without carries the even bits of `a` for false and the odd bits for
+  /// true, as a & (s ^ mask) and a & s. It also adds s, with its halves exchanged, to every limb,
+  /// so
+  /// that two values of the total have nothing in common. It hides the code as far as s is unknown.
+  XorMultiple,
 };
 
 /// Each function gives text that follows the target's kernels in their file.
@@ -65,7 +70,7 @@ struct CodeGenerator {
   unsigned stackBytes = 0;
   /// Writes `void symbol(uint8_t *slots)`.
   std::string (*writeCircuit)(const std::string &symbol, const Circuit &) = nullptr;
-  /// `limbs` is the length of the numbers of AddMultiple.
+  /// `limbs` is the length of the numbers of AddMultiple and XorMultiple.
   std::string (*writeKernel)(const std::string &symbol, CodeKernel, unsigned limbs) = nullptr;
 };
 

@@ -1,6 +1,7 @@
 #include "arithmetic/amns/layer.h"
 
 #include "arithmetic/amns/parameter_file.h"
+#include "arithmetic/power.h"
 #include "support/number.h"
 
 #include <algorithm>
@@ -30,9 +31,10 @@ std::string digitsOf(const Polynomial &numbers, unsigned numberBits, unsigned di
 
 class LayerWriter {
 public:
-  LayerWriter(const System &system, Reduction reduction, const arithmetic::LayerRequest &request)
+  LayerWriter(const System &system, Reduction reduction, bool fresh,
+              const arithmetic::LayerRequest &request)
       : system_(system), request_(request), barrett_(reduction == Reduction::Barrett),
-        n_(system.ring.n), word_(system.coefficientBits),
+        fresh_(fresh), n_(system.ring.n), word_(system.coefficientBits),
         form_(mpz_class(1) << (barrett_ ? 0 : word_)) {}
 
   arithmetic::Layer write() const {
@@ -44,10 +46,16 @@ public:
     // Its arrays of words and double words, and what an unrolled product spills.
     const unsigned spills = unrolling() == 2 ? 2 * n_ * n_ : 0;
     for (const char *name : {"mul", "sqr", "mul_shifted", "mul_masked"})
-      layer.extraStackBytes[name] = (14 * n_ + 8 + spills) * word_ / 8;
+      layer.extraStackBytes[name] = ((fresh_ ? 16 : 14) * n_ + 8 + spills) * word_ / 8;
     for (const char *name : {"add_lazy", "sub_lazy", "scale"})
       layer.extraStackBytes[name] = (2 * n_ + 4) * word_ / 8;
     layer.extraStackBytes["evaluate"] = modulusBytes() + word_ / 8;
+    if (fresh_) {
+      layer.folders.insert(layer.folders.begin(), "amns/fresh");
+      layer.extraStackBytes["blend"] = (n_ + 4) * word_ / 8;
+      arithmetic::addMultipleKernel(layer, "element_add_multiple", target::CodeKernel::AddMultiple,
+                                    word_ / request_.target.limbBits, request_);
+    }
     return layer;
   }
 
@@ -72,7 +80,7 @@ private:
            macro("BARRETT_FORM", barrett_) + macro("HAS_BARRETT", system_.barrett) +
            macro("FIRST_SHIFT", barrett.firstShift) + macro("SECOND_SHIFT", barrett.secondShift) +
            macro("PIECE_BYTES", pieceBytes()) + macro("INPUT_BYTES", digitBytes()) +
-           macro("UNROLLING", unrolling());
+           macro("UNROLLING", unrolling()) + macro("FRESH", fresh_);
   }
 
   /// The diagonals of the matrix of multiplication by `a`.
@@ -134,23 +142,43 @@ private:
   const System &system_;
   const arithmetic::LayerRequest &request_;
   bool barrett_;
+  bool fresh_;
   unsigned n_;
   unsigned word_;
   /// An element is held times this.
   mpz_class form_;
 };
 
+/// Whether adding M changes the bits of a coefficient all over. Only so many of them differ from
+/// their neighbours in a sparse one.
+bool isDense(const System &system) {
+  return std::ranges::any_of(system.zero, [&](const mpz_class &coefficient) {
+    const mpz_class changes = abs(coefficient) ^ abs(coefficient) >> 1;
+    return 4 * mpz_popcount(changes.get_mpz_t()) >= bitLength(system.rho);
+  });
+}
+
 } // namespace
 
-arithmetic::Arithmetic arithmeticOf(const System &system, Reduction reduction) {
+arithmetic::Arithmetic arithmeticOf(const System &system, Reduction reduction,
+                                    arithmetic::Forms forms) {
   assert(system.barrett || reduction == Reduction::Montgomery);
-  return {.name = reduction == Reduction::Barrett ? "amns-barrett" : "amns",
-          .layers = {[system, reduction](const arithmetic::LayerRequest &request) {
-            assert(request.fixedModulus == system.prime);
-            return LayerWriter(system, reduction, request).write();
-          }},
-          .headroom = {system.headroom, system.maskedHeadroom()},
-          .parameters = formatParameters(system)};
+  const bool wanted = forms == arithmetic::Forms::Fresh;
+  const bool fresh = wanted && system.headroom >= freshHeadroom && isDense(system);
+  const unsigned growth = fresh ? freshGrowth : 1;
+  arithmetic::Arithmetic arithmetic{
+      .name = reduction == Reduction::Barrett ? "amns-barrett" : "amns",
+      .layers = {[system, reduction, fresh](const arithmetic::LayerRequest &request) {
+        assert(request.fixedModulus == system.prime);
+        return LayerWriter(system, reduction, fresh, request).write();
+      }},
+      .headroom = {system.headroom / growth, system.maskedHeadroom() / growth},
+      .parameters = formatParameters(system)};
+  if (wanted && !fresh)
+    declareOneForm(arithmetic, isDense(system) ? "the number system has a headroom below " +
+                                                     std::to_string(freshHeadroom)
+                                               : "the number system's polynomial M is sparse");
+  return arithmetic;
 }
 
 } // namespace atomc::amns

@@ -187,6 +187,20 @@ void writeAddMultiple(CodeText &out, unsigned limbs) {
   out.lines({"ldi r20, 0", "clr r1"});
 }
 
+void writeXorMultiple(CodeText &out, unsigned limbs) {
+  // r21 = s ^ mask, and r22 = s with its halves exchanged.
+  out.lines({"movw r30, r18", "ldi r18, 0", "ldi r19, 0x55", "mul r18, r18", "ld r18, Z",
+             "mul r18, r19", "ldi r18, 0", "mov r21, r20", "eor r21, r0", "mul r18, r18",
+             "movw r30, r24", "movw r26, r22", "mov r22, r20", "swap r22"});
+  out("ldi r24, {0}", limbs & 0xff);
+  out("ldi r25, {0}", limbs >> 8);
+  out.label(1);
+  out.lines({"ld r18, X+", "ld r19, Z", "eor r19, r22", "mov r23, r18", "and r23, r21",
+             "eor r19, r23", "and r18, r20", "eor r19, r18", "st Z+, r19", "sbiw r24, 1",
+             "brne 1b"});
+  out.clear({21});
+}
+
 std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned limbs) {
   CodeText out(symbol);
   switch (kernel) {
@@ -205,6 +219,9 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     break;
   case CodeKernel::AddMultiple:
     writeAddMultiple(out, limbs);
+    break;
+  case CodeKernel::XorMultiple:
+    writeXorMultiple(out, limbs);
     break;
   }
   return out.finish();

@@ -277,6 +277,31 @@ std::string writeAddMultiple(CodeText &out, bool wide, unsigned limbs) {
   return out.finish(2, wide ? "pop {r4-r8, r10, pc}" : "pop {r4-r7, pc}");
 }
 
+std::string writeXorMultiple(CodeText &out, unsigned limbs) {
+  out("push {{r4-r7, lr}");
+  out("movs r7, #{0}", limbs >> 6);
+  out("lsls r7, r7, #8");
+  out("adds r7, #{0}", 4 * limbs & 0xff);
+  out("adds r7, r0");
+  out("mov r12, r7");
+  out("movs r5, #0x55");
+  for (const unsigned shift : {8, 16}) {
+    out("lsls r6, r5, #{0}", shift);
+    out("orrs r5, r6");
+  }
+  // r3 = s ^ mask, and r4 = s with its halves exchanged.
+  for (const char *line :
+       {"movs r4, #0", "ldrb r4, [r3]", "muls r4, r5", "movs r3, r2", "eors r3, r4", "movs r4, #0",
+        "movs r4, r2", "movs r5, #16", "rors r4, r5"})
+    out(line);
+  out.label(1);
+  for (const char *line :
+       {"ldm r1!, {{r5}", "ldr r6, [r0]", "eors r6, r4", "movs r7, r5", "ands r7, r3",
+        "eors r6, r7", "ands r5, r2", "eors r6, r5", "stm r0!, {{r6}", "cmp r0, r12", "bne 1b"})
+    out(line);
+  return out.finish(3, "pop {r4-r7, pc}");
+}
+
 template <bool wide>
 std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned limbs) {
   CodeText out(symbol);
@@ -293,6 +318,8 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     return writeHalve(out, 4);
   case CodeKernel::AddMultiple:
     return writeAddMultiple(out, wide, limbs);
+  case CodeKernel::XorMultiple:
+    return writeXorMultiple(out, limbs);
   }
   return "";
 }

@@ -1,4 +1,4 @@
-#include "redundant.h"
+#include "limb.h"
 
 void ATOMC_FN(refresh)(atomc_limb *r, uint32_t *stream, const atomc_modulus *m) {
   /* An initializer could become a copy from flash, by start-up code. */

@@ -1,4 +1,4 @@
-#include "redundant.h"
+#include "limb.h"
 
 void ATOMC_FN(choose_among)(atomc_limb *r, const atomc_limb *table, size_t count,
                             const uint8_t *codes, const atomc_limb *minus_sum, uint32_t *stream,

@@ -1,0 +1,47 @@
+#include "arithmetic/stride.h"
+
+#include "arithmetic/runtime.h"
+
+#include <algorithm>
+
+namespace atomc::arithmetic {
+namespace {
+
+/// A factor of 16 bits changes all but 8 bits of such a run.
+constexpr unsigned longestRunInStride = 24;
+/// Enough for the prime of any curve, and little beside a modulus of RSA's size.
+constexpr unsigned mostStrideFactorBits = 640;
+
+bool hasLongRun(const mpz_class &number) {
+  const std::string bits = number.get_str(2);
+  return std::ranges::any_of(std::string("01"), [&](char bit) {
+    return bits.find(std::string(longestRunInStride + 1, bit)) != std::string::npos;
+  });
+}
+
+} // namespace
+
+std::optional<mpz_class> chooseStride(const std::optional<mpz_class> &modulus,
+                                      Arithmetic &arithmetic) {
+  if (!modulus || !hasLongRun(*modulus))
+    return std::nullopt;
+  for (unsigned bits = 8; bits <= mostStrideFactorBits; bits += 8) {
+    // The first bits of the root of 3 have no pattern.
+    const mpz_class factor = mpz_class(sqrt(mpz_class(3) << 2 * (bits - 1))) | 1;
+    if (const mpz_class stride = factor * *modulus; !hasLongRun(stride)) {
+      arithmetic.spareBits += bits;
+      return stride;
+    }
+  }
+  arithmetic.powerLeaks.emplace_back(
+      "Equal operands, to power analysis: the modulus has so long a run of equal bits that the "
+      "forms of a residue share limbs. Comparing two parts of a trace may show a selection.");
+  return std::nullopt;
+}
+
+std::string strideHeader(std::initializer_list<std::pair<mpz_class, unsigned>> numbers,
+                         const LayerRequest &request) {
+  return "#define ATOMC_STRIDE_LIMBS " + listLimbs(numbers, request.target.limbBits) + '\n';
+}
+
+} // namespace atomc::arithmetic
