@@ -76,6 +76,12 @@ struct Request {
   std::string key;
   /// The function whose first argument points to a code that may show.
   std::string revealer;
+  /// The function `void f(void *codes, const uint8_t *bytes, size_t length)`, whose input is
+  /// checked as the key is.
+  std::string encoder;
+  /// How the names of the functions begin that compute with the key as a number. If the image has
+  /// one, a write that shows more of the key's limbs than their weights is Unproved, and no leak.
+  std::string scalarPrefix;
 };
 
 struct Finding {

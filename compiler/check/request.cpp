@@ -71,6 +71,8 @@ Request requestForGenerated(const std::string &name) {
 void addPowerCheck(Request &request, const std::string &name) {
   request.key = "exponent";
   request.revealer = name + "_rt_codes_reveal";
+  request.encoder = name + "_rt_codes_encode";
+  request.scalarPrefix = name + "_rt_scalar_";
   // Without the key, nothing would be a finding.
   const auto takesKey = [&](const Call &call) {
     return llvm::any_of(call.arguments, [&](const Argument &argument) {

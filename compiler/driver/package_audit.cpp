@@ -93,7 +93,15 @@ llvm::json::Object auditPackage(const emit::Package &package) {
   const audit::Report result = audit::auditImage(run::Image(package).path(), checks);
   for (const audit::Finding &finding :
        llvm::concat<const audit::Finding>(result.findings, result.powerFindings))
-    report(audit::diagnose(finding, settings.allowUnproved ? Severity::Warning : Severity::Error));
+    if (finding.kind != audit::Finding::Kind::Unproved)
+      report(
+          audit::diagnose(finding, settings.allowUnproved ? Severity::Warning : Severity::Error));
+  if (result.power() == audit::PowerVerdict::Unknown && !result.powerFindings.empty())
+    report(Diagnostic{.message = "the audit cannot prove that secret control has one weight",
+                      .hint =
+                          "'atomc audit' lists each such write, and 'atomc trace' attacks the code",
+                      .notes = {audit::diagnose(result.powerFindings.front()).message},
+                      .severity = Severity::Warning});
   if (result.status() != ExitStatus::Done && !settings.allowUnproved)
     throw Error(Diagnostic{.message = "the machine code did not pass the audit; nothing is written",
                            .hint = "another --emit or --optimize gives other code, and "

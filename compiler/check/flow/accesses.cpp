@@ -56,12 +56,6 @@ Labels FlowDomain::checkAddress(Value address, const char *access) {
   return behind;
 }
 
-void FlowDomain::loseKey() {
-  if (power_)
-    report(Finding::Kind::Unproved, current_->address, secrets.labelFor(policy_.key),
-           "has an address that is not known, where memory may depend on");
-}
-
 Value FlowDomain::load(Value address, unsigned bytes, ByteOrder order) {
   if (!address.known())
     return loadUnknown(address, bytes, false);
@@ -146,8 +140,11 @@ void FlowDomain::store(Value address, unsigned bytes, Value value, ByteOrder ord
   if ((value.labels & label::standIn) && state_.bytesOf(value) != bytes)
     value = inspect(value);
   for (unsigned offset = 0; offset < bytes; ++offset) {
-    if (power_)
+    if (power_) {
       power_->noteStore(*first + offset, value);
+      if (*first + offset - encoded_.first < encoded_.cells.size())
+        encoded_.cells.clear();
+    }
     state_.write(*first + offset, cellOf(value, significance(offset, bytes, order)));
     if (!value.known())
       writers_[*first + offset] = current_->address + 1;

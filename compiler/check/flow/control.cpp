@@ -31,6 +31,8 @@ FlowDomain::FlowDomain(const Image &image, Policy policy,
         state_, architecture_, [this](Finding::Kind kind, const std::string &message) {
           report(kind, current_->address, secrets.labelFor(policy_.key), message);
         });
+  if (power_ && policy_.keyArithmetic)
+    power_->expectKeyArithmetic();
 }
 
 void FlowDomain::enter(std::uint32_t function) {
@@ -79,6 +81,7 @@ void FlowDomain::restore(const Snapshot &snapshot) {
   state_.work += snapshot.memory.size() * 4;
   callers_ = snapshot.callers;
   weakUpdate_ = {};
+  encoded_.cells.clear();
   if (power_)
     power_->forget();
 }
@@ -97,18 +100,6 @@ void FlowDomain::declassify() {
     forked_ = true;
     throw Stop{Stop::Kind::Declassified};
   }
-}
-
-/// The code stays a secret to the flow domain, until it reaches the declassifier.
-void FlowDomain::reveal() {
-  const Value code = argument(0);
-  if (const auto cell = code.known() ? cellsAt(code.bits, 1) : std::nullopt)
-    power_->reveal(*cell);
-}
-
-void FlowDomain::leaveFunction() {
-  if (power_)
-    power_->leaveFunction(*current_);
 }
 
 void FlowDomain::recover(Value value) const {

@@ -61,7 +61,9 @@ struct Policy {
   std::uint64_t stepLimit = ~std::uint64_t{0};
   /// As in Request. Without a key, the power domain does not run.
   std::string key;
+  bool keyArithmetic = false;
   std::optional<std::uint32_t> revealer;
+  std::optional<std::uint32_t> encoder;
 };
 
 /// What has happened on any path.
@@ -143,6 +145,8 @@ public:
       locate();
     else if (instruction.address == policy_.revealer)
       reveal();
+    else if (instruction.address == policy_.encoder)
+      encode();
     if (power_)
       power_->beginInstruction();
   }
@@ -191,6 +195,7 @@ private:
   void declassify();
   void locate();
   void reveal();
+  void encode();
   void leaveFunction();
   /// The power domain cannot tell what this access reads or replaces.
   void loseKey();
@@ -219,6 +224,8 @@ private:
   Policy policy_;
   State state_;
   std::unique_ptr<power::PowerDomain> power_;
+  /// The encoder's input as it was, while nothing has been stored there.
+  Run encoded_;
   bool atRestoredInstruction_ = false;
   /// Whether the declassifier has been given an unknown value in this call.
   bool forked_ = false;

@@ -32,6 +32,9 @@ Policy policyOf(const Image &image, const Request &request) {
   for (const std::string &name : request.statusFunctions)
     if (const auto address = trustedFunction(image, name))
       statusFunctions.push_back(*address);
+  const auto isScalarFunction = [&](const Symbol &symbol) {
+    return !request.scalarPrefix.empty() && symbol.name.starts_with(request.scalarPrefix);
+  };
   return {.declassifier = trustedFunction(image, request.declassifier),
           .locator = trustedFunction(image, request.secretAddresses ? request.locator : ""),
           .drawer = trustedFunction(image, request.drawer),
@@ -39,7 +42,9 @@ Policy policyOf(const Image &image, const Request &request) {
           .secretAddresses = request.secretAddresses,
           .stepLimit = request.stepLimit,
           .key = request.key,
-          .revealer = trustedFunction(image, request.key.empty() ? "" : request.revealer)};
+          .keyArithmetic = std::ranges::any_of(image.symbols, isScalarFunction),
+          .revealer = trustedFunction(image, request.revealer),
+          .encoder = trustedFunction(image, request.encoder)};
 }
 
 void addNew(std::vector<std::string> &list, const std::vector<std::string> &items) {

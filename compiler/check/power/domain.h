@@ -65,6 +65,9 @@ public:
   /// Takes the code in this cell to be public from here on.
   void reveal(std::uint32_t cell);
 
+  /// See Request::scalarPrefix.
+  void expectKeyArithmetic() { functions_.refuting = only(Source::Code); }
+
   // What the verdict rests on.
 
   bool showedKeyWeights = false;

@@ -179,12 +179,18 @@ Balance Functions::balanceOf(llvm::ArrayRef<Node> bits) {
     llvm::erase_if(rest, [](Variable each) { return sourceOf(each) == only(Source::Data); });
     mean[rest] += coefficient / (1U << (variables.size() - rest.size()));
   }
-  return std::max(judgeTerms(mean), Balance::Unproved);
+  const auto refutes = [&](const auto &term) { return mentions(term.first, refuting); };
+  return judgeTerms(mean) == Balance::Uneven && llvm::any_of(mean, refutes) ? Balance::Uneven
+                                                                            : Balance::Unproved;
 }
 
 void Functions::restart() {
-  if (crowded())
-    *this = {};
+  if (crowded()) {
+    nodes_.resize(2);
+    unique_.clear();
+    results_.clear();
+    polynomials_.clear();
+  }
   serial_ = 0;
 }
 

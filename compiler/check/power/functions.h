@@ -107,6 +107,9 @@ public:
   /// Ends the use of every node. Variables are then numbered anew, so that results recur.
   void restart();
 
+  /// A sum is Uneven only through a variable of one of these sources.
+  Sources refuting = only(Source::Code) | only(Source::Key);
+
 private:
   struct Entry {
     Node low = 0;
