@@ -40,6 +40,7 @@ TEST_F(AvrKernels, StayFastAndSmall) {
            {256, Optimize::Speed, 11742, 9911, 10246, 155},
            {512, Optimize::Speed, 39511, 33652, 12134, 377},
            {1024, Optimize::Speed, 131041, 112445, 13160, 739},
+           {1041, Optimize::Speed, 142982, 124386, 14394, 755},
            {2048, Optimize::Speed, 421253, 363470, 14650, 1453},
            {1024, Optimize::Size, 274208, 213414, 694, 158},
        }) {
@@ -49,6 +50,17 @@ TEST_F(AvrKernels, StayFastAndSmall) {
     EXPECT_LE(cyclesOf(kernels, Kernel::Sqr), budget.sqrCycles);
     EXPECT_LE(kernels.flashBytes(), budget.flashBytes);
     EXPECT_LE(kernels.set().stackBytes, budget.stackBytes);
+  }
+}
+
+// Each length of tail, with odd and even leaves, and within and beyond the reach of a displacement.
+TEST_F(AvrKernels, MatchGmpWithATail) {
+  for (const unsigned bytes : {35, 41, 66, 75, 131}) {
+    SimulatedKernels kernels(avr, 8 * bytes, Optimize::Speed);
+    EXPECT_EQ(kernels.set().limbs, bytes);
+    for (const Kernel kernel : allKernels())
+      EXPECT_EQ(kernels.check(kernel, kernel == Kernel::Mul ? 40 : 6, {}, [](auto &, auto &) {}),
+                "");
   }
 }
 
@@ -100,7 +112,7 @@ TEST_F(AvrKernels, ReduceAtTheExtremesOfTheEstimate) {
 
 TEST_F(AvrKernels, AssembleAlikeWithClang) {
   const std::set<Kernel> all(allKernels().begin(), allKernels().end());
-  for (const unsigned bits : {521, 1024, 4096}) {
+  for (const unsigned bits : {521, 1024, 1041, 4096}) {
     const ScratchFolder folder;
     // Clang's empty .text follows its kernels, and is aligned to 4 bytes.
     folder.write("k.S", avr.isa().generateKernels({"k_", bits, Optimize::Speed, all}).assembly +

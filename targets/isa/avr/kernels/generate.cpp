@@ -31,10 +31,11 @@ KernelSet generateKernels(const KernelRequest &request) {
   const bool forSpeed = request.optimize == Optimize::Speed;
   const unsigned leastBytes = (request.modulusBits + 7) / 8;
   const std::optional<FastLayout> fast = forSpeed ? fastLayout(leastBytes) : std::nullopt;
-  const unsigned bytes = fast ? fast->bytes : leastBytes + leastBytes % compactWordBytes;
+  const unsigned bytes = fast ? fast->bytes() : leastBytes + leastBytes % compactWordBytes;
 
   Assembly out(request.prefix);
-  LinearKernels linear(out, bytes, forSpeed ? std::gcd(bytes, 4U) : 1, fast ? fast->leafBytes : 0);
+  LinearKernels linear(out, bytes, forSpeed ? std::gcd(fast ? fast->coreBytes : bytes, 4U) : 1,
+                       fast ? fast->leafBytes : 0);
   const std::optional<SparseModulus> modulus =
       fast ? sparseModulusFor(request, bytes) : std::nullopt;
   std::optional<SparseKernels> sparse;
@@ -53,7 +54,7 @@ KernelSet generateKernels(const KernelRequest &request) {
     else if (kernel != Kernel::Mul && kernel != Kernel::Sqr)
       kernels.push_back(linear.write(kernel));
 
-  KernelSet set{.limbs = bytes, .inverseLimbs = fast ? bytes : compactWordBytes};
+  KernelSet set{.limbs = bytes, .inverseLimbs = fast ? fast->coreBytes : compactWordBytes};
   set.invertsByPower = sparse && bytes <= 40;
   set.assembly = "/* Arithmetic on numbers of " + std::to_string(bytes) +
                  " bytes, for the ATmega2560. No branch or address depends on their\n"

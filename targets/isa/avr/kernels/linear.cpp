@@ -43,6 +43,8 @@ void LinearKernels::forEachByte(const std::function<void()> &body) {
     for (unsigned i = 0; i < unroll_; ++i)
       body();
   });
+  for (unsigned i = 0; i < bytes_ % unroll_; ++i)
+    body();
 }
 
 const Function &LinearKernels::masked(bool subtract) {
@@ -249,18 +251,17 @@ Function LinearKernels::gatherInRegisters() {
   out_.push(saved);
   out_("movw", X, argument1);
   out_("movw", Y, argument2);
-  out_.repeat(bytes_ / gatherBytes_, counter, [&] {
-    out_("push", counter);
+  const auto gatherSlice = [&](unsigned length) {
     out_("movw", Z, Y);
     out_("movw", entriesLeft, count);
     out_("movw", indexLeft, index);
-    for (const Reg reg : slice)
+    for (const Reg reg : registers(slice.front(), length))
       out_("clr", reg);
     const Label nextEntry = out_.label();
     out_.comment("The index counts down, and borrows at the chosen entry.");
     out_.addToPair(indexLeft, -1);
     out_("sbc", chosen, chosen);
-    for (unsigned i = 0; i < gatherBytes_; ++i) {
+    for (unsigned i = 0; i < length; ++i) {
       out_("ldd", r0, displaced(Z, i));
       out_("and", r0, chosen);
       out_("or", slice[i], r0);
@@ -268,11 +269,17 @@ Function LinearKernels::gatherInRegisters() {
     out_.addToPair(Z, bytes_);
     out_.addToPair(entriesLeft, -1);
     out_.branchBack("ne", nextEntry);
-    for (const Reg reg : slice)
+    for (const Reg reg : registers(slice.front(), length))
       out_("st", postIncrement(X), reg);
+  };
+  out_.repeat(bytes_ / gatherBytes_, counter, [&] {
+    out_("push", counter);
+    gatherSlice(gatherBytes_);
     out_.addToPair(Y, gatherBytes_);
     out_("pop", counter);
   });
+  if (bytes_ % gatherBytes_ != 0)
+    gatherSlice(bytes_ % gatherBytes_);
   out_("clr", r1);
   out_.pop(saved);
   return out_.end();

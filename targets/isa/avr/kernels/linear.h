@@ -11,7 +11,7 @@ namespace atomc::target::avr {
 class LinearKernels {
 public:
   /// Loops handle `unroll` bytes a turn. With `gatherBytes`, `gather` scans the table for that many
-  /// bytes at a time, held in registers. Both divide `bytes`.
+  /// bytes at a time, held in registers.
   LinearKernels(Assembly &out, unsigned bytes, unsigned unroll, unsigned gatherBytes)
       : out_(out), bytes_(bytes), unroll_(unroll), gatherBytes_(gatherBytes) {}
 

@@ -2,6 +2,7 @@
 
 #include "targets/isa/avr/kernels/leaves.h"
 #include "targets/isa/avr/kernels/products.h"
+#include "targets/isa/avr/kernels/tail.h"
 
 namespace atomc::target::avr {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 /// Beyond 3072 bits, the fast kernels' scratch space leaves a program too little of the RAM, and
 /// the estimate in their reduction would soon need a second guard byte.
 constexpr unsigned largestFastBytes = 384;
+/// Smaller cores are so close to each other that a tail gains next to nothing.
+constexpr unsigned smallestTailedCore = 32;
 
 /// Montgomery's reduction of T, whose quarters are T0 to T3 in base B:
 ///   q = T * (-1/n) mod B^2,  V = (T mod B^2 + q n) / B^2,  r = T / B^2 + V, less n if that fits.
@@ -17,19 +20,26 @@ constexpr unsigned largestFastBytes = 384;
 ///  - The high half of q1 n1, with a guard byte, gives V to within less than B. In units of B / 256
 ///    it falls short by less than 1 for each of the h + 2 products in the highest column that it
 ///    omits, by 1 more for all below, and by 1 for each dropped byte: at most 212 for h = 192.
+/// With a tail, T is what a row leaves once it has cleared the low bytes, and V comes from the core
+/// of n. Another row adds q times the tail of n to T / B^2.
 class Reduction {
 public:
-  Reduction(Assembly &out, Products &products, int bytes)
-      : out_(out), products_(products), half_(bytes / 2), chunk_(products.chunk(half_)) {}
+  Reduction(Assembly &out, Products &products, int coreBytes, const std::optional<Tail> &tail)
+      : out_(out), products_(products), tail_(tail), tailBytes_(tail ? tail->bytes() : 0),
+        half_(coreBytes / 2), chunk_(products.chunk(half_)) {}
 
   Routine write() {
     const Routine &low = products_.low(2 * half_), &high = products_.high(half_);
     const Routine &difference = products_.difference(half_), &multiply = products_.multiply(half_);
     out_.begin("reduce", "Z = Y / R modulo X, for a product Y of twice the length.");
-    Procedure procedure(out_, binary, 3 * half_ + 1);
+    Procedure procedure(out_, binary, 3 * half_ + 1 + tailBytes_);
 
+    if (tail_)
+      tail_->clearLowBytes(procedure, operandA, modulus(0), inverse());
     out_.comment("q = T * (-1/n) mod R, and an estimate of the top of q * n.");
-    procedure.call(low, product(0), modulus(2), work(0));
+    procedure.call(low, product(0), inverse(), work(0));
+    if (tail_)
+      tail_->addQuotientRow(procedure, product(2), work(0), modulus(0), tailCarry());
     procedure.call(high, work(1), modulus(1), guard());
     pushCornerProduct(procedure);
 
@@ -52,13 +62,15 @@ private:
   static constexpr Reg carry1{21}, carry2{22}, carry3{23};
   static constexpr Reg small{3}, extension = r1, step{20};
 
-  Address product(int quarter) const { return operandA + quarter * half_; }
-  /// The halves of n, and then -1/n.
+  Address product(int quarter) const { return operandA + (tailBytes_ + quarter * half_); }
+  /// The halves of n, and then its tail.
   Address modulus(int part) const { return operandB + part * half_; }
+  Address inverse() const { return modulus(2) + tailBytes_; }
   /// Holds q, then the product of the differences, then r.
   Address work(int part) const { return scratch + part * half_; }
   Address guard() const { return work(2); }
   Address estimate() const { return guard() + 1; }
+  Address tailCarry() const { return estimate() + half_; }
 
   void loadByte(Procedure &procedure, Reg to, Address from) const {
     procedure.load(to, procedure.reach(from, 1), from);
@@ -126,18 +138,38 @@ private:
       sum.add(product(2 + part), {carry2, upper}).subtract(modulus(part), {carry3, upper});
       sum.store(work(part)).write(procedure, half_, chunk_);
     }
+    if (tail_) {
+      collectCarries();
+      out_("mov", small, extension);
+      extendSign(out_, extension, small);
+      Pass sum;
+      sum.load(tailCarry()).addSmall(small, extension, {carry1}).add(product(4), {carry2});
+      sum.subtract(modulus(2), {carry3}).store(work(2)).write(procedure, tailBytes_, tailBytes_);
+    }
     out_.comment("Add n back if that is negative.");
-    out_("sub", extension, carry1);
-    out_("sub", extension, carry2);
-    out_("add", extension, carry3);
+    collectCarries();
     procedure.bind(Y, Base::Result);
     Pass restore;
     restore.load(work(0)).addMasked(modulus(0), extension, {carry1}).store(result);
     restore.write(procedure, 2 * half_, chunk_);
+    if (tail_) {
+      Pass rest;
+      rest.load(work(2)).addMasked(modulus(2), extension, continuing(carry1));
+      rest.store(result + 2 * half_).write(procedure, tailBytes_, tailBytes_);
+    }
+  }
+
+  /// Makes `extension` the signed byte above the sum.
+  void collectCarries() const {
+    out_("sub", extension, carry1);
+    out_("sub", extension, carry2);
+    out_("add", extension, carry3);
   }
 
   Assembly &out_;
   Products &products_;
+  const std::optional<Tail> &tail_;
+  int tailBytes_;
   int half_;
   int chunk_;
 };
@@ -148,16 +180,22 @@ Routine writeEitherProduct(Assembly &out, const Routine &multiply, const Routine
   return {out.endIn(multiply.function)};
 }
 
-Function writeProduct(Assembly &out, int bytes, const Routine &product, const Routine &reduce) {
+Function writeProduct(Assembly &out, int bytes, const Routine &product,
+                      const std::optional<Tail> &tail, const Routine &reduce) {
   out.begin("product", "r = a * b / R mod n. The T flag is set for a square.");
   out.push(calleeSaved());
   out("clr", zero);
   out("movw", Y, argument2);
   out("movw", X, argument3);
-  Procedure procedure(out, {{Base::Result, argument1}, {Base::Modulus, argument4}}, 2 * bytes, Z);
+  std::vector<Procedure::Parameter> kept{{Base::Result, argument1}, {Base::Modulus, argument4}};
+  if (tail)
+    kept.insert(kept.end(), {{Base::A, Y}, {Base::B, X}});
+  Procedure procedure(out, kept, 2 * bytes, Z);
   procedure.assume(Y, operandA);
   procedure.assume(X, operandB);
   procedure.call(product, operandA, operandB, scratch);
+  if (tail)
+    tail->completeProduct(procedure, scratch);
   procedure.call(reduce, scratch, Address{Base::Modulus}, result);
   procedure.close();
   out("clr", r1);
@@ -165,9 +203,8 @@ Function writeProduct(Assembly &out, int bytes, const Routine &product, const Ro
   return out.end();
 }
 
-} // namespace
-
-std::optional<FastLayout> fastLayout(unsigned bytes) {
+/// The smallest core that holds so many bytes.
+std::optional<FastLayout> coreLayout(unsigned bytes) {
   if (bytes <= largestLeaf || bytes > largestFastBytes)
     return std::nullopt;
   unsigned leaves = 2;
@@ -180,15 +217,34 @@ std::optional<FastLayout> fastLayout(unsigned bytes) {
   return FastLayout{leaf, leaf * leaves};
 }
 
+} // namespace
+
+std::optional<FastLayout> fastLayout(unsigned bytes) {
+  const std::optional<FastLayout> padded = coreLayout(bytes);
+  for (unsigned tail = 1; padded && tail <= largestTail; ++tail) {
+    const std::optional<FastLayout> core = coreLayout(bytes - tail);
+    if (!core || core->coreBytes != bytes - tail || core->coreBytes < smallestTailedCore)
+      continue;
+    // Rows cost less than three bytes of padding, or than one more level of Karatsuba's method.
+    if (padded->coreBytes >= bytes + 3 || core->leafBytes == largestLeaf)
+      return FastLayout{core->leafBytes, core->coreBytes, tail};
+  }
+  return padded;
+}
+
 Function writeFastProduct(Assembly &out, FastLayout layout, bool withSquare,
                           std::optional<SparseKernels> &sparse) {
   Products products(out, layout.leafBytes);
-  const int bytes = layout.bytes;
-  Routine product = products.multiply(bytes);
-  const Routine reduce = sparse ? sparse->reduction() : Reduction(out, products, bytes).write();
+  const int core = layout.coreBytes;
+  Routine product = products.multiply(core);
+  std::optional<Tail> tail;
+  if (layout.tailBytes != 0)
+    tail.emplace(out, core, layout.tailBytes);
+  const Routine reduce =
+      sparse ? sparse->reduction() : Reduction(out, products, core, tail).write();
   if (withSquare)
-    product = writeEitherProduct(out, product, products.square(bytes));
-  return writeProduct(out, bytes, product, reduce);
+    product = writeEitherProduct(out, product, products.square(core));
+  return writeProduct(out, layout.bytes(), product, tail, reduce);
 }
 
 } // namespace atomc::target::avr
