@@ -6,7 +6,9 @@
 #include "arithmetic/binary_field.h"
 #include "arithmetic/points/pairing.h"
 #include "arithmetic/power.h"
+#include "arithmetic/shares.h"
 #include "ir/masks.h"
+#include "lower/logarithms.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/number.h"
@@ -181,6 +183,9 @@ arithmetic::Arithmetic ArithmeticChoice::choose(const ir::Schedule &schedule,
 
 void ArithmeticChoice::apply(const ir::Schedule &schedule, emit::Settings &settings) {
   settings.arithmetic = choose(schedule, settings);
+  if (settings.protect == request::Protection::Power &&
+      std::ranges::any_of(schedule.callees, &ir::Callee::isProcedure))
+    arithmetic::addShares(settings.arithmetic, lower::bytesOfLogarithm(settings.exponentBits));
   settings.arith = settings.arithmetic.name;
   if (settings.arith == "montgomery" || settings.arith == "binary")
     return;

@@ -283,6 +283,7 @@ std::vector<std::string> leaksOfSchedule(const ir::Schedule &schedule) {
 std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings) {
   std::vector<std::string> leaks = leaksOfSchedule(schedule);
   llvm::append_range(leaks, settings.arithmetic.powerLeaks);
+  llvm::append_range(leaks, wrapperLeaks(schedule, settings));
   if (settings.memory == lower::Memory::Indexed)
     leaks.emplace_back("Addresses (--memory indexed): they depend on secrets, so this code is only "
                        "for chips whose RAM has no cache.");

@@ -1,6 +1,7 @@
 #include "emit/wrapper_text.h"
 
 #include "emit/manifest.h"
+#include "ir/randomness.h"
 #include "ir/straight_line.h"
 #include "support/number.h"
 
@@ -53,6 +54,18 @@ std::vector<std::string> wrapperFacts(const ir::Schedule &wrapper, const Setting
     if (callee.isProcedure())
       facts.push_back("Tests that '" + callee.schedule.name + "' computes the power.");
   return facts;
+}
+
+std::vector<std::string> wrapperLeaks(const ir::Schedule &schedule, const Settings &settings) {
+  if (!schedule.isWrapper() || settings.protect != request::Protection::Power)
+    return {};
+  std::vector<std::string> leaks{
+      "The weights of the limbs of the wrapper's scalars, and the length "
+      "of each divisor, to power analysis."};
+  if (ir::uses(schedule.body, ir::Op::Coprime, ir::Type::Scalar))
+    leaks.emplace_back("The value of 'random_unit', and which small primes divide its modulus, to "
+                       "power analysis: its GCD works bit by bit.");
+  return leaks;
 }
 
 std::vector<std::string> wrapperAssumptions(const Settings &settings) {

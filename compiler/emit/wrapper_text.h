@@ -10,6 +10,9 @@ namespace atomc::emit {
 /// One sentence for each call, and for each further parameter.
 std::vector<std::string> wrapperFacts(const ir::Schedule &wrapper, const Settings &settings);
 
+/// What the arithmetic on scalars shows under `--protect power`.
+std::vector<std::string> wrapperLeaks(const ir::Schedule &schedule, const Settings &settings);
+
 /// What the proofs assume and nothing tests.
 std::vector<std::string> wrapperAssumptions(const Settings &settings);
 

@@ -22,6 +22,7 @@ struct LogarithmCalls {
   unsigned exponentBytes = 0;
   unsigned logarithmBytes = 0;
   unsigned wordBits = 0;
+  std::optional<ObjectId> seed;
 
   static Argument size(unsigned bytes) {
     return {Argument::Kind::Size, {}, constantWord(16, bytes)};
@@ -33,9 +34,41 @@ struct LogarithmCalls {
   void rewrite(Steps &steps) const {
     for (Step &step : steps) {
       if (step.op == Op::CallRuntime)
-        rewriteCall(step);
+        seed ? rewriteForShares(step) : rewriteCall(step);
       rewrite(step.body);
       rewrite(step.otherwise);
+    }
+  }
+
+  void rewriteForShares(Step &call) const {
+    const std::string name = call.text;
+    const std::vector<Argument> old = call.arguments;
+    const auto become = [&](const char *function, std::vector<Argument> arguments) {
+      call.text = function;
+      call.arguments = std::move(arguments);
+    };
+    if (name == "from_bytes") {
+      become("shares_set", {old[0], limb(true), limb(false)});
+    } else if (name == "from_limb") {
+      become("shares_set", {old[0], limb(false), limb(!old[1].word.is(1))});
+    } else if (name == "stream_absorb") {
+      call.arguments[1] = pointerTo({*seed});
+    } else if (name == "refresh") {
+      become("shares_refresh", {old[0], old[1]});
+    } else if (name == "choose") {
+      become("shares_blend", {old[0], old[0], old[1], size(2), old[2], old[3]});
+    } else if (name == "choose_among") {
+      Argument second = old[1];
+      ++second.address.offset;
+      become("shares_blend", {old[0], old[1], second, old[2], old[3], old[5]});
+    } else if (name == "mul" || name == "sqr") {
+      become("shares_add", {old[0], old[1], old[name == "mul" ? 2 : 1]});
+    } else if (name == "invert") {
+      become("shares_negate", {old[0], old[1]});
+    } else if (name == "to_bytes") {
+      become("shares_compare", {old[0], old[1], exponent, size(exponentBytes)});
+    } else if (name != "encode" && name != "copy_codes" && !name.starts_with("halve_code_")) {
+      rewriteCall(call);
     }
   }
 
@@ -76,13 +109,13 @@ ir::Schedule forLogarithms(ir::Schedule procedure) {
 }
 
 void moveToLogarithms(Function &worker, const WorkerParameters &parameters, unsigned exponentBits,
-                      const Machine &machine) {
-  // At least 64 bits above the exponent's, and a limb of any size for the mark.
-  const unsigned bytes = (exponentBits + 63) / 64 * 8 + 16;
+                      std::optional<ObjectId> seed, const Machine &machine) {
+  const unsigned bytes = bytesOfLogarithm(exponentBits) * (seed ? 2 : 1);
   for (Object &object : worker.objects)
     if (object.cell == Object::Cell::Element)
       object.logarithmBytes = bytes;
-  LogarithmCalls{pointerTo({parameters.base}), (exponentBits + 7) / 8, bytes, machine.wordBits}
+  LogarithmCalls{pointerTo({parameters.base}), (exponentBits + 7) / 8, bytes, machine.wordBits,
+                 seed}
       .rewrite(worker.steps);
 }
 

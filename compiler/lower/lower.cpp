@@ -26,6 +26,7 @@ public:
       : program_(program), options_(options), function_{.symbol = symbol, .exported = exported},
         builder_(function_, options.machine), integers_(builder_) {}
 
+  Function &function() { return function_; }
   Builder &builder() { return builder_; }
   Integers &integers() { return integers_; }
 
@@ -124,11 +125,14 @@ void defineTest(Program &program, const ir::Schedule &procedure, Options own, un
   own.field = Field::None;
   // Only kernels take a secret address.
   own.memory = Memory::Masked;
-  own.machine.codeRegisters = 0;
   Definition test(program, own, symbol, false);
   const WorkerParameters parameters = test.addWorkerParameters(procedure);
-  test.finish(lowerWorker(test.integers(), forLogarithms(procedure), own, parameters));
-  moveToLogarithms(program.functions.back(), parameters, exponentBits, own.machine);
+  std::optional<ObjectId> seed;
+  if (own.machine.usesCodes())
+    seed = test.add({ParameterRole::Operand, "seed"});
+  const Integer status = lowerWorker(test.integers(), forLogarithms(procedure), own, parameters);
+  moveToLogarithms(test.function(), parameters, exponentBits, seed, own.machine);
+  test.finish(status);
 }
 
 void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options &options) {

@@ -9,6 +9,12 @@ namespace atomc::lower {
 namespace {
 
 constexpr unsigned spareRandomBits = 64;
+/// What a bias has beyond the number that it must exceed, so that no borrow reaches its top.
+constexpr unsigned spareBiasBits = 16;
+/// As runtime/include/scalar.h has it for scalar_divide_words.
+constexpr unsigned divisionScratchBytes = 128;
+/// The least share of random numbers that are coprime to a random odd one: 8 / pi^2.
+constexpr double shareOfCoprimeBlinds = 0.81;
 /// Up to this many bytes are stored one by one, and more are copied from a table.
 constexpr unsigned fewConstantBytes = 2;
 
@@ -40,8 +46,8 @@ double shareOfUnits(unsigned bits, const eval::ScalarRange &modulus) {
 }
 
 /// Enough that all miss less than once in 2^40 calls.
-unsigned drawsForUnit(unsigned bits, const eval::ScalarRange &modulus) {
-  const double share = shareOfUnits(bits, modulus);
+unsigned drawsForUnit(unsigned bits, const eval::ScalarRange &modulus, bool blinded) {
+  const double share = shareOfUnits(bits, modulus) * (blinded ? shareOfCoprimeBlinds : 1);
   return share == 1 ? 1 : static_cast<unsigned>(std::ceil(-40 / std::log2(1 - share)));
 }
 
@@ -73,6 +79,10 @@ ObjectId addConstantBytes(Integers &integers, Cells &cells, const mpz_class &val
 
 Argument Scalars::sizeArgument(unsigned bytes) const {
   return {Argument::Kind::Size, {}, integers_.constant(bytes).word};
+}
+
+std::string Scalars::variantOf(const std::string &function) const {
+  return builder_.machine().usesCodes() ? function + "_words" : function;
 }
 
 Word Scalars::maskConstant(bool set) const {
@@ -122,17 +132,19 @@ Scalar Scalars::constant(const mpz_class &value) {
 Scalar Scalars::load(ObjectId bytes, unsigned bits, Integer *tooLong) {
   Scalar result = allocate(eval::ScalarRange::ofBits(bits));
   const Word excess = builder_.callRuntimeForMask(
-      "scalar_load", {addressOfScalar(result), sizeArgument(result.size()), pointerTo({bytes}),
-                      sizeArgument((bits + 7) / 8), sizeArgument(allOnes((bits + 7) % 8 + 1))});
+      variantOf("scalar_load"),
+      {addressOfScalar(result), sizeArgument(result.size()), pointerTo({bytes}),
+       sizeArgument((bits + 7) / 8), sizeArgument(allOnes((bits + 7) % 8 + 1))});
   if (tooLong)
     *tooLong = bits % 8 == 0 ? integers_.constant(0) : integers_.fromMask(excess);
   return result;
 }
 
-void Scalars::store(const Address &bytes, unsigned length, const Scalar &value,
+void Scalars::store(const Address &bytes, unsigned length, const Scalar &stored,
                     const Integer &failed) {
+  const Scalar value = withoutBias(stored);
   builder_.callRuntime(
-      "scalar_store",
+      variantOf("scalar_store"),
       {pointerTo(bytes),
        sizeArgument(length),
        addressOfScalar(value),
@@ -141,6 +153,54 @@ void Scalars::store(const Address &bytes, unsigned length, const Scalar &value,
 }
 
 Scalar Scalars::apply(ir::Op op, const Scalar &left, const Scalar &right) {
+  return builder_.machine().usesCodes() ? applyWithBias(op, left, right)
+                                        : applyToLimbs(op, left, right);
+}
+
+Scalar Scalars::withoutBias(const Scalar &value) {
+  return value.bias == 0 ? value : applyToLimbs(ir::Op::Subtract, value, constant(value.bias));
+}
+
+Scalar Scalars::applyWithBias(ir::Op op, const Scalar &left, const Scalar &right) {
+  using ir::Op::Add, ir::Op::Divide, ir::Op::Multiply, ir::Op::Subtract;
+  const auto biased = [](Scalar value, const mpz_class &bias) {
+    value.bias = bias;
+    return value;
+  };
+  if (op == Add)
+    return biased(applyToLimbs(Add, left, right), left.bias + right.bias);
+  if (op == Subtract) {
+    if (left.range.low >= right.range.high && left.bias >= right.bias)
+      return biased(applyToLimbs(Subtract, left, right), left.bias - right.bias);
+    // Its bits alternate, so a borrow ends at once.
+    const unsigned bits = bitLength(std::max(right.range.high, right.bias)) + spareBiasBits;
+    const mpz_class more = (mpz_class(1) << bits) / 3;
+    const Scalar raised = applyToLimbs(Add, left, constant(more));
+    return biased(applyToLimbs(Subtract, raised, right), left.bias + more - right.bias);
+  }
+  if (op == Multiply && left.bias == 0)
+    return right.bias == 0 ? applyToLimbs(op, left, right) : applyWithBias(op, right, left);
+  if (op == Multiply) {
+    const Scalar excess = applyWithBias(op, constant(left.bias), right);
+    return applyWithBias(Subtract, applyWithBias(op, biased(left, 0), right), excess);
+  }
+
+  // With the bias times the divisor in the place of its bias, a dividend keeps its remainder, and
+  // passes the bias on to the quotient.
+  const Scalar divisor = withoutBias(right);
+  Scalar dividend = left;
+  if (left.bias != 0) {
+    const Scalar bias = constant(left.bias);
+    dividend = applyToLimbs(Add, dividend, applyToLimbs(Multiply, divisor, bias));
+    dividend = applyToLimbs(Subtract, dividend, bias);
+  }
+  const mpz_class bias = op == Divide ? left.bias : 0;
+  const eval::ScalarRange range = eval::applyToRanges(
+      op, {left.range.low - left.bias, left.range.high - left.bias}, divisor.range);
+  return {applyToLimbs(op, dividend, divisor).object, {range.low + bias, range.high + bias}, bias};
+}
+
+Scalar Scalars::applyToLimbs(ir::Op op, const Scalar &left, const Scalar &right) {
   const eval::ScalarRange range = eval::applyToRanges(op, left.range, right.range);
   if (op == ir::Op::Add || op == ir::Op::Subtract) {
     Scalar sum = copy(left, range);
@@ -161,9 +221,13 @@ Scalar Scalars::apply(ir::Op op, const Scalar &left, const Scalar &right) {
   }
   const Scalar quotient = copy(left, left.range);
   const Scalar remainder = allocate(right.range);
-  builder_.callRuntime("scalar_divide", {addressOfScalar(quotient), sizeArgument(quotient.size()),
-                                         addressOfScalar(remainder), addressOfScalar(right),
-                                         sizeArgument(right.size())});
+  std::vector arguments{addressOfScalar(quotient), sizeArgument(quotient.size()),
+                        addressOfScalar(remainder), addressOfScalar(right),
+                        sizeArgument(right.size())};
+  if (builder_.machine().usesCodes())
+    arguments.push_back(addressOfScalar(allocate(eval::ScalarRange::ofBits(
+        8 * (quotient.size() + 2 * right.size() + divisionScratchBytes) - 1))));
+  builder_.callRuntime(variantOf("scalar_divide"), std::move(arguments));
   // A narrower range leaves the low limbs where they are.
   return {op == ir::Op::Divide ? quotient.object : remainder.object, range};
 }
@@ -174,10 +238,26 @@ Word Scalars::negativeMask(const Scalar &value) {
 }
 
 Integer Scalars::less(const Scalar &left, const Scalar &right) {
-  return integers_.fromMask(negativeMask(apply(ir::Op::Subtract, left, right)));
+  Scalar difference = applyToLimbs(ir::Op::Subtract, left, right);
+  if (left.bias != right.bias)
+    difference = applyToLimbs(left.bias > right.bias ? ir::Op::Subtract : ir::Op::Add, difference,
+                              constant(abs(left.bias - right.bias)));
+  return integers_.fromMask(negativeMask(difference));
 }
 
-Scalar Scalars::random(const Scalar &bound) {
+Integer Scalars::differ(const Scalar &left, const Scalar &right) {
+  // A square does not tell which is the larger.
+  if (builder_.machine().usesCodes()) {
+    const Scalar difference = apply(ir::Op::Subtract, left, right);
+    const Scalar square = apply(ir::Op::Multiply, difference, difference);
+    return less(constant(0), square);
+  }
+  const Integer below = less(left, right);
+  return integers_.apply(Op::Or, below, less(right, left), {0, 1});
+}
+
+Scalar Scalars::random(const Scalar &given) {
+  const Scalar bound = withoutBias(given);
   const mpz_class &most = bound.range.high;
   if (most <= 1)
     return constant(0);
@@ -188,7 +268,21 @@ Scalar Scalars::random(const Scalar &bound) {
 }
 
 /// Drawing until a unit comes would take a branch, so the number of candidates is fixed.
-Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &modulus) {
+///
+/// A GCD shows both of its operands in a power trace, and the modulus's residues by many candidates
+/// would give it away. So with codes, it is multiplied by a fresh blind for each candidate. That
+/// only rejects a few more.
+Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &given) {
+  const Scalar modulus = withoutBias(given);
+  const bool blinded = builder_.machine().usesCodes() && modulus.range.low != modulus.range.high;
+  const unsigned blindBits = bits + spareRandomBits;
+  const Scalar blind = blinded ? copy(constant(0), eval::ScalarRange::ofBits(blindBits)) : Scalar{};
+  const auto keepIf = [&](Word mask, const Scalar &kept, const Scalar &value) {
+    builder_.callRuntime("scalar_cmov", {addressOfScalar(kept),
+                                         addressOfScalar(value),
+                                         {Argument::Kind::Limb, {}, mask},
+                                         sizeArgument(kept.size())});
+  };
   const eval::ScalarRange range = eval::ScalarRange::ofBits(bits);
   const unsigned length = (bits + 7) / 8;
   const Scalar unit = copy(constant(0), range);
@@ -197,30 +291,37 @@ Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &modulus) {
     // Each candidate is the last plus twice a draw. They are as independent as the draws, and still
     // differ if a generator repeats itself.
     const Scalar sum = copy(constant(1), range);
-    integers_.forEach({1, drawsForUnit(bits, modulus.range)}, [&](const Integer &) {
+    integers_.forEach({1, drawsForUnit(bits, modulus.range, blinded)}, [&](const Integer &) {
       const ObjectId bytes = randomness_.drawBytes(length);
       const Scalar drawn = load(bytes, bits);
       for (unsigned time = 0; time < 2; ++time)
         add(sum, drawn, maskConstant(true), false);
       store({bytes}, length, sum, integers_.constant(0));
       const Scalar candidate = load(bytes, bits);
+      const Scalar factor =
+          blinded ? load(randomness_.drawBytes((blindBits + 7) / 8), blindBits) : Scalar{};
+      const Scalar tested = blinded ? apply(ir::Op::Multiply, modulus, factor) : modulus;
       const Word isUnit = builder_.callRuntimeForMask(
           "scalar_coprime",
-          {addressOfScalar(candidate), sizeArgument(length), addressOfScalar(modulus),
-           sizeArgument(modulus.size()), addressOfScalar(scratch)});
-      builder_.callRuntime("scalar_cmov", {addressOfScalar(unit),
-                                           addressOfScalar(candidate),
-                                           {Argument::Kind::Limb, {}, isUnit},
-                                           sizeArgument(unit.size())});
+          {addressOfScalar(candidate), sizeArgument(length), addressOfScalar(tested),
+           sizeArgument(tested.size()), addressOfScalar(scratch)});
+      keepIf(isUnit, unit, candidate);
+      if (blinded)
+        keepIf(isUnit, blind, factor);
     });
   }
   // With the odd number as the GCD's modulus, the other may be even, and the work is that of the
   // short one.
-  const Scalar residue = copy(apply(ir::Op::Modulo, modulus, unit), range);
-  const Scalar cofactor = allocate(range);
+  const auto timesBlind = [&](const Scalar &value) {
+    return apply(ir::Op::Modulo, blinded ? apply(ir::Op::Multiply, value, blind) : value, unit);
+  };
+  const Scalar residue = copy(timesBlind(modulus), range);
+  Scalar cofactor = allocate(range);
   builder_.callRuntimeForMask("scalar_invert", {addressOfScalar(cofactor), addressOfScalar(residue),
                                                 addressOfScalar(unit), addressOfScalar(scratch),
                                                 sizeArgument(unit.size())});
+  if (blinded)
+    cofactor = timesBlind(cofactor);
   return {{unit.object, {1, range.high}}, cofactor, less(unit, constant(1))};
 }
 
@@ -229,6 +330,8 @@ Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &modulus) {
 Scalar Scalars::inverse(const Unit &unit, const Scalar &modulus) {
   Scalar multiple = apply(ir::Op::Multiply, modulus, unit.cofactor);
   multiple = apply(ir::Op::Subtract, constant(1), multiple);
+  if (builder_.machine().usesCodes())
+    return apply(ir::Op::Modulo, apply(ir::Op::Divide, multiple, unit.value), modulus);
   const mpz_class &most = modulus.range.high;
   const Scalar value = copy(apply(ir::Op::Divide, multiple, unit.value), {-2 * most, 2 * most});
   add(value, modulus, maskConstant(true), true);

@@ -15,7 +15,11 @@ ObjectId addConstantBytes(Integers &integers, Cells &cells, const mpz_class &val
 /// copy is gone.
 struct Scalar {
   std::shared_ptr<const ObjectId> object;
+  /// That of the limbs.
   eval::ScalarRange range;
+  /// The limbs exceed the value by this. A sign would fill whole limbs, so where secrets are held
+  /// as codes, a bias keeps them from being negative.
+  mpz_class bias;
 
   /// In bytes, as runtime/include/scalar.h has it.
   unsigned size() const { return (range.signedBits() + 63) / 64 * 8; }
@@ -37,6 +41,7 @@ public:
   /// An operator of ir::isArithmetic.
   Scalar apply(ir::Op op, const Scalar &left, const Scalar &right);
   Integer less(const Scalar &left, const Scalar &right);
+  Integer differ(const Scalar &left, const Scalar &right);
   /// Uniform for a constant power of two, and else within 2^-64 of it.
   Scalar random(const Scalar &bound);
 
@@ -47,16 +52,23 @@ public:
     /// The condition that no draw gave a unit. The others are then any numbers.
     Integer missing;
   };
-  /// Uniform among the odd numbers of at most these bits that are coprime to the modulus.
+  /// Uniform among the odd numbers of at most these bits that are coprime to the modulus. With
+  /// codes, the chance of each such u is in proportion to phi(u) / u.
   Unit randomUnit(unsigned bits, const Scalar &modulus);
   Scalar inverse(const Unit &unit, const Scalar &modulus);
 
 private:
   /// It holds nothing yet.
   Scalar allocate(eval::ScalarRange range);
+  /// On the limbs, whatever their bias.
+  Scalar applyToLimbs(ir::Op op, const Scalar &left, const Scalar &right);
+  Scalar applyWithBias(ir::Op op, const Scalar &left, const Scalar &right);
+  Scalar withoutBias(const Scalar &value);
   Scalar copy(const Scalar &value, eval::ScalarRange range);
   void add(const Scalar &sum, const Scalar &term, Word mask, bool subtract);
   Argument sizeArgument(unsigned bytes) const;
+  /// With codes, the form of a runtime function that works on whole limbs.
+  std::string variantOf(const std::string &function) const;
   Word negativeMask(const Scalar &value);
   Word maskConstant(bool set) const;
 

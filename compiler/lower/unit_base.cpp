@@ -28,6 +28,10 @@ void UnitBase::mendResult(ObjectId result) const {
 }
 
 Integer UnitBase::areZero(ObjectId bytes, unsigned length) const {
+  if (builder_.machine().usesCodes())
+    return integers_.fromMask(builder_.callRuntimeForMask(
+        "scalar_bytes_zero",
+        {pointerTo({bytes}), {Argument::Kind::Size, {}, integers_.constant(length).word}}));
   const Address seen{builder_.addScalar("seen", 8)};
   builder_.store(seen, constantWord(8, 0));
   integers_.forEach({0, length - 1}, [&](const Integer &index) {

@@ -101,8 +101,7 @@ private:
     const Scalar left = take(requirement.input(0));
     const Scalar right = take(requirement.input(1));
     if (op == ir::Op::Equal || op == ir::Op::NotEqual) {
-      const Integer below = scalars_.less(left, right);
-      const Integer differ = integers_.apply(Op::Or, below, scalars_.less(right, left), {0, 1});
+      const Integer differ = scalars_.differ(left, right);
       return op == ir::Op::Equal ? differ : integers_.invert(differ);
     }
     const bool mirrored = op == ir::Op::Greater || op == ir::Op::LessEqual;
@@ -131,7 +130,8 @@ private:
     case ir::Op::Random:
       return scalars_.random(inputs[0]);
     case ir::Op::Coprime:
-      return units_.emplace(id, scalars_.randomUnit(inputs[0].range.length(), inputs[1]))
+      return units_
+          .emplace(id, scalars_.randomUnit(plan_.sizes.ranges[node.input(0)].length(), inputs[1]))
           .first->second.value;
     case ir::Op::ModularInverse: {
       // A unit that was folded is 1.

@@ -154,9 +154,11 @@ private:
       if (!ir::callsProcedure(wrapper_, id) || !tested.insert(wrapper_.valueOf(id).index).second)
         continue;
       const Address differs{builder_.add({.name = "differs", .bits = 8})};
-      inputStatus_.add(statusOfCall(
-          plan_.testSymbol(id), {context_, pointerTo(differs), pointerTo({parameters_.exponent}),
-                                 pointerTo({exponents_, plan_.exponentOffsets.at(id)})}));
+      std::vector arguments{context_, pointerTo(differs), pointerTo({parameters_.exponent}),
+                            pointerTo({exponents_, plan_.exponentOffsets.at(id)})};
+      if (options_.machine.usesCodes())
+        arguments.push_back(pointerTo({parameters_.base}));
+      inputStatus_.add(statusOfCall(plan_.testSymbol(id), std::move(arguments)));
       inputStatus_.add(Status::BadParameter,
                        integers_.fromWord(builder_.load(differs), {0, 1}, true));
     }

@@ -17,6 +17,15 @@ atomc_limb ATOMC_FN(scalar_load)(atomc_limb *r, size_t size, const uint8_t *byte
 void ATOMC_FN(scalar_store)(uint8_t *bytes, size_t length, const atomc_limb *a, size_t size,
                             atomc_limb error);
 
+/* The same two, by whole limbs where the machine allows it, which shows less in a power trace. */
+atomc_limb ATOMC_FN(scalar_load_words)(atomc_limb *r, size_t size, const uint8_t *bytes,
+                                       size_t length, size_t keep);
+void ATOMC_FN(scalar_store_words)(uint8_t *bytes, size_t length, const atomc_limb *a, size_t size,
+                                  atomc_limb error);
+
+/* A mask: whether all the bytes are zero. It reads them as those two do. */
+atomc_limb ATOMC_FN(scalar_bytes_zero)(const uint8_t *bytes, size_t length);
+
 /* r = a, extended or cut to r's size. */
 void ATOMC_FN(scalar_copy)(atomc_limb *r, size_t size, const atomc_limb *a, size_t a_size);
 
@@ -34,6 +43,11 @@ void ATOMC_FN(scalar_multiply)(atomc_limb *r, size_t size, const atomc_limb *a, 
 /* a, r = a / m, a % m, rounding down, for any positive m. r has m's size. */
 void ATOMC_FN(scalar_divide)(atomc_limb *a, size_t size, atomc_limb *r, const atomc_limb *m,
                              size_t m_size);
+
+/* The same for a natural number a, by operations on whole limbs. Its masks show how many limbs m
+   has, and no bit of a or of the results. `scratch` has a's size, twice m's, and 128 bytes. */
+void ATOMC_FN(scalar_divide_words)(atomc_limb *a, size_t size, atomc_limb *r, const atomc_limb *m,
+                                   size_t m_size, atomc_limb *scratch);
 
 /* Returns a mask: whether a is coprime to the odd m, which is larger. If so r = 1 / a mod m. All
    have one size, and `scratch` has it twice. It overwrites a. */
