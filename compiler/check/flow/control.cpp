@@ -94,6 +94,10 @@ void FlowDomain::declassify() {
   if (value.known() && (!forked_ || atRestoredInstruction_))
     return;
   recover(value);
+  // A call with such an argument is a finding already, but a tail call is a mere jump.
+  if (dependsOnKey(value))
+    report(Finding::Kind::Unproved, current_->address, secrets.labelFor(policy_.key),
+           "declassifies a value that was not revealed, and depends on");
   seen.declassified |= secrets.behind(value.labels);
   set(index, {value.bits, value.unknown});
   if (std::popcount(value.unknown) <= enumeratedBits) {

@@ -159,8 +159,27 @@ private:
     core_.restore(all);
     if (request_.checkLeftovers)
       checkStack();
+    if (core_.power())
+      checkKeptKey(all);
     forgetOrigins(all);
     return true;
+  }
+
+  /// The audit takes what a call finds in variables and buffers for data. That holds for the
+  /// program's next call only if this one leaves nothing of the key there.
+  void checkKeptKey(const Snapshot &state) {
+    const Memory &memory = core_.memory();
+    const Region &stack = environment_.stack();
+    for (std::size_t position = 0; position < state.memory.size(); ++position)
+      for (unsigned offset = 0; offset < Memory::pageCells; ++offset) {
+        const std::uint32_t cell = memory.firstCell(position) + offset;
+        if (!dependsOnKey(memory[cell].value()) || cell - stack.first < stack.size)
+          continue;
+        // The key's own bytes have no writer.
+        if (const auto writer = core_.writerOf(cell))
+          core_.report(Finding::Kind::Unproved, *writer, core_.secrets.labelFor(request_.key),
+                       "stores a value that outlasts the call, and depends on");
+      }
   }
 
   /// They mean nothing to the next call's exploration.

@@ -171,7 +171,7 @@ void PowerDomain::store(const Word &address, unsigned bytes, const Word &value,
     shareKnownBits(byte, stored);
     if (isAddress(value))
       doubt("writes an address, which may be another in your program, over what depends on");
-    addTo(sample, wordOf(old->cell.value()), byte);
+    addTo(sample, wordOf(old->cell.value()), byte, /*inPlace=*/false);
     if (hadForm)
       results.emplace_back(old->index, withForm(stored, formOfByte(byte)));
     replaced_.erase(old);
@@ -181,11 +181,16 @@ void PowerDomain::store(const Word &address, unsigned bytes, const Word &value,
     state_.write(index, cellOf(even ? stored : withForm(stored, Form::None)));
 }
 
-void PowerDomain::addTo(Sample &sample, Word old, Word word) {
+void PowerDomain::addTo(Sample &sample, Word old, Word word, bool inPlace) {
   hidCodes |= word.hidden;
-  // The same data may hide both, and the distance would tell whether the codes are equal.
-  if (old.hidden && word.hidden)
-    doubt("writes one hidden code over another, and both depend on");
+  // A sum with s keeps its code hidden beside s itself, and beside a public word. Any other may be
+  // s + 1, or another sum with s, and then a distance of zero tells the code.
+  const auto isSecret = [](const Word &each) {
+    return (each.sources() & ~only(Source::Public)) != 0;
+  };
+  const bool replacesAddend = inPlace && !old.dependsOnKey();
+  if ((old.hidden && isSecret(word)) || (word.hidden && isSecret(old) && !replacesAddend))
+    doubt("has a hidden code in one place with another secret, so its distance may depend on");
   if (isAddress(old) || isAddress(word))
     doubt("has an address, which may be another in your program, in one place with what depends "
           "on");
@@ -217,6 +222,7 @@ bool PowerDomain::judge(const Sample &sample) {
 /// transfer appear one by one.
 void PowerDomain::judgeRegisters() {
   Sample sample;
+  const std::uint64_t operands = fetched_;
   std::uint64_t sampled = 0;
   const auto endSample = [&] {
     if (!judge(std::exchange(sample, {})))
@@ -238,7 +244,7 @@ void PowerDomain::judgeRegisters() {
     if (!(value.labels & label::standIn))
       shareKnownBits(word, value);
     if ((visible_ & bit) && (word.dependsOnKey() || dependsOnKey(before_[index]))) {
-      addTo(sample, oldWord(index), word);
+      addTo(sample, oldWord(index), word, (operands & bit) != 0);
       sampled |= hasForm ? bit : 0;
     }
     if (hasForm)

@@ -113,7 +113,8 @@ private:
   Word simplified(Word word);
   std::optional<std::uint32_t> cellAt(const Word &address, unsigned bytes);
 
-  void addTo(Sample &sample, Word old, Word word);
+  /// `inPlace` says that the old word was an operand of the instruction.
+  void addTo(Sample &sample, Word old, Word word, bool inPlace);
   bool judge(const Sample &sample);
   void judgeInstruction(const machine::Instruction &instruction);
   void judgeRegisters();
