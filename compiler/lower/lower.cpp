@@ -131,8 +131,12 @@ void defineTest(Program &program, const ir::Schedule &procedure, Options own, un
   if (own.machine.usesCodes())
     seed = test.add({ParameterRole::Operand, "seed"});
   const Integer status = lowerWorker(test.integers(), forLogarithms(procedure), own, parameters);
-  moveToLogarithms(test.function(), parameters, exponentBits, seed, own.machine);
+  // Shares must replace the selections before these lose their one-hot arguments.
+  if (seed)
+    moveToLogarithms(test.function(), parameters, exponentBits, seed, own.machine);
   test.finish(status);
+  if (!seed)
+    moveToLogarithms(program.functions.back(), parameters, exponentBits, seed, own.machine);
 }
 
 void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options &options) {
