@@ -83,7 +83,7 @@ Node Functions::make(Variable variable, Node low, Node high) {
 }
 
 Node Functions::combine(Gate gate, Node a, Node b) {
-  const std::tuple key{static_cast<unsigned>(gate), a, b};
+  const Triple key{static_cast<unsigned>(gate), a, b};
   if (const auto known = results_.find(key); known != results_.end())
     return known->second;
   const Support support = united(supportOf(a), supportOf(b));

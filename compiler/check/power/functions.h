@@ -103,7 +103,7 @@ public:
   Balance balanceOf(llvm::ArrayRef<Node> bits);
 
   /// Whether `restart` is due, so that neither the serial numbers nor the memory run out.
-  bool crowded() const { return serial_ >> 24 != 0 || nodes_.size() >> 18 != 0; }
+  bool crowded() const { return serial_ >> 24 != 0 || nodes_.size() >> 20 != 0; }
   /// Ends the use of every node. Variables are then numbered anew, so that results recur.
   void restart();
 
@@ -121,13 +121,23 @@ private:
   /// The coefficient of each product of variables.
   using Polynomial = std::map<Support, double>;
 
+  using Triple = std::tuple<std::uint32_t, Node, Node>;
+  /// LLVM's hash of a tuple clusters on small numbers.
+  struct TripleInfo : llvm::DenseMapInfo<Triple> {
+    static unsigned getHashValue(const Triple &triple) {
+      constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+      const auto &[a, b, c] = triple;
+      return ((a * odd + b) * odd + c) * odd >> 32;
+    }
+  };
+
   Node make(Variable variable, Node low, Node high);
   Node combine(Gate gate, Node a, Node b);
   const Polynomial &polynomialOf(Node node);
 
   std::vector<Entry> nodes_;
-  llvm::DenseMap<std::tuple<Variable, Node, Node>, Node> unique_;
-  llvm::DenseMap<std::tuple<unsigned, Node, Node>, Node> results_;
+  llvm::DenseMap<Triple, Node, TripleInfo> unique_;
+  llvm::DenseMap<Triple, Node, TripleInfo> results_;
   std::map<Node, Polynomial> polynomials_;
   Variable serial_ = 0;
 };

@@ -146,6 +146,10 @@ Word field(const Word &a, unsigned lowest, unsigned width) {
 }
 
 Word isZero(const Word &a) {
+  if (llvm::is_contained(a.bits, Node{1}))
+    return {};
+  if (a.functions && !a.functions->supportOf(a.bits))
+    return Word::any(*a.functions, a.sources(), 1);
   Node some = 0;
   for (const Node bit : a.bits)
     some = Functions::apply(a.functions, Gate::Or, some, bit);
