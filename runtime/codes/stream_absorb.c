@@ -8,4 +8,7 @@ void ATOMC_FN(stream_absorb)(uint32_t *stream, const void *bytes, size_t length)
   }
   for (uint8_t round = 0; round < 12; round++)
     ATOMC_FN(stream_next)(stream);
+  /* The counter may start anywhere. A known one would make each selection a new case to the audit.
+   */
+  stream[3] ^= stream[0];
 }
