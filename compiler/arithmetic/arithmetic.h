@@ -91,6 +91,8 @@ struct Arithmetic {
   bool isComplete = true;
   /// What the header must add to its assumptions.
   std::string assumption;
+  /// What was asked of it.
+  Forms forms = Forms::Any;
   /// Sentences for the header: what `--protect power` does not hide of these elements.
   std::vector<std::string> powerLeaks;
   /// JSON for the manifest, from which the same arithmetic can be made again.

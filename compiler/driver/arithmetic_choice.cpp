@@ -73,16 +73,6 @@ std::string amnsOptionIn(const request::Request &request) {
   return request.amnsInput ? "--amns" : request.coefficientBits ? "--coefficient-bits" : "";
 }
 
-/// The points of a group schedule have selections of their own, which leave the field as it is.
-arithmetic::Forms formsFor(const ir::Schedule &schedule, const emit::Settings &settings) {
-  const bool selects = !settings.curve || !settings.curve->group ||
-                       std::ranges::any_of(schedule.callees, [](const ir::Callee &callee) {
-                         return callee.schedule.points.has_value();
-                       });
-  return selects && settings.protect == request::Protection::Power ? arithmetic::Forms::Fresh
-                                                                   : arithmetic::Forms::Any;
-}
-
 } // namespace
 
 ArithmeticChoice::ArithmeticChoice(const request::Request &request)
@@ -117,6 +107,21 @@ bool ArithmeticChoice::fixes(const ir::Schedule &schedule,
   return asked_.amnsInput || asked_.coefficientBits ||
          (ir::hasMaskedProducts(schedule) && modulus && bitLength(*modulus) <= 4096 &&
           amns::isOddPrime(*modulus));
+}
+
+/// Points have selections of their own, which leave the field as it is, if they have a Z and the
+/// limbs of a coordinate are one number.
+arithmetic::Forms ArithmeticChoice::formsFor(const ir::Schedule &schedule,
+                                             const emit::Settings &settings) const {
+  if (settings.protect != request::Protection::Power)
+    return arithmetic::Forms::Any;
+  const bool padsPoints = settings.curve && settings.curve->finite &&
+                          settings.curve->finite->unpad && asked_.arith != "external" &&
+                          !fixes(schedule, settings.modulus);
+  const bool callsField = std::ranges::any_of(schedule.callees, [](const ir::Callee &callee) {
+    return callee.schedule.points.has_value();
+  });
+  return padsPoints && !callsField ? arithmetic::Forms::Any : arithmetic::Forms::Fresh;
 }
 
 const amns::System &ArithmeticChoice::systemFor(const amns::Requirements &wanted,
@@ -186,6 +191,7 @@ void ArithmeticChoice::apply(const ir::Schedule &schedule, emit::Settings &setti
   if (settings.protect == request::Protection::Power &&
       std::ranges::any_of(schedule.callees, &ir::Callee::isProcedure))
     arithmetic::addShares(settings.arithmetic, lower::bytesOfLogarithm(settings.exponentBits));
+  settings.arithmetic.forms = formsFor(schedule, settings);
   settings.arith = settings.arithmetic.name;
   if (settings.arith == "montgomery" || settings.arith == "binary")
     return;

@@ -34,6 +34,7 @@ public:
 
 private:
   bool namesAmns() const { return asked_.arith == "amns" || asked_.arith == "amns-barrett"; }
+  arithmetic::Forms formsFor(const ir::Schedule &schedule, const emit::Settings &settings) const;
   const amns::System &systemFor(const amns::Requirements &wanted, arithmetic::Forms forms);
   arithmetic::Arithmetic chooseAmns(const ir::Schedule &schedule, const emit::Settings &settings);
   arithmetic::Arithmetic choose(const ir::Schedule &schedule, const emit::Settings &settings);

@@ -7,6 +7,8 @@
 #include "support/number.h"
 #include "support/wording.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace atomc::driver {
 namespace {
 
@@ -189,7 +191,11 @@ void runBatch(Job &job, run::Loader &loader, std::size_t count,
               llvm::function_ref<const run::Operands *(std::size_t)> operandsOf,
               llvm::function_ref<void(std::size_t, const run::Execution &)> done,
               llvm::function_ref<void(std::size_t, const Error &)> failed) {
-  admit(job);
+  {
+    // Each line chooses its own arithmetic, and until then there is none that selects with codes.
+    const llvm::SaveAndRestore protection(job.settings.protect, {request::Protection::Flow});
+    admit(job);
+  }
   run::Loader::checkTools(*job.settings.target);
   const auto attempt = [&](llvm::ArrayRef<std::size_t> lines, const auto &action) {
     try {

@@ -4,6 +4,7 @@
 #include "emit/manifest.h"
 #include "support/number.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
@@ -43,6 +44,20 @@ std::vector<std::string> curveFacts(const Settings &settings) {
         "WARNING: a mask discards the field operations on a point at infinity, so a fault "
         "in one can show a leading zero of the scalar. Complete formulas have no such mask.");
   return facts;
+}
+
+std::optional<arithmetic::CodedPoints> codedPointsOf(const ir::Schedule &schedule,
+                                                     const Settings &settings) {
+  if (settings.protect != request::Protection::Power || !settings.curve || !settings.curve->group)
+    return std::nullopt;
+  arithmetic::CodedPoints points(*settings.curve, settings.arithmetic,
+                                 settings.verdicts.contains(ir::Property::SafeErrors));
+  // Such a wrapper's scalar never meets the group's formulas.
+  if (!schedule.callees.empty() && llvm::all_of(schedule.callees, [](const ir::Callee &callee) {
+        return callee.schedule.points.has_value();
+      }))
+    points.leaks.clear();
+  return points;
 }
 
 llvm::json::Object curveRecord(const Settings &settings) {

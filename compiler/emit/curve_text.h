@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arithmetic/points/coded_points.h"
 #include "emit/settings.h"
 
 #include <llvm/Support/JSON.h>
@@ -12,6 +13,10 @@ std::string describeCurve(const Settings &settings);
 
 /// Sentences on the curve, its points and its formulas.
 std::vector<std::string> curveFacts(const Settings &settings);
+
+/// Nothing unless the code has points under `--protect power`. It takes any settings.
+std::optional<arithmetic::CodedPoints> codedPointsOf(const ir::Schedule &schedule,
+                                                     const Settings &settings);
 
 llvm::json::Object curveRecord(const Settings &settings);
 

@@ -3,6 +3,7 @@
 #include "arithmetic/points/layer.h"
 #include "arithmetic/power.h"
 #include "emit/c_driver.h"
+#include "emit/curve_text.h"
 #include "emit/header.h"
 #include "emit/linkage.h"
 #include "emit/llvm_driver.h"
@@ -83,7 +84,9 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
   return options;
 }
 
-arithmetic::Arithmetic arithmeticOf(const Settings &settings, const lower::Program &program) {
+arithmetic::Arithmetic arithmeticOf(const ir::Schedule &schedule, const Settings &settings,
+                                    const lower::Program &program) {
+  const std::optional<arithmetic::CodedPoints> points = codedPointsOf(schedule, settings);
   arithmetic::Arithmetic arithmetic = settings.arithmetic;
   if (settings.protect == request::Protection::Power) {
     std::map<std::string, target::Circuit> circuits;
@@ -93,8 +96,8 @@ arithmetic::Arithmetic arithmeticOf(const Settings &settings, const lower::Progr
   }
   if (settings.curve)
     arithmetic.layers.emplace_back(
-        [curve = settings.curve](const arithmetic::LayerRequest &request) {
-          return arithmetic::makeLayer(*curve, request);
+        [curve = settings.curve, points](const arithmetic::LayerRequest &request) {
+          return arithmetic::makeLayer(*curve, request, points);
         });
   return arithmetic;
 }
@@ -219,14 +222,14 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   };
   options.functions = settings.functions;
   const lower::Program program = lower::lowerSchedule(schedule, options);
-  const arithmetic::Runtime runtime =
-      arithmetic::instantiateRuntime(target, {.prefix = name + "_rt_",
-                                              .modulusBits = settings.modulusBits,
-                                              .optimize = settings.optimize,
-                                              .calls = lower::runtimeCallsOf(program),
-                                              .fixedModulus = settings.modulus,
-                                              .anyLimbSize = target.portable,
-                                              .arithmetic = arithmeticOf(settings, program)});
+  const arithmetic::Runtime runtime = arithmetic::instantiateRuntime(
+      target, {.prefix = name + "_rt_",
+               .modulusBits = settings.modulusBits,
+               .optimize = settings.optimize,
+               .calls = lower::runtimeCallsOf(program),
+               .fixedModulus = settings.modulus,
+               .anyLimbSize = target.portable,
+               .arithmetic = arithmeticOf(schedule, settings, program)});
   const Layout layout(target, runtime);
   for (const lower::Function &function : program.functions)
     checkAddressable(function, layout, settings);

@@ -100,7 +100,8 @@ void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
 }
 
 void Elements::disguise(const Address &element) {
-  if (stream_)
+  // A mixed addition needs the base's Z of 1, and no selection gives the base as it is.
+  if (stream_ && !(options_.pointElements && element.object == base_.object))
     builder_.callRuntime("refresh", {pointerTo(element), pointerTo({*stream_}), modulus_});
   if (!options_.randomCoordinates)
     return;

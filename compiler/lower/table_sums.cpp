@@ -4,11 +4,19 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <cstddef>
+#include <optional>
+
 namespace atomc::lower {
 namespace {
 
 /// The positions of the arguments of `choose_among`.
-enum ChoiceArgument : std::size_t { ChoiceTable = 1, ChoiceCount = 2, ChoiceSum = 4 };
+enum ChoiceArgument : std::size_t {
+  ChoiceResult = 0,
+  ChoiceTable = 1,
+  ChoiceCount = 2,
+  ChoiceSum = 4
+};
 
 bool isChoice(const Step &step) {
   return step.op == Op::CallRuntime && step.text == "choose_among";
@@ -65,10 +73,35 @@ void hoistWithin(Steps &steps, Function &function) {
   steps = std::move(out);
 }
 
+/// The choice moves down, past steps that touch no element.
+void joinSigns(Steps &steps) {
+  Steps out;
+  std::optional<std::size_t> choice;
+  for (Step &step : steps) {
+    joinSigns(step.body);
+    joinSigns(step.otherwise);
+    if (choice && step.op == Op::CallRuntime && step.text == "invert_if" &&
+        step.arguments[0].address == out[*choice].arguments[ChoiceResult].address) {
+      const Argument signs = step.arguments[1];
+      step.text = "choose_signed";
+      step.arguments = std::move(out[*choice].arguments);
+      step.arguments.insert(step.arguments.begin() + ChoiceSum + 1, signs);
+      out.erase(out.begin() + static_cast<std::ptrdiff_t>(*choice));
+    }
+    if (isChoice(step))
+      choice = out.size();
+    else if (step.op > Op::Store && step.op != Op::Comment)
+      choice.reset();
+    out.push_back(std::move(step));
+  }
+  steps = std::move(out);
+}
+
 } // namespace
 
 void hoistTableSums(Function &function) {
   hoistWithin(function.steps, function);
+  joinSigns(function.steps);
 }
 
 } // namespace atomc::lower

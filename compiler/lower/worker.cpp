@@ -36,7 +36,14 @@ private:
   void checkExponent();
   void declareFailure(ir::Stmt::Kind kind, Status status);
   void raise(ir::Stmt::Kind kind, const Integer &condition);
+  /// Gives the condition under which the result is written as zeros.
   Integer settleStatus();
+  Integer hasFailed() { return integers_.less(status_, integers_.constant(0)); }
+  /// The test that a result is on the curve multiplies, and the audit lets no revealed condition
+  /// into a product. So only a failed check withholds the result before that test.
+  bool withholdsLate() const {
+    return options_.machine.usesCodes() && options_.field != Field::None;
+  }
 
   void quote(const SourceRange &where);
   Word declassify(const Integer &condition, Test test);
@@ -114,7 +121,12 @@ Integer Worker::settleStatus() {
       addFailure(found->second.status,
                  integers_.fromWord(builder_.load(found->second.flag), {0, 1}, true));
   status_ = checkContext(integers_, parameters_.context, status_);
-  return integers_.less(status_, integers_.constant(0));
+  if (!withholdsLate())
+    return hasFailed();
+  const auto check = failures_.find(ir::Stmt::Kind::Check);
+  if (check == failures_.end())
+    return integers_.constant(0);
+  return integers_.reveal(integers_.fromWord(builder_.load(check->second.flag), {0, 1}, true));
 }
 
 Integer Worker::run() {
@@ -132,6 +144,9 @@ Integer Worker::run() {
   if (options_.field != Field::None)
     addFailure(Status::CheckFailed,
                withholdOffCurve(integers_, parameters_.result, parameters_.context));
+  if (withholdsLate())
+    copyUnless(integers_, cells_, parameters_.result, parameters_.result,
+               2 * options_.modulusBytes(), hasFailed());
   return status_;
 }
 
@@ -332,6 +347,16 @@ void Worker::lowerStatement(const ir::Stmt &stmt) {
 Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Options &options,
                     const WorkerParameters &parameters) {
   return Worker(integers, schedule, options, parameters).run();
+}
+
+void copyUnless(Integers &integers, Cells &cells, ObjectId to, ObjectId from, unsigned length,
+                const Integer &condition) {
+  Builder &builder = integers.builder();
+  const Word kept = builder.barrier(builder.complement(integers.maskOf(condition, 8)));
+  integers.forEach({0, length - 1}, [&](const Integer &index) {
+    const Word byte = builder.load(cells.addressOf(from, index));
+    builder.store(cells.addressOf(to, index), builder.barrier(builder.binary(Op::And, byte, kept)));
+  });
 }
 
 Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context) {

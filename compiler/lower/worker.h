@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/schedule.h"
+#include "lower/cells.h"
 #include "lower/integers.h"
 #include "lower/status.h"
 
@@ -29,6 +30,10 @@ inline std::string declassifySymbol(const Options &options) {
 /// Lowers the checks of the inputs and the body of a schedule. Gives the Status.
 Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Options &options,
                     const WorkerParameters &parameters);
+
+/// Copies bytes, or writes zeros if the condition holds.
+void copyUnless(Integers &integers, Cells &cells, ObjectId to, ObjectId from, unsigned length,
+                const Integer &condition);
 
 /// Zeroes a result that is no point of the curve. Gives the condition that it was none.
 Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context);

@@ -45,7 +45,7 @@ public:
     status.add(Status::BadRandom, randomness_.hasFailed());
     status.add(calleeStatus_.value());
     status.add(Status::Infinity, result.infinite);
-    copyUnless(parameters_.result, *result.bytes, status.failed());
+    copyUnless(integers_, cells_, parameters_.result, *result.bytes, baseBytes(), status.failed());
     if (options_.pointElements)
       status.add(Status::CheckFailed,
                  withholdOffCurve(integers_, parameters_.result, parameters_.context));
@@ -87,15 +87,6 @@ private:
     setToOne(scratch());
     builder_.callRuntime("cmov",
                          {pointerTo({element}), pointerTo({scratch()}), maskArgument(condition)});
-  }
-
-  void copyUnless(ObjectId to, ObjectId from, const Integer &condition) {
-    const Word kept = builder_.barrier(builder_.complement(integers_.maskOf(condition, 8)));
-    integers_.forEach({0, baseBytes() - 1}, [&](const Integer &index) {
-      const Word byte = builder_.load(cells_.addressOf(from, index));
-      builder_.store(cells_.addressOf(to, index),
-                     builder_.barrier(builder_.binary(Op::And, byte, kept)));
-    });
   }
 
   ObjectId bytesOfParameter(unsigned index) {

@@ -91,6 +91,10 @@ private:
   std::string context() {
     return signature_.takesContext ? use("ctx") : "(const atomc_context *)" + use("m");
   }
+  std::string coordinateOf(const std::string &point, unsigned index) const {
+    const bool spaced = index != 0 && signature_.coded.contains(point);
+    return elementAt(point, index) + (spaced ? " + " + std::to_string(index) : "");
+  }
   std::string flagOf(const std::string &point) const {
     return '(' + elementAt(point, storage_.coordinates) + ")[0]";
   }
@@ -154,7 +158,7 @@ void CallWriter::placeInResult() {
         freeAt = std::max(freeAt, lastUse_[value]);
     if (Lifetime &lifetime = lifetimes_.at(owner_[result]);
         lifetime.place.empty() && lifetime.from >= freeAt)
-      lifetime.place = elementAt("r", coordinate);
+      lifetime.place = coordinateOf("r", coordinate);
   }
 }
 
@@ -177,7 +181,7 @@ std::string CallWriter::spell(Value value) {
   if (step.isMask())
     return "mask" + std::to_string(value);
   if (step.op == Op::Coordinate)
-    return elementAt(use(signature_.operands[step.source]), step.coordinate);
+    return coordinateOf(use(signature_.operands[step.source]), step.coordinate);
   if (step.op == Op::Constant)
     return elementAt(signature_.takesContext ? use("ctx") + "->modulus.extra"
                                              : use("m") + "->extra",
@@ -245,7 +249,7 @@ void CallWriter::writeResults() {
     }
   }
   for (const auto &[coordinate, source] : llvm::enumerate(sources))
-    copy(elementAt("r", coordinate), source);
+    copy(coordinateOf("r", coordinate), source);
   if (program_.flag)
     body_ += "  " + flagOf("r") + " = " + spell(*program_.flag) + ";\n";
   if (program_.answer)

@@ -3,6 +3,7 @@
 #include "arithmetic/arithmetic.h"
 #include "arithmetic/points/field_program.h"
 
+#include <set>
 #include <string>
 
 namespace atomc::arithmetic {
@@ -13,6 +14,8 @@ struct Signature {
   std::vector<std::string> operands;
   /// Whether the last is the whole context.
   bool takesContext = false;
+  /// The parameters that are points of runtime/curve/coded, with a limb after each coordinate.
+  std::set<std::string> coded;
 };
 
 /// Where a layer keeps what programs read.

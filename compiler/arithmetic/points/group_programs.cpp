@@ -34,19 +34,24 @@ public:
     return fromAffine(x, field_.coordinate(0, 1));
   }
   Operand generator();
-  Operand neutral();
+  Operand neutral() { return neutral(formulas_.flagged); }
+  Operand neutral(bool flagged);
+  Operand bareNeutral();
 
   Operand add(const Operand &p, const Operand &q);
   Operand twice(const Operand &p);
   Operand negate(const Operand &p);
   Operand rescale(Operand p);
+  Operand unpad(Operand p);
 
   FieldProgram store(const Operand &point) const;
   FieldProgram compare(const Operand &p, const Operand &q);
+  FieldProgram testNeutral(const Operand &p);
   FieldProgram toAffine(const Operand &p);
 
 private:
   Value zOf(const Operand &point);
+  Value isBareInfinity(const Operand &point);
   Value hasOrderTwo(const Operand &point);
   Operand select(Value mask, const Operand &chosen, const Operand &otherwise);
   Operand outputOf(const curves::Formula &formula, const std::vector<Value> &values,
@@ -61,7 +66,8 @@ private:
 };
 
 Operand PointBuilder::operand(unsigned source) {
-  Operand point{.infinite = formulas_.flagged ? field_.flag(source) : field_.truth(false)};
+  const bool flagged = formulas_.flagged && !formulas_.finite;
+  Operand point{.infinite = flagged ? field_.flag(source) : field_.truth(false)};
   for (unsigned index = 0; index < representation_.coordinates.size(); ++index)
     point.coordinates.push_back(field_.coordinate(source, index));
   return point;
@@ -91,14 +97,35 @@ Operand PointBuilder::generator() {
 
 /// Under a flag the coordinates are free. Full-size ones keep a leading zero of the scalar, or a
 /// zero digit, from showing as products with 0 and 1.
-Operand PointBuilder::neutral() {
-  const curves::Point point = formulas_.flagged ? curve_.generator : curve_.neutral();
-  const mpz_class z = formulas_.flagged && point.y != 0 ? point.y : 1;
-  Operand neutral{.infinite = field_.truth(formulas_.flagged)};
+Operand PointBuilder::neutral(bool flagged) {
+  const curves::Point point = flagged ? curve_.generator : curve_.neutral();
+  const mpz_class z = flagged && point.y != 0 ? point.y : 1;
+  Operand neutral{.infinite = field_.truth(flagged)};
   const std::vector<mpz_class> values = representation_.encode(curve_.field, point, z).value();
   for (const mpz_class &value : values)
     neutral.coordinates.push_back(field_.constant(value));
   return neutral;
+}
+
+/// Where formulas have no coordinates for it, some that no point of the curve has.
+Operand PointBuilder::bareNeutral() {
+  if (!formulas_.flagged)
+    return neutral();
+  Operand point{.infinite = field_.truth(false)};
+  for (unsigned index = 0; index < representation_.coordinates.size(); ++index)
+    point.coordinates.push_back(
+        field_.constant(curve_.b == 0 && index == representation_.yIndex() ? 1 : 0));
+  return point;
+}
+
+Value PointBuilder::isBareInfinity(const Operand &point) {
+  if (representation_.zIndex())
+    return field_.isZero(zOf(point));
+  const Operand bare = bareNeutral();
+  Value same = field_.truth(true);
+  for (const auto &[one, other] : llvm::zip(point.coordinates, bare.coordinates))
+    same = field_.both(same, field_.equal(one, other));
+  return same;
 }
 
 Value PointBuilder::zOf(const Operand &point) {
@@ -195,7 +222,18 @@ Operand PointBuilder::rescale(Operand p) {
   return p;
 }
 
+Operand PointBuilder::unpad(Operand p) {
+  const Value pad = field_.coordinate(1, 0);
+  for (const auto &[value, coordinate] : llvm::zip(p.coordinates, representation_.coordinates)) {
+    const Value scaled = field_.multiply(value, field_.power(pad, coordinate.weight));
+    value = field_.subtract(scaled, field_.power(pad, coordinate.weight + 1));
+  }
+  return p;
+}
+
 FieldProgram PointBuilder::store(const Operand &point) const {
+  if (formulas_.finite)
+    return field_.finish({.coordinates = point.coordinates, .answer = point.infinite});
   return field_.finish({.coordinates = point.coordinates,
                         .flag = formulas_.flagged ? std::optional(point.infinite) : std::nullopt});
 }
@@ -219,10 +257,14 @@ FieldProgram PointBuilder::compare(const Operand &p, const Operand &q) {
   return field_.finish({.answer = field_.select(eitherIs, field_.both(first, second), same)});
 }
 
+FieldProgram PointBuilder::testNeutral(const Operand &p) {
+  return curve_.form == CurveForm::Edwards ? compare(p, neutral())
+                                           : field_.finish({.answer = isBareInfinity(p)});
+}
+
 FieldProgram PointBuilder::toAffine(const Operand &p) {
-  FieldProgram results{.answer = formulas_.flagged || curve_.form == CurveForm::Edwards
-                                     ? p.infinite
-                                     : field_.isZero(zOf(p))};
+  const bool told = (formulas_.flagged && !formulas_.finite) || curve_.form == CurveForm::Edwards;
+  FieldProgram results{.answer = told ? p.infinite : isBareInfinity(p)};
   const Value scale = representation_.zIndex() ? field_.invert(zOf(p)) : field_.constant(1);
   for (const unsigned index : {representation_.xIndex(), representation_.yIndex().value()})
     results.coordinates.push_back(field_.multiply(
@@ -259,7 +301,7 @@ GroupPrograms buildGroupPrograms(const curves::Curve &curve,
     });
   };
   std::optional<FieldProgram> rescale;
-  if (formulas.randomized)
+  if (formulas.randomized || formulas.finite)
     rescale = storing([](PointBuilder &b) { return b.rescale(b.operand(0)); });
   return {.coordinates = static_cast<unsigned>(representation.coordinates.size()),
           .flagged = formulas.flagged,
@@ -277,6 +319,23 @@ GroupPrograms buildGroupPrograms(const curves::Curve &curve,
           .rescale = std::move(rescale),
           .fromAffine = storing([](PointBuilder &b) { return b.fromAffine(); }),
           .toAffine = build([](PointBuilder &b) { return b.toAffine(b.operand(0)); })};
+}
+
+FinitePrograms buildFinitePrograms(const curves::Curve &curve,
+                                   const curves::Representation &representation,
+                                   GroupFormulas formulas) {
+  formulas.finite = true;
+  const auto build = [&](const auto &program) {
+    PointBuilder points(curve, representation, formulas);
+    return program(points);
+  };
+  FinitePrograms programs{buildGroupPrograms(curve, representation, formulas),
+                          build([](PointBuilder &b) { return b.store(b.neutral(true)); }),
+                          build([](PointBuilder &b) { return b.store(b.bareNeutral()); }),
+                          build([](PointBuilder &b) { return b.testNeutral(b.operand(0)); })};
+  if (representation.zIndex())
+    programs.unpad = build([](PointBuilder &b) { return b.store(b.unpad(b.operand(0))); });
+  return programs;
 }
 
 FieldProgram buildCurveTest(const curves::CurveGroup &curve) {

@@ -25,6 +25,8 @@ struct GroupFormulas {
   bool flagged = false;
   /// Whether the base has a random Z, and so is no operand for a mixed addition.
   bool randomized = false;
+  /// As for FinitePrograms.
+  bool finite = false;
 };
 
 bool canDeriveNegation(const curves::Representation &representation);
@@ -32,6 +34,10 @@ bool canDeriveNegation(const curves::Representation &representation);
 GroupPrograms buildGroupPrograms(const curves::Curve &curve,
                                  const curves::Representation &representation,
                                  const GroupFormulas &formulas);
+
+FinitePrograms buildFinitePrograms(const curves::Curve &curve,
+                                   const curves::Representation &representation,
+                                   GroupFormulas formulas);
 
 /// Answers whether the operands x and y satisfy the curve's equation.
 FieldProgram buildCurveTest(const curves::CurveGroup &curve);

@@ -42,7 +42,8 @@ Function moveFunction(const GroupPrograms &group, bool masked) {
 
 } // namespace
 
-Layer makeLayer(const Pairing &pairing, const LayerRequest &request) {
+Layer makeLayer(const Pairing &pairing, const LayerRequest &request,
+                const std::optional<CodedPoints> &coded) {
   const curves::Curve &curve = pairing.curve;
   Layer layer{.name = "curve", .folders = {"curve"}};
   // read_point knows where the generator is.
@@ -54,7 +55,9 @@ Layer makeLayer(const Pairing &pairing, const LayerRequest &request) {
   };
   define({"is_on_curve", {"x", "y"}, true}, buildCurveTest(curve));
 
-  if (const std::optional<GroupPrograms> &group = pairing.group) {
+  if (coded) {
+    addCodedPoints(layer, storage, pairing, *coded, request);
+  } else if (const std::optional<GroupPrograms> &group = pairing.group) {
     storage.coordinates = group->coordinates;
     layer.folders.emplace_back("curve/group");
     layer.element = {.elements = group->coordinates, .bytes = group->flagged ? 1U : 0U};

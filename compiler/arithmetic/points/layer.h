@@ -1,13 +1,17 @@
 #pragma once
 
 #include "arithmetic/arithmetic.h"
+#include "arithmetic/points/coded_points.h"
 #include "arithmetic/points/pairing.h"
+
+#include <optional>
 
 namespace atomc::arithmetic {
 
 /// The curve as the top layer of an arithmetic of its field. It adds the functions of
 /// runtime/curve/. For a group schedule an element is a point, and `mul` adds, `sqr` doubles and
-/// `invert` negates.
-Layer makeLayer(const Pairing &pairing, const LayerRequest &request);
+/// `invert` negates. With `coded`, a layer below must have the codes.
+Layer makeLayer(const Pairing &pairing, const LayerRequest &request,
+                const std::optional<CodedPoints> &coded = {});
 
 } // namespace atomc::arithmetic

@@ -143,7 +143,9 @@ ProvedFormulas ProvedFormulas::prove(curves::FormulaSet set, const Deadline &dea
 Pairing::Pairing(curves::Curve chosen, ProvedFormulas proved, bool randomized)
     : curve(std::move(chosen)), formulas(std::move(proved)) {
   Matcher matcher(curve, *formulas);
-  group = buildGroupPrograms(curve, formulas->set, matcher.match(randomized));
+  const GroupFormulas used = matcher.match(randomized);
+  group = buildGroupPrograms(curve, formulas->set, used);
+  finite = buildFinitePrograms(curve, formulas->set, used);
   group->guarded = matcher.guarded();
 }
 

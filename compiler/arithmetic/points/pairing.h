@@ -41,6 +41,21 @@ struct GroupPrograms {
   FieldProgram toAffine;
 };
 
+/// The same operations for `--protect power`, whose flags are codes that runtime/curve/coded keeps.
+/// They take their operands to be finite, and answer whether the result is to be flagged. `rescale`
+/// is always there.
+struct FinitePrograms : GroupPrograms {
+  /// For formulas that need no flag: some finite point, which a flag makes neutral.
+  FieldProgram disguisedNeutral;
+  /// The neutral element with no flag, which only `isNeutral` and `toAffine` are sure to take.
+  FieldProgram bareNeutral;
+  /// Answers whether the coordinates themselves are those of the neutral element.
+  FieldProgram isNeutral;
+  /// From the coordinates of a point, each plus the second operand, to the point with its Z
+  /// multiplied by that. No step gives a coordinate itself. Only if points have a Z.
+  std::optional<FieldProgram> unpad;
+};
+
 /// A curve that code is generated for.
 struct Pairing {
   /// For a schedule whose registers are elements of the field.
@@ -52,6 +67,7 @@ struct Pairing {
   curves::Curve curve;
   std::optional<ProvedFormulas> formulas;
   std::optional<GroupPrograms> group;
+  std::optional<FinitePrograms> finite;
 
   /// Whether the base and every other point that a schedule starts from get a random Z.
   bool randomizesCoordinates() const { return group && group->rescale; }

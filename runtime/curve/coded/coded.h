@@ -1,0 +1,48 @@
+/* Points under --protect power. Each coordinate is followed by a limb of zero, so that the
+   coordinates are one long number, the body, in which each has room for a carry. Three bytes
+   follow: a code that says whether the point is neutral, whatever its body holds, and slots for
+   circuits.
+
+   A selection has two halves: `blend` gives the chosen point under a pad, and `lift_pad` gives it
+   in fresh coordinates.
+
+   The functions finite_* are the group's programs on bodies. They ignore flags, and return a mask:
+   whether the result is at infinity. That mask comes from a test for zero, so it shows nothing
+   that the zero does not.
+
+   A function clears each code in its frame, lest a later frame overwrite one with other data. */
+#ifndef ATOMC_CODED_H
+#define ATOMC_CODED_H
+
+#include "factor.h"
+#include "point_shape.h"
+
+#define ATOMC_SPAN (ATOMC_BELOW_LIMBS + 1)
+#define ATOMC_BODY (ATOMC_COORDINATES * ATOMC_SPAN)
+#define ATOMC_FLAG(point) ((uint8_t *)((point) + ATOMC_BODY))
+#define ATOMC_FLAG_OF(point) ((const uint8_t *)((point) + ATOMC_BODY))
+
+#define ATOMC_WORD_LIMBS (32 / ATOMC_LIMB_BITS)
+
+/* Zero is as far from one code as from the other. */
+ATOMC_INLINE void atomc_clear_code(uint8_t *code) {
+  *(volatile uint8_t *)code = 0;
+}
+
+ATOMC_INLINE void atomc_set_code(uint8_t *code, uint8_t value) {
+  atomc_clear_code(code);
+  *(volatile uint8_t *)code = value;
+}
+
+ATOMC_INLINE void atomc_clear_body(atomc_limb *point) {
+  for (size_t i = 0; i < ATOMC_BODY; i++)
+    ((volatile atomc_limb *)point)[i] = 0;
+}
+
+/* A stream for a function that is given none. It is as fresh as the point. */
+ATOMC_INLINE void atomc_seed_stream(uint32_t *stream, const atomc_limb *point) {
+  for (size_t i = 0; i < 4 * ATOMC_WORD_LIMBS; i++)
+    ((volatile atomc_limb *)stream)[i] = i < ATOMC_BODY ? point[i] : 0;
+}
+
+#endif

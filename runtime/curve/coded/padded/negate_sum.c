@@ -1,0 +1,9 @@
+#include "coded.h"
+
+/* It leaves the negation to blend, which first adds a term of its own. */
+void ATOMC_FN(negate_sum)(atomc_limb *r, const atomc_limb *table, size_t count) {
+  const uint8_t zero = 0;
+  atomc_clear_body(r);
+  for (; count != 0; count--, table += ATOMC_LIMBS)
+    ATOMC_FN(add_multiple)(r, table, 1, &zero);
+}
