@@ -58,13 +58,13 @@ Monitor::Monitor(Machine &machine, const Image &image, const Call &call, Address
   codeSite(call.function);
   for (const std::string &name : call.count)
     codeSite(name).counted = true;
-  if (call.leakage) {
-    samples_.open(call.leakage->path, std::ios::binary);
-    if (!samples_)
-      throw Fault("cannot write '" + call.leakage->path + "'");
-    if (call.leakage->addressPath)
-      addresses_.open(*call.leakage->addressPath, std::ios::binary);
+  for (const Watch &watch : call.watch) {
+    if (watch.argument >= machine.architecture().argumentRegisters.size())
+      throw Fault("the watched argument is not in a register");
+    codeSite(watch.function).watch = &watch;
   }
+  if (call.leakage)
+    leakage_.emplace(*call.leakage);
 }
 
 bool Monitor::beforeInstruction(const Step &step) {
@@ -79,6 +79,8 @@ bool Monitor::beforeInstruction(const Step &step) {
   if (instructions_ >= nextEvent_ && !handleEvents(step))
     return false;
 
+  if (wantsWrites && instructions_ > 0)
+    leakage_->retire(position_);
   site(position_).cycles += step.cycles - lastCycle_;
   lastCycle_ = step.cycles;
   position_ = step.address;
@@ -87,11 +89,8 @@ bool Monitor::beforeInstruction(const Step &step) {
   instructionDigest_ = mix(instructionDigest_, position_);
   if (here.counted)
     countArrival(here);
-  if (wantsWrites)
-    writeSample();
-  if (wantsWrites && call_.leakage->addressPath)
-    for (unsigned shift = 0; shift < 32; shift += 8)
-      addresses_.put(static_cast<char>(position_ >> shift));
+  if (here.watch && !copyWatched(*here.watch))
+    return false;
   skipping = ++instructions_ == call_.skip;
   return true;
 }
@@ -101,8 +100,7 @@ void Monitor::accessed(std::uint32_t address, bool write) {
 }
 
 void Monitor::wrote(std::uint32_t before, std::uint32_t after) {
-  const bool distance = call_.leakage->model == LeakageModel::HammingDistance;
-  sample_ += std::popcount(distance ? before ^ after : after);
+  leakage_->wrote(before, after);
 }
 
 bool Monitor::stop(std::string reason) {
@@ -111,6 +109,10 @@ bool Monitor::stop(std::string reason) {
 }
 
 bool Monitor::handleEvents(const Step &step) {
+  const std::uint64_t lastSample = orNever(call_.leakage ? call_.leakage->limit : 0);
+  cutShort_ = instructions_ >= lastSample;
+  if (cutShort_)
+    return false;
   if (instructions_ >= orNever(call_.stepLimit))
     return stop("the function has not returned after " + std::to_string(instructions_) +
                 " instructions");
@@ -123,7 +125,7 @@ bool Monitor::handleEvents(const Step &step) {
     nextInterrupt_ = instructions_ + call_.interruptEvery;
     interrupt(step.stackPointer);
   }
-  nextEvent_ = std::min({orNever(call_.stepLimit), nextProgress_, nextInterrupt_});
+  nextEvent_ = std::min({orNever(call_.stepLimit), lastSample, nextProgress_, nextInterrupt_});
   return true;
 }
 
@@ -144,14 +146,17 @@ void Monitor::countArrival(Site &here) {
     positions_[position_].push_back(instructions_);
 }
 
-/// The sample of the instruction that ran last.
-void Monitor::writeSample() {
-  if (instructions_ > 0) {
-    samples_.rdbuf()->sputc(static_cast<char>(sample_));
-    if (samples_.rdbuf()->sputc(static_cast<char>(sample_ >> 8)) == EOF)
-      samples_.setstate(std::ios::badbit);
-  }
-  sample_ = 0;
+bool Monitor::copyWatched(const Watch &watch) {
+  const machine::Architecture &architecture = machine_.architecture();
+  const unsigned lowest = architecture.argumentRegisters[watch.argument];
+  std::uint32_t pointer = 0;
+  for (unsigned part = 0; part * architecture.registerBytes < architecture.pointerBytes; ++part)
+    pointer |= machine_.reg(lowest + part) << 8 * part * architecture.registerBytes;
+  const AddressRange ram = machine_.platform().ram;
+  if (!ram.contains(pointer) || watch.bytes > ram.end - pointer)
+    return stop("the watched argument points outside the RAM");
+  machine_.read(pointer, watched_[watch.function].emplace_back(watch.bytes));
+  return true;
 }
 
 std::map<std::string, std::uint64_t> Monitor::counts() {
@@ -187,7 +192,8 @@ Outcome Monitor::finish() {
   Outcome outcome{.instructions = instructions_,
                   .cycles = machine_.cycles() - firstCycle_,
                   .stackBytes = stack_.end - lowestStack_,
-                  .counts = counts()};
+                  .counts = counts(),
+                  .watched = std::move(watched_)};
   if (call_.digest) {
     outcome.instructionDigest = digestText(instructionDigest_);
     outcome.dataDigest = digestText(dataDigest_);
@@ -195,11 +201,8 @@ Outcome Monitor::finish() {
   if (call_.profile)
     outcome.profile = profile();
   if (call_.leakage) {
-    writeSample();
-    if (!samples_.flush())
-      throw Fault("cannot write '" + call_.leakage->path + "'");
-    if (call_.leakage->addressPath && !addresses_.flush())
-      throw Fault("cannot write '" + *call_.leakage->addressPath + "'");
+    leakage_->retire(position_);
+    leakage_->finish();
     for (const std::string &name : call_.count)
       outcome.positions[name] = positions_[symbolOf(image_, name).address];
   }

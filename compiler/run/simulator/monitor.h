@@ -1,9 +1,8 @@
 #pragma once
 
 #include "run/simulator/client.h"
+#include "run/simulator/leakage_writer.h"
 #include "run/simulator/machine.h"
-
-#include <fstream>
 
 namespace atomc::simulator {
 
@@ -20,6 +19,8 @@ public:
 
   /// The address of the instruction that ran last.
   std::uint32_t position() const { return position_; }
+  /// Whether the run has ended at Leakage::limit.
+  bool cutShort() const { return cutShort_; }
   /// The measurements once the run has ended, or the Fault that made the monitor end it.
   Outcome finish();
 
@@ -29,6 +30,7 @@ private:
     std::uint64_t arrivals = 0;
     std::uint64_t cycles = 0;
     bool counted = false;
+    const Watch *watch = nullptr;
     std::uint64_t count = 0;
   };
 
@@ -38,7 +40,7 @@ private:
   bool handleEvents(const Step &step);
   void interrupt(std::uint32_t stackPointer);
   void countArrival(Site &here);
-  void writeSample();
+  bool copyWatched(const Watch &watch);
   std::map<std::string, std::uint64_t> counts();
   std::vector<ProfileEntry> profile();
 
@@ -63,9 +65,9 @@ private:
 
   std::uint64_t instructionDigest_ = 0;
   std::uint64_t dataDigest_ = 0;
-  std::ofstream samples_;
-  std::ofstream addresses_;
-  unsigned sample_ = 0;
+  std::optional<LeakageWriter> leakage_;
+  bool cutShort_ = false;
+  std::map<std::string, std::vector<Bytes>> watched_;
   std::map<std::uint32_t, std::vector<std::uint64_t>> positions_;
 };
 

@@ -180,6 +180,8 @@ Outcome perform(Machine &machine, const Image &image, const Call &call,
 
   Monitor monitor(machine, image, call, {memory.stackLimit(), stackTop}, onProgress);
   Outcome outcome = runToReturn(machine, image, monitor);
+  if (monitor.cutShort())
+    return outcome;
   checkPreserved(machine, registers, stackTop);
   if (call.resultBytes != 0)
     outcome.result = machine.result(call.resultBytes) &

@@ -30,6 +30,14 @@ void fields(Leakage &m, auto field) {
   field("path", m.path);
   field("model", m.model);
   field("address_path", m.addressPath);
+  field("other_path", m.otherPath);
+  field("limit", m.limit);
+}
+
+void fields(Watch &m, auto field) {
+  field("function", m.function);
+  field("argument", m.argument);
+  field("bytes", m.bytes);
 }
 
 void fields(Call &m, auto field) {
@@ -48,6 +56,7 @@ void fields(Call &m, auto field) {
   field("profile", m.profile);
   field("return_stack", m.returnStack);
   field("leakage", m.leakage);
+  field("watch", m.watch);
 }
 
 void fields(ProfileEntry &m, auto field) {
@@ -69,6 +78,7 @@ void fields(Outcome &m, auto field) {
   field("data_digest", m.dataDigest);
   field("profile", m.profile);
   field("stack", m.stack);
+  field("watched", m.watched);
 }
 
 void fields(Greeting &m, auto field) {

@@ -50,6 +50,18 @@ struct Leakage {
   LeakageModel model = LeakageModel::HammingWeight;
   /// Another file, which gets the little-endian 32-bit address of each instruction.
   std::optional<std::string> addressPath;
+  /// Another, which gets the samples of the other model.
+  std::optional<std::string> otherPath;
+  /// Ends the call after so many instructions, with no fault and no result; 0 is no limit.
+  std::uint64_t limit = 0;
+};
+
+/// At each arrival at a function, copies the bytes that one of its arguments points to. That and
+/// those before it are pointers in registers.
+struct Watch {
+  std::string function;
+  unsigned argument = 0;
+  unsigned bytes = 0;
 };
 
 /// One call under the platform's C ABI. Each starts from the image as it was linked, with junk in
@@ -80,6 +92,7 @@ struct Call {
   bool profile = false;
   bool returnStack = false;
   std::optional<Leakage> leakage;
+  std::vector<Watch> watch;
 };
 
 struct ProfileEntry {
@@ -110,6 +123,8 @@ struct Outcome {
   std::vector<ProfileEntry> profile;
   /// With Call::returnStack: what the stackBytes hold after the return, lowest address first.
   Bytes stack;
+  /// With Call::watch: by function, the bytes at each arrival.
+  std::map<std::string, std::vector<Bytes>> watched;
 
   /// The return value as a signed integer of that width.
   std::int32_t signedResult(unsigned bytes) const {
