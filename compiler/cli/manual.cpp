@@ -50,7 +50,7 @@ const std::vector<Example> &examplesOf(llvm::StringRef command) {
          {"atomc run fixed_window --modulus 3233 --base 2790 --exponent 413 --target avr "
           "--json"}}}},
       {"trace",
-       {{"Compare the rounds of a ladder on a Cortex-M4",
+       {{"Attack simulated traces of a ladder on a Cortex-M4",
          {"atomc trace montgomery_ladder --target cortex-m4 --modulus 0xfffffffb"}}}},
       {"verify",
        {{"Prove a schedule, and keep the proof for another solver",

@@ -42,6 +42,14 @@ mpz_class ParameterValues::read(const lower::Parameter &parameter, llvm::StringR
   return driver::packChecked(*curve_, curves::readPointArgument(text, curve_->curve, what));
 }
 
+std::vector<std::optional<mpz_class>> ParameterValues::given() const {
+  std::vector<std::optional<mpz_class>> values;
+  values.reserve(parameters_.size());
+  for (const lower::Parameter &parameter : parameters_)
+    values.push_back(parameter.value);
+  return values;
+}
+
 std::vector<Column> ParameterValues::missing() const {
   std::vector<Column> columns;
   for (const lower::Parameter &parameter : parameters_)
@@ -55,9 +63,7 @@ std::vector<mpz_class> ParameterValues::complete(llvm::ArrayRef<std::string> cel
   std::size_t next = 0;
   for (const lower::Parameter &parameter : parameters_) {
     if (!parameter.value && next == cells.size())
-      throw Error("the parameter " + quote(parameter.name) + " is missing",
-                  parameter.name == "order" ? "give --order N, a multiple of the base's order"
-                                            : "give --param " + parameter.name + "=VALUE");
+      driver::refuseMissing(parameter);
     values.push_back(parameter.value ? *parameter.value : read(parameter, cells[next++]));
   }
   return values;

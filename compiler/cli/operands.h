@@ -20,6 +20,8 @@ public:
   /// Throws Error if an option names no parameter that the caller passes.
   ParameterValues(const List &named, const Text &order, const emit::Settings &settings);
 
+  /// One for each parameter.
+  std::vector<std::optional<mpz_class>> given() const;
   /// The columns of a batch for those that no option or curve gives.
   std::vector<Column> missing() const;
   /// One for each parameter. The missing ones are read from `cells`, in order.

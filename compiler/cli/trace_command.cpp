@@ -1,12 +1,14 @@
 #include "cli/command.h"
 
 #include "cli/operands.h"
-#include "driver/execute.h"
-#include "emit/folder.h"
+#include "driver/evaluate.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/wording.h"
 #include "trace/report.h"
+
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Support/FileSystem.h>
 
 namespace atomc::cli {
 namespace {
@@ -14,62 +16,116 @@ namespace {
 constexpr unsigned mostTraces = 100'000;
 constexpr double mostNoise = 1e6;
 
+bool isElfFile(const std::string &path) {
+  using enum llvm::file_magic::Impl;
+  llvm::file_magic magic;
+  return llvm::sys::fs::is_regular_file(path) && !llvm::identify_magic(path, magic) &&
+         (magic == elf_executable || magic == elf_relocatable || magic == elf_shared_object);
+}
+
 class TraceCommand : public Command {
 public:
-  TraceCommand()
-      : Command("trace", "Simulate power traces, and compare the rounds of zero and one bits") {}
+  TraceCommand() : Command("trace", "Simulate power traces, and attack them") {}
 
   ExitStatus run() override {
-    driver::Job job = driver::openJob(options_.read(file_));
-    const trace::Experiment experiment = readExperiment(job.settings);
-    if (!(alpha_ > 0 && alpha_ < 1))
-      throw Error("--alpha must lie between 0 and 1", "for example, --alpha 0.01");
-    const trace::Recording recording = driver::recordTraces(job, experiment);
-    const trace::Comparison comparison = trace::compare(recording, alpha_);
-    const trace::Study study{job.schedule, job.settings, experiment, alpha_, recording, comparison};
-    if (!folder_.empty())
-      emit::replaceFiles(folder_.getValue(), trace::makeFiles(study));
-    if (json_)
-      llvm::outs() << llvm::json::Value(trace::toJson(study)) << '\n';
-    else
-      trace::printReport(llvm::outs(), study);
+    const request::Request request = options_.read(file_);
+    if (isElfFile(file_) || function_.given() || arguments_.given()) {
+      finish(driver::evaluateFunction(readFunction(request), readExperiment()), nullptr);
+    } else {
+      driver::Job job = driver::openJob(request);
+      trace::Experiment experiment = readExperiment();
+      readOperands(experiment, job.settings);
+      finish(driver::evaluateSchedule(job, std::move(experiment)), &job);
+    }
     return ExitStatus::Done;
   }
 
 private:
-  trace::Experiment readExperiment(const emit::Settings &settings) const {
-    const Radix radix = radixAmong({modulus_, base_, exponent_});
+  void finish(const trace::Study &study, const driver::Job *job) const {
+    if (!folder_.empty())
+      driver::writeStudy(folder_, study, job);
+    if (json_)
+      llvm::outs() << llvm::json::Value(trace::toJson(study)) << '\n';
+    else
+      trace::printReport(llvm::outs(), study);
+  }
+
+  trace::Experiment readExperiment() const {
     trace::Experiment experiment{
         .traces = static_cast<unsigned>(readCountArgument(traces_, "--traces", mostTraces)),
         .seed = seed_.naturalOf(64).value_or(1),
-        .model = request::readChoice("--model", model_, model_.ValueStr) == 0
-                     ? simulator::LeakageModel::HammingWeight
-                     : simulator::LeakageModel::HammingDistance,
+        .model = trace::models[request::readChoice("--model", model_, model_.ValueStr)],
         .noise = noise_,
-        .modulus = modulus_.natural(radix),
-        .base = base_.natural(radix),
-        .exponent = exponent_.natural(radix)};
-    if (loop_.given())
-      experiment.loopLine = *loop_.count(limits::sourceBytes);
+        .alpha = alpha_,
+        .loopLine = loop_.count(limits::sourceBytes),
+        .profiled = profile_.count(mostTraces),
+        .fresh = fresh_.count(mostTraces),
+        .keepsSamples = !folder_.empty()};
     if (!(noise_ >= 0 && noise_ <= mostNoise))
       throw Error("--noise must be from 0 to a million", "it is a standard deviation, in bits");
+    if (!(alpha_ > 0 && alpha_ < 1))
+      throw Error("--alpha must lie between 0 and 1", "for example, --alpha 0.01");
+    if (!attacks_.empty()) {
+      std::array<bool, 5> chosen{};
+      for (const std::string &name : attacks_)
+        chosen[request::readChoice("--attacks", llvm::StringRef(name).trim().str(),
+                                   "single|pairs|t-test|correlation|none")] = true;
+      experiment.attacks = {chosen[0], chosen[1], chosen[2], chosen[3]};
+    }
+    return experiment;
+  }
+
+  void readOperands(trace::Experiment &experiment, const emit::Settings &settings) const {
+    const Radix radix = radixAmong({modulus_, base_, exponent_});
+    experiment.modulus = modulus_.natural(radix);
+    experiment.base = base_.natural(radix);
+    experiment.exponent = exponent_.natural(radix);
     if (experiment.modulus && *experiment.modulus % 2 == 0)
       throw Error("the modulus is even", "give an odd one, or leave --modulus out");
     checkBaseOptions(settings.curve.get(), modulus_, base_, point_);
     if (settings.curve && point_.given())
       experiment.base = readPoint(point_, *settings.curve);
-    return experiment;
+    experiment.parameters = ParameterValues(parameters_, order_, settings).given();
   }
 
-  cl::opt<std::string> file_{cl::Positional, cl::desc("FILE"), cl::sub(subcommand)};
+  driver::TracedFunction readFunction(const request::Request &request) const {
+    for (const auto &[name, option] : subcommand.OptionsMap)
+      if (option->getNumOccurrences() > 0 &&
+          !llvm::is_contained({"function", "args", "param", "target", "o", "model", "seed",
+                               "traces", "noise", "alpha", "attacks", "profile", "fresh", "json"},
+                              name))
+        throw Error("--" + name.str() + " is for a schedule, and not for an ELF file",
+                    "--param NAME=VALUE gives an argument one value for all traces");
+    if (function_.empty())
+      throw Error("which function of '" + file_ + "' is to be traced?",
+                  "name it with --function SYMBOL");
+    driver::TracedFunction traced{file_, function_, arguments_};
+    for (const auto &[name, text] : request::readAssignments("--param", parameters_))
+      traced.values[name] = readNaturalArgument(text, "the parameter " + quote(name));
+    if (subcommand.OptionsMap.lookup("target")->getNumOccurrences() > 0)
+      traced.target = request.target;
+    return traced;
+  }
+
+  cl::opt<std::string> file_{cl::Positional, cl::desc("FILE|ELF"), cl::sub(subcommand)};
   RequestOptions options_{subcommand, request::Trace};
-  Text folder_{subcommand, "o", "DIR", "The folder for the traces and the plot"};
+  Text folder_{subcommand, "o", "DIR", "The folder for the traces and the report"};
   Text modulus_{subcommand, "modulus", "N", "An odd modulus; by default a random one of 256 bits"};
   Text base_{subcommand, "base", "M", "The base; by default a random one for each trace"};
   Text point_{subcommand, "point", "X,Y|SEC1",
               "With --curve, the base; by default a random one for each trace"};
   Text exponent_{subcommand, "exponent", "D",
                  "The exponent; by default 32 random bits for each trace"};
+  List parameters_{subcommand, "param", "NAME=VALUE",
+                   "A wrapper's further parameter, or the bytes of a buffer in --args", false};
+  Text order_{subcommand, "order", "N", "Short for --param order=N"};
+  Text function_{subcommand, "function", "SYMBOL", "The function of an ELF file to trace"};
+  Text arguments_{subcommand, "args", "LIST",
+                  "Its arguments, as in 'out=public[32],key=secret[32],n=32'"};
+  List attacks_{subcommand, "attacks", "LIST",
+                "Some of single, pairs, t-test and correlation, or none; by default all", true};
+  Text profile_{subcommand, "profile", "COUNT", "The traces that the attacks learn from"};
+  Text fresh_{subcommand, "fresh", "COUNT", "The traces whose secrets they then guess"};
   Text model_{subcommand, "model", "weight|distance",
               "Hamming weight (the default) or Hamming distance", "weight"};
   Text seed_{subcommand, "seed", "S", "Decides the random inputs and the noise; 1 by default"};

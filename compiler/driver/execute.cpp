@@ -12,9 +12,6 @@
 namespace atomc::driver {
 namespace {
 
-/// The sizes of a trace whose inputs are all random.
-constexpr unsigned defaultModulusBits = 256, defaultRandomBits = 32;
-
 /// The bits of the modulus and of the exponent that code is compiled for.
 using Sizes = std::pair<unsigned, unsigned>;
 
@@ -127,45 +124,6 @@ run::Execution execute(run::Executable &code, const run::Operands &operands,
   return execution;
 }
 
-void requireSimulator(const target::Target &chosen) {
-  if (chosen.microcontroller)
-    return run::Loader::checkTools(chosen);
-  std::string names;
-  for (const target::Target &target : target::allTargets())
-    if (target.microcontroller)
-      names += (names.empty() ? "" : ", ") + target.name;
-  throw Error("a trace comes from a simulator, and the target " + quote(chosen.name) + " has none",
-              "add --target with one of " + names);
-}
-
-/// Sets a size that no option gave, from the number that must fit it or else by default.
-void settleSize(unsigned &bits, const std::optional<mpz_class> &number, unsigned otherwise,
-                const std::string &what, const std::string &option) {
-  if (bits == 0)
-    bits = number ? std::max(bitLength(*number), 1U) : otherwise;
-  if (number && bitLength(*number) > bits)
-    throw Error(what + " has " + std::to_string(bitLength(*number)) +
-                    " bits, and the code is for " + std::to_string(bits),
-                "raise " + option);
-}
-
-void settleSizes(Job &job, const trace::Experiment &experiment) {
-  emit::Settings &settings = job.settings;
-  // A full scalar is traced in the code that `compile` writes. The default stays a short one, since
-  // twenty whole multiplications on a small chip are more samples than a recording holds.
-  if (settings.curve && settings.exponentBits == 0 && experiment.exponent &&
-      bitLength(*experiment.exponent) > defaultRandomBits)
-    settings.exponentBits =
-        exponentBitsFor(*experiment.exponent, job.schedule, settings.curve->curve);
-  settleSize(settings.modulusBits, experiment.modulus, defaultModulusBits, "the modulus", "--bits");
-  if (!settings.curve)
-    settleSize(settings.modulusBits, experiment.base, defaultModulusBits, "the base", "--bits");
-  settleSize(settings.exponentBits, experiment.exponent, defaultRandomBits, "the exponent",
-             "--exponent-bits");
-  checkModulusBits(settings.modulusBits, "the modulus");
-  checkExponentBits(settings.exponentBits, "the exponent");
-}
-
 } // namespace
 
 Job openRun(const Request &request) {
@@ -228,18 +186,6 @@ void runBatch(Job &job, run::Loader &loader, std::size_t count,
         attempt(line, [&] { done(line, execute(*code, *inputs[line], job.schedule, settings)); });
     });
   }
-}
-
-trace::Recording recordTraces(Job &job, const trace::Experiment &experiment) {
-  emit::Settings &settings = job.settings;
-  requireSimulator(*settings.target);
-  settings.name = "trace";
-  if (settings.form == emit::Form::Llvm)
-    settings.form = emit::Form::Object;
-  settleSizes(job, experiment);
-  job.arithmetic.applyToRun(job.schedule, settings, experiment.modulus);
-  admit(job);
-  return trace::record(job.schedule, settings, experiment);
 }
 
 } // namespace atomc::driver

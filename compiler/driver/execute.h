@@ -3,7 +3,6 @@
 #include "driver/job.h"
 #include "lower/status.h"
 #include "run/loader.h"
-#include "trace/record.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -26,8 +25,5 @@ void runBatch(Job &job, run::Loader &loader, std::size_t count,
 inline bool isInfinity(const run::Execution &execution) {
   return execution.status == static_cast<int>(lower::Status::Infinity);
 }
-
-/// For a job from openJob.
-trace::Recording recordTraces(Job &job, const trace::Experiment &experiment);
 
 } // namespace atomc::driver

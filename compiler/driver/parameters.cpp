@@ -89,6 +89,12 @@ std::size_t findPassed(const std::string &name, const emit::Settings &settings) 
   return found - settings.parameters.begin();
 }
 
+void refuseMissing(const lower::Parameter &parameter) {
+  throw Error("the parameter " + quote(parameter.name) + " is missing",
+              parameter.name == "order" ? "give --order N, a multiple of the base's order"
+                                        : "give --param " + parameter.name + "=VALUE");
+}
+
 request::Lengths parameterLengths(const request::Request &request) {
   request::Lengths lengths = request.parameterBits;
   if (request.orderBits != 0)

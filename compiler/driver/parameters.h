@@ -16,6 +16,9 @@ void settleParameters(const ir::Schedule &schedule, emit::Settings &settings);
 /// The place of a parameter that the caller passes. Throws Error if there is none of that name.
 std::size_t findPassed(const std::string &name, const emit::Settings &settings);
 
+/// Throws the Error for a parameter that has no value.
+[[noreturn]] void refuseMissing(const lower::Parameter &parameter);
+
 /// The bits that hold each parameter of a run. Throws Error if one exceeds what was asked for.
 std::vector<unsigned> parameterBitsFor(const run::Operands &operands, const emit::Settings &given);
 

@@ -84,19 +84,25 @@ std::string sha256(llvm::StringRef bytes) {
   return llvm::toHex(llvm::SHA256::hash(llvm::arrayRefFromStringRef(bytes)), true);
 }
 
+File listFiles(const std::string &name, const std::vector<File> &files, JsonObject manifest) {
+  JsonObject hashes;
+  for (const File &file : files)
+    hashes[file.name] = sha256(file.contents);
+  manifest["format"] = formatName;
+  manifest["format_version"] = formatVersion;
+  manifest["name"] = name;
+  manifest["files"] = std::move(hashes);
+  return {name + ".json", llvm::formatv("{0:2}\n", llvm::json::Value(std::move(manifest))).str(),
+          File::Role::Manifest};
+}
+
 File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObject extras) {
   const Settings &settings = package.settings;
-  JsonObject files;
-  for (const File &file : package.files)
-    files[file.name] = sha256(file.contents);
   JsonObject verdicts;
   for (const auto &[property, verdict] : settings.verdicts)
     verdicts[ir::nameOf(property)] = verify::nameOf(verdict);
 
   JsonObject manifest{
-      {"format", formatName},
-      {"format_version", formatVersion},
-      {"name", settings.name},
       {"target", settings.target->name},
       {"source", JsonObject{{"schedule", schedule.name},
                             {"sha256", sha256(schedule.source->text())},
@@ -106,8 +112,7 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
       {"interface", describeInterface(settings, package.interface)},
       {"verdicts", std::move(verdicts)},
       {"leaks", declaredLeaks(schedule, settings)},
-      {"assumptions", assumptions(settings)},
-      {"files", std::move(files)}};
+      {"assumptions", assumptions(settings)}};
   if (schedule.isWrapper())
     manifest["wrapper"] = wrapperRecord(schedule, settings);
   if (settings.curve)
@@ -118,9 +123,7 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
     manifest["queues"] = describeQueueSizes(package.interface);
   for (auto &[key, value] : extras)
     manifest[key] = std::move(value);
-  return {settings.name + ".json",
-          llvm::formatv("{0:2}\n", llvm::json::Value(std::move(manifest))).str(),
-          File::Role::Manifest};
+  return listFiles(settings.name, package.files, std::move(manifest));
 }
 
 std::optional<JsonObject> parseManifest(std::string_view text) {

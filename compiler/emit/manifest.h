@@ -11,7 +11,11 @@ constexpr std::size_t largestManifestBytes = 1 << 20;
 /// In lower-case hexadecimal.
 std::string sha256(llvm::StringRef bytes);
 
-/// NAME.json. `extras` are further members of its object.
+/// NAME.json with these members, and those that make it the manifest of the files.
+File listFiles(const std::string &name, const std::vector<File> &files,
+               llvm::json::Object manifest);
+
+/// That of a compiled schedule. `extras` are further members of its object.
 File makeManifest(const ir::Schedule &schedule, const Package &package,
                   llvm::json::Object extras = {});
 

@@ -18,6 +18,7 @@ struct Luck {
 class Draws {
 public:
   explicit Draws(const Luck &luck = {}) : listed_(luck.values), stream_(luck.seed) {}
+  explicit Draws(const RandomStream &stream) : stream_(stream) {}
 
   /// The value of `draw`, whose operand is `bound`. Throws Violation if that is not positive.
   mpz_class next(const mpz_class &bound, const ir::Expr &draw);

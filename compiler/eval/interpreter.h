@@ -80,16 +80,20 @@ public:
   /// Records a side of an `invariant`, with a leaf that has the expression for each power.
   NodeId recordSide(const ir::Expr &expr) { return element(expr).node; }
 
+  /// Performs one step. False if it was the last.
+  bool step() {
+    const Step &next = flow_.steps()[state_.step++];
+    integers_.enter(next);
+    perform(next);
+    return state_.step < flow_.steps().size();
+  }
+
   /// Runs to the next Cut and returns true, or to the end and returns false.
   bool advance() {
-    do {
-      const Step &step = flow_.steps()[state_.step++];
-      integers_.enter(step);
-      perform(step);
-      if (state_.step == flow_.steps().size())
-        return false;
-    } while (flow_.steps()[state_.step].kind != Step::Kind::Cut);
-    return true;
+    while (step())
+      if (flow_.steps()[state_.step].kind == Step::Kind::Cut)
+        return true;
+    return false;
   }
 
 private:

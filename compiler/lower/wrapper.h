@@ -11,6 +11,11 @@
 /// wrapper's own worker calls them, and does the few operations on elements.
 namespace atomc::lower {
 
+/// The worker of a callee, for exponents of that length.
+inline std::string calleeSymbol(const std::string &name, unsigned callee, unsigned length) {
+  return name + "_run_callee" + std::to_string(callee) + '_' + std::to_string(length);
+}
+
 /// What the functions of a wrapper agree on.
 struct WrapperPlan {
   const ir::Schedule &wrapper;

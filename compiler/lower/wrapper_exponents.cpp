@@ -179,8 +179,8 @@ WrapperPlan::WrapperPlan(const ir::Schedule &planned, const Options &given)
   for (const ir::VariableId call : ir::callsOf(wrapper)) {
     exponentOffsets[call] = exponentBytes;
     exponentBytes += (sizes.callLengths[call] + 7) / 8;
-    symbols[call] = options.name + "_run_callee" + std::to_string(wrapper.valueOf(call).index) +
-                    '_' + std::to_string(sizes.callLengths[call]);
+    symbols[call] =
+        calleeSymbol(options.name, wrapper.valueOf(call).index, sizes.callLengths[call]);
   }
 }
 

@@ -17,15 +17,6 @@ using simulator::Pointer;
 /// About half a second.
 constexpr std::uint64_t progressInstructions = 10'000'000;
 
-template <class Action> auto translatingFaults(const Action &action) {
-  try {
-    return action();
-  } catch (const simulator::Fault &fault) {
-    throw Error(Diagnostic{.message = std::string("the simulation failed: ") + fault.what()},
-                ExitStatus::Failed);
-  }
-}
-
 } // namespace
 
 std::string findSimulator(const target::Target &target) {

@@ -9,6 +9,16 @@ namespace atomc::run {
 /// The path of a microcontroller's simulator, or an Error that names the package for it.
 std::string findSimulator(const target::Target &target);
 
+/// Turns a Fault into an Error.
+template <class Action> auto translatingFaults(const Action &action) {
+  try {
+    return action();
+  } catch (const simulator::Fault &fault) {
+    throw Error(Diagnostic{.message = std::string("the simulation failed: ") + fault.what()},
+                ExitStatus::Failed);
+  }
+}
+
 /// A package for a microcontroller, linked once and loaded into its simulator.
 class SimulatedProgram : public Executable {
 public:

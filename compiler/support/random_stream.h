@@ -23,6 +23,8 @@ public:
     }
   }
 
+  explicit RandomStream(const State &state) : state_(state) {}
+
   const State &state() const { return state_; }
 
   /// Each call starts a new word, and takes its low byte first.

@@ -1,54 +1,66 @@
 #include "trace/alignment.h"
 
-#include <map>
+#include <utility>
 
 namespace atomc::trace {
-namespace {
 
-/// Where a path's pieces lie, by their addresses.
-using Visits = std::map<std::uint32_t, std::vector<Stretch>>;
-
-Visits visitsOf(const Path &path) {
-  Visits visits;
-  std::size_t offset = 0;
-  for (const Piece &piece : path) {
-    visits[piece.address].push_back({offset, offset + piece.samples});
-    offset += piece.samples;
-  }
-  return visits;
+template <class Action>
+void Alignment::forEachPiece(Addresses addresses, std::span<const Stretch> stretches,
+                             const Action &action) {
+  for (auto &entry : visits_)
+    entry.second.next = 0;
+  const auto isCalled = [&](std::size_t sample) { return !driver_[addresses[sample] / 2]; };
+  for (const Stretch &stretch : stretches)
+    for (Stretch piece{stretch.begin, stretch.begin}; piece.end < stretch.end;) {
+      piece = {piece.end, piece.end + 1};
+      if (isCalled(piece.begin))
+        while (piece.end < stretch.end && isCalled(piece.end))
+          ++piece.end;
+      Visits &visits = visits_[addresses[piece.begin]];
+      action(piece, visits.places, visits.next++);
+    }
 }
 
-} // namespace
+void Alignment::learn(Addresses addresses, std::span<const Stretch> stretches) {
+  forEachPiece(addresses, stretches, [&](Stretch piece, auto &places, std::size_t nth) {
+    if (nth < places.size())
+      return;
+    places.push_back(
+        {static_cast<std::uint32_t>(size()), static_cast<std::uint32_t>(piece.size())});
+    const bool called = piece.begin > 0 && !driver_[addresses[piece.begin] / 2];
+    for (std::size_t sample = piece.begin; sample < piece.end; ++sample)
+      sites_.push_back({addresses[sample], addresses[piece.begin - (called ? 1 : 0)]});
+  });
+  shared_.resize(size(), true);
+}
 
-Alignment align(const std::vector<Path> &paths) {
-  Alignment alignment;
-  if (paths.empty())
-    return alignment;
-  alignment.offsets.resize(paths.size());
-  std::vector<Visits> visits;
-  visits.reserve(paths.size());
-  for (const Path &path : paths)
-    visits.push_back(visitsOf(path));
-
-  std::map<std::uint32_t, std::size_t> earlier;
-  for (const Piece &piece : paths.front()) {
-    const std::size_t nth = earlier[piece.address]++;
-    std::size_t shared = piece.samples;
-    for (Visits &other : visits) {
-      const std::vector<Stretch> &here = other[piece.address];
-      shared = std::min(shared, nth < here.size() ? here[nth].size() : 0);
-    }
-    if (shared == 0)
-      continue;
-    for (std::size_t path = 0; path < paths.size(); ++path)
-      for (std::size_t i = 0; i < shared; ++i)
-        alignment.offsets[path].push_back(visits[path][piece.address][nth].begin + i);
-    const std::size_t begin = alignment.positions();
-    if (begin == 0 || piece.function != driverName || alignment.parts.back().function != driverName)
-      alignment.parts.push_back({piece.function, {begin, begin}});
-    alignment.parts.back().stretch.end += shared;
+std::vector<Alignment::Match> Alignment::match(Addresses addresses,
+                                               std::span<const Stretch> stretches) {
+  std::vector<Match> matches;
+  forEachPiece(addresses, stretches, [&](Stretch piece, const auto &places, std::size_t nth) {
+    if (nth >= places.size())
+      return;
+    const Match match{places[nth].position, piece.begin,
+                      std::min<std::size_t>(places[nth].count, piece.size())};
+    if (Match *last = matches.empty() ? nullptr : &matches.back();
+        last && last->position + last->count == match.position &&
+        last->sample + last->count == match.sample)
+      last->count += match.count;
+    else
+      matches.push_back(match);
+  });
+  std::ranges::sort(matches, {}, &Match::position);
+  std::size_t next = 0;
+  const auto miss = [&](std::size_t end) {
+    for (; next < end; ++next)
+      shared_[next] = false;
+  };
+  for (const Match &match : matches) {
+    miss(match.position);
+    next += match.count;
   }
-  return alignment;
+  miss(size());
+  return matches;
 }
 
 } // namespace atomc::trace

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallVector.h>
+
+#include <algorithm>
 #include <cstdint>
-#include <string>
+#include <span>
 #include <vector>
 
 namespace atomc::trace {
@@ -14,40 +18,69 @@ struct Stretch {
   std::size_t size() const { return end - begin; }
 };
 
-/// One instruction of the driver, or one whole call that it makes.
-struct Piece {
-  /// Of its first instruction.
+/// An instruction, and the instruction of the driver that led to it. For the driver's own, the two
+/// are the same.
+struct Site {
   std::uint32_t address = 0;
-  std::size_t samples = 0;
-  /// As in the runtime's headers, or `driverName`.
-  std::string function;
+  std::uint32_t caller = 0;
 
-  auto operator<=>(const Piece &) const = default;
+  auto operator<=>(const Site &) const = default;
 };
 
-inline constexpr const char *driverName = "driver";
+/// Numbers the instructions of a round, or of a trace, as positions that mean the same in every
+/// other. A piece is one instruction of the driver, or one whole call that it makes, and the n-th
+/// piece at an address matches the n-th at that address elsewhere. Even uniform code needs this: a
+/// shift by a public count can make one round longer than the next.
+class Alignment {
+public:
+  using Addresses = std::span<const std::uint32_t>;
 
-/// The way that a round takes through the code.
-using Path = std::vector<Piece>;
+  /// So many samples in a row lie at so many positions in a row.
+  struct Match {
+    std::size_t position = 0;
+    std::size_t sample = 0;
+    std::size_t count = 0;
+  };
 
-/// The positions of one call, or those between two calls.
-struct Part {
-  std::string function;
-  Stretch stretch;
+  /// `driver` is indexed by half an address, and must outlive this.
+  explicit Alignment(const std::vector<bool> &driver) : driver_(driver) {}
+
+  /// Gives positions to the pieces that have none yet.
+  void learn(Addresses addresses, std::span<const Stretch> stretches);
+  /// Leaves out the samples that have no position.
+  std::vector<Match> match(Addresses addresses, std::span<const Stretch> stretches);
+
+  std::size_t size() const { return sites_.size(); }
+  const std::vector<Site> &sites() const { return sites_; }
+  /// The positions that every match so far has had.
+  const std::vector<bool> &shared() const { return shared_; }
+
+private:
+  struct Place {
+    std::uint32_t position = 0;
+    std::uint32_t count = 0;
+  };
+  /// The pieces at one address.
+  struct Visits {
+    llvm::SmallVector<Place, 1> places;
+    std::size_t next = 0;
+  };
+
+  template <class Action>
+  void forEachPiece(Addresses addresses, std::span<const Stretch> stretches, const Action &action);
+
+  const std::vector<bool> &driver_;
+  llvm::DenseMap<std::uint32_t, Visits> visits_;
+  std::vector<Site> sites_;
+  std::vector<bool> shared_;
 };
 
-/// The instructions that all rounds have in common, numbered as positions.
-struct Alignment {
-  /// They cover the positions, in order.
-  std::vector<Part> parts;
-  /// For each path, the sample of each position, counted from the round's start.
-  std::vector<std::vector<std::uint32_t>> offsets;
-
-  std::size_t positions() const { return parts.empty() ? 0 : parts.back().stretch.end; }
-};
-
-/// Matches the n-th piece at an address with the n-th at that address in each other path. Even
-/// uniform code needs this: a shift by a public count can make one round longer than the next.
-Alignment align(const std::vector<Path> &paths);
+/// Puts samples at their positions, and leaves the rest of the row as it is.
+template <class Sample>
+void place(const std::vector<Alignment::Match> &matches, const std::vector<Sample> &samples,
+           std::vector<Sample> &row) {
+  for (const auto &[position, sample, count] : matches)
+    std::copy_n(&samples[sample], count, &row[position]);
+}
 
 } // namespace atomc::trace

@@ -2,62 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 namespace atomc::trace {
 namespace {
 
-/// A round's samples, and where the positions lie among them.
-struct AlignedRound {
-  std::span<const float> samples;
-  std::span<const std::uint32_t> offsets;
-};
-
-using Rounds = std::vector<AlignedRound>;
-
-Group describe(const Rounds &rounds) {
-  if (rounds.empty())
-    return {};
-  const auto [shortest, longest] = std::ranges::minmax(
-      rounds, {}, [](const AlignedRound &round) { return round.samples.size(); });
-  return {rounds.size(), shortest.samples.size(), longest.samples.size()};
-}
-
-bool lengthsFollowRoundNumber(const std::vector<Trace> &traces) {
-  std::vector<const Round *> firstSeen;
-  bool bitsDiffer = false;
-  for (const Trace &trace : traces) {
-    for (std::size_t i = 0; i < trace.rounds.size(); ++i) {
-      const Round &round = trace.rounds[i];
-      if (i == firstSeen.size())
-        firstSeen.push_back(&round);
-      if (round.stretch.size() != firstSeen[i]->stretch.size())
-        return false;
-      bitsDiffer |= round.label.value != firstSeen[i]->label.value;
-    }
-  }
-  return bitsDiffer;
-}
-
-Lengths classifyLengths(const Group &zeros, const Group &ones, const std::vector<Trace> &traces) {
+Lengths classifyLengths(const Group &zeros, const Group &ones, bool followRoundNumber) {
   if (zeros.rounds && ones.rounds &&
       (zeros.longest < ones.shortest || ones.longest < zeros.shortest))
     return Lengths::TellBit;
   if (zeros.shortest == zeros.longest && ones.shortest == ones.longest)
     return Lengths::Same;
-  return lengthsFollowRoundNumber(traces) ? Lengths::ByRoundNumber : Lengths::Varying;
-}
-
-Point comparePosition(const std::array<Rounds, 2> &groups, std::size_t position) {
-  std::array<std::vector<float>, 2> values;
-  for (unsigned label = 0; label < 2; ++label) {
-    values[label].reserve(groups[label].size());
-    for (const AlignedRound &round : groups[label])
-      values[label].push_back(round.samples[round.offsets[position]]);
-    std::ranges::sort(values[label]);
-  }
-  return {{meanOf(values[0]), meanOf(values[1])},
-          welch(values[0], values[1]),
-          mannWhitney(values[0], values[1])};
+  return followRoundNumber ? Lengths::ByRoundNumber : Lengths::Varying;
 }
 
 void addPart(Comparison &comparison, const Part &part) {
@@ -77,24 +34,81 @@ void addPart(Comparison &comparison, const Part &part) {
 
 } // namespace
 
-Comparison compare(const Recording &recording, double alpha) {
-  std::array<Rounds, 2> groups;
-  for (const Trace &trace : recording.traces)
-    for (const Round &round : trace.rounds)
-      if (round.label.value != Label::none)
-        groups[round.label.value].push_back(
-            {trace.samplesOf(round.stretch), recording.alignment.offsets[round.path]});
+void Comparer::noteLength(std::size_t number, const Round &round) {
+  const std::size_t length = round.stretch.size();
+  if (number == firstSeen_.size())
+    firstSeen_.push_back(round);
+  lengthsDiffer_ |= length != firstSeen_[number].stretch.size();
+  bitsDiffer_ |= round.label.value != firstSeen_[number].label.value;
+  if (round.label.value == Label::none)
+    return;
+  Group &group = groups_[round.label.value];
+  group.shortest = group.rounds++ ? std::min(group.shortest, length) : length;
+  group.longest = std::max(group.longest, length);
+}
 
-  Comparison comparison{.groups = {describe(groups[0]), describe(groups[1])}};
-  comparison.lengths =
-      classifyLengths(comparison.groups[0], comparison.groups[1], recording.traces);
-  const std::size_t length = recording.alignment.positions();
-  if (groups[0].size() < 2 || groups[1].size() < 2 || length == 0)
+void Comparer::add(const Trace &trace, Alignment::Addresses addresses) {
+  // Ranks mean little in a small batch.
+  constexpr std::size_t leastBatchRounds = 16;
+  for (std::size_t number = 0; number < trace.rounds.size(); ++number) {
+    const Round &round = trace.rounds[number];
+    noteLength(number, round);
+    if (round.label.value == Label::none)
+      continue;
+    if (sums_.empty()) {
+      alignment_.learn(addresses, {&round.stretch, 1});
+      sums_.resize(alignment_.size());
+    }
+    place(alignment_.match(addresses, {&round.stretch, 1}), trace.samples,
+          batch_[round.label.value].emplace_back(sums_.size()));
+    if (const std::size_t rounds = batch_[0].size() + batch_[1].size();
+        rounds >= leastBatchRounds && rounds * sums_.size() >= batchSamples_)
+      closeBatch();
+  }
+}
+
+void Comparer::closeBatch() {
+  std::array<std::vector<float>, 2> values;
+  for (std::size_t position = 0; position < sums_.size(); ++position) {
+    if (!alignment_.shared()[position])
+      continue;
+    for (unsigned label = 0; label < 2; ++label) {
+      values[label].clear();
+      for (const std::vector<float> &round : batch_[label])
+        values[label].push_back(round[position]);
+      std::ranges::sort(values[label]);
+      sums_[position].moments[label].merge(Moments::of(values[label]));
+    }
+    sums_[position].ranks.add(values[0], values[1]);
+  }
+  batch_ = {};
+}
+
+Comparison Comparer::finish(double alpha,
+                            const std::function<std::string(const Site &)> &functionOf) {
+  closeBatch();
+  Comparison comparison{groups_,
+                        classifyLengths(groups_[0], groups_[1], bitsDiffer_ && !lengthsDiffer_)};
+  const bool comparable = groups_[0].rounds >= 2 && groups_[1].rounds >= 2;
+  // The caller of the last position, or nothing if that was the driver's own.
+  std::optional<std::uint32_t> call;
+  std::size_t count = 0;
+  for (std::size_t position = 0; position < sums_.size(); ++position) {
+    if (!alignment_.shared()[position])
+      continue;
+    const Site &site = alignment_.sites()[position];
+    const auto own = site.address == site.caller ? std::nullopt : std::optional(site.caller);
+    if (std::exchange(call, own) != own || count == 0)
+      comparison.parts.push_back({functionOf(site), {count, count}});
+    comparison.parts.back().stretch.end = ++count;
+    if (const auto &[moments, ranks] = sums_[position]; comparable)
+      comparison.points.push_back(
+          {{moments[0].mean, moments[1].mean}, welch(moments[0], moments[1]), ranks.result()});
+  }
+  if (comparison.points.empty())
     return comparison;
-  for (std::size_t position = 0; position < length; ++position)
-    comparison.points.push_back(comparePosition(groups, position));
-  comparison.threshold = alpha / static_cast<double>(length);
-  for (const Part &part : recording.alignment.parts)
+  comparison.threshold = alpha / static_cast<double>(count);
+  for (const Part &part : comparison.parts)
     addPart(comparison, part);
   return comparison;
 }

@@ -1,11 +1,35 @@
 #pragma once
 
-#include "trace/recording.h"
+#include "trace/alignment.h"
+#include "trace/labels.h"
 #include "trace/statistics.h"
 
 #include <array>
+#include <functional>
+#include <string>
 
 namespace atomc::trace {
+
+struct Round {
+  Stretch stretch;
+  Label label;
+};
+
+/// One call as it is measured, with one noisy sample for each instruction.
+struct Trace {
+  std::vector<float> samples;
+  std::vector<Round> rounds;
+
+  std::span<const float> samplesOf(Stretch stretch) const {
+    return std::span(samples).subspan(stretch.begin, stretch.size());
+  }
+};
+
+/// The positions of one call, or those between two calls.
+struct Part {
+  std::string function;
+  Stretch stretch;
+};
 
 /// The rounds of one label.
 struct Group {
@@ -46,7 +70,9 @@ enum class Lengths {
 struct Comparison {
   std::array<Group, 2> groups;
   Lengths lengths = Lengths::Same;
-  /// One for each position of the alignment; none unless both groups have two rounds.
+  /// They cover the positions that every round has, in order.
+  std::vector<Part> parts;
+  /// One for each of those positions; none unless both groups have two rounds.
   std::vector<Point> points;
   /// A position differs if its p is below this: alpha over the number of positions (Bonferroni).
   double threshold = 0;
@@ -54,7 +80,36 @@ struct Comparison {
   std::vector<Finding> findings;
 };
 
-/// `alpha` bounds the chance that a test finds any difference where there is none.
-Comparison compare(const Recording &recording, double alpha);
+/// Takes traces one by one, and holds only a batch of rounds.
+class Comparer {
+public:
+  /// `driver` is as Alignment takes it.
+  explicit Comparer(const std::vector<bool> &driver, std::size_t batchSamples = 1 << 24)
+      : alignment_(driver), batchSamples_(batchSamples) {}
+
+  void add(const Trace &trace, Alignment::Addresses addresses);
+  /// `alpha` bounds the chance that a test finds any difference where there is none. `functionOf`
+  /// names the function that starts at a site.
+  Comparison finish(double alpha, const std::function<std::string(const Site &)> &functionOf);
+
+private:
+  struct Sums {
+    std::array<Moments, 2> moments;
+    MannWhitney ranks;
+  };
+
+  void noteLength(std::size_t number, const Round &round);
+  void closeBatch();
+
+  Alignment alignment_;
+  std::size_t batchSamples_;
+  std::array<Group, 2> groups_;
+  std::array<std::vector<std::vector<float>>, 2> batch_;
+  std::vector<Sums> sums_;
+  /// The first round of each number, and whether others of that number have differed from it.
+  std::vector<Round> firstSeen_;
+  bool lengthsDiffer_ = false;
+  bool bitsDiffer_ = false;
+};
 
 } // namespace atomc::trace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/schedule.h"
+#include "trace/choices.h"
 
 #include <optional>
 
@@ -14,6 +14,8 @@ struct Label {
   int bit = none;
   /// 0 if every bit that it reads is zero, 1 if any is one, and `none` if it reads no bit.
   int value = none;
+
+  static Label of(const Transition &round);
 };
 
 /// The loop whose rounds are compared: the one on `line`, or else the innermost of those that read
@@ -21,8 +23,8 @@ struct Label {
 const ir::Stmt &chooseLoop(const ir::Schedule &schedule, unsigned k, const mpz_class &exponent,
                            std::optional<unsigned> line);
 
-/// One label for each round of the loop, from the interpreter. Throws Error if the run fails.
-std::vector<Label> labelRounds(const ir::Schedule &schedule, unsigned k, const mpz_class &exponent,
-                               const ir::Stmt &loop, std::uint64_t seed);
+/// Throws Error unless the interpreter can run the schedule on this exponent.
+void requireGoodRun(const ir::Schedule &schedule, unsigned k, const mpz_class &exponent,
+                    std::uint64_t seed = 0);
 
 } // namespace atomc::trace

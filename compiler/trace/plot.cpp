@@ -202,15 +202,15 @@ void drawT(Page &page, const std::vector<Part> &parts, const Comparison &compari
 
 } // namespace
 
-void writePlot(llvm::raw_ostream &out, const std::string &title, const Recording &recording,
+void writePlot(llvm::raw_ostream &out, const std::string &title, const Trace &trace,
                const Comparison &comparison) {
   Page page;
   page.caption("title", title);
-  drawTrace(page, recording.traces.front());
+  drawTrace(page, trace);
   if (!comparison.points.empty()) {
     const double scale = plotWidth / static_cast<double>(comparison.points.size());
-    drawMeans(page, recording.alignment.parts, comparison, scale);
-    drawT(page, recording.alignment.parts, comparison, scale);
+    drawMeans(page, comparison.parts, comparison, scale);
+    drawT(page, comparison.parts, comparison, scale);
   }
   page.write(out);
 }

@@ -6,8 +6,8 @@
 
 namespace atomc::trace {
 
-/// Draws the first rounds of the first trace, the mean round of each label, and Welch's t.
-void writePlot(llvm::raw_ostream &out, const std::string &title, const Recording &recording,
+/// Draws the first rounds of a trace, the mean round of each label, and Welch's t.
+void writePlot(llvm::raw_ostream &out, const std::string &title, const Trace &trace,
                const Comparison &comparison);
 
 } // namespace atomc::trace

@@ -1,15 +1,13 @@
 #include "trace/report.h"
 
-#include "arithmetic/points/pairing.h"
-#include "emit/manifest.h"
 #include "support/number.h"
 #include "support/wording.h"
-#include "trace/npy.h"
-#include "trace/plot.h"
 
 #include <llvm/Support/Format.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <cmath>
+#include <filesystem>
 
 namespace atomc::trace {
 namespace {
@@ -37,24 +35,6 @@ Words wordsFor(Lengths lengths) {
   }
 }
 
-std::string titleOf(const Study &study) {
-  std::string title;
-  llvm::raw_string_ostream(title) << study.schedule.name << " on " << study.settings.target->name
-                                  << ": "
-                                  << countOf(study.experiment.traces, "simulated trace",
-                                             "simulated traces")
-                                  << ", Hamming " << nameOf(study.experiment.model)
-                                  << llvm::format(", noise %g", study.experiment.noise);
-  return title;
-}
-
-std::size_t longestTrace(const Recording &recording) {
-  std::size_t longest = 0;
-  for (const Trace &trace : recording.traces)
-    longest = std::max(longest, trace.samples.size());
-  return longest;
-}
-
 /// How many positions differ by one test.
 std::size_t total(const Comparison &comparison, std::size_t Finding::*test) {
   std::size_t count = 0;
@@ -64,7 +44,7 @@ std::size_t total(const Comparison &comparison, std::size_t Finding::*test) {
 }
 
 void printLengths(llvm::raw_ostream &out, const Study &study) {
-  out << "rounds of the loop on line " << study.recording.loopLine << ":\n";
+  out << "rounds of the loop on line " << study.loopLine << ":\n";
   for (unsigned label = 0; label < 2; ++label) {
     const Group &group = study.comparison.groups[label];
     out << "  " << group.rounds << " that read " << (label ? "a one" : "only zeros");
@@ -86,7 +66,7 @@ void printTests(llvm::raw_ostream &out, const Study &study) {
   out << "of " << comparison.points.size() << " positions in a round, "
       << total(comparison, &Finding::byWelch) << " differ by Welch's t-test and "
       << total(comparison, &Finding::byMannWhitney) << " by Mann-Whitney"
-      << llvm::format(" (p < %g / %zu):\n", study.alpha, comparison.points.size())
+      << llvm::format(" (p < %g / %zu):\n", study.experiment.alpha, comparison.points.size())
       << "  function      positions    Welch  Mann-Whitney  largest t  at position\n";
   for (const Finding &finding : comparison.findings)
     out << llvm::format("  %-12s %10zu %8zu %13zu %10.1f %12zu\n", finding.function.c_str(),
@@ -94,86 +74,30 @@ void printTests(llvm::raw_ostream &out, const Study &study) {
                         comparison.points[finding.peak].welch.statistic, finding.peak);
 }
 
+/// Null for an infinite t, from groups that do not vary.
+json::Value finite(double number) {
+  return std::isfinite(number) ? json::Value(number) : nullptr;
+}
+
+/// A symbol or a path may be any bytes.
+json::Value jsonText(const std::string &bytes) {
+  return json::isUTF8(bytes) ? bytes : json::fixUTF8(bytes);
+}
+
 json::Object toJson(const Comparison &comparison, const Finding &finding) {
   const double t = comparison.points[finding.peak].welch.statistic;
-  return json::Object{{"function", finding.function},
-                      {"positions", finding.samples},
-                      {"welch", finding.byWelch},
-                      {"mann_whitney", finding.byMannWhitney},
-                      {"largest_t", std::isfinite(t) ? json::Value(t) : nullptr},
-                      {"at", finding.peak}};
+  return json::Object{{"function", finding.function}, {"positions", finding.samples},
+                      {"welch", finding.byWelch},     {"mann_whitney", finding.byMannWhitney},
+                      {"largest_t", finite(t)},       {"at", finding.peak}};
 }
 
-void writeTraces(llvm::raw_ostream &out, const Study &study) {
-  NpyWriter<float> matrix(out, study.recording.traces.size(), longestTrace(study.recording));
-  for (const Trace &trace : study.recording.traces)
-    matrix.writeRow(trace.samples);
-}
-
-void writeRounds(llvm::raw_ostream &out, const Study &study) {
-  std::vector<std::array<std::int64_t, 5>> rows;
-  std::int64_t index = 0;
-  for (const Trace &trace : study.recording.traces) {
-    for (const auto &[stretch, label, path] : trace.rounds)
-      rows.push_back({index, static_cast<std::int64_t>(stretch.begin),
-                      static_cast<std::int64_t>(stretch.end), label.bit, label.value});
-    ++index;
-  }
-  NpyWriter<std::int64_t> matrix(out, rows.size(), rows.front().size());
-  for (const auto &row : rows)
-    matrix.writeRow(row);
-}
-
-void writeTests(llvm::raw_ostream &out, const Study &study) {
-  NpyWriter<double> matrix(out, study.comparison.points.size(), 6);
-  for (const auto &[means, t, ranks] : study.comparison.points)
-    matrix.writeRow(std::array{means[0], means[1], t.statistic, t.p, ranks.statistic, ranks.p});
-}
-
-void writeInputs(llvm::raw_ostream &out, const Study &study) {
-  for (const Trace &trace : study.recording.traces)
-    if (const auto &curve = study.settings.curve)
-      out << toHex(trace.exponent) << ' ' << toText(curve->unpack(trace.base)) << '\n';
-    else
-      out << toHex(trace.base) << ' ' << toHex(trace.exponent) << ' '
-          << toHex(study.recording.modulus) << '\n';
-}
-
-void writePicture(llvm::raw_ostream &out, const Study &study) {
-  writePlot(out, titleOf(study), study.recording, study.comparison);
-}
-
-} // namespace
-
-const char *nameOf(simulator::LeakageModel model) {
-  return model == simulator::LeakageModel::HammingWeight ? "weight" : "distance";
-}
-
-void printReport(llvm::raw_ostream &out, const Study &study) {
-  out << titleOf(study) << '\n';
-  printLengths(out, study);
-  printTests(out, study);
-  if (study.experiment.exponent || study.experiment.traces == 1)
-    out << "with one exponent, what depends only on a round's number can seem to depend on its "
-           "bit\n";
-}
-
-json::Object toJson(const Study &study) {
+void addRounds(json::Object &report, const Study &study) {
   const Comparison &comparison = study.comparison;
-  json::Object report{{"format_version", reportVersion},
-                      {"schedule", study.schedule.name},
-                      {"target", study.settings.target->name},
-                      {"model", nameOf(study.experiment.model)},
-                      {"noise", study.experiment.noise},
-                      {"seed", study.experiment.seed},
-                      {"alpha", study.alpha},
-                      {"traces", study.experiment.traces},
-                      {"samples", longestTrace(study.recording)},
-                      {"loop_line", study.recording.loopLine},
-                      {"lengths", wordsFor(comparison.lengths).key},
-                      {"positions", comparison.points.size()},
-                      {"welch", total(comparison, &Finding::byWelch)},
-                      {"mann_whitney", total(comparison, &Finding::byMannWhitney)}};
+  report["loop_line"] = study.loopLine;
+  report["lengths"] = wordsFor(comparison.lengths).key;
+  report["positions"] = comparison.points.size();
+  report["welch"] = total(comparison, &Finding::byWelch);
+  report["mann_whitney"] = total(comparison, &Finding::byMannWhitney);
   for (unsigned label = 0; label < 2; ++label) {
     const Group &group = comparison.groups[label];
     report[groupNames[label]] = json::Object{
@@ -184,30 +108,226 @@ json::Object toJson(const Study &study) {
     functions.push_back(toJson(comparison, finding));
   report["functions"] = std::move(functions);
   json::Array parts;
-  for (const auto &[function, stretch] : study.recording.alignment.parts)
+  for (const auto &[function, stretch] : comparison.parts)
     parts.push_back(
         json::Object{{"function", function}, {"begin", stretch.begin}, {"end", stretch.end}});
   report["parts"] = std::move(parts);
-  return report;
 }
 
-std::vector<emit::File> makeFiles(const Study &study) {
-  const std::pair<const char *, void (*)(llvm::raw_ostream &, const Study &)> writers[] = {
-      {"traces.npy", writeTraces},
-      {"rounds.npy", writeRounds},
-      {"tests.npy", writeTests},
-      {"inputs.txt", writeInputs},
-      {"trace.svg", writePicture}};
-  emit::Package package{study.settings};
-  for (const auto &[name, write] : writers) {
-    llvm::raw_string_ostream out(package.files.emplace_back(emit::File{name}).contents);
-    out.SetBuffered();
-    write(out, study);
-    out.flush();
+double rounded(double share) {
+  return std::round(1000 * share) / 1000;
+}
+
+/// The highest share, and null if the attack was not run in one of the models.
+json::Value shareOf(llvm::ArrayRef<Score> scores) {
+  double most = 0;
+  for (const Score &score : scores) {
+    if (!score.notRun.empty())
+      return nullptr;
+    most = std::max(most, score.right);
   }
-  package.files.push_back(emit::makeManifest(
-      study.schedule, package, json::Object{{"interface", nullptr}, {"trace", toJson(study)}}));
-  return std::move(package.files);
+  return rounded(most);
+}
+
+json::Object toJson(const Verdict &verdict, json::Object figures) {
+  if (verdict.kind == Verdict::Kind::NotRun)
+    return json::Object{{"verdict", "not_run"}, {"reason", jsonText(verdict.text)}};
+  figures["verdict"] = verdict.kind == Verdict::Kind::Leaks ? "leaks" : "nothing_found";
+  return figures;
+}
+
+json::Object toJson(const Score &score) {
+  return toJson(verdictOn(score), json::Object{{"secret", jsonText(score.secret)},
+                                               {"bits", std::lround(score.bits)},
+                                               {"right", rounded(score.right)},
+                                               {"margin", rounded(score.margin)},
+                                               {"whole_keys", rounded(score.wholeKeys)}});
+}
+
+json::Object toJson(const Study &study, Model model) {
+  const TTest &test = study.tTests[model];
+  return json::Object{
+      {"bits_right", shareOf(study.scores.single[model])},
+      {"pairs", shareOf(study.scores.pairs[model])},
+      {"single_attack", toJson(study.scores.single[model])},
+      {"pairs_attack", toJson(study.scores.pairs[model])},
+      {"t_test", toJson(verdictOn(study, model), json::Object{{"positions", test.positions},
+                                                              {"differing", test.differing},
+                                                              {"largest_t", finite(test.largest)},
+                                                              {"threshold", test.threshold}})}};
+}
+
+json::Object toJson(const Lead &lead) {
+  constexpr const char *keys[] = {"single", "pairs", "t-test"};
+  const Location &location = lead.location;
+  return json::Object{{"attack", keys[static_cast<unsigned>(lead.by)]},
+                      {"file", location.line ? jsonText(location.file) : nullptr},
+                      {"line", location.line ? json::Value(location.line) : nullptr},
+                      {"function", jsonText(location.function)},
+                      {"address", lead.address},
+                      {"instructions", lead.instructions},
+                      {"model", modelNames[lead.model]},
+                      {"strength", finite(lead.strength)},
+                      {"follows", jsonText(lead.subject)}};
+}
+
+void printVerdict(llvm::raw_ostream &out, const std::string &name, const Verdict &verdict) {
+  out << "  " << llvm::left_justify(name + ':', 26)
+      << (verdict.kind == Verdict::Kind::NotRun ? "not run, which is no pass: " : "")
+      << verdict.text << '\n';
+}
+
+void printAttacks(llvm::raw_ostream &out, const Study &study) {
+  const Experiment::Attacks &asked = study.experiment.attacks;
+  const auto print = [&](Lead::By by, const auto &verdictIn) {
+    for (const Model model : models)
+      printVerdict(out, titleOf(by) + std::string(", ") + modelNames[model], verdictIn(model));
+    constexpr unsigned mostShown = 3;
+    unsigned shown = 0;
+    for (const Lead &lead : study.leads)
+      if (lead.by == by && shown++ < mostShown)
+        out << "    " << placeOf(lead) << ", in " << lead.location.function << ": "
+            << strengthOf(lead) << (by == Lead::By::TTest ? "" : " for " + lead.subject) << '\n';
+  };
+  if (asked.single || asked.pairs) {
+    out << "bits right from one trace, where 50% is nothing";
+    if (study.profiled)
+      out << " (" << study.profiled << " profiled, " << study.fresh << " guessed)";
+    out << ":\n";
+  }
+  if (asked.single)
+    print(Lead::By::Single, [&](Model model) { return verdictOn(study.scores.single[model]); });
+  if (asked.pairs)
+    print(Lead::By::Pairs, [&](Model model) { return verdictOn(study.scores.pairs[model]); });
+  if (study.scores.fromLength)
+    printVerdict(out, "the trace's length alone",
+                 {Verdict::Kind::Leaks, percent(*study.scores.fromLength)});
+  if (asked.tTest) {
+    out << "a fixed secret against random ones:\n";
+    print(Lead::By::TTest, [&](Model model) { return verdictOn(study, model); });
+  }
+  if (asked.correlation) {
+    out << "with a known base:\n";
+    printVerdict(out, std::string("correlation, ") + modelNames[study.experiment.model],
+                 verdictOn(study.correlation));
+  }
+}
+
+} // namespace
+
+std::string percent(double share) {
+  return llvm::formatv("{0:F1}%", 100 * share);
+}
+
+Verdict verdictOn(const Score &score) {
+  if (!score.notRun.empty())
+    return {Verdict::Kind::NotRun, score.notRun};
+  const std::string share = percent(score.right) + " of " + score.secret;
+  if (!score.beatsChance())
+    return {Verdict::Kind::NothingFound,
+            share + ", which is within " + percent(score.margin) + " of chance"};
+  if (score.wholeKeys == 0)
+    return {Verdict::Kind::Leaks, share};
+  return {Verdict::Kind::Leaks,
+          share + ", and the whole of it in " + percent(score.wholeKeys) + " of the traces"};
+}
+
+Verdict verdictOn(const Study &study, Model tTest) {
+  if (!study.tTestNotRun.empty())
+    return {Verdict::Kind::NotRun, study.tTestNotRun};
+  const TTest &test = study.tTests[tTest];
+  return {test.differing ? Verdict::Kind::Leaks : Verdict::Kind::NothingFound,
+          llvm::formatv("{0} of {1} positions differ; the largest |t| is {2:F1}", test.differing,
+                        test.positions, test.largest)};
+}
+
+Verdict verdictOn(const Correlation &correlation) {
+  if (!correlation.notRun.empty())
+    return {Verdict::Kind::NotRun, correlation.notRun};
+  return {correlation.broken() ? Verdict::Kind::Leaks : Verdict::Kind::NothingFound,
+          llvm::formatv("{0}: {1} traces give {2} of the first {3} bits",
+                        correlation.broken() ? "broken" : "not broken", correlation.traces,
+                        correlation.right, correlation.bits)};
+}
+
+std::string titleOf(const Study &study) {
+  std::string title;
+  llvm::raw_string_ostream(title) << study.name << " on " << study.target << ": "
+                                  << countOf(study.experiment.traces, "simulated trace",
+                                             "simulated traces")
+                                  << ", Hamming " << modelNames[study.experiment.model]
+                                  << llvm::format(", noise %g", study.experiment.noise);
+  return title;
+}
+
+const char *titleOf(Lead::By by) {
+  constexpr const char *titles[] = {"single samples", "pairs", "t-test"};
+  return titles[static_cast<unsigned>(by)];
+}
+
+std::string placeOf(const Lead &lead) {
+  if (lead.location.line == 0)
+    return toHex(lead.address);
+  return std::filesystem::path(lead.location.file).filename().string() + ':' +
+         std::to_string(lead.location.line);
+}
+
+std::string strengthOf(const Lead &lead) {
+  if (lead.by == Lead::By::TTest)
+    return llvm::formatv("|t| {0:F1}", lead.strength);
+  return llvm::formatv(lead.strength < 10 ? "SNR {0:F2}" : "SNR {0:F0}", lead.strength);
+}
+
+void printRounds(llvm::raw_ostream &out, const Study &study) {
+  printLengths(out, study);
+  printTests(out, study);
+  if (study.experiment.exponent || study.experiment.traces == 1)
+    out << "with one exponent, what depends only on a round's number can seem to depend on its "
+           "bit\n";
+}
+
+void printReport(llvm::raw_ostream &out, const Study &study) {
+  out << titleOf(study) << '\n';
+  if (study.hasRounds())
+    printRounds(out, study);
+  printAttacks(out, study);
+  if (study.experiment.keepsSamples && study.traces.size() < study.experiment.traces)
+    out << "the folder holds the first " << countOf(study.traces.size(), "trace", "traces") << '\n';
+}
+
+json::Object toJson(const Study &study) {
+  const Experiment &experiment = study.experiment;
+  const Correlation &correlation = study.correlation;
+  json::Object report{
+      {"format_version", reportVersion},
+      {study.hasRounds() ? "schedule" : "function", jsonText(study.name)},
+      {"target", study.target},
+      {"model", modelNames[experiment.model]},
+      {"noise", experiment.noise},
+      {"seed", experiment.seed},
+      {"alpha", experiment.alpha},
+      {"traces", experiment.traces},
+      {"samples", study.longestTrace},
+      {"profiled", study.profiled},
+      {"fresh", study.fresh},
+      {"bits_right", shareOf(study.scores.single)},
+      {"pairs", shareOf(study.scores.pairs)},
+      {"from_length", rounded(study.scores.fromLength.value_or(0.5))},
+      {"correlation", toJson(verdictOn(correlation), json::Object{{"traces", correlation.traces},
+                                                                  {"bits", correlation.bits},
+                                                                  {"decided", correlation.decided},
+                                                                  {"right", correlation.right}})}};
+  for (const Model model : models)
+    report[modelNames[model]] = toJson(study, model);
+  json::Array findings;
+  for (const Lead &lead : study.leads)
+    findings.push_back(toJson(lead));
+  report["findings"] = std::move(findings);
+  if (study.hasRounds()) {
+    report["protect"] = study.protection;
+    addRounds(report, study);
+  }
+  return report;
 }
 
 } // namespace atomc::trace

@@ -1,29 +1,36 @@
 #pragma once
 
-#include "trace/comparison.h"
-#include "trace/record.h"
+#include "trace/study.h"
 
 #include <llvm/Support/JSON.h>
 
+/// A study in words and in JSON.
 namespace atomc::trace {
 
-/// A recording, how it was made, and what it shows.
-struct Study {
-  const ir::Schedule &schedule;
-  const emit::Settings &settings;
-  const Experiment &experiment;
-  double alpha;
-  const Recording &recording;
-  const Comparison &comparison;
+/// What one attack or test comes to.
+struct Verdict {
+  enum class Kind { Leaks, NothingFound, NotRun };
+
+  Kind kind = Kind::NotRun;
+  std::string text;
 };
 
-/// As --model spells it.
-const char *nameOf(simulator::LeakageModel model);
+Verdict verdictOn(const Score &score);
+Verdict verdictOn(const Study &study, Model tTest);
+Verdict verdictOn(const Correlation &correlation);
 
+std::string titleOf(const Study &study);
+const char *titleOf(Lead::By by);
+/// Such as `ladder.sched:9`, or the instruction's address if it has no line.
+std::string placeOf(const Lead &lead);
+/// Its ratio of signal to noise, or its t.
+std::string strengthOf(const Lead &lead);
+/// A share as a percentage.
+std::string percent(double share);
+
+/// The comparison of the rounds of zero and one bits.
+void printRounds(llvm::raw_ostream &out, const Study &study);
 void printReport(llvm::raw_ostream &out, const Study &study);
 llvm::json::Object toJson(const Study &study);
-
-/// The arrays, the inputs and the plot, and last a manifest that holds the report.
-std::vector<emit::File> makeFiles(const Study &study);
 
 } // namespace atomc::trace

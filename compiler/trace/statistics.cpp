@@ -10,12 +10,8 @@ namespace atomc::trace {
 namespace {
 
 /// The square of the standard error of the mean.
-double squaredError(std::span<const float> values, double mean) {
-  double sum = 0;
-  for (const float value : values)
-    sum += (value - mean) * (value - mean);
-  const auto count = static_cast<double>(values.size());
-  return sum / (count - 1) / count;
+double squaredError(const Moments &group) {
+  return group.squares / (group.count - 1) / group.count;
 }
 
 /// The regularised incomplete beta function I_x(a, b), by its continued fraction and Lentz's
@@ -50,22 +46,46 @@ double meanOf(std::span<const float> values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-TestResult welch(std::span<const float> first, std::span<const float> second) {
-  const double firstMean = meanOf(first);
-  const double secondMean = meanOf(second);
-  if (firstMean == secondMean)
-    return {};
-  const double u = squaredError(first, firstMean);
-  const double v = squaredError(second, secondMean);
-  if (u + v == 0)
-    return {std::copysign(std::numeric_limits<double>::infinity(), secondMean - firstMean), 0};
-  const double t = (secondMean - firstMean) / std::sqrt(u + v);
+Moments Moments::of(std::span<const float> values) {
+  Moments moments{static_cast<double>(values.size()), values.empty() ? 0 : meanOf(values)};
+  for (const float value : values)
+    moments.squares += (value - moments.mean) * (value - moments.mean);
+  return moments;
+}
+
+void Moments::merge(const Moments &other) {
+  if (other.count == 0)
+    return;
+  const double step = other.mean - mean;
+  const double share = other.count / (count + other.count);
+  squares += other.squares + step * step * count * share;
+  mean += step * share;
+  count += other.count;
+}
+
+double welchT(const Moments &first, const Moments &second) {
+  if (first.mean == second.mean)
+    return 0;
+  const double error = std::sqrt(squaredError(first) + squaredError(second));
+  return error > 0
+             ? (second.mean - first.mean) / error
+             : std::copysign(std::numeric_limits<double>::infinity(), second.mean - first.mean);
+}
+
+TestResult welch(const Moments &first, const Moments &second) {
+  const double t = welchT(first, second);
+  if (t == 0 || std::isinf(t))
+    return {t, t == 0 ? 1.0 : 0.0};
+  const double u = squaredError(first);
+  const double v = squaredError(second);
   const double freedom =
-      (u + v) * (u + v) / (u * u / (first.size() - 1) + v * v / (second.size() - 1));
+      (u + v) * (u + v) / (u * u / (first.count - 1) + v * v / (second.count - 1));
   return {t, incompleteBeta(freedom / 2, 0.5, freedom / (freedom + t * t))};
 }
 
-TestResult mannWhitney(std::span<const float> first, std::span<const float> second) {
+void MannWhitney::add(std::span<const float> first, std::span<const float> second) {
+  if (first.empty() || second.empty())
+    return;
   // u counts the pairs in which the second group is higher, and half of those that tie.
   double u = 0;
   double ties = 0;
@@ -86,11 +106,16 @@ TestResult mannWhitney(std::span<const float> first, std::span<const float> seco
   }
   const double pairs = static_cast<double>(first.size()) * static_cast<double>(second.size());
   const auto all = static_cast<double>(first.size() + second.size());
-  const double distance = std::abs(u - pairs / 2) - 0.5;
+  excess_ += u - pairs / 2;
+  variance_ += pairs / 12 * (all + 1 - ties / (all * (all - 1)));
+}
+
+TestResult MannWhitney::result() const {
+  const double distance = std::abs(excess_) - 0.5;
   if (distance <= 0)
     return {};
-  const double z = distance / std::sqrt(pairs / 12 * (all + 1 - ties / (all * (all - 1))));
-  return {std::copysign(z, u - pairs / 2), std::erfc(z / std::numbers::sqrt2)};
+  const double z = distance / std::sqrt(variance_);
+  return {std::copysign(z, excess_), std::erfc(z / std::numbers::sqrt2)};
 }
 
 } // namespace atomc::trace

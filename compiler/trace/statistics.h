@@ -14,11 +14,35 @@ struct TestResult {
 
 double meanOf(std::span<const float> values);
 
-/// Welch's t-test, for groups of at least two. If neither group varies, t is 0 or infinite.
-TestResult welch(std::span<const float> first, std::span<const float> second);
+/// All that Welch's test needs of a group.
+struct Moments {
+  double count = 0;
+  double mean = 0;
+  /// The sum of the squared distances from the mean.
+  double squares = 0;
 
-/// The Mann-Whitney test by its normal approximation, corrected for ties and for continuity. The
-/// statistic is z. Both groups are sorted and not empty.
-TestResult mannWhitney(std::span<const float> first, std::span<const float> second);
+  static Moments of(std::span<const float> values);
+  /// Takes in another part of the group.
+  void merge(const Moments &other);
+};
+
+/// Welch's t, for groups of at least two. If neither group varies, it is 0 or infinite.
+double welchT(const Moments &first, const Moments &second);
+TestResult welch(const Moments &first, const Moments &second);
+
+/// The Mann-Whitney test by its normal approximation, corrected for ties and for continuity. Values
+/// are ranked within their batch, and the batches' sums are added as in van Elteren's test.
+class MannWhitney {
+public:
+  /// Both groups are sorted.
+  void add(std::span<const float> first, std::span<const float> second);
+  /// The statistic is z.
+  TestResult result() const;
+
+private:
+  /// How far U lies above its mean, and its variance.
+  double excess_ = 0;
+  double variance_ = 0;
+};
 
 } // namespace atomc::trace

@@ -1,1 +1,1 @@
-atomc_gtest(trace_tests statistics.cpp USES atomc_trace)
+atomc_gtest(trace_tests statistics.cpp detectors.cpp USES atomc_trace)

@@ -1,3 +1,4 @@
+#include "trace/chance.h"
 #include "trace/comparison.h"
 
 #include <gtest/gtest.h>
@@ -14,6 +15,16 @@ Values counting(float from, std::size_t count) {
   Values values(count);
   std::iota(values.begin(), values.end(), from);
   return values;
+}
+
+TestResult welch(const Values &first, const Values &second) {
+  return trace::welch(Moments::of(first), Moments::of(second));
+}
+
+TestResult mannWhitney(const Values &first, const Values &second) {
+  MannWhitney ranks;
+  ranks.add(first, second);
+  return ranks.result();
 }
 
 void expectResult(TestResult found, TestResult expected) {
@@ -62,21 +73,52 @@ TEST(TraceStatistics, TakeGroupsThatDoNotVary) {
   EXPECT_EQ(welch(fours, threes).p, 0);
 }
 
+/// Only the addresses below 20 are the driver's.
+const std::vector<bool> driver = [] {
+  std::vector<bool> marks(10, true);
+  marks.resize(64);
+  return marks;
+}();
+
+using Addresses = std::vector<std::uint32_t>;
+
+std::string functionOf(const Site &site) {
+  return site.address < 20 ? "early" : "late";
+}
+
 /// Rounds of 100 samples, in which the ones are higher by 20 at position 10, and by 3 at 60.
-Recording plantedDifferences() {
+Comparison comparePlantedDifferences(std::size_t copies = 1, std::size_t batchSamples = 1 << 20) {
   Trace trace;
+  Addresses addresses;
   for (int i = 0; i < 20; ++i) {
     const std::size_t begin = trace.samples.size();
     trace.samples.resize(begin + 100, static_cast<float>(i % 10));
     trace.samples[begin + 10] += i < 10 ? 0 : 20;
     trace.samples[begin + 60] += i < 10 ? 0 : 3;
     trace.rounds.push_back({{begin, begin + 100}, {i, i / 10}});
+    addresses.resize(begin + 50, 2);
+    addresses.resize(begin + 100, 40);
   }
-  return {.traces = {trace}, .alignment = align({{{2, 50, "early"}, {4, 50, "late"}}})};
+  Comparer comparer(driver, batchSamples);
+  for (std::size_t copy = 0; copy < copies; ++copy)
+    comparer.add(trace, addresses);
+  return comparer.finish(0.05, functionOf);
+}
+
+TEST(TraceComparison, BatchesAddUp) {
+  const Comparison whole = comparePlantedDifferences(8);
+  const Comparison batched = comparePlantedDifferences(8, 2000);
+  for (const std::size_t position : {0, 10, 60}) {
+    EXPECT_NEAR(batched.points[position].welch.statistic, whole.points[position].welch.statistic,
+                1e-9);
+    EXPECT_NEAR(batched.points[position].mannWhitney.statistic,
+                whole.points[position].mannWhitney.statistic, 0.4);
+  }
+  EXPECT_GT(batched.points[60].mannWhitney.statistic, 5);
 }
 
 TEST(TraceComparison, CorrectsForTheNumberOfPositions) {
-  const Comparison comparison = compare(plantedDifferences(), 0.05);
+  const Comparison comparison = comparePlantedDifferences();
   ASSERT_EQ(comparison.findings.size(), 2U);
   EXPECT_EQ(comparison.lengths, Lengths::Same);
   const Finding &early = comparison.findings[0], &late = comparison.findings[1];
@@ -88,13 +130,14 @@ TEST(TraceComparison, CorrectsForTheNumberOfPositions) {
 
 TEST(TraceComparison, TellsWhatLengthsDependOn) {
   const auto lengthsOf = [](const std::vector<std::vector<std::pair<int, std::size_t>>> &traces) {
-    Recording recording{.alignment = align({{{2, 1, driverName}}})};
+    Comparer comparer(driver);
     for (const auto &rounds : traces) {
-      Trace &trace = recording.traces.emplace_back(Trace{.samples = Values(10)});
+      Trace trace{Values(10)};
       for (const auto &[bit, length] : rounds)
         trace.rounds.push_back({{0, length}, {0, bit}});
+      comparer.add(trace, Addresses(10, 2));
     }
-    return compare(recording, 0.05).lengths;
+    return comparer.finish(0.05, functionOf).lengths;
   };
   EXPECT_EQ(lengthsOf({{{0, 5}, {1, 5}}}), Lengths::Same);
   EXPECT_EQ(lengthsOf({{{0, 5}, {1, 6}}}), Lengths::TellBit);
@@ -105,13 +148,27 @@ TEST(TraceComparison, TellsWhatLengthsDependOn) {
 }
 
 TEST(TraceAlignment, MatchesWhatFollowsALoopOfVaryingLength) {
-  const Piece shift{10, 1, driverName}, next{12, 1, driverName}, sqr{90, 3, "sqr"};
-  const Alignment alignment =
-      align({{shift, shift, next, sqr, sqr}, {shift, next, sqr, {70, 9, "mul"}, sqr}});
-  EXPECT_EQ(alignment.offsets[0], (std::vector<std::uint32_t>{0, 2, 3, 4, 5, 6, 7, 8}));
-  EXPECT_EQ(alignment.offsets[1], (std::vector<std::uint32_t>{0, 1, 2, 3, 4, 14, 15, 16}));
-  ASSERT_EQ(alignment.parts.size(), 3U);
-  EXPECT_EQ(alignment.parts[0].stretch.size(), 2U);
+  constexpr std::uint32_t shift = 10, next = 12, call = 14, sqr = 90, mul = 70;
+  const Addresses first{shift, shift, next, sqr, sqr, call, sqr, sqr};
+  const Addresses second{shift, next, sqr, sqr, 16, mul, mul, mul, call, sqr, sqr};
+  const Stretch all[] = {{0, first.size()}, {0, second.size()}};
+  Alignment alignment(driver);
+  alignment.learn(first, {&all[0], 1});
+  Values row(first.size(), -1);
+  place(alignment.match(second, {&all[1], 1}), counting(0, second.size()), row);
+  EXPECT_EQ(row, (Values{0, -1, 1, 2, 3, 8, 9, 10}));
+  EXPECT_EQ(std::ranges::count(alignment.shared(), false), 1);
+  EXPECT_EQ(alignment.sites().back(), (Site{sqr, call}));
+}
+
+TEST(TraceNoise, IsNormal) {
+  Values samples(200'000);
+  Chance(1, Chance::Use::Noise).addNoise(samples, 3);
+  const Moments moments = Moments::of(samples);
+  EXPECT_NEAR(moments.mean, 0, 0.03);
+  EXPECT_NEAR(moments.squares / moments.count, 9, 0.15);
+  EXPECT_NEAR(std::ranges::count_if(samples, [](float x) { return x > 6; }) / moments.count,
+              0.02275, 0.002);
 }
 
 } // namespace

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "eval/concrete_integers.h"
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <utility>
+#include <vector>
+
+/// What a schedule decides as it runs. These are the labels that an attack learns, and through
+/// them it finds its way back to the exponent, whatever the schedule.
+namespace atomc::trace {
+
+/// One place where something is decided: the n-th time that a step of the schedule does so.
+struct Slot {
+  enum class Kind : std::uint8_t { Bit, Index, Condition, Draw, Variable, Queue };
+
+  unsigned step = 0;
+  Kind kind = Kind::Bit;
+  std::uint64_t occurrence = 0;
+
+  auto operator<=>(const Slot &) const = default;
+};
+
+/// In the order of their slots.
+struct Choices : std::vector<std::pair<Slot, std::uint32_t>> {
+  std::optional<std::uint32_t> find(const Slot &slot) const;
+};
+
+/// A stretch of a run: one round of the chosen loop, or else up to the next round of any loop.
+struct Transition {
+  /// The bits of the exponent that it reads, in that order.
+  std::vector<std::pair<unsigned, bool>> bits;
+  Choices choices;
+};
+
+/// A whole run on a known exponent.
+struct Labels {
+  std::vector<Transition> rounds;
+  /// What is decided outside the rounds.
+  Choices outside;
+};
+
+/// The runs of a schedule on all exponents of one length, as a graph that is built as far as it is
+/// walked.
+class Trellis {
+public:
+  struct State;
+  struct Edge : Transition {
+    State *next = nullptr;
+  };
+  struct State {
+    enum class Kind { Outside, Round, End };
+
+    Kind kind = Kind::Outside;
+    eval::Snapshot<mpz_class> snapshot;
+    std::optional<std::vector<Edge>> edges;
+  };
+
+  /// With the size of each queue, how full it is and where it ends are choices too.
+  Trellis(const ir::Schedule &schedule, unsigned k, const ir::Stmt &loop,
+          std::vector<unsigned> queueSizes = {});
+
+  unsigned exponentBits() const { return k_; }
+  /// Throws eval::Violation or GaveUp if the run does.
+  Labels label(const mpz_class &exponent, eval::Draws draws) const;
+
+  State &start();
+  /// One for each value of the bits and the random integers that it goes on to read. Throws GaveUp
+  /// if they are too many.
+  const std::vector<Edge> &edgesOf(State &state);
+
+  const SourceRange &sourceOf(const Slot &slot) const {
+    return flow_.steps()[slot.step].stmt->where;
+  }
+  /// Such as "an index on line 12".
+  std::string describe(const Slot &slot) const;
+
+private:
+  class Watcher;
+
+  /// Three further integers for each queue follow the schedule's own.
+  eval::Snapshot<mpz_class> firstSnapshot() const;
+  void followQueues(const eval::Tape &tape, eval::Snapshot<mpz_class> &snapshot) const;
+  void noteQueues(const eval::Snapshot<mpz_class> &snapshot, std::uint64_t context,
+                  Choices &choices) const;
+  State::Kind kindOf(const eval::Snapshot<mpz_class> &snapshot) const;
+  Transition advance(eval::Snapshot<mpz_class> &snapshot, Watcher &watcher) const;
+  State &intern(const eval::Snapshot<mpz_class> &snapshot);
+
+  eval::Flow flow_;
+  unsigned k_;
+  std::vector<unsigned> queueSizes_;
+  /// The step that tests the loop. Its body follows.
+  unsigned test_ = 0;
+  std::map<std::pair<unsigned, std::vector<mpz_class>>, State> states_;
+  std::size_t edgeCount_ = 0;
+};
+
+} // namespace atomc::trace

@@ -1,0 +1,107 @@
+#pragma once
+
+#include "trace/alignment.h"
+#include "trace/chance.h"
+#include "trace/choices.h"
+
+#include <array>
+#include <string>
+
+namespace atomc::trace {
+
+/// What a sample counts in the values that an instruction writes: their Hamming weight, or their
+/// Hamming distance from those that they replace.
+enum Model : std::uint8_t { Weight, Distance };
+constexpr std::array models{Weight, Distance};
+/// As --model spells them.
+constexpr std::array modelNames{"weight", "distance"};
+template <class Value> using ByModel = std::array<Value, models.size()>;
+
+/// Everything that one call depends on.
+struct Inputs {
+  /// What the attacks look for: the exponent, or a function's secret arguments in a row.
+  mpz_class secret;
+  /// The base, and then any further parameters; or a function's other arguments.
+  std::vector<mpz_class> known;
+  /// Of the random generator, which no attack knows.
+  std::uint64_t seed = 0;
+};
+
+/// One run of the schedule that has the chosen loop. A wrapper may make several.
+struct Run {
+  std::vector<Stretch> rounds;
+  Labels labels;
+};
+
+/// One call, with a sample for each instruction and no noise yet.
+struct Capture {
+  std::vector<std::uint32_t> addresses;
+  ByModel<std::vector<std::uint8_t>> levels;
+  std::vector<Run> runs;
+  /// The value of each of Device::secrets.
+  std::vector<mpz_class> secrets;
+
+  std::size_t size() const { return addresses.size(); }
+};
+
+struct Secret {
+  std::string name;
+  unsigned bits = 0;
+};
+
+struct Location {
+  std::string function;
+  /// Empty, with line 0, if nothing tells.
+  std::string file;
+  unsigned line = 0;
+  /// That line, if the file is at hand.
+  std::string text;
+
+  auto operator<=>(const Location &) const = default;
+};
+
+/// The function that names every instruction of the driver.
+inline constexpr const char *driverName = "driver";
+
+/// Code on a simulated chip, as an evaluator has it on the bench.
+class Device {
+public:
+  virtual ~Device() = default;
+
+  /// Random inputs, but for those known ones that the user fixed.
+  virtual Inputs draw(Chance &chance) const = 0;
+  /// Throws Error if the call fails.
+  virtual Capture capture(const Inputs &inputs) = 0;
+  /// At most so many levels of a call, whatever it goes on to return.
+  virtual std::vector<std::uint8_t> predict(const Inputs &inputs, Model model,
+                                            std::size_t limit) = 0;
+  virtual Location locate(const Site &site) = 0;
+  /// The inputs as a line of inputs.txt.
+  virtual std::string describe(const Inputs &inputs) const = 0;
+
+  /// What the report calls the code, and the chip.
+  std::string name;
+  std::string target;
+  /// The first are the exponents of a capture's runs.
+  std::vector<Secret> secrets;
+  /// As Alignment takes it.
+  std::vector<bool> driver;
+  bool randomized = false;
+
+  // Only for a schedule.
+  unsigned loopLine = 0;
+  /// That of the runs; and that which Inputs::secret would have if no wrapper changed it.
+  std::shared_ptr<Trellis> trellis;
+  std::shared_ptr<Trellis> plainTrellis;
+};
+
+/// Samples of one instruction that tell something.
+struct Leak {
+  Site site;
+  /// Welch's |t|, or a ratio of signal to noise.
+  double strength = 0;
+  /// What they follow.
+  std::string subject;
+};
+
+} // namespace atomc::trace

@@ -1,0 +1,238 @@
+#include "trace/study.h"
+
+#include "support/diagnostic.h"
+
+#include <algorithm>
+#include <set>
+
+namespace atomc::trace {
+namespace {
+
+/// If all traces fit the first, they are stored. If not, as many are as fit the second.
+constexpr std::size_t mostStoredSamples = std::size_t{1} << 27, excerptSamples = 1 << 24;
+/// The attacks and the t-test take some 100 bytes for each sample of one trace.
+constexpr std::size_t longestAttackedTrace = 1 << 24;
+/// By default, each part of an attack ends after about so many simulated instructions.
+constexpr std::size_t defaultEffort = std::size_t{1} << 28;
+/// With fewer, an attack that finds nothing has hardly looked.
+constexpr std::size_t leastProfiled = 16;
+constexpr unsigned correlatedBits = 16;
+
+constexpr const char *notAsked = "it was not asked for";
+constexpr const char *tooLong = "the traces are too long; trace a shorter exponent";
+
+std::size_t defaultProfile(const Capture &capture) {
+  constexpr std::size_t wantedRounds = 2000, leastTraces = 128, mostTraces = 400;
+  std::size_t rounds = 0;
+  for (const Run &run : capture.runs)
+    rounds += run.rounds.size();
+  return std::min(
+      std::clamp(wantedRounds / std::max<std::size_t>(rounds, 1), leastTraces, mostTraces),
+      defaultEffort / capture.size());
+}
+
+std::size_t defaultFresh(const Capture &capture, unsigned bits) {
+  constexpr std::size_t wantedBits = 4096, leastTraces = 8, mostTraces = 256;
+  return std::clamp(std::min(wantedBits / bits, defaultEffort / 4 / capture.size()), leastTraces,
+                    mostTraces);
+}
+
+class Conductor {
+public:
+  Conductor(Device &device, const Experiment &experiment)
+      : device_(device), experiment_(experiment), comparer_(device.driver),
+        study_{experiment, device.name, device.target} {
+    study_.loopLine = device.loopLine;
+  }
+
+  Study run() {
+    record();
+    attackSingleTraces();
+    if (tTest_)
+      for (const Model model : models)
+        study_.tTests[model] = tTest_->result(model, experiment_.alpha);
+    tTest_.reset();
+    if (!experiment_.attacks.correlation)
+      study_.correlation.notRun = notAsked;
+    else if (!obstacle_.empty())
+      study_.correlation.notRun = obstacle_;
+    else
+      study_.correlation = correlate(device_, fixedSecret_, correlatedBits, experiment_.model,
+                                     experiment_.noise, chanceFor(Use::Correlation), progress_);
+    progress_.show("finding the source lines");
+    collectLeads();
+    return std::move(study_);
+  }
+
+private:
+  using Use = Chance::Use;
+
+  Chance &chanceFor(Use use) {
+    return chances_.try_emplace(use, experiment_.seed, use).first->second;
+  }
+
+  /// Settles what can be run, given a trace of a random secret.
+  void plan(const Capture &first) {
+    if (first.size() > longestAttackedTrace)
+      obstacle_ = tooLong;
+    const Experiment::Attacks &asked = experiment_.attacks;
+    const std::size_t wanted = experiment_.profiled.value_or(
+        std::max<std::size_t>(experiment_.traces, defaultProfile(first)));
+    if (obstacle_.empty() && (asked.single || asked.pairs)) {
+      study_.profiled = wanted;
+      study_.fresh = experiment_.fresh.value_or(defaultFresh(first, device_.secrets[0].bits));
+      if (study_.profiled >= leastProfiled)
+        attacks_.emplace(device_, first, experiment_.noise, asked.pairs);
+      else
+        study_.profiled = study_.fresh = 0;
+    }
+    if (obstacle_.empty() && asked.tTest && experiment_.traces >= 2)
+      tTest_.emplace(device_, first, experiment_.noise);
+    wanted_ = attacks_ || tTest_ ? wanted : 0;
+  }
+
+  /// Nothing if the code takes only the exponent that was given, as when another input depends on
+  /// it.
+  std::optional<Capture> captureFirst(const Inputs &inputs) {
+    try {
+      Capture capture = device_.capture(inputs);
+      plan(capture);
+      return capture;
+    } catch (const Error &) {
+      if (!experiment_.exponent)
+        throw;
+      obstacle_ = "the code does not take a random exponent with the other inputs";
+      return std::nullopt;
+    }
+  }
+
+  void record() {
+    fixedSecret_ = experiment_.exponent ? *experiment_.exponent
+                                        : device_.draw(chanceFor(Use::FixedInputs)).secret;
+    for (std::size_t i = 0; i < std::max<std::size_t>(experiment_.traces, wanted_); ++i) {
+      progress_.show("recording trace", i, std::max<std::size_t>(experiment_.traces, wanted_));
+      const bool counted = i < experiment_.traces;
+      const bool profiled = attacks_ && i < study_.profiled && attacks_->wantsMore();
+      if (i == 0 || profiled || tTest_ || (counted && !experiment_.exponent)) {
+        const Inputs inputs = device_.draw(chanceFor(Use::Inputs));
+        const std::optional<Capture> capture =
+            i == 0 ? captureFirst(inputs) : device_.capture(inputs);
+        if (attacks_ && (i == 0 || profiled))
+          attacks_->profile(*capture);
+        if (tTest_)
+          tTest_->add(*capture, false, chanceFor(Use::TTest));
+        if (counted && !experiment_.exponent)
+          measure(*capture, inputs);
+      }
+      if (counted && (tTest_ || experiment_.exponent)) {
+        Inputs inputs = device_.draw(chanceFor(Use::FixedInputs));
+        inputs.secret = fixedSecret_;
+        const Capture capture = device_.capture(inputs);
+        if (tTest_)
+          tTest_->add(capture, true, chanceFor(Use::TTest));
+        if (experiment_.exponent)
+          measure(capture, inputs);
+      }
+    }
+    progress_.show("comparing the rounds");
+    study_.comparison = comparer_.finish(
+        experiment_.alpha, [&](const Site &site) { return device_.locate(site).function; });
+    if (!tTest_)
+      study_.tTestNotRun = !experiment_.attacks.tTest ? notAsked
+                           : obstacle_.empty()        ? "it needs two traces of each kind"
+                                                      : obstacle_;
+  }
+
+  void measure(const Capture &capture, const Inputs &inputs) {
+    Trace trace{chanceFor(Use::Noise).noisy(capture.levels[experiment_.model], experiment_.noise)};
+    for (const Run &run : capture.runs)
+      for (std::size_t number = 0; number < run.rounds.size(); ++number)
+        trace.rounds.push_back({run.rounds[number], Label::of(run.labels.rounds[number])});
+    comparer_.add(trace, capture.addresses);
+    study_.longestTrace = std::max(study_.longestTrace, capture.size());
+    const std::size_t room = study_.longestTrace * experiment_.traces <= mostStoredSamples
+                                 ? mostStoredSamples
+                                 : excerptSamples;
+    if (study_.traces.empty() ||
+        (experiment_.keepsSamples && (study_.traces.size() + 1) * study_.longestTrace <= room)) {
+      study_.traces.push_back(std::move(trace));
+      study_.inputs.push_back(device_.describe(inputs));
+    }
+  }
+
+  void attackSingleTraces() {
+    SingleTraceAttacks::Results &scores = study_.scores;
+    if (attacks_) {
+      progress_.show("learning from the profile");
+      study_.profiled = attacks_->learn();
+      for (std::size_t i = 0; i < study_.fresh; ++i) {
+        progress_.show("attacking trace", i, study_.fresh);
+        attacks_->attack(device_.capture(device_.draw(chanceFor(Use::FreshInputs))),
+                         chanceFor(Use::Attacks));
+      }
+      scores = attacks_->results();
+      attacks_.reset();
+    } else {
+      scores.single.fill({obstacle_.empty() ? "it needs " + std::to_string(leastProfiled) +
+                                                  " traces to learn from; raise --profile"
+                                            : obstacle_});
+      scores.pairs = scores.single;
+    }
+    if (!experiment_.attacks.single)
+      scores.single.fill({notAsked});
+    if (!experiment_.attacks.pairs)
+      scores.pairs.fill({notAsked});
+  }
+
+  void collectLeads() {
+    std::map<Site, Location> locations;
+    std::map<std::pair<Lead::By, Location>, std::pair<Lead, std::set<std::uint32_t>>> byLine;
+    const auto add = [&](Lead::By by, Model model, const std::vector<Leak> &leaks) {
+      for (const auto &[site, strength, subject] : leaks) {
+        const auto [known, isNew] = locations.try_emplace(site);
+        if (isNew)
+          known->second = device_.locate(site);
+        auto &[lead, addresses] = byLine[{by, known->second}];
+        if (strength > lead.strength)
+          lead = {by, known->second, model, site.address, strength, subject};
+        addresses.insert(site.address);
+        lead.instructions = addresses.size();
+      }
+    };
+    for (const Model model : models) {
+      add(Lead::By::Single, model, study_.scores.single[model].leaks);
+      add(Lead::By::Pairs, model, study_.scores.pairs[model].leaks);
+      add(Lead::By::TTest, model, study_.tTests[model].leaks);
+    }
+    for (const auto &entry : byLine)
+      study_.leads.push_back(entry.second.first);
+    std::ranges::sort(study_.leads, {},
+                      [](const Lead &lead) { return std::pair(lead.by, -lead.strength); });
+    // A large program may leak on thousands of lines, and a manifest must stay small.
+    constexpr unsigned mostLeads = 200;
+    std::map<Lead::By, unsigned> counts;
+    std::erase_if(study_.leads, [&](const Lead &lead) { return ++counts[lead.by] > mostLeads; });
+  }
+
+  Device &device_;
+  const Experiment &experiment_;
+  Progress progress_;
+  std::map<Use, Chance> chances_;
+  mpz_class fixedSecret_;
+  /// The traces of random secrets that the profile and the t-test share.
+  std::size_t wanted_ = 0;
+  /// What stands in the way of every attack, if anything.
+  std::string obstacle_;
+  Comparer comparer_;
+  std::optional<SingleTraceAttacks> attacks_;
+  std::optional<FixedRandomTest> tTest_;
+  Study study_;
+};
+
+} // namespace
+
+Study conduct(Device &device, const Experiment &experiment) {
+  return Conductor(device, experiment).run();
+}
+
+} // namespace atomc::trace

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "trace/comparison.h"
+#include "trace/correlation.h"
+#include "trace/experiment.h"
+#include "trace/fixed_random.h"
+#include "trace/single_trace.h"
+
+namespace atomc::trace {
+
+/// A line of source at which an attack or a test finds something.
+struct Lead {
+  enum class By { Single, Pairs, TTest };
+
+  By by = By::Single;
+  Location location;
+  /// The strongest of its leaks: the model, the instruction, and the rest as in Leak.
+  Model model = Weight;
+  std::uint32_t address = 0;
+  double strength = 0;
+  std::string subject;
+  std::size_t instructions = 0;
+};
+
+/// An experiment, and all that it has shown.
+struct Study {
+  Experiment experiment;
+  std::string name;
+  std::string target;
+  /// For a schedule: its level of protection, and the line of the loop.
+  std::string protection;
+  unsigned loopLine = 0;
+
+  /// The first traces, and their inputs. There is at least one.
+  std::vector<Trace> traces;
+  std::vector<std::string> inputs;
+  std::size_t longestTrace = 0;
+  Comparison comparison;
+
+  std::size_t profiled = 0;
+  std::size_t fresh = 0;
+  SingleTraceAttacks::Results scores;
+  /// Why there are no t-tests, if so.
+  std::string tTestNotRun;
+  ByModel<TTest> tTests;
+  Correlation correlation;
+  /// By attack, and then the strongest first.
+  std::vector<Lead> leads;
+
+  bool hasRounds() const { return loopLine != 0; }
+};
+
+/// Records the traces and runs the attacks, in memory that does not grow with the number of traces.
+/// It shows its progress on a terminal. Throws Error.
+Study conduct(Device &device, const Experiment &experiment);
+
+} // namespace atomc::trace

@@ -1,0 +1,22 @@
+#include <stdint.h>
+
+volatile uint32_t sink;
+
+void masked(const uint8_t *key, const uint32_t *data) {
+  for (uint8_t i = 0; i < 32; i++) {
+    sink = *data & -(uint32_t)(key[i / 8] >> i % 8 & 1); /* <script>alert("&")</script> */
+  }
+}
+
+void unused(const uint8_t *key, const uint32_t *data) {
+  (void)key;
+  for (uint8_t i = 0; i < 32; i++)
+    sink = *data >> i;
+}
+
+/* Its way through the code depends on the data alone. */
+void wandering(const uint8_t *key, const uint32_t *data) {
+  (void)key;
+  for (uint8_t i = *data & 15; i > 0; i--)
+    sink = i;
+}
