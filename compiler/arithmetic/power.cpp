@@ -9,8 +9,9 @@ namespace {
 
 using target::CodeKernel;
 
-/// The factor 2^16 - 1 of runtime/redundant/redundant.h, and a bit for a sum of two elements.
-constexpr unsigned redundantBits = 17;
+/// The factor 2^16 - 1 of runtime/redundant/redundant.h, a bit for a sum of two elements, and one
+/// for the bias of `blend`.
+constexpr unsigned redundantBits = 18;
 
 struct CodeFunction {
   const char *name;
@@ -30,10 +31,9 @@ constexpr CodeFunction codeFunctions[] = {
     {"halve_code_limbs", CodeKernel::HalveLimbs, halvingParameters},
     {"add_multiple", CodeKernel::AddMultiple, multipleParameters}};
 
-Layer codesLayer(const std::map<std::string, target::Circuit> &circuits, unsigned spareBits,
+Layer codesLayer(const std::map<std::string, target::Circuit> &circuits,
                  const LayerRequest &request) {
   const target::CodeGenerator &generator = request.target.isa().codes.value();
-  const unsigned limbs = llvm::divideCeil(request.modulusBits + spareBits, request.target.limbBits);
   Layer layer{.name = "codes", .folders = {"codes"}};
   const auto symbolOf = [&](const std::string &name) { return request.prefix + "codes_" + name; };
   const auto define = [&](const std::string &name, const std::string &parameters,
@@ -42,18 +42,21 @@ Layer codesLayer(const std::map<std::string, target::Circuit> &circuits, unsigne
                            generator.stackBytes};
   };
   for (const auto &[name, kernel, parameters] : codeFunctions)
-    define(name, parameters, generator.writeKernel(symbolOf(name), kernel, limbs));
+    define(name, parameters, generator.writeKernel(symbolOf(name), kernel, request.belowLimbs));
   for (const auto &[name, circuit] : circuits)
     define(name, "uint8_t *slots", generator.writeCircuit(symbolOf(name), circuit));
   return layer;
 }
 
-Layer redundantLayer(const std::optional<mpz_class> &stride, const LayerRequest &request) {
+Layer redundantLayer(const std::optional<mpz_class> &stride, unsigned spareBits,
+                     const LayerRequest &request) {
   const unsigned limbBits = request.target.limbBits;
   Layer layer{
       .name = "redundant",
       .folders = {"redundant"},
       .extra = {.elements = stride ? 2U : 1U, .bytes = (request.inverseLimbs + 1) * limbBits / 8}};
+  layer.files["wide.h"] =
+      "#define ATOMC_WIDE_BITS " + std::to_string(request.modulusBits + spareBits - 2) + '\n';
   if (stride) {
     const mpz_class wide = *stride * 0xffff;
     const mpz_class radix = mpz_class(1) << limbBits * request.inverseLimbs;
@@ -81,7 +84,9 @@ Arithmetic redundantArithmetic(const std::optional<mpz_class> &fixedModulus) {
   Arithmetic arithmetic{.spareBits = redundantBits};
   const std::optional<mpz_class> stride = chooseStride(fixedModulus, arithmetic);
   arithmetic.layers.emplace_back(
-      [stride](const LayerRequest &request) { return redundantLayer(stride, request); });
+      [stride, spareBits = arithmetic.spareBits](const LayerRequest &request) {
+        return redundantLayer(stride, spareBits, request);
+      });
   return arithmetic;
 }
 
@@ -108,9 +113,8 @@ Arithmetic withPowerProtection(Arithmetic arithmetic,
     layers.back() = [make = layers.back()](const LayerRequest &request) {
       return withSelections(make(request), request);
     };
-  layers.emplace(layers.begin(), [circuits = std::move(circuits),
-                                  spareBits = arithmetic.spareBits](const LayerRequest &request) {
-    return codesLayer(circuits, spareBits, request);
+  layers.emplace(layers.begin(), [circuits = std::move(circuits)](const LayerRequest &request) {
+    return codesLayer(circuits, request);
   });
   return arithmetic;
 }

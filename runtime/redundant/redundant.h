@@ -1,6 +1,6 @@
 /* An element is a Montgomery form modulo n, held as any number below N = (2^16 - 1) * n. So each
    residue has 65,535 forms, and the kernels, which are given N, keep all their contracts. R is at
-   least 2 * N. */
+   least 4 * N. */
 #ifndef ATOMC_REDUNDANT_H
 #define ATOMC_REDUNDANT_H
 

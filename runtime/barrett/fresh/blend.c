@@ -15,7 +15,12 @@ void ATOMC_FN(blend)(atomc_limb *r, const atomc_limb *first, const atomc_limb *s
 #endif
   atomc_add_chosen(total, first, second, count, codes, minus_sum, ATOMC_FACTOR(draw));
   stream[0] ^= total[0];
-  ATOMC_FN(trim)(total, 0, m);
+
+  /* The top bit tells of the chosen entry's size, so it makes no mask. */
+  const atomc_limb cover = ATOMC_FACTOR((uint32_t)total[0] << 16);
+  const atomc_limb factor = (atomc_limb)(cover + atomc_top_bit(total[ATOMC_LIMBS - 1]));
+  ATOMC_FN(element_add_multiple)(total, ATOMC_EXCESS(m), cover, &zero);
   ATOMC_FN(clear)(r);
-  ATOMC_FN(copy)(r, total);
+  ATOMC_FN(element_add_multiple)(r, ATOMC_EXCESS(m), factor, &zero);
+  ATOMC_FN(sub_limbs)(r, total, r, ATOMC_ALL_ONES);
 }

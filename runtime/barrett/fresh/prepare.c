@@ -3,6 +3,11 @@
 #include "scaling.h"
 #include "stride.h"
 
+static void atomc_halve_times(atomc_limb *r, uint8_t count) {
+  for (; count != 0; count--)
+    ATOMC_FN(shift_right)(r, 0);
+}
+
 void ATOMC_FN(prepare)(atomc_modulus *m) {
   atomc_limb *scaled = ATOMC_SCALED(m);
   atomc_limb *spread = ATOMC_SPREAD(m);
@@ -15,17 +20,20 @@ void ATOMC_FN(prepare)(atomc_modulus *m) {
 #endif
   atomc_fill_limbs(scaled, spread);
 
-  /* From 3/4 of R up, it loses a quarter. */
-  const atomc_limb top = scaled[ATOMC_LIMBS - 1];
+  /* It loses each of these parts that leaves its top bit set. */
   ATOMC_FN(copy)(part, scaled);
-  ATOMC_FN(shift_right)(part, 0);
-  ATOMC_FN(shift_right)(part, 0);
-  ATOMC_FN(sub_limbs)(scaled, scaled, part, atomc_mask(atomc_top_bit((atomc_limb)(top + top))));
-
-  /* U = stride + N / 2^19, so 2^16 * U is at most a quarter of N. */
-  ATOMC_FN(copy)(part, scaled);
-  for (uint8_t i = 0; i < 19; i++)
+  for (uint8_t i = 0; i < 6; i++) {
     ATOMC_FN(shift_right)(part, 0);
+    ATOMC_FN(sub_limbs)(scaled, scaled, part, ATOMC_ALL_ONES);
+    const atomc_limb full = atomc_mask(atomc_top_bit(scaled[ATOMC_LIMBS - 1]));
+    ATOMC_FN(add_limbs)(scaled, scaled, part, (atomc_limb)~full);
+  }
+
+  ATOMC_FN(copy)(part, scaled);
+  atomc_halve_times(part, 5);
+  ATOMC_FN(sub_limbs)(ATOMC_EXCESS(m), scaled, part, ATOMC_ALL_ONES);
+  ATOMC_FN(sub_limbs)(part, ATOMC_EXCESS(m), part, ATOMC_ALL_ONES);
+  atomc_halve_times(part, 16);
   ATOMC_FN(add_limbs)(spread, spread, part, ATOMC_ALL_ONES);
   atomc_find_reciprocal(m);
 }
