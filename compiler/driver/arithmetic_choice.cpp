@@ -99,14 +99,15 @@ ArithmeticChoice::ArithmeticChoice(const request::Request &request)
 }
 
 /// Without --arith, the options of an AMNS ask for one, and so does a masked product modulo a prime
-/// that is small enough to find one for quickly.
+/// that is small enough to find one for quickly. Under --protect power the masks are powers of
+/// 2 in every arithmetic, so an AMNS would only be slower.
 bool ArithmeticChoice::fixes(const ir::Schedule &schedule,
                              const std::optional<mpz_class> &modulus) const {
   if (asked_.arith)
     return namesAmns();
   return asked_.amnsInput || asked_.coefficientBits ||
          (ir::hasMaskedProducts(schedule) && modulus && bitLength(*modulus) <= 4096 &&
-          amns::isOddPrime(*modulus));
+          withDefaults(asked_).protect != request::Protection::Power && amns::isOddPrime(*modulus));
 }
 
 /// Points have selections of their own, which leave the field as it is, if they have a Z and the
