@@ -278,11 +278,20 @@ std::vector<std::string> leaksOfSchedule(const ir::Schedule &schedule) {
   return leaks;
 }
 
+bool testsForZero(const ir::Schedule &function) {
+  bool tests = false;
+  ir::forEachExpr(function.body, [&](const ir::Expr &expr) { tests |= expr.op == ir::Op::IfZero; });
+  return tests;
+}
+
 } // namespace
 
 std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings) {
   std::vector<std::string> leaks = leaksOfSchedule(schedule);
   llvm::append_range(leaks, settings.arithmetic.powerLeaks);
+  if (settings.protect == request::Protection::Power && ir::anyFunction(schedule, testsForZero))
+    leaks.emplace_back("To power analysis, the outcome of each test of a coordinate for zero in "
+                       "'return'. It tells whether a last point is at infinity.");
   llvm::append_range(leaks, wrapperLeaks(schedule, settings));
   if (settings.memory == lower::Memory::Indexed)
     leaks.emplace_back("Addresses (--memory indexed): they depend on secrets, so this code is only "
