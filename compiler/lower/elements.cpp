@@ -33,6 +33,16 @@ bool isFill(const std::vector<ir::Expr> &values) {
          });
 }
 
+bool isSameValue(const ir::Expr &left, const ir::Expr &right) {
+  return left.op == right.op && left.op != ir::Op::Random && left.value == right.value &&
+         left.variable == right.variable && left.index == right.index &&
+         std::ranges::equal(left.operands, right.operands, isSameValue);
+}
+
+bool isInverseOf(const ir::Expr &inverse, const ir::Expr &value) {
+  return inverse.op == ir::Op::Invert && isSameValue(inverse.operands[0], value);
+}
+
 } // namespace
 
 Elements::Elements(Integers &integers, Cells &cells, IntegerExpressions &expressions,
@@ -349,8 +359,24 @@ Elements::Value Elements::halve(const ir::Expr &expr, const Destination &destina
   return result;
 }
 
+Elements::Value Elements::invertIf(const Integer &condition, const ir::Expr &point,
+                                   const Destination &destination) {
+  const Value value = evaluate(point);
+  const bool inPlace = destination && sameCell(destination->address, value.address);
+  Value result = inPlace ? value : inTemporary(value);
+  builder_.callRuntime("invert_if", {pointerTo(result.address), oneHot(condition.word, 2),
+                                     pointerTo({*stream_}), modulus_});
+  return result;
+}
+
 Elements::Value Elements::select(const ir::Expr &expr, const Destination &destination) {
   Integer condition = expressions_.condition(expr.operands[0]);
+  if (stream_ && options_.pointElements && condition.secret) {
+    if (isInverseOf(expr.operands[1], expr.operands[2]))
+      return invertIf(condition, expr.operands[2], destination);
+    if (isInverseOf(expr.operands[2], expr.operands[1]))
+      return invertIf(integers_.invert(condition), expr.operands[1], destination);
+  }
   Value chosen = evaluate(expr.operands[1]);
   Value other = evaluate(expr.operands[2]);
   const auto mayOverwrite = [&](const Value &value) {

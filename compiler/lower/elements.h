@@ -105,6 +105,7 @@ private:
                       const Destination &destination);
   Value halve(const ir::Expr &expr, const Destination &destination);
   Value select(const ir::Expr &expr, const Destination &destination);
+  Value invertIf(const Integer &condition, const ir::Expr &point, const Destination &destination);
 
   Integers &integers_;
   Builder &builder_;
