@@ -6,9 +6,11 @@
 #include "arithmetic/binary_field.h"
 #include "arithmetic/external.h"
 #include "arithmetic/points/layer.h"
+#include "arithmetic/power.h"
+#include "arithmetic/shares.h"
 #include "curves/curve_file.h"
 #include "driver/formula_input.h"
-#include "tests/arithmetics/layered_runtime.h"
+#include "tests/arithmetics/coded_runtime.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/STLExtras.h>
@@ -97,6 +99,9 @@ std::string disagreements(const target::Target &target, const RuntimeRequest &re
   const CallGraph graph = compiledGraph(request, runtime);
   std::string found;
   for (const auto &[symbol, declared] : runtime.functions) {
+    // Only the chips have it, in assembly.
+    if (declared.text.empty())
+      continue;
     const Frame compiled = withHelpers(graph, symbol);
     if (compiled.callees != declared.callees)
       found += symbol + " calls " + llvm::join(compiled.callees, " ") + '\n';
@@ -144,6 +149,24 @@ Arithmetic curveArithmetic() {
       .layers = {[pairing](const LayerRequest &request) { return makeLayer(pairing, request); }}};
 }
 
+/// The points of `--protect power` on this field, with these folders under curve/coded.
+RuntimeRequest codedPointsOn(const std::string &name, const Arithmetic &field,
+                             std::vector<std::string> folders) {
+  const curves::Curve curve = curves::loadCurve(name);
+  const arithmetic::Pairing pairing(
+      curve, arithmetic::ProvedFormulas::prove(driver::defaultFormulas(curve), Deadline::never()),
+      /*randomized=*/true);
+  const arithmetic::CodedPoints points(pairing, field, /*resistsSafeErrors=*/false);
+  Arithmetic arithmetic = withPowerProtection(field, {});
+  arithmetic.layers.emplace_back([pairing, points](const LayerRequest &request) {
+    return makeLayer(pairing, request, points);
+  });
+  for (std::string &folder : folders)
+    folder.insert(0, "curve/coded/");
+  folders.emplace_back("curve/coded");
+  return requestFor(withKernelsInC(arithmetic), folders);
+}
+
 TEST(FunctionTable, AgreesWithTheCompiler) {
   const target::Target narrow = portableTarget(32);
   target::Target wide = portableTarget(64);
@@ -156,7 +179,37 @@ TEST(FunctionTable, AgreesWithTheCompiler) {
       changed(amns::arithmeticOf(amns::findSystem({.prime = 19, .randomized = true}),
                                  amns::Reduction::Montgomery),
               [](Layer &layer) { layer.element.bytes = elementBytes; });
+  const target::Target coded = codedTarget(32);
+  const auto selecting = [](const Arithmetic &arithmetic, const std::string &folder) {
+    return requestFor(withKernelsInC(withPowerProtection(arithmetic, {})),
+                      {"codes", "choice", folder});
+  };
+  const mpz_class prime("0xb7e151628aed2a6b");
+  const Arithmetic freshAmns =
+      changed(amns::arithmeticOf(
+                  amns::findSystem(
+                      {.prime = prime, .coefficientBits = 32, .headroom = amns::freshHeadroom}),
+                  amns::Reduction::Montgomery, arithmetic::Forms::Fresh),
+              [](Layer &layer) { layer.element.bytes = elementBytes; });
+  RuntimeRequest freshAmnsRequest = selecting(freshAmns, "amns/fresh");
+  freshAmnsRequest.fixedModulus = prime;
+  Arithmetic redundant = arithmetic::redundantArithmetic({});
+  redundant.forms = arithmetic::Forms::Fresh;
+  Arithmetic withShares = redundant;
+  addShares(withShares, elementBytes);
   const std::vector<std::pair<target::Target, RuntimeRequest>> builds{
+      {coded, selecting(withShares, "shares")},
+      {coded, codedPointsOn("p192", {}, {"padded", "prime", "signed"})},
+      {coded, codedPointsOn("p192", redundant, {"delegated"})},
+      {coded,
+       codedPointsOn("b163", arithmetic::binaryArithmetic((mpz_class(1) << 8191) + 3), {"binary"})},
+      {coded, selecting(redundant, "redundant")},
+      {coded, selecting(arithmetic::freshBarrettArithmetic({}), "barrett/fresh")},
+      {coded, selecting(arithmetic::externalArithmetic({.stackBytes = 8}), "external")},
+      {coded,
+       selecting(arithmetic::binaryArithmetic((mpz_class(1) << 8191) + 3, arithmetic::Forms::Fresh),
+                 "gf2m/fresh")},
+      {coded, freshAmnsRequest},
       {narrow, requestFor({}, {"mp", "mp/kernels", "random", "scalar", "lanes", "elements"})},
       {wide, requestFor({}, {"divsteps"})},
       {narrow, sparse},

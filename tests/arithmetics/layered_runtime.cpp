@@ -8,7 +8,9 @@ arithmetic::Runtime writeRuntime(const ScratchFolder &folder, const target::Targ
   request.prefix = "rt_";
   request.calls.insert({request.fixedModulus ? "setup_fixed" : "setup", "from_bytes", "from_limb",
                         "from_integer", "to_bytes", "negate", "equal", "invert", "add", "sub",
-                        "half", "mul", "sqr"});
+                        "mul", "sqr"});
+  if (request.arithmetic.name != "binary")
+    request.calls.insert("half");
   arithmetic::Runtime runtime = arithmetic::instantiateRuntime(target, request);
   folder.write("arith.h", runtime.header);
   folder.write("runtime.c", arithmetic::runtimeSource(runtime, "arith.h", runtime.stackBytes));
