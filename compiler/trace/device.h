@@ -12,9 +12,9 @@ namespace atomc::trace {
 /// What a sample counts in the values that an instruction writes: their Hamming weight, or their
 /// Hamming distance from those that they replace.
 enum Model : std::uint8_t { Weight, Distance };
-constexpr std::array models{Weight, Distance};
+inline constexpr std::array models{Weight, Distance};
 /// As --model spells them.
-constexpr std::array modelNames{"weight", "distance"};
+inline constexpr std::array modelNames{"weight", "distance"};
 template <class Value> using ByModel = std::array<Value, models.size()>;
 
 /// Everything that one call depends on.
