@@ -60,6 +60,22 @@ std::string describeClaims(const Settings &settings) {
   return out;
 }
 
+std::string describeProtection(const Settings &settings) {
+  const std::string flow =
+      "Apart from the declared leaks, no branch and no address depends on a secret. ";
+  if (settings.protect != request::Protection::Power)
+    return " *\n" + wrap("Protection: ", "--protect flow. " + flow +
+                                             "One power trace can show the whole exponent.");
+  return " *\n" +
+         wrap("Protection: ",
+              "--protect power. " + flow +
+                  "The code is also built so that one power trace does not show the exponent's "
+                  "bits, only the weight of each word of it that is loaded. That holds in a model "
+                  "of a chip, which leaks the Hamming weight or distance of what an instruction "
+                  "writes; measure your own chip. An attacker who knows the base and the modulus "
+                  "can predict the values in a trace, and only blinding stops that.");
+}
+
 std::string describeQueues(const Interface &interface) {
   std::string out;
   for (const analysis::QueuePlan &plan : interface.queues)
@@ -82,7 +98,8 @@ std::string describe(const ir::Schedule &schedule, const Settings &settings,
                               " by the schedule '" + schedule.name + "', for the target '" +
                               settings.target->name + "', with --memory " +
                               request::nameOf("memory", settings.memory) + '.';
-  return "/*\n" + wrap("", summary) + describeClaims(settings) + describeQueues(interface) +
+  return "/*\n" + wrap("", summary) + describeClaims(settings) + describeProtection(settings) +
+         describeQueues(interface) +
          (settings.curve ? list("The curve:", curveFacts(settings)) : "") +
          (schedule.isWrapper() ? list("The wrapper:", wrapperFacts(schedule, settings)) : "") +
          list("Declared leaks:", declaredLeaks(schedule, settings)) +

@@ -104,7 +104,11 @@ arithmetic::Arithmetic arithmeticOf(const ir::Schedule &schedule, const Settings
 
 void checkStack(std::uint64_t stackBytes, const Settings &settings) {
   const std::string need = "the code needs " + std::to_string(stackBytes) + " bytes of stack";
-  const std::string hint = "use fewer registers, a smaller modulus or --optimize size";
+  const std::string hint =
+      std::string("use fewer registers, a smaller modulus or --optimize size") +
+      (settings.protect == request::Protection::Power
+           ? "; --protect flow needs less too, but shows the exponent in a power trace"
+           : "");
   if (settings.maxStackBytes && stackBytes > *settings.maxStackBytes)
     throw Error(need + ", and --max-stack allows " + std::to_string(*settings.maxStackBytes), hint);
 
