@@ -143,10 +143,8 @@ Integer Worker::run() {
   lowerBlock(schedule_.body);
   if (options_.field != Field::None)
     addFailure(Status::CheckFailed,
-               withholdOffCurve(integers_, parameters_.result, parameters_.context));
-  if (withholdsLate())
-    copyUnless(integers_, cells_, parameters_.result, parameters_.result,
-               2 * options_.modulusBytes(), hasFailed());
+               withholdOffCurve(integers_, parameters_.result, parameters_.context,
+                                withholdsLate() ? hasFailed() : integers_.constant(0)));
   return status_;
 }
 
@@ -359,11 +357,14 @@ void copyUnless(Integers &integers, Cells &cells, ObjectId to, ObjectId from, un
   });
 }
 
-Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context) {
+Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context,
+                         const Integer &failed) {
   Builder &builder = integers.builder();
   builder.comment("The result must be on the curve");
-  return integers.invert(integers.fromMask(
-      builder.callRuntimeForMask("release_point", {pointerTo({result}), pointerTo({context})})));
+  const Argument error{
+      Argument::Kind::Limb, {}, integers.maskOf(failed, builder.machine().wordBits)};
+  return integers.invert(integers.fromMask(builder.callRuntimeForMask(
+      "release_point", {pointerTo({result}), error, pointerTo({context})})));
 }
 
 Integer checkContext(Integers &integers, ObjectId context, const Integer &otherwise) {

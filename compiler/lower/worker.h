@@ -35,8 +35,10 @@ Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Opti
 void copyUnless(Integers &integers, Cells &cells, ObjectId to, ObjectId from, unsigned length,
                 const Integer &condition);
 
-/// Zeroes a result that is no point of the curve. Gives the condition that it was none.
-Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context);
+/// Zeroes a result that is no point of the curve, or any if `failed` holds. Gives the condition
+/// that it did so. Nothing may write the result afterwards, since a fault there would go unseen.
+Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context,
+                         const Integer &failed);
 
 /// BadModulus for a context that is not valid, else `otherwise`.
 Integer checkContext(Integers &integers, ObjectId context, const Integer &otherwise);

@@ -47,8 +47,8 @@ public:
     status.add(Status::Infinity, result.infinite);
     copyUnless(integers_, cells_, parameters_.result, *result.bytes, baseBytes(), status.failed());
     if (options_.pointElements)
-      status.add(Status::CheckFailed,
-                 withholdOffCurve(integers_, parameters_.result, parameters_.context));
+      status.add(Status::CheckFailed, withholdOffCurve(integers_, parameters_.result,
+                                                       parameters_.context, integers_.constant(0)));
     return status.value();
   }
 
