@@ -104,7 +104,7 @@ llvm::json::Object auditPackage(const emit::Package &package) {
                       .severity = Severity::Warning});
   if (result.status() != ExitStatus::Done && !settings.allowUnproved)
     throw Error(Diagnostic{.message = "the machine code did not pass the audit; nothing is written",
-                           .hint = "another --emit or --optimize gives other code, and "
+                           .hint = "another --emit, --optimize or --protect gives other code, and "
                                    "--allow-unproved writes this as it is"},
                 result.status());
   members["audit_verdict"] = result.verdict();

@@ -301,7 +301,8 @@ std::string FunctionWriter::argument(const Argument &argument) const {
   case Argument::Kind::Modulus:
     return '&' + pointer(argument.address) + "->modulus";
   case Argument::Kind::ContextSize:
-    return "sizeof *" + objectAt(argument.address).name;
+    return (objectAt(argument.address).cell == Object::Cell::Context ? "sizeof *" : "sizeof ") +
+           objectAt(argument.address).name;
   case Argument::Kind::Limb:
     return word.isConstant && word.value < 128 ? literal(word.value)
                                                : "(atomc_limb)" + asSigned(word);

@@ -244,7 +244,7 @@ llvm::Value *FunctionBuilder::argument(const Argument &argument) {
   case Argument::Kind::NullPointer:
     return llvm::ConstantPointerNull::get(builder_.getPtrTy());
   case Argument::Kind::ContextSize:
-    return size(layout_.contextBytes);
+    return size(layout_.bytesOf(source_.objects[argument.address.object]));
   case Argument::Kind::Limb:
     return builder_.CreateSExtOrTrunc(valueOf(argument.word), wordType(layout_.limbBits));
   case Argument::Kind::Size:

@@ -101,6 +101,23 @@ void defineWorker(Program &program, const ir::Schedule &schedule, const Options 
       lowerWorker(worker.integers(), schedule, options, worker.addWorkerParameters(schedule)));
 }
 
+/// A wrapper's next call would write its own frame over these codes, and the distance would show
+/// them.
+void clearCodesOnReturn(Function &callee, const Options &options) {
+  if (!options.machine.usesCodes())
+    return;
+  for (ObjectId id = 0; id < callee.objects.size(); ++id) {
+    const Object &object = callee.objects[id];
+    const bool mayHoldCodes = object.cell == Object::Cell::Word ||
+                              (object.cell == Object::Cell::Element && options.pointElements);
+    if (object.used && object.storage == Object::Storage::Frame && mayHoldCodes)
+      callee.steps.insert(callee.steps.end() - 1,
+                          {.op = Op::CallRuntime,
+                           .text = "zeroize",
+                           .arguments = {pointerTo({id}), {Argument::Kind::ContextSize, {id}}}});
+  }
+}
+
 /// Among functions whose elements are points, makes one work on the field below them.
 void moveToField(Steps &steps) {
   for (Step &step : steps) {
@@ -135,6 +152,7 @@ void defineTest(Program &program, const ir::Schedule &procedure, Options own, un
   if (seed)
     moveToLogarithms(test.function(), parameters, exponentBits, seed, own.machine);
   test.finish(status);
+  clearCodesOnReturn(program.functions.back(), own);
   if (!seed)
     moveToLogarithms(program.functions.back(), parameters, exponentBits, seed, own.machine);
 }
@@ -158,6 +176,7 @@ void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options 
       return slots.at(queue);
     };
     defineWorker(program, callee, own, symbol);
+    clearCodesOnReturn(program.functions.back(), own);
     if (callee.points)
       moveToField(program.functions.back());
     if (ir::callsProcedure(wrapper, call))
