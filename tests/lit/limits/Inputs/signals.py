@@ -23,7 +23,8 @@ def check(numbers, ignored=None):
             signal.signal(number, signal.SIG_IGN if number == ignored else signal.SIG_DFL)
 
     variables = {**os.environ, "CC": str(compiler), "TMPDIR": str(scratch)}
-    process = subprocess.Popen(RUN, env=variables, preexec_fn=set_dispositions)
+    # This script has one thread.
+    process = subprocess.Popen(RUN, env=variables, preexec_fn=set_dispositions)  # noqa: PLW1509
     with open("started") as grandchild:
         assert grandchild.readline() == "started\n" and os.listdir(scratch)
         for number in numbers:
