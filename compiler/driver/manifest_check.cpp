@@ -207,7 +207,8 @@ private:
     std::set<std::string> paths;
     collectDifferences(&then, &now, "", paths);
     std::erase_if(paths, [&](const std::string &path) {
-      return path.starts_with("versions.") || (path == "audit_verdict" && !canAudit);
+      return path.starts_with("versions.") ||
+             ((path == "audit_verdict" || path == "audit_power") && !canAudit);
     });
     // An earlier release could not record an option that it did not have.
     for (const request::Option &option : request::allOptions())
