@@ -66,14 +66,16 @@ TEST_F(AvrKernels, MatchGmpWithATail) {
 
 TEST_F(AvrKernels, LeaveTheDriverRoomInTheFlash) {
   for (const char *schedule : {"fixed_window", "square_always_rtl"}) {
-    const auto flashBytes = [&](const char *optimize) {
-      return compileAndLoad(avr, {schedule, "--bits=1024", optimize})
+    const auto flashBytes = [&](const char *optimize, const char *protect) {
+      return compileAndLoad(avr, {schedule, "--bits=1024", optimize, protect})
           .client()
           .greeting()
           .flashBytes;
     };
-    EXPECT_LT(flashBytes("--optimize=speed"), 16 * 1024U) << schedule;
-    EXPECT_LT(flashBytes("--optimize=size"), 3 * 1024U) << schedule;
+    EXPECT_LT(flashBytes("--optimize=speed", "--protect=flow"), 16 * 1024U) << schedule;
+    EXPECT_LT(flashBytes("--optimize=size", "--protect=flow"), 3 * 1024U) << schedule;
+    EXPECT_LT(flashBytes("--optimize=speed", "--protect=power"), 20 * 1024U) << schedule;
+    EXPECT_LT(flashBytes("--optimize=size", "--protect=power"), 7 * 1024U) << schedule;
   }
 }
 

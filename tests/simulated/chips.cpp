@@ -1,4 +1,5 @@
 // A chip of a known family is one record, and nothing else knows its name.
+#include "arithmetic/power.h"
 #include "driver/package_audit.h"
 #include "frontend/sema/library.h"
 #include "frontend/sema/sema.h"
@@ -12,9 +13,10 @@ namespace {
 
 emit::Package compileFor(const target::Target &chip) {
   const ir::Schedule schedule = sema::readSchedule(sema::findInLibrary("montgomery_ladder"), {});
-  return emit::makePackage(
-      schedule, {request::withDefaults(
-                    {.target = &chip, .name = "power", .modulusBits = 64, .exponentBits = 8})});
+  emit::Settings settings{request::withDefaults(
+      {.target = &chip, .name = "power", .modulusBits = 64, .exponentBits = 8})};
+  settings.arithmetic = arithmetic::redundantArithmetic({});
+  return emit::makePackage(schedule, settings);
 }
 
 void expectAudited(const target::Target &chip, const std::string &mention) {
