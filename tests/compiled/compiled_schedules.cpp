@@ -1,3 +1,4 @@
+#include "arithmetic/power.h"
 #include "integer_schedules.h"
 
 #include "driver/package_audit.h"
@@ -63,6 +64,8 @@ struct Build {
                                                    .lanes = lanes})};
     settings.verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
                          {ir::Property::Uniform, verify::Verdict::Proved}};
+    if (settings.protect == request::Protection::Power)
+      settings.arithmetic = arithmetic::redundantArithmetic(settings.modulus);
     return emit::makePackage(schedule, settings);
   }
 
