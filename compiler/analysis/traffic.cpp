@@ -139,7 +139,7 @@ public:
         if (std::abs(totalOf(layer[reach.number]) - 1) > roundingError)
           throw GaveUp("the automaton does not follow its runs exactly");
       }
-      traffic.layers.push_back(layers.add(std::move(layer)));
+      traffic.layers.push_back(layers.add(layer));
     }
     traffic.distinctLayers = layers.items();
     traffic.mostPushes = mostPushes_;

@@ -28,7 +28,7 @@ std::optional<mpz_class> chooseStride(const std::optional<mpz_class> &modulus,
   for (unsigned bits = 8; bits <= mostStrideFactorBits; bits += 8) {
     // The first bits of the root of 3 have no pattern.
     const mpz_class factor = mpz_class(sqrt(mpz_class(3) << 2 * (bits - 1))) | 1;
-    if (const mpz_class stride = factor * *modulus; !hasLongRun(stride)) {
+    if (mpz_class stride = factor * *modulus; !hasLongRun(stride)) {
       arithmetic.spareBits += bits;
       return stride;
     }

@@ -108,7 +108,7 @@ private:
         if (maxStack)
           call.claimedStackBytes = std::min(*maxStack, call.claimedStackBytes.value_or(*maxStack));
         if (resultBytes)
-          call.resultBytes = *resultBytes;
+          call.resultBytes = resultBytes;
       }
   }
 

@@ -83,6 +83,7 @@ concept ValueDomain = DomainWord<Word> && requires(D d, Word a, unsigned index, 
 };
 
 /// What else rules use. A domain derives from this, and may hide any of them with its own.
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): Interpreter derives from it too.
 template <typename Domain> struct RuleDefaults {
   /// A register that is only moved. A rule hands this, or a loaded register's worth of memory, to
   /// `inspect` before it computes with it, so a domain can tell copies from uses.

@@ -57,6 +57,7 @@ protected:
     Site *following = nullptr;
   };
 
+  // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): a friend could reach all its state.
   Interpreter(const Architecture &architecture, const Semantics<Domain> &semantics, CodeReader code,
               Unpredictable unpredictable = Unpredictable::Refuse)
       : architecture_(architecture), semantics_(semantics),
