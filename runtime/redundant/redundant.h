@@ -9,7 +9,12 @@
 
 /* N, as the members of a modulus that a kernel reads. */
 #define ATOMC_WIDE_LIMBS (ATOMC_LIMBS + ATOMC_INVERSE_LIMBS + 1)
-#define ATOMC_WIDE(m) ((atomc_modulus *)((m)->extra + ATOMC_EXTRA_LIMBS - ATOMC_WIDE_LIMBS))
+#define ATOMC_WIDE(m) atomc_as_modulus((m)->extra + ATOMC_EXTRA_LIMBS - ATOMC_WIDE_LIMBS)
+
+/* A modulus consists of limbs. An older GCC warns of the cast if it sees the array. */
+ATOMC_INLINE atomc_modulus *atomc_as_modulus(const atomc_limb *limbs) {
+  return (atomc_modulus *)limbs;
+}
 
 /* What takes the place of n in N, and in the multiple that a selection adds. */
 #ifdef ATOMC_STRIDE_LIMBS
