@@ -300,7 +300,7 @@ std::string FunctionWriter::argument(const Argument &argument) const {
     return "NULL";
   case Argument::Kind::Modulus:
     return '&' + pointer(argument.address) + "->modulus";
-  case Argument::Kind::ContextSize:
+  case Argument::Kind::ObjectSize:
     return (objectAt(argument.address).cell == Object::Cell::Context ? "sizeof *" : "sizeof ") +
            objectAt(argument.address).name;
   case Argument::Kind::Limb:

@@ -243,7 +243,7 @@ llvm::Value *FunctionBuilder::argument(const Argument &argument) {
     return pointer(argument.address);
   case Argument::Kind::NullPointer:
     return llvm::ConstantPointerNull::get(builder_.getPtrTy());
-  case Argument::Kind::ContextSize:
+  case Argument::Kind::ObjectSize:
     return size(layout_.bytesOf(source_.objects[argument.address.object]));
   case Argument::Kind::Limb:
     return builder_.CreateSExtOrTrunc(valueOf(argument.word), wordType(layout_.limbBits));

@@ -67,7 +67,7 @@ public:
   }
 
   void zeroize(const Argument &context) {
-    builder_.callRuntime("zeroize", {context, {Argument::Kind::ContextSize, context.address}});
+    builder_.callRuntime("zeroize", {context, {Argument::Kind::ObjectSize, context.address}});
   }
 
   void finish(const Integer &status) {
@@ -114,7 +114,7 @@ void clearCodesOnReturn(Function &callee, const Options &options) {
       callee.steps.insert(callee.steps.end() - 1,
                           {.op = Op::CallRuntime,
                            .text = "zeroize",
-                           .arguments = {pointerTo({id}), {Argument::Kind::ContextSize, {id}}}});
+                           .arguments = {pointerTo({id}), {Argument::Kind::ObjectSize, {id}}}});
   }
 }
 

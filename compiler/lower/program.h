@@ -97,8 +97,8 @@ struct Argument {
     NullPointer,
     /// The `atomc_modulus` of the context at `address`.
     Modulus,
-    /// The size in bytes of the context at `address`.
-    ContextSize,
+    /// The size in bytes of the context, or of the frame's object, at `address`.
+    ObjectSize,
     /// `word`, sign-extended or truncated to a limb.
     Limb,
     /// `word` as a `size_t`.
