@@ -1,5 +1,6 @@
 #include "arithmetic/power.h"
 #include "integer_schedules.h"
+#include "ir/call_graph.h"
 
 #include "driver/package_audit.h"
 #include "eval/residues.h"
@@ -64,6 +65,9 @@ struct Build {
                                                    .lanes = lanes})};
     settings.verdicts = {{ir::Property::Safe, verify::Verdict::Proved},
                          {ir::Property::Uniform, verify::Verdict::Proved}};
+    // Under power the stream draws first, so the interpreter would get other random values.
+    if (ir::isRandomized(schedule))
+      settings.protect = request::Protection::Flow;
     if (settings.protect == request::Protection::Power)
       settings.arithmetic = arithmetic::redundantArithmetic(settings.modulus);
     return emit::makePackage(schedule, settings);
