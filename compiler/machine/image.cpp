@@ -205,9 +205,11 @@ const Symbol *Image::entryBefore(std::uint32_t address) const {
   };
   const Symbol *best = nullptr;
   auto at = std::ranges::upper_bound(symbols, address, {}, &Symbol::address);
-  while (at != symbols.begin() && (!best || at[-1].address == best->address))
-    if ((--at)->code && !at->label && (!best || rank(*at) > rank(*best)))
+  while (at != symbols.begin() && (!best || at[-1].address == best->address)) {
+    --at;
+    if (at->code && !at->label && (!best || rank(*at) > rank(*best)))
       best = &*at;
+  }
   return best;
 }
 
