@@ -1,4 +1,8 @@
 /* In each, a leak in `later` lies behind something that the audit cannot follow whole. */
+
+/* All take the same arguments, whether or not they use them. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
 #include <stdint.h>
 
 #define OUT_OF_LINE __attribute__((noinline))
@@ -66,3 +70,5 @@ void overrun_after_leak(const uint8_t *key, volatile uint8_t *out) {
 void tenth_argument(int a, int b, int c, int d, int e, int f, int g, int h, int i, int tenth) {
   later(tenth);
 }
+
+/* NOLINTEND(misc-unused-parameters) */
