@@ -62,7 +62,9 @@ std::string describeClaims(const Settings &settings) {
 
 std::string describeProtection(const Settings &settings) {
   const std::string flow =
-      "Apart from the declared leaks, no branch and no address depends on a secret. ";
+      settings.allProved()
+          ? "Apart from the declared leaks, no branch and no address depends on a secret. "
+          : "";
   if (settings.protect != request::Protection::Power)
     return " *\n" + wrap("Protection: ", "--protect flow. " + flow +
                                              "One power trace can show the whole exponent.");
