@@ -122,10 +122,8 @@ Formula::Answer Formula::solve(const Literals &assumptions, const Deadline &dead
   std::erase(open, yes);
   return askZ3(session_->context, deadline, [&] {
     const z3::check_result answer = session_->solver.check(session_->termsOf(open));
-    if (answer == z3::unknown) {
-      deadline.enforce();
+    if (answer == z3::unknown)
       return Answer::TooHard;
-    }
     if (answer == z3::sat)
       session_->model = session_->solver.get_model();
     return answer == z3::sat ? Answer::Satisfiable : Answer::Unsatisfiable;

@@ -4,29 +4,29 @@
 
 #include <z3++.h>
 
-#include <algorithm>
 #include <string>
+#include <thread>
 
 namespace atomc::smt {
 
 /// Z3 takes over SIGINT during a check unless it is told not to, and would answer `unknown` to it.
-inline z3::solver leavingSignals(z3::solver solver) {
-  z3::params settings(solver.ctx());
-  settings.set("ctrl_c", false);
-  solver.set(settings);
-  return solver;
-}
+z3::solver leavingSignals(z3::solver solver);
 
-/// Gives what `question` gets from Z3 before the deadline. Throws GaveUp if that has passed
-/// already, or if Z3 fails.
+/// Interrupts Z3 from the deadline on, for as long as the returned thread lives. Z3's own `timeout`
+/// does not serve: in 4.8.12 it deadlocks if a tactic starts a timer just after that one has fired.
+[[nodiscard]] std::jthread interruptAt(z3::context &context, const Deadline &deadline);
+
+/// Gives what `question` gets from Z3 before the deadline. Throws GaveUp if that has passed, or if
+/// Z3 fails. The context may then stay interrupted, and answer nothing but `unknown`.
 template <class Question>
 auto askZ3(z3::context &context, const Deadline &deadline, const Question &question) {
-  constexpr double maxMilliseconds = 2e9; // Z3 takes an int.
   deadline.enforce();
   try {
-    context.set("timeout",
-                static_cast<int>(std::clamp(deadline.secondsLeft() * 1000, 1.0, maxMilliseconds)));
-    return question();
+    std::jthread alarm = interruptAt(context, deadline);
+    auto answer = question();
+    alarm = {};
+    deadline.enforce();
+    return answer;
   } catch (const z3::exception &failure) {
     deadline.enforce();
     throw GaveUp(std::string("Z3 failed: ") + failure.msg());

@@ -41,8 +41,6 @@ bool Solver::proves(const Script &script, const Deadline &deadline) {
     return result;
   });
   session_ = std::move(session);
-  if (answer == z3::unknown)
-    deadline.enforce();
   return answer == z3::unsat;
 }
 
