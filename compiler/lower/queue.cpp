@@ -96,9 +96,9 @@ Integer Queue::lowBits(const Integer &value, unsigned powerOfTwo) {
 }
 
 Integer Queue::wrap(const Integer &value, const Integer &limit) {
-  return integers_.narrow(
-      integers_.select(integers_.less(value, limit), value, minus(value, limit)),
-      {0, limit.bounds.high - 1});
+  const Integer wrapped = minus(value, limit);
+  return integers_.narrow(integers_.select(integers_.less(value, limit), value, wrapped),
+                          {0, limit.bounds.high - 1});
 }
 
 Integer Queue::slotAt(const Integer &offset) {
@@ -156,13 +156,15 @@ void Queue::emptyStage(std::size_t level) {
     const Integer newest = minus(integers_.add(pops, length), integers_.constant(1));
     integers_.forEach({0, to.size - 1}, [&](const Integer &slot) {
       const Integer age = lowBits(minus(newest, slot), to.size);
-      copyIf(to, slot, from, lowBits(slot, from.size), integers_.less(age, fresh));
+      const Integer isFresh = integers_.less(age, fresh);
+      copyIf(to, slot, from, lowBits(slot, from.size), isFresh);
     });
   } else {
     const Integer settled = minus(length, fresh);
     integers_.forEach({0, size_ - 1}, [&](const Integer &offset) {
-      copyIf(ring_, slotAt(offset), from, lowBits(integers_.add(pops, offset), from.size),
-             integers_.invert(integers_.less(offset, settled)));
+      const Integer isFresh = integers_.invert(integers_.less(offset, settled));
+      const Integer source = lowBits(integers_.add(pops, offset), from.size);
+      copyIf(ring_, slotAt(offset), from, source, isFresh);
     });
   }
   store(stages_[level].fresh, integers_.constant(0));

@@ -31,8 +31,10 @@ public:
 
   /// Adds up a column, once the lower ones are finished.
   Value finish(unsigned column) {
-    while (pending[column].size() > 1)
-      addProduct(column, take(column), code.constant(1));
+    while (pending[column].size() > 1) {
+      const Value one = code.constant(1);
+      addProduct(column, take(column), one);
+    }
     return isEmpty(column) ? code.constant(0) : take(column);
   }
 
@@ -68,8 +70,10 @@ public:
       t.add(2 * i, low);
       t.add(2 * i + 1, high);
       for (const unsigned column : {2 * i, 2 * i + 1}) {
-        if (!cross.isEmpty(column))
-          t.addProduct(column, cross.finish(column), code.constant(2));
+        if (!cross.isEmpty(column)) {
+          const Value two = code.constant(2);
+          t.addProduct(column, cross.finish(column), two);
+        }
         t.add(column, t.finish(column));
       }
     }
