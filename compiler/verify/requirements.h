@@ -30,8 +30,8 @@ struct FixedInputs {
 
 /// Whether any input of a wrapper meets its own requirements and those that it takes on. These
 /// throw GaveUp if they cannot tell, and the second throws Error as eval::sizeWrapper does.
-bool wrapperAdmitsInput(const ir::Schedule &schedule, const Deadline &deadline);
-bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
+bool wrapperAdmitsInput(const ir::Schedule &wrapper, const Deadline &deadline);
+bool wrapperAdmitsInput(const ir::Schedule &wrapper, const FixedInputs &fixed,
                         const Deadline &deadline);
 
 } // namespace atomc::verify

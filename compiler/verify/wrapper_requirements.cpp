@@ -65,7 +65,7 @@ public:
       parameters_.push_back(
           between(constant(0), apply(ir::Op::Subtract, powerOfTwo(lengths_.back()), constant(1))));
     }
-    encode(schedule, nullptr);
+    encode(nullptr);
     relatePowers();
   }
 
@@ -76,7 +76,7 @@ public:
       lengths_.push_back(constant(lengths[at]));
       parameters_.push_back(between(constant(ranges[at].low), constant(ranges[at].high)));
     }
-    encode(schedule, &sizes);
+    encode(&sizes);
   }
 
   std::optional<std::vector<mpz_class>> findParameters(const Deadline &deadline) const {
@@ -223,7 +223,7 @@ private:
     return value;
   }
 
-  void encode(const ir::Schedule &schedule, const eval::WrapperSizes *sizes) {
+  void encode(const eval::WrapperSizes *sizes) {
     std::vector<Number> values(wrapper_.variables.size());
     for (const ir::VariableId id : nodesRequired(wrapper_)) {
       const ir::Expr &node = wrapper_.valueOf(id);
@@ -236,7 +236,7 @@ private:
       problem_.require(holds(apply(each.op, values[each.input(0)], values[each.input(1)])));
     // What the callees require of the wrapper's own exponent.
     length_ = lengths_[ir::exponentParameter];
-    for (const ir::Expr &requirement : schedule.requirements)
+    for (const ir::Expr &requirement : wrapper_.requirements)
       require(requirement);
   }
 
@@ -317,19 +317,17 @@ private:
 
 } // namespace
 
-bool wrapperAdmitsInput(const ir::Schedule &schedule, const Deadline &deadline) {
-  const ir::Schedule &wrapper = schedule;
+bool wrapperAdmitsInput(const ir::Schedule &wrapper, const Deadline &deadline) {
   const auto requiresNothing = [](const ir::Callee &callee) {
     return callee.schedule.requirements.empty();
   };
   return (wrapper.scalarRequirements.empty() &&
           std::ranges::all_of(wrapper.callees, requiresNothing)) ||
-         LengthSearch(schedule, deadline).admitsInput();
+         LengthSearch(wrapper, deadline).admitsInput();
 }
 
-bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
+bool wrapperAdmitsInput(const ir::Schedule &wrapper, const FixedInputs &fixed,
                         const Deadline &deadline) {
-  const ir::Schedule &wrapper = schedule;
   const eval::WrapperSizes sizes = eval::sizeWrapper(wrapper, fixed.lengths, fixed.values);
   ParameterRanges ranges;
   for (const unsigned length : fixed.lengths)
@@ -347,9 +345,9 @@ bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
       point.push_back({value, value});
     }
     return mayMeetRequirements(wrapper, sizes, point) &&
-           eval::meetsRequirements(schedule, k, point[ir::exponentParameter].low);
+           eval::meetsRequirements(wrapper, k, point[ir::exponentParameter].low);
   };
-  const std::optional<mpz_class> exponent = eval::findValidExponent(schedule, k, 0, deadline);
+  const std::optional<mpz_class> exponent = eval::findValidExponent(wrapper, k, 0, deadline);
   if (!exponent)
     return false;
   std::vector<mpz_class> guess;
@@ -360,7 +358,7 @@ bool wrapperAdmitsInput(const ir::Schedule &schedule, const FixedInputs &fixed,
     return true;
 
   const auto solve = [&] {
-    return ScalarProblem(schedule, sizes, fixed.lengths, ranges).findParameters(deadline);
+    return ScalarProblem(wrapper, sizes, fixed.lengths, ranges).findParameters(deadline);
   };
   std::optional<std::vector<mpz_class>> values = solve();
   if (!values || admits(*values))
