@@ -229,9 +229,10 @@ void Queue::popOne(const ir::Stmt &stmt) {
   if (!stages_.empty()) {
     const Integer pops = load(pops_);
     const Integer length = load(length_);
-    for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage)
-      copyIf(ring_, head, stage->ring, lowBits(pops, stage->ring.size),
-             integers_.invert(integers_.less(load(stage->fresh), length)));
+    for (auto stage = stages_.rbegin(); stage != stages_.rend(); ++stage) {
+      const Integer holdsHead = integers_.invert(integers_.less(load(stage->fresh), length));
+      copyIf(ring_, head, stage->ring, lowBits(pops, stage->ring.size), holdsHead);
+    }
     store(pops_, lowBits(integers_.add(pops, integers_.constant(1)), stages_.back().ring.size));
   }
   if (queue_.order == ir::Queue::Order::Shuffled)
