@@ -1,11 +1,5 @@
-#include "limb.h"
+#include "stream.h"
 
-/* Doty-Humphrey's small chaotic generator, with shifts by whole bytes, which small chips do at no
-   cost. Its outputs are never seen but through noise, so it need not be a cipher. */
 uint32_t ATOMC_FN(stream_next)(uint32_t *stream) {
-  const uint32_t out = stream[0] + stream[1] + stream[3]++;
-  stream[0] = stream[1] ^ stream[1] >> 8;
-  stream[1] = stream[2] + (stream[2] << 1);
-  stream[2] = (stream[2] << 16 | stream[2] >> 16) + out;
-  return out;
+  return atomc_stream_step(stream);
 }

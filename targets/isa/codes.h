@@ -60,6 +60,9 @@ enum class CodeKernel {
   /// so
   /// that two values of the total have nothing in common. It hides the code as far as s is unknown.
   XorMultiple,
+  /// (code, codes, flags, count): makes the code true if one of so many codes is, and its flag is
+  /// too. The codes are bytes in a row, and there is at least one. The flags lie a number apart.
+  KeepChosen,
 };
 
 /// Each function gives text that follows the target's kernels in their file.
@@ -70,7 +73,7 @@ struct CodeGenerator {
   unsigned stackBytes = 0;
   /// Writes `void symbol(uint8_t *slots)`.
   std::string (*writeCircuit)(const std::string &symbol, const Circuit &) = nullptr;
-  /// `limbs` is the length of the numbers of AddMultiple and XorMultiple.
+  /// `limbs` is the length of the numbers of AddMultiple, XorMultiple and KeepChosen.
   std::string (*writeKernel)(const std::string &symbol, CodeKernel, unsigned limbs) = nullptr;
 };
 

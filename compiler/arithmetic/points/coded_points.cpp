@@ -4,6 +4,7 @@
 #include "targets/isa/codes.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <map>
 #include <optional>
@@ -42,10 +43,6 @@ std::map<std::string, target::Circuit> flagCircuits() {
       {"flag_not", {loadFlag(0, 1), flip(0), storeFlag(0, 0)}},
       // (a, mask) -> (a or mask, mask)
       {"flag_or_mask", {loadFlag(0, 0), loadMask(1, 1), flip(1), orNot(0, 0, 1), storeFlag(0, 0)}},
-      // (a, b, c) -> (a or (b and c), b, c)
-      {"flag_keep",
-       {loadFlag(0, 1), flip(0), loadFlag(1, 2), orNot(0, 0, 1), loadFlag(1, 0), orNot(0, 1, 0),
-        storeFlag(0, 0)}},
       // (a, b, -) -> (neither, b, a and not b)
       {"flag_guard",
        {loadFlag(0, 0), loadFlag(1, 1), orNot(2, 1, 0), flip(2), storeFlag(2, 2), flip(1),
@@ -67,6 +64,14 @@ void addFlagCircuits(Layer &layer, const LayerRequest &request) {
         "void ATOMC_FN(" + name + ")(uint8_t *slots)",
         generator.writeCircuit(request.prefix + layer.name + '_' + name, circuit),
         generator.stackBytes};
+  const unsigned pointLimbs = layer.element.elements * request.belowLimbs +
+                              llvm::divideCeil(8 * layer.element.bytes, request.target.limbBits);
+  layer.foreign["keep_chosen"] = {
+      "void ATOMC_FN(keep_chosen)(uint8_t *code, const uint8_t *codes, const uint8_t *flags, "
+      "size_t count)",
+      generator.writeKernel(request.prefix + layer.name + "_keep_chosen",
+                            target::CodeKernel::KeepChosen, pointLimbs),
+      generator.stackBytes};
 }
 
 /// If negating a point only changes signs, a bit for each coordinate whose sign it changes.

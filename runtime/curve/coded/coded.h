@@ -39,6 +39,13 @@ ATOMC_INLINE void atomc_clear_body(atomc_limb *point) {
     ((volatile atomc_limb *)point)[i] = 0;
 }
 
+ATOMC_INLINE void atomc_complement(atomc_limb *limbs, size_t count) {
+  const atomc_limb *const end = limbs + count;
+  do
+    *limbs = (atomc_limb) ~*limbs;
+  while (++limbs != end);
+}
+
 /* A stream for a function that is given none. It is as fresh as the point. */
 ATOMC_INLINE void atomc_seed_stream(uint32_t *stream, const atomc_limb *point) {
   for (size_t i = 0; i < 4 * ATOMC_WORD_LIMBS; i++)

@@ -6,6 +6,4 @@ void ATOMC_FN(move_flag)(atomc_limb *r, atomc_limb *total) {
     r[i] = 0;
   ATOMC_FN(copy_codes)(ATOMC_FLAG(r), ATOMC_FLAG(total), 1);
   atomc_clear_code(ATOMC_FLAG(total));
-  atomc_clear_code(ATOMC_FLAG(total) + 1);
-  atomc_clear_code(ATOMC_FLAG(total) + 2);
 }

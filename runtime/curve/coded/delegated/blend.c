@@ -26,9 +26,7 @@ void ATOMC_FN(blend)(atomc_limb *total, atomc_limb *pad, const atomc_limb *first
       else
         ATOMC_BELOW(choose)(total + at, point + at, pair, stream, m);
     }
-    ATOMC_FN(copy_codes)(slots + 1, codes + i, 1);
-    ATOMC_FN(copy_codes)(slots + 2, ATOMC_FLAG_OF(point), 1);
-    ATOMC_FN(flag_keep)(slots);
+    ATOMC_FN(keep_chosen)(slots, codes + i, ATOMC_FLAG_OF(point), 1);
     point = i > 1 ? point + ATOMC_LIMBS : i == 0 ? second : later;
   }
   ATOMC_FN(copy_codes)(pair + 1, slots, 1);

@@ -302,6 +302,27 @@ std::string writeXorMultiple(CodeText &out, unsigned limbs) {
   return out.finish(3, "pop {r4-r7, pc}");
 }
 
+std::string writeKeepChosen(CodeText &out, unsigned limbs) {
+  out("push {{r4-r7, lr}");
+  out("movs r7, #{0}", limbs >> 6);
+  out("lsls r7, r7, #8");
+  out("adds r7, #{0}", 4 * limbs & 0xff);
+  for (const char *line :
+       {"mov r12, r7", "mov lr, r0", "movs r7, #1", "movs r4, #0", "ldrb r4, [r0]", "movs r0, #3"})
+    out(line);
+  out.label(1);
+  // r5 = not both of the code and its flag, and then r4 = r4 or not r5.
+  for (const char *line :
+       {"movs r5, #0", "ldrb r5, [r1]", "eors r5, r0", "movs r6, #0", "ldrb r6, [r2]", "cmp r5, r6",
+        "movs r5, #0", "adcs r5, r7", "cmp r4, r5", "movs r4, #0", "adcs r4, r7", "adds r1, #1",
+        "add r2, r12", "subs r3, #1", "bne 1b"})
+    out(line);
+  for (const char *line : {"mov r1, lr", "strb r0, [r1]", "strb r4, [r1]"})
+    out(line);
+  out.clear({4, 5, 6});
+  return out.finish(3, "pop {r4-r7, pc}");
+}
+
 template <bool wide>
 std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned limbs) {
   CodeText out(symbol);
@@ -320,6 +341,8 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     return writeAddMultiple(out, wide, limbs);
   case CodeKernel::XorMultiple:
     return writeXorMultiple(out, limbs);
+  case CodeKernel::KeepChosen:
+    return writeKeepChosen(out, limbs);
   }
   return "";
 }

@@ -1,0 +1,16 @@
+#ifndef ATOMC_STREAM_H
+#define ATOMC_STREAM_H
+
+#include "limb.h"
+
+/* Doty-Humphrey's small chaotic generator, with shifts by whole bytes, which small chips do at no
+   cost. Its outputs are never seen but through noise, so it need not be a cipher. */
+ATOMC_INLINE uint32_t atomc_stream_step(uint32_t *stream) {
+  const uint32_t out = stream[0] + stream[1] + stream[3]++;
+  stream[0] = stream[1] ^ stream[1] >> 8;
+  stream[1] = stream[2] + (stream[2] << 1);
+  stream[2] = (stream[2] << 16 | stream[2] >> 16) + out;
+  return out;
+}
+
+#endif
