@@ -2,6 +2,9 @@
 
 #include "arithmetic/points/pairing.h"
 #include "emit/manifest.h"
+#include "eval/coincidences.h"
+#include "ir/call_graph.h"
+#include "ir/claims.h"
 #include "support/number.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -39,7 +42,8 @@ std::vector<std::string> curveFacts(const Settings &settings) {
       settings.verdicts.contains(ir::Property::SafeErrors))
     facts.emplace_back(
         "What the schedule resists is proved of operations on points, not of those in the field.");
-  if (settings.verdicts.contains(ir::Property::SafeErrors) && pairing.group->flagged)
+  if (settings.verdicts.contains(ir::Property::SafeErrors) && pairing.group->flagged &&
+      settings.protect != request::Protection::Power)
     facts.emplace_back(
         "WARNING: a mask discards the field operations on a point at infinity, so a fault "
         "in one can show a leading zero of the scalar. Complete formulas have no such mask.");
@@ -50,14 +54,17 @@ std::optional<arithmetic::CodedPoints> codedPointsOf(const ir::Schedule &schedul
                                                      const Settings &settings) {
   if (settings.protect != request::Protection::Power || !settings.curve || !settings.curve->group)
     return std::nullopt;
-  arithmetic::CodedPoints points(*settings.curve, settings.arithmetic,
-                                 settings.verdicts.contains(ir::Property::SafeErrors));
-  // Such a wrapper's scalar never meets the group's formulas.
-  if (!schedule.callees.empty() && llvm::all_of(schedule.callees, [](const ir::Callee &callee) {
-        return callee.schedule.points.has_value();
-      }))
-    points.leaks.clear();
-  return points;
+  const auto needsShift = [&](const ir::Schedule &function) {
+    // The flag of a disguised neutral element would discard a faulty sum.
+    if (llvm::is_contained(ir::claimsOf(function), ir::Property::SafeErrors))
+      return true;
+    if (function.isWrapper() || function.points)
+      return false;
+    const eval::Coincidences found = eval::findCoincidences(function, settings.exponentBits);
+    return found.inverse || (found.equal && settings.curve->group->flagged);
+  };
+  return arithmetic::CodedPoints(*settings.curve, settings.arithmetic,
+                                 ir::anyFunction(schedule, needsShift));
 }
 
 llvm::json::Object curveRecord(const Settings &settings) {

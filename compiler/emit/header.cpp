@@ -312,8 +312,6 @@ std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Setti
     leaks.emplace_back("To power analysis, the outcome of each test of a coordinate for zero in "
                        "'return'. It tells whether a last point is at infinity.");
   llvm::append_range(leaks, wrapperLeaks(schedule, settings));
-  if (const std::optional<arithmetic::CodedPoints> points = codedPointsOf(schedule, settings))
-    llvm::append_range(leaks, points->leaks);
   if (settings.memory == lower::Memory::Indexed)
     leaks.emplace_back("Addresses (--memory indexed): they depend on secrets, so this code is only "
                        "for chips whose RAM has no cache.");

@@ -112,21 +112,12 @@ std::string shapeHeader(const Pairing &pairing, CodedPoints::Limbs limbs,
 
 } // namespace
 
-CodedPoints::CodedPoints(const Pairing &pairing, const Arithmetic &field, bool resistsSafeErrors)
-    : disguisesNeutral(pairing.group->flagged || !resistsSafeErrors) {
+CodedPoints::CodedPoints(const Pairing &pairing, const Arithmetic &field, bool shifts)
+    : shifted(shifts) {
   if (field.forms == Forms::Any)
     limbs = pairing.curve.field.isBinary() ? Limbs::Polynomial
             : field.name == "barrett"      ? Limbs::BelowBarrettModulus
                                            : Limbs::BelowPrime;
-  if (pairing.group->flagged)
-    leaks.emplace_back(
-        "Additions of equal or opposite points, to power analysis: they compute with "
-        "zero. That shows the scalar if the schedule doubles by adding. Complete "
-        "formulas have no such case.");
-  if (!disguisesNeutral)
-    leaks.emplace_back(
-        "Leading zeros and zero digits, to power analysis: the neutral element has a "
-        "coordinate of zero, since hiding it would allow safe errors.");
 }
 
 void addCodedPoints(Layer &layer, Storage &storage, const Pairing &pairing,
@@ -135,9 +126,12 @@ void addCodedPoints(Layer &layer, Storage &storage, const Pairing &pairing,
   storage.coordinates = group.coordinates;
   layer.element = {.elements = group.coordinates,
                    .bytes = group.coordinates * request.target.limbBits / 8 + 3};
-  const std::optional<unsigned> negated = points.limbs == CodedPoints::Limbs::BelowPrime
-                                              ? negatedCoordinates(group.negate)
-                                              : std::nullopt;
+  const std::optional<unsigned> negated =
+      points.limbs == CodedPoints::Limbs::BelowPrime && !points.shifted
+          ? negatedCoordinates(group.negate)
+          : std::nullopt;
+  if (points.shifted)
+    layer.folders.emplace_back("curve/coded/shifted");
   if (negated)
     layer.folders.emplace_back("curve/coded/signed");
   layer.folders.insert(layer.folders.end(), {"curve/coded", "curve/group"});
@@ -148,19 +142,29 @@ void addCodedPoints(Layer &layer, Storage &storage, const Pairing &pairing,
     layer.functions[signature.name] = writeFunction(program, signature, storage);
   };
   const std::set<std::string> all{"r", "a", "b"};
-  define({"finite_mul", {"a", "b"}, false, all}, group.add);
-  define({"finite_mul_base", {"a", "b"}, false, all}, group.addBase);
-  define({"finite_div_base", {"a", "b"}, false, all}, group.subtractBase);
-  define({"finite_sqr", {"a"}, false, all}, group.twice);
-  define({"finite_opposite", {"a"}, true, all}, group.negate);
-  define({"finite_equal", {"a", "b"}, true, all}, group.equal);
-  define({"finite_is_neutral", {"a"}, true, all}, group.isNeutral);
-  define({"finite_neutral", {}, true, all},
-         points.disguisesNeutral ? group.disguisedNeutral : group.neutral);
-  define({"finite_bare_neutral", {}, true, all}, group.bareNeutral);
-  define({"finite_generator", {}, true, all}, group.generator);
-  define({"finite_from_affine", {"a"}, true, {"r"}}, group.fromAffine);
-  define({"finite_to_affine", {"a"}, true, {"a"}}, group.toAffine);
+  const auto defineOperations = [&](const auto &programs) {
+    define({"finite_mul", {"a", "b"}, false, all}, programs.add);
+    define({"finite_sqr", {"a"}, false, all}, programs.twice);
+    define({"finite_opposite", {"a"}, true, all}, programs.negate);
+    define({"finite_generator", {}, true, all}, programs.generator);
+    define({"finite_from_affine", {"a"}, true, {"r"}}, programs.fromAffine);
+  };
+  if (points.shifted) {
+    const ShiftedPrograms &shifted = pairing.shifted.value();
+    defineOperations(shifted);
+    define({"finite_neutral", {}, true, all}, shifted.neutral);
+    define({"equal", {"a", "b"}, true, all}, shifted.equal);
+    define({"to_affine", {"a"}, true, {"a"}}, shifted.toAffine);
+  } else {
+    defineOperations(group);
+    define({"finite_mul_base", {"a", "b"}, false, all}, group.addBase);
+    define({"finite_div_base", {"a", "b"}, false, all}, group.subtractBase);
+    define({"finite_neutral", {}, true, all}, group.disguisedNeutral);
+    define({"finite_bare_neutral", {}, true, all}, group.bareNeutral);
+    define({"finite_is_neutral", {"a"}, true, all}, group.isNeutral);
+    define({"finite_equal", {"a", "b"}, true, all}, group.equal);
+    define({"finite_to_affine", {"a"}, true, {"a"}}, group.toAffine);
+  }
   define({"rescale", {"a", "factor"}, true, all}, group.rescale.value());
   if (points.limbs == CodedPoints::Limbs::Delegated) {
     layer.folders.emplace_back("curve/coded/delegated");

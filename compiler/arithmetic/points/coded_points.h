@@ -3,9 +3,6 @@
 #include "arithmetic/points/field_calls.h"
 #include "arithmetic/points/pairing.h"
 
-#include <string>
-#include <vector>
-
 namespace atomc::arithmetic {
 
 /// How a group schedule's points are held under `--protect power`, by runtime/curve/coded.
@@ -14,14 +11,12 @@ struct CodedPoints {
   /// has selections of its own, they are used instead.
   enum class Limbs { Delegated, BelowPrime, BelowBarrettModulus, Polynomial };
 
-  /// `field` is the arithmetic below. A flag beside complete formulas would discard a faulty sum,
-  /// so a schedule that resists safe errors gets none.
-  CodedPoints(const Pairing &pairing, const Arithmetic &field, bool resistsSafeErrors);
+  /// `field` is the arithmetic below.
+  CodedPoints(const Pairing &pairing, const Arithmetic &field, bool shifts);
 
   Limbs limbs = Limbs::Delegated;
-  bool disguisesNeutral = true;
-  /// Sentences for the header: what a power trace may still show.
-  std::vector<std::string> leaks;
+  /// Whether points are held as for ShiftedPrograms. If not, a flag disguises the neutral element.
+  bool shifted = false;
 };
 
 /// Gives the curve's layer its points, their operations and their selections.

@@ -185,9 +185,10 @@ Value FieldBuilder::performStep(const curves::Formula &formula, const curves::St
   case Written::Square:
     return square(left);
   case Written::Halve:
-    return append(Op::Halve, {left});
+    return constantOf(left) ? constant(field_.divide(*constantOf(left), field_.integer(2)))
+                            : append(Op::Halve, {left});
   case Written::Invert:
-    return invert(left);
+    return constantOf(left) ? constant(field_.invert(*constantOf(left)).value_or(0)) : invert(left);
   default:
     throw std::logic_error("a formula's step is neither an operation nor precomputed");
   }

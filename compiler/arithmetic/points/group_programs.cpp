@@ -28,12 +28,15 @@ public:
   Operand operand(unsigned source);
   /// One that is finite, and has Z = 1 unless that is random.
   Operand baseOperand(unsigned source);
+  /// One whose coordinates say whether it is at infinity, as those of `bare` do.
+  Operand bareOperand(unsigned source);
+  Operand known(const curves::Point &point);
   Operand fromAffine(Value x, Value y);
   Operand fromAffine() {
     const Value x = field_.coordinate(0, 0);
     return fromAffine(x, field_.coordinate(0, 1));
   }
-  Operand generator();
+  Operand generator() { return known(curve_.generator); }
   Operand neutral() { return neutral(formulas_.flagged); }
   Operand neutral(bool flagged);
   Operand bareNeutral();
@@ -43,6 +46,8 @@ public:
   Operand negate(const Operand &p);
   Operand rescale(Operand p);
   Operand unpad(Operand p);
+  /// The same point with no flag.
+  Operand bare(const Operand &p);
 
   FieldProgram store(const Operand &point) const;
   FieldProgram compare(const Operand &p, const Operand &q);
@@ -81,6 +86,20 @@ Operand PointBuilder::baseOperand(unsigned source) {
   return point;
 }
 
+Operand PointBuilder::bareOperand(unsigned source) {
+  Operand point = operand(source);
+  if (formulas_.flagged)
+    point.infinite = isBareInfinity(point);
+  return point;
+}
+
+Operand PointBuilder::known(const curves::Point &point) {
+  if (point.infinite)
+    return neutral();
+  const Value x = field_.constant(point.x);
+  return fromAffine(x, field_.constant(point.y));
+}
+
 Operand PointBuilder::fromAffine(Value x, Value y) {
   Operand point{.infinite = field_.truth(false)};
   for (const curves::Coordinate &coordinate : representation_.coordinates) {
@@ -88,11 +107,6 @@ Operand PointBuilder::fromAffine(Value x, Value y) {
     point.coordinates.push_back(field_.multiply(xPart, field_.power(y, coordinate.yPower)));
   }
   return point;
-}
-
-Operand PointBuilder::generator() {
-  const Value x = field_.constant(curve_.generator.x);
-  return fromAffine(x, field_.constant(curve_.generator.y));
 }
 
 /// Under a flag the coordinates are free. Full-size ones keep a leading zero of the scalar, or a
@@ -179,7 +193,9 @@ Operand PointBuilder::add(const Operand &p, const Operand &q) {
   if (!formulas_.flagged)
     return outputOf(*used.formula, values, field_.truth(false));
   field_.setGuarding(true);
-  return guardSum(used, values, p, q);
+  Operand sum = guardSum(used, values, p, q);
+  field_.setGuarding(false);
+  return sum;
 }
 
 Operand PointBuilder::twice(const Operand &p) {
@@ -229,6 +245,12 @@ Operand PointBuilder::unpad(Operand p) {
     value = field_.subtract(scaled, field_.power(pad, coordinate.weight + 1));
   }
   return p;
+}
+
+Operand PointBuilder::bare(const Operand &p) {
+  return formulas_.flagged
+             ? Operand{select(p.infinite, bareNeutral(), p).coordinates, field_.truth(false)}
+             : p;
 }
 
 FieldProgram PointBuilder::store(const Operand &point) const {
@@ -336,6 +358,47 @@ FinitePrograms buildFinitePrograms(const curves::Curve &curve,
   if (representation.zIndex())
     programs.unpad = build([](PointBuilder &b) { return b.store(b.unpad(b.operand(0))); });
   return programs;
+}
+
+ShiftedPrograms buildShiftedPrograms(const curves::Curve &curve,
+                                     const curves::Representation &representation,
+                                     GroupFormulas formulas) {
+  formulas.finite = true;
+  // The first bits of the root of 3 have no pattern.
+  const curves::Point shift = curve.multiply(sqrt(mpz_class(3) << 126), curve.generator);
+  const auto plusShifts = [&](PointBuilder &b, const Operand &point, int count) {
+    return b.add(point, b.known(curve.multiply(count, shift)));
+  };
+  const auto build = [&](const auto &program) {
+    PointBuilder points(curve, representation, formulas);
+    return program(points);
+  };
+  const auto storing = [&](const auto &point) {
+    return build([&](PointBuilder &b) { return b.store(b.bare(point(b))); });
+  };
+  // Guarded formulas must not meet equal operands, so the first moves by a further 2 R. Neither 0
+  // nor 1 would do: with a neutral first operand, R + R is a doubling too.
+  const int apart = formulas.flagged ? 2 : 0;
+  return {.add = storing([&](PointBuilder &b) {
+            const std::array<Operand, 2> points{b.bareOperand(0), b.bareOperand(1)};
+            const Operand first = apart != 0 ? plusShifts(b, points[0], apart) : points[0];
+            return plusShifts(b, b.add(first, points[1]), -1 - apart);
+          }),
+          .twice = storing(
+              [&](PointBuilder &b) { return plusShifts(b, b.twice(b.bareOperand(0)), -1); }),
+          .negate = storing(
+              [&](PointBuilder &b) { return plusShifts(b, b.negate(b.bareOperand(0)), 2); }),
+          .equal = build([](PointBuilder &b) {
+            const std::array<Operand, 2> points{b.bareOperand(0), b.bareOperand(1)};
+            return b.compare(points[0], points[1]);
+          }),
+          .neutral = storing([&](PointBuilder &b) { return b.known(shift); }),
+          .generator =
+              storing([&](PointBuilder &b) { return b.known(curve.add(curve.generator, shift)); }),
+          .fromAffine = storing([&](PointBuilder &b) { return plusShifts(b, b.fromAffine(), 1); }),
+          .toAffine = build([&](PointBuilder &b) {
+            return b.toAffine(b.bare(plusShifts(b, b.bareOperand(0), -1)));
+          })};
 }
 
 FieldProgram buildCurveTest(const curves::CurveGroup &curve) {

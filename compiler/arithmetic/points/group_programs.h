@@ -39,6 +39,10 @@ FinitePrograms buildFinitePrograms(const curves::Curve &curve,
                                    const curves::Representation &representation,
                                    GroupFormulas formulas);
 
+ShiftedPrograms buildShiftedPrograms(const curves::Curve &curve,
+                                     const curves::Representation &representation,
+                                     GroupFormulas formulas);
+
 /// Answers whether the operands x and y satisfy the curve's equation.
 FieldProgram buildCurveTest(const curves::CurveGroup &curve);
 

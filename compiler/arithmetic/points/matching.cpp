@@ -146,6 +146,7 @@ Pairing::Pairing(curves::Curve chosen, ProvedFormulas proved, bool randomized)
   const GroupFormulas used = matcher.match(randomized);
   group = buildGroupPrograms(curve, formulas->set, used);
   finite = buildFinitePrograms(curve, formulas->set, used);
+  shifted = buildShiftedPrograms(curve, formulas->set, used);
   group->guarded = matcher.guarded();
 }
 

@@ -56,6 +56,21 @@ struct FinitePrograms : GroupPrograms {
   std::optional<FieldProgram> unpad;
 };
 
+/// The operations for `--protect power` where the neutral element, or a sum of equal or opposite
+/// points, would show. A point P is held as P + R, for a fixed R that no scalar is likely to lead
+/// to, so no formula meets a special case. Guards still keep every result right: P + R is at
+/// infinity if its coordinates say so, and the programs that store a point answer false.
+struct ShiftedPrograms {
+  FieldProgram add;
+  FieldProgram twice;
+  FieldProgram negate;
+  FieldProgram equal;
+  FieldProgram neutral;
+  FieldProgram generator;
+  FieldProgram fromAffine;
+  FieldProgram toAffine;
+};
+
 /// A curve that code is generated for.
 struct Pairing {
   /// For a schedule whose registers are elements of the field.
@@ -68,6 +83,7 @@ struct Pairing {
   std::optional<ProvedFormulas> formulas;
   std::optional<GroupPrograms> group;
   std::optional<FinitePrograms> finite;
+  std::optional<ShiftedPrograms> shifted;
 
   /// Whether the base and every other point that a schedule starts from get a random Z.
   bool randomizesCoordinates() const { return group && group->rescale; }
