@@ -100,13 +100,14 @@ void Elements::convertLiteral(const Address &to, const mpz_class &literal) {
 }
 
 void Elements::disguise(const Address &element) {
-  // A mixed addition needs the base's Z of 1, and no selection gives the base as it is.
-  if (stream_ && !(options_.pointElements && element.object == base_.object))
+  if (options_.randomCoordinates) {
+    const ObjectId bytes = expressions_.randomness().drawBytes(options_.modulusBytes());
+    builder_.callRuntime("point_randomize", {pointerTo(element), pointerTo({bytes}), context_});
+  }
+  if (keepsAffineBase_ && element == base_)
+    builder_.callRuntime("copy", {pointerTo({base_.object, 1}), pointerTo(base_)});
+  if (stream_)
     builder_.callRuntime("refresh", {pointerTo(element), pointerTo({*stream_}), modulus_});
-  if (!options_.randomCoordinates)
-    return;
-  const ObjectId bytes = expressions_.randomness().drawBytes(options_.modulusBytes());
-  builder_.callRuntime("point_randomize", {pointerTo(element), pointerTo({bytes}), context_});
 }
 
 /// An operation on a short value would show in a power trace, and 1 or R^2 is short for moduli

@@ -43,6 +43,14 @@ bool isInverseOf(const ir::Expr &inverse, const ir::Expr &value) {
   return inverse.op == ir::Op::Invert && isSameValue(inverse.operands[0], value);
 }
 
+bool multipliesByBase(const ir::Schedule &schedule) {
+  bool found = false;
+  ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
+    found |= expr.op == ir::Op::Multiply && ir::baseOperandOf(expr);
+  });
+  return found;
+}
+
 } // namespace
 
 Elements::Elements(Integers &integers, Cells &cells, IntegerExpressions &expressions,
@@ -51,7 +59,9 @@ Elements::Elements(Integers &integers, Cells &cells, IntegerExpressions &express
     : integers_(integers), builder_(integers.builder()), cells_(cells), expressions_(expressions),
       schedule_(schedule), options_(options), context_(pointerTo({context})),
       modulus_{Argument::Kind::Modulus, {context}}, lane_(lane),
-      base_{addElements("base_element")} {}
+      keepsAffineBase_(options.pointElements && options.machine.usesCodes() &&
+                       multipliesByBase(schedule)),
+      base_{addElements("base_element", keepsAffineBase_ ? 2 : 1)} {}
 
 ObjectId Elements::addElements(const std::string &name, unsigned count) {
   return builder_.add({.name = name, .cell = Object::Cell::Element, .count = count});
@@ -300,7 +310,7 @@ Elements::Value Elements::callUnary(const char *name, const ir::Expr &expr,
 
 Elements::Value Elements::multiply(const ir::Expr &expr, const Destination &destination) {
   if (const std::optional<ir::BaseOperand> base = ir::baseOperandOf(expr);
-      base && options_.pointElements)
+      base && options_.pointElements && (keepsAffineBase_ || !stream_))
     return callKernel(base->inverted ? "div_base" : "mul_base",
                       {evaluate(expr.operands[1 - base->index]), {base_}}, destination);
   return callKernel("mul", {evaluate(expr.operands[0]), evaluate(expr.operands[1])}, destination);

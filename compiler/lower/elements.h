@@ -116,6 +116,9 @@ private:
   Argument context_;
   Argument modulus_;
   std::optional<ObjectId> lane_;
+  /// Where secrets are held as codes, no selection may get the public Z of an affine point. So the
+  /// base has a fresh form, and the affine one follows it if a mixed addition needs that.
+  bool keepsAffineBase_;
   Address base_;
   /// Where secrets are held as codes: the state from which each selection takes its fresh values.
   std::optional<ObjectId> stream_;

@@ -17,6 +17,7 @@ atomc_limb ATOMC_FN(equal)(const atomc_limb *a, const atomc_limb *b, const atomc
   ATOMC_FN(flag_equal)(slots);
   ATOMC_FN(generator)(generator, ctx);
   atomc_seed_stream(stream, a);
+  ATOMC_FN(refresh)(generator, stream, &ctx->modulus);
   ATOMC_FN(unflag)(answer, generator, slots, stream, ctx);
   atomc_clear_code(slots);
   atomc_clear_code(slots + 2);

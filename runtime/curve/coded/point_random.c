@@ -2,7 +2,7 @@
 
 /* As in the folder above, but with codes for the bits. */
 void ATOMC_FN(point_random)(atomc_limb *r, const uint8_t *bytes, const atomc_context *ctx) {
-  atomc_limb base[ATOMC_LIMBS];
+  atomc_limb base[2 * ATOMC_LIMBS];
   atomc_limb sum[ATOMC_LIMBS];
   uint32_t stream[4];
   uint8_t packed[2];
@@ -10,6 +10,8 @@ void ATOMC_FN(point_random)(atomc_limb *r, const uint8_t *bytes, const atomc_con
   ATOMC_FN(generator)(base, ctx);
   atomc_seed_stream(stream, base);
   ATOMC_FN(stream_absorb)(stream, bytes, ATOMC_BYTES);
+  ATOMC_FN(generator)(base + ATOMC_LIMBS, ctx);
+  ATOMC_FN(refresh)(base, stream, &ctx->modulus);
   ATOMC_FN(neutral)(r, ctx);
   ATOMC_FN(refresh)(r, stream, &ctx->modulus);
   for (size_t i = 0; i < ATOMC_BYTES; i++) {

@@ -6,6 +6,8 @@ void ATOMC_FN(unflag)(atomc_limb *r, const atomc_limb *a, const uint8_t *code, u
                       const atomc_context *ctx) {
   uint8_t codes[3];
   ATOMC_FN(seal)(r, NULL, ATOMC_FN(finite_bare_neutral)(r, ctx));
+  /* A product with a public coordinate would not hide the code. */
+  ATOMC_FN(refresh)(r, stream, &ctx->modulus);
   ATOMC_FN(copy_codes)(codes + 2, code, 1);
   ATOMC_FN(flag_not)(codes + 1);
   ATOMC_FN(flag_not)(codes);
