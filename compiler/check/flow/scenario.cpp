@@ -276,6 +276,9 @@ private:
     if (const power::PowerDomain *power = core_.power()) {
       if (power->showedKeyWeights)
         list.push_back("power may show the weight of each byte of " + quote(request_.key));
+      if (power->blindedKey)
+        list.push_back("data that " + quote(request_.key) +
+                       " is added to is uniform, and the weights of the sum's bytes may show");
       if (power->hidCodes)
         list.emplace_back("data that a code is added to is uniform, and unknown to an observer");
       if (power->revealed)

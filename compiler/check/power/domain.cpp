@@ -57,8 +57,9 @@ Word PowerDomain::wordOf(Value value) {
   Word word = Word::constant(value.bits);
   word.functions = &functions_;
   word.hidden = form == Form::Hidden;
-  if (form == Form::Key) {
-    llvm::copy(functions_.keyByte(), word.bits.begin());
+  if (form == Form::Key || form == Form::Sum) {
+    llvm::copy(functions_.wholeByte(form == Form::Key ? Source::Key : Source::Sum),
+               word.bits.begin());
     return word;
   }
   const bool paired = form == Form::Codes || form == Form::Paired;
@@ -112,7 +113,8 @@ Form PowerDomain::formOfByte(const Word &byte) {
   }
   if (paired)
     return codes ? Form::Codes : Form::Paired;
-  return functions_.isKeyByte(llvm::ArrayRef(byte.bits).take_front(8)) ? Form::Key : Form::Tangled;
+  const std::optional<Source> source = functions_.sourceOfByte(byte.bits);
+  return !source ? Form::Tangled : source == Source::Key ? Form::Key : Form::Sum;
 }
 
 /// The output of a gate gets a variable of its own, so that the functions of a circuit stay small.
@@ -145,13 +147,14 @@ Word PowerDomain::load(const Word &address, unsigned bytes, machine::ByteOrder o
   if (!first)
     return Word::any(functions_, constantOf(address) ? only(Source::Public) : ofKey, 8 * bytes);
   Word word;
-  Form greatest = Form::None;
+  // Beside any other byte that is not known, such as one of s, a sum no longer hides its code.
+  bool hidden = true;
   for (unsigned offset = 0; offset < bytes; ++offset) {
     const Value byte = state_.resolve(state_.read(*first + offset)).value();
-    greatest = std::max(greatest, formOf(byte));
+    hidden &= byte.known() || formOf(byte) == Form::Hidden;
     word = word | wordOf(byte) << positionOf(offset, bytes, order);
   }
-  word.hidden = greatest == Form::Hidden;
+  word.hidden = hidden && word.dependsOnKey();
   return word;
 }
 
@@ -194,6 +197,9 @@ void PowerDomain::addTo(Sample &sample, Word old, Word word, bool inPlace) {
   if (isAddress(old) || isAddress(word))
     doubt("has an address, which may be another in your program, in one place with what depends "
           "on");
+  blindedKey |= (word.sources() & only(Source::Sum)) != 0;
+  if (word.replacesKey && inPlace && old.hasWholeBytes(ofKey))
+    old = {};
   for (Word *each : {&old, &word})
     if (each->hidden)
       *each = Word::any(functions_, only(Source::Data), Word::width);
@@ -251,6 +257,7 @@ void PowerDomain::judgeRegisters() {
       value = withForm(value, formOfRegister(word));
     if (formOf(value) == Form::Tangled) {
       exact_[index] = visible_ & bit ? simplified(word) : word;
+      exact_[index].replacesKey = false;
       followed_ |= bit;
     }
     if (accessesMemory_)

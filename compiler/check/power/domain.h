@@ -19,10 +19,11 @@ namespace atomc::audit::power {
 /// again on Boolean functions. It judges the weight and the distance of the writes, and gives their
 /// results a Form.
 ///
-/// Every other write, and what it replaces, is free of the key but for products with a hidden code.
-/// So on a path with no finding, each weight and each distance is the same for all keys whose bytes
-/// have the same weights, given the data. Variables are taken to be independent, which covers any
-/// relation that they have.
+/// Every other write, and what it replaces, is free of the key but for products with a hidden code,
+/// and for a carry that has passed a byte of data. So on a path with no finding, each weight and
+/// each distance is the same for all keys whose bytes have the same weights, given the data, except
+/// in the sums that data hides. Variables are taken to be independent, which covers any relation
+/// that they have.
 class PowerDomain : public machine::RuleDefaults<PowerDomain> {
 public:
   using Word = power::Word;
@@ -71,6 +72,7 @@ public:
   // What the verdict rests on.
 
   bool showedKeyWeights = false;
+  bool blindedKey = false;
   bool hidCodes = false;
   bool revealed = false;
 

@@ -22,6 +22,8 @@ enum class Form : std::uint16_t {
   Paired,
   /// A byte of the key.
   Key,
+  /// A byte of the sum of the key and of data.
+  Sum,
   /// Any function of the key.
   Tangled,
 };
@@ -47,8 +49,8 @@ inline Form joinForms(Value a, Value b) {
   const Form greatest = std::max(formOf(a), formOf(b));
   if (greatest <= Form::Hidden || greatest == Form::Tangled)
     return greatest;
-  if (greatest == Form::Key)
-    return least <= Form::Revealed || least == Form::Key ? Form::Key : Form::Tangled;
+  if (greatest >= Form::Key)
+    return least <= Form::Revealed || least >= Form::Key ? greatest : Form::Tangled;
   if (least == Form::Hidden)
     return Form::Tangled;
   const std::uint32_t open = a.unknown | b.unknown | (a.bits ^ b.bits);

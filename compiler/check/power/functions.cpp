@@ -32,7 +32,7 @@ Balance judgeTerms(std::map<Support, double> &sum) {
   std::erase_if(sum,
                 [](const auto &term) { return term.second == 0 || !mentions(term.first, ofKey); });
   for (const auto &[variables, coefficient] : sum) {
-    if (variables.size() != 1 || sourceOf(variables[0]) != only(Source::Key))
+    if (variables.size() != 1 || !mentions(variables, only(Source::Key) | only(Source::Sum)))
       return Balance::Uneven;
     // Going round the byte, each bit has the coefficient of the next.
     const auto next = sum.find({(variables[0] & ~7U) | ((variables[0] + 1) & 7)});
@@ -55,21 +55,23 @@ Node Functions::any(Sources sources) {
                                   : static_cast<Source>(std::bit_width(sources | 1) - 1));
 }
 
-llvm::SmallVector<Node, 8> Functions::keyByte() {
+llvm::SmallVector<Node, 8> Functions::wholeByte(Source source) {
   llvm::SmallVector<Node, 8> bits;
   ++serial_;
   for (unsigned position = 0; position < 8; ++position)
-    bits.push_back(make(variableOf(serial_, Source::Key, position), 0, 1));
+    bits.push_back(make(variableOf(serial_, source, position), 0, 1));
   return bits;
 }
 
-bool Functions::isKeyByte(llvm::ArrayRef<Node> bits) {
+std::optional<Source> Functions::sourceOfByte(llvm::ArrayRef<Node> bits) {
   if (bits[0] <= 1)
-    return false;
+    return std::nullopt;
   const Variable serial = supportOf(bits[0])[0] >> 6;
-  return llvm::all_of(llvm::enumerate(bits), [&](const auto &bit) {
-    return bit.value() == make(variableOf(serial, Source::Key, bit.index()), 0, 1);
-  });
+  const Source source = sourcesOf(bits[0]) == only(Source::Sum) ? Source::Sum : Source::Key;
+  for (unsigned position = 0; position < 8; ++position)
+    if (bits[position] != make(variableOf(serial, source, position), 0, 1))
+      return std::nullopt;
+  return source;
 }
 
 Node Functions::make(Variable variable, Node low, Node high) {
@@ -192,6 +194,7 @@ void Functions::restart() {
     polynomials_.clear();
   }
   serial_ = 0;
+  multipliedByWholeLimb = false;
 }
 
 } // namespace atomc::audit::power

@@ -24,6 +24,8 @@ enum class Source {
   Code,
   /// A bit of a byte of the key.
   Key,
+  /// A bit of a byte of the sum of the key and of data, or a carry of that sum.
+  Sum,
   /// A function of the key that is not followed.
   Lost,
 };
@@ -35,7 +37,8 @@ constexpr Sources only(Source source) {
   return 1U << static_cast<unsigned>(source);
 }
 
-constexpr Sources ofKey = only(Source::Code) | only(Source::Key) | only(Source::Lost);
+constexpr Sources ofKey =
+    only(Source::Code) | only(Source::Key) | only(Source::Sum) | only(Source::Lost);
 
 /// A Boolean function. The constants are 0 and 1, and equal functions are equal nodes.
 using Node = std::uint32_t;
@@ -51,7 +54,7 @@ using Support = llvm::SmallVector<Variable, maxSupport>;
 enum class Balance {
   /// Not at all, whatever the other variables are.
   Even,
-  /// Only through the weights of whole bytes of the key.
+  /// Only through the weights of whole bytes of the key, or of its sum with data.
   KeyWeights,
   /// Through a function that is not followed, or in a way that uniform data would average out.
   Unproved,
@@ -71,10 +74,10 @@ public:
   /// A new variable, for any function of these sources.
   Node any(Sources sources);
   Node variable(Source source);
-  /// Eight new variables.
-  llvm::SmallVector<Node, 8> keyByte();
-  /// Whether these are the variables of one such byte, in order.
-  bool isKeyByte(llvm::ArrayRef<Node> bits);
+  /// Eight new variables, of a Key or a Sum.
+  llvm::SmallVector<Node, 8> wholeByte(Source source);
+  /// The source, if the first eight are the variables of one such byte, in order.
+  std::optional<Source> sourceOfByte(llvm::ArrayRef<Node> bits);
 
   /// `functions` may be null if both are constants.
   static Node apply(Functions *functions, Gate gate, Node a, Node b) {
@@ -108,7 +111,9 @@ public:
   void restart();
 
   /// A sum is Uneven only through a variable of one of these sources.
-  Sources refuting = only(Source::Code) | only(Source::Key);
+  Sources refuting = only(Source::Code) | only(Source::Key) | only(Source::Sum);
+  /// Whether the last factor of a hidden sum, since the restart, was a whole limb of data.
+  bool multipliedByWholeLimb = false;
 
 private:
   struct Entry {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace atomc::audit::power {
 namespace {
@@ -63,9 +64,68 @@ Word renewed(Word word, Sources sources) {
   return word;
 }
 
-/// This is the one way from the key to data: a product of integers or of bits.
-bool multipliesHidden(const Word &a, const Word &b) {
-  return (a.hidden && !b.dependsOnKey()) || (b.hidden && !a.dependsOnKey());
+/// The length of the one run of data that lies between zeros, or 0 if the word is not like that.
+unsigned dataRunOf(const Word &word) {
+  const auto isUsed = [](Node bit) { return bit != 0; };
+  const unsigned first = llvm::find_if(word.bits, isUsed) - word.bits.begin();
+  const unsigned count = llvm::count_if(word.bits, isUsed);
+  // Equal neighbours are those of a mask.
+  const auto isNewData = [&](unsigned index) {
+    return isDataBit(word, index) && (index == first || word.bits[index] != word.bits[index - 1]);
+  };
+  return llvm::all_of(llvm::seq(first, first + count), isNewData) ? count : 0;
+}
+
+/// This is the one way from a code to data: a product, of integers or of bits, with a limb of data.
+/// A factor that is public, has a gap or has few values would leave a copy of the sum in the
+/// product. Only the top limb of a number may be short, and an integer may be odd.
+bool multipliesHidden(const Word &a, const Word &b, bool asIntegers) {
+  const Word &factor = a.hidden ? b : a;
+  if (a.hidden == b.hidden || constantOf(factor) == Bits{0})
+    return false;
+  const bool odd = asIntegers && factor.bits[0] == 1 && factor.bits[1] != 0;
+  const unsigned run = dataRunOf(odd ? factor >> 1 : factor);
+  const bool whole = run >= hidingBits;
+  const bool followsWhole = std::exchange(functionsOf(a, b)->multipliedByWholeLimb, whole);
+  return whole || (followsWhole && run != 0 && !odd);
+}
+
+unsigned dataBitsOf(const Word &word, unsigned byte) {
+  return llvm::count_if(llvm::seq(8 * byte, 8 * byte + 8),
+                        [&](unsigned index) { return isDataBit(word, index); });
+}
+
+/// Whether this adds whole bytes of the key, or only the carry of such a sum, to a limb of data.
+/// For a uniform limb, the sum and its distance from the key's bytes are uniform whatever the key
+/// is. A Sum is no such operand, so the data cannot be taken off again.
+bool blinds(const Word &data, const Word &key, const Word &carry, unsigned width) {
+  // A multiple of an even order ends in zeros.
+  const auto isBlind = [&](unsigned byte) { return dataBitsOf(data, byte) >= (byte == 0 ? 4 : 8); };
+  return (key.dependsOnKey() || carry.dependsOnKey()) && key.hasWholeBytes(only(Source::Key)) &&
+         (carry.sources() & ofKey & ~only(Source::Sum)) == 0 && !data.dependsOnKey() &&
+         width % 8 == 0 && llvm::all_of(llvm::seq(0U, width / 8), isBlind);
+}
+
+/// A carry passes a byte of data to which nothing is added in one case of 256. So above such a
+/// byte, the sum is data.
+machine::Sum<Word> blindedSum(const Word &data, const Word &key, unsigned width) {
+  Functions &functions = *data.functions;
+  Word sum{.functions = &functions, .replacesKey = true};
+  for (unsigned index = 0; index < width; index += 8)
+    llvm::copy(functions.wholeByte(Source::Sum), sum.bits.begin() + index);
+  const bool absorbed = key.bits[width - 8] == 0 && dataBitsOf(data, width / 8 - 1) == 8;
+  return {sum, {{functions.variable(absorbed ? Source::Data : Source::Sum)}, &functions}};
+}
+
+/// The product with a bit that is free of the key. A whole byte stays itself or becomes zero, so
+/// neither the result nor its distance from that byte shows more than the byte's weight.
+Word keptIf(const Word &word, const Word &bit) {
+  Word kept = bitwise(Gate::And, word, signExtended(bit, 1, Word::width));
+  kept.replacesKey = true;
+  for (unsigned index = 0; index < Word::width; index += 8)
+    if (const auto source = kept.functions->sourceOfByte(llvm::ArrayRef(word.bits).slice(index)))
+      llvm::copy(kept.functions->wholeByte(*source), kept.bits.begin() + index);
+  return kept;
 }
 
 } // namespace
@@ -92,6 +152,14 @@ Sources Word::sources() const {
   return all;
 }
 
+bool Word::hasWholeBytes(Sources sources) const {
+  return llvm::all_of(llvm::seq(0U, width / 8), [&](unsigned index) {
+    const auto byte = llvm::ArrayRef(bits).slice(8 * index, 8);
+    const std::optional<Source> source = functions ? functions->sourceOfByte(byte) : std::nullopt;
+    return source ? (only(*source) & sources) != 0 : llvm::count(byte, 0) == 8;
+  });
+}
+
 std::optional<Bits> constantOf(const Word &a) {
   Bits value = 0;
   for (unsigned index = 0; index < Word::width; ++index) {
@@ -104,7 +172,8 @@ std::optional<Bits> constantOf(const Word &a) {
 
 Word operator&(const Word &a, const Word &b) {
   const Word product = bitwise(Gate::And, a, b);
-  return multipliesHidden(a, b) ? renewed(product, only(Source::Data)) : product;
+  return multipliesHidden(a, b, /*asIntegers=*/false) ? renewed(product, only(Source::Data))
+                                                      : product;
 }
 
 Word operator|(const Word &a, const Word &b) {
@@ -172,6 +241,9 @@ machine::Sum<Word> add(const Word &a, const Word &b, const Word &carry, unsigned
     sum.hidden = hidden;
     return {sum, Word::any(*functions, sources, 1)};
   }
+  for (const auto &[data, key] : {std::pair(&a, &b), {&b, &a}})
+    if (blinds(*data, *key, carry, width))
+      return blindedSum(*data, *key, width);
   const auto gate = [&](Gate kind, Node x, Node y) {
     return Functions::apply(functions, kind, x, y);
   };
@@ -192,12 +264,17 @@ machine::Product<Word> multiply(const Word &a, const Word &b, unsigned width) {
     return {Word::any(*functions, sources, width), Word::any(*functions, sources, width)};
   };
   const Sources sources = a.sources() | b.sources();
+  if (multipliesHidden(a, b, /*asIntegers=*/true))
+    return unknown(only(Source::Data));
+  for (const auto &[word, bit] : {std::pair(&a, &b), {&b, &a}})
+    if (bit->bits[0] > 1 && constantOf(*bit >> 1) == Bits{0} && !bit->dependsOnKey())
+      return {keptIf(*word, *bit), {}};
   // A condition is revealed for a branch or for the status. One that gets here has chosen an
   // operand, so it was secret control after all.
   if (sources & only(Source::Revealed))
     return unknown(ofKey);
-  if (multipliesHidden(a, b))
-    return unknown(only(Source::Data));
+  if (constantOf(a) == Bits{0} || constantOf(b) == Bits{0})
+    return {};
   for (const auto &[word, factor] : {std::pair(&a, constantOf(b)), {&b, constantOf(a)}})
     if (factor && std::has_single_bit(*factor)) {
       const unsigned count = std::countr_zero(*factor);

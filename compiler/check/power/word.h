@@ -21,6 +21,9 @@ struct Word {
   /// Lost, and only a copy stays hidden. So any use but `multiply` and `&` gives what cannot be
   /// proved.
   bool hidden = false;
+  /// Whether it may replace the operand that gave it whole bytes of the key, as it would replace
+  /// zero; see `add` and `multiply`.
+  bool replacesKey = false;
 
   static Word constant(Bits value);
   /// New variables, for any function of these sources.
@@ -28,6 +31,8 @@ struct Word {
 
   Sources sources() const;
   bool dependsOnKey() const { return (sources() & ofKey) != 0; }
+  /// Whether each byte is zero, or is a whole one of these sources.
+  bool hasWholeBytes(Sources sources) const;
 };
 
 std::optional<Bits> constantOf(const Word &a);
