@@ -19,6 +19,8 @@ namespace {
 
 using ParameterRole = FormalParameter::Role;
 
+enum class Caller { Wrapper, Other };
+
 /// Builds one function of the program.
 class Definition {
 public:
@@ -66,27 +68,44 @@ public:
     return parameters;
   }
 
-  void zeroize(const Argument &context) {
-    builder_.callRuntime("zeroize", {context, {Argument::Kind::ObjectSize, context.address}});
+  void zeroize(const Argument &object) {
+    builder_.callRuntime("zeroize", {object, {Argument::Kind::ObjectSize, object.address}});
   }
 
-  void finish(const Integer &status) {
+  void finish(const Integer &status, Caller caller = Caller::Other) {
     builder_.returnWord(integers_.toWord(status, options_.statusBits()));
-    finish();
+    finish(caller);
   }
 
-  void finish() {
+  void finish(Caller caller = Caller::Other) {
     prune(function_);
     makeSumsLazy(function_, options_.headroom);
     if (options_.machine.usesCodes()) {
       hoistTableSums(function_);
       balance(function_, options_.machine, program_.circuits);
       prune(function_);
+      if (caller == Caller::Wrapper)
+        clearCodesOnReturn();
     }
     program_.functions.push_back(std::move(function_));
   }
 
 private:
+  /// A wrapper's next call would write its own frame over these codes, and the distance would show
+  /// them.
+  void clearCodesOnReturn() {
+    Step last = std::move(function_.steps.back());
+    function_.steps.pop_back();
+    for (ObjectId id = 0; id < function_.objects.size(); ++id) {
+      const Object &object = function_.objects[id];
+      const bool mayHoldCodes = object.cell == Object::Cell::Word ||
+                                (object.cell == Object::Cell::Element && options_.pointElements);
+      if (object.used && object.storage == Object::Storage::Frame && mayHoldCodes)
+        zeroize(pointerTo({id}));
+    }
+    function_.steps.push_back(std::move(last));
+  }
+
   Program &program_;
   const Options &options_;
   Function function_;
@@ -95,27 +114,11 @@ private:
 };
 
 void defineWorker(Program &program, const ir::Schedule &schedule, const Options &options,
-                  const std::string &symbol) {
+                  const std::string &symbol, Caller caller) {
   Definition worker(program, options, symbol, false);
   worker.finish(
-      lowerWorker(worker.integers(), schedule, options, worker.addWorkerParameters(schedule)));
-}
-
-/// A wrapper's next call would write its own frame over these codes, and the distance would show
-/// them.
-void clearCodesOnReturn(Function &callee, const Options &options) {
-  if (!options.machine.usesCodes())
-    return;
-  for (ObjectId id = 0; id < callee.objects.size(); ++id) {
-    const Object &object = callee.objects[id];
-    const bool mayHoldCodes = object.cell == Object::Cell::Word ||
-                              (object.cell == Object::Cell::Element && options.pointElements);
-    if (object.used && object.storage == Object::Storage::Frame && mayHoldCodes)
-      callee.steps.insert(callee.steps.end() - 1,
-                          {.op = Op::CallRuntime,
-                           .text = "zeroize",
-                           .arguments = {pointerTo({id}), {Argument::Kind::ObjectSize, {id}}}});
-  }
+      lowerWorker(worker.integers(), schedule, options, worker.addWorkerParameters(schedule)),
+      caller);
 }
 
 /// Among functions whose elements are points, makes one work on the field below them.
@@ -148,13 +151,8 @@ void defineTest(Program &program, const ir::Schedule &procedure, Options own, un
   if (own.machine.usesCodes())
     seed = test.add({ParameterRole::Operand, "seed"});
   const Integer status = lowerWorker(test.integers(), forLogarithms(procedure), own, parameters);
-  // Shares must replace the selections before these lose their one-hot arguments.
-  if (seed)
-    moveToLogarithms(test.function(), parameters, exponentBits, seed, own.machine);
-  test.finish(status);
-  clearCodesOnReturn(program.functions.back(), own);
-  if (!seed)
-    moveToLogarithms(program.functions.back(), parameters, exponentBits, seed, own.machine);
+  moveToLogarithms(test.function(), parameters, exponentBits, seed, own.machine);
+  test.finish(status, Caller::Wrapper);
 }
 
 void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options &options) {
@@ -175,8 +173,7 @@ void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options 
         slots[queue] = options.queueSize(callee, queue, k);
       return slots.at(queue);
     };
-    defineWorker(program, callee, own, symbol);
-    clearCodesOnReturn(program.functions.back(), own);
+    defineWorker(program, callee, own, symbol, Caller::Wrapper);
     if (callee.points)
       moveToField(program.functions.back());
     if (ir::callsProcedure(wrapper, call))
@@ -297,7 +294,7 @@ Program lowerSchedule(const ir::Schedule &schedule, const Options &options) {
   if (schedule.isWrapper())
     defineWrapper(program, schedule, options);
   else
-    defineWorker(program, schedule, options, workerSymbol(options.name));
+    defineWorker(program, schedule, options, workerSymbol(options.name), Caller::Other);
   noteHelpers(program, options);
   defineEntryPoint(
       program, options,

@@ -347,16 +347,6 @@ Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Opti
   return Worker(integers, schedule, options, parameters).run();
 }
 
-void copyUnless(Integers &integers, Cells &cells, ObjectId to, ObjectId from, unsigned length,
-                const Integer &condition) {
-  Builder &builder = integers.builder();
-  const Word kept = builder.barrier(builder.complement(integers.maskOf(condition, 8)));
-  integers.forEach({0, length - 1}, [&](const Integer &index) {
-    const Word byte = builder.load(cells.addressOf(from, index));
-    builder.store(cells.addressOf(to, index), builder.barrier(builder.binary(Op::And, byte, kept)));
-  });
-}
-
 Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context,
                          const Integer &failed) {
   Builder &builder = integers.builder();

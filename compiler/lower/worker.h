@@ -31,10 +31,6 @@ inline std::string declassifySymbol(const Options &options) {
 Integer lowerWorker(Integers &integers, const ir::Schedule &schedule, const Options &options,
                     const WorkerParameters &parameters);
 
-/// Copies bytes, or writes zeros if the condition holds.
-void copyUnless(Integers &integers, Cells &cells, ObjectId to, ObjectId from, unsigned length,
-                const Integer &condition);
-
 /// Zeroes a result that is no point of the curve, or any if `failed` holds. Gives the condition
 /// that it did so. Nothing may write the result afterwards, since a fault there would go unseen.
 Integer withholdOffCurve(Integers &integers, ObjectId result, ObjectId context,

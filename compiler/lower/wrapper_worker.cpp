@@ -45,7 +45,7 @@ public:
     status.add(Status::BadRandom, randomness_.hasFailed());
     status.add(calleeStatus_.value());
     status.add(Status::Infinity, result.infinite);
-    copyUnless(integers_, cells_, parameters_.result, *result.bytes, baseBytes(), status.failed());
+    writeResult(*result.bytes, status.failed());
     if (options_.pointElements)
       status.add(Status::CheckFailed, withholdOffCurve(integers_, parameters_.result,
                                                        parameters_.context, integers_.constant(0)));
@@ -70,6 +70,16 @@ private:
   }
   Integer ask(const char *function, std::vector<Argument> arguments) {
     return integers_.fromMask(builder_.callRuntimeForMask(function, std::move(arguments)));
+  }
+
+  /// Copies the bytes, or writes zeros if the call has failed.
+  void writeResult(ObjectId bytes, const Integer &failed) {
+    const Word kept = builder_.barrier(builder_.complement(integers_.maskOf(failed, 8)));
+    integers_.forEach({0, baseBytes() - 1}, [&](const Integer &index) {
+      const Word byte = builder_.load(cells_.addressOf(bytes, index));
+      builder_.store(cells_.addressOf(parameters_.result, index),
+                     builder_.barrier(builder_.binary(Op::And, byte, kept)));
+    });
   }
 
   void setToOne(ObjectId element) {

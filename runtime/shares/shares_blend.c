@@ -1,3 +1,4 @@
+#include "factor.h"
 #include "shares.h"
 
 /* r = the chosen one of `count` entries, in fresh shares. The later entries follow `second`. With
@@ -15,9 +16,7 @@ void ATOMC_FN(shares_blend)(atomc_limb *r, const atomc_limb *first, const atomc_
   for (size_t i = 0; i < ATOMC_SHARE_BYTES / 4; i++)
     mask[i] = ATOMC_FN(stream_next)(stream);
   for (size_t share = 0; share < 2 * ATOMC_SHARE; share += ATOMC_SHARE) {
-    /* Far from zero and from overflow, one more or less changes little. */
-    const atomc_limb least = ATOMC_LIMB_BITS == 8 ? 0x40 : (atomc_limb)0x4000;
-    const atomc_limb s = (atomc_limb)(least + (ATOMC_FN(stream_next)(stream) & (2 * least - 1)));
+    const atomc_limb s = ATOMC_FACTOR(ATOMC_FN(stream_next)(stream));
     for (size_t i = 0; i < ATOMC_SHARE; i++) {
       total[i] = atomc_opaque(((const atomc_limb *)mask)[i]);
       minus_sum[i] = atomc_opaque(0);
