@@ -23,6 +23,13 @@ bool hasLongRun(const mpz_class &number) {
 
 std::optional<mpz_class> chooseStride(const std::optional<mpz_class> &modulus,
                                       Arithmetic &arithmetic) {
+  // Only numbers of twice the length would give every modulus a dense multiple.
+  if (!modulus)
+    arithmetic.powerLeaks.push_back(
+        "The exponent, to power analysis, if the modulus has more than " +
+        std::to_string(longestRunInStride) +
+        " equal bits in a row, as the primes of most curves do: the forms of a residue "
+        "then share limbs. Build such a modulus in with --modulus.");
   if (!modulus || !hasLongRun(*modulus))
     return std::nullopt;
   for (unsigned bits = 8; bits <= mostStrideFactorBits; bits += 8) {

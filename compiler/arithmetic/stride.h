@@ -7,7 +7,8 @@
 namespace atomc::arithmetic {
 
 /// A multiple of a built-in modulus that has no long run of equal bits, if it has one itself. Adds
-/// what the multiple is longer to the spare bits, or a declared leak if that would be too much.
+/// what the multiple is longer to the spare bits, or a declared leak if that would be too much or
+/// the caller passes the modulus.
 std::optional<mpz_class> chooseStride(const std::optional<mpz_class> &modulus,
                                       Arithmetic &arithmetic);
 
