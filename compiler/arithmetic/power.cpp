@@ -78,6 +78,13 @@ Layer withSelections(Layer layer, const LayerRequest &request) {
   return layer;
 }
 
+Layer blindedLayer(const LayerRequest &request) {
+  constexpr int primalityRounds = 40;
+  const bool isField = request.fixedModulus &&
+                       mpz_probab_prime_p(request.fixedModulus->get_mpz_t(), primalityRounds) != 0;
+  return {.name = "blinded", .folders = {"blinded", isField ? "blinded/field" : "blinded/ring"}};
+}
+
 } // namespace
 
 Arithmetic redundantArithmetic(const std::optional<mpz_class> &fixedModulus) {
@@ -113,6 +120,9 @@ Arithmetic withPowerProtection(Arithmetic arithmetic,
     layers.back() = [make = layers.back()](const LayerRequest &request) {
       return withSelections(make(request), request);
     };
+  // A binary field inverts by a public power. Points that need no fresh forms have a fresh Z.
+  if (arithmetic.forms == Forms::Fresh && arithmetic.name != "binary")
+    layers.emplace_back(blindedLayer);
   layers.emplace(layers.begin(), [circuits = std::move(circuits)](const LayerRequest &request) {
     return codesLayer(circuits, request);
   });

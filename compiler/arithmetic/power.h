@@ -15,7 +15,7 @@ void addMultipleKernel(Layer &layer, const std::string &name, target::CodeKernel
                        unsigned limbs, const LayerRequest &request);
 
 /// The arithmetic with what `--protect power` adds: the functions on codes, these circuits by their
-/// names, and the selections of its top layer.
+/// names, the selections of its top layer, and GCDs that see only blinded operands.
 Arithmetic withPowerProtection(Arithmetic arithmetic,
                                std::map<std::string, target::Circuit> circuits);
 

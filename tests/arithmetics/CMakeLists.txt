@@ -1,4 +1,5 @@
-atomc_gtest(arithmetics_test amns_runtime.cpp amns_systems.cpp barrett.cpp fresh_forms.cpp growth.cpp
+atomc_gtest(arithmetics_test amns_runtime.cpp amns_systems.cpp barrett.cpp blinded_gcd.cpp
+            fresh_forms.cpp growth.cpp
             USES atomc_amns atomc_curves atomc_layered_runtime atomc_kernel_cases)
 target_compile_definitions(arithmetics_test PRIVATE ATOMC_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 

@@ -197,7 +197,11 @@ TEST(FunctionTable, AgreesWithTheCompiler) {
   redundant.forms = arithmetic::Forms::Fresh;
   Arithmetic withShares = redundant;
   addShares(withShares, elementBytes);
+  RuntimeRequest blindedRing = selecting(redundant, "blinded");
+  blindedRing.fixedModulus = 21;
   const std::vector<std::pair<target::Target, RuntimeRequest>> builds{
+      {coded, selecting(redundant, "blinded")},
+      {coded, blindedRing},
       {coded, selecting(withShares, "shares")},
       {coded, codedPointsOn("p192", {}, {"padded", "prime", "signed"})},
       {coded, codedPointsOn("p192", redundant, {"delegated"})},
