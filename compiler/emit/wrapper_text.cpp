@@ -63,8 +63,8 @@ std::vector<std::string> wrapperLeaks(const ir::Schedule &schedule, const Settin
       "The weights of the limbs of the wrapper's scalars, and the length "
       "of each divisor, to power analysis."};
   if (ir::uses(schedule.body, ir::Op::Coprime, ir::Type::Scalar))
-    leaks.emplace_back("The value of 'random_unit', and which small primes divide its modulus, to "
-                       "power analysis: its GCD works bit by bit.");
+    leaks.emplace_back(
+        "Which small primes divide the modulus of 'random_unit', to power analysis.");
   return leaks;
 }
 

@@ -3,6 +3,7 @@
 #include "support/number.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace atomc::lower {
@@ -14,7 +15,10 @@ constexpr unsigned spareBiasBits = 16;
 /// As runtime/include/scalar.h has it for scalar_divide_words.
 constexpr unsigned divisionScratchBytes = 128;
 /// The least share of random numbers that are coprime to a random odd one: 8 / pi^2.
-constexpr double shareOfCoprimeBlinds = 0.81;
+constexpr double shareOfCoprimeMixtures = 0.81;
+/// What the factors of a mixture have beyond the unit's bits. Each coprime pair then gives any one
+/// mixture in about 2^22 ways, and those of a unit of whole bytes have whole bytes.
+constexpr unsigned spareFactorBits = 22;
 /// Up to this many bytes are stored one by one, and more are copied from a table.
 constexpr unsigned fewConstantBytes = 2;
 
@@ -46,8 +50,8 @@ double shareOfUnits(unsigned bits, const eval::ScalarRange &modulus) {
 }
 
 /// Enough that all miss less than once in 2^40 calls.
-unsigned drawsForUnit(unsigned bits, const eval::ScalarRange &modulus, bool blinded) {
-  const double share = shareOfUnits(bits, modulus) * (blinded ? shareOfCoprimeBlinds : 1);
+unsigned drawsForUnit(unsigned bits, const eval::ScalarRange &modulus, bool mixed) {
+  const double share = shareOfUnits(bits, modulus) * (mixed ? shareOfCoprimeMixtures : 1);
   return share == 1 ? 1 : static_cast<unsigned>(std::ceil(-40 / std::log2(1 - share)));
 }
 
@@ -256,6 +260,10 @@ Integer Scalars::differ(const Scalar &left, const Scalar &right) {
   return integers_.apply(Op::Or, below, less(right, left), {0, 1});
 }
 
+Scalar Scalars::randomBits(unsigned bits) {
+  return load(randomness_.drawBytes((bits + 7) / 8), bits);
+}
+
 Scalar Scalars::random(const Scalar &given) {
   const Scalar bound = withoutBias(given);
   const mpz_class &most = bound.range.high;
@@ -263,77 +271,135 @@ Scalar Scalars::random(const Scalar &given) {
     return constant(0);
   const bool exact = bound.range.low == most && mpz_popcount(most.get_mpz_t()) == 1;
   const unsigned bits = exact ? bitLength(most) - 1 : bitLength(most) + spareRandomBits;
-  Scalar drawn = load(randomness_.drawBytes((bits + 7) / 8), bits);
+  Scalar drawn = randomBits(bits);
   return exact ? drawn : apply(ir::Op::Modulo, drawn, bound);
+}
+
+Scalar Scalars::residueOf(const Scalar &value, const Scalar &odd) {
+  Scalar residue = allocate({0, odd.range.high});
+  builder_.callRuntime("scalar_residue",
+                       {addressOfScalar(residue), sizeArgument(residue.size()),
+                        addressOfScalar(odd), sizeArgument((odd.range.length() + 7) / 8),
+                        addressOfScalar(value), sizeArgument(value.size())});
+  return residue;
+}
+
+Word Scalars::coprimeMask(const OddPair &pair) {
+  const Scalar scratch = allocate(eval::ScalarRange::ofBits(24 * pair.odd.size() - 1));
+  return builder_.callRuntimeForMask(
+      "scalar_coprime",
+      {addressOfScalar(pair.odd), sizeArgument((pair.odd.range.length() + 7) / 8),
+       addressOfScalar(pair.other), sizeArgument(pair.other.size()), addressOfScalar(scratch)});
+}
+
+Scalar Scalars::inverseOfOther(const OddPair &pair) {
+  const Scalar other = copy(pair.other, pair.odd.range);
+  const Scalar scratch = allocate(eval::ScalarRange::ofBits(16 * pair.odd.size() - 1));
+  Scalar inverse = allocate(pair.odd.range);
+  builder_.callRuntimeForMask("scalar_invert", {addressOfScalar(inverse), addressOfScalar(other),
+                                                addressOfScalar(pair.odd), addressOfScalar(scratch),
+                                                sizeArgument(pair.odd.size())});
+  return inverse;
+}
+
+/// With r for the modulus's residue and f for the factors, they are
+///
+///   u + 2 * (f0 * u + f1 * r)  and  f2 * u + f3 * r.
+///
+/// A common divisor of u and r divides both. If there is none, both are as good as uniform below a
+/// bound, which tells only how large u is, roughly. A mere multiple of u could be factored.
+Scalars::OddPair Scalars::mixturesOf(const OddPair &pair, const std::vector<Scalar> &factors) {
+  using ir::Op::Add, ir::Op::Multiply;
+  const Scalar residue = residueOf(pair.other, pair.odd);
+  const auto mixture = [&](unsigned first) {
+    const Scalar part = apply(Multiply, factors[first], pair.odd);
+    return apply(Add, part, apply(Multiply, factors[first + 1], residue));
+  };
+  const Scalar half = mixture(0);
+  const Scalar odd = apply(Add, apply(Add, half, half), pair.odd);
+  return {odd, mixture(2)};
+}
+
+/// The GCD gives y * other - x * odd = 1 for the mixtures, which modulo u is
+/// r * (y * f3 + 2 * x * f1 * (u - 1)) = 1. The same reduction again cancels the power of two in r.
+Scalar Scalars::inverseByMixtures(const OddPair &pair, const std::vector<Scalar> &factors) {
+  using ir::Op::Add, ir::Op::Divide, ir::Op::Multiply, ir::Op::Subtract;
+  const OddPair mixtures = mixturesOf(pair, factors);
+  const Scalar y = inverseOfOther(mixtures);
+  const Scalar x =
+      copy(apply(Divide, apply(Multiply, y, mixtures.other), mixtures.odd), mixtures.other.range);
+  const Scalar taken = apply(Multiply, apply(Add, x, x), factors[1]);
+  const Scalar negated = applyToLimbs(Subtract, apply(Multiply, taken, pair.odd), taken);
+  const Scalar inverse = apply(Add, apply(Multiply, y, factors[3]), negated);
+  assert(inverse.size() <= pair.other.size());
+  return residueOf(copy(inverse, pair.other.range), pair.odd);
 }
 
 /// Drawing until a unit comes would take a branch, so the number of candidates is fixed.
 ///
-/// A GCD shows both of its operands in a power trace, and the modulus's residues by many candidates
-/// would give it away. So with codes, it is multiplied by a fresh blind for each candidate. That
-/// only rejects a few more.
+/// With the odd number as the GCD's modulus, the other may be even, and the work is that of the
+/// short one. A GCD shows both of its operands in a power trace, so with codes it gets two random
+/// mixtures of them. That rejects a few more candidates, and each unit as often as any other.
 Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &given) {
-  const Scalar modulus = withoutBias(given);
-  const bool blinded = builder_.machine().usesCodes() && modulus.range.low != modulus.range.high;
-  const unsigned blindBits = bits + spareRandomBits;
-  const Scalar blind = blinded ? copy(constant(0), eval::ScalarRange::ofBits(blindBits)) : Scalar{};
+  const bool mixed = builder_.machine().usesCodes();
+  const eval::ScalarRange range = eval::ScalarRange::ofBits(bits);
+  Scalar modulus = withoutBias(given);
+  const unsigned draws = drawsForUnit(bits, modulus.range, mixed);
+  const unsigned factorBits = bits + spareFactorBits;
+  // The length of the sum in inverseByMixtures.
+  if (const unsigned longest = 2 * (bits + factorBits) + 3;
+      mixed && modulus.range.length() < longest)
+    modulus = copy(modulus, eval::ScalarRange::ofBits(longest));
   const auto keepIf = [&](Word mask, const Scalar &kept, const Scalar &value) {
     builder_.callRuntime("scalar_cmov", {addressOfScalar(kept),
                                          addressOfScalar(value),
                                          {Argument::Kind::Limb, {}, mask},
                                          sizeArgument(kept.size())});
   };
-  const eval::ScalarRange range = eval::ScalarRange::ofBits(bits);
   const unsigned length = (bits + 7) / 8;
   const Scalar unit = copy(constant(0), range);
-  const Scalar scratch = allocate(eval::ScalarRange::ofBits(24 * unit.size() - 1));
+  std::vector<Scalar> unitFactors(mixed ? 4 : 0);
+  for (Scalar &factor : unitFactors)
+    factor = copy(constant(0), eval::ScalarRange::ofBits(factorBits));
   {
     // Each candidate is the last plus twice a draw. They are as independent as the draws, and still
     // differ if a generator repeats itself.
     const Scalar sum = copy(constant(1), range);
-    integers_.forEach({1, drawsForUnit(bits, modulus.range, blinded)}, [&](const Integer &) {
+    integers_.forEach({1, draws}, [&](const Integer &) {
       const ObjectId bytes = randomness_.drawBytes(length);
       const Scalar drawn = load(bytes, bits);
       for (unsigned time = 0; time < 2; ++time)
         add(sum, drawn, maskConstant(true), false);
       store({bytes}, length, sum, integers_.constant(0));
-      const Scalar candidate = load(bytes, bits);
-      const Scalar factor =
-          blinded ? load(randomness_.drawBytes((blindBits + 7) / 8), blindBits) : Scalar{};
-      const Scalar tested = blinded ? apply(ir::Op::Multiply, modulus, factor) : modulus;
-      const Word isUnit = builder_.callRuntimeForMask(
-          "scalar_coprime",
-          {addressOfScalar(candidate), sizeArgument(length), addressOfScalar(tested),
-           sizeArgument(tested.size()), addressOfScalar(scratch)});
-      keepIf(isUnit, unit, candidate);
-      if (blinded)
-        keepIf(isUnit, blind, factor);
+      const OddPair candidate{load(bytes, bits), modulus};
+      std::vector<Scalar> factors(unitFactors.size());
+      for (Scalar &factor : factors)
+        factor = randomBits(factorBits);
+      const Word isUnit = coprimeMask(mixed ? mixturesOf(candidate, factors) : candidate);
+      keepIf(isUnit, unit, candidate.odd);
+      for (std::size_t at = 0; at < factors.size(); ++at)
+        keepIf(isUnit, unitFactors[at], factors[at]);
     });
   }
-  // With the odd number as the GCD's modulus, the other may be even, and the work is that of the
-  // short one.
-  const auto timesBlind = [&](const Scalar &value) {
-    return apply(ir::Op::Modulo, blinded ? apply(ir::Op::Multiply, value, blind) : value, unit);
-  };
-  const Scalar residue = copy(timesBlind(modulus), range);
-  Scalar cofactor = allocate(range);
-  builder_.callRuntimeForMask("scalar_invert", {addressOfScalar(cofactor), addressOfScalar(residue),
-                                                addressOfScalar(unit), addressOfScalar(scratch),
-                                                sizeArgument(unit.size())});
-  if (blinded)
-    cofactor = timesBlind(cofactor);
+  const Scalar cofactor = mixed ? inverseByMixtures({unit, modulus}, unitFactors)
+                                : inverseOfOther({unit, apply(ir::Op::Modulo, modulus, unit)});
   return {{unit.object, {1, range.high}}, cofactor, less(unit, constant(1))};
 }
 
 /// If M * c = 1 modulo u, then u divides 1 - M * c, and the quotient is u's inverse modulo M. It
 /// lies above -M and is at most 1, so two masked steps reduce it.
 Scalar Scalars::inverse(const Unit &unit, const Scalar &modulus) {
-  Scalar multiple = apply(ir::Op::Multiply, modulus, unit.cofactor);
-  multiple = apply(ir::Op::Subtract, constant(1), multiple);
-  if (builder_.machine().usesCodes())
-    return apply(ir::Op::Modulo, apply(ir::Op::Divide, multiple, unit.value), modulus);
+  using ir::Op::Add, ir::Op::Divide, ir::Op::Modulo, ir::Op::Multiply, ir::Op::Subtract;
+  Scalar multiple = apply(Multiply, modulus, unit.cofactor);
+  if (builder_.machine().usesCodes()) {
+    // A divisor's first bits show, so both sides get a random factor.
+    const Scalar factor = apply(Add, randomBits(spareRandomBits), constant(1));
+    multiple = apply(Subtract, factor, apply(Multiply, multiple, factor));
+    return apply(Modulo, apply(Divide, multiple, apply(Multiply, unit.value, factor)), modulus);
+  }
+  multiple = apply(Subtract, constant(1), multiple);
   const mpz_class &most = modulus.range.high;
-  const Scalar value = copy(apply(ir::Op::Divide, multiple, unit.value), {-2 * most, 2 * most});
+  const Scalar value = copy(apply(Divide, multiple, unit.value), {-2 * most, 2 * most});
   add(value, modulus, maskConstant(true), true);
   for (unsigned step = 0; step < 2; ++step)
     add(value, modulus, negativeMask(value), false);

@@ -4,6 +4,7 @@
 #include "lower/randomness.h"
 
 #include <memory>
+#include <vector>
 
 namespace atomc::lower {
 
@@ -52,12 +53,17 @@ public:
     /// The condition that no draw gave a unit. The others are then any numbers.
     Integer missing;
   };
-  /// Uniform among the odd numbers of at most these bits that are coprime to the modulus. With
-  /// codes, the chance of each such u is in proportion to phi(u) / u.
+  /// Uniform among the odd numbers of at most these bits that are coprime to the modulus.
   Unit randomUnit(unsigned bits, const Scalar &modulus);
   Scalar inverse(const Unit &unit, const Scalar &modulus);
 
 private:
+  /// The operands of a GCD, which are natural numbers.
+  struct OddPair {
+    Scalar odd;
+    Scalar other;
+  };
+
   /// It holds nothing yet.
   Scalar allocate(eval::ScalarRange range);
   /// On the limbs, whatever their bias.
@@ -71,6 +77,18 @@ private:
   std::string variantOf(const std::string &function) const;
   Word negativeMask(const Scalar &value);
   Word maskConstant(bool set) const;
+  Scalar randomBits(unsigned bits);
+
+  /// The value over 256^size, modulo the odd number.
+  Scalar residueOf(const Scalar &value, const Scalar &odd);
+  Word coprimeMask(const OddPair &pair);
+  /// Modulo the odd one, whose range must hold it.
+  Scalar inverseOfOther(const OddPair &pair);
+  /// A pair that is coprime only if this one is, and hides it behind four random factors.
+  OddPair mixturesOf(const OddPair &pair, const std::vector<Scalar> &factors);
+  /// inverseOfOther, if those are coprime. The other needs room for a product of a mixture, a
+  /// factor and the odd one.
+  Scalar inverseByMixtures(const OddPair &pair, const std::vector<Scalar> &factors);
 
   Integers &integers_;
   Builder &builder_;

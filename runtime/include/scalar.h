@@ -49,10 +49,15 @@ void ATOMC_FN(scalar_divide)(atomc_limb *a, size_t size, atomc_limb *r, const at
 void ATOMC_FN(scalar_divide_words)(atomc_limb *a, size_t size, atomc_limb *r, const atomc_limb *m,
                                    size_t m_size, atomc_limb *scratch);
 
-/* Returns a mask: whether a is coprime to the odd m, which is larger. If so r = 1 / a mod m. All
+/* Returns a mask: whether the natural number a is coprime to the odd m. If so r = 1 / a mod m. All
    have one size, and `scratch` has it twice. It overwrites a. */
 atomc_limb ATOMC_FN(scalar_invert)(atomc_limb *r, atomc_limb *a, const atomc_limb *m,
                                    atomc_limb *scratch, size_t size);
+
+/* r = the natural number m over 256^m_size, modulo the odd a, which is below 256^length. r is at
+   most a, and its size is at least that length, in whole limbs. */
+void ATOMC_FN(scalar_residue)(atomc_limb *r, size_t size, const atomc_limb *a, size_t length,
+                              const atomc_limb *m, size_t m_size);
 
 /* A mask: whether the odd a, which is below 256^length, is coprime to the natural number m.
    `scratch` has three times a's size. */
