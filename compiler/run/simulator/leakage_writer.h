@@ -3,7 +3,7 @@
 #include "run/simulator/protocol.h"
 
 #include <array>
-#include <bit>
+#include <cstdint>
 #include <fstream>
 
 namespace atomc::simulator {
@@ -20,8 +20,13 @@ public:
 
   /// The running instruction replaces a value.
   void wrote(std::uint32_t before, std::uint32_t after) {
-    weight_ += std::popcount(after);
-    distance_ += std::popcount(before ^ after);
+    // Both counts at once. Baseline x86-64 has no instruction for one, so each would be a call.
+    std::uint64_t ones = std::uint64_t{before ^ after} << 32 | after;
+    ones -= ones >> 1 & 0x5555555555555555;
+    ones = (ones & 0x3333333333333333) + (ones >> 2 & 0x3333333333333333);
+    ones = ((ones + (ones >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x01010101;
+    weight_ += ones >> 24 & 0xff;
+    distance_ += ones >> 56;
   }
 
   /// Ends the instruction at this address.
@@ -49,8 +54,11 @@ private:
       check();
     }
     template <unsigned bytes> void put(std::uint32_t number) {
+      // A store of a char might change `used_`, for all that the compiler knows.
+      char *next = &buffer_[used_];
+      used_ += bytes;
       for (unsigned byte = 0; byte < bytes; ++byte)
-        buffer_[used_++] = static_cast<char>(number >> 8 * byte);
+        next[byte] = static_cast<char>(number >> 8 * byte);
       if (used_ == buffer_.size())
         flush();
     }
