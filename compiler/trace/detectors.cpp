@@ -13,6 +13,8 @@ namespace {
 constexpr std::size_t mostTerms = 64;
 /// No estimate is taken to be exact, even with no noise.
 constexpr double leastVariance = 1e-3;
+/// Chance makes a term certain in about one of e to this power of all profiles.
+constexpr double logCertainty = 7;
 
 template <std::size_t length>
 std::int32_t dotOfBlock(const std::int16_t *left, const std::int16_t *right) {
@@ -61,7 +63,9 @@ public:
     // Chance reaches a likelihood ratio of about 2 ln(tests) in one of that many tests.
     const double tests = std::max(2.0, candidates * static_cast<double>(hypotheses.size()));
     logTests_ = std::log(tests);
-    significant_ = 1 - std::exp(-2 * logTests_ / std::max<double>(1, rows_ - 2.0));
+    const double freedom = std::max(1.0, static_cast<double>(rows_) - 2);
+    significant_ = 1 - std::exp(-2 * logTests_ / freedom);
+    certain_ = 1 - std::exp(-2 * (logTests_ + logCertainty) / freedom);
   }
 
   /// Gives the largest share of the term's variance that any hypothesis explains.
@@ -90,6 +94,7 @@ public:
       const double rest = std::max(own.variance - explained(h), 0.0) + noise + leastVariance;
       term.weight = static_cast<float>(covariances_[h] / spreads_[h].variance / rest);
       term.signalToNoise = static_cast<float>(explained(h) / rest);
+      term.certain = explained(h) >= certain_ * own.variance;
       keep(h, term);
     }
     return most / own.variance;
@@ -126,13 +131,14 @@ private:
     terms.resize(std::min(terms.size(), mostTerms));
   }
 
-  /// The mean of `series_` in each class, and the variance that is left around those.
-  std::pair<std::vector<float>, double> fitClasses(std::size_t h, const Spread &own) const {
+  /// The mean of the series in each class, and the variance that is left around those.
+  std::pair<std::vector<float>, double> fitClasses(std::size_t h, const Series &series,
+                                                   const Spread &own) const {
     const Hypothesis &hypothesis = hypotheses_[h];
     std::vector<std::int64_t> sums(hypothesis.classes);
     std::vector<unsigned> counts(hypothesis.classes);
     for (std::size_t row = 0; row < rows_; ++row) {
-      sums[hypothesis.values[row]] += series_[row];
+      sums[hypothesis.values[row]] += series[row];
       ++counts[hypothesis.values[row]];
     }
     std::vector<float> means;
@@ -144,6 +150,24 @@ private:
       rest -= (mean - own.mean) * (mean - own.mean) * counts[value] / static_cast<double>(rows_);
     }
     return {std::move(means), std::max(rest, 0.0)};
+  }
+
+  /// How far the likelihood ratio of a fit of classes passes what chance reaches.
+  double gainOf(double classes, double before, double after) const {
+    return (static_cast<double>(rows_) - classes) *
+               std::log((before + leastVariance) / (after + leastVariance)) -
+           classes - 2 * std::sqrt(classes * logTests_) - logTests_;
+  }
+
+  /// Whether the classes explain anything that the round's number does not. The first round has no
+  /// round before it, and so makes a class of its own.
+  bool classesSurprise(std::size_t h) const {
+    const Hypothesis &hypothesis = hypotheses_[h];
+    if (hypothesis.numbers.empty())
+      return true;
+    const Series surprise = surpriseOf(series_, hypothesis.numbers, 8);
+    const Spread own(surprise, rows_);
+    return gainOf(hypothesis.classes, own.variance, fitClasses(h, surprise, own).second) > 0;
   }
 
   /// Gives the term to a hypothesis of classes, if that explains more than the best line does, by
@@ -158,14 +182,14 @@ private:
       const double classes = hypotheses_[h].classes;
       if (classes == 0 || 3 * classes > static_cast<double>(rows_))
         continue;
-      const double rest = fitClasses(h, own).second + leastVariance;
-      const double gain = (static_cast<double>(rows_) - classes) *
-                              std::log((own.variance - explainedByLine + leastVariance) / rest) -
-                          classes - 2 * std::sqrt(classes * logTests_) - logTests_;
-      if (gain > bestGain) {
+      const double rest = fitClasses(h, series_, own).second;
+      const double gain = gainOf(classes, own.variance - explainedByLine, rest);
+      if (gain > bestGain && classesSurprise(h)) {
         best = h;
         bestGain = gain;
-        term.signalToNoise = static_cast<float>((own.variance - rest) / (rest + noise));
+        term.signalToNoise =
+            static_cast<float>((own.variance - rest) / (rest + noise + leastVariance));
+        term.certain = gainOf(classes, own.variance, rest) > logTests_ + 2 * logCertainty;
       }
     }
     if (best)
@@ -176,7 +200,7 @@ private:
   Detector templateOf(std::size_t h, Term term) {
     const double noise = fill(term);
     const Spread own(series_, rows_);
-    auto [means, rest] = fitClasses(h, own);
+    auto [means, rest] = fitClasses(h, series_, own);
     term.weight = static_cast<float>(scaleOf(term));
     // The means were fitted to these rows, and miss others by more.
     const double share = hypotheses_[h].classes / static_cast<double>(rows_);
@@ -273,6 +297,7 @@ private:
   double logTests_ = 0;
   /// The least share of a term's variance that is no chance.
   double significant_ = 0;
+  double certain_ = 0;
   std::vector<Spread> spreads_;
   std::vector<Spread> surprises_;
   Series series_;
@@ -284,6 +309,20 @@ private:
 
 std::size_t paddedLength(std::size_t rows) {
   return (rows + seriesBlock - 1) / seriesBlock * seriesBlock;
+}
+
+Series surpriseOf(const Series &values, const std::vector<unsigned> &numbers, double scale) {
+  std::vector<std::pair<double, double>> sums(*std::ranges::max_element(numbers) + 1);
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    sums[numbers[row]].first += values[row];
+    ++sums[numbers[row]].second;
+  }
+  Series surprise(values.size());
+  for (std::size_t row = 0; row < numbers.size(); ++row) {
+    const auto &[sum, count] = sums[numbers[row]];
+    surprise[row] = static_cast<std::int16_t>(std::lround(scale * (values[row] - sum / count)));
+  }
+  return surprise;
 }
 
 /// Each product is below 2^24, so a block's sum fits.

@@ -19,6 +19,8 @@ using Series = std::vector<std::int16_t>;
 constexpr std::size_t seriesBlock = 32;
 std::size_t paddedLength(std::size_t rows);
 std::int64_t dot(const std::int16_t *left, const std::int16_t *right, std::size_t padded);
+/// Each value less the mean of those whose round has the same number, times the scale.
+Series surpriseOf(const Series &values, const std::vector<unsigned> &numbers, double scale);
 
 /// Something secret that samples may follow.
 struct Hypothesis {
@@ -29,6 +31,8 @@ struct Hypothesis {
   bool partitions = false;
   /// If not 0, its values are so many classes, and a sample may have any mean in each.
   unsigned classes = 0;
+  /// With classes, in rounds: the number of each row's round.
+  std::vector<unsigned> numbers;
 };
 
 /// Positions that always have the same level. Their average has less noise than each.
@@ -56,6 +60,8 @@ struct Term {
   float weight = 0;
   /// The variance that the hypothesis explains in it, over the rest, noise included.
   float signalToNoise = 0;
+  /// An attack uses terms that chance may have brought. A finding needs one that it hardly can.
+  bool certain = false;
 };
 
 /// Estimates a hypothesis from a weighted sum of terms.

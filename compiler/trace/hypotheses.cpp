@@ -93,19 +93,6 @@ template <class ValueOf> Series seriesOf(std::size_t rows, const ValueOf &valueO
   return series;
 }
 
-Series surpriseOf(const Series &values, const std::vector<LabelledRound> &rounds) {
-  std::vector<std::pair<double, double>> sums;
-  for (std::size_t row = 0; row < rounds.size(); ++row) {
-    sums.resize(std::max<std::size_t>(sums.size(), rounds[row].number + 1));
-    sums[rounds[row].number].first += values[row];
-    ++sums[rounds[row].number].second;
-  }
-  return seriesOf(rounds.size(), [&](std::size_t row) {
-    const auto &[sum, count] = sums[rounds[row].number];
-    return std::lround(32 * (values[row] - sum / count));
-  });
-}
-
 std::vector<KeyGuess> guessesFor(unsigned bits, bool withNibbles) {
   using enum KeyGuess::Kind;
   std::vector<KeyGuess> guesses;
@@ -164,8 +151,11 @@ std::string KeyGuess::describe(const std::string &secret) const {
 
 RoundHypotheses::RoundHypotheses(const std::vector<LabelledRound> &rounds) {
   Census census;
-  for (const LabelledRound &round : rounds)
+  std::vector<unsigned> numbers;
+  for (const LabelledRound &round : rounds) {
     tallyChoices(census, round.choices);
+    numbers.push_back(round.number);
+  }
   Sieve sieve;
   for (const ChoiceGuess &guess : guessesFor(census, true)) {
     Series values = seriesOf(rounds.size(), [&](std::size_t row) {
@@ -174,7 +164,7 @@ RoundHypotheses::RoundHypotheses(const std::vector<LabelledRound> &rounds) {
     });
     if (!sieve.admits(values, rounds.size()))
       continue;
-    Series surprise = surpriseOf(values, rounds);
+    Series surprise = surpriseOf(values, numbers, 32);
     if (std::ranges::all_of(surprise, [](int value) { return value == 0; }))
       continue;
     const bool binary =
@@ -182,6 +172,8 @@ RoundHypotheses::RoundHypotheses(const std::vector<LabelledRound> &rounds) {
     guesses.push_back(guess);
     hypotheses.push_back({std::move(values), std::move(surprise),
                           binary && !guess.earlier && guess.mask == ~0U, classesOf(guess)});
+    if (classesOf(guess) != 0)
+      hypotheses.back().numbers = numbers;
   }
 }
 
