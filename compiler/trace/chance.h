@@ -13,7 +13,17 @@ namespace atomc::trace {
 class Chance {
 public:
   /// Each use has a stream of its own, so that leaving one out changes no other.
-  enum class Use { Setup, Inputs, FixedInputs, FreshInputs, Noise, Attacks, TTest, Correlation };
+  enum class Use {
+    Setup,
+    Inputs,
+    FixedInputs,
+    FreshInputs,
+    Noise,
+    Attacks,
+    TTest,
+    Correlation,
+    Rounds
+  };
 
   Chance(std::uint64_t seed, Use use);
 

@@ -20,13 +20,13 @@ std::optional<std::uint32_t> Choices::find(const Slot &slot) const {
 }
 
 /// Integers for the interpreter that note each choice.
-class Trellis::Watcher : public eval::ConcreteIntegers {
+class ScheduleTrellis::Watcher : public eval::ConcreteIntegers {
 public:
   using Drawer = std::function<mpz_class(const mpz_class &bound, const ir::Expr &)>;
 
-  Watcher(const Trellis &trellis, std::function<bool(unsigned)> readBit, Drawer draw)
+  Watcher(const ScheduleTrellis &trellis, std::function<bool(unsigned)> readBit, Drawer draw)
       : ConcreteIntegers(
-            trellis.k_,
+            trellis.exponentBits(),
             [this, readBit = std::move(readBit)](unsigned index, const ir::Expr &) {
               return transition.bits.emplace_back(index, readBit(index)).second;
             },
@@ -73,20 +73,21 @@ private:
   std::vector<std::uint64_t> occurrences_;
 };
 
-Trellis::Trellis(const ir::Schedule &schedule, unsigned k, const ir::Stmt &loop,
-                 std::vector<unsigned> queueSizes)
-    : flow_(schedule), k_(k), queueSizes_(std::move(queueSizes)) {
+ScheduleTrellis::ScheduleTrellis(const ir::Schedule &schedule, unsigned k, const ir::Stmt &loop,
+                                 std::vector<unsigned> queueSizes)
+    : Trellis(k), flow_(schedule), queueSizes_(std::move(queueSizes)) {
   while (flow_.steps().at(test_).stmt != &loop || !flow_.steps()[test_].isLoopTest())
     ++test_;
 }
 
-eval::Snapshot<mpz_class> Trellis::firstSnapshot() const {
+eval::Snapshot<mpz_class> ScheduleTrellis::firstSnapshot() const {
   eval::Snapshot<mpz_class> snapshot(flow_);
   snapshot.integers.resize(snapshot.integers.size() + QueueCells * queueSizes_.size());
   return snapshot;
 }
 
-void Trellis::followQueues(const eval::Tape &tape, eval::Snapshot<mpz_class> &snapshot) const {
+void ScheduleTrellis::followQueues(const eval::Tape &tape,
+                                   eval::Snapshot<mpz_class> &snapshot) const {
   for (const auto &[stmt, queue, pushed] : tape.queueEvents) {
     if (queueSizes_.empty())
       return;
@@ -104,8 +105,8 @@ void Trellis::followQueues(const eval::Tape &tape, eval::Snapshot<mpz_class> &sn
   }
 }
 
-void Trellis::noteQueues(const eval::Snapshot<mpz_class> &snapshot, std::uint64_t context,
-                         Choices &choices) const {
+void ScheduleTrellis::noteQueues(const eval::Snapshot<mpz_class> &snapshot, std::uint64_t context,
+                                 Choices &choices) const {
   for (std::size_t queue = 0; queue < queueSizes_.size(); ++queue) {
     const mpz_class *cells =
         &snapshot.integers[flow_.cellCount(ir::Type::Integer) + QueueCells * queue];
@@ -118,13 +119,13 @@ void Trellis::noteQueues(const eval::Snapshot<mpz_class> &snapshot, std::uint64_
   }
 }
 
-Trellis::State::Kind Trellis::kindOf(const eval::Snapshot<mpz_class> &snapshot) const {
+Trellis::State::Kind ScheduleTrellis::kindOf(const eval::Snapshot<mpz_class> &snapshot) const {
   if (snapshot.step == flow_.steps().size())
     return State::Kind::End;
   return snapshot.step == test_ + 1 ? State::Kind::Round : State::Kind::Outside;
 }
 
-Transition Trellis::advance(eval::Snapshot<mpz_class> &snapshot, Watcher &watcher) const {
+Transition ScheduleTrellis::advance(eval::Snapshot<mpz_class> &snapshot, Watcher &watcher) const {
   const std::vector<eval::Step> &steps = flow_.steps();
   const auto kindOfCell = [&](unsigned cell) {
     return flow_.schedule().variables[flow_.ownerOf(ir::Type::Integer, cell)].kind;
@@ -171,7 +172,7 @@ Transition Trellis::advance(eval::Snapshot<mpz_class> &snapshot, Watcher &watche
   return std::move(watcher.transition);
 }
 
-Labels Trellis::label(const mpz_class &exponent, eval::Draws draws) const {
+Labels ScheduleTrellis::label(const mpz_class &exponent, eval::Draws draws) const {
   Watcher watcher(
       *this, [&](unsigned index) { return mpz_tstbit(exponent.get_mpz_t(), index) != 0; },
       [&](const mpz_class &bound, const ir::Expr &expr) { return draws.next(bound, expr); });
@@ -190,12 +191,12 @@ Labels Trellis::label(const mpz_class &exponent, eval::Draws draws) const {
   return labels;
 }
 
-Trellis::State &Trellis::intern(const eval::Snapshot<mpz_class> &snapshot) {
-  return states_.try_emplace({snapshot.step, snapshot.integers}, State{kindOf(snapshot), snapshot})
+Trellis::State &ScheduleTrellis::intern(const eval::Snapshot<mpz_class> &snapshot) {
+  return states_.try_emplace({snapshot.step, snapshot.integers}, Node{{kindOf(snapshot)}, snapshot})
       .first->second;
 }
 
-Trellis::State &Trellis::start() {
+Trellis::State &ScheduleTrellis::start() {
   // A schedule whose states seldom meet would fill the memory, one walk after another.
   constexpr std::size_t mostKeptEdges = 1 << 18;
   if (edgeCount_ > mostKeptEdges) {
@@ -205,9 +206,10 @@ Trellis::State &Trellis::start() {
   return intern(firstSnapshot());
 }
 
-const std::vector<Trellis::Edge> &Trellis::edgesOf(State &state) {
-  if (state.edges)
-    return *state.edges;
+const std::vector<Trellis::Edge> &ScheduleTrellis::edgesOf(State &state) {
+  auto &node = static_cast<Node &>(state);
+  if (node.explored)
+    return node.edges;
   constexpr unsigned mostEdges = 1 << 13;
   // A wider draw is a mask or a delay, and one value stands for all.
   constexpr unsigned widestDraw = 32;
@@ -227,7 +229,7 @@ const std::vector<Trellis::Edge> &Trellis::edgesOf(State &state) {
         [&](const mpz_class &bound, const ir::Expr &) {
           return mpz_class(bound > 0 && bound <= widestDraw ? paths.choose(bound.get_ui()) : 0);
         });
-    eval::Snapshot<mpz_class> snapshot = state.snapshot;
+    eval::Snapshot<mpz_class> snapshot = node.snapshot;
     try {
       Transition transition = advance(snapshot, watcher);
       edges.push_back({std::move(transition), &intern(snapshot)});
@@ -237,17 +239,19 @@ const std::vector<Trellis::Edge> &Trellis::edgesOf(State &state) {
     }
   } while (paths.next());
   edgeCount_ += edges.size();
-  return state.edges.emplace(std::move(edges));
+  node.explored = true;
+  node.edges = std::move(edges);
+  return node.edges;
 }
 
-std::string Trellis::describe(const Slot &slot) const {
+std::string ScheduleTrellis::describe(const Slot &slot) const {
   if (slot.kind == Slot::Kind::Variable)
     return flow_.cellName(ir::Type::Integer, slot.occurrence);
   if (slot.kind == Slot::Kind::Queue)
     return "the state of a queue";
   constexpr const char *names[] = {"a bit", "an index", "a condition", "a random integer"};
   return names[static_cast<unsigned>(slot.kind)] +
-         (" on line " + std::to_string(sourceOf(slot).line()));
+         (" on line " + std::to_string(flow_.steps()[slot.step].stmt->where.line()));
 }
 
 } // namespace atomc::trace

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -43,8 +44,7 @@ struct Labels {
   Choices outside;
 };
 
-/// The runs of a schedule on all exponents of one length, as a graph that is built as far as it is
-/// walked.
+/// The runs of some code on all secrets of one length, as a graph.
 class Trellis {
 public:
   struct State;
@@ -55,31 +55,48 @@ public:
     enum class Kind { Outside, Round, End };
 
     Kind kind = Kind::Outside;
-    eval::Snapshot<mpz_class> snapshot;
-    std::optional<std::vector<Edge>> edges;
+    /// Read them through edgesOf.
+    std::vector<Edge> edges;
   };
 
-  /// With the size of each queue, how full it is and where it ends are choices too.
-  Trellis(const ir::Schedule &schedule, unsigned k, const ir::Stmt &loop,
-          std::vector<unsigned> queueSizes = {});
+  explicit Trellis(unsigned k) : k_(k) {}
+  Trellis(const Trellis &) = delete;
+  Trellis &operator=(const Trellis &) = delete;
+  virtual ~Trellis() = default;
 
   unsigned exponentBits() const { return k_; }
+
+  virtual State &start() = 0;
+  /// One for each value of the bits and the random integers that it goes on to read. Throws GaveUp
+  /// if they are too many.
+  virtual const std::vector<Edge> &edgesOf(State &state) = 0;
+  /// Such as "an index on line 12".
+  virtual std::string describe(const Slot &slot) const = 0;
+
+private:
+  unsigned k_;
+};
+
+/// That of a schedule, which is built as far as it is walked.
+class ScheduleTrellis final : public Trellis {
+public:
+  /// With the size of each queue, how full it is and where it ends are choices too.
+  ScheduleTrellis(const ir::Schedule &schedule, unsigned k, const ir::Stmt &loop,
+                  std::vector<unsigned> queueSizes = {});
+
   /// Throws eval::Violation or GaveUp if the run does.
   Labels label(const mpz_class &exponent, eval::Draws draws) const;
 
-  State &start();
-  /// One for each value of the bits and the random integers that it goes on to read. Throws GaveUp
-  /// if they are too many.
-  const std::vector<Edge> &edgesOf(State &state);
-
-  const SourceRange &sourceOf(const Slot &slot) const {
-    return flow_.steps()[slot.step].stmt->where;
-  }
-  /// Such as "an index on line 12".
-  std::string describe(const Slot &slot) const;
+  State &start() override;
+  const std::vector<Edge> &edgesOf(State &state) override;
+  std::string describe(const Slot &slot) const override;
 
 private:
   class Watcher;
+  struct Node : State {
+    eval::Snapshot<mpz_class> snapshot;
+    bool explored = false;
+  };
 
   /// Three further integers for each queue follow the schedule's own.
   eval::Snapshot<mpz_class> firstSnapshot() const;
@@ -91,11 +108,10 @@ private:
   State &intern(const eval::Snapshot<mpz_class> &snapshot);
 
   eval::Flow flow_;
-  unsigned k_;
   std::vector<unsigned> queueSizes_;
   /// The step that tests the loop. Its body follows.
   unsigned test_ = 0;
-  std::map<std::pair<unsigned, std::vector<mpz_class>>, State> states_;
+  std::map<std::pair<unsigned, std::vector<mpz_class>>, Node> states_;
   std::size_t edgeCount_ = 0;
 };
 

@@ -27,21 +27,33 @@ class Victim {
 public:
   Victim(Device &device, const mpz_class &exponent, Model model, double noise, Chance &chance)
       : device_(device), model_(model), variance_(std::max(noise * noise, 0.25)) {
-    // Two traces give each instruction's difference. More make up for noise.
-    const auto count = static_cast<std::size_t>(std::min(2 + variance_ / 8, 64.0));
-    for (std::size_t i = 0; i < count; ++i) {
+    // Two traces give each instruction's difference. More make up for noise, and for short rounds.
+    constexpr double mostTraces = 64, samplesPerVariance = 512;
+    double count = 2 + variance_ / 8;
+    while (static_cast<double>(traces() + 1) <= std::min(count, mostTraces)) {
       Inputs &inputs = inputs_.emplace_back(device.draw(chance));
       inputs.secret = exponent;
       Capture capture = device.capture(inputs);
       samples_.push_back(chance.noisy(capture.levels[model], noise));
-      if (i == 0)
+      if (traces() == 1)
         run = std::move(capture.runs.front());
+      if (!run.rounds.empty())
+        count = std::max(count, samplesPerVariance * variance_ /
+                                    static_cast<double>(run.rounds.back().size()));
     }
     seeds_ = {chance.word(), chance.word()};
   }
 
   std::size_t traces() const { return inputs_.size(); }
-  bool basesDiffer() const { return inputs_[0].known[0] != inputs_[1].known[0]; }
+  /// Whether the known inputs of two traces make any difference to the rounds.
+  bool basesDiffer(const mpz_class &guess) {
+    const auto levelsOf = [&](std::size_t trace) {
+      std::vector<std::uint8_t> levels = predict(guess, trace, 0, run.rounds.back().end);
+      std::fill_n(levels.begin(), std::min(levels.size(), run.rounds.front().begin), 0);
+      return levels;
+    };
+    return levelsOf(0) != levelsOf(1);
+  }
 
   /// Looks at the samples up to the limit. This is Page's cumulative sum: each instruction adds the
   /// log of the odds that its covariance with the prediction is none rather than full.
@@ -235,13 +247,14 @@ private:
 Correlation correlate(Device &device, const mpz_class &exponent, unsigned bits, Model model,
                       double noise, Chance &chance, Progress &progress) {
   if (!device.plainTrellis)
-    return {"it needs a schedule that reads the exponent"};
+    return {device.trellis ? "the code takes too many bits of the secret before its loop"
+                           : noRounds};
   Victim victim(device, exponent, model, noise, chance);
-  if (!victim.basesDiffer())
-    return {"it needs a base that varies"};
   if (victim.run.rounds.empty())
     return {"the loop runs no round"};
   const mpz_class filler = device.draw(chance).secret;
+  if (!victim.basesDiffer(filler))
+    return {"it needs a base that varies"};
   mpz_class free;
   for (unsigned i = 0; i < 32; ++i)
     free |= filler ^ device.draw(chance).secret;

@@ -14,7 +14,8 @@ struct Correlation {
   unsigned decided = 0;
   unsigned right = 0;
 
-  bool broken() const { return notRun.empty() && right == bits; }
+  /// The last bits of a short exponent may leave too few samples to settle them.
+  bool broken() const { return notRun.empty() && 4 * right >= 3 * bits; }
 };
 
 /// An attack on a few traces of one exponent with known bases, which needs no profile. It guesses

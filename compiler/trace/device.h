@@ -27,7 +27,7 @@ struct Inputs {
   std::uint64_t seed = 0;
 };
 
-/// One run of the schedule that has the chosen loop. A wrapper may make several.
+/// One run of the code that has the chosen loop. A wrapper may make several.
 struct Run {
   std::vector<Stretch> rounds;
   Labels labels;
@@ -60,6 +60,12 @@ struct Location {
   auto operator<=>(const Location &) const = default;
 };
 
+/// The attacks and the t-test take some 100 bytes for each sample of one trace.
+inline constexpr std::size_t longestAttackedTrace = 1 << 24;
+/// Why an attack on rounds is not run on a function.
+inline constexpr const char *noRounds =
+    "it needs a loop that takes the next 1 to 8 bits of a secret in each round";
+
 /// The function that names every instruction of the driver.
 inline constexpr const char *driverName = "driver";
 
@@ -68,6 +74,8 @@ class Device {
 public:
   virtual ~Device() = default;
 
+  /// Where no schedule marks the rounds, looks for them. It comes before any capture.
+  virtual void seekRounds(Chance & /*chance*/) {}
   /// Random inputs, but for those known ones that the user fixed.
   virtual Inputs draw(Chance &chance) const = 0;
   /// Throws Error if the call fails.
@@ -88,9 +96,13 @@ public:
   std::vector<bool> driver;
   bool randomized = false;
 
-  // Only for a schedule.
+  /// Only a schedule has this.
   unsigned loopLine = 0;
-  /// That of the runs; and that which Inputs::secret would have if no wrapper changed it.
+  bool isSchedule() const { return loopLine != 0; }
+  /// What seekRounds has found, in words.
+  std::string foundLoop;
+  /// That of the runs, if there are any; and that which Inputs::secret would have if no wrapper
+  /// changed it.
   std::shared_ptr<Trellis> trellis;
   std::shared_ptr<Trellis> plainTrellis;
 };

@@ -38,7 +38,7 @@ code,pre{font:.85rem/1.5 ui-monospace,monospace}pre{padding:.8rem;background:#f5
 b.leaks{color:#b3261e}b.clear{color:#1c6b36}b.open{color:#8a6100}
 figure{margin:1rem 0}figcaption{font-size:.9rem}svg{display:block;width:100%;height:auto;min-width:44rem}
 summary{margin:.5rem 0;cursor:pointer;color:#0b5cad}
-.chart text{font-size:12px;fill:#56606b}.chart line{stroke:#56606b;stroke-dasharray:4 4}
+.chart text{font-size:12px;fill:#56606b}.chart line{stroke:#1d232a;stroke-dasharray:4 4}
 .chart .over{fill:#b3261e}.chart .under{fill:#9aa5b1}
 </style>
 )";
@@ -76,8 +76,10 @@ public:
     const std::string title = escaped(study_.name) + " on " + study_.target;
     out_ << pageHead << "<title>Power analysis of " << title << "</title></head><body>\n<h1>Power "
          << "analysis of " << title << "</h1>\n<p class=\"note\">"
-         << (study_.hasRounds() ? "<code>--protect " + study_.protection + "</code> · " : "")
-         << llvm::formatv("{0:N} instructions a trace · noise of {1} bits · seed {2} · atomc {3}",
+         << (study_.hasRounds() ? "<code>--protect " + study_.protection + "</code> · " : "");
+    for (const auto &[name, bits] : study_.secrets)
+      out_ << escaped(name) << " has " << bits << " bits · ";
+    out_ << llvm::formatv("{0:N} instructions a trace · noise of {1} bits · seed {2} · atomc {3}",
                           study_.longestTrace, llvm::format("%g", study_.experiment.noise),
                           study_.experiment.seed, version())
          << "</p>\n";
@@ -106,17 +108,24 @@ private:
     Verdict verdict{Verdict::Kind::NothingFound,
                     "Neither attack on one trace guesses the secret better than chance."};
     if (best)
-      verdict = {Verdict::Kind::Leaks, "From one trace, an attack gets " + percent(best->right) +
-                                           " of the bits of " + best->secret +
-                                           " right. Guessing gets 50%."};
+      verdict = {Verdict::Kind::Leaks,
+                 "From one trace, an attack gets " + percent(best->right) + " of the bits of " +
+                     best->secret + " right, where guessing gets 50%. It gets all of them in " +
+                     (best->wholeKeys > 0 ? percent(best->wholeKeys) : "none") + " of the traces."};
     else if (!complete)
       verdict = {Verdict::Kind::NotRun,
                  "Not every attack on one trace was run, so this is no pass."};
-    out_ << "<p class=\"summary " << classOf(verdict.kind) << "\">" << escaped(verdict.text)
-         << (study_.correlation.broken() ? " An attacker who knows the base can read the exponent; "
-                                           "only blinding prevents that."
-                                         : "")
+    // No more than the weights of its bytes give.
+    const bool slight = best && best->right - best->margin < 0.64;
+    out_ << "<p class=\"summary " << (slight ? "open" : classOf(verdict.kind)) << "\">"
+         << escaped(verdict.text)
+         << (slight ? " For comparison, merely loading a key shows the weight of each piece, which "
+                      "gives up to 57% for words of 32 bits and 64% for bytes."
+                    : "")
          << "</p>\n";
+    if (study_.correlation.broken())
+      out_ << "<p class=\"summary leaks\">An attacker who knows the base can read the exponent. "
+              "Only blinding prevents that.</p>\n";
   }
 
   void writeCell(const Verdict &verdict, const char *attributes = "") {
@@ -153,6 +162,9 @@ private:
     if (study_.profiled)
       out_ << "<p class=\"note\">The attacks on one trace learnt from " << study_.profiled
            << " traces, and then guessed " << study_.fresh << " others.</p>\n";
+    if (!study_.foundLoop.empty())
+      out_ << "<p class=\"note\">The attacks on pairs and by correlation use "
+           << escaped(study_.foundLoop) << ".</p>\n";
     if (study_.scores.fromLength)
       out_ << "<p class=\"note\">The traces differ in length. That alone gives "
            << percent(*study_.scores.fromLength)
@@ -182,15 +194,21 @@ private:
                                         "Fixed against random"};
     out_ << "<h2>Where it leaks</h2>\n<p class=\"note\">The strongest lines come first. SNR is the "
             "variance that the secret explains in a sample, or in all copies of it together, over "
-            "the rest.</p>\n";
+            "the rest."
+         << (study_.hasRounds()
+                 ? " The <code>driver</code> is the compiled schedule, and the other "
+                   "functions are the routines that it calls."
+                 : "")
+         << "</p>\n";
     for (llvm::ArrayRef rest(study_.leads); !rest.empty();) {
       const auto own =
           rest.take_while([&](const Lead &lead) { return lead.by == rest.front().by; });
       out_ << "<h3>" << headings[static_cast<unsigned>(own.front().by)] << "</h3>\n";
-      writeLeadTable(own.take_front(mostShown));
-      if (own.size() > mostShown) {
-        out_ << "<details><summary>" << own.size() - mostShown << " more</summary>\n";
-        writeLeadTable(own.drop_front(mostShown));
+      const std::size_t shown = own.size() > mostShown + 1 ? mostShown : own.size();
+      writeLeadTable(own.take_front(shown));
+      if (own.size() > shown) {
+        out_ << "<details><summary>" << own.size() - shown << " more lines</summary>\n";
+        writeLeadTable(own.drop_front(shown));
         out_ << "</details>\n";
       }
       rest = rest.drop_front(own.size());

@@ -6,6 +6,7 @@
 #include <llvm/Support/Format.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
 
@@ -63,15 +64,20 @@ void printTests(llvm::raw_ostream &out, const Study &study) {
     out << "nothing is compared: the tests need two rounds of each kind\n";
     return;
   }
+  std::size_t width = 12;
+  for (const Finding &finding : comparison.findings)
+    width = std::max(width, finding.function.size());
   out << "of " << comparison.points.size() << " positions in a round, "
       << total(comparison, &Finding::byWelch) << " differ by Welch's t-test and "
       << total(comparison, &Finding::byMannWhitney) << " by Mann-Whitney"
       << llvm::format(" (p < %g / %zu):\n", study.experiment.alpha, comparison.points.size())
-      << "  function      positions    Welch  Mann-Whitney  largest t  at position\n";
+      << "  " << llvm::left_justify("function", width)
+      << "  positions    Welch  Mann-Whitney  largest t  at position\n";
   for (const Finding &finding : comparison.findings)
-    out << llvm::format("  %-12s %10zu %8zu %13zu %10.1f %12zu\n", finding.function.c_str(),
-                        finding.samples, finding.byWelch, finding.byMannWhitney,
-                        comparison.points[finding.peak].welch.statistic, finding.peak);
+    out << "  " << llvm::left_justify(finding.function, width)
+        << llvm::format(" %10zu %8zu %13zu %10.1f %12zu\n", finding.samples, finding.byWelch,
+                        finding.byMannWhitney, comparison.points[finding.peak].welch.statistic,
+                        finding.peak);
 }
 
 /// Null for an infinite t, from groups that do not vary.
@@ -275,6 +281,8 @@ std::string placeOf(const Lead &lead) {
 std::string strengthOf(const Lead &lead) {
   if (lead.by == Lead::By::TTest)
     return llvm::formatv("|t| {0:F1}", lead.strength);
+  if (lead.strength < 0.01)
+    return "SNR below 0.01";
   return llvm::formatv(lead.strength < 10 ? "SNR {0:F2}" : "SNR {0:F0}", lead.strength);
 }
 
@@ -290,6 +298,8 @@ void printReport(llvm::raw_ostream &out, const Study &study) {
   out << titleOf(study) << '\n';
   if (study.hasRounds())
     printRounds(out, study);
+  if (!study.foundLoop.empty())
+    out << "found " << study.foundLoop << '\n';
   printAttacks(out, study);
   if (study.experiment.keepsSamples && study.traces.size() < study.experiment.traces)
     out << "the folder holds the first " << countOf(study.traces.size(), "trace", "traces") << '\n';

@@ -112,15 +112,16 @@ public:
           queueSizes.resize(subject_.schedule->queues.size(), 1);
           queueSizes[id] = plan.size;
         }
-    trellis = plainTrellis =
-        std::make_shared<Trellis>(*subject_.schedule, subject_.exponentBits, loop, queueSizes);
+    trellis = plainTrellis = labeller_ = std::make_shared<ScheduleTrellis>(
+        *subject_.schedule, subject_.exponentBits, loop, queueSizes);
     if (schedule.isWrapper()) {
       for (unsigned run = 1; run <= subject_.runs; ++run)
         secrets.push_back({"the exponent of " +
                                (subject_.runs > 1 ? "call " + std::to_string(run) + " of " : "") +
                                subject_.schedule->name,
                            subject_.exponentBits});
-      plainTrellis = std::make_shared<Trellis>(*subject_.schedule, settings_.exponentBits, loop);
+      plainTrellis =
+          std::make_shared<ScheduleTrellis>(*subject_.schedule, settings_.exponentBits, loop);
     }
     secrets.push_back({"the exponent", settings_.exponentBits});
     findLines(package);
@@ -279,7 +280,7 @@ private:
 
   Labels label(const mpz_class &exponent, const RandomStream &stream) const {
     try {
-      return trellis->label(exponent, eval::Draws(stream));
+      return labeller_->label(exponent, eval::Draws(stream));
     } catch (const eval::Violation &violation) {
       throw Error({violation.where, violation.what, "'atomc verify' gives a short witness"},
                   ExitStatus::Failed);
@@ -320,6 +321,7 @@ private:
   bool drawsIntegers_;
   run::SimulatedProgram program_;
   Recorder recorder_;
+  std::shared_ptr<ScheduleTrellis> labeller_;
   std::string driverStem_;
   /// The line of a schedule behind each line of that file.
   std::vector<Location> lines_;

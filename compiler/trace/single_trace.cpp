@@ -1,7 +1,10 @@
 #include "trace/single_trace.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 namespace atomc::trace {
 namespace {
@@ -14,10 +17,12 @@ Stretch windowOf(const Run &run, std::size_t number) {
   return {number ? run.rounds[number - 1].end : run.rounds[0].begin, run.rounds[number].end};
 }
 
-std::vector<Stretch> outsideOf(const Capture &capture) {
+/// Nothing says that the rounds of a function choose no more than their digits. So single samples
+/// are sought in its whole call, where each may follow any bit, and only pairs in its rounds.
+std::vector<Stretch> outsideOf(const Device &device, const Capture &capture) {
   std::vector<Stretch> stretches{{0, capture.size()}};
   for (const Run &run : capture.runs)
-    if (!run.rounds.empty()) {
+    if (device.isSchedule() && !run.rounds.empty()) {
       stretches.back().end = run.rounds.front().begin;
       stretches.push_back({run.rounds.back().end, capture.size()});
     }
@@ -34,7 +39,7 @@ SingleTraceAttacks::SingleTraceAttacks(Device &device, const Capture &first, dou
                                        bool seekPairs)
     : device_(device), noise_(noise), seekPairs_(seekPairs), roundAlignment_(device.driver),
       outsideAlignment_(device.driver) {
-  outsideAlignment_.learn(first.addresses, outsideOf(first));
+  outsideAlignment_.learn(first.addresses, outsideOf(device, first));
   for (const Run &run : first.runs)
     for (std::size_t number = 0; number < run.rounds.size(); ++number) {
       const Stretch window = windowOf(run, number);
@@ -68,7 +73,7 @@ ByModel<Row> SingleTraceAttacks::rowOfRound(const Capture &capture, const Run &r
 }
 
 ByModel<Row> SingleTraceAttacks::rowOfOutside(const Capture &capture) {
-  const auto matches = outsideAlignment_.match(capture.addresses, outsideOf(capture));
+  const auto matches = outsideAlignment_.match(capture.addresses, outsideOf(device_, capture));
   ByModel<Row> rows;
   for (const Model model : models) {
     rows[model].resize(outsideAlignment_.size());
@@ -94,7 +99,8 @@ bool SingleTraceAttacks::wantsMore() const {
 void SingleTraceAttacks::profile(const Capture &capture) {
   LabelledTrace &trace = traces_.emplace_back(LabelledTrace{capture.secrets});
   for (const Run &run : capture.runs)
-    trace.outside.push_back(run.labels.outside);
+    if (device_.isSchedule())
+      trace.outside.push_back(run.labels.outside);
   lengths_.push_back(static_cast<double>(capture.size()));
   const ByModel<Row> outside = rowOfOutside(capture);
   for (const Model model : models) {
@@ -157,8 +163,10 @@ std::size_t SingleTraceAttacks::learn() {
     if (!rounds_.empty())
       std::tie(single_[model].rounds, pairs_[model].rounds) =
           roundProfiles_[model].learn(roundHypotheses_->hypotheses, settledRounds(), noise_);
+    if (!device_.isSchedule())
+      single_[model].rounds = {};
     if (!device_.trellis)
-      pairs_[model].notRun = "it needs the rounds of a schedule";
+      pairs_[model].notRun = noRounds;
     else if (!enough || !seekPairs_)
       pairs_[model].notRun = "the profile has too few rounds; raise --profile";
     single_[model].tallies.resize(device_.secrets.size());
@@ -202,7 +210,7 @@ void SingleTraceAttacks::guess(Attack &attack, const Capture &capture,
     const Odds odds = weighBits(priors_[secret], ofKey);
     mpz_class guessed = likeliest(odds);
     mpz_class scored = fairBits_[secret];
-    if (secret < rounds.size()) {
+    if (secret < rounds.size() && (pairs || device_.isSchedule())) {
       std::vector<std::vector<Clue<ChoiceGuess>>> clues(rounds[secret].size());
       for (std::size_t number = 0; number < clues.size(); ++number) {
         const std::vector<double> own =
@@ -261,7 +269,7 @@ std::vector<Leak> SingleTraceAttacks::leaksOf(const Attack &attack) const {
                        const auto &subjectOf) {
     for (const Detector &detector : detectors.list) {
       const std::string subject = subjectOf(detector.hypothesis);
-      for (const Term &term : detector.terms)
+      for (const Term &term : llvm::make_filter_range(detector.terms, std::mem_fn(&Term::certain)))
         for (const Operand &operand : {term.first, term.second})
           for (const std::uint32_t position : detectors.probes[operand.probe].positions)
             if (position < alignment.size())
@@ -306,7 +314,8 @@ Score SingleTraceAttacks::scoreOf(const Attack &attack) const {
   const std::vector<bool> &shared = outsideAlignment_.shared();
   if (best.beatsChance())
     best.leaks = leaksOf(attack);
-  else if (!device_.trellis && (weightPerSample_ != 0 || std::ranges::count(shared, false) > 0))
+  else if (!device_.isSchedule() &&
+           (weightPerSample_ != 0 || std::ranges::count(shared, false) > 0))
     return {"the traces take different ways through the code, and cannot be aligned"};
   return best;
 }

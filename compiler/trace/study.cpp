@@ -10,8 +10,6 @@ namespace {
 
 /// If all traces fit the first, they are stored. If not, as many are as fit the second.
 constexpr std::size_t mostStoredSamples = std::size_t{1} << 27, excerptSamples = 1 << 24;
-/// The attacks and the t-test take some 100 bytes for each sample of one trace.
-constexpr std::size_t longestAttackedTrace = 1 << 24;
 /// By default, each part of an attack ends after about so many simulated instructions.
 constexpr std::size_t defaultEffort = std::size_t{1} << 28;
 /// With fewer, an attack that finds nothing has hardly looked.
@@ -21,20 +19,22 @@ constexpr unsigned correlatedBits = 16;
 constexpr const char *notAsked = "it was not asked for";
 constexpr const char *tooLong = "the traces are too long; trace a shorter exponent";
 
-std::size_t defaultProfile(const Capture &capture) {
+std::size_t defaultProfile(const Device &device, const Capture &capture) {
   constexpr std::size_t wantedRounds = 2000, leastTraces = 128, mostTraces = 400;
+  // Single samples of a function are learnt from whole calls.
   std::size_t rounds = 0;
   for (const Run &run : capture.runs)
-    rounds += run.rounds.size();
+    rounds += device.isSchedule() ? run.rounds.size() : 0;
   return std::min(
       std::clamp(wantedRounds / std::max<std::size_t>(rounds, 1), leastTraces, mostTraces),
       defaultEffort / capture.size());
 }
 
 std::size_t defaultFresh(const Capture &capture, unsigned bits) {
-  constexpr std::size_t wantedBits = 4096, leastTraces = 8, mostTraces = 256;
-  return std::clamp(std::min(wantedBits / bits, defaultEffort / 4 / capture.size()), leastTraces,
-                    mostTraces);
+  constexpr std::size_t wantedBits = 4096, leastBits = 1024, leastTraces = 8, mostTraces = 256;
+  return std::clamp(
+      std::clamp(defaultEffort / 4 / capture.size(), leastBits / bits, wantedBits / bits),
+      leastTraces, mostTraces);
 }
 
 class Conductor {
@@ -43,9 +43,15 @@ public:
       : device_(device), experiment_(experiment), comparer_(device.driver),
         study_{experiment, device.name, device.target} {
     study_.loopLine = device.loopLine;
+    study_.secrets = device.secrets;
   }
 
   Study run() {
+    if (experiment_.attacks.pairs || experiment_.attacks.correlation) {
+      progress_.show("finding the rounds");
+      device_.seekRounds(chanceFor(Use::Rounds));
+      study_.foundLoop = device_.foundLoop;
+    }
     record();
     attackSingleTraces();
     if (tTest_)
@@ -77,7 +83,7 @@ private:
       obstacle_ = tooLong;
     const Experiment::Attacks &asked = experiment_.attacks;
     const std::size_t wanted = experiment_.profiled.value_or(
-        std::max<std::size_t>(experiment_.traces, defaultProfile(first)));
+        std::max<std::size_t>(experiment_.traces, defaultProfile(device_, first)));
     if (obstacle_.empty() && (asked.single || asked.pairs)) {
       study_.profiled = wanted;
       study_.fresh = experiment_.fresh.value_or(defaultFresh(first, device_.secrets[0].bits));
@@ -146,7 +152,7 @@ private:
   void measure(const Capture &capture, const Inputs &inputs) {
     Trace trace{chanceFor(Use::Noise).noisy(capture.levels[experiment_.model], experiment_.noise)};
     for (const Run &run : capture.runs)
-      for (std::size_t number = 0; number < run.rounds.size(); ++number)
+      for (std::size_t number = 0; device_.isSchedule() && number < run.rounds.size(); ++number)
         trace.rounds.push_back({run.rounds[number], Label::of(run.labels.rounds[number])});
     comparer_.add(trace, capture.addresses);
     study_.longestTrace = std::max(study_.longestTrace, capture.size());

@@ -30,6 +30,9 @@ struct Study {
   /// For a schedule: its level of protection, and the line of the loop.
   std::string protection;
   unsigned loopLine = 0;
+  /// For a function: as in Device.
+  std::string foundLoop;
+  std::vector<Secret> secrets;
 
   /// The first traces, and their inputs. There is at least one.
   std::vector<Trace> traces;
