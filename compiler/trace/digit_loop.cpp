@@ -1,9 +1,11 @@
 #include "trace/digit_loop.h"
 
-#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 #include <set>
 #include <tuple>

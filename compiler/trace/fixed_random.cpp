@@ -21,6 +21,17 @@ double criticalT(double p, const std::array<double, 2> &counts) {
   return welchT(first, second);
 }
 
+/// A mask has two levels far apart. Where one is the commoner, a small group may by chance have
+/// only that, and Welch's test then trusts the group's small variance. The spread of both groups
+/// together is not misled so.
+bool differsBySpreadOfBoth(const std::array<Moments, 2> &groups) {
+  constexpr double leastT = 3.5;
+  const auto &[first, second] = groups;
+  const double variance = (first.squares + second.squares) / (first.count + second.count - 2);
+  return std::abs(first.mean - second.mean) >=
+         leastT * std::sqrt(variance * (1 / first.count + 1 / second.count));
+}
+
 } // namespace
 
 FixedRandomTest::FixedRandomTest(const Device &device, const Capture &first, double noise)
@@ -69,6 +80,10 @@ TTest FixedRandomTest::result(Model model, double alpha) const {
                        std::max(0.0, sums.squares[position] - mean * sums.plain[position])};
     }
     const double t = std::abs(welchT(groups[0], groups[1]));
+    if (t >= test.threshold && !differsBySpreadOfBoth(groups)) {
+      ++seen;
+      continue;
+    }
     double &peak = test.peaks[seen++ * test.peaks.size() / test.positions];
     peak = std::max(peak, t);
     test.largest = std::max(test.largest, t);

@@ -116,7 +116,7 @@ private:
       verdict = {Verdict::Kind::NotRun,
                  "Not every attack on one trace was run, so this is no pass."};
     // No more than the weights of its bytes give.
-    const bool slight = best && best->right - best->margin < 0.64;
+    const bool slight = best && complete && best->right - std::min(best->margin, 0.05) < 0.64;
     out_ << "<p class=\"summary " << (slight ? "open" : classOf(verdict.kind)) << "\">"
          << escaped(verdict.text)
          << (slight ? " For comparison, merely loading a key shows the weight of each piece, which "

@@ -36,3 +36,12 @@ void blinded(const uint32_t *mask, const uint32_t *key, const uint32_t *data) {
   for (uint8_t i = 32; i-- > 0;)
     sink = value = value * value * 0x9e3779b9 + (value >> 7 ^ -(*key >> i & 1));
 }
+
+/* A quarter of its masks are all ones, whatever the key. */
+void skewed(const uint8_t *key, const uint32_t *data) {
+  (void)key;
+  for (uint32_t i = 0, value = *data; i < 1000; i++) {
+    value = value * 0x2c9277b5 + 1;
+    sink = (int32_t)(value & value << 1) >> 31;
+  }
+}
