@@ -256,7 +256,8 @@ std::string LayerStack::header() {
     include(top(), "multiplier.h", text);
   if (reachesBase("random_open"))
     include(top(), "random.h", text);
-  if (reachesBase("scalar_load") || reachesBase("scalar_load_words"))
+  if (reachesBase("scalar_load") || reachesBase("scalar_load_words") ||
+      reachesBase("scalar_negative"))
     include(top(), "scalar.h", text);
   for (const Name &function : llvm::make_first_range(reached_))
     if (function.first != 0)

@@ -29,6 +29,13 @@ constexpr CodeFunction codeFunctions[] = {
     {"copy_codes", CodeKernel::Copy, "void *to, const void *from, size_t bytes"},
     {"halve_code_bytes", CodeKernel::HalveBytes, halvingParameters},
     {"halve_code_limbs", CodeKernel::HalveLimbs, halvingParameters},
+    {"load_limbs", CodeKernel::LoadLimbs, "atomc_limb *limbs, const uint8_t *bytes, size_t length"},
+    {"store_limbs", CodeKernel::StoreLimbs,
+     "const atomc_limb *limbs, uint8_t *bytes, size_t length, atomc_limb error"},
+    {"add_to_limbs", CodeKernel::AddLimbs,
+     "atomc_limb *total, size_t size, const atomc_limb *a, size_t a_size"},
+    {"reaches", CodeKernel::Reaches,
+     "uint8_t *code, const uint8_t *bytes, size_t length, size_t least"},
     {"add_multiple", CodeKernel::AddMultiple, multipleParameters}};
 
 Layer codesLayer(const std::map<std::string, target::Circuit> &circuits,

@@ -116,9 +116,9 @@ private:
 void defineWorker(Program &program, const ir::Schedule &schedule, const Options &options,
                   const std::string &symbol, Caller caller) {
   Definition worker(program, options, symbol, false);
-  worker.finish(
-      lowerWorker(worker.integers(), schedule, options, worker.addWorkerParameters(schedule)),
-      caller);
+  WorkerParameters parameters = worker.addWorkerParameters(schedule);
+  parameters.exponentFits = caller == Caller::Wrapper && options.machine.usesCodes();
+  worker.finish(lowerWorker(worker.integers(), schedule, options, parameters), caller);
 }
 
 /// Among functions whose elements are points, makes one work on the field below them.
@@ -187,8 +187,10 @@ void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options 
       if (object.storage == Object::Storage::Table)
         object.name = "part" + std::to_string(at) + '_' + object.name;
 
+  // Its exponents and the flags of its points must be cleared too.
   Definition worker(program, options, workerSymbol(options.name), false);
-  worker.finish(lowerWrapperWorker(worker.integers(), plan, worker.addWorkerParameters(wrapper)));
+  worker.finish(lowerWrapperWorker(worker.integers(), plan, worker.addWorkerParameters(wrapper)),
+                Caller::Wrapper);
 }
 
 /// It passes its parameters on to its worker, and then wipes the stack. If it is given no context,

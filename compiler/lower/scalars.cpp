@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <utility>
 
 namespace atomc::lower {
 namespace {
@@ -81,6 +82,16 @@ ObjectId addConstantBytes(Integers &integers, Cells &cells, const mpz_class &val
   return bytes;
 }
 
+Integer revealReaches(Integers &integers, ObjectId bytes, unsigned length, unsigned least) {
+  Builder &builder = integers.builder();
+  const Argument code = pointerTo({builder.add({.name = "condition_code", .bits = 8})});
+  builder.callRuntime("reaches", {code,
+                                  pointerTo({bytes}),
+                                  {Argument::Kind::Size, {}, integers.constant(length).word},
+                                  {Argument::Kind::Size, {}, integers.constant(least).word}});
+  return integers.fromMask(builder.callRuntimeForMask("reveal", {code}));
+}
+
 Argument Scalars::sizeArgument(unsigned bytes) const {
   return {Argument::Kind::Size, {}, integers_.constant(bytes).word};
 }
@@ -100,12 +111,23 @@ Scalar Scalars::allocate(eval::ScalarRange range) {
       fitting != unused_.end() && fitting->first <= 2 * value.size()
           ? unused_.extract(fitting).mapped()
           : builder_.add({.name = "scalar", .cell = Object::Cell::Scalar, .count = value.size()});
+  if (exponents_.erase(id) != 0)
+    clear({id}, builder_.object(id).count);
   const auto release = [this, size = builder_.object(id).count](const ObjectId *object) {
     unused_.emplace(size, *object);
     delete object;
   };
   value.object = std::shared_ptr<const ObjectId>(new ObjectId(id), release);
   return value;
+}
+
+void Scalars::clear(const Address &bytes, unsigned length) {
+  builder_.callRuntime("zeroize", {pointerTo(bytes), sizeArgument(length)});
+}
+
+void Scalars::clearExponents() {
+  for (const ObjectId id : std::exchange(exponents_, {}))
+    clear({id}, builder_.object(id).count);
 }
 
 Scalar Scalars::copy(const Scalar &value, eval::ScalarRange range) {
@@ -144,16 +166,34 @@ Scalar Scalars::load(ObjectId bytes, unsigned bits, Integer *tooLong) {
   return result;
 }
 
+Scalar Scalars::loadExponent(ObjectId bytes, unsigned bits, Integer *tooLong) {
+  if (!builder_.machine().usesCodes())
+    return load(bytes, bits, tooLong);
+  Scalar result = allocate(eval::ScalarRange::ofBits(bits));
+  clear({*result.object}, result.size());
+  builder_.callRuntime("load_limbs",
+                       {addressOfScalar(result), pointerTo({bytes}), sizeArgument((bits + 7) / 8)});
+  exponents_.insert(*result.object);
+  *tooLong =
+      bits % 8 == 0 ? integers_.constant(0) : revealReaches(integers_, bytes, 1, 1U << bits % 8);
+  return result;
+}
+
 void Scalars::store(const Address &bytes, unsigned length, const Scalar &stored,
                     const Integer &failed) {
   const Scalar value = withoutBias(stored);
-  builder_.callRuntime(
-      variantOf("scalar_store"),
-      {pointerTo(bytes),
-       sizeArgument(length),
-       addressOfScalar(value),
-       sizeArgument(value.size()),
-       {Argument::Kind::Limb, {}, integers_.maskOf(failed, builder_.machine().wordBits)}});
+  const Argument error{
+      Argument::Kind::Limb, {}, integers_.maskOf(failed, builder_.machine().wordBits)};
+  if (!builder_.machine().usesCodes())
+    return builder_.callRuntime("scalar_store",
+                                {pointerTo(bytes), sizeArgument(length), addressOfScalar(value),
+                                 sizeArgument(value.size()), error});
+  const unsigned zeros = length - std::min(length, value.size());
+  if (zeros != 0)
+    clear(bytes, zeros);
+  builder_.callRuntime("store_limbs",
+                       {addressOfScalar(value), pointerTo({bytes.object, bytes.offset + zeros}),
+                        sizeArgument(length - zeros), error});
 }
 
 Scalar Scalars::apply(ir::Op op, const Scalar &left, const Scalar &right) {
@@ -206,6 +246,17 @@ Scalar Scalars::applyWithBias(ir::Op op, const Scalar &left, const Scalar &right
 
 Scalar Scalars::applyToLimbs(ir::Op op, const Scalar &left, const Scalar &right) {
   const eval::ScalarRange range = eval::applyToRanges(op, left.range, right.range);
+  if (op == ir::Op::Add && left.range.low >= 0 && right.range.low >= 0)
+    for (const auto &[exponent, other] : {std::pair(&left, &right), {&right, &left}})
+      if (exponents_.contains(*exponent->object) && !exponents_.contains(*other->object) &&
+          other->range.low != other->range.high) {
+        Scalar sum = copy(*other, range);
+        builder_.callRuntime("add_to_limbs",
+                             {addressOfScalar(sum), sizeArgument(sum.size()),
+                              addressOfScalar(*exponent), sizeArgument(exponent->size())});
+        exponents_.insert(*sum.object);
+        return sum;
+      }
   if (op == ir::Op::Add || op == ir::Op::Subtract) {
     Scalar sum = copy(left, range);
     add(sum, right, maskConstant(true), op == ir::Op::Subtract);

@@ -4,6 +4,7 @@
 #include "lower/randomness.h"
 
 #include <memory>
+#include <set>
 #include <vector>
 
 namespace atomc::lower {
@@ -11,6 +12,10 @@ namespace atomc::lower {
 /// Bytes on the stack that hold a natural number, big-endian.
 ObjectId addConstantBytes(Integers &integers, Cells &cells, const mpz_class &value,
                           unsigned length);
+
+/// With codes, the condition that a secret byte is at least `least`, which is 1 unless the length
+/// is. Nothing but the condition and the weights of words shows in a power trace.
+Integer revealReaches(Integers &integers, ObjectId bytes, unsigned length, unsigned least);
 
 /// A multi-word integer on the stack. It never changes, and its storage is used again once its last
 /// copy is gone.
@@ -36,6 +41,11 @@ public:
   Scalar constant(const mpz_class &value);
   /// The low bits of big-endian bytes. `tooLong` is set to the condition that there are others.
   Scalar load(ObjectId bytes, unsigned bits, Integer *tooLong = nullptr);
+  /// The same for the exponent, whose value is any number if it is too long. With codes, kernels
+  /// load it and add it to another scalar, so that the audit can follow it.
+  Scalar loadExponent(ObjectId bytes, unsigned bits, Integer *tooLong);
+  /// Clears what those kernels have written, which a later function would show by writing over it.
+  void clearExponents();
   /// Writes a natural number's low bytes, or zeros if the condition holds.
   void store(const Address &bytes, unsigned length, const Scalar &value, const Integer &failed);
 
@@ -72,6 +82,7 @@ private:
   Scalar withoutBias(const Scalar &value);
   Scalar copy(const Scalar &value, eval::ScalarRange range);
   void add(const Scalar &sum, const Scalar &term, Word mask, bool subtract);
+  void clear(const Address &bytes, unsigned length);
   Argument sizeArgument(unsigned bytes) const;
   /// With codes, the form of a runtime function that works on whole limbs.
   std::string variantOf(const std::string &function) const;
@@ -94,6 +105,8 @@ private:
   Builder &builder_;
   Cells &cells_;
   Randomness &randomness_;
+  /// What the kernels have written the exponent to, or its sum with another scalar.
+  std::set<ObjectId> exponents_;
   /// By size.
   std::multimap<unsigned, ObjectId> unused_;
 };

@@ -1,5 +1,7 @@
 #include "lower/unit_base.h"
 
+#include "lower/scalars.h"
+
 namespace atomc::lower {
 
 UnitBase::UnitBase(Integers &integers, Cells &cells, const Options &options,
@@ -15,7 +17,10 @@ UnitBase::UnitBase(Integers &integers, Cells &cells, const Options &options,
   const Address last{bytes_, length_ - 1};
   builder_.store(last, builder_.binary(Op::Xor, builder_.load(last), 1));
   isZero_ = integers_.apply(Op::And, isNoUnit_, areZero(bytes_, length_), {0, 1});
-  exponentIsZero_ = areZero(parameters.exponent, options.exponentBytes());
+  exponentIsZero_ = builder_.machine().usesCodes()
+                        ? integers_.invert(revealReaches(integers_, parameters.exponent,
+                                                         options.exponentBytes(), 1))
+                        : areZero(parameters.exponent, options.exponentBytes());
   replaceIf(bytes_, parameters.base, isNoUnit_, integers_.constant(1));
 }
 
@@ -28,10 +33,6 @@ void UnitBase::mendResult(ObjectId result) const {
 }
 
 Integer UnitBase::areZero(ObjectId bytes, unsigned length) const {
-  if (builder_.machine().usesCodes())
-    return integers_.fromMask(builder_.callRuntimeForMask(
-        "scalar_bytes_zero",
-        {pointerTo({bytes}), {Argument::Kind::Size, {}, integers_.constant(length).word}}));
   const Address seen{builder_.addScalar("seen", 8)};
   builder_.store(seen, constantWord(8, 0));
   integers_.forEach({0, length - 1}, [&](const Integer &index) {

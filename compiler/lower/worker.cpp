@@ -84,7 +84,8 @@ void Worker::addFailure(Status status, const Integer &condition) {
 
 void Worker::checkExponent() {
   Exponent &exponent = expressions_.exponent();
-  const Integer tooLong = exponent.load(parameters_.exponent);
+  const Integer excess = exponent.load(parameters_.exponent);
+  const Integer tooLong = parameters_.exponentFits ? integers_.constant(0) : excess;
   Integer met = integers_.constant(1);
   for (const ir::Expr &requirement : schedule_.requirements) {
     quote(requirement.where);

@@ -17,6 +17,9 @@ struct WorkerParameters {
   std::vector<ObjectId> further;
   std::optional<ObjectId> lane;
   std::optional<ObjectId> randomSource;
+  /// Whether the exponent is known not to be too long. A test would mask the result with a revealed
+  /// condition, and the audit lets no such value into a wrapper's products.
+  bool exponentFits = false;
 };
 
 /// What `declassify` is given when a test holds. Counting the first kind counts the rounds.

@@ -31,6 +31,7 @@ public:
     for (const auto &[call, exponent] : exponents)
       scalars_.store({out_, plan_.exponentOffsets.at(call)},
                      (plan_.sizes.callLengths[call] + 7) / 8, exponent, status_.failed());
+    scalars_.clearExponents();
     return status_.value();
   }
 
@@ -88,8 +89,9 @@ private:
   void loadParameter(unsigned index, ObjectId bytes) {
     const bool isExponent = index == ir::exponentParameter;
     Integer tooLong;
-    const Scalar value = scalars_.load(
-        bytes, isExponent ? plan_.options.exponentBits : plan_.parameter(index).bits, &tooLong);
+    const Scalar value = isExponent
+                             ? scalars_.loadExponent(bytes, plan_.options.exponentBits, &tooLong)
+                             : scalars_.load(bytes, plan_.parameter(index).bits, &tooLong);
     status_.add(isExponent ? Status::BadExponent : Status::BadParameter, tooLong);
     for (VariableId id = 0; id < wrapper_.variables.size(); ++id)
       if (wrapper_.valueOf(id).op == ir::Op::Scalar && wrapper_.valueOf(id).index == index)

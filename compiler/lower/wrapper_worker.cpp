@@ -45,10 +45,14 @@ public:
     status.add(Status::BadRandom, randomness_.hasFailed());
     status.add(calleeStatus_.value());
     status.add(Status::Infinity, result.infinite);
-    writeResult(*result.bytes, status.failed());
+    // A revealed condition must not reach the products that test a point.
+    const bool late = options_.pointElements && options_.machine.usesCodes();
+    const Integer never = integers_.constant(0);
+    writeResult(*result.bytes, late ? never : status.failed());
     if (options_.pointElements)
-      status.add(Status::CheckFailed, withholdOffCurve(integers_, parameters_.result,
-                                                       parameters_.context, integers_.constant(0)));
+      status.add(Status::CheckFailed,
+                 withholdOffCurve(integers_, parameters_.result, parameters_.context,
+                                  late ? status.failed() : never));
     return status.value();
   }
 
@@ -180,7 +184,27 @@ private:
       inputStatus_.add(statusOfBad(id), integers_.invert(onCurve));
     else
       replaceByOneIf(element, value.infinite);
+    refreshPoint(element);
     return element;
+  }
+
+  /// With codes, an addition selects among its operands, and no selection may get a public Z.
+  void refreshPoint(ObjectId element) {
+    if (!options_.pointElements || !options_.machine.usesCodes())
+      return;
+    if (!stream_) {
+      constexpr unsigned words = 4;
+      stream_ = builder_.add({.name = "stream", .bits = 32, .count = words});
+      for (unsigned word = 0; word < words; ++word)
+        builder_.store({*stream_, word}, constantWord(32, 0));
+      builder_.callRuntime("stream_absorb",
+                           {pointerTo({*stream_}),
+                            pointerTo({parameters_.base}),
+                            {Argument::Kind::Size, {}, constantWord(32, baseBytes())}});
+    }
+    builder_.callRuntime("refresh", {pointerTo({element}),
+                                     pointerTo({*stream_}),
+                                     {Argument::Kind::Modulus, {parameters_.context}}});
   }
 
   ObjectId bytesOf(VariableId id) {
@@ -209,8 +233,10 @@ private:
     std::vector<Argument> arguments{pointerTo({values_[id].element.emplace(addElement())})};
     for (const ir::Expr &operand : node.operands)
       arguments.push_back(pointerTo({elementOf(operand.variable)}));
-    if (node.op == ir::Op::Constant)
-      return setToOne(*values_[id].element);
+    if (node.op == ir::Op::Constant) {
+      setToOne(*values_[id].element);
+      return refreshPoint(*values_[id].element);
+    }
     if (node.op == ir::Op::Invert) {
       arguments.push_back(context_);
       ask("invert", std::move(arguments));
@@ -266,6 +292,7 @@ private:
   std::vector<Value> values_;
   std::optional<UnitBase> unitBase_;
   std::optional<ObjectId> scratch_;
+  std::optional<ObjectId> stream_;
   ObjectId exponents_ = 0;
 };
 

@@ -17,14 +17,9 @@ atomc_limb ATOMC_FN(scalar_load)(atomc_limb *r, size_t size, const uint8_t *byte
 void ATOMC_FN(scalar_store)(uint8_t *bytes, size_t length, const atomc_limb *a, size_t size,
                             atomc_limb error);
 
-/* The same two, by whole limbs where the machine allows it, which shows less in a power trace. */
+/* As scalar_load, by whole limbs where the machine allows it, which shows less in a power trace. */
 atomc_limb ATOMC_FN(scalar_load_words)(atomc_limb *r, size_t size, const uint8_t *bytes,
                                        size_t length, size_t keep);
-void ATOMC_FN(scalar_store_words)(uint8_t *bytes, size_t length, const atomc_limb *a, size_t size,
-                                  atomc_limb error);
-
-/* A mask: whether all the bytes are zero. It reads them as those two do. */
-atomc_limb ATOMC_FN(scalar_bytes_zero)(const uint8_t *bytes, size_t length);
 
 /* r = a, extended or cut to r's size. */
 void ATOMC_FN(scalar_copy)(atomc_limb *r, size_t size, const atomc_limb *a, size_t a_size);

@@ -27,21 +27,4 @@ ATOMC_INLINE atomc_limb atomc_read_limb(const uint8_t *bytes, size_t length, siz
   return limb;
 }
 
-/* Writes those bytes of such a limb that lie in the string. */
-ATOMC_INLINE void atomc_write_limb(uint8_t *bytes, size_t length, size_t rank, atomc_limb limb) {
-#ifdef ATOMC_UNALIGNED_LIMBS
-  if (rank + 4 <= length) {
-    __asm__ __volatile__("rev %0, %0\n\tstr %0, [%1]"
-                         : "+&r"(limb)
-                         : "r"(bytes + (length - 4 - rank))
-                         : "memory");
-    return;
-  }
-#endif
-  for (size_t at = rank; at < rank + ATOMC_LIMB_BYTES && at < length; at++) {
-    bytes[length - 1 - at] = (uint8_t)limb;
-    limb = atomc_opaque(limb >> 4 >> 4);
-  }
-}
-
 #endif

@@ -60,6 +60,20 @@ enum class CodeKernel {
   /// so
   /// that two values of the total have nothing in common. It hides the code as far as s is unknown.
   XorMultiple,
+  // The rest are for a wrapper's exponents. They show the weight of each word that they handle.
+  /// (limbs, bytes, length): copies a big-endian integer of at least one byte to so many bytes of
+  /// limbs.
+  LoadLimbs,
+  /// (limbs, bytes, length, error): copies it back, or writes zeros if the mask `error` is set.
+  StoreLimbs,
+  /// (total, size, a, a_size): total += a, for a natural number that is no longer. Both sizes are
+  /// in
+  /// bytes. No carry leaves the flags, and no sum replaces a limb of the total in a register.
+  AddLimbs,
+  /// (code, bytes, length, least): the code of whether a byte is at least `least`, which is 1
+  /// unless
+  /// the length is.
+  Reaches,
   /// (code, codes, flags, count): makes the code true if one of so many codes is, and its flag is
   /// too. The codes are bytes in a row, and there is at least one. The flags lie a number apart.
   KeepChosen,

@@ -111,6 +111,9 @@ Form PowerDomain::formOfByte(const Word &byte) {
     codes &= (low | high) <= 1 || high == functions_.negate(low);
     paired &= functions_.isEvenPair(low, high);
   }
+  // In arithmetic on the key, a carry that ends in the bits 01 only looks like a code.
+  if (!(functions_.refuting & only(Source::Key)))
+    codes &= (byte.sources() & (only(Source::Sum) | only(Source::Lost))) == 0;
   if (paired)
     return codes ? Form::Codes : Form::Paired;
   const std::optional<Source> source = functions_.sourceOfByte(byte.bits);
@@ -125,8 +128,8 @@ Word PowerDomain::simplified(Word word) {
   const Node opposite = functions_.negate(first);
   if (llvm::any_of(word.bits, [&](Node bit) { return bit > 1 && bit != first && bit != opposite; }))
     return word;
-  const Node truth =
-      functions_.variable(word.sources() & only(Source::Lost) ? Source::Lost : Source::Code);
+  const Node truth = functions_.variable(
+      word.sources() & (only(Source::Sum) | only(Source::Lost)) ? Source::Lost : Source::Code);
   for (Node &bit : word.bits)
     bit = bit == first ? truth : bit == opposite ? functions_.negate(truth) : bit;
   return word;

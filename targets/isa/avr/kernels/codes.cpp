@@ -216,6 +216,49 @@ void writeKeepChosen(CodeText &out, unsigned limbs) {
   out.clear({20, 21, 22});
 }
 
+void writeMoveLimbs(CodeText &out, bool stores) {
+  out.lines({"movw r26, r24", "movw r30, r22", "add r30, r20", "adc r31, r21", "movw r24, r20"});
+  out.clear({19, 20});
+  // A product with 0 or 1 keeps a limb whole, and a mask might not.
+  if (stores)
+    out.lines({"inc r18", "andi r18, 1", "mul r20, r20"});
+  out.label(1);
+  if (stores)
+    out.lines({"ld r19, X+", "st -Z, r20", "mul r19, r18", "st Z, r0", "mul r20, r20"});
+  else
+    out.lines({"ld r19, -Z", "st X, r20", "st X+, r19"});
+  out.lines({"ldi r19, 0", "sbiw r24, 1", "brne 1b"});
+}
+
+/// The loops end on skips that compare pointers, which leave the carry as it is.
+void writeAddLimbs(CodeText &out) {
+  out.lines({"movw r30, r24", "movw r26, r20", "add r22, r24", "adc r23, r25", "add r18, r20",
+             "adc r19, r21", "sub r24, r24"});
+  const auto addLimb = [&] {
+    out.lines({"ld r25, Z", "st Z, r1", "adc r24, r25", "st Z+, r24", "ldi r24, 0"});
+  };
+  out.label(1);
+  out("ld r24, X+");
+  addLimb();
+  out.lines({"cpse r26, r18", "rjmp 1b", "cpse r27, r19", "rjmp 1b", "rjmp 3f"});
+  out.label(2);
+  addLimb();
+  out.label(3);
+  out.lines({"cpse r30, r22", "rjmp 2b", "cpse r31, r23", "rjmp 2b"});
+}
+
+/// r22 is the code so far, and r19 that of the next byte.
+void writeReaches(CodeText &out) {
+  out.lines({"movw r26, r24", "movw r30, r22", "movw r24, r20", "ldi r22, 1", "ldi r23, 3"});
+  out.clear({19});
+  out.label(1);
+  out.lines({"ld r19, Z+", "cp r19, r18", "ldi r19, 0"});
+  encodeNoCarry(out, 19);
+  out.lines({"eor r22, r23", "cp r19, r22", "ldi r19, 0"});
+  encodeNoCarry(out, 22);
+  out.lines({"sbiw r24, 1", "brne 1b", "st X, r19", "st X, r22", "ldi r22, 0"});
+}
+
 std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned limbs) {
   CodeText out(symbol);
   switch (kernel) {
@@ -237,6 +280,16 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     break;
   case CodeKernel::XorMultiple:
     writeXorMultiple(out, limbs);
+    break;
+  case CodeKernel::LoadLimbs:
+  case CodeKernel::StoreLimbs:
+    writeMoveLimbs(out, kernel == CodeKernel::StoreLimbs);
+    break;
+  case CodeKernel::AddLimbs:
+    writeAddLimbs(out);
+    break;
+  case CodeKernel::Reaches:
+    writeReaches(out);
     break;
   case CodeKernel::KeepChosen:
     writeKeepChosen(out, limbs);

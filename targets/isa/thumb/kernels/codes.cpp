@@ -323,6 +323,91 @@ std::string writeKeepChosen(CodeText &out, unsigned limbs) {
   return out.finish(3, "pop {r4-r7, pc}");
 }
 
+/// Goes down the r2 bytes at r1, as `writeEncode` does. `body` gets the suffix of the accesses.
+template <class Body> void forEachUnit(CodeText &out, bool wide, Body body) {
+  if (wide) {
+    out.label(1);
+    out("cmp r2, #4");
+    out("blo 2f");
+    out("subs r2, #4");
+    body("");
+    out("b 1b");
+  }
+  out.label(2);
+  out("subs r2, #1");
+  out("blo 3f");
+  body("b");
+  out("b 2b");
+  out.label(3);
+}
+
+std::string writeMoveLimbs(CodeText &out, bool wide, bool stores) {
+  out("push {{r4, r5, lr}");
+  out.clear({4, 5});
+  // A product with 0 or 1 keeps a limb whole, and a mask might not.
+  if (stores)
+    for (const char *line : {"adds r3, #1", "lsls r3, r3, #31", "lsrs r3, r3, #31"})
+      out(line);
+  const char *from = stores ? "r0" : "r1, r2";
+  const char *to = stores ? "r1, r2" : "r0";
+  forEachUnit(out, wide, [&](llvm::StringRef size) {
+    out("ldr{0} r4, [{1}]", size, from);
+    out("str{0} r5, [{1}]", size, to);
+    if (stores)
+      out("muls r4, r3");
+    out(size.empty() ? "rev r5, r4" : "movs r5, r4");
+    out("str{0} r5, [{1}]", size, to);
+    out.clear({4, 5});
+    out("adds r0, #{0}", size.empty() ? 4 : 1);
+  });
+  return out.finish(3, "pop {r4, r5, pc}");
+}
+
+/// The loops end on an exclusive or, which leaves the carry as it is.
+std::string writeAddLimbs(CodeText &out) {
+  for (const char *line :
+       {"push {{r4-r6, lr}", "adds r1, r0", "adds r3, r2", "movs r6, #0", "adds r4, r6, r6"})
+    out(line);
+  const auto addLimb = [&] {
+    for (const char *line :
+         {"ldr r5, [r0]", "str r6, [r0]", "adcs r4, r5", "stm r0!, {{r4}", "movs r4, #0"})
+      out(line);
+  };
+  out.label(1);
+  out("ldm r2!, {{r4}");
+  addLimb();
+  for (const char *line : {"movs r5, r2", "eors r5, r3", "bne 1b", "b 3f"})
+    out(line);
+  out.label(2);
+  addLimb();
+  out.label(3);
+  for (const char *line : {"movs r5, r0", "eors r5, r1", "bne 2b"})
+    out(line);
+  return out.finish(3, "pop {r4-r6, pc}");
+}
+
+/// r5 is the code so far, and r4 that of the next unit.
+std::string writeReaches(CodeText &out, bool wide) {
+  out("push {{r4-r7, lr}");
+  out("movs {0}, #3", three);
+  out("movs {0}, #1", one);
+  out("movs r5, #1");
+  out.clear({4});
+  forEachUnit(out, wide, [&](llvm::StringRef size) {
+    out("ldr{0} r4, [r1, r2]", size);
+    out("cmp r4, r3");
+    out.clear({4});
+    out("adcs r4, {0}", one);
+    out("eors r5, {0}", three);
+    out("cmp r4, r5");
+    out.clear({4, 5});
+    out("adcs r5, {0}", one);
+  });
+  out("strb r4, [r0]");
+  out("strb r5, [r0]");
+  return out.finish(5, "pop {r4-r7, pc}");
+}
+
 template <bool wide>
 std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned limbs) {
   CodeText out(symbol);
@@ -341,6 +426,13 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     return writeAddMultiple(out, wide, limbs);
   case CodeKernel::XorMultiple:
     return writeXorMultiple(out, limbs);
+  case CodeKernel::LoadLimbs:
+  case CodeKernel::StoreLimbs:
+    return writeMoveLimbs(out, wide, kernel == CodeKernel::StoreLimbs);
+  case CodeKernel::AddLimbs:
+    return writeAddLimbs(out);
+  case CodeKernel::Reaches:
+    return writeReaches(out, wide);
   case CodeKernel::KeepChosen:
     return writeKeepChosen(out, limbs);
   }
