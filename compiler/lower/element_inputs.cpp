@@ -36,6 +36,9 @@ Integer Elements::prepare(ObjectId baseBytes) {
   if (options_.machine.usesCodes())
     openStream();
   disguise(base_);
+  for (const auto &[which, value] : curveValues_)
+    if (stream_ && value != base_)
+      disguise(value);
   // A conversion multiplies, and would be an operation of the loop that nobody wrote.
   forEachLoopBody(schedule_.body, [&](const ir::Block &body) {
     ir::forEachExpr(body, [&](const ir::Expr &expr) {
