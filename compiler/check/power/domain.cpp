@@ -194,7 +194,7 @@ void PowerDomain::addTo(Sample &sample, Word old, Word word, bool inPlace) {
   const auto isSecret = [](const Word &each) {
     return (each.sources() & ~only(Source::Public)) != 0;
   };
-  const bool replacesAddend = inPlace && !old.dependsOnKey();
+  const bool replacesAddend = inPlace && !old.dependsOnKey() && old.bits[0] == word.addend;
   if ((old.hidden && isSecret(word)) || (word.hidden && isSecret(old) && !replacesAddend))
     doubt("has a hidden code in one place with another secret, so its distance may depend on");
   if (isAddress(old) || isAddress(word))

@@ -26,8 +26,10 @@ Word bitwise(Gate gate, const Word &a, const Word &b) {
   return result;
 }
 
+/// Equal neighbours are those of a mask.
 bool isDataBit(const Word &word, unsigned index) {
-  return word.bits[index] > 1 && word.functions->sourcesOf(word.bits[index]) == only(Source::Data);
+  return word.bits[index] > 1 && (index == 0 || word.bits[index] != word.bits[index - 1]) &&
+         word.functions->sourcesOf(word.bits[index]) == only(Source::Data);
 }
 
 /// For a uniform s, s + 1 and s + 2 are alike, and so are their distances from s: a carry runs as
@@ -69,11 +71,8 @@ unsigned dataRunOf(const Word &word) {
   const auto isUsed = [](Node bit) { return bit != 0; };
   const unsigned first = llvm::find_if(word.bits, isUsed) - word.bits.begin();
   const unsigned count = llvm::count_if(word.bits, isUsed);
-  // Equal neighbours are those of a mask.
-  const auto isNewData = [&](unsigned index) {
-    return isDataBit(word, index) && (index == first || word.bits[index] != word.bits[index - 1]);
-  };
-  return llvm::all_of(llvm::seq(first, first + count), isNewData) ? count : 0;
+  const auto isData = [&](unsigned index) { return isDataBit(word, index); };
+  return llvm::all_of(llvm::seq(first, first + count), isData) ? count : 0;
 }
 
 /// This is the one way from a code to data: a product, of integers or of bits, with a limb of data.
@@ -185,6 +184,7 @@ Word operator^(const Word &a, const Word &b) {
     return changedBits(a, b);
   Word sum = renewed(changedBits(a, b), ofKey);
   sum.hidden = true;
+  sum.addend = (a.dependsOnKey() ? b : a).bits[0];
   return sum;
 }
 
@@ -239,6 +239,7 @@ machine::Sum<Word> add(const Word &a, const Word &b, const Word &carry, unsigned
   if (hidden || (sources != 0 && (sources & ofKey) == 0)) {
     Word sum = Word::any(*functions, sources, width);
     sum.hidden = hidden;
+    sum.addend = (a.dependsOnKey() ? b : a).bits[0];
     return {sum, Word::any(*functions, sources, 1)};
   }
   for (const auto &[data, key] : {std::pair(&a, &b), {&b, &a}})

@@ -21,6 +21,8 @@ struct Word {
   /// Lost, and only a copy stays hidden. So any use but `multiply` and `&` gives what cannot be
   /// proved.
   bool hidden = false;
+  /// For a sum that was just hidden, the lowest bit of the data. A shift or a product changes it.
+  Node addend = 0;
   /// Whether it may replace the operand that gave it whole bytes of the key, as it would replace
   /// zero; see `add` and `multiply`.
   bool replacesKey = false;
