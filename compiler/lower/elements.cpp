@@ -423,6 +423,9 @@ Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &dest
     const Value scratch = acquire();
     expressions_.randomness().drawElement(result.address, scratch.address, context_.address.object,
                                           options_);
+    // The residue is random, but its form may have public limbs.
+    if (stream_ && !options_.pointElements)
+      builder_.callRuntime("refresh", {pointerTo(result.address), pointerTo({*stream_}), modulus_});
     release(scratch);
     return result;
   }
