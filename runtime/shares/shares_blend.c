@@ -4,9 +4,10 @@
 /* r = the chosen one of `count` entries, in fresh shares. The later entries follow `second`. With
    c = 2 for that entry and 1 for the others, each share is
 
-     mask + sum of (s + c) * entry - (s + 1) * sum of entries,
+     mask + sum of (s + c) * entry - s * sum of entries - sum of entries,
 
-   for a fresh s, and a fresh mask that both have in common. */
+   for a fresh s, and a fresh mask that both have in common. No factor is s + 1, which would equal
+   those of the other entries. */
 void ATOMC_FN(shares_blend)(atomc_limb *r, const atomc_limb *first, const atomc_limb *second,
                             size_t count, const uint8_t *codes, uint32_t *stream) {
   const uint8_t zero = 0;
@@ -29,7 +30,8 @@ void ATOMC_FN(shares_blend)(atomc_limb *r, const atomc_limb *first, const atomc_
         minus_sum[i] = atomc_sub_borrow(minus_sum[i], entry[i], &borrow);
       entry = at == 0 ? second + share : entry + 2 * ATOMC_SHARE;
     }
-    ATOMC_FN(share_add_multiple)(total, minus_sum, (atomc_limb)(s + 1), &zero);
+    ATOMC_FN(share_add_multiple)(total, minus_sum, s, &zero);
+    ATOMC_FN(share_add_multiple)(total, minus_sum, 1, &zero);
     for (size_t i = 0; i < ATOMC_SHARE; i++)
       r[share + i] = atomc_opaque(total[i]);
   }
