@@ -3,6 +3,7 @@
 #include "arithmetic/barrett.h"
 #include "arithmetic/binary_field.h"
 #include "arithmetic/power.h"
+#include "arithmetic/stride.h"
 #include "curves/field.h"
 #include "support/number.h"
 #include "tests/arithmetics/coded_runtime.h"
@@ -12,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <string>
 
 namespace atomc::test {
 namespace {
@@ -166,6 +168,17 @@ TEST(FreshForms, AnArithmeticWithoutThemIsCaught) {
   EXPECT_EQ(oneForm.sharedBytes(), 1);
   FreshRing shortStride(arithmetic::redundantArithmetic({}), standardPrime("25519"), 32);
   EXPECT_GT(shortStride.sharedBytes(), 0.5);
+}
+
+/// A short multiple of this prime starts with the complement of what it has three limbs on.
+TEST(FreshForms, AStrideHasNoCopiesOfItsFactor) {
+  arithmetic::Arithmetic unused;
+  const mpz_class prime = standardPrime("p256");
+  const mpz_class stride = arithmetic::chooseStride(prime, unused).value();
+  EXPECT_EQ(stride % prime, 0);
+  const std::string distance = mpz_class(stride ^ stride >> 96).get_str(2);
+  EXPECT_EQ(distance.find(std::string(17, '0')), std::string::npos);
+  EXPECT_EQ(distance.find(std::string(17, '1')), std::string::npos);
 }
 
 TEST(FreshForms, WhatHasNoneSaysSo) {

@@ -92,6 +92,17 @@ std::optional<unsigned> negatedCoordinates(const FieldProgram &negation) {
   return negated;
 }
 
+/// A number of the field's length is an element if this bit is zero. It is among the leading ones
+/// of a prime, and as low as it may be in the upper half.
+unsigned boundingBit(const curves::Field &field) {
+  if (field.isBinary())
+    return field.bits();
+  unsigned bit = field.bits() - 1;
+  while (2 * (bit - 1) > field.bits() && mpz_tstbit(field.modulus().get_mpz_t(), bit - 1))
+    --bit;
+  return bit;
+}
+
 std::string shapeHeader(const Pairing &pairing, CodedPoints::Limbs limbs,
                         std::optional<unsigned> negated) {
   std::string text;
@@ -100,13 +111,15 @@ std::string shapeHeader(const Pairing &pairing, CodedPoints::Limbs limbs,
   };
   define("COORDINATES", pairing.group->coordinates);
   define("FIELD_BITS", pairing.curve.field.bits());
+  define("PAD_ZERO", boundingBit(pairing.curve.field));
   define("EVEN_ORDER", pairing.curve.hasEvenOrder());
   if (negated)
     define("NEGATED", *negated);
   if (limbs == CodedPoints::Limbs::BelowPrime)
-    text += "#define ATOMC_BOUND(m) ((m)->n)\n";
+    text += "#define ATOMC_BOUND(m) ((m)->n)\n#define ATOMC_BOUND_BITS ATOMC_FIELD_BITS\n";
   if (limbs == CodedPoints::Limbs::BelowBarrettModulus)
-    text += "#include \"barrett.h\"\n#define ATOMC_BOUND(m) ATOMC_SCALED(m)\n";
+    text += "#include \"barrett.h\"\n#define ATOMC_BOUND(m) ATOMC_SCALED(m)\n"
+            "#define ATOMC_BOUND_BITS (ATOMC_BELOW_LIMBS * ATOMC_LIMB_BITS)\n";
   return text;
 }
 
@@ -174,6 +187,8 @@ void addCodedPoints(Layer &layer, Storage &storage, const Pairing &pairing,
   addMultipleKernel(layer, "add_multiple", target::CodeKernel::AddMultiple,
                     group.coordinates * span, request);
   addMultipleKernel(layer, "add_to_span", target::CodeKernel::AddMultiple, span, request);
+  addMultipleKernel(layer, "add_to_element", target::CodeKernel::AddMultiple, request.belowLimbs,
+                    request);
   const bool binary = points.limbs == CodedPoints::Limbs::Polynomial;
   layer.folders.insert(layer.folders.end(),
                        {"curve/coded/padded", binary ? "curve/coded/binary" : "curve/coded/prime"});

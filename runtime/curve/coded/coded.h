@@ -39,11 +39,18 @@ ATOMC_INLINE void atomc_clear_body(atomc_limb *point) {
     ((volatile atomc_limb *)point)[i] = 0;
 }
 
+/* Three limbs a pass, since a compiler that favours size spends most of a loop on counting. */
 ATOMC_INLINE void atomc_complement(atomc_limb *limbs, size_t count) {
   const atomc_limb *const end = limbs + count;
-  do
+  for (size_t i = 0; i != count % 3; i++, limbs++)
     *limbs = (atomc_limb) ~*limbs;
-  while (++limbs != end);
+  if (count < 3)
+    return;
+  do {
+    limbs[0] = (atomc_limb)~limbs[0];
+    limbs[1] = (atomc_limb)~limbs[1];
+    limbs[2] = (atomc_limb)~limbs[2];
+  } while ((limbs += 3) != end);
 }
 
 /* A stream for a function that is given none. It is as fresh as the point. */

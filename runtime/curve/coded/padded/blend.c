@@ -1,7 +1,24 @@
+#include "carry.h"
 #include "coded.h"
 
+/* Noise is short, so that no multiple of it carries out of a span. */
+#if ATOMC_BELOW_LIMBS > ATOMC_WORD_LIMBS
+#define ATOMC_NOISE_MASK 0xffffffff
+#else
+#define ATOMC_NOISE_MASK (((uint32_t)1 << (ATOMC_BELOW_LIMBS - 1) * ATOMC_LIMB_BITS) - 1)
+#endif
+
+/* span = the word, and above it limbs of `fill`. */
+ATOMC_INLINE void atomc_extend_word(atomc_limb *span, uint32_t word, atomc_limb fill) {
+  for (size_t i = ATOMC_SPAN; i-- != 0;)
+    ((volatile atomc_limb *)span)[i] = fill;
+  for (size_t i = 0; i < ATOMC_WORD_LIMBS && i < ATOMC_SPAN; i++, word >>= 8)
+    span[i] = (atomc_limb)word;
+}
+
 /* total = the chosen one of `count` points, with a fresh pad added to each coordinate. The points
-   are `first`, `second` and an array at `later`, and `complement` is null or what negate_sum gives.
+   are `first`, `second` and an array at `later`, and `complement` is null unless
+   they are all one array, for which negate_sum gave it.
    With c = 2 for that point and 1 for the others, and a fresh s, the body is
 
      pad + sum of (s + c) * point - (s + 1) * sum of points.
@@ -15,54 +32,66 @@ void ATOMC_FN(blend)(atomc_limb *total, atomc_limb *pad, const atomc_limb *first
                      const uint8_t *codes, const atomc_limb *complement, uint32_t *stream,
                      const atomc_modulus *m) {
   const uint8_t zero = 0;
+  const uint8_t one = 1;
   uint8_t *const flag = ATOMC_FLAG(total);
   atomc_limb noise[ATOMC_SPAN];
   atomc_limb terms[ATOMC_BODY];
-  const atomc_limb s = ATOMC_FACTOR(ATOMC_FN(stream_next)(stream));
-  (void)m;
+  const uint32_t draw = ATOMC_FN(stream_next)(stream);
+  const atomc_limb s = ATOMC_FACTOR(draw);
+  const uint32_t word = (draw & ATOMC_NOISE_MASK) | 1;
   atomc_set_code(flag, 1);
-  ATOMC_FN(keep_chosen)(flag, codes, ATOMC_FLAG_OF(first), 1);
-  if (count > 1)
-    ATOMC_FN(keep_chosen)(flag, codes + 1, ATOMC_FLAG_OF(second), 1);
-  if (count > 2)
-    ATOMC_FN(keep_chosen)(flag, codes + 2, ATOMC_FLAG_OF(later), count - 2);
+  if (complement) {
+    ATOMC_FN(keep_chosen)(flag, codes, ATOMC_FLAG_OF(first), count);
+  } else {
+    ATOMC_FN(keep_chosen)(flag, codes, ATOMC_FLAG_OF(first), 1);
+    if (count > 1)
+      ATOMC_FN(keep_chosen)(flag, codes + 1, ATOMC_FLAG_OF(second), 1);
+    if (count > 2)
+      ATOMC_FN(keep_chosen)(flag, codes + 2, ATOMC_FLAG_OF(later), count - 2);
+  }
 
   ATOMC_FN(draw_pad)(pad, stream);
-  for (size_t i = 0; i < ATOMC_BODY; i += ATOMC_SPAN) {
-    ATOMC_BELOW(copy)(total + i, pad);
-    total[i + ATOMC_BELOW_LIMBS] = 0;
+  ATOMC_FN(place_pad)(total, pad, m);
+  for (size_t i = ATOMC_SPAN; i < ATOMC_BODY; i += ATOMC_SPAN) {
+    ATOMC_BELOW(copy)(total + i, total);
+    total[i + ATOMC_BELOW_LIMBS] = total[ATOMC_BELOW_LIMBS];
   }
-  /* The complement below is one less than the negative. */
-  total[0] = (atomc_limb)(total[0] + s + 1);
-  /* It is short, so that no multiple of it carries out of the first span. */
-  for (size_t i = ATOMC_SPAN; i-- != 0;)
-    ((volatile atomc_limb *)noise)[i] = 0;
-  for (size_t i = 0; i < ATOMC_WORD_LIMBS && i + 1 < ATOMC_BELOW_LIMBS; i++)
-    noise[i] = atomc_opaque(pad[i + 1]);
-  noise[0] |= 1;
+  atomc_extend_word(noise, word, 0);
   ATOMC_FN(add_to_span)(total, noise, s, flag);
 
-  const atomc_limb *point = first;
-  for (size_t i = 0; i != count; i++) {
-    ATOMC_FN(add_multiple)(total, point, s, codes + i);
-    point = i > 1 ? point + ATOMC_LIMBS : i == 0 ? second : later;
+  ATOMC_FN(add_multiple)(total, first, s, codes);
+  if (count > 1)
+    ATOMC_FN(add_multiple)(total, second, s, codes + 1);
+  if (count > 2) {
+    const atomc_limb *point = later;
+    const uint8_t *code = codes + 2;
+    do {
+      ATOMC_FN(add_multiple)(total, point, s, code);
+      point += ATOMC_LIMBS;
+    } while (++code != codes + count);
   }
-  if (!complement) {
+  if (complement && count > 2) {
+    ATOMC_FN(add_multiple)(total, complement, s, &one);
+    /* 1 - noise, since a complement is one less than the negative. */
+    const atomc_limb top = (atomc_limb)(((word >> 1) + 0x7fffffff) >> (32 - ATOMC_LIMB_BITS));
+    atomc_extend_word(noise, 1 - word, atomc_mask(atomc_top_bit(atomc_opaque(top))));
+    ATOMC_FN(add_to_span)(total, noise, s, &one);
+  } else {
     for (size_t i = 0; i < ATOMC_BODY; i += ATOMC_SPAN) {
       ATOMC_BELOW(copy)(terms + i, first + i);
       terms[i + ATOMC_BELOW_LIMBS] = 0;
     }
+    /* With one less, the complement is the negative. */
+    noise[0] ^= 1;
+    ATOMC_FN(add_to_span)(terms, noise, 1, &zero);
     for (size_t i = 1; i < count; i++)
       ATOMC_FN(add_multiple)(terms, i == 1 ? second : later + (i - 2) * ATOMC_LIMBS, 1, &zero);
     atomc_complement(terms, ATOMC_BODY);
-    complement = terms;
+    /* A factor of s + 1 would tell which of two points has it too. More share it anyway. */
+    ATOMC_FN(add_multiple)(total, terms, s, count > 2 ? &one : &zero);
+    if (count <= 2)
+      ATOMC_FN(add_multiple)(total, terms, 1, &zero);
   }
-  ATOMC_FN(add_multiple)(total, complement, (atomc_limb)(s + 1), &zero);
-
-  /* The noise is odd, so this gives its negative. */
-  atomc_complement(noise, ATOMC_SPAN);
-  noise[0] |= 1;
-  ATOMC_FN(add_to_span)(total, noise, (atomc_limb)(s + 1), &zero);
   /* So the stream comes to depend on the secrets too. */
   stream[0] ^= total[0];
 }

@@ -1,8 +1,10 @@
 #include "coded.h"
 #include "stream.h"
 
-/* An element other than zero: it is odd, and a bit shorter than the field's. Its lowest limb has
-   room for a factor of add_multiple. */
+#define ATOMC_BIT_IN_LIMB(bit) ((atomc_limb)((atomc_limb)1 << (bit) % ATOMC_LIMB_BITS))
+
+/* An element other than zero. Any part of it that is not uniform would let as much of a coordinate
+   show, so only two bits are fixed: a zero that keeps it below a prime, and a one. */
 void ATOMC_FN(draw_pad)(atomc_limb *pad, uint32_t *stream) {
   const size_t top = (ATOMC_FIELD_BITS - 1) / ATOMC_LIMB_BITS;
   /* A copy can stay in registers. */
@@ -18,6 +20,11 @@ void ATOMC_FN(draw_pad)(atomc_limb *pad, uint32_t *stream) {
   stream[3] = state[3];
   for (size_t i = top + 1; i < ATOMC_BELOW_LIMBS; i++)
     pad[i] = atomc_opaque(0);
-  pad[top] &= (atomc_limb)(((atomc_limb)1 << (ATOMC_FIELD_BITS - 1) % ATOMC_LIMB_BITS) - 1);
-  pad[0] = (atomc_limb)(pad[0] >> 2 | 1);
+#if ATOMC_FIELD_BITS % ATOMC_LIMB_BITS != 0
+  pad[top] &= (atomc_limb)(ATOMC_BIT_IN_LIMB(ATOMC_FIELD_BITS) - 1);
+#endif
+#if ATOMC_PAD_ZERO < ATOMC_FIELD_BITS
+  pad[ATOMC_PAD_ZERO / ATOMC_LIMB_BITS] &= (atomc_limb)~ATOMC_BIT_IN_LIMB(ATOMC_PAD_ZERO);
+#endif
+  pad[ATOMC_PAD_ZERO / 2 / ATOMC_LIMB_BITS] |= ATOMC_BIT_IN_LIMB(ATOMC_PAD_ZERO / 2);
 }

@@ -1,14 +1,21 @@
-#include "coded.h"
+#include "cover.h"
 
-/* Each coordinate of the total is a sum of two elements. Once it is reduced, the field's products
-   take the pad off as they rescale the point by it. */
+/* Reduces each coordinate: modulo 2^B, adding cover + 1 - high times n puts n back unless it was
+   reached. The field's products then take the pad off as they rescale the point by it. */
 void ATOMC_FN(lift_pad)(atomc_limb *r, atomc_limb *total, const atomc_limb *pad, uint32_t *stream,
                         const atomc_modulus *m) {
+  const uint8_t zero = 0;
+  const atomc_limb cover = ATOMC_COVER(pad);
+  atomc_limb excess[ATOMC_BELOW_LIMBS];
   (void)stream;
+  /* A factor of 0 or 1 would show, so each is too high by sum - cover - 1, which is fresh. */
+  const atomc_limb sum = (atomc_limb)(ATOMC_FACTOR((uint32_t)0) + ATOMC_FACTOR(0xffffffff) + 1);
+  ATOMC_BELOW(copy)(excess, ATOMC_BOUND(m));
+  ATOMC_FN(add_to_element)(excess, ATOMC_BOUND(m), (atomc_limb)(sum - cover - 2), &zero);
   for (atomc_limb *x = total; x != total + ATOMC_BODY; x += ATOMC_SPAN) {
-    const atomc_limb borrow = ATOMC_FN(sub_limbs)(x, x, ATOMC_BOUND(m), ATOMC_ALL_ONES);
-    const atomc_limb carry = atomc_mask(x[ATOMC_BELOW_LIMBS]);
-    ATOMC_FN(add_limbs)(x, x, ATOMC_BOUND(m), (atomc_limb)(borrow & ~carry));
+    ATOMC_FN(add_to_element)(x, ATOMC_BOUND(m), (atomc_limb)(sum - atomc_high(x)), &zero);
+    ATOMC_FN(sub_limbs)(x, x, excess, ATOMC_ALL_ONES);
+    atomc_set_high(x, ATOMC_BELOW_LIMBS, 0);
   }
   ATOMC_FN(unpad)(r, total, pad, m);
   ATOMC_FN(move_flag)(r, total);
