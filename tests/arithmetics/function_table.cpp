@@ -156,14 +156,15 @@ RuntimeRequest codedPointsOn(const std::string &name, const Arithmetic &field,
   const arithmetic::Pairing pairing(
       curve, arithmetic::ProvedFormulas::prove(driver::defaultFormulas(curve), Deadline::never()),
       /*randomized=*/true);
-  const arithmetic::CodedPoints points(pairing, field, /*resistsSafeErrors=*/false);
+  const arithmetic::CodedPoints points(pairing, field, llvm::is_contained(folders, "shifted"));
   Arithmetic arithmetic = withPowerProtection(field, {});
   arithmetic.layers.emplace_back([pairing, points](const LayerRequest &request) {
     return makeLayer(pairing, request, points);
   });
   for (std::string &folder : folders)
     folder.insert(0, "curve/coded/");
-  folders.emplace_back("curve/coded");
+  if (!points.shifted)
+    folders.emplace_back("curve/coded");
   return requestFor(withKernelsInC(arithmetic), folders);
 }
 
@@ -204,6 +205,7 @@ TEST(FunctionTable, AgreesWithTheCompiler) {
       {coded, blindedRing},
       {coded, selecting(withShares, "shares")},
       {coded, codedPointsOn("p192", {}, {"padded", "prime", "signed"})},
+      {coded, codedPointsOn("p192", {}, {"shifted"})},
       {coded, codedPointsOn("p192", redundant, {"delegated"})},
       {coded,
        codedPointsOn("b163", arithmetic::binaryArithmetic((mpz_class(1) << 8191) + 3), {"binary"})},
