@@ -57,7 +57,8 @@ void ATOMC_FN(blend)(atomc_limb *total, atomc_limb *pad, const atomc_limb *first
     total[i + ATOMC_BELOW_LIMBS] = total[ATOMC_BELOW_LIMBS];
   }
   atomc_extend_word(noise, word, 0);
-  ATOMC_FN(add_to_span)(total, noise, s, flag);
+  const atomc_limb t = count > 2 ? s : ATOMC_FACTOR(draw << 16);
+  ATOMC_FN(add_to_span)(total, noise, t, flag);
 
   ATOMC_FN(add_multiple)(total, first, s, codes);
   if (count > 1)
@@ -70,7 +71,20 @@ void ATOMC_FN(blend)(atomc_limb *total, atomc_limb *pad, const atomc_limb *first
       point += ATOMC_LIMBS;
     } while (++code != codes + count);
   }
-  if (complement && count > 2) {
+  if (count <= 2) {
+    /* A factor of s + 1 would tell which of two points has it too. More share it anyway. The
+       complement of one less than the sum is its negative. */
+    for (size_t i = 0; i < ATOMC_BODY; i++)
+      ((volatile atomc_limb *)terms)[i] = ATOMC_ALL_ONES;
+    for (size_t i = 0; i < count; i++)
+      ATOMC_FN(add_multiple)(terms, i == 0 ? first : second, 1, &zero);
+    atomc_complement(terms, ATOMC_BODY);
+    ATOMC_FN(add_multiple)(total, terms, s, &zero);
+    ATOMC_FN(add_multiple)(total, terms, 1, &zero);
+    atomc_extend_word(noise, 0 - word, ATOMC_ALL_ONES);
+    ATOMC_FN(add_to_span)(total, noise, t, &zero);
+    ATOMC_FN(add_to_span)(total, noise, 1, &zero);
+  } else if (complement) {
     ATOMC_FN(add_multiple)(total, complement, s, &one);
     /* 1 - noise, since a complement is one less than the negative. */
     const atomc_limb top = (atomc_limb)(((word >> 1) + 0x7fffffff) >> (32 - ATOMC_LIMB_BITS));
@@ -87,10 +101,7 @@ void ATOMC_FN(blend)(atomc_limb *total, atomc_limb *pad, const atomc_limb *first
     for (size_t i = 1; i < count; i++)
       ATOMC_FN(add_multiple)(terms, i == 1 ? second : later + (i - 2) * ATOMC_LIMBS, 1, &zero);
     atomc_complement(terms, ATOMC_BODY);
-    /* A factor of s + 1 would tell which of two points has it too. More share it anyway. */
-    ATOMC_FN(add_multiple)(total, terms, s, count > 2 ? &one : &zero);
-    if (count <= 2)
-      ATOMC_FN(add_multiple)(total, terms, 1, &zero);
+    ATOMC_FN(add_multiple)(total, terms, s, &one);
   }
   /* So the stream comes to depend on the secrets too. */
   stream[0] ^= total[0];
