@@ -240,6 +240,17 @@ Operand PointBuilder::rescale(Operand p) {
 
 Operand PointBuilder::unpad(Operand p) {
   const Value pad = field_.coordinate(1, 0);
+  if (curve_.form == CurveForm::Binary) {
+    // Here the distance of a padded coordinate from the pad, or from another, has no pad in it. So
+    // they share no product, and never follow each other as the same operand.
+    const Value factor = field_.square(pad);
+    for (const auto &[value, coordinate] : llvm::zip(p.coordinates, representation_.coordinates)) {
+      const Value scale = field_.power(factor, coordinate.weight);
+      const Value scaled = field_.multiply(value, scale);
+      value = field_.subtract(scaled, field_.multiply(scale, pad));
+    }
+    return p;
+  }
   for (const auto &[value, coordinate] : llvm::zip(p.coordinates, representation_.coordinates)) {
     const Value scaled = field_.multiply(value, field_.power(pad, coordinate.weight));
     value = field_.subtract(scaled, field_.power(pad, coordinate.weight + 1));

@@ -52,7 +52,7 @@ struct FinitePrograms : GroupPrograms {
   /// Answers whether the coordinates themselves are those of the neutral element.
   FieldProgram isNeutral;
   /// From the coordinates of a point, each plus the second operand, to the point with its Z
-  /// multiplied by that. No step gives a coordinate itself. Only if points have a Z.
+  /// multiplied by a power of that. No step gives a coordinate itself. Only if points have a Z.
   std::optional<FieldProgram> unpad;
 };
 
