@@ -262,6 +262,22 @@ std::vector<std::pair<std::string, bool>> parametersOf(const Function &function)
   return parameters;
 }
 
+// An AVR passes 18 bytes in registers. On a chip with return addresses of three bytes, Clang 19
+// reads the others from the wrong place.
+TEST(FunctionTable, ArgumentsFitTheRegistersOfAnAvr) {
+  for (const auto &[folder, table] : runtimeTables())
+    for (const auto &[name, function] : table) {
+      const llvm::StringRef list = llvm::StringRef(function.prototype).split(")(").second;
+      unsigned bytes = 0;
+      for (const llvm::StringRef parameter : llvm::split(list, ','))
+        bytes += parameter.contains('*')         ? 2
+                 : parameter.contains("int64_t") ? 8
+                 : parameter.contains("int32_t") ? 4
+                                                 : 2;
+      EXPECT_LE(bytes, 18U) << folder << '/' << name;
+    }
+}
+
 /// A term of a contract, simplified with these values. Throws unless it is a well-formed condition.
 z3::expr evaluate(z3::context &z3, const std::string &term,
                   const std::map<std::string, mpz_class> &values) {

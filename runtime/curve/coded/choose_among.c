@@ -3,9 +3,8 @@
 void ATOMC_FN(choose_among)(atomc_limb *r, const atomc_limb *table, size_t count,
                             const uint8_t *codes, const atomc_limb *minus_sum, uint32_t *stream,
                             const atomc_modulus *m) {
-  atomc_limb total[ATOMC_LIMBS];
-  atomc_limb pad[ATOMC_BELOW_LIMBS];
+  atomc_limb total[ATOMC_WITH_PAD];
   const atomc_limb *next = table + ATOMC_LIMBS;
-  ATOMC_FN(blend)(total, pad, table, next, next + ATOMC_LIMBS, count, codes, minus_sum, stream, m);
-  ATOMC_FN(lift_pad)(r, total, pad, stream, m);
+  ATOMC_FN(blend)(total, table, next, next + ATOMC_LIMBS, count, codes, minus_sum, stream, m);
+  ATOMC_FN(lift_pad)(r, total, ATOMC_PAD_OF(total), stream, m);
 }

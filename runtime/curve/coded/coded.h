@@ -22,6 +22,11 @@
 #define ATOMC_FLAG(point) ((uint8_t *)((point) + ATOMC_BODY))
 #define ATOMC_FLAG_OF(point) ((const uint8_t *)((point) + ATOMC_BODY))
 
+/* The pad follows its point, and is no tenth argument of `blend`: on an AVR that would be on the
+   stack, where Clang 19 looks for it as if a return address always had two bytes. */
+#define ATOMC_WITH_PAD (ATOMC_LIMBS + ATOMC_BELOW_LIMBS)
+#define ATOMC_PAD_OF(point) ((point) + ATOMC_LIMBS)
+
 #define ATOMC_WORD_LIMBS (32 / ATOMC_LIMB_BITS)
 
 /* Zero is as far from one code as from the other. */

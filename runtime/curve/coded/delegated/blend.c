@@ -1,12 +1,12 @@
 #include "coded.h"
 
 /* For points that no pad can be taken off: the field's own selections give each coordinate. The
-   parameters are those of ../padded/blend.c, and `pad` becomes a fresh element. It replaces a
+   parameters are those of ../padded/blend.c, and the pad becomes a fresh element. It replaces a
    neutral point's first coordinate, lest two such points be equal. */
-void ATOMC_FN(blend)(atomc_limb *total, atomc_limb *pad, const atomc_limb *first,
-                     const atomc_limb *second, const atomc_limb *later, size_t count,
-                     const uint8_t *codes, const atomc_limb *sum, uint32_t *stream,
-                     const atomc_modulus *m) {
+void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_limb *second,
+                     const atomc_limb *later, size_t count, const uint8_t *codes,
+                     const atomc_limb *sum, uint32_t *stream, const atomc_modulus *m) {
+  atomc_limb *const pad = ATOMC_PAD_OF(total);
   uint8_t *const slots = ATOMC_FLAG(total);
   uint32_t draws[(ATOMC_BYTES + 3) / 4];
   uint8_t pair[2];

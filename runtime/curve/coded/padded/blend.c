@@ -27,12 +27,12 @@ ATOMC_INLINE void atomc_extend_word(atomc_limb *span, uint32_t word, atomc_limb 
 
    Some noise is one more term, whose c is the chosen flag. It moves a neutral point's body, lest
    two of them be equal, and give a zero in a later addition. That body may be anything. */
-void ATOMC_FN(blend)(atomc_limb *total, atomc_limb *pad, const atomc_limb *first,
-                     const atomc_limb *second, const atomc_limb *later, size_t count,
-                     const uint8_t *codes, const atomc_limb *complement, uint32_t *stream,
-                     const atomc_modulus *m) {
+void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_limb *second,
+                     const atomc_limb *later, size_t count, const uint8_t *codes,
+                     const atomc_limb *complement, uint32_t *stream, const atomc_modulus *m) {
   const uint8_t zero = 0;
   const uint8_t one = 1;
+  atomc_limb *const pad = ATOMC_PAD_OF(total);
   uint8_t *const flag = ATOMC_FLAG(total);
   atomc_limb noise[ATOMC_SPAN];
   atomc_limb terms[ATOMC_BODY];
