@@ -64,6 +64,15 @@ bool isHiddenTerm(const Step &step, const Layout &layout) {
          (step.op == Op::Add || step.op == Op::Subtract || step.op == Op::ShiftLeft);
 }
 
+/// Clang 19 looks for any further argument as if every AVR's return address had two bytes, and C
+/// has no way to correct it.
+constexpr unsigned avrRegisterArguments = 9;
+constexpr const char *refuseClangOnLargeAvr =
+    R"(#if defined(__clang__) && defined(__AVR_ARCH__) && (__AVR_ARCH__ == 6 || __AVR_ARCH__ >= 106)
+#error "Clang misplaces a tenth argument on this chip. Build this file with avr-gcc."
+#endif
+)";
+
 /// Saved registers, a return address, outgoing arguments and a canary, in machine words.
 constexpr unsigned frameOverheadWords = 32;
 
@@ -421,6 +430,9 @@ void FunctionWriter::write() {
     else if (object.used)
       locals.push_back(declaration(object));
   }
+  if (parameters.size() > avrRegisterArguments &&
+      (layout_.anyMachine || layout_.argumentsBeforeGap))
+    out_ += refuseClangOnLargeAvr;
   const std::string result = function_.resultBits == 0 ? "void"
                              : function_.exported
                                  ? "int"

@@ -10,7 +10,8 @@ Layout::Layout(const target::Target &target, const arithmetic::Runtime &runtime)
       laneBytes(runtime.largest.laneLimbs * runtime.largest.limbBits / 8),
       validOffset(runtime.validLimb * limbBits / 8), alignment(limbBits / 8),
       anyMachine(target.portable), flashRead(target.isa().emission.flashRead),
-      byteProduct(target.isa().emission.byteProduct), limbsMacro(runtime.limbsMacro),
+      byteProduct(target.isa().emission.byteProduct),
+      argumentsBeforeGap(target.isa().emission.argumentsBeforeGap), limbsMacro(runtime.limbsMacro),
       belowLimbsMacro(runtime.belowLimbsMacro), runtimeSymbols(runtime.symbols) {
   // No vector of a table scan should straddle two cache lines.
   if (target.cached == target::Cached::Everything)

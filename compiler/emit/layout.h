@@ -23,6 +23,7 @@ struct Layout {
   /// As in target::Emission.
   std::optional<target::FlashRead> flashRead;
   std::string byteProduct;
+  std::optional<unsigned> argumentsBeforeGap;
   /// As in arithmetic::Runtime.
   std::string limbsMacro;
   std::string belowLimbsMacro;

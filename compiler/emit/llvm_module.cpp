@@ -112,8 +112,10 @@ llvm::Value *FunctionBuilder::defineTable(const Object &table) {
 llvm::Value *FunctionBuilder::allocate(lower::ObjectId id) {
   const Object &object = source_.objects[id];
   if (object.storage == Object::Storage::Parameter) {
-    function_->getArg(id)->setName(object.name);
-    return function_->getArg(id);
+    const bool afterGap = layout_.argumentsBeforeGap && id >= *layout_.argumentsBeforeGap;
+    llvm::Argument *parameter = function_->getArg(afterGap ? id + 1 : id);
+    parameter->setName(object.name);
+    return parameter;
   }
   if (!object.used)
     return nullptr;
@@ -397,6 +399,9 @@ void FunctionBuilder::build() {
       parameters.push_back(object.cell == Object::Cell::Length
                                ? static_cast<llvm::Type *>(sizeType_)
                                : builder_.getPtrTy());
+  // No caller passes this byte. It is the part of the return address that LLVM overlooks.
+  if (const auto gap = layout_.argumentsBeforeGap; gap && parameters.size() > *gap)
+    parameters.insert(parameters.begin() + *gap, builder_.getInt8Ty());
   const unsigned resultBits = source_.resultBits;
   llvm::Type *result = resultBits == 0 ? builder_.getVoidTy() : wordType(resultBits);
   function_ = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),

@@ -108,6 +108,8 @@ struct Emission {
   /// Where LLVM's own multiplication is not to be trusted: inline assembly that puts the 16-bit
   /// product of the bytes $1 and $2 in $0.
   std::string byteProduct;
+  /// Where LLVM looks for arguments on the stack one byte too low: how many come before those.
+  std::optional<unsigned> argumentsBeforeGap;
   /// The flags that a module of LLVM IR sets to 1, and its assembly outside any function.
   std::vector<std::string> moduleFlags;
   std::string moduleAssembly;

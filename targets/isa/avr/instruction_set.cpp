@@ -50,6 +50,10 @@ FlashRead flashAccess() {
 /// status register in r0, where the product is.
 constexpr const char *byteProduct = "mul\t$1, $2\n\tmov\t${0:A}, r0\n\tmov\t${0:B}, r1\n\tclr\tr1";
 
+/// So many pointers are passed in registers. LLVM 19 looks for the others as if a return address
+/// had 2 bytes.
+constexpr unsigned registerArguments = 9;
+
 /// An interrupt stacks a return address of 3 bytes, and its handler may save all 32 registers,
 /// SREG, RAMPZ and EIND. The rest is for the return addresses of a handler that saves them in a
 /// call.
@@ -81,6 +85,7 @@ const InstructionSet &avr6() {
                                   .buildRules = avr::buildRules,
                                   .emission = {.flashRead = avr::flashAccess(),
                                                .byteProduct = avr::byteProduct,
+                                               .argumentsBeforeGap = avr::registerArguments,
                                                .unshortenedSection = avr::unshortenedSection,
                                                .mendAssembly = avr::reopenCodeSections,
                                                .mendObject = avr::forbidRelaxation}};

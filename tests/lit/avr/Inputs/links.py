@@ -17,14 +17,17 @@ CALLER = """
 #define RAMPZ (*(volatile uint8_t *)0x5b)
 #define EIND (*(volatile uint8_t *)0x5c)
 int f();
+#define STATE ((void *)0x1234)
 static int generate(void *state, uint8_t *out, size_t length) {
+  if (state != STATE)
+    return 1;
   while (length--)
     *out++ = 3 * length + 1;
   return 0;
 }
 int call(void *a, void *b, void *c, void *d) {
   RAMPZ = 3;
-  int status = d ? f(a, b, c, d, generate, NULL) : f(a, b, c, generate, NULL);
+  int status = d ? f(a, b, c, d, FURTHER generate, STATE) : f(a, b, c, generate, STATE);
   return RAMPZ == 3 && EIND == 0 ? status : 99;
 }
 """
@@ -72,7 +75,10 @@ def main() -> None:
     arguments = [{"buffer": i} if i < len(buffers) else {"integer": 0} for i in range(4)]
     call = {"function": "call", "buffers": buffers, "arguments": arguments, "result_bytes": 2}
     request = json.dumps({**call, "step_limit": 20_000_000}) + "\n"
-    run(*GCC, "-Os", "-c", "-xc", "-", "-o", "caller.o", text=CALLER)
+    # A wrapper's further parameters all get the exponent.
+    wrapper = json.loads(Path(folder, "f.json").read_text()).get("wrapper", {})
+    further = "-DFURTHER=" + "c," * len(wrapper.get("parameters", []))
+    run(*GCC, "-Os", further, "-c", "-xc", "-", "-o", "caller.o", text=CALLER)
     for compiler in (GCC, CLANG):
         objects = build(Path(folder), compiler)
         link(objects, 2)
