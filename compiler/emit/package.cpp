@@ -228,7 +228,8 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   const lower::Program program = lower::lowerSchedule(schedule, options);
   const arithmetic::Runtime runtime = arithmetic::instantiateRuntime(
       target, {.prefix = name + "_rt_",
-               .modulusBits = settings.modulusBits,
+               // A caller can pass any modulus that its bytes hold.
+               .modulusBits = settings.modulus ? settings.modulusBits : 8 * settings.modulusBytes(),
                .optimize = settings.optimize,
                .calls = lower::runtimeCallsOf(program),
                .fixedModulus = settings.modulus,
