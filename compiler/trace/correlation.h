@@ -1,7 +1,7 @@
 #pragma once
 
+#include "support/progress.h"
 #include "trace/device.h"
-#include "trace/progress.h"
 
 namespace atomc::trace {
 

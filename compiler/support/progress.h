@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-namespace atomc::trace {
+namespace atomc {
 
 /// One line on standard error, if that is a terminal, which is erased at the end.
 class Progress {
@@ -47,4 +47,4 @@ private:
   Clock::time_point last_;
 };
 
-} // namespace atomc::trace
+} // namespace atomc
