@@ -39,21 +39,6 @@ unsigned exponentIn(const Monomial &monomial, unsigned variable) {
   return 0;
 }
 
-Monomial monomialProduct(const Monomial &a, const Monomial &b) {
-  Monomial product;
-  const auto *next = b.begin();
-  for (Power power : a) {
-    for (; next != b.end() && next->variable > power.variable; ++next)
-      product.push_back(*next);
-    if (next != b.end() && next->variable == power.variable)
-      power.exponent += next++->exponent;
-    giveUpOnSizeIf(power.exponent > maxExponent);
-    product.push_back(power);
-  }
-  product.append(next, b.end());
-  return product;
-}
-
 struct MonomialHash {
   std::size_t operator()(const Monomial &monomial) const {
     return std::hash<std::string_view>()(
@@ -86,6 +71,31 @@ std::optional<Polynomial::Term> Polynomial::Term::dividedBy(const Term &divisor)
 Polynomial::Polynomial(Term term) {
   if (term.coefficient != 0)
     terms_.push_back(std::move(term));
+}
+
+Polynomial::Polynomial(std::vector<Term> terms) {
+  std::ranges::sort(terms, std::greater<>(), &Term::monomial);
+  for (Term &term : terms)
+    if (!terms_.empty() && terms_.back().monomial == term.monomial)
+      terms_.back().coefficient += term.coefficient;
+    else
+      terms_.push_back(std::move(term));
+  std::erase_if(terms_, [](const Term &term) { return term.coefficient == 0; });
+}
+
+Monomial Polynomial::product(const Monomial &a, const Monomial &b) {
+  Monomial both;
+  const auto *next = b.begin();
+  for (Power power : a) {
+    for (; next != b.end() && next->variable > power.variable; ++next)
+      both.push_back(*next);
+    if (next != b.end() && next->variable == power.variable)
+      power.exponent += next++->exponent;
+    giveUpOnSizeIf(power.exponent > maxExponent);
+    both.push_back(power);
+  }
+  both.append(next, b.end());
+  return both;
 }
 
 Polynomial Polynomial::variable(unsigned variable, unsigned exponent) {
@@ -144,7 +154,7 @@ Polynomial Polynomial::operator*(const Polynomial &other) const {
   std::unordered_map<Monomial, mpz_class, MonomialHash> sums;
   for (const Term &left : terms_)
     for (const Term &right : other.terms_)
-      mpz_addmul(sums[monomialProduct(left.monomial, right.monomial)].get_mpz_t(),
+      mpz_addmul(sums[Polynomial::product(left.monomial, right.monomial)].get_mpz_t(),
                  left.coefficient.get_mpz_t(), right.coefficient.get_mpz_t());
   // Pointers are quicker to sort than terms.
   std::vector<std::pair<const Monomial, mpz_class> *> sorted;
@@ -157,6 +167,13 @@ Polynomial Polynomial::operator*(const Polynomial &other) const {
   for (auto *sum : sorted)
     product.terms_.push_back({sum->first, std::move(sum->second)});
   return product;
+}
+
+Polynomial Polynomial::operator*(const mpz_class &factor) const {
+  Polynomial scaled = factor == 0 ? Polynomial() : *this;
+  for (Term &term : scaled.terms_)
+    term.coefficient *= factor;
+  return scaled;
 }
 
 Polynomial Polynomial::modTwo() const {
@@ -187,7 +204,8 @@ std::optional<Polynomial> Polynomial::dividedBy(const Polynomial &divisor, bool 
     giveUpOnSizeIf(quotient.terms_.size() * divisor.terms_.size() > maxTermProducts);
     quotient.terms_.push_back(*factor);
     for (const Term &term : divisor.terms_) {
-      const auto place = rest.try_emplace(monomialProduct(factor->monomial, term.monomial)).first;
+      const auto place =
+          rest.try_emplace(Polynomial::product(factor->monomial, term.monomial)).first;
       place->second -= factor->coefficient * term.coefficient;
       if (moduloTwo)
         place->second &= 1;

@@ -37,8 +37,12 @@ public:
 
   Polynomial() = default;
   explicit Polynomial(Term term);
+  /// Their sum.
+  explicit Polynomial(std::vector<Term> terms);
   explicit Polynomial(const mpz_class &constant) : Polynomial(Term{{}, constant}) {}
   static Polynomial variable(unsigned variable, unsigned exponent = 1);
+
+  static Monomial product(const Monomial &a, const Monomial &b);
 
   /// The largest monomial first, and no coefficient zero.
   const std::vector<Term> &terms() const { return terms_; }
@@ -55,6 +59,7 @@ public:
   Polynomial operator+(const Polynomial &other) const { return plus(1, other); }
   Polynomial operator-(const Polynomial &other) const { return plus(-1, other); }
   Polynomial operator*(const Polynomial &other) const;
+  Polynomial operator*(const mpz_class &factor) const;
   bool operator==(const Polynomial &) const = default;
 
   /// With each coefficient 0 or 1.
