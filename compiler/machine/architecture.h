@@ -47,10 +47,15 @@ constexpr unsigned maxRegisters = 64;
 
 /// Every flag is a register of its own.
 struct RegisterInfo {
+  /// What the ABI lets a function do: change it, or return it as it was. A fixed one holds its
+  /// initial value at every call and return.
+  enum class Role { Scratch, Preserved, Fixed };
+
   std::string name;
   unsigned width = 0;
   /// What the ABI promises at a call.
   std::optional<unsigned> initial;
+  Role role = Role::Scratch;
 };
 
 /// Where a check puts what the image does not place: in addresses that no such chip uses.
@@ -88,6 +93,8 @@ struct Architecture {
 
   /// The lowest byte of stack in use, less the stack pointer.
   unsigned stackBias = 0;
+  /// That of the stack pointer at a call.
+  unsigned stackAlignment = 1;
   /// A pointer to code is its address shifted right by `codeShift`, with `codeTag` set.
   unsigned codeShift = 0;
   unsigned codeTag = 0;

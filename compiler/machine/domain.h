@@ -85,6 +85,10 @@ concept ValueDomain = DomainWord<Word> && requires(D d, Word a, unsigned index, 
 /// What else rules use. A domain derives from this, and may hide any of them with its own.
 // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): Interpreter derives from it too.
 template <typename Domain> struct RuleDefaults {
+  /// Whether its words are exact, and of any width. A rule then keeps a long sum in one word, and
+  /// spells out a shift by a register in operations on bits.
+  static constexpr bool isExact = false;
+
   /// A register that is only moved. A rule hands this, or a loaded register's worth of memory, to
   /// `inspect` before it computes with it, so a domain can tell copies from uses.
   auto copyOf(unsigned index) { return static_cast<Domain &>(*this).get(index); }
@@ -121,6 +125,8 @@ template <typename Domain> struct Semantics {
   RuleTable<Domain> rules;
   /// What a call does once the link register is set.
   void (*enter)(Domain &) = [](Domain &) {};
+  /// What a function that does nothing does: it returns.
+  void (*leave)(Domain &) = nullptr;
   /// Whether a condition code holds. Null where instructions have none.
   Domain::Word (*conditionHolds)(Domain &, unsigned condition) = nullptr;
 };

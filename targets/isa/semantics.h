@@ -11,9 +11,10 @@ template <typename Domain> const Semantics<Domain> &semanticsOf(const Architectu
   static_assert(ValueDomain<Domain>);
   using Avr = avr::Rules<Domain>;
   using Thumb = thumb::Rules<Domain>;
-  static const Semantics<Domain> forAvr{.rules = Avr::table(), .enter = Avr::enter};
-  static const Semantics<Domain> forThumb{.rules = Thumb::table(),
-                                          .conditionHolds = Thumb::conditionHolds};
+  static const Semantics<Domain> forAvr{
+      .rules = Avr::table(), .enter = Avr::enter, .leave = Avr::leave};
+  static const Semantics<Domain> forThumb{
+      .rules = Thumb::table(), .leave = Thumb::leave, .conditionHolds = Thumb::conditionHolds};
   return architecture.core->isa->family == target::Family::Avr ? forAvr : forThumb;
 }
 

@@ -17,6 +17,11 @@ std::vector<RegisterInfo> registers() {
                            {"RAMPZ", 8},
                            {"EIND", 8, 0},
                            {"the return address", 8 * returnAddressBytes, 0}});
+  for (unsigned index = 2; index <= 17; ++index)
+    list[index].role = RegisterInfo::Role::Preserved;
+  for (const unsigned index : {28U, 29U, unsigned{I}, unsigned{SP}})
+    list[index].role = RegisterInfo::Role::Preserved;
+  list[1].role = list[EIND].role = RegisterInfo::Role::Fixed;
   return list;
 }
 

@@ -365,7 +365,7 @@ template <typename Domain> struct Rules {
         {"CALLk", [](Domain &c, Insn i) { c.call(i[0]); }},
         {"ICALL", [](Domain &c, Insn) { c.callThrough(pair(c, zPointer)); }},
         {"EICALL", [](Domain &c, Insn) { c.callThrough(extendedTarget(c)); }},
-        {"RET", [](Domain &c, Insn) { c.jumpThrough(pop(c, returnAddressBytes)); }},
+        {"RET", [](Domain &c, Insn) { leave(c); }},
     };
   }
 
@@ -377,6 +377,7 @@ template <typename Domain> struct Rules {
   }
 
   static void enter(Domain &core) { push(core, core.copyOf(Link), returnAddressBytes); }
+  static void leave(Domain &core) { core.jumpThrough(pop(core, returnAddressBytes)); }
 };
 
 } // namespace atomc::machine::avr

@@ -78,6 +78,15 @@ template <typename Domain> struct ArithmeticRules {
     assignLogical(core, i, shiftByImmediate(core, operand(core, i, 1), kind, i[2]));
   }
 
+  /// A barrel shifter: each bit of the count chooses whether to shift by its weight.
+  static Word shiftByBits(Domain &core, Word a, Shift kind, Word count) {
+    for (unsigned index = 0; index < (kind == Shift::Ror ? 5 : 8); ++index) {
+      const Word mask = signExtended(bit(count, index), 1);
+      a = (shift(core, a, kind, std::min(1U << index, 32U)).value & mask) | (a & ~mask);
+    }
+    return a;
+  }
+
   /// It takes one cycle for any count.
   template <Shift kind> static void shiftRegister(Domain &core, Insn i) {
     const Word a = operand(core, i, 1);
@@ -88,9 +97,10 @@ template <typename Domain> struct ArithmeticRules {
     const auto carry = [](Bits bits, Bits by, Bits old) {
       return shiftedBits(kind, bits, by, old) >> 32;
     };
-    assignLogical(core, i,
-                  {computed(32, result, a, count),
-                   i.setsFlags ? computed(1, carry, a, count, core.get(C)) : Word{}});
+    assignLogical(
+        core, i,
+        {Domain::isExact ? shiftByBits(core, a, kind, count) : computed(32, result, a, count),
+         i.setsFlags ? computed(1, carry, a, count, core.get(C)) : Word{}});
   }
 
   template <Form form> static Shifted lastOperand(Domain &core, Insn i, unsigned at) {

@@ -44,6 +44,9 @@ std::vector<RegisterInfo> registers(bool withExtensions) {
     for (unsigned index = 0; index < 32; ++index)
       define("s" + std::to_string(index), 32);
   }
+  for (unsigned index = 0; index < list.size(); ++index)
+    if ((index >= 4 && index <= 11) || index == SP || index == PRIMASK || index >= S0 + 16)
+      list[index].role = RegisterInfo::Role::Preserved;
   return list;
 }
 
@@ -61,6 +64,7 @@ Architecture describe(const target::Core &core) {
       .argumentRegisters = {0, 1, 2, 3},
       .stackArguments = 4,
       .resultRegister = [](unsigned) { return 0U; },
+      .stackAlignment = 8,
       .codeTag = 1,
       .cachesFlash = true,
       .placement = {.stackTop = 0xd0100000,

@@ -27,6 +27,14 @@ template <typename Domain> struct ProductRules {
     return {sum.value, add(a.high, high, sum.carry, 32).value};
   }
 
+  /// A product with two more words still fits.
+  static Product<Word> plusWords(Product<Word> a, Word b, Word c) {
+    if constexpr (!Domain::isExact)
+      return plus(plus(a, b), c);
+    const Word sum = add(add(a.low | a.high << 32, b, {}, 64).value, c, {}, 64).value;
+    return {field(sum, 0, 32), sum >> 32};
+  }
+
   template <bool isSigned, Addend addend> static void multiplyLong(Domain &core, Insn i) {
     if (core.architecture().core->productsEndEarly)
       for (unsigned index = addend == Addend::None ? 2 : 0; index < 4; ++index)
@@ -39,7 +47,7 @@ template <typename Domain> struct ProductRules {
     if (addend == Addend::Long)
       result = plus(result, operand(core, i, 0), operand(core, i, 1));
     if (addend == Addend::Both)
-      result = plus(plus(result, operand(core, i, 0)), operand(core, i, 1));
+      result = plusWords(result, operand(core, i, 0), operand(core, i, 1));
     assign(core, i[0], result.low);
     assign(core, i[1], result.high);
   }

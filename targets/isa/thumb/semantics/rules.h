@@ -114,6 +114,8 @@ template <typename Domain> struct Rules {
     core.set(PRIMASK, constant(i.encoding >> 4 & 1));
   }
 
+  static void leave(Domain &core) { core.jumpThrough(core.copyOf(LR)); }
+
   static RuleTable<Domain> table() {
     constexpr Rule<Domain> nothing = [](Domain &, Insn) {};
     RuleTable<Domain> rules{
