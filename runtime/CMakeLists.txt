@@ -1,4 +1,4 @@
-file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS *.c *.h *.smt2)
+file(GLOB_RECURSE runtime_files CONFIGURE_DEPENDS *.c *.h *.terms)
 file(GLOB_RECURSE tables CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} functions.def)
 
 # atomc carries the sources as text, by their path under this folder.

@@ -48,6 +48,9 @@ struct Layer {
   /// What it adds to the member `extra` of `atomc_modulus`. Of two layers that do, the upper has
   /// the start of that array and the lower its end.
   Extent extra;
+  /// What it changes in the elements.terms of the layers below. Without it, no function on its
+  /// elements is proved.
+  std::optional<std::string> elementTerms;
 };
 
 /// How much an arithmetic with `add_lazy` and `sub_lazy` lets sums grow before it reduces them: the

@@ -9,13 +9,19 @@
 
 namespace atomc::arithmetic {
 
-/// Terms of SMT-LIB over the parameters, in the vocabulary of runtime/include/contracts.smt2. An
-/// empty term is `true`: it demands or promises nothing.
+/// Terms over the parameters, in the language of runtime/include/contracts.terms. An empty term is
+/// true: it demands or promises nothing.
 struct Contract {
   std::string needs;
   std::string gives;
+  /// What it gives for any numbers, as long as its secret control is as it needs.
+  std::string always;
   /// The parameters that may be the very same array. Otherwise, what is written overlaps nothing.
   std::set<std::string> mayAlias;
+  /// The entries of each parameter that is a table, and the bytes of each byte string that is not
+  /// as long as the modulus.
+  std::map<std::string, std::string> tables;
+  std::map<std::string, std::string> lengths;
 };
 
 /// The declaration of a function of the runtime. A folder under runtime/ has those of its files in
@@ -38,6 +44,9 @@ struct Function {
   /// As in target::KernelSet.
   bool changesPlatformRegister = false;
   Contract contract;
+  /// Known once a program has reached it: the limbs of its elements, and whether it is assembly.
+  unsigned limbs = 0;
+  bool inAssembly = false;
 };
 
 using FunctionTable = std::map<std::string, Function>;

@@ -185,12 +185,24 @@ FunctionTable LayerStack::reached(const std::string &prefix) const {
     Function &entry = table[prefix + symbolOf(function)] = declared;
     entry.prototype = localize(function.first, declared.prototype);
     entry.stackBytes = ownStackBytes(function);
+    entry.limbs = elementLimbs(function.first, limbs_, target_.limbBits);
+    entry.inAssembly = !isInC(function);
     entry.callees.clear();
     if (function.first != 0 || isInC(function))
       for (const std::string &callee : declared.callees)
         entry.callees.insert(prefix + symbolOf(resolveCallee(function.first, callee)));
   }
   return table;
+}
+
+std::string LayerStack::elementTerms() const {
+  std::string text = runtimeFile("mp/elements.terms")->str();
+  for (const Layer &layer : llvm::drop_begin(layers_)) {
+    if (!layer.elementTerms)
+      return "";
+    text += *layer.elementTerms;
+  }
+  return text;
 }
 
 bool LayerStack::usesLanes() const {

@@ -32,6 +32,8 @@ public:
   /// What has been reached, by symbol. The callees are symbols too, and `stackBytes` is all that
   /// `reach` counts for the function itself.
   FunctionTable reached(const std::string &prefix) const;
+  /// As Runtime::elementTerms.
+  std::string elementTerms() const;
   bool usesLanes() const;
   std::set<target::Kernel> kernelsInAssembly() const;
 

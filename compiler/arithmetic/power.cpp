@@ -1,6 +1,7 @@
 #include "arithmetic/power.h"
 
 #include "arithmetic/stride.h"
+#include "support/number.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -41,7 +42,7 @@ constexpr CodeFunction codeFunctions[] = {
 Layer codesLayer(const std::map<std::string, target::Circuit> &circuits,
                  const LayerRequest &request) {
   const target::CodeGenerator &generator = request.target.isa().codes.value();
-  Layer layer{.name = "codes", .folders = {"codes"}};
+  Layer layer{.name = "codes", .folders = {"codes"}, .elementTerms = ""};
   const auto symbolOf = [&](const std::string &name) { return request.prefix + "codes_" + name; };
   const auto define = [&](const std::string &name, const std::string &parameters,
                           std::string assembly) {
@@ -50,6 +51,10 @@ Layer codesLayer(const std::map<std::string, target::Circuit> &circuits,
   };
   for (const auto &[name, kernel, parameters] : codeFunctions)
     define(name, parameters, generator.writeKernel(symbolOf(name), kernel, request.belowLimbs));
+  layer.foreign["add_multiple"].contract = {
+      .needs = "(and (one_of code 3) (<= factor (- (mod 0xffff (span limb_bytes)) code)))",
+      .gives = "(= total (mod (+ old_total (* (+ factor code) a)) R))",
+      .tables = {{"code", "1"}}};
   for (const auto &[name, circuit] : circuits)
     define(name, "uint8_t *slots", generator.writeCircuit(symbolOf(name), circuit));
   return layer;
@@ -62,8 +67,13 @@ Layer redundantLayer(const std::optional<mpz_class> &stride, unsigned spareBits,
       .name = "redundant",
       .folders = {"redundant"},
       .extra = {.elements = stride ? 2U : 1U, .bytes = (request.inverseLimbs + 1) * limbBits / 8}};
-  layer.files["wide.h"] =
-      "#define ATOMC_WIDE_BITS " + std::to_string(request.modulusBits + spareBits - 2) + '\n';
+  const std::string wideBits = std::to_string(request.modulusBits + spareBits - 2);
+  layer.files["wide.h"] = "#define ATOMC_WIDE_BITS " + wideBits + '\n';
+  layer.elementTerms =
+      "(define wide_bits " + wideBits + ") " +
+      (stride ? "(define step stride) (define has_stride (= stride " + toHex(*stride) + "))\n"
+              : "(define step n) (define has_stride 1)\n") +
+      runtimeFile("redundant/elements.terms")->str();
   if (stride) {
     const mpz_class wide = *stride * 0xffff;
     const mpz_class radix = mpz_class(1) << limbBits * request.inverseLimbs;
@@ -89,7 +99,9 @@ Layer blindedLayer(const LayerRequest &request) {
   constexpr int primalityRounds = 40;
   const bool isField = request.fixedModulus &&
                        mpz_probab_prime_p(request.fixedModulus->get_mpz_t(), primalityRounds) != 0;
-  return {.name = "blinded", .folders = {"blinded", isField ? "blinded/field" : "blinded/ring"}};
+  return {.name = "blinded",
+          .folders = {"blinded", isField ? "blinded/field" : "blinded/ring"},
+          .elementTerms = ""};
 }
 
 } // namespace

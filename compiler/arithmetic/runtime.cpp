@@ -5,6 +5,7 @@
 #include "support/number.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <algorithm>
 #include <cassert>
@@ -110,6 +111,20 @@ Sizes sizesOf(const LayerStack &stack, const target::KernelSet &kernels, unsigne
           .laneLimbs = 3 * element + modulus + 6 + 5 * 1024 / limbBits};
 }
 
+std::string contractTerms(const target::Target &target, const RuntimeRequest &request,
+                          const LayerStack &stack, const target::KernelSet &kernels) {
+  return llvm::formatv("(define limb_bytes {0}) (define limbs {1}) (define inverse_limbs {2})\n"
+                       "(define extra_limbs {3}) (define byte_length {4})\n"
+                       "(define fixed {5}) (define built_in {6})\n",
+                       target.limbBits / 8, kernels.limbs, kernels.inverseLimbs,
+                       stack.extraLimbs(kernels.limbs, target.limbBits),
+                       (request.modulusBits + 7) / 8,
+                       request.fixedModulus ? "(= n " + toHex(*request.fixedModulus) + ')' : "1",
+                       request.arithmetic.spareBits == 0 ? "fixed" : "1")
+             .str() +
+         runtimeFile("include/contracts.terms")->str();
+}
+
 } // namespace
 
 std::string listLimbs(std::initializer_list<std::pair<mpz_class, unsigned>> numbers,
@@ -142,6 +157,8 @@ Runtime instantiateRuntime(const target::Target &target, const RuntimeRequest &r
   runtime.belowLimbsMacro = LayerStack::limbsMacro(stack.layer(std::max(stack.top(), 1U) - 1));
   runtime.prefix = request.prefix;
   runtime.functions = stack.reached(request.prefix);
+  runtime.contractTerms = contractTerms(target, request, stack, kernels);
+  runtime.elementTerms = stack.elementTerms();
   runtime.changesPlatformRegister =
       kernels.changesPlatformRegister || llvm::any_of(runtime.functions, [](const auto &entry) {
         return entry.second.changesPlatformRegister;

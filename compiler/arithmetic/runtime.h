@@ -50,6 +50,10 @@ struct Runtime : Sizes {
   std::map<std::string, std::string> symbols;
   /// All that they reach, as `LayerStack::reached` gives it.
   FunctionTable functions;
+  /// The definitions that their contracts use. The second are those about elements, and are empty
+  /// if this arithmetic has none.
+  std::string contractTerms;
+  std::string elementTerms;
   /// As in target::KernelSet, for any of them.
   bool changesPlatformRegister = false;
   /// A bound on the stack that one call uses, `wipe_stack` apart.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/correct/correct.h"
 #include "support/diagnostic.h"
 
 #include <cstdint>
@@ -122,9 +123,9 @@ struct FunctionReport {
   std::uint32_t stackBytes = 0;
 };
 
-enum class PowerVerdict { Proved, Refuted, Unknown };
+enum class Verdict { Proved, Refuted, Unknown };
 
-const char *nameOf(PowerVerdict verdict);
+const char *nameOf(Verdict verdict);
 
 struct Report {
   std::string target;
@@ -139,16 +140,19 @@ struct Report {
   std::vector<std::string> assumptions;
   /// The instructions that were interpreted; a remembered call counts once.
   std::uint64_t steps = 0;
+  /// For code whose specification is known.
+  std::optional<exact::Correctness> correctness;
 
   bool clean() const { return findings.empty(); }
   /// Whether every path was followed to its end, so that no further finding can hide.
   bool complete() const;
-  /// Failed for a leak, or if power is refuted. Else Done if clean, and Unknown if not.
+  /// Failed for a leak, or if a claim is refuted. Else Done if clean, and Unknown if not.
   ExitStatus status() const;
   /// "clean", "unknown" or "leak".
   const char *verdict() const;
   /// Nothing unless it was asked for.
-  std::optional<PowerVerdict> power() const;
+  std::optional<Verdict> power() const;
+  std::optional<Verdict> correct() const;
 };
 
 /// A request with no scenario yet, which knows the helpers of the generated function NAME.
@@ -167,6 +171,8 @@ std::string toString(const std::vector<Argument> &arguments);
 
 /// A finding of the kind Unproved is always a warning.
 Diagnostic diagnose(const Finding &finding, Severity severity = Severity::Error);
+
+Diagnostic diagnose(const exact::Counterexample &counterexample);
 
 /// A request as the manifest keeps it, under "audit". A malformed one is an Error.
 llvm::json::Value toJson(const Request &request);

@@ -86,6 +86,24 @@ json::Array findingList(const std::vector<Finding> &findings) {
   return list;
 }
 
+void addCorrectness(json::Object &object, const Report &report) {
+  const exact::Correctness &correctness = *report.correctness;
+  json::Array gaps;
+  for (const auto &[part, reason] : correctness.gaps)
+    gaps.push_back(json::Object{{"part", valid(part)}, {"reason", valid(reason)}});
+  object["correct"] = nameOf(*report.correct());
+  object["proved"] = validList(correctness.proved);
+  object["tested_only"] = std::move(gaps);
+  if (const auto &found = correctness.counterexample) {
+    json::Object inputs;
+    for (const auto &[name, value] : found->inputs)
+      inputs[name] = value;
+    object["counterexample"] = json::Object{{"function", valid(found->function)},
+                                            {"inputs", std::move(inputs)},
+                                            {"outcome", valid(found->outcome)}};
+  }
+}
+
 bool allAre(const std::vector<Finding> &findings, Finding::Kind kind) {
   return std::ranges::count(findings, kind, &Finding::kind) == std::ssize(findings);
 }
@@ -105,6 +123,14 @@ Diagnostic diagnose(const Finding &finding, Severity severity) {
   return diagnostic;
 }
 
+Diagnostic diagnose(const exact::Counterexample &counterexample) {
+  Diagnostic diagnostic{.message = "the machine code of " + quote(counterexample.function) +
+                                   " is wrong: in the simulator it " + counterexample.outcome};
+  for (const auto &[name, value] : counterexample.inputs)
+    diagnostic.notes.push_back("with " + name + " = " + value);
+  return diagnostic;
+}
+
 json::Value toJson(const Report &report) {
   json::Array functions;
   for (const FunctionReport &function : report.functions)
@@ -120,10 +146,12 @@ json::Value toJson(const Report &report) {
                       {"declassified", validList(report.declassified)},
                       {"assumptions", validList(report.assumptions)},
                       {"steps", report.steps}};
-  if (const std::optional<PowerVerdict> power = report.power()) {
+  if (const std::optional<Verdict> power = report.power()) {
     object["power"] = nameOf(*power);
     object["power_findings"] = findingList(report.powerFindings);
   }
+  if (report.correctness)
+    addCorrectness(object, report);
   return object;
 }
 
@@ -132,7 +160,8 @@ bool Report::complete() const {
 }
 
 ExitStatus Report::status() const {
-  if (!allAre(findings, Finding::Kind::Incomplete) || power() == PowerVerdict::Refuted)
+  if (!allAre(findings, Finding::Kind::Incomplete) || power() == Verdict::Refuted ||
+      correct() == Verdict::Refuted)
     return ExitStatus::Failed;
   return clean() ? ExitStatus::Done : ExitStatus::Unknown;
 }
@@ -144,20 +173,27 @@ const char *Report::verdict() const {
 }
 
 /// The proof compares runs instruction by instruction, so it needs a constant flow.
-std::optional<PowerVerdict> Report::power() const {
+std::optional<Verdict> Report::power() const {
   if (!checksPower)
     return std::nullopt;
   if (!allAre(powerFindings, Finding::Kind::Unproved))
-    return PowerVerdict::Refuted;
-  return powerFindings.empty() && allAre(findings, Finding::Kind::StackFigure)
-             ? PowerVerdict::Proved
-             : PowerVerdict::Unknown;
+    return Verdict::Refuted;
+  return powerFindings.empty() && allAre(findings, Finding::Kind::StackFigure) ? Verdict::Proved
+                                                                               : Verdict::Unknown;
 }
 
-const char *nameOf(PowerVerdict verdict) {
-  return verdict == PowerVerdict::Proved    ? "proved"
-         : verdict == PowerVerdict::Refuted ? "refuted"
-                                            : "unknown";
+std::optional<Verdict> Report::correct() const {
+  if (!correctness)
+    return std::nullopt;
+  return correctness->counterexample ? Verdict::Refuted
+         : correctness->gaps.empty() ? Verdict::Proved
+                                     : Verdict::Unknown;
+}
+
+const char *nameOf(Verdict verdict) {
+  return verdict == Verdict::Proved    ? "proved"
+         : verdict == Verdict::Refuted ? "refuted"
+                                       : "unknown";
 }
 
 } // namespace atomc::audit

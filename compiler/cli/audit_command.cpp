@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "driver/delivery_audit.h"
+#include "driver/proof_files.h"
 #include "support/wording.h"
 
 #include <llvm/Support/FileSystem.h>
@@ -18,7 +19,7 @@ std::string generatedName(llvm::StringRef function) {
 
 class AuditCommand : public Command {
 public:
-  AuditCommand() : Command("audit", "Check machine code for flow that depends on a secret") {}
+  AuditCommand() : Command("audit", "Check machine code for leaks, and prove it right") {}
 
   ExitStatus run() override {
     if (memory_.given() && memory_ != "masked" && memory_ != "indexed")
@@ -45,6 +46,8 @@ public:
 
 private:
   audit::Request imageRequest() const {
+    if (proof_.given())
+      throw Error("--proof is for a folder", "only a manifest says what the code should compute");
     if (function_.empty() && llvm::sys::fs::exists(input_))
       throw Error("which function of '" + input_ + "' is to be audited?",
                   "name it with --function SYMBOL");
@@ -69,12 +72,22 @@ private:
       if (!narrowToFunction(delivery.request.scenarios))
         continue;
       applyOptions(delivery.request);
-      reports.push_back(driver::auditDelivery(input_.getValue(), delivery));
+      reports.push_back(
+          driver::auditDelivery(input_.getValue(), delivery, options_.read().timeoutSeconds));
+      if (proof_.given() && delivery.specification)
+        keepProof(delivery.specification->name, *reports.back().correctness);
     }
     if (reports.empty())
       throw Error("no manifest in '" + input_ + "' lists the function " + quote(function_),
                   "link the folder, and audit the ELF file to reach any function");
     return reports;
+  }
+
+  void keepProof(const std::string &name, const audit::exact::Correctness &correctness) const {
+    std::vector<verify::Obligation> obligations;
+    for (const auto &[part, script] : correctness.scripts)
+      obligations.push_back({part, script});
+    driver::writeProofFiles(proof_.getValue(), name, obligations);
   }
 
   /// Keeps the calls up to --function. Tells whether any is left.
@@ -139,8 +152,15 @@ private:
       llvm::outs() << "nothing is declassified\n";
     for (const std::string &assumption : result.assumptions)
       llvm::outs() << "assumed: " << assumption << '\n';
-    if (const std::optional<audit::PowerVerdict> power = result.power())
+    if (const std::optional<audit::Verdict> power = result.power())
       llvm::outs() << "power: " << audit::nameOf(*power) << '\n';
+    if (const std::optional<audit::exact::Correctness> &correctness = result.correctness) {
+      if (correctness->counterexample)
+        report(audit::diagnose(*correctness->counterexample));
+      for (const auto &[part, reason] : correctness->gaps)
+        llvm::outs() << "not proved: " << part << ": " << reason << '\n';
+      llvm::outs() << "correct: " << audit::nameOf(*result.correct()) << '\n';
+    }
     llvm::outs() << result.target << ": " << result.verdict();
     if (!result.clean())
       llvm::outs() << ", " << countOf(result.findings.size(), "finding", "findings");
@@ -168,7 +188,9 @@ private:
   List public_{subcommand, "public", "SYMBOL", "A variable that holds its initial value", true};
   Switch allowLeftovers_{subcommand, "allow-leftovers", "",
                          "Accept secrets left on the stack and in registers"};
+  Text proof_{subcommand, "proof", "DIR", "Write what Z3 proves as SMT-LIB files"};
   Text maxStack_{subcommand, "max-stack", "BYTES", "Report a deeper stack than this"};
+  RequestOptions options_{subcommand, request::Audit};
   Text maxSteps_{subcommand, "max-steps", "COUNT", "Give up after this many instructions"};
 };
 

@@ -81,7 +81,8 @@ Job openCompile(const Request &request) {
 emit::Package compile(Job job) {
   admit(job);
   emit::Package package = emit::makePackage(job.schedule, job.settings);
-  package.files.push_back(emit::makeManifest(job.schedule, package, auditPackage(package)));
+  llvm::json::Object audit = auditPackage(job.schedule, package);
+  package.files.push_back(emit::makeManifest(job.schedule, package, std::move(audit)));
   return package;
 }
 

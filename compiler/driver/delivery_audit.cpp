@@ -1,5 +1,6 @@
 #include "driver/delivery_audit.h"
 
+#include "driver/machine_proof.h"
 #include "emit/manifest.h"
 #include "ir/residue_functions.h"
 #include "lower/lower.h"
@@ -37,6 +38,8 @@ std::optional<Delivery> readDelivery(const std::string &path) {
   if (const json::Object *options = manifest->getObject("options");
       options && options->getString("protect") == "power")
     audit::addPowerCheck(delivery.request, manifest->getString("name").value_or("").str());
+  if (const json::Value *proof = manifest->get("proof"))
+    delivery.specification = audit::exact::specificationFromJson(*proof);
   return delivery;
 }
 
@@ -82,7 +85,8 @@ std::vector<Delivery> readDeliveries(const std::string &folder) {
   return deliveries;
 }
 
-audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery) {
+audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery,
+                            double timeoutSeconds) {
   const emit::TemporaryFolder scratch;
   const std::string image = scratch.path() / "image.elf";
   std::vector<std::string> arguments{"-Os", "-o", image};
@@ -100,6 +104,9 @@ audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delive
   llvm::append_range(arguments, run::linkInputs(*delivery.target, paths, scratch));
   run::Compiler(*delivery.target).run(scratch, arguments);
   audit::Report report = audit::auditImage(image, delivery.request);
+  if (delivery.specification)
+    report.correctness =
+        proveImage(image, *delivery.target, *delivery.specification, nullptr, timeoutSeconds);
   if (run::lacksBackend(paths))
     report.assumptions.emplace_back("the external back end, which is not in the folder, has "
                                     "constant flow and leaves no secret behind");

@@ -13,13 +13,16 @@ struct Delivery {
   const target::Target *target = nullptr;
   std::vector<std::string> files;
   audit::Request request;
+  /// Release 0.2.0 recorded none.
+  std::optional<audit::exact::Specification> specification;
 };
 
 /// One for each manifest of a folder. Throws Error if there is none.
 std::vector<Delivery> readDeliveries(const std::string &folder);
 
 /// Builds the files as they are now, whatever the manifest's hashes say.
-audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery);
+audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery,
+                            double timeoutSeconds);
 
 /// Knows the statuses of all these generated functions, and the other helpers of the first.
 audit::Request requestForCalls(const std::vector<std::string> &names);

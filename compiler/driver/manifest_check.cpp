@@ -87,14 +87,16 @@ public:
     Request request = readRequest(manifest_, finder_);
     request.timeoutSeconds = timeoutSeconds;
     std::optional<emit::Package> package;
+    json::Object audit;
     if (checkFoundSources()) {
       result_.job = openCompile(request);
       readVerdicts(manifest_, *result_.job);
       package = emit::makePackage(result_.job->schedule, result_.job->settings);
+      audit = repeatAudit(result_.job->schedule, *package);
     }
     checkFiles(package ? &*package : nullptr);
     if (package)
-      checkMembers(result_.job->schedule, *package);
+      checkMembers(result_.job->schedule, *package, std::move(audit));
     warnOfStrangers();
     return std::move(result_);
   }
@@ -188,13 +190,24 @@ private:
                "compare them with the manifest's, or give the curve another name");
   }
 
-  void checkMembers(const ir::Schedule &schedule, const emit::Package &package) {
+  /// The header tells what the audit has proved. Without an audit it tells what the manifest does.
+  json::Object repeatAudit(const ir::Schedule &schedule, emit::Package &package) {
+    if (!manifest_.find("audit_verdict"))
+      return describeAudit(schedule, package);
+    if (run::Compiler::isInstalledFor(*package.settings.target))
+      return auditPackage(schedule, package);
+    complain(Origin::Unknown, "the audit cannot be repeated without the target's compiler");
+    std::vector<std::string> testedOnly;
+    for (const json::Value &part : manifest_.list("tested_only"))
+      testedOnly.push_back(manifest_.textOf(&part, "tested_only"));
+    stateTestedOnly(schedule, package, std::move(testedOnly));
+    return describeAudit(schedule, package);
+  }
+
+  void checkMembers(const ir::Schedule &schedule, const emit::Package &package,
+                    json::Object audit) {
     const emit::Settings &settings = package.settings;
-    const bool audited = manifest_.find("audit_verdict") != nullptr;
     const bool canAudit = run::Compiler::isInstalledFor(*settings.target);
-    if (audited && !canAudit)
-      complain(Origin::Unknown, "the audit cannot be repeated without the target's compiler");
-    json::Object audit = audited && canAudit ? auditPackage(package) : describeAudit(package);
     json::Object fresh =
         emit::parseManifest(emit::makeManifest(schedule, package, std::move(audit)).contents)
             .value();
@@ -207,8 +220,7 @@ private:
     std::set<std::string> paths;
     collectDifferences(&then, &now, "", paths);
     std::erase_if(paths, [&](const std::string &path) {
-      return path.starts_with("versions.") ||
-             ((path == "audit_verdict" || path == "audit_power") && !canAudit);
+      return path.starts_with("versions.") || (path.starts_with("audit_") && !canAudit);
     });
     // An earlier release could not record an option that it did not have.
     for (const request::Option &option : request::allOptions())

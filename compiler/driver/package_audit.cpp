@@ -1,7 +1,7 @@
 #include "driver/package_audit.h"
 
-#include "check/audit.h"
-#include "run/toolchain.h"
+#include "driver/machine_proof.h"
+#include "emit/header.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -57,20 +57,55 @@ audit::Request requestFor(const emit::Package &package) {
 
 } // namespace
 
-llvm::json::Object describeAudit(const emit::Package &package) {
+void stateTestedOnly(const ir::Schedule &schedule, emit::Package &package,
+                     std::vector<std::string> parts) {
+  package.settings.testedOnly = std::move(parts);
+  std::ranges::find(package.files, emit::File::Role::Header, &emit::File::role)->contents =
+      emit::emitHeader(schedule, package.settings, package.interface);
+}
+
+llvm::json::Object describeAudit(const ir::Schedule &schedule, const emit::Package &package) {
   const emit::Settings &settings = package.settings;
   if (!settings.target->microcontroller)
     return {};
   llvm::json::Object members{{"audit", audit::toJson(requestFor(package))},
-                             {"audit_verdict", nullptr}};
+                             {"audit_verdict", nullptr},
+                             {"proof", toJson(specificationOf(schedule, package))},
+                             {"audit_correct", nullptr},
+                             {"tested_only", package.settings.testedOnly}};
   if (settings.protect == request::Protection::Power)
     members["audit_power"] = nullptr;
   return members;
 }
 
-llvm::json::Object auditPackage(const emit::Package &package) {
+audit::Report auditLinked(const emit::Package &package, const run::Image &image) {
   const emit::Settings &settings = package.settings;
-  llvm::json::Object members = describeAudit(package);
+  audit::Request checks = requestFor(package);
+  if (settings.protect == request::Protection::Power)
+    audit::addPowerCheck(checks, settings.name);
+  audit::Report result = audit::auditImage(image.path(), checks);
+  for (const audit::Finding &finding :
+       llvm::concat<const audit::Finding>(result.findings, result.powerFindings))
+    if (finding.kind != audit::Finding::Kind::Unproved)
+      report(
+          audit::diagnose(finding, settings.allowUnproved ? Severity::Warning : Severity::Error));
+  if (result.power() == audit::Verdict::Unknown && !result.powerFindings.empty())
+    report(Diagnostic{.message = "the audit cannot prove that secret control has one weight",
+                      .hint =
+                          "'atomc audit' lists each such write, and 'atomc trace' attacks the code",
+                      .notes = {audit::diagnose(result.powerFindings.front()).message},
+                      .severity = Severity::Warning});
+  if (result.status() != ExitStatus::Done && !settings.allowUnproved)
+    throw Error(Diagnostic{.message = "the machine code did not pass the audit; nothing is written",
+                           .hint = "another --emit, --optimize or --protect gives other code, and "
+                                   "--allow-unproved writes this as it is"},
+                result.status());
+  return result;
+}
+
+llvm::json::Object auditPackage(const ir::Schedule &schedule, emit::Package &package) {
+  const emit::Settings &settings = package.settings;
+  llvm::json::Object members = describeAudit(schedule, package);
   if (members.empty())
     return members;
   if (!run::Compiler::isInstalledFor(*settings.target)) {
@@ -87,28 +122,24 @@ llvm::json::Object auditPackage(const emit::Package &package) {
     return members;
   }
 
-  audit::Request checks = requestFor(package);
-  if (settings.protect == request::Protection::Power)
-    audit::addPowerCheck(checks, settings.name);
-  const audit::Report result = audit::auditImage(run::Image(package).path(), checks);
-  for (const audit::Finding &finding :
-       llvm::concat<const audit::Finding>(result.findings, result.powerFindings))
-    if (finding.kind != audit::Finding::Kind::Unproved)
-      report(
-          audit::diagnose(finding, settings.allowUnproved ? Severity::Warning : Severity::Error));
-  if (result.power() == audit::PowerVerdict::Unknown && !result.powerFindings.empty())
-    report(Diagnostic{.message = "the audit cannot prove that secret control has one weight",
-                      .hint =
-                          "'atomc audit' lists each such write, and 'atomc trace' attacks the code",
-                      .notes = {audit::diagnose(result.powerFindings.front()).message},
-                      .severity = Severity::Warning});
-  if (result.status() != ExitStatus::Done && !settings.allowUnproved)
-    throw Error(Diagnostic{.message = "the machine code did not pass the audit; nothing is written",
-                           .hint = "another --emit, --optimize or --protect gives other code, and "
-                                   "--allow-unproved writes this as it is"},
-                result.status());
+  const run::Image image(package);
+  audit::Report result = auditLinked(package, image);
+  result.correctness =
+      proveImage(image.path(), *settings.target, specificationOf(schedule, package), &schedule,
+                 settings.timeoutSeconds);
+  if (const auto &counterexample = result.correctness->counterexample) {
+    Diagnostic wrong = audit::diagnose(*counterexample);
+    wrong.hint = "nothing is written; another --emit, --optimize or --protect gives other code";
+    throw Error(wrong, ExitStatus::Failed);
+  }
+  std::vector<std::string> testedOnly;
+  for (const audit::exact::Gap &gap : result.correctness->gaps)
+    testedOnly.push_back(gap.part);
+  members["tested_only"] = testedOnly;
+  stateTestedOnly(schedule, package, std::move(testedOnly));
+  members["audit_correct"] = audit::nameOf(*result.correct());
   members["audit_verdict"] = result.verdict();
-  if (const std::optional<audit::PowerVerdict> power = result.power())
+  if (const std::optional<audit::Verdict> power = result.power())
     members["audit_power"] = audit::nameOf(*power);
   return members;
 }

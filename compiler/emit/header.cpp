@@ -303,6 +303,16 @@ bool testsForZero(const ir::Schedule &function) {
   return tests;
 }
 
+std::string machineCodeAssumption(const Settings &settings) {
+  if (!settings.testedOnly)
+    return "The code generator and the multi-word arithmetic are right: they are tested, not "
+           "proved.";
+  if (settings.testedOnly->empty())
+    return "Your build is as right as the audit's, whose machine code is proved for every input.";
+  return "These parts of the machine code are right, which is tested and not proved: " +
+         llvm::join(*settings.testedOnly, ", ") + ". The rest is proved in the audit's build.";
+}
+
 } // namespace
 
 std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings) {
@@ -320,8 +330,7 @@ std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Setti
 
 std::vector<std::string> assumptions(const Settings &settings) {
   std::vector<std::string> assumed{
-      "The status is public.",
-      "The code generator and the multi-word arithmetic are right: they are tested, not proved.",
+      "The status is public.", machineCodeAssumption(settings),
       "Multiply instructions take a time that does not depend on their operands."};
   if (!settings.arithmetic.assumption.empty())
     assumed.push_back(settings.arithmetic.assumption);

@@ -208,6 +208,7 @@ void addRuntime(Package &package, const arithmetic::Runtime &runtime, const std:
       enforceBuildRules(package.interface) + arithmetic::runtimeAssembly(runtime, wipeBytes));
   for (const auto &[file, text] : package.settings.arithmetic.files)
     package.files.push_back({file, text, File::Role::Runtime});
+  package.runtime = std::make_shared<arithmetic::Runtime>(runtime);
   package.runtimeHash =
       std::hash<std::string>()(runtime.header + runtime.definitions + runtime.kernels);
 }

@@ -3,6 +3,10 @@
 #include "emit/settings.h"
 #include "lower/signature.h"
 
+namespace atomc::arithmetic {
+struct Runtime;
+}
+
 namespace atomc::emit {
 
 struct File {
@@ -42,6 +46,7 @@ struct Package {
   /// Packages with the same value can share the files of the runtime, if the depth of its stack
   /// wipe does not matter.
   std::size_t runtimeHash = 0;
+  std::shared_ptr<const arithmetic::Runtime> runtime;
 };
 
 /// Throws Error if no exponent of this length meets `requires`, if an integer does not fit 64

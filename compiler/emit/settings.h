@@ -33,6 +33,8 @@ struct Settings : request::Request {
   std::shared_ptr<analysis::QueueSizer> queueSizer = std::make_shared<analysis::QueueSizer>();
   /// The verdict on each claim of the schedule.
   std::map<ir::Property, verify::Verdict> verdicts;
+  /// The parts of the machine code that are not proved. Nothing if no proof was tried.
+  std::optional<std::vector<std::string>> testedOnly;
   /// As lower::Options::markedLoop.
   const ir::Stmt *markedLoop = nullptr;
   /// The schedules that -D put in place of those that a wrapper uses.

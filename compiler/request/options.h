@@ -17,6 +17,7 @@ enum Commands : unsigned {
   Verify = 8,
   Explain = 16,
   Atomize = 32,
+  Audit = 64,
   Generators = Compile | Run | Trace,
 };
 

@@ -19,7 +19,7 @@ constexpr std::uint64_t progressInstructions = 10'000'000;
 
 } // namespace
 
-std::string findSimulator(const target::Target &target) {
+std::optional<std::string> simulatorOf(const target::Target &target) {
   const target::Microcontroller &chip = target.microcontroller.value();
   const std::filesystem::path own = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
   if (const std::string beside = own.parent_path() / chip.simulator;
@@ -27,6 +27,13 @@ std::string findSimulator(const target::Target &target) {
     return beside;
   if (const auto inPath = llvm::sys::findProgramByName(chip.simulator))
     return *inPath;
+  return std::nullopt;
+}
+
+std::string findSimulator(const target::Target &target) {
+  const target::Microcontroller &chip = target.microcontroller.value();
+  if (const std::optional<std::string> path = simulatorOf(target))
+    return *path;
   throw Error("running on '" + target.name + "' needs the simulator " + chip.simulator +
                   ", which is neither beside atomc nor in PATH",
               "on Debian, install " + chip.simulatorPackage + ", and build atomc again");

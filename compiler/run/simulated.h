@@ -6,7 +6,9 @@
 
 namespace atomc::run {
 
-/// The path of a microcontroller's simulator, or an Error that names the package for it.
+/// The path of a microcontroller's simulator, if it is installed.
+std::optional<std::string> simulatorOf(const target::Target &target);
+/// The same, or an Error that names the package for it.
 std::string findSimulator(const target::Target &target);
 
 /// Turns a Fault into an Error.

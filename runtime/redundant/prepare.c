@@ -18,7 +18,7 @@ static void atomc_shift_less(uint8_t *r, const uint8_t *shifted, const uint8_t *
   for (size_t i = 0; i < length; i++) {
     const uint16_t difference = (uint16_t)((i < 2 ? 0 : shifted[i - 2]) - a[i] - borrow);
     r[i] = (uint8_t)difference;
-    borrow = atomc_opaque((uint8_t)(difference >> 8)) & 1;
+    borrow = (uint8_t)(0 - atomc_opaque((uint8_t)(difference >> 8)));
   }
 }
 

@@ -7,5 +7,4 @@ target_compile_definitions(arithmetics_test PRIVATE ATOMC_CLANG="${LLVM_TOOLS_BI
 add_library(atomc_layered_runtime STATIC coded_runtime.cpp layered_runtime.cpp primes.cpp)
 target_link_libraries(atomc_layered_runtime PUBLIC atomc_arithmetic atomc_shared_library)
 
-pkg_check_modules(Z3 REQUIRED IMPORTED_TARGET z3)
-atomc_gtest(function_table_test function_table.cpp USES atomc_driver atomc_layered_runtime PkgConfig::Z3)
+atomc_gtest(function_table_test function_table.cpp USES atomc_driver atomc_layered_runtime)

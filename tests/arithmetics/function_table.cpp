@@ -8,6 +8,7 @@
 #include "arithmetic/points/layer.h"
 #include "arithmetic/power.h"
 #include "arithmetic/shares.h"
+#include "check/correct/formula.h"
 #include "curves/curve_file.h"
 #include "driver/formula_input.h"
 #include "tests/arithmetics/coded_runtime.h"
@@ -16,7 +17,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
-#include <z3++.h>
 
 #include <algorithm>
 #include <array>
@@ -278,30 +278,28 @@ TEST(FunctionTable, ArgumentsFitTheRegistersOfAnAvr) {
     }
 }
 
-/// A term of a contract, simplified with these values. Throws unless it is a well-formed condition.
-z3::expr evaluate(z3::context &z3, const std::string &term,
-                  const std::map<std::string, mpz_class> &values) {
-  std::string script;
-  for (const auto &[name, value] : values)
-    script += "(define-fun " + name + " () Int " + value.get_str() + ')';
-  script += *arithmetic::runtimeFile("include/contracts.smt2");
-  return z3.parse_string((script + "(assert (and true " + term + "))").c_str())[0].simplify();
+/// For two limbs of 32 bits. Throws Error unless the term is well formed.
+audit::exact::Formula read(const std::string &term) {
+  audit::exact::Vocabulary vocabulary;
+  vocabulary.add("(define limb_bytes 4) (define inverse_limbs 1) (define built_in 1)");
+  vocabulary.add(*arithmetic::runtimeFile("include/contracts.terms"));
+  return vocabulary.read(term);
 }
 
 TEST(FunctionTable, ContractsAreTermsOverTheParameters) {
   for (const auto &[folder, table] : runtimeTables())
     for (const auto &[name, function] : table) {
       const arithmetic::Contract &contract = function.contract;
-      if (contract.gives.empty())
-        continue;
-      std::map<std::string, mpz_class> values{{"n", 3}, {"R", 4}, {"ones", 3}, {"result", 0}};
-      for (const auto &[parameter, pointer] : parametersOf(function))
-        values.insert({{parameter, 0}, {"old_" + parameter, 0}});
-      z3::context z3;
-      EXPECT_NO_THROW(evaluate(z3, contract.needs + contract.gives, values))
-          << folder << '/' << name;
-      for (const std::string &alias : contract.mayAlias)
-        EXPECT_TRUE(values.contains(alias)) << folder << '/' << name;
+      std::set<std::string> names = contract.mayAlias;
+      for (const std::string &term : {contract.needs, contract.gives, contract.always})
+        read(term).collectNames(names);
+      for (const char *common : {"n", "inverse", "valid", "ready", "R", "result"})
+        names.erase(common);
+      for (const auto &[parameter, pointer] : parametersOf(function)) {
+        names.erase(parameter);
+        names.erase("old_" + parameter);
+      }
+      EXPECT_EQ(names, std::set<std::string>()) << folder << '/' << name;
     }
 }
 
@@ -313,7 +311,8 @@ bool keeps(const LayeredRuntime &runtime, const mpz_class &n, const std::string 
   const mpz_class radix = mpz_class(1) << 64;
   unsigned calls = 0;
   for (unsigned trial = 0; trial < 12; ++trial) {
-    std::map<std::string, mpz_class> values{{"n", n}, {"R", radix}, {"ones", 0xffffffff}};
+    std::map<std::string, mpz_class> values{{"n", n}, {"R", radix}, {"inverse", 0}};
+    meet(read("has_inverse"), values, {"inverse"});
     std::map<std::string, std::uint64_t> memory;
     const auto placeOf = [&](const std::string &parameter) -> std::uint64_t & {
       return memory[trial % 4 == 3 && contract.mayAlias.contains(parameter) ? "" : parameter];
@@ -330,14 +329,13 @@ bool keeps(const LayeredRuntime &runtime, const mpz_class &n, const std::string 
                         : entry.second     ? reinterpret_cast<std::uintptr_t>(&place)
                                            : place;
     }
-    z3::context z3;
-    if (!evaluate(z3, contract.needs, values).is_true())
+    if (evaluate(read(contract.needs), values) != 1)
       continue;
     values["result"] = std::apply(runtime.function(name), words) & 0xffffffff;
     for (const auto &[parameter, pointer] : parameters)
       if (llvm::StringRef(contract.gives).contains("old_" + parameter) || parameter == "r")
         values[parameter] = placeOf(parameter);
-    if (!evaluate(z3, contract.gives, values).is_true())
+    if (evaluate(read(contract.gives), values) != 1)
       return false;
     ++calls;
   }

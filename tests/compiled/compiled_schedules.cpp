@@ -291,7 +291,7 @@ TEST_F(Compiled, IntegersAreExactAndLeaveNoTrace) {
       const auto code = build.load(*package);
       expectCases(*code, cases);
       if (auto *simulated = dynamic_cast<run::SimulatedProgram *>(code.get())) {
-        EXPECT_NO_THROW(driver::auditPackage(*package));
+        EXPECT_NO_THROW(driver::auditLinked(*package, run::Image(*package)));
         EXPECT_EQ(countTraces(*simulated, {cases[0].first, cases[1].first, cases[2].first}),
                   build.memory == Memory::Masked ? 1U : 3U);
       }

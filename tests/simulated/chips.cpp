@@ -26,7 +26,7 @@ void expectAudited(const target::Target &chip, const std::string &mention) {
   EXPECT_TRUE(llvm::any_of(package.files, [&](const emit::File &file) {
     return file.contents.find(mention) != std::string::npos;
   }));
-  EXPECT_EQ(driver::auditPackage(package).getString("audit_verdict"), "clean");
+  EXPECT_TRUE(driver::auditLinked(package, run::Image(package)).clean());
 }
 
 TEST(Chips, ANewCortexMIsCompiledAndAudited) {
@@ -44,7 +44,7 @@ TEST(Chips, TheRecordsMemoryIsALimit) {
   if (!run::Compiler::isInstalledFor(tiny))
     GTEST_SKIP() << "needs " << tiny.microcontroller->compilerPackages;
   try {
-    driver::auditPackage(compileFor(tiny));
+    const run::Image image(compileFor(tiny));
     ADD_FAILURE() << "the code fits 1 KB";
   } catch (const Error &error) {
     EXPECT_TRUE(llvm::StringRef(error.what()).contains("'tiny' has 1024")) << error.what();

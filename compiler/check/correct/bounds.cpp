@@ -1,0 +1,93 @@
+#include "check/correct/bounds.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <map>
+#include <set>
+
+namespace atomc::audit::exact {
+namespace {
+
+/// A sum of terms, and the greatest value that their intervals allow.
+class BoundedSum {
+public:
+  explicit BoundedSum(Equations &equations) : equations_(equations) {}
+
+  const mpq_class &bound() const { return bound_; }
+
+  void add(const Monomial &monomial, const mpq_class &amount) {
+    const Interval range = equations_.rangeOf(monomial);
+    mpq_class &coefficient = terms_[monomial];
+    bound_ -= coefficient * (coefficient > 0 ? range.high : range.low);
+    coefficient += amount;
+    bound_ += coefficient * (coefficient > 0 ? range.high : range.low);
+    if (monomial.size() == 1 && monomial[0].exponent == 1)
+      if (const unsigned source = equations_.atoms[monomial[0].variable].source; source < newest_)
+        waiting_.insert(source);
+  }
+
+  /// Tells whether there was a source to replace.
+  bool replaceNewest() {
+    if (waiting_.empty())
+      return false;
+    newest_ = waiting_.extract(std::prev(waiting_.end())).value();
+    const Source &source = equations_.sources[newest_];
+    if (source.isQuotient || !source.value)
+      return true;
+    auto segments = equations_.segmentsOf(newest_);
+    if (segments.empty())
+      segments.push_back(source.atoms[0]);
+    for (const unsigned atom : source.atoms)
+      if (!llvm::is_contained(segments, atom))
+        spread(atom, segments);
+    // The least multiple that leaves no segment with a positive coefficient.
+    std::optional<mpq_class> multiple;
+    for (const unsigned atom : segments)
+      if (!equations_.atoms[atom].range.isSingle())
+        multiple = std::max(
+            multiple, std::optional<mpq_class>(coefficientOf(atom) >> equations_.atoms[atom].from));
+    if (multiple.value_or(0) == 0)
+      return true;
+    for (const unsigned atom : segments)
+      add({{atom, 1}}, -*multiple << equations_.atoms[atom].from);
+    for (const auto &[monomial, coefficient] : source.value->numerator.terms())
+      add(monomial, *multiple * coefficient >> source.value->shift);
+    return true;
+  }
+
+private:
+  mpq_class coefficientOf(unsigned atom) const {
+    const auto found = terms_.find({{atom, 1}});
+    return found == terms_.end() ? 0 : found->second;
+  }
+
+  void spread(unsigned atom, llvm::ArrayRef<unsigned> segments) {
+    const mpq_class coefficient = coefficientOf(atom);
+    if (coefficient == 0)
+      return;
+    const Atom &slice = equations_.atoms[atom];
+    add({{atom, 1}}, -coefficient);
+    for (const unsigned segment : segments)
+      if (const unsigned at = equations_.atoms[segment].from - slice.from; at < slice.width)
+        add({{segment, 1}}, coefficient << at);
+  }
+
+  Equations &equations_;
+  std::map<Monomial, mpq_class> terms_;
+  mpq_class bound_;
+  std::set<unsigned> waiting_;
+  unsigned newest_ = ~0U;
+};
+
+} // namespace
+
+bool isBelowOne(Equations &equations, unsigned segment, std::size_t &steps) {
+  BoundedSum sum(equations);
+  sum.add({{segment, 1}}, 1);
+  for (; sum.bound() >= 1; --steps)
+    if (steps == 0 || !sum.replaceNewest())
+      return false;
+  return true;
+}
+
+} // namespace atomc::audit::exact

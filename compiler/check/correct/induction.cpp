@@ -1,0 +1,322 @@
+#include "check/correct/induction.h"
+
+#include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <numeric>
+
+namespace atomc::audit::exact {
+namespace {
+
+using machine::maxRegisters;
+
+/// Each attempt drops something, and a good guess needs few.
+constexpr unsigned mostAttempts = 8;
+/// The most values of an integer for which the machine may keep a bit each, and any function of it.
+constexpr Diagrams::Integer mostOneHot = 64;
+constexpr Diagrams::Integer mostInTable = 8;
+constexpr unsigned widestInteger = 24;
+
+/// At the test of a loop the stack has its cells down to the stack pointer, and no further.
+std::vector<Cell> cellsOf(const State &state) {
+  std::vector<Cell> cells(state.registers.begin(), state.registers.end());
+  llvm::append_range(cells, llvm::reverse(state.objects[0].cells));
+  return cells;
+}
+
+/// Null if the stack is not that deep.
+Cell *cellAt(State &state, Location location) {
+  std::vector<Cell> &cells = state.objects[0].cells;
+  return location < maxRegisters                  ? &state.registers[location]
+         : location - maxRegisters < cells.size() ? &cells.rbegin()[location - maxRegisters]
+                                                  : nullptr;
+}
+
+unsigned widthAt(const DriverRun &run, Location location) {
+  const auto &registers = run.core.architecture().registers;
+  return location >= maxRegisters ? 8 : location < registers.size() ? registers[location].width : 0;
+}
+
+/// The whole word that starts at this byte of the stack.
+std::optional<Word> wordAt(const std::vector<Cell> &cells, Location first) {
+  if (first < maxRegisters || first >= cells.size() || !cells[first] || !cells[first]->term ||
+      cells[first]->from() != 0)
+    return std::nullopt;
+  const Word word = cells[first]->term->whole();
+  if (word.width() % 8 != 0 || first + word.width() / 8 > cells.size())
+    return std::nullopt;
+  for (unsigned byte = 0; byte < word.width() / 8; ++byte)
+    if (cells[first + byte] != field(word, 8 * byte, 8))
+      return std::nullopt;
+  return word;
+}
+
+bool featureOf(const Feature &feature, Diagrams::Integer value) {
+  const Bits x = static_cast<Bits>(value) - feature.bias;
+  return feature.kind == Feature::Kind::Bit ? x >> feature.number & 1
+                                            : x < 64 && (feature.number >> x & 1);
+}
+
+class Induction {
+public:
+  Induction(const LoopTest &test, Relation relation)
+      : run_(test.run), diagrams_(run_.diagrams), reference_(test.reference), loop_(test.loop),
+        relation_(std::move(relation)), entry_(run_.core.save()), entryCells_(cellsOf(entry_)),
+        entryVariables_(reference_.variables), path_(run_.path), care_(run_.meanings.care) {}
+
+  void prove(llvm::function_ref<void()> advance) {
+    weaken();
+    for (unsigned attempt = 0; attempt < mostAttempts; ++attempt) {
+      generalize();
+      const State head = run_.core.save();
+      const Reference::Variables variables = reference_.variables;
+      const Node condition = reference_.holds(loop_.values[0]);
+      run_.follow(diagrams_.both(path_, condition), care_);
+      if (run_.path != Diagrams::no) {
+        advance();
+        reference_.run(loop_.body);
+      }
+      if (run_.path != Diagrams::no && weaken())
+        continue;
+      run_.core.restore(head);
+      reference_.variables = variables;
+      run_.follow(diagrams_.both(path_, diagrams_.negated(condition)), care_);
+      return;
+    }
+    throw GaveUp("no relation between the machine and the schedule was found for a loop");
+  }
+
+private:
+  Node &valueOf(VariableCell cell) { return reference_.variables[cell.first].at(cell.second); }
+
+  /// Of any kind but Unknown.
+  Node nodeOf(const Feature &feature, Node condition) {
+    Node bit = feature.kind == Feature::Kind::Condition ? condition : Diagrams::no;
+    if (feature.kind == Feature::Kind::Bit || feature.kind == Feature::Kind::Among) {
+      const Node value = valueOf(feature.cell);
+      const auto [known, isNew] =
+          features_.try_emplace({value, feature.kind, feature.number, feature.bias});
+      if (isNew)
+        known->second = diagrams_.map(value, [&](auto x) { return featureOf(feature, x); });
+      bit = known->second;
+    }
+    return feature.negated ? diagrams_.negated(bit) : bit;
+  }
+
+  /// Puts both in any state that the relation allows.
+  void generalize() {
+    reference_.variables = entryVariables_;
+    for (const auto &[cell, range] : relation_.ranges) {
+      const auto [least, most] = range;
+      Node value = diagrams_.leaf(least);
+      for (Diagrams::Integer weight = 1; weight <= most - least; weight *= 2) {
+        const Node more = diagrams_.map(value, [&](Diagrams::Integer x) { return x + weight; });
+        value = diagrams_.select(diagrams_.variable(), more, value);
+      }
+      valueOf(cell) = diagrams_.map(value, [&, most = most](auto x) { return std::min(x, most); });
+    }
+    for (const auto &[cell, isSet] : relation_.registers)
+      valueOf(cell) = isSet ? run_.meanings.fresh() : run_.meanings.garbage();
+    run_.follow(path_, care_);
+
+    const Node condition = reference_.holds(loop_.values[0]);
+    State state = entry_;
+    for (const auto &[location, features] : relation_.features) {
+      Parts bits;
+      for (const Feature &feature : features)
+        bits.push_back({feature.kind == Feature::Kind::Unknown
+                            ? run_.terms.input(1)
+                            : run_.control.wordOf(run_.terms, nodeOf(feature, condition)),
+                        1});
+      if (Cell *cell = cellAt(state, location))
+        *cell = features.empty() ? Cell() : concat(bits);
+    }
+    for (const auto &[first, element] : relation_.elements) {
+      const auto &[cell, bytes] = element;
+      const Word word = run_.wordFor(valueOf(cell), 8 * bytes);
+      for (unsigned byte = 0; byte < bytes; ++byte)
+        *cellAt(state, first + byte) = field(word, 8 * byte, 8);
+    }
+    run_.core.restore(state);
+  }
+
+  bool weakenRanges() {
+    bool changed = false;
+    for (auto &[cell, range] : relation_.ranges) {
+      const std::set<Diagrams::Integer> values = diagrams_.valuesOf(valueOf(cell), run_.path);
+      const std::pair wider(std::min(range.first, *values.begin()),
+                            std::max(range.second, *values.rbegin()));
+      if (wider.first < -(1 << widestInteger) || wider.second > 1 << widestInteger)
+        throw GaveUp("an integer of a loop has too wide a range");
+      changed |= std::exchange(range, wider) != wider;
+    }
+    for (auto &[cell, isSet] : relation_.registers)
+      if (isSet && !run_.meanings.isElement(valueOf(cell)))
+        changed = std::exchange(isSet, false);
+    return changed;
+  }
+
+  /// Drops from the relation whatever does not hold now. Tells whether there was any.
+  bool weaken() {
+    const State state = run_.core.save();
+    // The relation is about the stack and the registers, so all else must be as it was.
+    const auto sameCells = [](const Object &a, const Object &b) { return a.cells == b.cells; };
+    if (state.pc != entry_.pc || state.objects[0].cells.size() != entry_.objects[0].cells.size() ||
+        state.hasOutput != entry_.hasOutput ||
+        !std::ranges::equal(llvm::drop_begin(state.objects), llvm::drop_begin(entry_.objects),
+                            sameCells))
+      throw GaveUp("a round of a loop does not come back to the same test");
+    bool changed = weakenRanges();
+    const std::vector<Cell> cells = cellsOf(state);
+    changed |= std::erase_if(relation_.elements, [&](const auto &entry) {
+                 const auto &[cell, bytes] = entry.second;
+                 const std::optional<Word> word = wordAt(cells, entry.first);
+                 return !word || word->width() != 8 * bytes || !relation_.registers.at(cell) ||
+                        run_.meanings.restricted(run_.meaningOf(*word)) !=
+                            run_.meanings.restricted(valueOf(cell));
+               }) != 0;
+    // Another term may yet be the same constant.
+    for (Location location = 0; location < entryCells_.size(); ++location) {
+      const Cell &kept = entryCells_[location];
+      if (!kept || cells[location] == kept || !relation_.features.try_emplace(location).second)
+        continue;
+      changed |= kept->term != nullptr;
+      for (unsigned bit = 0; !kept->term && bit < widthAt(run_, location); ++bit)
+        relation_.features[location].push_back(
+            {.kind = Feature::Kind::Constant, .negated = (kept->bits >> bit & 1) != 0});
+    }
+    const Node condition = reference_.holds(loop_.values[0]);
+    for (auto &[location, features] : relation_.features)
+      for (const auto &[index, feature] : llvm::enumerate(features))
+        if (feature.kind != Feature::Kind::Unknown &&
+            (location >= cells.size() || !cells[location] ||
+             !isAlways(run_.control.bitOf(*cells[location], index), nodeOf(feature, condition)))) {
+          feature = {};
+          changed = true;
+        }
+    return changed;
+  }
+
+  bool isAlways(Node a, Node b) {
+    return diagrams_.both(run_.path, diagrams_.differ(a, b)) == Diagrams::no;
+  }
+
+  DriverRun &run_;
+  Diagrams &diagrams_;
+  Reference &reference_;
+  const ir::Stmt &loop_;
+  Relation relation_;
+  const State entry_;
+  const std::vector<Cell> entryCells_;
+  const Reference::Variables entryVariables_;
+  const Node path_, care_;
+  std::map<std::tuple<Node, Feature::Kind, Bits, Diagrams::Integer>, Node> features_;
+};
+
+} // namespace
+
+void RelationGuess::observe(const LoopTest &test, bool again) {
+  auto &[run, reference, loop] = test;
+  const Signature weight = weights_.emplace_back(llvm::hash_value(weights_.size()) | 1);
+  const auto valueOf = [&](Node node) { return test.run.diagrams.constantOf(node).value_or(0); };
+  repeats_ |= again;
+  condition_ += weight * valueOf(reference.holds(loop.values[0]));
+  for (const unsigned variable : reference.changedBy(loop.body))
+    for (const auto &[index, node] : llvm::enumerate(reference.variables[variable]))
+      if (const VariableCell cell(variable, index); reference.isElement(variable))
+        registers_[cell] += weight * llvm::hash_value(node);
+      else
+        integers_[cell].push_back(valueOf(node));
+
+  std::vector<Cell> cells = cellsOf(run.core.save());
+  locations_.resize(std::max(locations_.size(), cells.size()),
+                    {.alwaysConstant = weights_.size() == 1});
+  cells.resize(locations_.size());
+  last_.resize(locations_.size());
+  for (const auto &[location, seen] : llvm::enumerate(locations_)) {
+    const Cell &cell = cells[location];
+    seen.changes |= again && cell != last_[location];
+    if ((seen.alwaysConstant &= cell && !cell->term)) {
+      seen.bits.resize(widthAt(run, location));
+      for (Bits rest = cell->bits; rest != 0; rest &= rest - 1)
+        seen.bits.at(std::countr_zero(rest)) += weight;
+    } else if (const std::optional<Word> word = wordAt(cells, location)) {
+      ++seen.elementTests;
+      seen.elementBytes = word->width() / 8;
+      seen.element += weight * llvm::hash_value(run.meaningOf(*word));
+    }
+  }
+  last_ = std::move(cells);
+}
+
+/// Of two features with the same values the first is kept, so the simplest come first.
+std::map<RelationGuess::Signature, Feature>
+RelationGuess::featuresBySignature(const Relation &relation) const {
+  std::map<Signature, Feature> features;
+  const Signature always = std::accumulate(weights_.begin(), weights_.end(), Signature{0});
+  const auto add = [&](Feature feature, Signature signature) {
+    features.try_emplace(signature, feature);
+    feature.negated = true;
+    features.try_emplace(always - signature, feature);
+  };
+  const auto addOfCell = [&](const Feature &feature) {
+    Signature signature = 0;
+    for (const auto &[weight, value] : llvm::zip(weights_, integers_.at(feature.cell)))
+      signature += featureOf(feature, value) ? weight : 0;
+    add(feature, signature);
+  };
+  add({Feature::Kind::Constant}, 0);
+  for (const bool biased : {false, true})
+    for (const auto &[cell, range] : relation.ranges)
+      for (unsigned bit = 0; bit <= widestInteger; ++bit)
+        addOfCell({Feature::Kind::Bit, cell, bit, biased ? range.first : 0});
+  add({Feature::Kind::Condition}, condition_);
+  for (const auto &[cell, range] : relation.ranges) {
+    const Diagrams::Integer count = range.second - range.first + 1;
+    for (Diagrams::Integer value = 0; count <= mostOneHot && value < count; ++value)
+      addOfCell({Feature::Kind::Among, cell, Bits{1} << value, range.first});
+    for (Bits values = 1; count <= mostInTable && values < Bits{1} << count; ++values)
+      addOfCell({Feature::Kind::Among, cell, values, range.first});
+  }
+  return features;
+}
+
+Relation RelationGuess::guess() const {
+  Relation relation;
+  for (const auto &[cell, values] : integers_) {
+    const auto [least, most] = std::ranges::minmax(values);
+    relation.ranges[cell] = {std::max<Diagrams::Integer>(least, -(1 << widestInteger)),
+                             std::min<Diagrams::Integer>(most, 1 << widestInteger)};
+  }
+  for (const VariableCell &cell : llvm::make_first_range(registers_))
+    relation.registers[cell] = true;
+  const std::map<Signature, Feature> features = featuresBySignature(relation);
+  for (const auto &[location, seen] : llvm::enumerate(locations_)) {
+    if (seen.changes) {
+      std::vector<Feature> &own = relation.features[location];
+      for (const Signature signature : seen.alwaysConstant ? seen.bits : std::vector<Signature>())
+        own.push_back(features.contains(signature) ? features.at(signature) : Feature{});
+    }
+    for (const auto &[cell, signature] : registers_)
+      if (seen.elementTests == weights_.size() && seen.element == signature)
+        relation.elements.try_emplace(location, cell, seen.elementBytes);
+  }
+  // An array that the relation covers is not also kept as it is.
+  for (const auto &[first, element] : relation.elements)
+    for (unsigned byte = 0; byte < element.second; ++byte)
+      relation.features[first + byte].clear();
+  return relation;
+}
+
+void proveLoop(const LoopTest &test, Relation relation, llvm::function_ref<void()> advance) {
+  // Whatever the loop may change must be left open, whatever the guess says.
+  for (const unsigned variable : test.reference.changedBy(test.loop.body))
+    for (unsigned index = 0; index < test.reference.variables[variable].size(); ++index)
+      if (test.reference.isElement(variable))
+        relation.registers.try_emplace({variable, index}, false);
+      else
+        relation.ranges.try_emplace({variable, index});
+  Induction(test, std::move(relation)).prove(advance);
+}
+
+} // namespace atomc::audit::exact

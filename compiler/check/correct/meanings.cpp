@@ -1,0 +1,44 @@
+#include "check/correct/meanings.h"
+
+namespace atomc::audit::exact {
+
+Meanings::Meanings(Diagrams &diagrams) : diagrams_(diagrams), garbageKey_(diagrams.newKey()) {}
+
+/// 0 is garbage.
+Meanings::Integer Meanings::numberOf(const Expression &expression) {
+  return expressions_.try_emplace(expression, expressions_.size() + 1).first->second;
+}
+
+Node Meanings::named(const std::string &name) {
+  const unsigned key = keys_.try_emplace(name, diagrams_.newKey()).first->second;
+  return diagrams_.leaf(numberOf({key, 0, 0}));
+}
+
+bool Meanings::isElement(Node value) {
+  return diagrams_.combine(garbageKey_, care, value, [](Integer matters, Integer number) {
+    return matters != 0 && number == 0;
+  }) == Diagrams::no;
+}
+
+Node Meanings::apply(const std::string &operation, Node a, std::optional<Node> b) {
+  const bool commutes = operation == "plus" || operation == "times" || operation == "same";
+  const unsigned key = keys_.try_emplace(operation, diagrams_.newKey()).first->second;
+  const Node left = restricted(a);
+  const Node cases =
+      diagrams_.combine(key, left, b ? restricted(*b) : left, [&](Integer x, Integer y) {
+        if (commutes && x > y)
+          std::swap(x, y);
+        return x == 0 || y == 0 ? 0 : numberOf({key, x, y});
+      });
+  // A name would hide garbage, which a later selection may yet discard.
+  return isElement(cases) ? diagrams_.leaf(numberOf({0, cases, 0})) : cases;
+}
+
+Node Meanings::test(const std::string &operation, Node a, std::optional<Node> b) {
+  const Node value = apply(operation, a, b);
+  if (!tests_.contains(value))
+    tests_[value] = diagrams_.variable();
+  return tests_[value];
+}
+
+} // namespace atomc::audit::exact

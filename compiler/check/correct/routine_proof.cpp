@@ -1,0 +1,305 @@
+#include "check/correct/routine_proof.h"
+
+#include "check/correct/logic.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace atomc::audit::exact {
+namespace {
+
+constexpr std::size_t mostCases = 1024;
+/// For all the cases of a routine. A product of 3,072 bits on an AVR takes under a million.
+constexpr std::uint64_t stepsPerRoutine = 12'000'000;
+
+std::vector<Case> splitBy(const Formula &conjunct, const Case &whole) {
+  std::vector<Case> cases;
+  const std::string &name = conjunct.operands.at(0).head;
+  const auto add = [&]() -> Case & {
+    if (cases.size() == mostCases)
+      throw GaveUp("its control has too many values");
+    return cases.emplace_back(whole);
+  };
+  if (conjunct.head == "one_hot")
+    for (const Formula &chosen : conjunct.operands) {
+      Case &each = add();
+      for (const Formula &code : conjunct.operands)
+        each.control[code.head] = code == chosen ? 2 : 1;
+    }
+  else if (conjunct.head == "any_parity")
+    for (const bool odd : {true, false})
+      add().parities[name] = odd;
+  else if (!conjunct[1].isNumber())
+    throw GaveUp("its control has no bound");
+  else if (conjunct.head == "is_mask_of")
+    for (const mpz_class &mask : {mpz_class(0), conjunct[1].value})
+      add().control[name] = mask;
+  else
+    for (unsigned value = 0; value < conjunct[1].value; ++value)
+      add().control[name] = value;
+  return cases;
+}
+
+/// Arrays that are only read need no case of their own: the code cannot tell that they are the
+/// same, so the proof for separate ones holds for equal values too.
+std::vector<std::vector<unsigned>> sharingsOf(const Signature &signature) {
+  std::vector<std::vector<unsigned>> all{{}};
+  const auto &parameters = signature.parameters;
+  const auto mayAlias = [&](unsigned index) {
+    return signature.mayAlias.contains(parameters[index].name) && !parameters[index].constant;
+  };
+  for (unsigned index = 0; index < parameters.size(); ++index)
+    for (std::size_t known = all.size(), at = 0; at < known; ++at) {
+      for (unsigned first = 0; first < index; ++first)
+        if (mayAlias(first) && mayAlias(index) && all[at][first] == first) {
+          if (parameters[first].bytes != parameters[index].bytes || all.size() == mostCases)
+            throw GaveUp("its arrays cannot be shared as its contract says");
+          all.emplace_back(std::vector(all[at])).push_back(first);
+        }
+      all[at].push_back(index);
+    }
+  std::erase_if(all, [&](const std::vector<unsigned> &sharing) {
+    const auto isWritten = [&](unsigned first) {
+      return llvm::any_of(llvm::enumerate(sharing), [&](const auto &each) {
+        return each.value() == first && parameters[each.index()].written;
+      });
+    };
+    return llvm::any_of(llvm::enumerate(sharing), [&](const auto &each) {
+      return each.value() != each.index() && !isWritten(each.value());
+    });
+  });
+  return all;
+}
+
+class RoutineProver {
+public:
+  RoutineProver(ExactDomain &core, Oracle &oracle, const Use &use,
+                const std::map<std::uint32_t, Callee *> &kernels)
+      : core_(core), oracle_(oracle), symbol_(use.first->routine().symbol),
+        signature_(use.first->signatureFor(use.second)), kernels_(kernels) {}
+
+  RoutineProof proof;
+
+  void run() {
+    core_.stepsLeft = stepsPerRoutine;
+    const std::vector<Case> cases = casesOf(signature_);
+    for (auto first = cases.begin(); first != cases.end();) {
+      const auto end = std::find_if(first, cases.end(), [&](const Case &each) {
+        return each.control != first->control || each.parities != first->parities;
+      });
+      proveSharings({&*first, static_cast<std::size_t>(end - first)});
+      first = end;
+    }
+  }
+
+private:
+  /// The first proof covers separate arrays that hold equal numbers. So it also covers shared ones,
+  /// where they leave the very same terms as those do, or as the first run did.
+  void proveSharings(llvm::ArrayRef<Case> cases) {
+    Terms terms(8 * core_.architecture().pointerBytes);
+    const Case &apart = cases.front();
+    Words inputs;
+    for (const Slot &slot : signature_.slots) {
+      const auto control = apart.control.find(slot.input);
+      const auto parity = apart.parities.find(slot.input);
+      inputs[slot.input] = control != apart.control.end()
+                               ? Word::constant(control->second.get_ui())
+                               : terms.input(8 * slot.bytes, parity != apart.parities.end()
+                                                                 ? std::optional(parity->second)
+                                                                 : std::nullopt);
+    }
+    std::optional<Words> firstOutputs;
+    for (const Case &each : cases) {
+      Words words = inputs;
+      const Words outputs = execute(terms, each, words);
+      if (outputs != firstOutputs &&
+          (!firstOutputs || !calls_.empty() || outputs != execute(terms, apart, words)))
+        reason(words, outputs);
+      firstOutputs = firstOutputs.value_or(outputs);
+    }
+  }
+
+  /// Gives the outputs. The words of a shared array become one, that of the last parameter.
+  Words execute(Terms &terms, const Case &each, Words &words) {
+    core_.reset(terms);
+    calls_.clear();
+    proof.stopped = true;
+    const unsigned pointerBits = terms.pointerBits();
+    Parts arguments;
+    for (const auto &[index, parameter] : llvm::enumerate(signature_.parameters)) {
+      const bool written = llvm::any_of(llvm::enumerate(each.sharing), [&](const auto &other) {
+        return other.value() == index && signature_.parameters[other.index()].written;
+      });
+      if (parameter.constant || !parameter.isPointer)
+        arguments.push_back(
+            {parameter.constant ? Word::constant(*parameter.constant) : words.at(parameter.name),
+             8 * parameter.bytes});
+      else if (each.sharing[index] != index)
+        arguments.push_back(Part(arguments[each.sharing[index]]));
+      else
+        arguments.push_back(
+            {core_.addObject(parameter.bytes, parameter.alignment,
+                             written ? Object::Use::Writable : Object::Use::ReadOnly),
+             pointerBits});
+    }
+    const auto addressOf = [&](const Slot &slot) {
+      return add(arguments[slot.parameter].word, Word::constant(slot.offset), {}, pointerBits)
+          .value;
+    };
+    const auto buffers = llvm::make_filter_range(signature_.slots, [&](const Slot &slot) {
+      return signature_.parameters[slot.parameter].isPointer;
+    });
+    for (const Slot &slot : buffers)
+      core_.fill(*terms.placeOf(addressOf(slot)), slot.bytes, words.at(slot.input), slot.order);
+    core_.beginCall(core_.find(symbol_), arguments);
+    for (const Slot &slot : buffers)
+      if (words.at(slot.input).term)
+        words[slot.input] = core_.read(addressOf(slot), slot.bytes, slot.order);
+
+    for (const std::uint32_t address : llvm::make_first_range(kernels_))
+      core_.stops.insert(address);
+    while (!core_.hasReturned())
+      if (const auto kernel = kernels_.find(core_.pc()); kernel != kernels_.end())
+        summarize(*kernel->second);
+      else
+        core_.run();
+
+    Words outputs;
+    if (const Word result = core_.endCall(signature_.resultBytes); signature_.resultBytes != 0)
+      outputs["result"] = result;
+    for (const Slot &slot : buffers)
+      if (!slot.output.empty())
+        outputs[slot.output] = core_.read(addressOf(slot), slot.bytes, slot.order);
+    proof.stopped = false;
+    return outputs;
+  }
+
+  void summarize(Callee &kernel) {
+    Callee::Call call = kernel.enter(core_);
+    const Formula needs = fold(call.signature->needs, constantsAmong(call.words));
+    if (needs == Formula{} || llvm::any_of(needs.conjuncts(), isControl))
+      core_.giveUp("calls '" + kernel.routine().symbol + "' with control that may not be valid");
+    proof.uses.emplace(&kernel, call.shape);
+    Callee::leave(core_, call);
+    calls_.emplace_back(&kernel, std::move(call));
+  }
+
+  static const std::string &firstName(Word word, const Words &words) {
+    return llvm::find_if(words, [&](const auto &entry) { return entry.second == word; })->first;
+  }
+
+  /// The names of a signature's inputs or outputs whose words are inputs of the run.
+  static std::vector<std::string> unknownsOf(const Signature &signature, const Words &words,
+                                             std::string Slot::*name) {
+    std::vector<std::string> names;
+    for (const Slot &slot : signature.slots)
+      if (const auto word = words.find(slot.*name);
+          word != words.end() && word->second.term && firstName(word->second, words) == slot.*name)
+        names.push_back(slot.*name);
+    if (name == &Slot::output && signature.resultBytes != 0)
+      names.emplace_back("result");
+    return names;
+  }
+
+  /// With the parities of this case, and one name for each word.
+  static Formula settled(const Formula &formula, const Words &words) {
+    if (const auto word = words.find(formula.head); formula.isName() && word != words.end())
+      return {firstName(word->second, words)};
+    if (formula.is("mod", 2) && formula[1].value == 2 && words.contains(formula[0].head))
+      if (const auto parity = constantOf(field(words.at(formula[0].head), 0, 1)))
+        return {.value = *parity};
+    Formula result{.head = formula.head, .value = formula.value};
+    for (const Formula &operand : formula.operands)
+      result.operands.push_back(settled(operand, words));
+    return result;
+  }
+
+  static Formula instance(const Formula &formula, const Words &words) {
+    return fold(settled(formula, words), constantsAmong(words));
+  }
+
+  static void assumeGiven(Logic &logic, const Callee::Call &call) {
+    logic.assume(instance(call.signature->gives, call.words), call.words,
+                 unknownsOf(*call.signature, call.words, &Slot::output));
+  }
+
+  /// Only those calls count that need nothing of their numbers.
+  void proveAlways(const Words &words) {
+    const Formula always = instance(signature_.always, words);
+    if (always.conjuncts().empty())
+      return;
+    Logic logic(oracle_, symbol_);
+    for (const Callee::Call &call : llvm::make_second_range(calls_))
+      if (instance(call.signature->needs, call.words).conjuncts().empty())
+        assumeGiven(logic, call);
+    if (const auto failed = logic.unproved(always, words))
+      throw GaveUp("no proof was found that " + failed->text());
+  }
+
+  void reason(Words words, const Words &outputs) {
+    const std::vector<std::string> inputs = unknownsOf(signature_, words, &Slot::input);
+    const Formula needs = instance(signature_.needs, words);
+    words.insert(outputs.begin(), outputs.end());
+    proveAlways(words);
+    const Formula gives = instance(signature_.gives, words);
+    if (gives.conjuncts().empty())
+      return;
+
+    Logic logic(oracle_, symbol_);
+    logic.assume(needs, words, inputs);
+    if (outputs.contains("n"))
+      logic.setModulus(outputs.at("n"));
+    for (const auto &[kernel, call] : calls_) {
+      const Signature &callee = *call.signature;
+      if (const auto failed = logic.unproved(instance(callee.needs, call.words), call.words))
+        throw GaveUp("no proof was found that it calls '" + kernel->routine().symbol + "' with " +
+                     failed->text());
+      assumeGiven(logic, call);
+    }
+    std::vector<std::string> numbers;
+    for (const Slot &slot : signature_.slots)
+      if (signature_.mentioned.contains(slot.output) && !slot.inContext)
+        numbers.push_back(slot.output);
+    if (const auto failed = logic.unproved(gives, words, numbers))
+      throw GaveUp("no proof was found that " + failed->text());
+  }
+
+  ExactDomain &core_;
+  Oracle &oracle_;
+  const std::string &symbol_;
+  const Signature &signature_;
+  const std::map<std::uint32_t, Callee *> &kernels_;
+  std::vector<std::pair<const Callee *, Callee::Call>> calls_;
+};
+
+} // namespace
+
+std::vector<Case> casesOf(const Signature &signature) {
+  std::vector<Case> cases(1);
+  for (const Formula &conjunct : signature.needs.conjuncts()) {
+    if (!isControl(conjunct))
+      continue;
+    std::vector<Case> finer;
+    for (const Case &whole : cases)
+      llvm::append_range(finer, splitBy(conjunct, whole));
+    if ((cases = std::move(finer)).size() > mostCases)
+      throw GaveUp("its control has too many values");
+  }
+  std::vector<Case> all;
+  for (const Case &whole : cases)
+    for (const std::vector<unsigned> &sharing : sharingsOf(signature))
+      all.emplace_back(whole).sharing = sharing;
+  return all;
+}
+
+RoutineProof proveRoutine(ExactDomain &core, Oracle &oracle, const Use &use,
+                          const std::map<std::uint32_t, Callee *> &kernels) {
+  std::optional<RoutineProver> prover;
+  try {
+    prover.emplace(core, oracle, use, kernels).run();
+    return prover->proof;
+  } catch (const GaveUp &reason) {
+    return {reason.what(), prover && prover->proof.stopped};
+  }
+}
+
+} // namespace atomc::audit::exact

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "check/correct/prover.h"
+#include "check/correct/signature.h"
+
+namespace atomc::audit::exact {
+
+/// A routine with the lengths and the null pointers of some calls.
+using Use = std::pair<Callee *, Shape>;
+
+/// One way to call a routine. The proof takes each by itself.
+struct Case {
+  /// The values of secret control, and the lowest bits that it is split by.
+  Values control;
+  std::map<std::string, bool> parities;
+  /// For each parameter, the first that points to the same array.
+  std::vector<unsigned> sharing;
+};
+
+/// All of them, the one with separate arrays first for each value of the control.
+std::vector<Case> casesOf(const Signature &signature);
+
+struct RoutineProof {
+  /// Why it is not proved; empty if it is.
+  std::string gap;
+  /// Whether the code itself could not be followed to its end.
+  bool stopped = false;
+  /// The contracts that it rests on.
+  std::set<Use> uses;
+};
+
+/// Proves that a routine keeps its contract, for all operands and wherever they lie. The contracts
+/// of the `kernels`, by their addresses, stand in for calls of them.
+///
+/// The code is run once on terms for each case, and that run assumes nothing of the numbers. So
+/// whatever they are, the routine returns, keeps the ABI, writes only its outputs and gives what
+/// `always` says. Only the algebra that follows assumes the rest of `needs`.
+RoutineProof proveRoutine(ExactDomain &core, Oracle &oracle, const Use &use,
+                          const std::map<std::uint32_t, Callee *> &kernels);
+
+} // namespace atomc::audit::exact

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "arithmetic/function.h"
+
+#include <llvm/Support/JSON.h>
+
+#include <string>
+#include <vector>
+
+namespace atomc::audit::exact {
+
+/// A function of the runtime, as the image has it.
+struct Routine {
+  std::string symbol;
+  std::string prototype;
+  /// It has none if `gives` is empty.
+  arithmetic::Contract contract;
+  /// The limbs of the arrays that it takes.
+  unsigned limbs = 0;
+};
+
+/// What the machine code of one compiled schedule should do. A manifest keeps it, under "proof".
+struct Specification {
+  /// Of the generated function.
+  std::string name;
+  /// The schedule, which is proved, as source text; or else why the driver has no proof.
+  std::string schedule;
+  std::string obstacle;
+  unsigned exponentBits = 0;
+  /// The sizes, and the words in which all contracts are written.
+  std::string vocabulary;
+  /// What an element is, and what a context holds. It is empty if that is not known.
+  std::string elements;
+  /// The functions in assembly that have contracts on numbers.
+  std::vector<Routine> kernels;
+  /// What the driver calls, with contracts on elements.
+  std::vector<Routine> calls;
+  /// Whether NAME takes the modulus, and so has NAME_init, NAME_exp and NAME_wipe beside it.
+  bool takesModulus = false;
+  /// The further functions of the header.
+  std::vector<std::string> otherFunctions;
+  /// What is called at each test of an atomic loop; empty if no such test is secret.
+  std::string declassifier;
+};
+
+llvm::json::Value toJson(const Specification &specification);
+/// A malformed one is an Error.
+Specification specificationFromJson(const llvm::json::Value &json);
+
+} // namespace atomc::audit::exact

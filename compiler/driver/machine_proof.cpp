@@ -1,0 +1,114 @@
+#include "driver/machine_proof.h"
+
+#include "arithmetic/runtime.h"
+#include "frontend/sema/sema.h"
+#include "ir/printer.h"
+#include "lower/balance.h"
+#include "run/simulated.h"
+#include "support/progress.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace atomc::driver {
+namespace {
+
+using audit::exact::Routine;
+
+/// A manifest has a limit, and no schedule of this size would be proved in time.
+constexpr std::size_t longestSchedule = 1 << 18;
+
+std::string withoutComments(llvm::StringRef text) {
+  std::string kept;
+  for (const llvm::StringRef line : llvm::split(text, '\n'))
+    if (const llvm::StringRef terms = line.split(';').first.trim(); !terms.empty())
+      kept += (kept.empty() ? "" : " ") + terms.str();
+  return kept;
+}
+
+bool isAboutNumbers(const arithmetic::Function &function) {
+  return function.inAssembly && !function.contract.gives.empty() &&
+         !llvm::StringRef(function.contract.needs).contains("ready");
+}
+
+/// The contract on elements that a driver's call of this name counts on.
+arithmetic::Contract contractOfCall(const std::string &name, const arithmetic::Function &function) {
+  const arithmetic::FunctionTable &interface = arithmetic::runtimeTables().at("include");
+  const auto common = interface.find(name);
+  if (common == interface.end())
+    return name == "cswap" ? arithmetic::runtimeTables().at("mp/kernels").at(name).contract
+                           : arithmetic::Contract{};
+  // A curve's functions take and give more.
+  const auto parametersOf = [](llvm::StringRef prototype) {
+    return std::pair(prototype.split(' ').first, prototype.count(','));
+  };
+  return parametersOf(common->second.prototype) == parametersOf(function.prototype)
+             ? common->second.contract
+             : arithmetic::Contract{};
+}
+
+/// Why the driver cannot be compared with its schedule; empty if it can.
+std::string obstacleOf(const ir::Schedule &schedule, const emit::Settings &settings) {
+  for (const ir::Property property : {ir::Property::Safe, ir::Property::Correct})
+    if (settings.verdictOn(property) != verify::Verdict::Proved)
+      return "its schedule is not proved";
+  if (schedule.isWrapper())
+    return "the proof does not cover wrappers";
+  return settings.curve ? "the proof does not cover curves" : "";
+}
+
+} // namespace
+
+audit::exact::Specification specificationOf(const ir::Schedule &schedule,
+                                            const emit::Package &package) {
+  const emit::Settings &settings = package.settings;
+  const emit::Interface &interface = package.interface;
+  const arithmetic::Runtime &runtime = *package.runtime;
+  audit::exact::Specification specification{
+      .name = settings.name,
+      .obstacle = obstacleOf(schedule, settings),
+      .exponentBits = settings.exponentBits,
+      .vocabulary = withoutComments(runtime.contractTerms),
+      .elements = withoutComments(runtime.elementTerms),
+      .takesModulus = !settings.modulus,
+      .declassifier = interface.declassifiesSecrets ? *interface.declassify : ""};
+  if (std::string text = specification.obstacle.empty() ? ir::print(schedule) : "";
+      text.size() <= longestSchedule)
+    specification.schedule = std::move(text);
+  else
+    specification.obstacle = "its schedule is too long";
+  for (const auto &[symbol, function] : runtime.functions)
+    if (isAboutNumbers(function))
+      specification.kernels.push_back(
+          {symbol, function.prototype, function.contract, function.limbs});
+  std::set<std::string> circuits;
+  while (runtime.symbols.contains(lower::circuitName(circuits.size())))
+    circuits.insert(lower::circuitName(circuits.size()));
+  for (const auto &[name, symbol] : runtime.symbols) {
+    const arithmetic::Function &function = runtime.functions.at(symbol);
+    // A circuit is the driver's own code.
+    if (!circuits.contains(name))
+      specification.calls.push_back(
+          {symbol, function.prototype, contractOfCall(name, function), function.limbs});
+  }
+  for (const ir::ResidueFunction *function : settings.functions)
+    specification.otherFunctions.push_back(settings.name + '_' + std::string(function->name));
+  return specification;
+}
+
+audit::exact::Correctness proveImage(const std::string &path, const target::Target &target,
+                                     const audit::exact::Specification &specification,
+                                     const ir::Schedule *schedule, double timeoutSeconds) {
+  std::optional<ir::Schedule> read;
+  if (!schedule && specification.obstacle.empty())
+    schedule = &read.emplace(sema::readSchedule(
+        std::make_shared<SourceFile>(specification.name + ".json", specification.schedule), {}));
+  const Progress progress;
+  return audit::exact::proveCorrect(
+      path, specification, schedule,
+      {.simulator = run::simulatorOf(target).value_or(""),
+       .timeoutSeconds = timeoutSeconds,
+       .onPart = [&](const std::string &part) { progress.show("proving " + part); }});
+}
+
+} // namespace atomc::driver

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "check/correct/correct.h"
+#include "emit/package.h"
+
+/// The proof that the machine code for a microcontroller computes what its schedule does.
+namespace atomc::driver {
+
+audit::exact::Specification specificationOf(const ir::Schedule &schedule,
+                                            const emit::Package &package);
+
+/// Proves a linked image, and shows its progress on a terminal. Without `schedule`, that of the
+/// specification is read from its text.
+audit::exact::Correctness proveImage(const std::string &path, const target::Target &target,
+                                     const audit::exact::Specification &specification,
+                                     const ir::Schedule *schedule, double timeoutSeconds);
+
+} // namespace atomc::driver
