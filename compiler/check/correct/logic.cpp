@@ -78,15 +78,15 @@ Dyadic Logic::valueOf(const Formula &formula, const Words &words) {
     }
     return result;
   }
-  const std::optional<unsigned> bits = formula.operands.size() == 2 && formula[1].isNumber()
-                                           ? exponentOf(formula[1].value)
-                                           : std::nullopt;
-  if (formula.head == "over" && bits) {
-    const Dyadic dividend = valueOf(formula[0], words);
-    return {dividend.numerator, dividend.shift + *bits};
+  if (formula.operands.size() == 2 && formula[1].isNumber() && exponentOf(formula[1].value)) {
+    const unsigned bits = bitLength(formula[1].value) - 1;
+    if (formula.head == "over") {
+      const Dyadic dividend = valueOf(formula[0], words);
+      return {dividend.numerator, dividend.shift + bits};
+    }
+    if (formula.head == "mod" && formula[0].isName() && words.contains(formula[0].head))
+      return {translator_.valueOf(field(words.at(formula[0].head), 0, bits)).polynomial};
   }
-  if (formula.head == "mod" && bits && formula[0].isName() && words.contains(formula[0].head))
-    return {translator_.valueOf(field(words.at(formula[0].head), 0, *bits)).polynomial};
   if (formula.is("ite", 3)) {
     const Polynomial otherwise = integer(2);
     const Polynomial change = integer(1) - otherwise;
