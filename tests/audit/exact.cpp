@@ -385,10 +385,11 @@ std::string expectExact(const char *core, Bits planted, std::string &problem) {
   std::vector<std::uint32_t> cases;
   std::vector<std::string> opcodes;
   for (const auto &[opcode, some] : findEncodings(architecture, *reference, random))
-    // Few encodings of cps are usable, and the members of an IT block run as they do alone.
-    for (unsigned count = 0; count < (opcode == "tCPS"   ? some.size()
-                                      : opcode == "t2IT" ? 0
-                                                         : each);
+    // Few encodings of cps are usable, and an add of sp often names pc. The members of an IT block
+    // run as they do alone.
+    for (unsigned count = 0; count < (opcode == "tCPS" || opcode == "tADDrSP" ? some.size()
+                                      : opcode == "t2IT"                      ? 0
+                                                                              : each);
          ++count) {
       cases.push_back(some[count % some.size()]);
       opcodes.push_back(opcode);
