@@ -11,6 +11,9 @@ namespace {
 
 /// The room for arguments at the top of the stack.
 constexpr unsigned argumentBytes = 32;
+/// An AVR writes one half of its stack pointer with interrupts off, and may then turn them on. None
+/// is taken before the instruction after that, which must write the other half.
+constexpr unsigned mostUnsettledSteps = 2;
 
 Word offsetBy(Word address, int offset, const machine::Architecture &architecture) {
   const unsigned width = 8 * architecture.pointerBytes;
@@ -87,6 +90,7 @@ void ExactDomain::beginCall(std::uint32_t function, llvm::ArrayRef<Part> argumen
   startAt(function, /*resumes=*/false);
   state_.registers = {};
   state_.hasOutput = false;
+  unsettledSteps_ = 0;
   Object &stack = state_.objects[0];
   stack.cells.clear();
   stackEnd_ = stack.bytes - argumentBytes + stackBytesOf(arguments.size());
@@ -99,7 +103,11 @@ void ExactDomain::beginCall(std::uint32_t function, llvm::ArrayRef<Part> argumen
       set(index, Word::constant(*info.initial));
     else if (info.role == machine::RegisterInfo::Role::Preserved && !state_.registers[index])
       get(index);
-  set(architecture_.link, Word::constant(architecture_.codePointer(architecture_.placement.exit)));
+  const unsigned tagBits = std::bit_width(architecture_.codeTag);
+  const unsigned freeBits = architecture_.registers[architecture_.link].width - tagBits;
+  returnAddress_ = concat(
+      {{Word::constant(architecture_.codeTag), tagBits}, {terms_->input(freeBits), freeBits}});
+  set(architecture_.link, returnAddress_);
   for (const auto &[index, argument] : llvm::enumerate(arguments))
     if (index < inRegisters)
       spread(architecture_.argumentRegisters[index], argument.word, argument.width / 8);
@@ -197,6 +205,8 @@ void ExactDomain::setStackPointer(Word value, bool settled) {
   if (const std::optional<Place> place = terms_->placeOf(value);
       settled && (!place || place->object != 0))
     giveUp("moves the stack pointer out of the stack");
+  // A Cortex-M drops the two lowest bits.
+  checkAligned(value, architecture_.registerBytes);
   set(architecture_.stackPointer, value);
   touchedStack_ = true;
 }
@@ -205,8 +215,14 @@ void ExactDomain::setStackPointer(Word value, bool settled) {
 void ExactDomain::releaseStack() {
   Object &stack = state_.objects[0];
   const std::optional<Place> top = terms_->placeOf(get(architecture_.stackPointer));
-  if (top && top->object == 0 && top->offset + architecture_.stackBias <= stack.bytes)
+  if (!top || top->object != 0) {
+    if (++unsettledSteps_ > mostUnsettledSteps)
+      giveUp("may be interrupted while the stack pointer is half moved");
+    return;
+  }
+  if (top->offset + architecture_.stackBias <= stack.bytes)
     stack.cells.resize(stack.bytes - top->offset - architecture_.stackBias);
+  unsettledSteps_ = 0;
   touchedStack_ = false;
 }
 
@@ -297,7 +313,8 @@ void ExactDomain::fill(Place place, unsigned bytes, Word value, ByteOrder order)
         field(value, 8 * index, 8);
 }
 
-/// Only a core with extensions allows an unaligned access, and only one of a single register.
+/// Only a core with extensions allows an unaligned access, and only one of a single register. The
+/// rules ask for alignment where even that needs it.
 void ExactDomain::checkAccess(Word address, unsigned bytes) {
   if (architecture_.registerBytes > 1 && (accesses_++ != 0 || !architecture_.core->extensions))
     checkAligned(address, bytes);

@@ -104,12 +104,15 @@ public:
   bool approximateFlags(std::initializer_list<unsigned> flags, Word result, unsigned width);
   void setStackPointer(Word value, bool settled = true);
   Word load(Word address, unsigned bytes, ByteOrder order = {});
+  void checkAligned(Word address, unsigned alignment);
   Word loadProgram(Word address, unsigned bytes);
   void store(Word address, unsigned bytes, Word value, ByteOrder order = {});
   bool decide(Word condition, machine::Choice /*choice*/) {
     return known(condition, "branches on");
   }
-  void jumpThrough(Word codePointer) { next_ = codeAddress(codePointer); }
+  void jumpThrough(Word codePointer) {
+    next_ = codePointer == returnAddress_ ? architecture_.placement.exit : codeAddress(codePointer);
+  }
   void call(std::uint32_t address);
   void callThrough(Word codePointer) { call(codeAddress(codePointer)); }
   void timedBy(Word /*operand*/) {}
@@ -126,7 +129,6 @@ private:
   Cell &cellAt(Place place);
   Word constantsAt(std::uint32_t address, unsigned bytes, ByteOrder order);
   unsigned stackBytesOf(std::size_t arguments) const;
-  void checkAligned(Word address, unsigned alignment);
   void checkAccess(Word address, unsigned bytes);
   void releaseStack();
   Word stackArgument(unsigned index);
@@ -138,10 +140,14 @@ private:
   Terms *terms_ = nullptr;
   State state_;
   std::array<Cell, machine::maxRegisters> atEntry_;
+  /// It is not known, so that the proof holds for every caller.
+  Word returnAddress_;
   /// The stack from here on is the caller's.
   std::uint32_t stackEnd_ = 0;
   unsigned accesses_ = 0;
   bool touchedStack_ = false;
+  /// The instructions that have ended since the stack pointer last pointed into the stack.
+  unsigned unsettledSteps_ = 0;
 };
 
 } // namespace atomc::audit::exact

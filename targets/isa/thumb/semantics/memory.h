@@ -75,6 +75,12 @@ template <typename Domain> struct MemoryRules {
     }
   }
 
+  /// On every core, a list of registers or a floating-point one faults at an unaligned address.
+  static void needAligned([[maybe_unused]] Domain &core, [[maybe_unused]] Word address) {
+    if constexpr (Domain::isExact)
+      core.checkAligned(address, 4);
+  }
+
   /// Transfers the registers from operand `first` on, each of `words` words.
   struct Multiple {
     Access access;
@@ -87,6 +93,7 @@ template <typename Domain> struct MemoryRules {
       const Word base = core.get(baseRegister);
       const Word moved = base + constant(descending ? -4 * count : 4 * count);
       const Word lowest = descending ? moved : base;
+      needAligned(core, lowest);
       std::optional<Word> target;
       for (unsigned n = 0; n < count; ++n) {
         const unsigned index = i[first + n / words] + n % words;
@@ -123,6 +130,7 @@ template <typename Domain> struct MemoryRules {
     constexpr unsigned subtracts = 0x100;
     const unsigned offset = 4 * (i[2] % subtracts);
     const Word address = baseOf(core, i, 1) + constant(i[2] & subtracts ? -offset : offset);
+    needAligned(core, address);
     for (unsigned n = 0; n < words; ++n) {
       if (access == Access::Store)
         core.store(address + constant(4 * n), 4, core.copyOf(i[0] + n));
