@@ -105,8 +105,8 @@ audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delive
   run::Compiler(*delivery.target).run(scratch, arguments);
   audit::Report report = audit::auditImage(image, delivery.request);
   if (delivery.specification)
-    report.correctness =
-        proveImage(image, *delivery.target, *delivery.specification, nullptr, timeoutSeconds);
+    report.correctness = proveImage(image, *delivery.target, *delivery.specification, nullptr,
+                                    run::lacksBackend(paths), timeoutSeconds);
   if (run::lacksBackend(paths))
     report.assumptions.emplace_back("the external back end, which is not in the folder, has "
                                     "constant flow and leaves no secret behind");

@@ -98,7 +98,8 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
 
 audit::exact::Correctness proveImage(const std::string &path, const target::Target &target,
                                      const audit::exact::Specification &specification,
-                                     const ir::Schedule *schedule, double timeoutSeconds) {
+                                     const ir::Schedule *schedule, bool hasStandIn,
+                                     double timeoutSeconds) {
   std::optional<ir::Schedule> read;
   if (!schedule && specification.obstacle.empty())
     schedule = &read.emplace(sema::readSchedule(
@@ -106,7 +107,7 @@ audit::exact::Correctness proveImage(const std::string &path, const target::Targ
   const Progress progress;
   return audit::exact::proveCorrect(
       path, specification, schedule,
-      {.simulator = run::simulatorOf(target).value_or(""),
+      {.simulator = hasStandIn ? "" : run::simulatorOf(target).value_or(""),
        .timeoutSeconds = timeoutSeconds,
        .onPart = [&](const std::string &part) { progress.show("proving " + part); }});
 }

@@ -10,9 +10,11 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
                                             const emit::Package &package);
 
 /// Proves a linked image, and shows its progress on a terminal. Without `schedule`, that of the
-/// specification is read from its text.
+/// specification is read from its text. An image with a stand-in for its back end computes nothing,
+/// so no run of it refutes the code.
 audit::exact::Correctness proveImage(const std::string &path, const target::Target &target,
                                      const audit::exact::Specification &specification,
-                                     const ir::Schedule *schedule, double timeoutSeconds);
+                                     const ir::Schedule *schedule, bool hasStandIn,
+                                     double timeoutSeconds);
 
 } // namespace atomc::driver

@@ -2,6 +2,7 @@
 
 #include "driver/machine_proof.h"
 #include "emit/header.h"
+#include "run/link_inputs.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -124,9 +125,13 @@ llvm::json::Object auditPackage(const ir::Schedule &schedule, emit::Package &pac
 
   const run::Image image(package);
   audit::Report result = auditLinked(package, image);
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(package.files.size());
+  for (const emit::File &file : package.files)
+    paths.emplace_back(file.name);
   result.correctness =
       proveImage(image.path(), *settings.target, specificationOf(schedule, package), &schedule,
-                 settings.timeoutSeconds);
+                 run::lacksBackend(paths), settings.timeoutSeconds);
   if (const auto &counterexample = result.correctness->counterexample) {
     Diagnostic wrong = audit::diagnose(*counterexample);
     wrong.hint = "nothing is written; another --emit, --optimize or --protect gives other code";

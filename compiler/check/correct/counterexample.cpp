@@ -9,7 +9,7 @@
 namespace atomc::audit::exact {
 namespace {
 
-// A search ends after about a second, and no routine takes nearly as many steps as the last.
+// A search ends after about a second, and a call after some more.
 constexpr unsigned mostTrials = 3000;
 constexpr std::uint64_t instructionsPerSearch = 6'000'000;
 constexpr std::uint64_t instructionsPerCall = 100'000'000;
@@ -116,7 +116,7 @@ std::optional<Counterexample> findCounterexample(simulator::Client &simulator,
       outcome = simulator.call(call);
     } catch (const simulator::Fault &fault) {
       found.outcome = std::string("fails: ") + fault.what();
-      return stopped ? std::optional(found) : std::nullopt;
+      return stopped && !fault.exhausted ? std::optional(found) : std::nullopt;
     }
     instructions += outcome.instructions;
     std::vector<std::string> outputs;

@@ -24,7 +24,7 @@ constexpr std::size_t workPerBit = 8000;
 constexpr unsigned fewestBits = 64;
 /// The rounds from which a loop's relation is guessed, at least.
 constexpr unsigned fewestSampledBits = 192;
-/// Some seconds of a simulator. Where right code might need more, a stop shows nothing.
+/// Some seconds of a simulator.
 constexpr std::uint64_t mostReplayedSteps = 150'000'000;
 
 unsigned sizeIn(const Vocabulary &vocabulary, const char *term) {
@@ -361,7 +361,7 @@ std::optional<Counterexample> replayDriver(simulator::Client &simulator,
     return right ? std::nullopt : std::optional(found);
   } catch (const simulator::Fault &fault) {
     found.outcome = std::string("fails: ") + fault.what();
-    return ample <= mostReplayedSteps ? std::optional(found) : std::nullopt;
+    return fault.exhausted ? std::nullopt : std::optional(found);
   }
 }
 

@@ -73,7 +73,7 @@ void Client::send(const std::string &line) const {
     if (count >= 0)
       sent += count;
     else if (errno != EINTR)
-      throw Fault("the simulator has stopped");
+      throw Fault("the simulator has stopped", /*exhausted=*/true);
   }
 }
 
@@ -85,7 +85,7 @@ Reply Client::receive() {
     if (count < 0 && errno == EINTR)
       continue;
     if (count <= 0)
-      throw Fault("the simulator stopped without an answer");
+      throw Fault("the simulator stopped without an answer", /*exhausted=*/true);
     received_.append(chunk.data(), count);
     end = received_.find('\n', received_.size() - count);
   }
@@ -93,7 +93,7 @@ Reply Client::receive() {
   received_.erase(0, end + 1);
   Reply reply = decodeReply(line);
   if (const auto *failure = std::get_if<Failure>(&reply))
-    throw Fault(failure->message);
+    throw Fault(failure->message, failure->exhausted);
   return reply;
 }
 

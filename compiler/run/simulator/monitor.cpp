@@ -74,7 +74,8 @@ bool Monitor::beforeInstruction(const Step &step) {
     lowestStack_ = step.stackPointer;
     if (lowestStack_ < stack_.begin)
       return stop("the stack runs into data: it needs more than the " +
-                  std::to_string(stack_.size()) + " bytes that are free");
+                      std::to_string(stack_.size()) + " bytes that are free",
+                  /*exhausted=*/true);
   }
   if (instructions_ >= nextEvent_ && !handleEvents(step))
     return false;
@@ -103,7 +104,8 @@ void Monitor::wrote(std::uint32_t before, std::uint32_t after) {
   leakage_->wrote(before, after);
 }
 
-bool Monitor::stop(std::string reason) {
+bool Monitor::stop(std::string reason, bool exhausted) {
+  exhausted_ = exhausted;
   stopReason_ = std::move(reason);
   return false;
 }
@@ -115,7 +117,8 @@ bool Monitor::handleEvents(const Step &step) {
     return false;
   if (instructions_ >= orNever(call_.stepLimit))
     return stop("the function has not returned after " + std::to_string(instructions_) +
-                " instructions");
+                    " instructions",
+                /*exhausted=*/true);
   if (instructions_ >= nextProgress_) {
     nextProgress_ += call_.progressEvery;
     if (onProgress_)
@@ -187,7 +190,7 @@ std::vector<ProfileEntry> Monitor::profile() {
 
 Outcome Monitor::finish() {
   if (!stopReason_.empty())
-    throw Fault(stopReason_);
+    throw Fault(stopReason_, exhausted_);
   site(position_).cycles += machine_.cycles() - lastCycle_;
   Outcome outcome{.instructions = instructions_,
                   .cycles = machine_.cycles() - firstCycle_,

@@ -36,7 +36,7 @@ private:
 
   /// Instructions are aligned to two bytes on every target.
   Site &site(std::uint32_t address) { return sites_[(address - code_.begin) / 2]; }
-  bool stop(std::string reason);
+  bool stop(std::string reason, bool exhausted = false);
   bool handleEvents(const Step &step);
   void interrupt(std::uint32_t stackPointer);
   void countArrival(Site &here);
@@ -62,6 +62,7 @@ private:
   std::uint64_t nextProgress_;
   std::uint64_t nextInterrupt_;
   std::string stopReason_;
+  bool exhausted_ = false;
 
   std::uint64_t instructionDigest_ = 0;
   std::uint64_t dataDigest_ = 0;

@@ -88,8 +88,9 @@ private:
     }
     if (next + leastStackBytes > free_.end)
       throw Fault("the buffers take " + std::to_string(next - free_.begin) +
-                  " bytes and leave no stack in the " + std::to_string(free_.size()) +
-                  " bytes of free RAM");
+                      " bytes and leave no stack in the " + std::to_string(free_.size()) +
+                      " bytes of free RAM",
+                  /*exhausted=*/true);
     for (std::size_t i = 0; i < buffers_.size(); ++i)
       machine_.write(buffers_[i].begin, call_.buffers[i]);
     free_.begin = next;
@@ -143,7 +144,7 @@ Outcome runToReturn(Machine &machine, const Image &image, Monitor &monitor) {
     if (const Symbol *function = image.entryBefore(monitor.position()))
       place +=
           " (" + function->name + "+" + hexAddress(monitor.position() - function->address) + ")";
-    throw Fault(fault.what() + (", at " + place));
+    throw Fault(fault.what() + (", at " + place), fault.exhausted);
   }
 }
 

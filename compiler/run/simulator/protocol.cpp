@@ -95,6 +95,7 @@ void fields(Progress &m, auto field) {
 
 void fields(Failure &m, auto field) {
   field("error", m.message);
+  field("exhausted", m.exhausted);
 }
 
 /// The key of a message's first field, which tells the alternatives of a variant apart.

@@ -19,7 +19,11 @@ using Bytes = std::vector<std::uint8_t>;
 /// The simulated program crashed or broke a rule, or a request could not be served.
 class Fault : public std::runtime_error {
 public:
-  using std::runtime_error::runtime_error;
+  explicit Fault(const std::string &message, bool exhausted = false)
+      : std::runtime_error(message), exhausted(exhausted) {}
+
+  /// The steps or the RAM ran out, or the simulator was lost. Right code may end so too.
+  bool exhausted;
 };
 
 /// An integer argument of 1, 2, 4 or 8 bytes. Width 0 is that of a pointer, as for size_t.
@@ -149,6 +153,8 @@ struct Progress {
 
 struct Failure {
   std::string message;
+  /// As in Fault.
+  bool exhausted = false;
 };
 
 using Reply = std::variant<Greeting, Progress, Outcome, Failure>;

@@ -35,7 +35,7 @@ void answerRequests(Machine &machine, const Image &image, const Replies &replies
       replies.send(perform(machine, image, decodeCall(line),
                            [&](const Progress &progress) { replies.send(progress); }));
     } catch (const Fault &fault) {
-      replies.send(Failure{fault.what()});
+      replies.send(Failure{fault.what(), fault.exhausted});
     }
   }
 }
