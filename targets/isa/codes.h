@@ -67,12 +67,10 @@ enum class CodeKernel {
   /// (limbs, bytes, length, error): copies it back, or writes zeros if the mask `error` is set.
   StoreLimbs,
   /// (total, size, a, a_size): total += a, for a natural number that is no longer. Both sizes are
-  /// in
-  /// bytes. No carry leaves the flags, and no sum replaces a limb of the total in a register.
+  /// in bytes. No carry leaves the flags, and no sum replaces a limb of the total in a register.
   AddLimbs,
   /// (code, bytes, length, least): the code of whether a byte is at least `least`, which is 1
-  /// unless
-  /// the length is.
+  /// unless the length is.
   Reaches,
   /// (code, codes, flags, count): makes the code true if one of so many codes is, and its flag is
   /// too. The codes are bytes in a row, and there is at least one. The flags lie a number apart.
