@@ -18,8 +18,8 @@ struct Contract {
   std::string always;
   /// The parameters that may be the very same array. Otherwise, what is written overlaps nothing.
   std::set<std::string> mayAlias;
-  /// The entries of each parameter that is a table, and the bytes of each byte string that is not
-  /// as long as the modulus.
+  /// The entries of each parameter that is a table, and the bytes of each array that is not as
+  /// long as the modulus.
   std::map<std::string, std::string> tables;
   std::map<std::string, std::string> lengths;
 };

@@ -159,6 +159,7 @@ Runtime instantiateRuntime(const target::Target &target, const RuntimeRequest &r
   runtime.functions = stack.reached(request.prefix);
   runtime.contractTerms = contractTerms(target, request, stack, kernels);
   runtime.elementTerms = stack.elementTerms();
+  runtime.innerRoutines = kernels.innerRoutines;
   runtime.changesPlatformRegister =
       kernels.changesPlatformRegister || llvm::any_of(runtime.functions, [](const auto &entry) {
         return entry.second.changesPlatformRegister;

@@ -54,6 +54,7 @@ struct Runtime : Sizes {
   /// if this arithmetic has none.
   std::string contractTerms;
   std::string elementTerms;
+  std::vector<target::InnerRoutine> innerRoutines;
   /// As in target::KernelSet, for any of them.
   bool changesPlatformRegister = false;
   /// A bound on the stack that one call uses, `wipe_stack` apart.

@@ -77,6 +77,13 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
     specification.schedule = std::move(text);
   else
     specification.obstacle = "its schedule is too long";
+  for (const target::InnerRoutine &inner : runtime.innerRoutines)
+    specification.innerRoutines.push_back(
+        {inner.symbol,
+         inner.prototype,
+         {.needs = inner.needs, .gives = inner.gives, .lengths = inner.lengths},
+         inner.limbs,
+         inner.interior});
   for (const auto &[symbol, function] : runtime.functions)
     if (isAboutNumbers(function))
       specification.kernels.push_back(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "targets/isa/codes.h"
+#include "targets/isa/inner_routine.h"
 
 #include <gmpxx.h>
 
@@ -67,6 +68,8 @@ struct KernelSet {
   bool invertsByPower = false;
   /// Whether the assembly changes the register that an ABI lets a platform reserve: r9 on Arm.
   bool changesPlatformRegister = false;
+  /// Each comes after those that it calls.
+  std::vector<InnerRoutine> innerRoutines;
 };
 
 /// What decides how the files for a chip may be built.

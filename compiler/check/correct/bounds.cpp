@@ -11,7 +11,9 @@ namespace {
 /// A sum of terms, and the greatest value that their intervals allow.
 class BoundedSum {
 public:
-  explicit BoundedSum(Equations &equations) : equations_(equations) {}
+  /// With `keepsLimbs`, it does not look behind a limb whose carry is not in the sum.
+  BoundedSum(Equations &equations, bool keepsLimbs)
+      : equations_(equations), keepsLimbs_(keepsLimbs) {}
 
   const mpq_class &bound() const { return bound_; }
 
@@ -40,6 +42,8 @@ public:
     for (const unsigned atom : source.atoms)
       if (!llvm::is_contained(segments, atom))
         spread(atom, segments);
+    if (keepsLimbs_ && coefficientOf(segments.back()) == 0)
+      return true;
     // The least multiple that leaves no segment with a positive coefficient.
     std::optional<mpq_class> multiple;
     for (const unsigned atom : segments)
@@ -73,21 +77,28 @@ private:
   }
 
   Equations &equations_;
+  bool keepsLimbs_;
   std::map<Monomial, mpq_class> terms_;
   mpq_class bound_;
   std::set<unsigned> waiting_;
   unsigned newest_ = ~0U;
 };
 
-} // namespace
-
-bool isBelowOne(Equations &equations, unsigned segment, std::size_t &steps) {
-  BoundedSum sum(equations);
+bool comesBelowOne(BoundedSum sum, unsigned segment, std::size_t &steps) {
   sum.add({{segment, 1}}, 1);
   for (; sum.bound() >= 1; --steps)
     if (steps == 0 || !sum.replaceNewest())
       return false;
   return true;
+}
+
+} // namespace
+
+bool isBelowOne(Equations &equations, unsigned segment, std::size_t &steps) {
+  // Enough for the products that meet in one column of a short row.
+  std::size_t nearby = 48;
+  return comesBelowOne({equations, /*keepsLimbs=*/true}, segment, nearby) ||
+         comesBelowOne({equations, /*keepsLimbs=*/false}, segment, steps);
 }
 
 } // namespace atomc::audit::exact

@@ -38,8 +38,10 @@ public:
     for (const Routine &routine : specification_.calls)
       attempt(routine.symbol, [&] {
         for (const Use &use : usesOf(routine, driver))
-          kernelUses.merge(prove(use, kernels_));
+          kernelUses.merge(prove(use, /*isKernel=*/false));
       });
+    for (const Routine &routine : specification_.innerRoutines)
+      proveInner(routine);
     for (const Routine &routine : specification_.kernels)
       attempt(routine.symbol,
               [&] { proveKernel(*kernels_.at(core_.find(routine.symbol)), kernelUses); });
@@ -123,6 +125,24 @@ private:
     return uses;
   }
 
+  /// Only later routines use its contract, so no proof rests on itself. If it has no proof, each
+  /// kernel that comes to it has none either.
+  void proveInner(const Routine &routine) {
+    options_.onPart(routine.symbol);
+    try {
+      const std::uint32_t address = core_.find(routine.symbol);
+      Callee &callee = add(routine, true);
+      const RoutineProof proof = proveRoutine(core_, oracle_, {&callee, {}}, inner_);
+      callee.effects = proof.effects;
+      callee.gap = proof.gap;
+      if (routine.interior)
+        inner_[address] = &callee;
+    } catch (const GaveUp &) {
+      // Its callers then follow its instructions.
+      return;
+    }
+  }
+
   void proveKernel(Callee &kernel, const std::set<Use> &uses) {
     std::set<Use> own;
     for (const Use &use : uses)
@@ -134,21 +154,23 @@ private:
     if (kernel.hasLengths() && (own.empty() || hasGap(driverPart)))
       throw GaveUp("its lengths are known only from the proof of the driver");
     for (const Use &use : own)
-      prove(use, {});
+      prove(use, /*isKernel=*/true);
   }
 
   /// Gives the uses that the proof rests on.
-  std::set<Use> prove(const Use &use, const std::map<std::uint32_t, Callee *> &kernels) {
+  std::set<Use> prove(const Use &use, bool isKernel) {
     const Routine &routine = use.first->routine();
     const Signature &signature = use.first->signatureFor(use.second);
     if (signature.mentioned.contains("ready"))
       throw GaveUp("the proof does not know the elements of this arithmetic");
-    const RoutineProof proof = proveRoutine(core_, oracle_, use, kernels);
+    const RoutineProof proof = proveRoutine(core_, oracle_, use, isKernel ? inner_ : kernels_);
     if (proof.gap.empty()) {
       addProved(routine.symbol);
       return proof.uses;
     }
-    if (!result_.counterexample)
+    // An element of another arithmetic may have spare bytes, of which the contracts do not know.
+    const bool mayRefute = isKernel || !specification_.elements.empty();
+    if (mayRefute && !result_.counterexample)
       withSimulator([&](simulator::Client &simulator) {
         return findCounterexample(simulator, routine.symbol, signature,
                                   8 * core_.architecture().registerBytes, proof.stopped);
@@ -178,7 +200,7 @@ private:
   /// Without the definitions about elements, and with them.
   Vocabulary opaque_, defined_;
   std::list<Callee> callees_;
-  std::map<std::uint32_t, Callee *> kernels_;
+  std::map<std::uint32_t, Callee *> kernels_, inner_;
   std::optional<simulator::Client> simulator_;
   Correctness result_;
 };

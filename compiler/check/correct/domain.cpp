@@ -148,6 +148,11 @@ Word ExactDomain::argument(unsigned index, unsigned bytes) {
              : read(stackArgument(index), bytes);
 }
 
+void ExactDomain::leave() {
+  semantics_.leave(*this);
+  releaseStack();
+}
+
 /// Nothing below the stack pointer is known, so the callee's frame needs no clearing.
 void ExactDomain::returnAtOnce(unsigned arguments, Part result) {
   checkFixedRegisters();
@@ -155,8 +160,7 @@ void ExactDomain::returnAtOnce(unsigned arguments, Part result) {
   const unsigned size = architecture_.pointerBytes;
   for (unsigned index = architecture_.argumentRegisters.size(); index < arguments; ++index)
     write(stackArgument(index), size, terms_->input(8 * size));
-  semantics_.leave(*this);
-  releaseStack();
+  leave();
   for (const auto &[index, info] : llvm::enumerate(architecture_.registers))
     if (info.role == machine::RegisterInfo::Role::Scratch)
       state_.registers[index].reset();
@@ -180,7 +184,11 @@ std::uint32_t ExactDomain::codeAddress(Word codePointer) {
   const Bits pointer = known(codePointer, "goes to");
   if ((pointer & architecture_.codeTag) != architecture_.codeTag)
     giveUp("leaves the Thumb instruction set");
-  return (pointer & ~Bits{architecture_.codeTag}) << architecture_.codeShift;
+  const Bits address = (pointer & ~Bits{architecture_.codeTag}) << architecture_.codeShift;
+  // That address only stands for the caller's.
+  if (address >= architecture_.placement.exit)
+    giveUp("goes to no code");
+  return address;
 }
 
 // Registers

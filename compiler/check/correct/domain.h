@@ -69,6 +69,8 @@ public:
 
   /// At the first instruction of a function: one of its arguments.
   Word argument(unsigned index, unsigned bytes);
+  /// There too: goes to the return address.
+  void leave();
   /// There too: has the effects of any function under the ABI that takes so many arguments.
   void returnAtOnce(unsigned arguments, Part result);
 

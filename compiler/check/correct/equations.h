@@ -51,6 +51,8 @@ struct Source {
   bool chosen = false;
   std::optional<unsigned> pivot;
   bool isQuotient = false;
+  /// Its value has a multiple of a power of two in it, of which nothing is known.
+  bool isRemainder = false;
 };
 
 /// x * y = -1 modulo 2^bits, for two whole atoms.

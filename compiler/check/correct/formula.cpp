@@ -77,6 +77,9 @@ std::optional<mpq_class> applyFunction(const Formula &formula, const std::vector
     return truth(x[0] == 0 || x[0] == x[1]);
   if (formula.is("mod", 2))
     return residueOf(x[0], x[1].get_num());
+  if (formula.is("bits", 3) && x[1] >= 0 && x[2] >= 0 && x[1] + x[2] <= mostFormulaBits)
+    return residueOf(mpz_class(x[0].get_num() >> x[1].get_num().get_ui()),
+                     mpz_class(1) << x[2].get_num().get_ui());
   if (formula.is("congruent_by", 3))
     return truth(residueOf(x[0] - x[1], x[2].get_num()) == 0);
   if (formula.is("inverts", 3))
@@ -136,8 +139,8 @@ std::optional<mpz_class> meetConjunct(const Formula &conjunct, const Subject &su
     return std::nullopt;
   if (conjunct[0].head == "mod")
     return value - residueOf(value, conjunct[0][1].value).value_or(0) + *last;
-  if (conjunct.head == "=")
-    return *last / subject.factor;
+  if (conjunct.head == "=" || conjunct.head == "equal_by" || conjunct.head == "short_of")
+    return mpz_class(*other / subject.factor);
   if (conjunct.head == "<" || conjunct.head == "<=")
     return residueOf(value, *last + (conjunct.head == "<=" ? 1 : 0));
   if (conjunct.head == "congruent_by")

@@ -5,6 +5,8 @@
 namespace atomc::audit::exact {
 namespace {
 
+constexpr unsigned widestWord = 1 << 21;
+
 std::optional<unsigned> exponentOf(const std::optional<mpz_class> &value) {
   if (!value || *value < 1 || mpz_popcount(value->get_mpz_t()) != 1)
     return std::nullopt;
@@ -87,6 +89,14 @@ Dyadic Logic::valueOf(const Formula &formula, const Words &words) {
     if (formula.head == "mod" && formula[0].isName() && words.contains(formula[0].head))
       return {translator_.valueOf(field(words.at(formula[0].head), 0, bits)).polynomial};
   }
+  if (formula.is("bits", 3) && formula[0].isName() && words.contains(formula[0].head) &&
+      formula[1].isNumber() && formula[2].isNumber()) {
+    const Word word = words.at(formula[0].head);
+    if (formula[1].value >= 0 && formula[2].value > 0 &&
+        formula[1].value + formula[2].value <= widestWord)
+      return {translator_.valueOf(field(word, formula[1].value.get_ui(), formula[2].value.get_ui()))
+                  .polynomial};
+  }
   if (formula.is("ite", 3)) {
     const Polynomial otherwise = integer(2);
     const Polynomial change = integer(1) - otherwise;
@@ -143,6 +153,10 @@ void Logic::introduce(const Formula &formula, const Words &words,
   }
 }
 
+void Logic::sampleLike(Word input, Word word) {
+  translator_.introduce(*input.term, equations_.samplesOf(translator_.valueOf(word).polynomial));
+}
+
 void Logic::assumeBelow(unsigned atom, const Polynomial &bound) {
   Interval &range = equations_.atoms[atom].range;
   range.high = std::clamp<mpz_class>(equations_.rangeOf(bound).high - 1, range.low, range.high);
@@ -165,6 +179,7 @@ void Logic::assumeRemainder(unsigned atom, const Polynomial &dividend, unsigned 
     for (mpz_class &sample : samples)
       sample >>= bits;
     equations_.sourceOf(atom).value = {near - equations_.unknown(quotients, samples) * twoTo(bits)};
+    equations_.sourceOf(atom).isRemainder = true;
     equations_.sources.back().facts = {remainder, Polynomial(twoTo(bits) - 1) - remainder};
   }
 }
@@ -198,8 +213,13 @@ void Logic::assumeConjunct(const Formula &conjunct, const Subject &subject, cons
       return assumeRemainder(atom, integerOf(other[0], words), *bits);
     assumeBelow(atom, modulus);
     assumeResidue(atom, valueOf(other[0], words), modulus);
-  } else if (conjunct.is("=", 2)) {
-    const Polynomial value = integerOf(other, words);
+  } else if (conjunct.is("=", 2) || conjunct.head == "equal_by" || conjunct.is("short_of", 3)) {
+    Polynomial value = integerOf(other, words);
+    if (conjunct.head == "short_of")
+      value =
+          value - equations_.unknown(
+                      {0, equations_.rangeOf(integerOf(conjunct[2], words)).high},
+                      equations_.samplesOf(value - Polynomial::variable(atom) * subject.factor));
     const Interval range = equations_.rangeOf(value);
     equations_.sourceOf(atom).value = {value, *shift};
     if (const Interval both =
@@ -251,6 +271,24 @@ bool Logic::provesCongruent(const Dyadic &difference, const Polynomial &modulus)
   return modulus == equations_.modulus && prover_.isMultipleOfN(difference);
 }
 
+bool Logic::provesEqualBy(const Formula &conjunct, const Words &words) {
+  const Polynomial left = integerOf(conjunct[0], words);
+  const Polynomial right = integerOf(conjunct[1], words);
+  Interval range = equations_.rangeOf(left);
+  if (const auto word = words.find(conjunct[0].head); conjunct[0].isName() && word != words.end())
+    range = Interval::ofBits(word->second.width());
+  std::vector<Polynomial> kept;
+  for (const Formula &operand : llvm::drop_begin(conjunct.operands, 3))
+    kept.push_back(integerOf(operand, words));
+  // The only multiple of m that is closer to zero than m is zero.
+  const mpz_class &modulus = conjunct[2].value;
+  const Interval near{1 - modulus, modulus - 1};
+  return modulus > 0 &&
+         ((range - equations_.rangeOf(right)).within(near) ||
+          prover_.isWithin(left - right, near, kept)) &&
+         prover_.isMultipleOf(left - right, modulus);
+}
+
 bool Logic::proves(const Formula &conjunct, const Words &words) {
   const auto integer = [&](const Formula &formula) { return integerOf(formula, words); };
   const auto difference = [&](const Formula &a, const Formula &b) {
@@ -261,6 +299,12 @@ bool Logic::proves(const Formula &conjunct, const Words &words) {
     const Polynomial left = integer(conjunct[0]);
     return prover_.isAtLeastZero(integer(conjunct[1]) - left -
                                  Polynomial(conjunct.head == "<" ? 1 : 0));
+  }
+  if (conjunct.head == "equal_by" && conjunct.operands.size() >= 3 && conjunct[2].isNumber())
+    return provesEqualBy(conjunct, words);
+  if (conjunct.is("short_of", 3) && conjunct[2].isNumber()) {
+    const Polynomial left = integer(conjunct[0]);
+    return prover_.isWithin(integer(conjunct[1]) - left, {0, conjunct[2].value}, {});
   }
   if (conjunct.is("is_mask_of", 2) && conjunct[1].isNumber())
     return prover_.isZeroOr(integer(conjunct[0]), conjunct[1].value);

@@ -14,6 +14,9 @@ public:
   /// Takes the formula for true. `unknowns` are the names that it may determine, in the order in
   /// which it does; nothing has been asked about their words yet. What it cannot use is dropped.
   void assume(const Formula &formula, const Words &words, const std::vector<std::string> &unknowns);
+  /// Before an input is assumed anything of: has the samples of a word that it equals guide the
+  /// search.
+  void sampleLike(Word input, Word word);
   /// Makes this word the n of congruences, if it is known to be odd.
   void setModulus(Word word);
   /// Gives a conjunct that it cannot prove, if there is one. The ranges of the words that
@@ -29,6 +32,7 @@ private:
   void assumeResidue(unsigned atom, const Dyadic &value, const Polynomial &modulus);
   void assumeBelow(unsigned atom, const Polynomial &bound);
   bool proves(const Formula &conjunct, const Words &words);
+  bool provesEqualBy(const Formula &conjunct, const Words &words);
   bool provesCongruent(const Dyadic &difference, const Polynomial &modulus);
   Polynomial isCongruent(const Dyadic &difference);
   Dyadic valueOf(const Formula &formula, const Words &words);

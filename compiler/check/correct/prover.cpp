@@ -3,6 +3,7 @@
 #include "check/correct/bounds.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace atomc::audit::exact {
 namespace {
@@ -12,7 +13,10 @@ namespace {
 constexpr unsigned mostLeftByClaim = 48;
 constexpr unsigned mostLeftByFact = 12;
 constexpr unsigned mostFacts = 96;
+constexpr unsigned mostBitsCompared = 8;
 constexpr unsigned mostStepsToZero = 4000;
+/// So many bits below the width of a range, a term is not worth narrowing.
+constexpr unsigned negligibleBits = 24;
 constexpr double secondsPerQuestion = 2;
 
 template <class Visit> void forEachAtom(const Polynomial &polynomial, const Visit &visit) {
@@ -184,12 +188,19 @@ bool Prover::decide(const Polynomial &subject, const Claim &claim) {
           !llvm::is_contained(llvm::drop_begin(rows), row))
         rows.push_back(std::move(row));
   };
-  std::set<unsigned> seen;
+  // The lower segments of a source all have the same facts.
+  std::set<std::tuple<unsigned, bool, bool>> seen;
+  const auto isNew = [&](unsigned number) {
+    const Atom &atom = equations_.atoms[number];
+    const bool isTop =
+        atom.from + atom.width == equations_.atoms[equations_.sourceOf(number).atoms[0]].width;
+    return seen.emplace(atom.source, equations_.isWhole(number), isTop).second;
+  };
   for (std::size_t next = 0; next < rows.size(); ++next) {
     std::set<unsigned> left;
     forEachAtom(equations_.simplified(rows[next]), [&](unsigned atom) { left.insert(atom); });
     for (const unsigned atom : llvm::reverse(left))
-      if (rows.size() < mostFacts && seen.insert(atom).second)
+      if (rows.size() < mostFacts && isNew(atom))
         llvm::for_each(factsAbout(atom), addFact);
     if (next == 0)
       llvm::for_each(hints, addFact);
@@ -214,6 +225,7 @@ bool Prover::isZero(const Polynomial &polynomial) {
 }
 
 bool Prover::isZeroOr(const Polynomial &polynomial, const mpz_class &other) {
+  findZeros(polynomial);
   unsigned shift = 0;
   const auto rest = normalize({polynomial}, {.mostLeftOver = mostLeftByClaim}, &shift);
   return rest && (rest->isZero() || decide(*rest, {{0, other}, twoTo(shift)}));
@@ -230,6 +242,38 @@ bool Prover::isMultipleOfN(const Dyadic &polynomial) {
   // A power of two is a unit.
   *rest = *rest->dividedBy(Polynomial(twoTo(mpz_scan1(rest->content().get_mpz_t(), 0))), false);
   return decide(*rest, modulus ? Claim{{0, *modulus, -*modulus}} : Claim{{0}});
+}
+
+/// Two carries may be equal for a reason that no equation gives: a negative difference is not zero,
+/// so its negation borrows.
+Polynomial Prover::withEqualBitsJoined(const Polynomial &polynomial) {
+  std::set<unsigned> bits;
+  forEachAtom(polynomial, [&](unsigned atom) {
+    if (equations_.isBit(atom))
+      bits.insert(atom);
+  });
+  if (bits.size() > mostBitsCompared)
+    return polynomial;
+  // The ranges of the outputs would only bring in the rest of the routine.
+  const llvm::SaveAndRestore withoutHints(hints, {});
+  std::map<unsigned, unsigned> equals;
+  for (const unsigned bit : bits)
+    for (const unsigned other : llvm::make_range(bits.begin(), bits.find(bit)))
+      if (const Polynomial difference = Polynomial::variable(bit) - Polynomial::variable(other);
+          !equals.contains(bit) && equations_.samplesOf(difference) == Samples{} &&
+          isZero(difference))
+        equals[bit] = other;
+  std::vector<Polynomial::Term> terms;
+  for (const auto &[monomial, coefficient] : polynomial.terms()) {
+    Monomial joined;
+    for (const Polynomial::Power power : monomial) {
+      const auto equal = equals.find(power.variable);
+      joined = Polynomial::product(
+          joined, {{equal == equals.end() ? power.variable : equal->second, power.exponent}});
+    }
+    terms.push_back({joined, coefficient});
+  }
+  return equations_.simplified(Polynomial(std::move(terms)));
 }
 
 bool Prover::isMultipleOfTwoTo(const Polynomial &polynomial, unsigned bits) {
@@ -257,9 +301,29 @@ bool Prover::isMultipleOfTwoTo(const Polynomial &polynomial, unsigned bits) {
           isMultiple(*rewrite(equations_, {rest.numerator + Polynomial::variable(half->atoms[0]) *
                                                                 (sign * twoTo(bits + rest.shift)),
                                            rest.shift}));
+  proved = proved || isMultiple({withEqualBitsJoined(rest.numerator), rest.shift});
   if (proved)
     knownMultiples_.emplace_back(polynomial, bits);
   return proved;
+}
+
+bool Prover::isMultipleOf(const Polynomial &polynomial, const mpz_class &modulus) {
+  const unsigned bits = mpz_scan1(modulus.get_mpz_t(), 0);
+  const mpz_class odd = modulus >> bits;
+  return (odd == 1 ||
+          normalize({polynomial}, {.modulo = Rewriting::Modulo::Odd, .odd = odd})->isZero()) &&
+         (bits == 0 || isMultipleOfTwoTo(polynomial, bits));
+}
+
+bool Prover::isWithin(const Polynomial &polynomial, const Interval &range,
+                      llvm::ArrayRef<Polynomial> kept) {
+  Rewriting::Narrowing narrowing{.negligible = (range.high - range.low) >> negligibleBits};
+  for (const Polynomial &number : kept)
+    forEachAtom(number,
+                [&](unsigned atom) { narrowing.kept.insert(equations_.atoms[atom].source); });
+  unsigned shift = 0;
+  const Polynomial rest = *normalize({polynomial}, {.narrowing = narrowing}, &shift);
+  return equations_.rangeOf(rest).within(range * Interval::of(twoTo(shift)));
 }
 
 } // namespace atomc::audit::exact

@@ -36,6 +36,10 @@ public:
   bool isZeroOr(const Polynomial &polynomial, const mpz_class &other);
   bool isMultipleOfN(const Dyadic &polynomial);
   bool isMultipleOfTwoTo(const Polynomial &polynomial, unsigned bits);
+  bool isMultipleOf(const Polynomial &polynomial, const mpz_class &modulus);
+  /// By intervals alone. It does not look behind the atoms of `kept`.
+  bool isWithin(const Polynomial &polynomial, const Interval &range,
+                llvm::ArrayRef<Polynomial> kept);
 
   /// Polynomials that are not negative, and that the next claims may need.
   std::vector<Polynomial> hints;
@@ -44,6 +48,7 @@ private:
   std::optional<Polynomial> normalize(const Dyadic &polynomial, const Rewriting &rewriting,
                                       unsigned *shift = nullptr);
   void findZeros(const Polynomial &polynomial);
+  Polynomial withEqualBitsJoined(const Polynomial &polynomial);
   bool followsFromFact(const Polynomial &polynomial);
   std::optional<unsigned> carryInto(unsigned source);
   std::pair<Polynomial, Interval> chainBelow(unsigned top);

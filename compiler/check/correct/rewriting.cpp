@@ -65,6 +65,9 @@ private:
   }
 
   const std::optional<Dyadic> &definitionOf(const Source &source) const {
+    static const std::optional<Dyadic> none;
+    if (options_.modulo == Modulo::Odd && source.isRemainder)
+      return none;
     return options_.modulo == Modulo::N && source.residue ? source.residue : source.value;
   }
 
@@ -77,13 +80,15 @@ private:
     return definitionOf(source) || !source.cuts.empty();
   }
 
-  /// Every monomial is an integer. Modulo the odd n, a power of two is a unit.
+  /// Every monomial is an integer. Modulo an odd number, a power of two is a unit.
   void dropMultiples(Sum &sum) const {
     if (byPowerOfTwo())
       std::erase_if(sum, [&](auto &term) { return isMultiple(term.second, options_.bits); });
     else if (options_.modulo == Modulo::N && constantModulus_)
       std::erase_if(sum,
                     [&](auto &term) { return term.second.get_num() % *constantModulus_ == 0; });
+    else if (options_.modulo == Modulo::Odd)
+      std::erase_if(sum, [&](auto &term) { return term.second.get_num() % options_.odd == 0; });
     if (options_.modulo == Modulo::PowerOfTwo)
       for (mpq_class &coefficient : llvm::make_second_range(sum))
         if (coefficient.get_den() == 1)
@@ -284,12 +289,27 @@ private:
     return best;
   }
 
-  Sum eliminateSegment(Sum sum, unsigned number) {
+  /// By how much the terms that have an atom of this source can vary.
+  mpq_class variationOf(const Sum &sum, unsigned source, bool withWhole) const {
+    mpq_class total;
+    for (const auto &[monomial, coefficient] : sum)
+      if (llvm::any_of(monomial, [&](Polynomial::Power power) {
+            return equations_.atoms[power.variable].source == source &&
+                   (withWhole || !equations_.isWhole(power.variable));
+          })) {
+        const Interval range = equations_.rangeOf(monomial);
+        total += abs(coefficient) * mpz_class(range.high - range.low);
+      }
+    return total;
+  }
+
+  /// A source that stays is written in its segments, which vary independently.
+  Sum eliminateSegment(Sum sum, unsigned number, bool stays) {
     const auto segments = equations_.segmentsOf(number);
     Replacements parts;
     // An odd number is 1 modulo 2.
     if (const Atom &low = equations_.atoms[segments.front()];
-        toZero() && low.range.isSingle() && low.width >= options_.bits)
+        stays || (toZero() && low.range.isSingle() && low.width >= options_.bits))
       parts[equations_.sources[number].atoms[0]] = {equations_.simplified(sumOf(segments, 0, ~0U))};
     for (const unsigned slice : slicesIn(sum, number))
       if (const Atom &atom = equations_.atoms[slice]; !llvm::is_contained(segments, slice))
@@ -297,11 +317,16 @@ private:
     if (!parts.empty())
       sum = substituted(sum, parts);
     std::vector<unsigned> present = slicesIn(sum, number);
-    if (present.empty())
+    if (present.empty() || stays)
       return sum;
+    if (options_.narrowing) {
+      Sum lower = eliminated(sum, segments, present.front());
+      Sum upper = eliminated(sum, segments, present.back());
+      return variationOf(lower, number, false) <= variationOf(upper, number, false) ? lower : upper;
+    }
     std::vector<unsigned> open(segments.begin(), segments.end());
     std::erase_if(open, [&](unsigned atom) { return equations_.atoms[atom].range.isSingle(); });
-    if (toZero())
+    if (toZero() || options_.modulo == Modulo::Odd)
       return eliminated(sum, segments, open.front());
     // A low bit may be a factor elsewhere, which must stay one atom.
     for (std::vector<unsigned> *list : {&open, &present})
@@ -327,10 +352,13 @@ private:
 
   void replace(unsigned number, Sum sum) {
     const Source &source = equations_.sources[number];
+    const auto &narrowing = options_.narrowing;
+    const bool stays = narrowing && (!source.value || narrowing->kept.contains(number) ||
+                                     variationOf(sum, number, true) <= narrowing->negligible);
     if (!source.cuts.empty())
-      sum = eliminateSegment(std::move(sum), number);
+      sum = eliminateSegment(std::move(sum), number, stays);
     Replacements whole;
-    if (const std::optional<Dyadic> &definition = definitionOf(source))
+    if (const std::optional<Dyadic> &definition = definitionOf(source); definition && !stays)
       whole.emplace(source.atoms[0], *definition);
     substitute(sum, whole, [&](const Monomial &monomial, const mpq_class &coefficient) {
       put(monomial, coefficient, number);

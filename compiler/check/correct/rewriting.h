@@ -2,6 +2,8 @@
 
 #include "check/correct/equations.h"
 
+#include <set>
+
 namespace atomc::audit::exact {
 
 struct Rewriting {
@@ -12,6 +14,15 @@ struct Rewriting {
     PowerOfTwo,
     /// The same, to show that nothing is left. It uses the known inverses.
     PowerOfTwoToZero,
+    /// The number `odd`, to show that nothing is left.
+    Odd,
+  };
+
+  /// For a result whose interval is narrow.
+  struct Narrowing {
+    /// A source stays if it is among these, or if its terms vary by no more than this.
+    std::set<unsigned> kept;
+    mpz_class negligible;
   };
 
   Modulo modulo = Modulo::Nothing;
@@ -19,6 +30,8 @@ struct Rewriting {
   /// It stops once so many sources have left a segment that matters, or so many were replaced.
   unsigned mostLeftOver = ~0U;
   unsigned mostSteps = ~0U;
+  mpz_class odd;
+  std::optional<Narrowing> narrowing;
 };
 
 /// A polynomial that is equal, or congruent, to the given one in every run. Nothing if it stops.

@@ -75,13 +75,18 @@ public:
   RoutineProver(ExactDomain &core, Oracle &oracle, const Use &use,
                 const std::map<std::uint32_t, Callee *> &kernels)
       : core_(core), oracle_(oracle), symbol_(use.first->routine().symbol),
-        signature_(use.first->signatureFor(use.second)), kernels_(kernels) {}
+        interior_(use.first->routine().interior), signature_(use.first->signatureFor(use.second)),
+        kernels_(kernels) {}
 
   RoutineProof proof;
 
   void run() {
     core_.stepsLeft = stepsPerRoutine;
     const std::vector<Case> cases = casesOf(signature_);
+    // One run must show the effects of every call.
+    if (interior_ && (cases.size() != 1 ||
+                      !llvm::all_of(signature_.parameters, std::mem_fn(&Parameter::isPointer))))
+      throw GaveUp("it takes more than separate arrays");
     for (auto first = cases.begin(); first != cases.end();) {
       const auto end = std::find_if(first, cases.end(), [&](const Case &each) {
         return each.control != first->control || each.parities != first->parities;
@@ -150,27 +155,53 @@ private:
     });
     for (const Slot &slot : buffers)
       core_.fill(*terms.placeOf(addressOf(slot)), slot.bytes, words.at(slot.input), slot.order);
-    core_.beginCall(core_.find(symbol_), arguments);
+    std::optional<InnerCall> inner;
+    if (interior_)
+      beginInner(inner, arguments);
+    else
+      core_.beginCall(core_.find(symbol_), arguments);
     for (const Slot &slot : buffers)
       if (words.at(slot.input).term)
         words[slot.input] = core_.read(addressOf(slot), slot.bytes, slot.order);
 
     for (const std::uint32_t address : llvm::make_first_range(kernels_))
       core_.stops.insert(address);
-    while (!core_.hasReturned())
+    while (!core_.hasReturned()) {
+      if (marks_ && !marks_->areRead()) {
+        marks_->readHere();
+        callsBeforeLemma_ = calls_.size();
+      }
       if (const auto kernel = kernels_.find(core_.pc()); kernel != kernels_.end())
         summarize(*kernel->second);
       else
         core_.run();
+    }
 
     Words outputs;
-    if (const Word result = core_.endCall(signature_.resultBytes); signature_.resultBytes != 0)
+    if (inner) {
+      proof.effects = inner->effects();
+      if (signature_.resultBytes != 0)
+        outputs["result"] = inner->result();
+    } else if (const Word result = core_.endCall(signature_.resultBytes);
+               signature_.resultBytes != 0) {
       outputs["result"] = result;
+    }
     for (const Slot &slot : buffers)
       if (!slot.output.empty())
         outputs[slot.output] = core_.read(addressOf(slot), slot.bytes, slot.order);
     proof.stopped = false;
     return outputs;
+  }
+
+  void beginInner(std::optional<InnerCall> &call, const Parts &arguments) {
+    const target::Interior &interior = interior_.value();
+    const std::uint32_t function = core_.find(symbol_);
+    std::vector<Word> arrays;
+    Words named;
+    for (const auto &[parameter, argument] : llvm::zip(signature_.parameters, arguments))
+      arrays.push_back(named[parameter.name] = argument.word);
+    call.emplace(core_, interior, function, arrays);
+    marks_.emplace(core_, interior.marks, function, named);
   }
 
   void summarize(Callee &kernel) {
@@ -195,8 +226,9 @@ private:
       if (const auto word = words.find(slot.*name);
           word != words.end() && word->second.term && firstName(word->second, words) == slot.*name)
         names.push_back(slot.*name);
+    // A bit is a sign, on which the other outputs depend.
     if (name == &Slot::output && signature.resultBytes != 0)
-      names.emplace_back("result");
+      names.insert(words.at("result").width() == 1 ? names.begin() : names.end(), "result");
     return names;
   }
 
@@ -235,6 +267,28 @@ private:
       throw GaveUp("no proof was found that " + failed->text());
   }
 
+  void useCalls(Logic &logic, std::size_t first, std::size_t end) {
+    for (const auto &[kernel, call] : llvm::ArrayRef(calls_).slice(first, end - first)) {
+      const Signature &callee = *call.signature;
+      if (const auto failed = logic.unproved(instance(callee.needs, call.words), call.words))
+        throw GaveUp("no proof was found that it calls '" + kernel->routine().symbol + "' with " +
+                     failed->text());
+      assumeGiven(logic, call);
+    }
+  }
+
+  /// The lemma is proved of the marked words, and so holds of the inputs that took their place.
+  void useLemma(Logic &logic, const Marks &marks, const Words &inputs) {
+    Words actual = marks.actual, renewed = marks.renewed;
+    actual.insert(inputs.begin(), inputs.end());
+    renewed.insert(inputs.begin(), inputs.end());
+    if (const auto failed = logic.unproved(signature_.lemma, actual))
+      throw GaveUp("no proof was found that " + failed->text());
+    for (const std::string &name : marks.names)
+      logic.sampleLike(renewed.at(name), actual.at(name));
+    logic.assume(signature_.lemma, renewed, marks.names);
+  }
+
   void reason(Words words, const Words &outputs) {
     const std::vector<std::string> inputs = unknownsOf(signature_, words, &Slot::input);
     const Formula needs = instance(signature_.needs, words);
@@ -248,13 +302,10 @@ private:
     logic.assume(needs, words, inputs);
     if (outputs.contains("n"))
       logic.setModulus(outputs.at("n"));
-    for (const auto &[kernel, call] : calls_) {
-      const Signature &callee = *call.signature;
-      if (const auto failed = logic.unproved(instance(callee.needs, call.words), call.words))
-        throw GaveUp("no proof was found that it calls '" + kernel->routine().symbol + "' with " +
-                     failed->text());
-      assumeGiven(logic, call);
-    }
+    useCalls(logic, 0, callsBeforeLemma_);
+    if (marks_ && !marks_->renewed.empty())
+      useLemma(logic, *marks_, words);
+    useCalls(logic, callsBeforeLemma_, calls_.size());
     std::vector<std::string> numbers;
     for (const Slot &slot : signature_.slots)
       if (signature_.mentioned.contains(slot.output) && !slot.inContext)
@@ -266,9 +317,12 @@ private:
   ExactDomain &core_;
   Oracle &oracle_;
   const std::string &symbol_;
+  const std::optional<target::Interior> &interior_;
   const Signature &signature_;
   const std::map<std::uint32_t, Callee *> &kernels_;
   std::vector<std::pair<const Callee *, Callee::Call>> calls_;
+  std::optional<Marks> marks_;
+  std::size_t callsBeforeLemma_ = 0;
 };
 
 } // namespace

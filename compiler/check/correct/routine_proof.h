@@ -27,6 +27,8 @@ struct RoutineProof {
   bool stopped = false;
   /// The contracts that it rests on.
   std::set<Use> uses;
+  /// Those of an inner routine that is proved.
+  std::optional<Effects> effects;
 };
 
 /// Proves that a routine keeps its contract, for all operands and wherever they lie. The contracts

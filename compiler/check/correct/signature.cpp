@@ -131,7 +131,7 @@ void Callee::addSlots(Signature &signature, const Declared &declared, const Shap
             sizeIn(routine_.contract.lengths).value_or(sizeOf(vocabulary_.read("byte_length"), {})))
         .order = ByteOrder::Big;
   } else {
-    addSlot(declared.name, unit);
+    addSlot(declared.name, sizeIn(routine_.contract.lengths).value_or(unit));
   }
   signature.parameters.push_back(parameter);
 }
@@ -153,20 +153,27 @@ const Signature &Callee::signatureFor(const Shape &shape) {
   signature.needs = read(routine_.contract.needs);
   signature.gives = read(routine_.contract.gives);
   signature.always = read(routine_.contract.always);
+  signature.lemma = read(routine_.interior ? routine_.interior->lemma : "");
   return signatures_[shape] = std::move(signature);
 }
 
 Callee::Call Callee::enter(ExactDomain &core) {
-  Call call;
+  const std::optional<target::Interior> &interior = routine_.interior;
+  if (interior && !effects)
+    throw GaveUp("in '" + routine_.symbol + "', " + gap);
+  Call call{this};
   for (const auto &[index, declared] : llvm::enumerate(declared_)) {
     const bool isLimb = !declared.isPointer && declared.type != "size_t";
-    const Word word = core.argument(index, isLimb ? limbBytes_ : pointerBytes_);
+    const Word word = interior ? innerArgument(core, *interior, index)
+                               : core.argument(index, isLimb ? limbBytes_ : pointerBytes_);
     call.arguments.push_back(word);
     if (lengths_.contains(declared.name))
       call.shape[declared.name] = core.known(word, "passes as a length");
     else if (declared.isPointer && word == Word{})
       call.shape[declared.name] = 0;
   }
+  if (interior && !call.shape.empty())
+    core.giveUp("passes what is no array to '" + routine_.symbol + "'");
   const Signature &signature = *(call.signature = &signatureFor(call.shape));
   checkBuffers(core, call);
   for (const Slot &slot : signature.slots) {
@@ -179,7 +186,7 @@ Callee::Call Callee::enter(ExactDomain &core) {
       call.words[slot.output] = core.terms().input(8 * slot.bytes);
   }
   if (signature.resultBytes != 0)
-    call.words["result"] = core.terms().input(8 * signature.resultBytes);
+    call.words["result"] = core.terms().input(interior ? 1 : 8 * signature.resultBytes);
   return call;
 }
 
@@ -188,9 +195,12 @@ void Callee::leave(ExactDomain &core, const Call &call) {
   for (const Slot &slot : signature.slots)
     if (!slot.output.empty())
       core.write(addressOf(slot, call, core), slot.bytes, call.words.at(slot.output), slot.order);
-  core.returnAtOnce(
-      call.arguments.size(),
-      {signature.resultBytes != 0 ? call.words.at("result") : Word{}, 8 * signature.resultBytes});
+  const std::optional<Word> result =
+      signature.resultBytes != 0 ? std::optional(call.words.at("result")) : std::nullopt;
+  if (const std::optional<target::Interior> &interior = call.callee->routine_.interior)
+    returnFromInner(core, *interior, call.callee->effects.value(), call.arguments, result);
+  else
+    core.returnAtOnce(call.arguments.size(), {result.value_or(Word{}), 8 * signature.resultBytes});
 }
 
 Values constantsAmong(const Words &words) {

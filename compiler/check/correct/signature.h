@@ -2,6 +2,7 @@
 
 #include "check/correct/domain.h"
 #include "check/correct/formula.h"
+#include "check/correct/inner.h"
 #include "check/correct/specification.h"
 
 /// How the names in a contract lie in a call's registers and memory.
@@ -35,7 +36,7 @@ struct Signature {
   std::vector<Parameter> parameters;
   std::vector<Slot> slots;
   unsigned resultBytes = 0;
-  Formula needs, gives, always;
+  Formula needs, gives, always, lemma;
   std::set<std::string> mayAlias;
   /// The names in the formulas.
   std::set<std::string> mentioned;
@@ -59,7 +60,12 @@ public:
   /// Whether its calls must be seen to know their lengths.
   bool hasLengths() const { return !lengths_.empty(); }
 
+  /// An inner routine has these once it is proved, or else the reason why it is not.
+  std::optional<Effects> effects;
+  std::string gap;
+
   struct Call {
+    const Callee *callee = nullptr;
     const Signature *signature = nullptr;
     Shape shape;
     std::vector<Word> arguments;

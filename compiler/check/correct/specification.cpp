@@ -2,7 +2,63 @@
 
 #include "support/diagnostic.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace json = llvm::json;
+
+namespace {
+
+constexpr int largestSize = 1 << 20;
+
+bool mapSize(json::ObjectMapper &object, llvm::StringLiteral name, unsigned &size) {
+  int read = 0;
+  if (!object.map(name, read) || read < 0 || read > largestSize)
+    return false;
+  size = read;
+  return true;
+}
+
+bool mapSizes(json::ObjectMapper &object, llvm::StringLiteral name, std::vector<unsigned> &sizes) {
+  std::vector<int> read;
+  const bool found = object.map(name, read);
+  sizes.assign(read.begin(), read.end());
+  return found && llvm::all_of(sizes, [](unsigned size) { return size <= largestSize; });
+}
+
+} // namespace
+
+// Each toJSON and fromJSON is found by argument-dependent lookup.
+
+namespace atomc::target {
+
+static json::Value toJSON(const Mark &mark) {
+  return json::Object{{"name", mark.name},   {"base", mark.base},       {"offset", mark.offset},
+                      {"bytes", mark.bytes}, {"signed", mark.isSigned}, {"place", mark.place}};
+}
+
+static bool fromJSON(const json::Value &value, Mark &mark, json::Path path) {
+  json::ObjectMapper object(value, path);
+  return object && object.map("name", mark.name) && object.map("base", mark.base) &&
+         mapSize(object, "offset", mark.offset) && mapSize(object, "bytes", mark.bytes) &&
+         mark.bytes != 0 && object.map("signed", mark.isSigned) &&
+         mapSize(object, "place", mark.place);
+}
+
+static json::Value toJSON(const Interior &interior) {
+  return json::Object{{"registers", interior.registers}, {"offsets", interior.offsets},
+                      {"zero", interior.zero},           {"result", interior.result},
+                      {"marks", interior.marks},         {"lemma", interior.lemma}};
+}
+
+static bool fromJSON(const json::Value &value, Interior &interior, json::Path path) {
+  json::ObjectMapper object(value, path);
+  return object && mapSizes(object, "registers", interior.registers) &&
+         mapSizes(object, "offsets", interior.offsets) && mapSize(object, "zero", interior.zero) &&
+         mapSize(object, "result", interior.result) && object.map("marks", interior.marks) &&
+         object.map("lemma", interior.lemma);
+}
+
+} // namespace atomc::target
 
 namespace atomc::audit::exact {
 namespace {
@@ -16,24 +72,13 @@ json::Object objectOf(const std::map<std::string, std::string> &members) {
   return object;
 }
 
-bool mapSize(json::ObjectMapper &object, llvm::StringLiteral name, unsigned &size) {
-  constexpr int largest = 1 << 20;
-  int read = 0;
-  if (!object.map(name, read) || read < 0 || read > largest)
-    return false;
-  size = read;
-  return true;
-}
-
 } // namespace
-
-// These two are found by argument-dependent lookup.
 
 static json::Value toJSON(const Routine &routine) {
   const arithmetic::Contract &contract = routine.contract;
   if (contract.gives.empty())
     return json::Object{{"symbol", routine.symbol}};
-  return json::Object{{"symbol", routine.symbol},
+  json::Object object{{"symbol", routine.symbol},
                       {"prototype", routine.prototype},
                       {"limbs", routine.limbs},
                       {"needs", contract.needs},
@@ -42,6 +87,9 @@ static json::Value toJSON(const Routine &routine) {
                       {"may_alias", json::Array(contract.mayAlias)},
                       {"tables", objectOf(contract.tables)},
                       {"lengths", objectOf(contract.lengths)}};
+  if (routine.interior)
+    object["interior"] = *routine.interior;
+  return object;
 }
 
 static bool fromJSON(const json::Value &value, Routine &routine, json::Path path) {
@@ -53,11 +101,11 @@ static bool fromJSON(const json::Value &value, Routine &routine, json::Path path
   if (contract.gives.empty())
     return true;
   std::vector<std::string> mayAlias;
-  const bool read = object.map("prototype", routine.prototype) &&
-                    mapSize(object, "limbs", routine.limbs) &&
-                    object.map("needs", contract.needs) && object.map("always", contract.always) &&
-                    object.map("may_alias", mayAlias) && object.map("tables", contract.tables) &&
-                    object.map("lengths", contract.lengths);
+  const bool read =
+      object.map("prototype", routine.prototype) && mapSize(object, "limbs", routine.limbs) &&
+      object.map("needs", contract.needs) && object.map("always", contract.always) &&
+      object.map("may_alias", mayAlias) && object.map("tables", contract.tables) &&
+      object.map("lengths", contract.lengths) && object.map("interior", routine.interior);
   contract.mayAlias = {mayAlias.begin(), mayAlias.end()};
   return read;
 }
@@ -70,6 +118,7 @@ json::Value toJson(const Specification &specification) {
                       {"exponent_bits", specification.exponentBits},
                       {"vocabulary", specification.vocabulary},
                       {"elements", specification.elements},
+                      {"inner_routines", specification.innerRoutines},
                       {"kernels", specification.kernels},
                       {"calls", specification.calls},
                       {"takes_modulus", specification.takesModulus},
@@ -89,8 +138,8 @@ Specification specificationFromJson(const json::Value &json) {
       !object.map("obstacle", read.obstacle) ||
       !mapSize(object, "exponent_bits", read.exponentBits) || read.exponentBits == 0 ||
       !object.map("vocabulary", read.vocabulary) || !object.map("elements", read.elements) ||
-      !object.map("kernels", read.kernels) || !object.map("calls", read.calls) ||
-      !object.map("takes_modulus", read.takesModulus) ||
+      !object.map("inner_routines", read.innerRoutines) || !object.map("kernels", read.kernels) ||
+      !object.map("calls", read.calls) || !object.map("takes_modulus", read.takesModulus) ||
       !object.map("other_functions", read.otherFunctions) ||
       !object.map("declassifier", read.declassifier)) {
     llvm::consumeError(root.getError());

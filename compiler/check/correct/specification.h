@@ -1,9 +1,11 @@
 #pragma once
 
 #include "arithmetic/function.h"
+#include "targets/isa/inner_routine.h"
 
 #include <llvm/Support/JSON.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,8 @@ struct Routine {
   arithmetic::Contract contract;
   /// The limbs of the arrays that it takes.
   unsigned limbs = 0;
+  /// Only for an inner routine.
+  std::optional<target::Interior> interior;
 };
 
 /// What the machine code of one compiled schedule should do. A manifest keeps it, under "proof".
@@ -31,6 +35,8 @@ struct Specification {
   std::string vocabulary;
   /// What an element is, and what a context holds. It is empty if that is not known.
   std::string elements;
+  /// What only the kernels call, each after those that it calls.
+  std::vector<Routine> innerRoutines;
   /// The functions in assembly that have contracts on numbers.
   std::vector<Routine> kernels;
   /// What the driver calls, with contracts on elements.

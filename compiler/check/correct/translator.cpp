@@ -179,8 +179,10 @@ Value Translator::sliceOf(Word word) {
   // An input's range may have been narrowed since.
   if (term.op == Term::Op::Input)
     return withRange(equations_.slice(*number.exactAtom, from, width), bounds);
-  if (number.high && from == term.operands[0].width && from + width == term.width)
+  if (number.high && from == term.operand(0).width() && from + width == term.width)
     return *number.high;
+  if (number.high && from == 0 && width == term.operand(0).width())
+    return sliceOf(term.operand(0).term->operand(0));
   if (number.reduced && from + width <= term.detail)
     return bitsOf(number.reduced->near, number.reducedAtom, from, width);
   if (number.reduced && from == term.detail)
@@ -326,9 +328,13 @@ Translator::Number Translator::logicOf(const Term &term) {
     const Value both = productOf({*bit, {0, 1}}, other);
     if (term.op == Term::Op::And)
       return {both};
-    return {withRange(other.polynomial + *bit * bounds.high -
-                          both.polynomial * (term.op == Term::Op::Or ? 1 : 2),
-                      bounds)};
+    const Value result = withRange(other.polynomial + *bit * bounds.high -
+                                       both.polynomial * (term.op == Term::Op::Or ? 1 : 2),
+                                   bounds);
+    // The intervals of a limb that may be complemented lose its range, unless it has a name.
+    if (term.op == Term::Op::Xor && Equations::atomOf(other.polynomial))
+      return {{equations_.named(result.polynomial, result.range), result.range}};
+    return {result};
   }
   // Where one of the two is always zero, as in a selection by a mask and its opposite.
   if (values[0].polynomial.terms().size() * values[1].polynomial.terms().size() <=

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <cstdlib>
+#include <utility>
 
 namespace atomc::target::avr {
 namespace {
@@ -93,6 +94,17 @@ void Assembly::call(const Function &function) {
   (*this)(inRelativeReach(function.entry) ? "rcall" : "call", function.entry.name);
   current_.stackBytes =
       std::max(current_.stackBytes, returnAddressBytes + depth_ + function.stackBytes);
+}
+
+void Assembly::mark(Mark mark) {
+  mark.place = 2 * (position_ - current_.entry.position);
+  marks_.push_back(std::move(mark));
+}
+
+void Assembly::promise(const Function &function, InnerRoutine contract) {
+  contract.symbol = function.entry.name;
+  contract.interior.marks = std::exchange(marks_, {});
+  innerRoutines_.push_back(std::move(contract));
 }
 
 bool Assembly::inRelativeReach(const Label &target) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "targets/isa/assembly_text.h"
+#include "targets/isa/inner_routine.h"
 
 #include <functional>
 #include <string>
@@ -76,6 +77,12 @@ public:
   void jump(const Function &next);
   void call(const Function &function);
 
+  /// Notes bytes that the lemma of the current function speaks of, as they are here.
+  void mark(Mark mark);
+  /// Gives a function that has ended its contract, with the marks since the last one.
+  void promise(const Function &function, InnerRoutine contract);
+  const std::vector<InnerRoutine> &innerRoutines() const { return innerRoutines_; }
+
   /// A label here.
   Label label();
   /// A branch such as "ne" to an earlier label, however far.
@@ -110,6 +117,8 @@ private:
   unsigned labels_ = 0;
   Function current_;
   unsigned depth_ = 0;
+  std::vector<Mark> marks_;
+  std::vector<InnerRoutine> innerRoutines_;
 };
 
 } // namespace atomc::target::avr

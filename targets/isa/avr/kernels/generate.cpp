@@ -55,6 +55,7 @@ KernelSet generateKernels(const KernelRequest &request) {
       kernels.push_back(linear.write(kernel));
 
   KernelSet set{.limbs = bytes, .inverseLimbs = fast ? fast->coreBytes : compactWordBytes};
+  set.innerRoutines = out.innerRoutines();
   set.invertsByPower = sparse && bytes <= 40;
   set.assembly = "/* Arithmetic on numbers of " + std::to_string(bytes) +
                  " bytes, for the ATmega2560. No branch or address depends on their\n"

@@ -1,5 +1,6 @@
 #include "targets/isa/avr/kernels/montgomery.h"
 
+#include "targets/isa/avr/kernels/contracts.h"
 #include "targets/isa/avr/kernels/leaves.h"
 #include "targets/isa/avr/kernels/products.h"
 #include "targets/isa/avr/kernels/tail.h"
@@ -38,6 +39,7 @@ public:
       tail_->clearLowBytes(procedure, operandA, modulus(0), inverse());
     out_.comment("q = T * (-1/n) mod R, and an estimate of the top of q * n.");
     procedure.call(low, product(0), inverse(), work(0));
+    procedure.mark("q", work(0), 2 * half_);
     if (tail_)
       tail_->addQuotientRow(procedure, product(2), work(0), modulus(0), tailCarry());
     procedure.call(high, work(1), modulus(1), guard());
@@ -52,6 +54,7 @@ public:
     procedure.call(multiply, result, result + half_, work(0));
 
     sumResidue(procedure);
+    procedure.mark("s", work(0), half_);
     chooseMultiple(procedure);
     addHighHalf(procedure);
     const Pointers pointers = procedure.close();
@@ -148,6 +151,8 @@ private:
     }
     out_.comment("Add n back if that is negative.");
     collectCarries();
+    procedure.mark("u", work(0), 2 * half_ + tailBytes_);
+    out_.mark({"u", "registers", extension.number, 1, /*isSigned=*/true});
     procedure.bind(Y, Base::Result);
     Pass restore;
     restore.load(work(0)).addMasked(modulus(0), extension, {carry1}).store(result);
@@ -242,6 +247,9 @@ Function writeFastProduct(Assembly &out, FastLayout layout, bool withSquare,
     tail.emplace(out, core, layout.tailBytes);
   const Routine reduce =
       sparse ? sparse->reduction() : Reduction(out, products, core, tail).write();
+  InnerRoutine contract = reduceContract(layout.bytes());
+  contract.interior.lemma = sparse ? "" : reductionLemma(core, layout.tailBytes);
+  out.promise(reduce.function, contract);
   if (withSquare)
     product = writeEitherProduct(out, product, products.square(core));
   return writeProduct(out, layout.bytes(), product, tail, reduce);

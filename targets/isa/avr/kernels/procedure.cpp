@@ -149,6 +149,12 @@ void Procedure::sweep(unsigned count, int stride, const std::vector<Address> &fi
     pointers_[pointer] = start + stride * static_cast<int>(count);
 }
 
+void Procedure::mark(const std::string &name, Address address, int bytes) {
+  assert(address.base == Base::Scratch);
+  out_.mark({name, "stack", 1 + out_.stackDepth() - scratchDepth_ + address.offset,
+             static_cast<unsigned>(bytes)});
+}
+
 void Procedure::call(const Routine &routine, Address a, std::optional<Address> b, Address to) {
   // Z goes first, unless an operand needs what it holds. Then one look at the stack may serve all
   // that has to be reloaded.

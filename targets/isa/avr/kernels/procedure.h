@@ -76,6 +76,8 @@ public:
              const std::function<void()> &body);
 
   void call(const Routine &routine, Address a, std::optional<Address> b, Address to);
+  /// As Assembly::mark, for bytes of the scratch space.
+  void mark(const std::string &name, Address address, int bytes);
 
 private:
   std::optional<Reg> holder(Base base, Reg preferred = Z);

@@ -1,5 +1,6 @@
 #include "targets/isa/avr/kernels/products.h"
 
+#include "targets/isa/avr/kernels/contracts.h"
 #include "targets/isa/avr/kernels/leaves.h"
 
 namespace atomc::target::avr {
@@ -10,12 +11,15 @@ constexpr Reg carry1{22}, carry2{23};
 } // namespace
 
 const Routine &Products::define(const std::string &name, int bytes, std::string_view purpose,
-                                const Body &body) {
+                                const std::optional<InnerRoutine> &contract, const Body &body) {
   if (const auto known = routines_.find({name, bytes}); known != routines_.end())
     return known->second;
   out_.begin(name + "_" + std::to_string(bytes), purpose);
   const Pointers pointers = body();
-  return routines_[{name, bytes}] = {out_.end(), pointers};
+  const Function function = out_.end();
+  if (contract)
+    out_.promise(function, *contract);
+  return routines_[{name, bytes}] = {function, pointers};
 }
 
 int Products::shortChunk() const {
@@ -27,7 +31,8 @@ int Products::chunk(int bytes) const {
 }
 
 const Routine &Products::difference(int bytes) {
-  return define("difference", bytes, "Z = |low half of Y - high half|, and r20 its sign.", [&] {
+  const char *purpose = "Z = |low half of Y - high half|, and r20 its sign.";
+  return define("difference", bytes, purpose, differenceContract(bytes), [&] {
     Procedure procedure(out_, unary, 0);
     writeDifference(procedure, operandA, result, bytes, chunk(bytes));
     return procedure.close();
@@ -35,7 +40,7 @@ const Routine &Products::difference(int bytes) {
 }
 
 const Routine &Products::middle(int half) {
-  return define("middle", half, "Completes a product at Z from the middle one at Y.", [&] {
+  return define("middle", half, "Completes a product at Z from the middle one at Y.", {}, [&] {
     Procedure procedure(out_, unary, 0);
     writeMiddle(procedure, operandA, half, chunk(half));
     return procedure.close();
@@ -108,7 +113,7 @@ const Routine &Products::multiply(int bytes) {
     difference(half);
     middle(half);
   }
-  return define("multiply", bytes, "Z = Y * X.", [&] {
+  return define("multiply", bytes, "Z = Y * X.", multiplyContract(bytes), [&] {
     if (bytes > leaf_)
       return writeMultiply(half);
     return bytes <= 10 ? writeSchoolbookLeaf(out_, bytes) : writeKaratsubaLeaf(out_, bytes);
@@ -116,7 +121,7 @@ const Routine &Products::multiply(int bytes) {
 }
 
 const Routine &Products::heldSquare() {
-  return define("square_held", leaf_, "Z = the square of the number in r4 and up.",
+  return define("square_held", leaf_, "Z = the square of the number in r4 and up.", {},
                 [&] { return writeSquareLeaf(out_, leaf_); });
 }
 
@@ -128,6 +133,7 @@ const Routine &Products::squareLeaf() {
       out_("ldd", heldNumber + i, displaced(Y, i));
     const Function function = out_.endBefore([&] { return heldSquare().function; });
     leaf->second = {function, heldSquare().pointers};
+    out_.promise(function, squareContract(leaf_));
   }
   return leaf->second;
 }
@@ -141,14 +147,15 @@ const Routine &Products::square(int bytes) {
     difference(half);
     middle(half);
   }
-  return define("square", bytes, "Z = Y * Y.", [&] { return writeSquare(half); });
+  return define("square", bytes, "Z = Y * Y.", squareContract(bytes),
+                [&] { return writeSquare(half); });
 }
 
 const Routine &Products::lowOfTwoLeaves() {
   const Routine &whole = multiply(leaf_);
-  const Routine &addLow = define("add_low", leaf_, "Z += Y * X, without the high half.",
+  const Routine &addLow = define("add_low", leaf_, "Z += Y * X, without the high half.", {},
                                  [&] { return writeLowLeaf(out_, leaf_); });
-  return define("low", 2 * leaf_, "Z = the low half of Y * X.", [&] {
+  return define("low", 2 * leaf_, "Z = the low half of Y * X.", lowContract(2 * leaf_), [&] {
     Procedure procedure(out_, binary, 0);
     out_.push({X, X + 1});
     procedure.call(whole, operandA, operandB, result);
@@ -165,7 +172,7 @@ const Routine &Products::low(int bytes) {
   if (half == leaf_)
     return lowOfTwoLeaves();
   const Routine &whole = multiply(half), &part = low(half);
-  return define("low", bytes, "Z = the low half of Y * X.", [&] {
+  return define("low", bytes, "Z = the low half of Y * X.", lowContract(bytes), [&] {
     Procedure procedure(out_, binary, bytes);
     procedure.call(part, operandA, operandB + half, scratch);
     procedure.call(part, operandA + half, operandB, scratch + half);
@@ -180,11 +187,12 @@ const Routine &Products::low(int bytes) {
 
 const Routine &Products::high(int bytes) {
   const char *purpose = "Z = nearly the high half of Y * X, after one guard byte.";
+  const InnerRoutine contract = highContract(bytes, leaf_);
   if (bytes == leaf_)
-    return define("high", bytes, purpose, [&] { return writeHighLeaf(out_, bytes); });
+    return define("high", bytes, purpose, contract, [&] { return writeHighLeaf(out_, bytes); });
   const int half = bytes / 2;
   const Routine &whole = multiply(half), &part = high(half);
-  return define("high", bytes, purpose, [&] {
+  return define("high", bytes, purpose, contract, [&] {
     const Address first = scratch, second = scratch + (half + 1), upper = result + 1;
     Procedure procedure(out_, binary, 2 * (half + 1));
     procedure.call(part, operandA, operandB + half, first);

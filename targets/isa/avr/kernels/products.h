@@ -30,8 +30,9 @@ public:
 private:
   using Body = std::function<Pointers()>;
 
+  /// With no contract, it is proved as part of each routine that calls it.
   const Routine &define(const std::string &name, int bytes, std::string_view purpose,
-                        const Body &body);
+                        const std::optional<InnerRoutine> &contract, const Body &body);
   /// For passes that run seldom, whose code may be shorter and a little slower.
   int shortChunk() const;
   const Routine &middle(int half);

@@ -102,6 +102,8 @@ void Tail::clearLowBytes(Procedure &procedure, Address product, Address n, Addre
     }
   clear(rowCarry);
   procedure.call(wholeRow_, n, std::nullopt, product);
+  out_.mark({"f", "registers", rowFactor.number, static_cast<unsigned>(bytes_)});
+  out_.mark({"cleared", "t", 0, static_cast<unsigned>(bytes_)});
   out_.push(registers(rowCarry, bytes_));
 }
 
