@@ -135,8 +135,7 @@ private:
       const RoutineProof proof = proveRoutine(core_, oracle_, {&callee, {}}, inner_);
       callee.effects = proof.effects;
       callee.gap = proof.gap;
-      if (routine.interior)
-        inner_[address] = &callee;
+      inner_[address] = &callee;
     } catch (const GaveUp &) {
       // Its callers then follow its instructions.
       return;

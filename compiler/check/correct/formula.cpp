@@ -137,7 +137,7 @@ std::optional<mpz_class> meetConjunct(const Formula &conjunct, const Subject &su
   const std::optional<mpz_class> last = evaluate(conjunct.operands.back(), values);
   if (!other || !last)
     return std::nullopt;
-  if (conjunct[0].head == "mod")
+  if (conjunct[0].is("mod", 2))
     return value - residueOf(value, conjunct[0][1].value).value_or(0) + *last;
   if (conjunct.head == "=" || conjunct.head == "equal_by" || conjunct.head == "short_of")
     return mpz_class(*other / subject.factor);

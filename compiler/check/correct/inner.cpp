@@ -62,6 +62,9 @@ InnerCall::InnerCall(ExactDomain &core, const target::Interior &interior, std::u
   // Elsewhere the return address is in a register, of which nothing is assumed here.
   if (architecture.stackBias == 0)
     throw GaveUp("the proof has no inner routines for this core");
+  // A call checks the zero register along with each argument.
+  if (arrays_.empty())
+    throw GaveUp("it takes no array");
   core.beginCall(function, {});
   for (const auto &[index, info] : llvm::enumerate(architecture.registers))
     if (index != architecture.stackPointer)

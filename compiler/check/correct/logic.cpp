@@ -70,7 +70,7 @@ Dyadic Logic::valueOf(const Formula &formula, const Words &words) {
     return {Polynomial(formula.value)};
   if (const auto word = words.find(formula.head); formula.isName() && word != words.end())
     return {translator_.valueOf(word->second).polynomial};
-  if (formula.head == "+" || formula.head == "*" || formula.is("-", 2)) {
+  if (((formula.head == "+" || formula.head == "*") && !formula.isName()) || formula.is("-", 2)) {
     Dyadic result = valueOf(formula.operands.at(0), words);
     for (const Formula &operand : llvm::drop_begin(formula.operands)) {
       const Dyadic next = valueOf(operand, words);
@@ -199,7 +199,7 @@ void Logic::assumeConjunct(const Formula &conjunct, const Subject &subject, cons
     return;
   const unsigned atom = *whole;
   const Formula &other = conjunct[1];
-  if (conjunct[0].head == "mod") {
+  if (conjunct[0].is("mod", 2)) {
     if (conjunct.is("=", 2) && conjunct[0][1].value == 2 && other == Formula{.value = 1}) {
       equations_.atoms[equations_.sliceAtom(equations_.atoms[atom].source, 0, 1)].range = {1, 1};
       equations_.atoms[atom].range.low |= 1;
@@ -236,7 +236,8 @@ void Logic::assumeConjunct(const Formula &conjunct, const Subject &subject, cons
       equations_.inverses.push_back({atom, *partner, *bits});
     // It is the one number below 2^bits that the samples have.
     else if (const mpz_class sample = equations_.sampleOf(atom, 0);
-             bits >= input.width && inverted.isConstant() &&
+             bits >= input.width && inverted.isConstant() && sample >= 0 &&
+             sample < twoTo(input.width) &&
              mpz_divisible_2exp_p(mpz_class(sample * *constantOf(inverted) + 1).get_mpz_t(), *bits))
       equations_.atoms[atom].range = Interval::of(sample);
   }
@@ -302,7 +303,7 @@ bool Logic::proves(const Formula &conjunct, const Words &words) {
   }
   if (conjunct.head == "equal_by" && conjunct.operands.size() >= 3 && conjunct[2].isNumber())
     return provesEqualBy(conjunct, words);
-  if (conjunct.is("short_of", 3) && conjunct[2].isNumber()) {
+  if (conjunct.is("short_of", 3) && conjunct[2].isNumber() && conjunct[2].value >= 0) {
     const Polynomial left = integer(conjunct[0]);
     return prover_.isWithin(integer(conjunct[1]) - left, {0, conjunct[2].value}, {});
   }

@@ -205,6 +205,7 @@ private:
   }
 
   void summarize(Callee &kernel) {
+    oracle_.deadline.enforce();
     Callee::Call call = kernel.enter(core_);
     const Formula needs = fold(call.signature->needs, constantsAmong(call.words));
     if (needs == Formula{} || llvm::any_of(needs.conjuncts(), isControl))

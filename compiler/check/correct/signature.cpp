@@ -32,6 +32,21 @@ Formula spliced(const Formula &formula, const Signature &signature) {
   return result;
 }
 
+/// A name that stood for two things would tie them together in a proof, but not at a call.
+void checkNames(const Signature &signature, const std::string &symbol) {
+  const std::set<std::string> reserved{"", "and", "result", "R"};
+  std::set<std::string> parameters = reserved, numbers = reserved;
+  bool distinct = true;
+  for (const Parameter &parameter : signature.parameters)
+    distinct &= parameters.insert(parameter.name).second &&
+                (!parameter.constant || numbers.insert(parameter.name).second);
+  for (const Slot &slot : signature.slots)
+    distinct &= numbers.insert(slot.input).second &&
+                (slot.output.empty() || numbers.insert(slot.output).second);
+  if (!distinct)
+    throw GaveUp("the names in the contract of '" + symbol + "' are not distinct");
+}
+
 Word addressOf(const Slot &slot, const Callee::Call &call, const ExactDomain &core) {
   return add(call.arguments[slot.parameter], Word::constant(slot.offset), {},
              core.terms().pointerBits())
@@ -143,6 +158,7 @@ const Signature &Callee::signatureFor(const Shape &shape) {
                       .mayAlias = routine_.contract.mayAlias};
   for (const Declared &declared : declared_)
     addSlots(signature, declared, shape);
+  checkNames(signature, routine_.symbol);
   Values sizes{{"R", mpz_class(1) << 8 * limbBytes_ * routine_.limbs}};
   sizes.insert(shape.begin(), shape.end());
   const auto read = [&](const std::string &text) {
@@ -212,8 +228,8 @@ Values constantsAmong(const Words &words) {
 }
 
 bool isControl(const Formula &conjunct) {
-  return conjunct.is("is_mask_of", 2) || conjunct.is("one_of", 2) || conjunct.head == "one_hot" ||
-         conjunct.is("any_parity", 1);
+  return conjunct.is("is_mask_of", 2) || conjunct.is("one_of", 2) ||
+         (conjunct.head == "one_hot" && !conjunct.isName()) || conjunct.is("any_parity", 1);
 }
 
 } // namespace atomc::audit::exact

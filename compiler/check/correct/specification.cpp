@@ -134,6 +134,7 @@ Specification specificationFromJson(const json::Value &json) {
     throw Error("the manifest's proof section has version " + std::to_string(version),
                 "compile again with this atomc");
   Specification read;
+  const auto isInner = [](const Routine &routine) { return routine.interior.has_value(); };
   if (version == 0 || !object.map("name", read.name) || !object.map("schedule", read.schedule) ||
       !object.map("obstacle", read.obstacle) ||
       !mapSize(object, "exponent_bits", read.exponentBits) || read.exponentBits == 0 ||
@@ -141,7 +142,9 @@ Specification specificationFromJson(const json::Value &json) {
       !object.map("inner_routines", read.innerRoutines) || !object.map("kernels", read.kernels) ||
       !object.map("calls", read.calls) || !object.map("takes_modulus", read.takesModulus) ||
       !object.map("other_functions", read.otherFunctions) ||
-      !object.map("declassifier", read.declassifier)) {
+      !object.map("declassifier", read.declassifier) ||
+      !llvm::all_of(read.innerRoutines, isInner) || llvm::any_of(read.kernels, isInner) ||
+      llvm::any_of(read.calls, isInner)) {
     llvm::consumeError(root.getError());
     throw Error("the manifest's proof section is damaged", "compile again");
   }
