@@ -85,6 +85,7 @@ private:
 
   void keepProof(const std::string &name, const audit::exact::Correctness &correctness) const {
     std::vector<verify::Obligation> obligations;
+    obligations.reserve(correctness.scripts.size());
     for (const auto &[part, script] : correctness.scripts)
       obligations.push_back({part, script});
     driver::writeProofFiles(proof_.getValue(), name, obligations);

@@ -22,8 +22,7 @@ constexpr std::uint64_t progressInstructions = 10'000'000;
 std::optional<std::string> simulatorOf(const target::Target &target) {
   const target::Microcontroller &chip = target.microcontroller.value();
   const std::filesystem::path own = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
-  if (const std::string beside = own.parent_path() / chip.simulator;
-      llvm::sys::fs::can_execute(beside))
+  if (std::string beside = own.parent_path() / chip.simulator; llvm::sys::fs::can_execute(beside))
     return beside;
   if (const auto inPath = llvm::sys::findProgramByName(chip.simulator))
     return *inPath;

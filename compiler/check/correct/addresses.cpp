@@ -42,9 +42,11 @@ std::optional<Word> carryOfComparison(Terms &terms, Word a, Word b, Bits carry) 
 
 AddressSum addWhole(Terms &terms, Word a, Word b, Bits carry) {
   AddressSum sum{sumOfAddresses(terms, a, b, carry)};
-  if (!sum.value->term)
-    if (!(sum.carry = carryOfComparison(terms, a, b, carry)))
-      sum.carry = carryOfComparison(terms, b, a, carry);
+  if (sum.value->term)
+    return sum;
+  sum.carry = carryOfComparison(terms, a, b, carry);
+  if (!sum.carry)
+    sum.carry = carryOfComparison(terms, b, a, carry);
   return sum;
 }
 

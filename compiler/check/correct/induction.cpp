@@ -236,7 +236,8 @@ void RelationGuess::observe(const LoopTest &test, bool again) {
   for (const auto &[location, seen] : llvm::enumerate(locations_)) {
     const Cell &cell = cells[location];
     seen.changes |= again && cell != last_[location];
-    if ((seen.alwaysConstant &= cell && !cell->term)) {
+    seen.alwaysConstant &= cell && !cell->term;
+    if (seen.alwaysConstant) {
       seen.bits.resize(widthAt(run, location));
       for (Bits rest = cell->bits; rest != 0; rest &= rest - 1)
         seen.bits.at(std::countr_zero(rest)) += weight;

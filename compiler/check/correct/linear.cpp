@@ -106,6 +106,7 @@ public:
     // The subject is a multiple of the unit, so it is enough to come closer than that.
     const smt::Term subject = script_.define(smt::fold("+", number(0), rows[0]));
     std::vector<smt::Term> choices;
+    choices.reserve(claim.values.size());
     for (const mpz_class &value : claim.values)
       choices.push_back(smt::apply(
           "<", {number((value - 1) * claim.unit), subject, number((value + 1) * claim.unit)}));

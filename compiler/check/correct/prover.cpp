@@ -65,7 +65,8 @@ void Prover::findZeros(const Polynomial &polynomial) {
     } else if (const std::size_t allowed = 8 * equations_.sources.size() + mostStepsToZero;
                wastedSteps_ < allowed) {
       std::size_t steps = allowed - wastedSteps_;
-      if (!(zero = isBelowOne(equations_, atom, steps)))
+      zero = isBelowOne(equations_, atom, steps);
+      if (!zero)
         wastedSteps_ = allowed - steps;
     }
     if (zero)

@@ -152,6 +152,7 @@ Node Reference::integerOf(const ir::Expr &expr) {
 
 Node Reference::elementOf(const ir::Expr &expr) {
   std::vector<Node> operands;
+  operands.reserve(expr.operands.size());
   for (const ir::Expr &operand : expr.operands)
     operands.push_back(valueOf(operand));
   switch (expr.op) {
@@ -214,6 +215,7 @@ void Reference::execute(const ir::Stmt &stmt) {
   case ir::Stmt::Kind::Declare: {
     const ir::Variable &variable = schedule_.variables[stmt.variable];
     std::vector<Node> cells;
+    cells.reserve(variable.entries.size() + stmt.values.size());
     for (const mpz_class &entry : variable.entries)
       cells.push_back(integerOf({.value = entry}));
     for (const ir::Expr &value : stmt.values)

@@ -14,7 +14,10 @@ using Sum = std::map<Monomial, mpq_class>;
 
 void addTo(Sum &sum, Monomial monomial, const mpq_class &coefficient) {
   const auto [entry, isNew] = sum.try_emplace(std::move(monomial), coefficient);
-  if (!isNew && (entry->second += coefficient) == 0)
+  if (isNew)
+    return;
+  entry->second += coefficient;
+  if (entry->second == 0)
     sum.erase(entry);
 }
 

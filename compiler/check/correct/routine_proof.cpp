@@ -336,7 +336,8 @@ std::vector<Case> casesOf(const Signature &signature) {
     std::vector<Case> finer;
     for (const Case &whole : cases)
       llvm::append_range(finer, splitBy(conjunct, whole));
-    if ((cases = std::move(finer)).size() > mostCases)
+    cases = std::move(finer);
+    if (cases.size() > mostCases)
       throw GaveUp("its control has too many values");
   }
   std::vector<Case> all;

@@ -400,7 +400,9 @@ machine::Product<Word> multiply(Word a, Word b, unsigned width) {
   std::optional<Word> product;
   if (!b.term && std::popcount(b.bits) <= 1)
     product = b.bits == 0 ? b : a << std::countr_zero(b.bits);
-  else if (!(product = byOneBit({a, b}, [](const Bits *values) { return values[0] * values[1]; })))
+  else
+    product = byOneBit({a, b}, [](const Bits *values) { return values[0] * values[1]; });
+  if (!product)
     product = makeTerm(Op::Multiply, a.width() + b.width(), {a, b});
   return {field(*product, 0, width), field(*product, width, width)};
 }

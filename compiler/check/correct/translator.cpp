@@ -302,8 +302,8 @@ std::optional<Polynomial> Translator::bitOfMask(Word word, const Value &value, u
     sample /= ones;
   }
   // It is a natural number below 2^width, so if `ones` divides it, it is 0 or that.
-  if ((bit = value.polynomial.dividedBy(Polynomial(ones), false)) ||
-      !prover_.isZeroOr(value.polynomial, ones))
+  bit = value.polynomial.dividedBy(Polynomial(ones), false);
+  if (bit || !prover_.isZeroOr(value.polynomial, ones))
     return bit;
   bit = equations_.unknown({0, 1}, samples);
   const Polynomial difference = value.polynomial - *bit * ones;
