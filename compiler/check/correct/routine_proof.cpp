@@ -8,8 +8,10 @@ namespace atomc::audit::exact {
 namespace {
 
 constexpr std::size_t mostCases = 1024;
-/// For all the cases of a routine. A product of 3,072 bits on an AVR takes under a million.
+/// For all the cases of a routine, and for one. The algebra of a longer run would take minutes and
+/// gigabytes.
 constexpr std::uint64_t stepsPerRoutine = 12'000'000;
+constexpr std::uint64_t stepsPerRun = 640'000;
 
 std::vector<Case> splitBy(const Formula &conjunct, const Case &whole) {
   std::vector<Case> cases;
@@ -166,6 +168,8 @@ private:
 
     for (const std::uint32_t address : llvm::make_first_range(kernels_))
       core_.stops.insert(address);
+    const std::uint64_t laterSteps = core_.stepsLeft - std::min(core_.stepsLeft, stepsPerRun);
+    core_.stepsLeft -= laterSteps;
     while (!core_.hasReturned()) {
       if (marks_ && !marks_->areRead()) {
         marks_->readHere();
@@ -176,6 +180,7 @@ private:
       else
         core_.run();
     }
+    core_.stepsLeft += laterSteps;
 
     Words outputs;
     if (inner) {
