@@ -15,11 +15,6 @@ constexpr unsigned argumentBytes = 32;
 /// is taken before the instruction after that, which must write the other half.
 constexpr unsigned mostUnsettledSteps = 2;
 
-Word offsetBy(Word address, int offset, const machine::Architecture &architecture) {
-  const unsigned width = 8 * architecture.pointerBytes;
-  return add(address, Word::constant(offset & machine::lowBits(width)), {}, width).value;
-}
-
 } // namespace
 
 ExactDomain::ExactDomain(const machine::Image &image)
@@ -58,6 +53,11 @@ void ExactDomain::giveUp(const std::string &reason) {
 
 // Calls
 
+Word ExactDomain::advanced(Word address, Bits offset) const {
+  const unsigned width = 8 * architecture_.pointerBytes;
+  return add(address, Word::constant(offset & machine::lowBits(width)), {}, width).value;
+}
+
 void ExactDomain::spread(unsigned firstRegister, Word value, unsigned bytes) {
   const unsigned size = architecture_.registerBytes;
   for (unsigned at = 0; at < bytes; at += size)
@@ -69,7 +69,7 @@ Word ExactDomain::gather(unsigned firstRegister, unsigned bytes) {
   Parts parts;
   for (unsigned at = 0; at < bytes; at += size)
     parts.push_back({get(firstRegister + at / size), 8 * size});
-  return concat(parts);
+  return concat(parts, terms_);
 }
 
 /// Only a core that keeps its return address in a register is given arguments on the stack.
@@ -78,7 +78,7 @@ Word ExactDomain::stackArgument(unsigned index) {
       (index - architecture_.argumentRegisters.size()) * architecture_.pointerBytes;
   if (architecture_.stackBias != 0 || offset >= argumentBytes)
     giveUp("has too many arguments");
-  return offsetBy(get(architecture_.stackPointer), offset, architecture_);
+  return advanced(get(architecture_.stackPointer), offset);
 }
 
 unsigned ExactDomain::stackBytesOf(std::size_t arguments) const {
@@ -95,8 +95,7 @@ void ExactDomain::beginCall(std::uint32_t function, llvm::ArrayRef<Part> argumen
   stack.cells.clear();
   stackEnd_ = stack.bytes - argumentBytes + stackBytesOf(arguments.size());
   set(architecture_.stackPointer,
-      offsetBy(stack.address, stack.bytes - argumentBytes - architecture_.stackBias,
-               architecture_));
+      advanced(stack.address, stack.bytes - argumentBytes - architecture_.stackBias));
   const std::size_t inRegisters = architecture_.argumentRegisters.size();
   for (const auto &[index, info] : llvm::enumerate(architecture_.registers))
     if (info.role == machine::RegisterInfo::Role::Fixed)

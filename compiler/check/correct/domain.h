@@ -85,6 +85,12 @@ public:
   /// The same as the caller, which may fill any object.
   void fill(Place place, unsigned bytes, Word value, ByteOrder order = {});
 
+  /// The offset counts modulo the size of a pointer, so it may be negative.
+  Word advanced(Word address, Bits offset) const;
+  /// A value in consecutive registers, the lowest part first.
+  void spread(unsigned firstRegister, Word value, unsigned bytes);
+  Word gather(unsigned firstRegister, unsigned bytes);
+
   /// The one value of a word, or else it gives up.
   Bits known(Word word, const char *use);
 
@@ -134,8 +140,6 @@ private:
   void checkAccess(Word address, unsigned bytes);
   void releaseStack();
   Word stackArgument(unsigned index);
-  void spread(unsigned firstRegister, Word value, unsigned bytes);
-  Word gather(unsigned firstRegister, unsigned bytes);
   void checkFixedRegisters();
 
   const machine::Image &image_;

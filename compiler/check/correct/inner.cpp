@@ -20,23 +20,12 @@ void checkRegisters(const ExactDomain &core, unsigned first, unsigned bytes) {
 
 Word readRegisters(ExactDomain &core, unsigned first, unsigned bytes) {
   checkRegisters(core, first, bytes);
-  const unsigned size = core.architecture().registerBytes;
-  Parts parts;
-  for (unsigned at = 0; at < bytes; at += size)
-    parts.push_back({core.get(first + at / size), 8 * size});
-  return concat(parts, &core.terms());
+  return core.gather(first, bytes);
 }
 
 void writeRegisters(ExactDomain &core, unsigned first, unsigned bytes, Word value) {
   checkRegisters(core, first, bytes);
-  const unsigned size = core.architecture().registerBytes;
-  for (unsigned at = 0; at < bytes; at += size)
-    core.set(first + at / size, field(value, 8 * at, 8 * size));
-}
-
-Word advanced(const ExactDomain &core, Word address, Bits offset) {
-  const unsigned width = core.terms().pointerBits();
-  return add(address, Word::constant(offset & machine::lowBits(width)), {}, width).value;
+  core.spread(first, value, bytes);
 }
 
 void checkParameter(const target::Interior &interior, std::size_t index) {
@@ -73,7 +62,7 @@ InnerCall::InnerCall(ExactDomain &core, const target::Interior &interior, std::u
   for (const auto &[index, array] : llvm::enumerate(arrays_)) {
     checkParameter(interior, index);
     writeRegisters(core, interior.registers[index], architecture.pointerBytes,
-                   advanced(core, array, interior.offsets[index]));
+                   core.advanced(array, interior.offsets[index]));
   }
   // Two pointers in one register would make this a state that few calls have.
   for (const auto &[index, array] : llvm::enumerate(arrays_))
@@ -100,7 +89,7 @@ Effects InnerCall::effects() const {
   for (const unsigned first : interior_.registers) {
     const Word pointer = readRegisters(core_, first, architecture.pointerBytes);
     for (const auto &[parameter, array] : llvm::enumerate(arrays_))
-      if (is(pointer, Term::Op::Address) && advanced(core_, array, pointer.term->offset) == pointer)
+      if (is(pointer, Term::Op::Address) && core_.advanced(array, pointer.term->offset) == pointer)
         effects.pointers[first] = {static_cast<unsigned>(parameter), pointer.term->offset};
   }
   return effects;
@@ -120,8 +109,8 @@ Word innerArgument(ExactDomain &core, const target::Interior &interior, unsigned
   checkParameter(interior, index);
   if (readRegisters(core, interior.zero, architecture.registerBytes) != Word{})
     core.giveUp("calls a routine with no zero in " + architecture.registers[interior.zero].name);
-  return advanced(core, readRegisters(core, interior.registers[index], architecture.pointerBytes),
-                  -Bits{interior.offsets[index]});
+  return core.advanced(readRegisters(core, interior.registers[index], architecture.pointerBytes),
+                       -Bits{interior.offsets[index]});
 }
 
 void returnFromInner(ExactDomain &core, const target::Interior &interior, const Effects &effects,
@@ -135,7 +124,7 @@ void returnFromInner(ExactDomain &core, const target::Interior &interior, const 
     core.set(index, Word::constant(value));
   for (const auto &[first, pointer] : effects.pointers)
     writeRegisters(core, first, architecture.pointerBytes,
-                   advanced(core, arrays[pointer.parameter], pointer.offset));
+                   core.advanced(arrays[pointer.parameter], pointer.offset));
   if (result)
     writeRegisters(core, interior.result, architecture.registerBytes,
                    signExtended(*result, 1, 8 * architecture.registerBytes));
@@ -152,9 +141,9 @@ Word Marks::addressOf(const target::Mark &mark) const {
   const auto array = arrays_.find(mark.base);
   if (mark.base != "stack" && array == arrays_.end())
     throw GaveUp("a mark names no such array");
-  return advanced(
-      core_, mark.base == "stack" ? core_.get(core_.architecture().stackPointer) : array->second,
-      mark.offset);
+  return core_.advanced(mark.base == "stack" ? core_.get(core_.architecture().stackPointer)
+                                             : array->second,
+                        mark.offset);
 }
 
 Word Marks::read(const target::Mark &mark) const {

@@ -149,8 +149,7 @@ private:
              pointerBits});
     }
     const auto addressOf = [&](const Slot &slot) {
-      return add(arguments[slot.parameter].word, Word::constant(slot.offset), {}, pointerBits)
-          .value;
+      return core_.advanced(arguments[slot.parameter].word, slot.offset);
     };
     const auto buffers = llvm::make_filter_range(signature_.slots, [&](const Slot &slot) {
       return signature_.parameters[slot.parameter].isPointer;

@@ -48,9 +48,7 @@ void checkNames(const Signature &signature, const std::string &symbol) {
 }
 
 Word addressOf(const Slot &slot, const Callee::Call &call, const ExactDomain &core) {
-  return add(call.arguments[slot.parameter], Word::constant(slot.offset), {},
-             core.terms().pointerBits())
-      .value;
+  return core.advanced(call.arguments[slot.parameter], slot.offset);
 }
 
 /// The proof of a routine covers buffers that are apart, that are only read, or that are the very
