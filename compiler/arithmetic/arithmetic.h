@@ -48,6 +48,10 @@ struct Layer {
   /// What it adds to the member `extra` of `atomc_modulus`. Of two layers that do, the upper has
   /// the start of that array and the lower its end.
   Extent extra;
+  /// What it adds to contracts.terms, or changes there.
+  std::string terms;
+  /// How its functions are proved, apart from those that are `provedApart`.
+  std::string method;
   /// What it changes in the elements.terms of the layers below. Without it, no function on its
   /// elements is proved.
   std::optional<std::string> elementTerms;

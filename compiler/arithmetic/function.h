@@ -44,9 +44,17 @@ struct Function {
   /// As in target::KernelSet.
   bool changesPlatformRegister = false;
   Contract contract;
-  /// Known once a program has reached it: the limbs of its elements, and whether it is assembly.
+  /// Whether it is C that is proved by itself, so that its contract can stand in for its calls.
+  bool provedApart = false;
+  /// As in check/correct/specification.h. If it is empty, that of its layer applies.
+  std::string method;
+  /// Known once a program has reached it: its name and that of its layer, the limbs of its
+  /// elements, and whether it is assembly.
+  std::string name, layer;
   unsigned limbs = 0;
   bool inAssembly = false;
+  /// Also then: whether another function's proof rests on its contract on elements.
+  bool isOperation = false;
 };
 
 using FunctionTable = std::map<std::string, Function>;

@@ -147,6 +147,26 @@ bool LayerStack::isInC(const Name &function) const {
          !(target_.isa().generateStackWipe && name == "wipe_stack");
 }
 
+std::string LayerStack::methodOf(const Name &function) const {
+  const Function &declared = declarationOf(function);
+  return declared.method.empty() && !declared.provedApart ? layers_[function.first].method
+                                                          : declared.method;
+}
+
+/// Points are proved from the operations of the field below them, and a power from its products.
+bool LayerStack::isOperation(const Name &function) const {
+  const auto restsOnIt = [&](const Name &caller) {
+    const std::string method = methodOf(caller);
+    return (method == "powers" || (method == "points" && function.first < caller.first)) &&
+           llvm::any_of(declarationOf(caller).callees, [&](const std::string &callee) {
+             return resolveCallee(caller.first, callee) == function;
+           });
+  };
+  const auto common = runtimeTables().at("include").find(function.second);
+  return common != runtimeTables().at("include").end() && !common->second.contract.gives.empty() &&
+         llvm::any_of(llvm::make_first_range(reached_), restsOnIt);
+}
+
 // The wipe must go as deep as any call. A function takes what it declares, and its deepest callee;
 // none is recursive. The frames of level 0 share one allowance, and its kernels in assembly have
 // their generator's figure, both of which `instantiateRuntime` adds. The declarations are trusted
@@ -187,12 +207,23 @@ FunctionTable LayerStack::reached(const std::string &prefix) const {
     entry.stackBytes = ownStackBytes(function);
     entry.limbs = elementLimbs(function.first, limbs_, target_.limbBits);
     entry.inAssembly = !isInC(function);
+    entry.name = function.second;
+    entry.layer = layers_[function.first].name;
+    entry.method = methodOf(function);
+    entry.isOperation = isOperation(function);
     entry.callees.clear();
     if (function.first != 0 || isInC(function))
       for (const std::string &callee : declared.callees)
         entry.callees.insert(prefix + symbolOf(resolveCallee(function.first, callee)));
   }
   return table;
+}
+
+std::string LayerStack::terms() const {
+  std::string text;
+  for (const Layer &layer : layers_)
+    text += layer.terms;
+  return text;
 }
 
 std::string LayerStack::elementTerms() const {
@@ -279,9 +310,14 @@ std::string LayerStack::header() {
 
 std::string LayerStack::definitions() {
   std::string text;
-  for (const Name &function : llvm::make_first_range(reached_))
-    if (isInC(function))
-      append(function.first, declarationOf(function).text, text);
+  const auto inC = llvm::make_filter_range(llvm::make_first_range(reached_),
+                                           [&](const Name &function) { return isInC(function); });
+  for (const Name &function : inC)
+    if (const Function &declared = declarationOf(function);
+        target_.microcontroller && (declared.provedApart || isOperation(function)))
+      append(function.first, "#include \"limb.h\"\nATOMC_APART " + declared.prototype + ';', text);
+  for (const Name &function : inC)
+    append(function.first, declarationOf(function).text, text);
   return text;
 }
 

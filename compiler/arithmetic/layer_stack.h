@@ -32,7 +32,8 @@ public:
   /// What has been reached, by symbol. The callees are symbols too, and `stackBytes` is all that
   /// `reach` counts for the function itself.
   FunctionTable reached(const std::string &prefix) const;
-  /// As Runtime::elementTerms.
+  /// What the layers add to Runtime::contractTerms, and Runtime::elementTerms.
+  std::string terms() const;
   std::string elementTerms() const;
   bool usesLanes() const;
   std::set<target::Kernel> kernelsInAssembly() const;
@@ -56,6 +57,8 @@ private:
   Name resolveCallee(unsigned level, llvm::StringRef callee) const;
   std::string symbolOf(const Name &function) const;
   bool isInC(const Name &function) const;
+  std::string methodOf(const Name &function) const;
+  bool isOperation(const Name &function) const;
   unsigned reach(const Name &function);
   unsigned ownStackBytes(const Name &function) const;
   std::string localize(unsigned level, llvm::StringRef text) const;

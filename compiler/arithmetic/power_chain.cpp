@@ -78,8 +78,9 @@ static void atomc_link(atomc_limb *r, const atomc_limb *a, unsigned squarings,
 /* Fermat's little theorem, as n is prime. ones_K is a^(2^K - 1). */
 atomc_limb ATOMC_FN(invert)(atomc_limb *r, const atomc_limb *a, const atomc_context *ctx) {
   const atomc_modulus *m = &ctx->modulus;
-  const atomc_limb unit = (atomc_limb)~ATOMC_FN(is_zero)(a);
   atomc_limb power[ATOMC_LIMBS];
+  ATOMC_FN(from_limb)(power, 0, ctx);
+  const atomc_limb unit = (atomc_limb)~ATOMC_FN(equal)(a, power, ctx);
 )";
 
 } // namespace
@@ -97,7 +98,8 @@ Function inverseByPower(const mpz_class &prime) {
 
   kept.erase(1);
   Function function = interfaceOf("invert");
-  function.callees = {"copy", "is_zero", "mul", "sqr"};
+  function.callees = {"copy", "equal", "from_limb", "mul", "sqr"};
+  function.method = "powers";
   // With `shifted` and `power`.
   function.scratch = kept.size() + 2;
   std::string &text = function.text = linkSource;

@@ -31,8 +31,9 @@ bool isAboutNumbers(const arithmetic::Function &function) {
          !llvm::StringRef(function.contract.needs).contains("ready");
 }
 
-/// The contract on elements that a driver's call of this name counts on.
-arithmetic::Contract contractOfCall(const std::string &name, const arithmetic::Function &function) {
+/// The contract on elements that a caller counts on.
+arithmetic::Contract contractOfCall(const arithmetic::Function &function) {
+  const std::string &name = function.name;
   const arithmetic::FunctionTable &interface = arithmetic::runtimeTables().at("include");
   const auto common = interface.find(name);
   if (common == interface.end())
@@ -45,6 +46,26 @@ arithmetic::Contract contractOfCall(const std::string &name, const arithmetic::F
   return parametersOf(common->second.prototype) == parametersOf(function.prototype)
              ? common->second.contract
              : arithmetic::Contract{};
+}
+
+/// Lists a function as what it is to the proof, after those that it calls.
+void addFunction(audit::exact::Specification &specification,
+                 const arithmetic::FunctionTable &functions, const std::string &symbol,
+                 std::set<std::string> &listed) {
+  if (!listed.insert(symbol).second)
+    return;
+  const arithmetic::Function &function = functions.at(symbol);
+  for (const std::string &callee : function.callees)
+    addFunction(specification, functions, callee, listed);
+  Routine routine{symbol, function.prototype, function.contract, function.limbs};
+  if (isAboutNumbers(function))
+    specification.kernels.push_back(routine);
+  routine.method = function.method;
+  if (function.provedApart)
+    specification.pieces.push_back(routine);
+  routine.contract = contractOfCall(function);
+  if (function.isOperation)
+    specification.operations.push_back(routine);
 }
 
 /// Why the driver cannot be compared with its schedule; empty if it can.
@@ -84,10 +105,9 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
          {.needs = inner.needs, .gives = inner.gives, .lengths = inner.lengths},
          inner.limbs,
          inner.interior});
-  for (const auto &[symbol, function] : runtime.functions)
-    if (isAboutNumbers(function))
-      specification.kernels.push_back(
-          {symbol, function.prototype, function.contract, function.limbs});
+  std::set<std::string> listed;
+  for (const std::string &symbol : llvm::make_first_range(runtime.functions))
+    addFunction(specification, runtime.functions, symbol, listed);
   std::set<std::string> circuits;
   while (runtime.symbols.contains(lower::circuitName(circuits.size())))
     circuits.insert(lower::circuitName(circuits.size()));
@@ -95,8 +115,12 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
     const arithmetic::Function &function = runtime.functions.at(symbol);
     // A circuit is the driver's own code.
     if (!circuits.contains(name))
-      specification.calls.push_back(
-          {symbol, function.prototype, contractOfCall(name, function), function.limbs});
+      specification.calls.push_back({symbol,
+                                     function.prototype,
+                                     contractOfCall(function),
+                                     function.limbs,
+                                     {},
+                                     function.method});
   }
   for (const ir::ResidueFunction *function : settings.functions)
     specification.otherFunctions.push_back(settings.name + '_' + std::string(function->name));

@@ -4,10 +4,11 @@
    bits of m - 1 from the top: `ones` doubles, and grows by one at a set bit. */
 atomc_limb ATOMC_FN(invert)(atomc_limb *r, const atomc_limb *a, const atomc_context *ctx) {
   const atomc_modulus *m = &ctx->modulus;
-  const atomc_limb unit = (atomc_limb)~ATOMC_FN(is_zero)(a);
   atomc_limb power[ATOMC_LIMBS];
   atomc_limb shifted[ATOMC_LIMBS];
   unsigned ones = 0;
+  ATOMC_FN(from_limb)(power, 0, ctx);
+  const atomc_limb unit = (atomc_limb)~ATOMC_FN(equal)(a, power, ctx);
   ATOMC_FN(copy)(power, a);
   for (unsigned bit = 0x8000; bit != 0; bit >>= 1) {
     if (ones != 0) {

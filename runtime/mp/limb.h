@@ -23,6 +23,14 @@
 #define ATOMC_NOT_INLINED
 #endif
 
+/* For a function whose callers are proved from its contract. GCC would else let them keep values in
+   registers that it happens not to change. */
+#if !defined(__clang__) && defined(__GNUC__) && __GNUC__ >= 8
+#define ATOMC_APART __attribute__((__noipa__))
+#else
+#define ATOMC_APART ATOMC_NOT_INLINED
+#endif
+
 #define ATOMC_ALL_ONES ((atomc_limb) ~(atomc_limb)0)
 #define ATOMC_LIMB_BYTES (ATOMC_LIMB_BITS / 8)
 #define ATOMC_TOP_BIT (ATOMC_LIMB_BITS - 1)

@@ -45,7 +45,7 @@ Function moveFunction(const GroupPrograms &group, bool masked) {
 Layer makeLayer(const Pairing &pairing, const LayerRequest &request,
                 const std::optional<CodedPoints> &coded) {
   const curves::Curve &curve = pairing.curve;
-  Layer layer{.name = "curve", .folders = {"curve"}};
+  Layer layer{.name = "curve", .folders = {"curve"}, .method = "points", .elementTerms = ""};
   // read_point knows where the generator is.
   Storage storage{.constants = {curve.generator.x, curve.generator.y},
                   .headroom = request.headroom,
@@ -78,6 +78,8 @@ Layer makeLayer(const Pairing &pairing, const LayerRequest &request,
   }
   layer.files["curve_constants.h"] = constantsHeader(storage.constants, curve.field.bytes());
   layer.extra = {.elements = static_cast<unsigned>(storage.constants.size())};
+  layer.terms += "(define constant_limbs " +
+                 std::to_string(storage.constants.size() * request.belowLimbs) + ")\n";
   return layer;
 }
 

@@ -13,9 +13,10 @@ namespace {
 
 constexpr const char *driverPart = "the driver";
 
-/// The proof has three levels. The driver is proved from the contracts of the functions that it
-/// calls, those from the contracts of the kernels, and the kernels from their instructions alone.
-/// Each level tells which contracts it has used, and all of those are proved or become gaps.
+/// The proof has levels. The driver is proved from the contracts of the functions that it calls,
+/// each function from those of later levels or of earlier functions of its own, and the kernels
+/// from their instructions alone. So no proof rests on itself. Each tells which contracts it has
+/// used, and all of those are proved or become gaps.
 class ImageProof {
 public:
   ImageProof(const std::string &path, const Specification &specification,
@@ -34,17 +35,17 @@ public:
     for (const Routine &routine : specification_.kernels)
       attempt(routine.symbol, [&] { kernels_[core_.find(routine.symbol)] = &add(routine, true); });
     const std::optional<DriverProof> driver = proveDriver(schedule);
-    std::set<Use> kernelUses;
+    const llvm::ArrayRef operations(specification_.operations), pieces(specification_.pieces);
     for (const Routine &routine : specification_.calls)
-      attempt(routine.symbol, [&] {
-        for (const Use &use : usesOf(routine, driver))
-          kernelUses.merge(prove(use, /*isKernel=*/false));
-      });
+      proveUses(routine, operations, pieces);
+    for (std::size_t index = operations.size(); index-- > 0;)
+      proveUses(operations[index], operations.take_front(index), pieces);
+    for (std::size_t index = pieces.size(); index-- > 0;)
+      proveUses(pieces[index], {}, pieces.take_front(index));
     for (const Routine &routine : specification_.innerRoutines)
       proveInner(routine);
     for (const Routine &routine : specification_.kernels)
-      attempt(routine.symbol,
-              [&] { proveKernel(*kernels_.at(core_.find(routine.symbol)), kernelUses); });
+      attempt(routine.symbol, [&] { proveKernel(*kernels_.at(core_.find(routine.symbol))); });
     for (const std::string &function : specification_.otherFunctions)
       addGap(function, "the proof does not cover the functions of --functions");
     if (driver && driver->suspect && !result_.counterexample)
@@ -87,42 +88,73 @@ private:
     }
   }
 
+  /// Lets the contracts of these routines stand in for their calls.
+  void addStandIns(StandIns &standIns, llvm::ArrayRef<Routine> routines,
+                   const Vocabulary &vocabulary) {
+    for (const Routine &routine : routines)
+      if (!routine.contract.gives.empty() &&
+          !standIns.emplace(core_.find(routine.symbol), &add(routine, false, &vocabulary)).second)
+        throw GaveUp("two functions of the runtime share their code");
+  }
+
+  void noteUses(const std::set<Use> &uses) {
+    for (const auto &[callee, shape] : uses)
+      shapes_[&callee->routine()].insert(shape);
+  }
+
   std::optional<DriverProof> proveDriver(const ir::Schedule *schedule) {
     std::optional<DriverProof> proof;
     attempt(driverPart, [&] {
       if (!specification_.obstacle.empty())
         throw GaveUp(specification_.obstacle);
-      std::map<std::uint32_t, Callee *> calls;
-      for (const Routine &routine : specification_.calls)
-        if (!routine.contract.gives.empty() &&
-            !calls.emplace(core_.find(routine.symbol), &add(routine, false, &opaque_)).second)
-          throw GaveUp("two functions of the runtime share their code");
+      StandIns calls;
+      addStandIns(calls, specification_.calls, opaque_);
       proof =
           exact::proveDriver(core_, specification_, opaque_, *schedule, calls, oracle_.deadline);
       if (!proof->gap.empty())
         throw GaveUp(proof->gap);
+      noteUses(proof->uses);
       addProved(driverPart);
     });
     return proof;
   }
 
-  /// The calls of a routine that need a proof. One with no contract was run as part of the driver.
-  std::vector<Use> usesOf(const Routine &routine, const std::optional<DriverProof> &driver) {
-    const bool seen = driver && driver->gap.empty();
-    if (routine.contract.gives.empty() && seen)
-      return {};
-    if (routine.contract.gives.empty())
-      throw GaveUp("it has no contract, and is proved only as part of the driver");
-    Callee &callee = add(routine, false);
-    if (!seen && callee.hasLengths())
+  /// The calls that need a proof. What was not proved may make others than those that were seen.
+  std::set<Shape> shapesOf(const Callee &callee) {
+    std::set<Shape> shapes = shapes_[&callee.routine()];
+    if (!callee.hasLengths() && shapes.empty() && mayBeCalledUnseen(callee.routine()))
+      return {{}};
+    if (callee.hasLengths() && hasGap(driverPart))
       throw GaveUp("its lengths are known only from the proof of the driver");
-    if (!seen)
-      return {{&callee, {}}};
-    std::vector<Use> uses;
-    for (const auto &[used, shape] : driver->uses)
-      if (&used->routine() == &routine)
-        uses.emplace_back(&callee, shape);
-    return uses;
+    return shapes;
+  }
+
+  bool mayBeCalledUnseen(const Routine &routine) const {
+    const auto isIt = [&](const Routine &call) { return &call == &routine; };
+    return llvm::any_of(specification_.calls, isIt) ? hasGap(driverPart) : !result_.gaps.empty();
+  }
+
+  /// It may rest on these operations and pieces, and on the kernels.
+  void proveUses(const Routine &routine, llvm::ArrayRef<Routine> operations,
+                 llvm::ArrayRef<Routine> pieces) {
+    attempt(routine.symbol, [&] {
+      // One with no contract was run as part of the driver.
+      if (routine.contract.gives.empty() && hasGap(driverPart))
+        throw GaveUp("it has no contract, and is proved only as part of the driver");
+      if (routine.contract.gives.empty())
+        return;
+      const bool onElements = routine.method == "powers" || routine.method == "points";
+      Callee &callee = add(routine, false, onElements ? &opaque_ : &defined_);
+      StandIns standIns = onElements ? StandIns{} : kernels_;
+      addStandIns(standIns, pieces, onElements ? opaque_ : defined_);
+      if (onElements)
+        addStandIns(standIns, operations, opaque_);
+      for (const Shape &shape : shapesOf(callee))
+        if (onElements)
+          throw GaveUp("the proof does not cover its " + routine.method);
+        else
+          prove({&callee, shape}, standIns, /*isKernel=*/false);
+    });
   }
 
   /// Only later routines use its contract, so no proof rests on itself. If it has no proof, each
@@ -142,30 +174,23 @@ private:
     }
   }
 
-  void proveKernel(Callee &kernel, const std::set<Use> &uses) {
-    std::set<Use> own;
-    for (const Use &use : uses)
-      if (use.first == &kernel)
-        own.insert(use);
-    if (own.empty() && !kernel.hasLengths())
-      own.insert({&kernel, {}});
-    // What was not proved may call it in other ways.
-    if (kernel.hasLengths() && (own.empty() || hasGap(driverPart)))
-      throw GaveUp("its lengths are known only from the proof of the driver");
-    for (const Use &use : own)
-      prove(use, /*isKernel=*/true);
+  void proveKernel(Callee &kernel) {
+    std::set<Shape> shapes = shapesOf(kernel);
+    if (shapes.empty() && !kernel.hasLengths())
+      shapes.emplace();
+    for (const Shape &shape : shapes)
+      prove({&kernel, shape}, inner_, /*isKernel=*/true);
   }
 
-  /// Gives the uses that the proof rests on.
-  std::set<Use> prove(const Use &use, bool isKernel) {
+  void prove(const Use &use, const StandIns &standIns, bool isKernel) {
     const Routine &routine = use.first->routine();
     const Signature &signature = use.first->signatureFor(use.second);
     if (signature.mentioned.contains("ready"))
       throw GaveUp("the proof does not know the elements of this arithmetic");
-    const RoutineProof proof = proveRoutine(core_, oracle_, use, isKernel ? inner_ : kernels_);
+    const RoutineProof proof = proveRoutine(core_, oracle_, use, standIns);
     if (proof.gap.empty()) {
-      addProved(routine.symbol);
-      return proof.uses;
+      noteUses(proof.uses);
+      return addProved(routine.symbol);
     }
     // An element of another arithmetic may have spare bytes, of which the contracts do not know.
     const bool mayRefute = isKernel || !specification_.elements.empty();
@@ -199,7 +224,9 @@ private:
   /// Without the definitions about elements, and with them.
   Vocabulary opaque_, defined_;
   std::list<Callee> callees_;
-  std::map<std::uint32_t, Callee *> kernels_, inner_;
+  StandIns kernels_, inner_;
+  /// The calls that proofs have rested on.
+  std::map<const Routine *, std::set<Shape>> shapes_;
   std::optional<simulator::Client> simulator_;
   Correctness result_;
 };

@@ -47,7 +47,7 @@ struct Setting {
   const Specification &specification;
   const Vocabulary &vocabulary;
   const ir::Schedule &schedule;
-  const std::map<std::uint32_t, Callee *> &calls;
+  const StandIns &calls;
   const Deadline &deadline;
   std::set<ir::VariableId> readWhileUnset;
   Guesses guesses;
@@ -267,7 +267,7 @@ std::vector<mpz_class> sampleExponents(const Setting &setting, unsigned count) {
 
 DriverProof proveDriver(ExactDomain &core, const Specification &specification,
                         const Vocabulary &vocabulary, const ir::Schedule &schedule,
-                        const std::map<std::uint32_t, Callee *> &calls, const Deadline &deadline) {
+                        const StandIns &calls, const Deadline &deadline) {
   Setting setting{core,
                   specification,
                   vocabulary,

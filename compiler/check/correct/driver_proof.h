@@ -19,7 +19,7 @@ struct DriverProof {
 /// exponent and modulus, given the contracts of the `calls`, by their addresses.
 DriverProof proveDriver(ExactDomain &core, const Specification &specification,
                         const Vocabulary &vocabulary, const ir::Schedule &schedule,
-                        const std::map<std::uint32_t, Callee *> &calls, const Deadline &deadline);
+                        const StandIns &calls, const Deadline &deadline);
 
 /// Runs those functions in the simulator with this exponent, beside the schedule's interpreter.
 std::optional<Counterexample> replayDriver(simulator::Client &simulator,

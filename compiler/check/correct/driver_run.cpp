@@ -39,8 +39,7 @@ bool isSelection(const Formula &formula) {
 
 } // namespace
 
-DriverRun::DriverRun(ExactDomain &core, const std::map<std::uint32_t, Callee *> &calls,
-                     std::size_t mostWork)
+DriverRun::DriverRun(ExactDomain &core, const StandIns &calls, std::size_t mostWork)
     : core(core), terms(8 * core.architecture().pointerBytes), diagrams(mostWork), calls_(calls) {
   core.reset(terms);
   core.branchesOnData = true;

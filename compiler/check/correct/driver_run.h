@@ -14,8 +14,7 @@ namespace atomc::audit::exact {
 /// numbers.
 class DriverRun {
 public:
-  DriverRun(ExactDomain &core, const std::map<std::uint32_t, Callee *> &calls,
-            std::size_t mostWork);
+  DriverRun(ExactDomain &core, const StandIns &calls, std::size_t mostWork);
 
   /// Runs until the call returns, or until it is about to enter `pause`. Tells whether it returned.
   bool runTo(std::optional<std::uint32_t> pause = std::nullopt);
@@ -64,7 +63,7 @@ private:
   Node valueOf(const Formula &formula, const Words &words);
   std::string describe(const Formula &formula, const Words &words) const;
 
-  const std::map<std::uint32_t, Callee *> &calls_;
+  const StandIns &calls_;
   std::map<const Term *, Node> meanings_;
   /// For a number that is no element: the term of the contract that it equals.
   std::map<const Term *, std::string> descriptions_;

@@ -74,8 +74,7 @@ std::vector<std::vector<unsigned>> sharingsOf(const Signature &signature) {
 
 class RoutineProver {
 public:
-  RoutineProver(ExactDomain &core, Oracle &oracle, const Use &use,
-                const std::map<std::uint32_t, Callee *> &kernels)
+  RoutineProver(ExactDomain &core, Oracle &oracle, const Use &use, const StandIns &kernels)
       : core_(core), oracle_(oracle), symbol_(use.first->routine().symbol),
         interior_(use.first->routine().interior), signature_(use.first->signatureFor(use.second)),
         kernels_(kernels) {}
@@ -96,9 +95,23 @@ public:
       proveSharings({&*first, static_cast<std::size_t>(end - first)});
       first = end;
     }
+    if (!cases.empty() && !cases[0].control.empty())
+      proveHarmless();
   }
 
 private:
+  /// For control that is not valid. Its callees are harmless for theirs too.
+  void proveHarmless() {
+    checksControl_ = false;
+    Terms terms(8 * core_.architecture().pointerBytes);
+    for (const std::vector<unsigned> &sharing : sharingsOf(signature_)) {
+      Words words;
+      for (const Slot &slot : signature_.slots)
+        words[slot.input] = terms.input(8 * slot.bytes);
+      execute(terms, {.sharing = sharing}, words);
+    }
+  }
+
   /// The first proof covers separate arrays that hold equal numbers. So it also covers shared ones,
   /// where they leave the very same terms as those do, or as the first run did.
   void proveSharings(llvm::ArrayRef<Case> cases) {
@@ -212,7 +225,7 @@ private:
     oracle_.deadline.enforce();
     Callee::Call call = kernel.enter(core_);
     const Formula needs = fold(call.signature->needs, constantsAmong(call.words));
-    if (needs == Formula{} || llvm::any_of(needs.conjuncts(), isControl))
+    if (checksControl_ && (needs == Formula{} || llvm::any_of(needs.conjuncts(), isControl)))
       core_.giveUp("calls '" + kernel.routine().symbol + "' with control that may not be valid");
     proof.uses.emplace(&kernel, call.shape);
     Callee::leave(core_, call);
@@ -324,10 +337,11 @@ private:
   const std::string &symbol_;
   const std::optional<target::Interior> &interior_;
   const Signature &signature_;
-  const std::map<std::uint32_t, Callee *> &kernels_;
+  const StandIns &kernels_;
   std::vector<std::pair<const Callee *, Callee::Call>> calls_;
   std::optional<Marks> marks_;
   std::size_t callsBeforeLemma_ = 0;
+  bool checksControl_ = true;
 };
 
 } // namespace
@@ -352,7 +366,7 @@ std::vector<Case> casesOf(const Signature &signature) {
 }
 
 RoutineProof proveRoutine(ExactDomain &core, Oracle &oracle, const Use &use,
-                          const std::map<std::uint32_t, Callee *> &kernels) {
+                          const StandIns &kernels) {
   std::optional<RoutineProver> prover;
   try {
     prover.emplace(core, oracle, use, kernels).run();

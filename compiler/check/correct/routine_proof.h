@@ -8,6 +8,9 @@ namespace atomc::audit::exact {
 /// A routine with the lengths and the null pointers of some calls.
 using Use = std::pair<Callee *, Shape>;
 
+/// The routines whose contracts stand in for their calls, by their addresses.
+using StandIns = std::map<std::uint32_t, Callee *>;
+
 /// One way to call a routine. The proof takes each by itself.
 struct Case {
   /// The values of secret control, and the lowest bits that it is split by.
@@ -31,13 +34,12 @@ struct RoutineProof {
   std::optional<Effects> effects;
 };
 
-/// Proves that a routine keeps its contract, for all operands and wherever they lie. The contracts
-/// of the `kernels`, by their addresses, stand in for calls of them.
+/// Proves that a routine keeps its contract, for all operands and wherever they lie.
 ///
-/// The code is run once on terms for each case, and that run assumes nothing of the numbers. So
-/// whatever they are, the routine returns, keeps the ABI, writes only its outputs and gives what
-/// `always` says. Only the algebra that follows assumes the rest of `needs`.
+/// The code is run on terms, and a run assumes nothing of the numbers. So whatever they are, the
+/// routine is harmless: it returns, keeps the ABI and writes only its outputs. In each case of its
+/// control it also gives what `always` says. Only the algebra that follows assumes all of `needs`.
 RoutineProof proveRoutine(ExactDomain &core, Oracle &oracle, const Use &use,
-                          const std::map<std::uint32_t, Callee *> &kernels);
+                          const StandIns &kernels);
 
 } // namespace atomc::audit::exact

@@ -87,6 +87,8 @@ static json::Value toJSON(const Routine &routine) {
                       {"may_alias", json::Array(contract.mayAlias)},
                       {"tables", objectOf(contract.tables)},
                       {"lengths", objectOf(contract.lengths)}};
+  if (!routine.method.empty())
+    object["method"] = routine.method;
   if (routine.interior)
     object["interior"] = *routine.interior;
   return object;
@@ -105,7 +107,8 @@ static bool fromJSON(const json::Value &value, Routine &routine, json::Path path
       object.map("prototype", routine.prototype) && mapSize(object, "limbs", routine.limbs) &&
       object.map("needs", contract.needs) && object.map("always", contract.always) &&
       object.map("may_alias", mayAlias) && object.map("tables", contract.tables) &&
-      object.map("lengths", contract.lengths) && object.map("interior", routine.interior);
+      object.map("lengths", contract.lengths) && object.map("interior", routine.interior) &&
+      object.mapOptional("method", routine.method);
   contract.mayAlias = {mayAlias.begin(), mayAlias.end()};
   return read;
 }
@@ -120,6 +123,8 @@ json::Value toJson(const Specification &specification) {
                       {"elements", specification.elements},
                       {"inner_routines", specification.innerRoutines},
                       {"kernels", specification.kernels},
+                      {"pieces", specification.pieces},
+                      {"operations", specification.operations},
                       {"calls", specification.calls},
                       {"takes_modulus", specification.takesModulus},
                       {"other_functions", specification.otherFunctions},
@@ -140,11 +145,13 @@ Specification specificationFromJson(const json::Value &json) {
       !mapSize(object, "exponent_bits", read.exponentBits) || read.exponentBits == 0 ||
       !object.map("vocabulary", read.vocabulary) || !object.map("elements", read.elements) ||
       !object.map("inner_routines", read.innerRoutines) || !object.map("kernels", read.kernels) ||
+      !object.map("pieces", read.pieces) || !object.map("operations", read.operations) ||
       !object.map("calls", read.calls) || !object.map("takes_modulus", read.takesModulus) ||
       !object.map("other_functions", read.otherFunctions) ||
       !object.map("declassifier", read.declassifier) ||
-      !llvm::all_of(read.innerRoutines, isInner) || llvm::any_of(read.kernels, isInner) ||
-      llvm::any_of(read.calls, isInner)) {
+      !llvm::all_of(read.innerRoutines, isInner) ||
+      llvm::any_of(llvm::concat<Routine>(read.kernels, read.pieces, read.operations, read.calls),
+                   isInner)) {
     llvm::consumeError(root.getError());
     throw Error("the manifest's proof section is damaged", "compile again");
   }

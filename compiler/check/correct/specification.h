@@ -21,6 +21,9 @@ struct Routine {
   unsigned limbs = 0;
   /// Only for an inner routine.
   std::optional<target::Interior> interior;
+  /// How it is proved, which no verdict rests on. It is empty for algebra on the numbers in its
+  /// limbs. With "powers" and "points" it is algebra on the elements that `operations` give.
+  std::string method;
 };
 
 /// What the machine code of one compiled schedule should do. A manifest keeps it, under "proof".
@@ -39,6 +42,10 @@ struct Specification {
   std::vector<Routine> innerRoutines;
   /// The functions in assembly that have contracts on numbers.
   std::vector<Routine> kernels;
+  /// The functions in C that are proved apart from their callers, each after those that it calls.
+  std::vector<Routine> pieces;
+  /// Likewise, those with contracts on elements that the runtime's own functions rest on.
+  std::vector<Routine> operations;
   /// What the driver calls, with contracts on elements.
   std::vector<Routine> calls;
   /// Whether NAME takes the modulus, and so has NAME_init, NAME_exp and NAME_wipe beside it.
