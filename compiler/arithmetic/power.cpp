@@ -24,6 +24,8 @@ constexpr const char *halvingParameters =
     "void *to, const void *from, size_t count, const uint8_t *codes";
 constexpr const char *multipleParameters =
     "atomc_limb *total, const atomc_limb *a, atomc_limb factor, const uint8_t *code";
+constexpr const char *multipleNeeds =
+    "(and (one_of code 3) (<= factor (- (mod 0xffff (span limb_bytes)) code)))";
 constexpr CodeFunction codeFunctions[] = {
     {"encode", CodeKernel::Encode, "void *packed, const uint8_t *bytes, size_t length"},
     {"read_code", CodeKernel::Read, "uint8_t *code, const void *packed, size_t position"},
@@ -52,7 +54,7 @@ Layer codesLayer(const std::map<std::string, target::Circuit> &circuits,
   for (const auto &[name, kernel, parameters] : codeFunctions)
     define(name, parameters, generator.writeKernel(symbolOf(name), kernel, request.belowLimbs));
   layer.foreign["add_multiple"].contract = {
-      .needs = "(and (one_of code 3) (<= factor (- (mod 0xffff (span limb_bytes)) code)))",
+      .needs = multipleNeeds,
       .gives = "(= total (mod (+ old_total (* (+ factor code) a)) R))",
       .tables = {{"code", "1"}}};
   for (const auto &[name, circuit] : circuits)
@@ -126,10 +128,17 @@ void declareOneForm(Arithmetic &arithmetic, const std::string &reason) {
 void addMultipleKernel(Layer &layer, const std::string &name, CodeKernel kernel, unsigned limbs,
                        const LayerRequest &request) {
   const target::CodeGenerator &generator = request.target.isa().codes.value();
-  layer.foreign.emplace(
-      name, Function{"void ATOMC_FN(" + name + ")(" + multipleParameters + ')',
-                     generator.writeKernel(request.prefix + layer.name + '_' + name, kernel, limbs),
-                     generator.stackBytes});
+  Function function{"void ATOMC_FN(" + name + ")(" + multipleParameters + ')',
+                    generator.writeKernel(request.prefix + layer.name + '_' + name, kernel, limbs),
+                    generator.stackBytes};
+  if (const std::string bytes = std::to_string(limbs * request.target.limbBits / 8);
+      kernel == CodeKernel::AddMultiple)
+    function.contract = {.needs = multipleNeeds,
+                         .gives = "(congruent_by total (+ old_total (* (+ factor code) a)) (span " +
+                                  bytes + "))",
+                         .tables = {{"code", "1"}},
+                         .lengths = {{"total", bytes}, {"a", bytes}}};
+  layer.foreign.emplace(name, std::move(function));
 }
 
 Arithmetic withPowerProtection(Arithmetic arithmetic,

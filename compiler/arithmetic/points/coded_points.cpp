@@ -1,5 +1,6 @@
 #include "arithmetic/points/coded_points.h"
 
+#include "arithmetic/points/selection_contracts.h"
 #include "arithmetic/power.h"
 #include "targets/isa/codes.h"
 
@@ -193,6 +194,12 @@ void addCodedPoints(Layer &layer, Storage &storage, const Pairing &pairing,
   layer.folders.insert(layer.folders.end(),
                        {"curve/coded/padded", binary ? "curve/coded/binary" : "curve/coded/prime"});
   define({"unpad", {"a", "pad"}, false, all}, group.unpad.value());
+  addSelectionContracts(layer, {.coordinates = group.coordinates,
+                                .limbBytes = request.target.limbBits / 8,
+                                .limbs = request.belowLimbs,
+                                .fieldBits = pairing.curve.field.bits(),
+                                .isPrime = points.limbs == CodedPoints::Limbs::BelowPrime,
+                                .negated = negated});
 }
 
 } // namespace atomc::arithmetic

@@ -57,6 +57,8 @@ std::optional<mpq_class> applyFunction(const Formula &formula, const std::vector
   }
   if (formula.head == "one_hot")
     return truth(count(2) == 1 && count(1) + 1 == std::ssize(x));
+  if (formula.is("is_code", 1))
+    return truth(x[0] == 1 || x[0] == 2);
   if (formula.head == "position")
     return mpq_class(std::ranges::find(x, 2) - x.begin());
   if (formula.is("any_parity", 1))

@@ -13,6 +13,13 @@ constexpr unsigned largestBuffer = 1 << 18;
 /// The members of an `atomc_modulus` that a kernel may read.
 constexpr unsigned kernelMembers = 3;
 
+/// Whether `name` stands for this entry of a table among others, or for this member of an entry.
+bool standsFor(llvm::StringRef name, llvm::StringRef entry) {
+  const llvm::StringRef table = name.split('.').first;
+  return entry.consume_front(table) && entry.starts_with("[") &&
+         entry.split(']').second == name.drop_front(table.size());
+}
+
 /// Puts the entries of each table in the place of its name, and settles `given`.
 Formula spliced(const Formula &formula, const Signature &signature) {
   const auto parameterOf = [&](const Formula &name) {
@@ -23,8 +30,8 @@ Formula spliced(const Formula &formula, const Signature &signature) {
   Formula result{.head = formula.head, .value = formula.value};
   for (const Formula &operand : formula.operands) {
     const std::size_t before = result.operands.size();
-    for (const Slot &slot : signature.slots)
-      if (operand.isName() && slot.input.starts_with(operand.head + '['))
+    for (const Slot &slot : llvm::concat<const Slot>(signature.slots, signature.wholes))
+      if (operand.isName() && standsFor(operand.head, slot.input))
         result.operands.push_back({slot.input});
     if (result.operands.size() == before)
       result.operands.push_back(spliced(operand, signature));
@@ -40,7 +47,7 @@ void checkNames(const Signature &signature, const std::string &symbol) {
   for (const Parameter &parameter : signature.parameters)
     distinct &= parameters.insert(parameter.name).second &&
                 (!parameter.constant || numbers.insert(parameter.name).second);
-  for (const Slot &slot : signature.slots)
+  for (const Slot &slot : llvm::concat<const Slot>(signature.slots, signature.wholes))
     distinct &= numbers.insert(slot.input).second &&
                 (slot.output.empty() || numbers.insert(slot.output).second);
   if (!distinct)
@@ -118,6 +125,22 @@ void Callee::addSlots(Signature &signature, const Declared &declared, const Shap
              static_cast<unsigned>(signature.parameters.size()),
              std::exchange(parameter.bytes, parameter.bytes + bytes), bytes});
   };
+  const auto length = routine_.contract.lengths.find(declared.name);
+  const Formula layout =
+      length == routine_.contract.lengths.end() ? Formula{} : vocabulary_.read(length->second);
+  const auto addArray = [&](const std::string &name, unsigned unit) {
+    if (layout.head != "members") {
+      addSlot(name, length == routine_.contract.lengths.end() ? unit : sizeOf(layout, shape));
+      return;
+    }
+    const unsigned offset = parameter.bytes;
+    for (const Formula &member : layout.operands)
+      if (member.operands.size() == 1)
+        addSlot(name + '.' + member.head, sizeOf(member[0], shape));
+    signature.wholes.push_back({parameter.written ? "old_" + name : name, "",
+                                static_cast<unsigned>(signature.parameters.size()), offset,
+                                parameter.bytes - offset});
+  };
   const auto sizeIn = [&](const std::map<std::string, std::string> &sizes) {
     const auto found = sizes.find(declared.name);
     return found == sizes.end() ? std::nullopt
@@ -138,13 +161,13 @@ void Callee::addSlots(Signature &signature, const Declared &declared, const Shap
           addSlot(member.head, limbs * limbBytes_).inContext = true;
   } else if (const std::optional<unsigned> count = sizeIn(routine_.contract.tables)) {
     for (unsigned index = 0; index < *count; ++index)
-      addSlot(declared.name + '[' + std::to_string(index) + ']', unit);
+      addArray(declared.name + '[' + std::to_string(index) + ']', unit);
   } else if (isBytes) {
     addSlot(declared.name,
             sizeIn(routine_.contract.lengths).value_or(sizeOf(vocabulary_.read("byte_length"), {})))
         .order = ByteOrder::Big;
   } else {
-    addSlot(declared.name, sizeIn(routine_.contract.lengths).value_or(unit));
+    addArray(declared.name, unit);
   }
   signature.parameters.push_back(parameter);
 }
@@ -199,6 +222,9 @@ Callee::Call Callee::enter(ExactDomain &core) {
     if (!slot.output.empty())
       call.words[slot.output] = core.terms().input(8 * slot.bytes);
   }
+  for (const Slot &whole : signature.wholes)
+    if (signature.mentioned.contains(whole.input))
+      call.words[whole.input] = core.read(addressOf(whole, call, core), whole.bytes);
   if (signature.resultBytes != 0)
     call.words["result"] = core.terms().input(interior ? 1 : 8 * signature.resultBytes);
   return call;
@@ -227,7 +253,8 @@ Values constantsAmong(const Words &words) {
 
 bool isControl(const Formula &conjunct) {
   return conjunct.is("is_mask_of", 2) || conjunct.is("one_of", 2) ||
-         (conjunct.head == "one_hot" && !conjunct.isName()) || conjunct.is("any_parity", 1);
+         (conjunct.head == "one_hot" && !conjunct.isName()) || conjunct.is("any_parity", 1) ||
+         conjunct.is("is_code", 1);
 }
 
 } // namespace atomc::audit::exact

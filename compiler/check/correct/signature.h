@@ -19,7 +19,8 @@ struct Parameter {
   std::optional<Bits> constant;
 };
 
-/// One number of a contract: a value, an array, an entry of a table or a member of a context.
+/// One number of a contract: a value, an array, an entry of a table, or a member of one of those or
+/// of a context.
 struct Slot {
   /// Before the call, and after it. The second is empty unless it is written.
   std::string input;
@@ -35,6 +36,8 @@ struct Slot {
 struct Signature {
   std::vector<Parameter> parameters;
   std::vector<Slot> slots;
+  /// The arrays and entries that are split into members. Only their inputs have names.
+  std::vector<Slot> wholes;
   unsigned resultBytes = 0;
   Formula needs, gives, always, lemma;
   std::set<std::string> mayAlias;

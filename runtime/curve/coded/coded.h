@@ -3,8 +3,8 @@
    follow: a code that says whether the point is neutral, whatever its body holds, and slots for
    circuits.
 
-   A selection has two halves: `blend` gives the chosen point under a pad, and `lift_pad` gives it
-   in fresh coordinates.
+   A selection has two halves: a function pick_* gives the chosen point under a pad, and `lift_pad`
+   gives it in fresh coordinates.
 
    The functions finite_* are the group's programs on bodies. They ignore flags, and return a mask:
    whether the result is at infinity. That mask comes from a test for zero, so it shows nothing
@@ -39,9 +39,9 @@ ATOMC_INLINE void atomc_set_code(uint8_t *code, uint8_t value) {
   *(volatile uint8_t *)code = value;
 }
 
-ATOMC_INLINE void atomc_clear_body(atomc_limb *point) {
+ATOMC_INLINE void atomc_set_minus_one(atomc_limb *body) {
   for (size_t i = 0; i < ATOMC_BODY; i++)
-    ((volatile atomc_limb *)point)[i] = 0;
+    ((volatile atomc_limb *)body)[i] = ATOMC_ALL_ONES;
 }
 
 /* Three limbs a pass, since a compiler that favours size spends most of a loop on counting. */

@@ -12,8 +12,8 @@ void ATOMC_FN(guard_sum)(atomc_limb *r, atomc_limb *sum, atomc_limb infinite, co
   ATOMC_FN(copy_codes)(codes, ATOMC_FLAG_OF(a), 1);
   ATOMC_FN(copy_codes)(codes + 1, ATOMC_FLAG_OF(b), 1);
   ATOMC_FN(flag_guard)(codes);
-  ATOMC_FN(blend)(total, sum, a, b, 3, codes, NULL, stream, m);
-  ATOMC_FN(lift_pad)(r, total, ATOMC_PAD_OF(total), stream, m);
+  ATOMC_FN(pick_of_three)(total, sum, a, b, codes, stream, m);
+  ATOMC_FN(lift_pad)(r, total, m);
   for (size_t i = 0; i < 3; i++)
     atomc_clear_code(codes + i);
   atomc_clear_code(ATOMC_FLAG(sum));

@@ -1,4 +1,3 @@
-#include "carry.h"
 #include "coded.h"
 
 /* Noise is short, so that no multiple of it carries out of a span. */
@@ -17,8 +16,8 @@ ATOMC_INLINE void atomc_extend_word(atomc_limb *span, uint32_t word, atomc_limb 
 }
 
 /* total = the chosen one of `count` points, with a fresh pad added to each coordinate. The points
-   are `first`, `second` and an array at `later`, and `complement` is null unless
-   they are all one array, for which negate_sum gave it.
+   are `first`, `second` and an array at `later`, and `minus_sum` is null unless they are all one
+   array, for which negate_sum gave it.
    With c = 2 for that point and 1 for the others, and a fresh s, the body is
 
      pad + sum of (s + c) * point - (s + 1) * sum of points.
@@ -29,7 +28,7 @@ ATOMC_INLINE void atomc_extend_word(atomc_limb *span, uint32_t word, atomc_limb 
    two of them be equal, and give a zero in a later addition. That body may be anything. */
 void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_limb *second,
                      const atomc_limb *later, size_t count, const uint8_t *codes,
-                     const atomc_limb *complement, uint32_t *stream, const atomc_modulus *m) {
+                     const atomc_limb *minus_sum, uint32_t *stream, const atomc_modulus *m) {
   const uint8_t zero = 0;
   const uint8_t one = 1;
   atomc_limb *const pad = ATOMC_PAD_OF(total);
@@ -40,7 +39,7 @@ void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_lim
   const atomc_limb s = ATOMC_FACTOR(draw);
   const uint32_t word = (draw & ATOMC_NOISE_MASK) | 1;
   atomc_set_code(flag, 1);
-  if (complement) {
+  if (minus_sum) {
     ATOMC_FN(keep_chosen)(flag, codes, ATOMC_FLAG_OF(first), count);
   } else {
     ATOMC_FN(keep_chosen)(flag, codes, ATOMC_FLAG_OF(first), 1);
@@ -74,8 +73,7 @@ void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_lim
   if (count <= 2) {
     /* A factor of s + 1 would tell which of two points has it too. More share it anyway. The
        complement of one less than the sum is its negative. */
-    for (size_t i = 0; i < ATOMC_BODY; i++)
-      ((volatile atomc_limb *)terms)[i] = ATOMC_ALL_ONES;
+    atomc_set_minus_one(terms);
     for (size_t i = 0; i < count; i++)
       ATOMC_FN(add_multiple)(terms, i == 0 ? first : second, 1, &zero);
     atomc_complement(terms, ATOMC_BODY);
@@ -84,16 +82,14 @@ void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_lim
     atomc_extend_word(noise, 0 - word, ATOMC_ALL_ONES);
     ATOMC_FN(add_to_span)(total, noise, t, &zero);
     ATOMC_FN(add_to_span)(total, noise, 1, &zero);
-  } else if (complement) {
-    ATOMC_FN(add_multiple)(total, complement, s, &one);
-    /* 1 - noise, since a complement is one less than the negative. */
-    const atomc_limb top = (atomc_limb)(((word >> 1) + 0x7fffffff) >> (32 - ATOMC_LIMB_BITS));
-    atomc_extend_word(noise, 1 - word, atomc_mask(atomc_top_bit(atomc_opaque(top))));
+  } else if (minus_sum) {
+    ATOMC_FN(add_multiple)(total, minus_sum, s, &one);
+    atomc_extend_word(noise, 0 - word, ATOMC_ALL_ONES);
     ATOMC_FN(add_to_span)(total, noise, s, &one);
   } else {
     for (size_t i = 0; i < ATOMC_BODY; i += ATOMC_SPAN) {
       ATOMC_BELOW(copy)(terms + i, first + i);
-      terms[i + ATOMC_BELOW_LIMBS] = 0;
+      terms[i + ATOMC_BELOW_LIMBS] = first[i + ATOMC_BELOW_LIMBS];
     }
     /* With one less, the complement is the negative. */
     noise[0] ^= 1;

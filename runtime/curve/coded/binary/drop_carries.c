@@ -2,7 +2,7 @@
 
 /* Turns x + pad into x ^ pad by Goubin's conversion, in which the carries are masked: they would
    tell of x. As ~x = ~(x + pad) + pad, the carries are those of that sum. */
-static void atomc_drop_carries(atomc_limb *x, const atomc_limb *pad, uint32_t *stream) {
+void ATOMC_FN(drop_carries)(atomc_limb *x, const atomc_limb *pad, uint32_t *stream) {
   atomc_limb mask_in = 0;
   atomc_limb carry_in = 0;
   for (size_t i = 0; i < ATOMC_BELOW_LIMBS; i++) {
@@ -23,13 +23,4 @@ static void atomc_drop_carries(atomc_limb *x, const atomc_limb *pad, uint32_t *s
     mask_in = mask >> ATOMC_TOP_BIT;
     carry_in = carries >> ATOMC_TOP_BIT;
   }
-}
-
-/* The field's products take the pad off as they rescale the point by it. */
-void ATOMC_FN(lift_pad)(atomc_limb *r, atomc_limb *total, const atomc_limb *pad, uint32_t *stream,
-                        const atomc_modulus *m) {
-  for (size_t i = 0; i < ATOMC_BODY; i += ATOMC_SPAN)
-    atomc_drop_carries(total + i, pad, stream);
-  ATOMC_FN(unpad)(r, total, pad, m);
-  ATOMC_FN(move_flag)(r, total);
 }

@@ -1,9 +1,9 @@
 #include "cover.h"
 
-/* Reduces each coordinate: modulo 2^B, adding cover + 1 - high times n puts n back unless it was
-   reached. The field's products then take the pad off as they rescale the point by it. */
-void ATOMC_FN(lift_pad)(atomc_limb *r, atomc_limb *total, const atomc_limb *pad, uint32_t *stream,
-                        const atomc_modulus *m) {
+/* Makes each span the field's sum of its coordinate and the pad: modulo 2^B, adding
+   cover + 1 - high times n puts n back unless it was reached. */
+void ATOMC_FN(reduce_spans)(atomc_limb *total, const atomc_limb *pad, uint32_t *stream,
+                            const atomc_modulus *m) {
   const uint8_t zero = 0;
   const atomc_limb cover = ATOMC_COVER(pad);
   atomc_limb excess[ATOMC_BELOW_LIMBS];
@@ -15,8 +15,6 @@ void ATOMC_FN(lift_pad)(atomc_limb *r, atomc_limb *total, const atomc_limb *pad,
   for (atomc_limb *x = total; x != total + ATOMC_BODY; x += ATOMC_SPAN) {
     ATOMC_FN(add_to_element)(x, ATOMC_BOUND(m), (atomc_limb)(sum - atomc_high(x)), &zero);
     ATOMC_FN(sub_limbs)(x, x, excess, ATOMC_ALL_ONES);
-    atomc_set_high(x, ATOMC_BELOW_LIMBS, 0);
+    atomc_set_high(x, ATOMC_SPAN, 0);
   }
-  ATOMC_FN(unpad)(r, total, pad, m);
-  ATOMC_FN(move_flag)(r, total);
 }

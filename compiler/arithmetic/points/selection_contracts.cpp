@@ -1,0 +1,97 @@
+#include "arithmetic/points/selection_contracts.h"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/MathExtras.h>
+
+namespace atomc::arithmetic {
+namespace {
+
+using llvm::formatv;
+
+/// A term for each coordinate, which takes the place of {0}. Those that a sign negates have the
+/// second, if there is one.
+std::string forCoordinates(const PaddedShape &shape, const std::string &term,
+                           const std::string &ifNegated = "") {
+  std::string text;
+  for (unsigned index = 0; index < shape.coordinates; ++index) {
+    const bool negated = !ifNegated.empty() && (shape.negated.value_or(0) >> index & 1) != 0;
+    text += ' ' + formatv((negated ? ifNegated : term).c_str(), index).str();
+  }
+  return text;
+}
+
+void proveApart(Layer &layer, const std::string &folder, const std::string &name,
+                Contract contract) {
+  Function &function = layer.functions[name] = runtimeTables().at("curve/coded" + folder).at(name);
+  contract.tables["stream"] = "4";
+  function.contract = std::move(contract);
+  function.provedApart = true;
+}
+
+/// The contract of a function pick_*, which chooses among these parameters.
+Contract pickContract(const PaddedShape &shape, const std::vector<std::string> &points,
+                      bool isSigned) {
+  const auto chosen = [&](const std::string &member) {
+    std::string text = "(entry (position codes)";
+    for (const std::string &point : points)
+      text += ' ' + point + '.' + member;
+    return text + ')';
+  };
+  const auto unlessNeutral = [&](const std::string &conjuncts) {
+    return "(=> (= " + chosen("flag") + " 1) (and" + conjuncts + "))";
+  };
+  const auto padded = [](const std::string &value) {
+    return "(holds total.c{0} (plus " + value + " (meaning total.pad)))";
+  };
+  const bool isTable = points.size() == 1;
+  const std::string value = "(meaning " + chosen("c{0}") + ')';
+  const std::string withSign =
+      "(entry (position signs) " + value + " (minus (integer 0) " + value + "))";
+  Contract contract{
+      .needs = std::string("(and ready (one_hot codes) ") + (isSigned ? "(one_hot signs) " : "") +
+               "(is_code " + chosen("flag") + ") " +
+               unlessNeutral(forCoordinates(shape, "(element " + chosen("c{0}") +
+                                                       ") (= " + chosen("spare{0}") + " 0)")) +
+               (isTable ? " (=> (given minus_sum) (sums_up minus_sum table)))" : ")"),
+      .gives =
+          "(and (= total.flag " + chosen("flag") +
+          ") (element total.pad) (nonzero (meaning total.pad)) " +
+          unlessNeutral(forCoordinates(shape, padded(value), isSigned ? padded(withSign) : "")) +
+          ')',
+      .tables = {{"codes", isTable ? "count" : std::to_string(points.size())}},
+      .lengths = {{"total", "padded_members"}}};
+  for (const std::string &point : points)
+    contract.lengths[point] = "point_members";
+  if (isTable)
+    contract.tables[points[0]] = "count";
+  if (isSigned)
+    contract.tables["signs"] = "2";
+  return contract;
+}
+
+} // namespace
+
+void addSelectionContracts(Layer &layer, const PaddedShape &shape) {
+  const std::string members =
+      forCoordinates(shape, "(c{0} coordinate_bytes) (spare{0} limb_bytes)") +
+      formatv(" (flag 1) (slots {0})", llvm::alignTo(3, shape.limbBytes) - 1).str();
+  layer.terms += formatv("(define coordinate_bytes {0})\n"
+                         "(define span_bytes (+ coordinate_bytes limb_bytes))\n"
+                         "(define point_members (members{1}))\n"
+                         "(define padded_members (members{1} (pad coordinate_bytes)))\n",
+                         shape.limbs * shape.limbBytes, members);
+  // No contract needs `nonzero`, so it may say more than that.
+  layer.elementTerms.value() +=
+      formatv("(define (sums_up s points) (congruent_by s (- 0 (+ points)) "
+              "(span (* {0} span_bytes))))\n"
+              "(define (nonzero v) (and (<= 1 v) (element v)))\n",
+              shape.coordinates);
+  proveApart(layer, "", "pick_of_two", pickContract(shape, {"first", "second"}, false));
+  proveApart(layer, "", "pick_of_three", pickContract(shape, {"first", "second", "third"}, false));
+  proveApart(layer, "", "pick_among", pickContract(shape, {"table"}, false));
+  if (shape.negated)
+    proveApart(layer, "/signed", "pick_signed", pickContract(shape, {"table"}, true));
+}
+
+} // namespace atomc::arithmetic

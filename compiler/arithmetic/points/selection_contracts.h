@@ -1,0 +1,26 @@
+#pragma once
+
+#include "arithmetic/arithmetic.h"
+
+#include <optional>
+
+namespace atomc::arithmetic {
+
+/// How runtime/curve/coded/padded holds the points of one curve.
+struct PaddedShape {
+  unsigned coordinates = 0;
+  unsigned limbBytes = 0;
+  /// Of a coordinate.
+  unsigned limbs = 0;
+  unsigned fieldBits = 0;
+  /// Whether the elements are the numbers below the prime n.
+  bool isPrime = false;
+  /// If a selection can apply a sign, a bit for each coordinate that it negates.
+  std::optional<unsigned> negated;
+};
+
+/// Has the first half of each selection proved apart, with a contract on the field's elements. The
+/// contracts depend on the number of coordinates, so no functions.def can state them.
+void addSelectionContracts(Layer &layer, const PaddedShape &shape);
+
+} // namespace atomc::arithmetic
