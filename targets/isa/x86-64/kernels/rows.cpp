@@ -43,13 +43,6 @@ void RowWriter::writeWithAdx(const Row &row) {
 }
 
 void RowWriter::writeLowestLimb(const Row &row) {
-  if (!row.output) {
-    // A sum of zero carries unless its terms are zero, which is known before the product is.
-    out("mov", "rbx", -1);
-    out("adcx", "rbx", row.window[0]);
-    out("mulx", row.window[0], "rax", row.block[0]);
-    return;
-  }
   if (holdsLimb(row, 0))
     out("mov", "rbx", row.window[0]);
   out("mulx", row.window[0], holdsLimb(row, 0) ? "rax" : "rbx", row.block[0]);
