@@ -129,6 +129,8 @@ const char *nameOf(Verdict verdict);
 
 struct Report {
   std::string target;
+  /// False for x86-64, where the verdict is then "unknown".
+  bool checksFlow = true;
   bool checksPower = false;
   std::vector<FunctionReport> functions;
   /// Those on flow, which alone decide `clean` and `verdict`.
@@ -143,7 +145,7 @@ struct Report {
   /// For code whose specification is known.
   std::optional<exact::Correctness> correctness;
 
-  bool clean() const { return findings.empty(); }
+  bool clean() const { return checksFlow && findings.empty(); }
   /// Whether every path was followed to its end, so that no further finding can hide.
   bool complete() const;
   /// Failed for a leak, or if a claim is refuted. Else Done if clean, and Unknown if not.
@@ -153,6 +155,8 @@ struct Report {
   /// Nothing unless it was asked for.
   std::optional<Verdict> power() const;
   std::optional<Verdict> correct() const;
+  /// The same for the kernels alone, where nothing else is audited.
+  std::optional<Verdict> kernels() const;
 };
 
 /// A request with no scenario yet, which knows the helpers of the generated function NAME.

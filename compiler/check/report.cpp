@@ -92,6 +92,8 @@ void addCorrectness(json::Object &object, const Report &report) {
   for (const auto &[part, reason] : correctness.gaps)
     gaps.push_back(json::Object{{"part", valid(part)}, {"reason", valid(reason)}});
   object["correct"] = nameOf(*report.correct());
+  if (const std::optional<Verdict> kernels = report.kernels())
+    object["kernels"] = nameOf(*kernels);
   object["proved"] = validList(correctness.proved);
   object["tested_only"] = std::move(gaps);
   if (const auto &found = correctness.counterexample) {
@@ -124,8 +126,10 @@ Diagnostic diagnose(const Finding &finding, Severity severity) {
 }
 
 Diagnostic diagnose(const exact::Counterexample &counterexample) {
-  Diagnostic diagnostic{.message = "the machine code of " + quote(counterexample.function) +
-                                   " is wrong: in the simulator it " + counterexample.outcome};
+  Diagnostic diagnostic{
+      .message = "the machine code of " + quote(counterexample.function) + " is wrong: " +
+                 (counterexample.ranNatively ? "on this machine" : "in the simulator") + " it " +
+                 counterexample.outcome};
   for (const auto &[name, value] : counterexample.inputs)
     diagnostic.notes.push_back("with " + name + " = " + value);
   return diagnostic;
@@ -156,7 +160,7 @@ json::Value toJson(const Report &report) {
 }
 
 bool Report::complete() const {
-  return std::ranges::count(findings, Finding::Kind::Incomplete, &Finding::kind) == 0;
+  return checksFlow && std::ranges::count(findings, Finding::Kind::Incomplete, &Finding::kind) == 0;
 }
 
 ExitStatus Report::status() const {
@@ -188,6 +192,12 @@ std::optional<Verdict> Report::correct() const {
   return correctness->counterexample ? Verdict::Refuted
          : correctness->gaps.empty() ? Verdict::Proved
                                      : Verdict::Unknown;
+}
+
+std::optional<Verdict> Report::kernels() const {
+  if (checksFlow || !correctness)
+    return std::nullopt;
+  return correctness->provesEveryKernel ? Verdict::Proved : correct();
 }
 
 const char *nameOf(Verdict verdict) {

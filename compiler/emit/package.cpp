@@ -165,6 +165,17 @@ std::uint64_t depthOf(const std::string &symbol, const lower::Program &program,
   return frames.at(symbol) + deepest;
 }
 
+std::set<unsigned> tableLengthsOf(const lower::Program &program) {
+  std::set<unsigned> lengths;
+  for (const lower::Function &function : program.functions)
+    lower::forEachStep(function.steps, [&](const lower::Step &step) {
+      if (step.op == lower::Op::CallRuntime &&
+          (step.text == "gather" || step.text == arithmetic::belowPrefix + std::string("gather")))
+        lengths.insert(step.arguments.at(2).word.value);
+    });
+  return lengths;
+}
+
 const char *extensionOf(Form form) {
   switch (form) {
   case Form::C:
@@ -270,7 +281,8 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                             .randomized = options.randomized,
                             .queues = std::move(queues),
                             .buildRules = buildRulesOf(program, layout, runtime, settings),
-                            .entryPoints = program.entryPoints};
+                            .entryPoints = program.entryPoints,
+                            .tableLengths = tableLengthsOf(program)};
   checkStack(interface.stackBytes, settings);
 
   Package package{settings, interface};

@@ -3,6 +3,8 @@
 #include "emit/settings.h"
 #include "lower/signature.h"
 
+#include <set>
+
 namespace atomc::arithmetic {
 struct Runtime;
 }
@@ -36,6 +38,8 @@ struct Interface {
   std::vector<analysis::QueuePlan> queues;
   std::vector<target::BuildRule> buildRules;
   std::vector<lower::EntryPoint> entryPoints;
+  /// Each `count` that the driver passes to `gather`.
+  std::set<unsigned> tableLengths;
 };
 
 /// A schedule compiled: the files of an output folder, less the manifest.

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ struct Instruction {
   std::uint64_t inputs = 0;
   /// LLVM's operands, less the predicate and the flags. A register is its index in the table.
   std::array<std::uint32_t, 36> operands{};
+  /// The last operand that is a number, in full.
+  std::int64_t immediate = 0;
   /// The first halfword, and above it the second.
   std::uint32_t encoding = 0;
   std::string opcode;
@@ -95,6 +98,11 @@ struct Architecture {
   unsigned stackBias = 0;
   /// That of the stack pointer at a call.
   unsigned stackAlignment = 1;
+  unsigned codeAlignment = 2;
+  /// Whether the image is yet to be placed, so that no number is an address in it.
+  bool isRelocated = false;
+  /// LLVM's number for the syntax of its assembly.
+  unsigned syntax = 0;
   /// A pointer to code is its address shifted right by `codeShift`, with `codeTag` set.
   unsigned codeShift = 0;
   unsigned codeTag = 0;
@@ -112,11 +120,13 @@ struct Architecture {
   bool (*misjudged)(std::uint32_t encoding) = nullptr;
   /// Whether the manual reserves this encoding, although LLVM decodes it. Null for never.
   bool (*reserved)(std::uint32_t encoding) = nullptr;
+  /// Has the last word on Instruction::regular, given all the bytes. Null to leave it.
+  bool (*isRegular)(Insn, std::span<const std::uint8_t> bytes) = nullptr;
 
   std::uint32_t codePointer(std::uint32_t address) const { return address >> codeShift | codeTag; }
 };
 
-/// The reference stays valid. The core must be a microcontroller's.
+/// The reference stays valid. The core must be a microcontroller's, or an x86-64 host's.
 const Architecture &architectureOf(const target::Core &core);
 
 } // namespace atomc::machine

@@ -13,6 +13,7 @@
 #include <llvm/MC/MCTargetOptions.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
 
 namespace atomc::machine {
 namespace {
@@ -28,17 +29,21 @@ const llvm::Target &llvmTarget(const std::string &triple) {
   return *target;
 }
 
+std::string tripleOf(const target::InstructionSet &isa) {
+  return isa.triple.empty() ? llvm::sys::getProcessTriple() : isa.triple;
+}
+
 } // namespace
 
 struct Decoder::Disassembler {
-  explicit Disassembler(const target::Core &core)
-      : target(llvmTarget(core.isa->triple)), triple(core.isa->triple),
-        registers(target.createMCRegInfo(core.isa->triple)),
-        syntax(target.createMCAsmInfo(*registers, core.isa->triple, llvm::MCTargetOptions())),
-        subtarget(target.createMCSubtargetInfo(core.isa->triple, core.name, "")),
+  Disassembler(const Architecture &architecture, const std::string &name)
+      : target(llvmTarget(name)), triple(name), registers(target.createMCRegInfo(name)),
+        syntax(target.createMCAsmInfo(*registers, name, llvm::MCTargetOptions())),
+        subtarget(target.createMCSubtargetInfo(name, architecture.core->name, "")),
         opcodes(target.createMCInstrInfo()),
         context(triple, syntax.get(), registers.get(), subtarget.get()),
-        printer(target.createMCInstPrinter(triple, 0, *syntax, *opcodes, *registers)) {
+        printer(target.createMCInstPrinter(triple, architecture.syntax, *syntax, *opcodes,
+                                           *registers)) {
     printer->setPrintBranchImmAsAddress(true);
     reset();
   }
@@ -76,7 +81,8 @@ struct Decoder::Disassembler {
         to.operands.at(to.operandCount++) = index;
         (i < description.getNumDefs() ? to.results : to.inputs) |= std::uint64_t{1} << index;
       } else {
-        to.operands.at(to.operandCount++) = operand.isImm() ? operand.getImm() : 0;
+        to.immediate = operand.isImm() ? operand.getImm() : 0;
+        to.operands.at(to.operandCount++) = to.immediate;
       }
     }
     return true;
@@ -95,7 +101,7 @@ struct Decoder::Disassembler {
 
 Decoder::Decoder(const Architecture &architecture, CodeReader code, Unpredictable unpredictable)
     : architecture_(architecture), code_(std::move(code)), unpredictable_(unpredictable),
-      llvm_(std::make_unique<Disassembler>(*architecture.core)) {}
+      llvm_(std::make_unique<Disassembler>(architecture, tripleOf(*architecture.core->isa))) {}
 
 Decoder::~Decoder() = default;
 
@@ -116,10 +122,10 @@ Instruction Decoder::decode(std::uint32_t address) const {
   llvm::MCInst decoded;
   std::uint64_t size = 0;
   auto status = llvm::MCDisassembler::Fail;
-  if (address % 2 == 0 && !bytes.empty())
+  if (address % architecture_.codeAlignment == 0 && !bytes.empty())
     status = llvm_->decoder->getInstruction(decoded, size, {bytes.data(), bytes.size()}, address,
                                             llvm::nulls());
-  for (unsigned i = 0; status != llvm::MCDisassembler::Fail && i < size; ++i)
+  for (unsigned i = 0; status != llvm::MCDisassembler::Fail && i < size && i < 4; ++i)
     instruction.encoding |= std::uint32_t{bytes[i]} << 8 * i;
   // LLVM calls an encoding with unpredictable effects a soft failure.
   if (status == llvm::MCDisassembler::Fail ||
@@ -133,6 +139,8 @@ Instruction Decoder::decode(std::uint32_t address) const {
   instruction.opcode = llvm_->opcodes->getName(decoded.getOpcode());
   instruction.text = llvm_->print(decoded, address);
   instruction.regular = llvm_->readOperands(decoded, architecture_, instruction);
+  if (architecture_.isRegular)
+    instruction.regular = architecture_.isRegular(instruction, bytes.first(size));
   return instruction;
 }
 

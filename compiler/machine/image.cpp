@@ -50,6 +50,31 @@ public:
     return std::move(image_);
   }
 
+  Image readHost() {
+    const auto buffer = open(elf::ELFCLASS64);
+    const auto object = valid(llvm::object::ELF64LEObjectFile::create(buffer->getMemBufferRef()));
+    const auto &header = object.getELFFile().getHeader();
+    if (header.e_machine != elf::EM_X86_64 || header.e_type != elf::ET_REL)
+      refuse("is no object file for x86-64", "");
+    image_.family = target::Family::X86;
+    image_.architecture = &architectureOf(*target::findTarget("host").core);
+    for (const llvm::object::SectionRef &section : object.sections()) {
+      const auto patched = valid(section.getRelocatedSection());
+      const bool isCode = section.isText() && section.getSize() != 0;
+      if ((patched != object.section_end() && patched->isText()) ||
+          (isCode && (!image_.sections.empty() || section.getSize() > maxLoadedBytes)))
+        refuse("has code that depends on how it is linked", "");
+      if (!isCode)
+        continue;
+      const llvm::StringRef bytes = valid(section.getContents());
+      image_.sections.push_back({.size = static_cast<std::uint32_t>(bytes.size()),
+                                 .bytes = {bytes.begin(), bytes.end()},
+                                 .executable = true});
+    }
+    readSymbols(object);
+    return std::move(image_);
+  }
+
 private:
   [[noreturn]] void refuse(const std::string &problem, const std::string &hint) const {
     throw BadImage("'" + path_ + "' " + problem, hint);
@@ -61,7 +86,7 @@ private:
     return std::move(*expected);
   }
 
-  std::unique_ptr<llvm::MemoryBuffer> open() const {
+  std::unique_ptr<llvm::MemoryBuffer> open(unsigned elfClass = elf::ELFCLASS32) const {
     if (llvm::sys::fs::exists(path_) && !llvm::sys::fs::is_regular_file(path_))
       refuse("is not a regular file", "");
     auto buffer = llvm::MemoryBuffer::getFile(path_);
@@ -70,7 +95,7 @@ private:
     const llvm::StringRef bytes = (*buffer)->getBuffer();
     if (!bytes.starts_with(elf::ElfMagic) || bytes.size() < elf::EI_NIDENT)
       refuse("is not an ELF file", "give a linked program, or a folder from 'atomc compile'");
-    if (bytes[elf::EI_CLASS] != elf::ELFCLASS32 || bytes[elf::EI_DATA] != elf::ELFDATA2LSB)
+    if (bytes.bytes_begin()[elf::EI_CLASS] != elfClass || bytes[elf::EI_DATA] != elf::ELFDATA2LSB)
       refuse("is for another processor", supportedChips);
     return std::move(*buffer);
   }
@@ -130,7 +155,7 @@ private:
     }
   }
 
-  void readSymbols(const ElfObject &object) {
+  void readSymbols(const llvm::object::ELFObjectFileBase &object) {
     for (const llvm::object::ELFSymbolRef &entry : object.symbols()) {
       const llvm::StringRef name = valid(entry.getName());
       const unsigned type = entry.getELFType();
@@ -142,7 +167,7 @@ private:
           {.name = name.str(),
            .address = static_cast<std::uint32_t>(valid(entry.getValue())),
            .size = static_cast<std::uint32_t>(entry.getSize()),
-           .code = type != elf::STT_OBJECT && section->isText(),
+           .code = type != elf::STT_OBJECT && section->isText() && section->getSize() != 0,
            .label = type == elf::STT_NOTYPE && entry.getBinding() == elf::STB_LOCAL});
     }
     std::ranges::sort(image_.symbols, [](const Symbol &a, const Symbol &b) {
@@ -223,6 +248,10 @@ bool Image::startsFunction(std::uint32_t address) const {
 
 Image readImage(const std::string &path, Demand demand) {
   return Reader(path).read(demand);
+}
+
+Image readHostObject(const std::string &path) {
+  return Reader(path).readHost();
 }
 
 } // namespace atomc::machine

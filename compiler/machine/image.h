@@ -37,7 +37,7 @@ struct Symbol {
   bool label = false;
 };
 
-/// An ELF file for a microcontroller.
+/// An ELF file for a microcontroller, or the code of one for x86-64.
 struct Image {
   target::Family family = target::Family::None;
   /// That of the core that it was built for; null if the registry has none.
@@ -73,5 +73,9 @@ enum class Demand { Object, Linked, KnownCore };
 
 /// Throws BadImage.
 Image readImage(const std::string &path, Demand demand);
+
+/// The code of an object file for an x86-64 host, at address 0. It must be one section with no
+/// relocation, so that any link leaves its bytes as they are. Throws BadImage.
+Image readHostObject(const std::string &path);
 
 } // namespace atomc::machine

@@ -12,13 +12,14 @@ struct Schedule;
 
 namespace atomc::audit::exact {
 
-/// A call that the simulator has run, and that went wrong.
+/// A call that the simulator or this machine has run, and that went wrong.
 struct Counterexample {
   std::string function;
   /// In hexadecimal.
   std::map<std::string, std::string> inputs;
   /// What the function does with them, as the rest of a sentence.
   std::string outcome;
+  bool ranNatively = false;
 };
 
 /// A part of the code that is only tested.
@@ -32,6 +33,7 @@ struct Correctness {
   /// The parts that keep their contracts, given that those in `gaps` do.
   std::vector<std::string> proved;
   std::vector<Gap> gaps;
+  bool provesEveryKernel = false;
   std::optional<Counterexample> counterexample;
   /// The SMT-LIB scripts that the proofs rest on, each with the part that it is about.
   std::vector<std::pair<std::string, std::string>> scripts;
@@ -40,6 +42,8 @@ struct Correctness {
 struct ProofOptions {
   /// The simulator's executable. Without one, nothing is refuted.
   std::string simulator;
+  /// Whether the image is an object file of kernels for this machine, which needs no simulator.
+  bool isNative = false;
   double timeoutSeconds = 60;
   /// Is told of each part before it is proved.
   std::function<void(const std::string &)> onPart = [](const std::string &) {};

@@ -2,6 +2,7 @@
 
 #include "support/deadline.h"
 #include "targets/isa/semantics.h"
+#include "targets/isa/x86-64/semantics/rules.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -15,10 +16,20 @@ constexpr unsigned argumentBytes = 32;
 /// is taken before the instruction after that, which must write the other half.
 constexpr unsigned mostUnsettledSteps = 2;
 
+/// No other domain has rules for x86-64.
+const machine::Semantics<ExactDomain> &exactSemanticsOf(const machine::Architecture &architecture) {
+  if (architecture.core->isa->family != target::Family::X86)
+    return machine::semanticsOf<ExactDomain>(architecture);
+  using X86 = machine::x86::Rules<ExactDomain>;
+  static const machine::Semantics<ExactDomain> forX86{
+      .rules = X86::table(), .enter = X86::enter, .leave = X86::leave};
+  return forX86;
+}
+
 } // namespace
 
 ExactDomain::ExactDomain(const machine::Image &image)
-    : Interpreter(*image.architecture, machine::semanticsOf<ExactDomain>(*image.architecture),
+    : Interpreter(*image.architecture, exactSemanticsOf(*image.architecture),
                   [&image](std::uint32_t address) { return image.codeAt(address); }),
       image_(image) {}
 
@@ -29,6 +40,7 @@ void ExactDomain::reset(Terms &terms) {
   stops.clear();
   settle = {};
   branchesOnData = false;
+  demanded_ = 0;
   addObject(architecture_.placement.stackBytes + argumentBytes, architecture_.stackAlignment,
             Object::Use::Writable);
 }
@@ -185,7 +197,7 @@ std::uint32_t ExactDomain::codeAddress(Word codePointer) {
     giveUp("leaves the Thumb instruction set");
   const Bits address = (pointer & ~Bits{architecture_.codeTag}) << architecture_.codeShift;
   // That address only stands for the caller's.
-  if (address >= architecture_.placement.exit)
+  if (address >= architecture_.placement.exit || architecture_.isRelocated)
     giveUp("goes to no code");
   return address;
 }
@@ -203,9 +215,13 @@ bool ExactDomain::approximateFlags(std::initializer_list<unsigned> flags, Word r
                                    unsigned /*width*/) {
   if (branchesOnData || !result.term || is(result, Term::Op::Address))
     return false;
+  forget(flags);
+  return true;
+}
+
+void ExactDomain::forget(std::initializer_list<unsigned> flags) {
   for (const unsigned flag : flags)
     state_.registers[flag].reset();
-  return true;
 }
 
 void ExactDomain::setStackPointer(Word value, bool settled) {
@@ -293,7 +309,7 @@ std::optional<Place> ExactDomain::checkBuffer(Word address, std::uint32_t bytes,
 }
 
 Word ExactDomain::read(Word address, unsigned bytes, ByteOrder order) {
-  if (!address.term && architecture_.dataSpace == 0)
+  if (!address.term && architecture_.dataSpace == 0 && !architecture_.isRelocated)
     return constantsAt(address.bits, bytes, order);
   const Place place = placeOf(address, bytes, false);
   llvm::SmallVector<Part, 8> parts;

@@ -110,6 +110,11 @@ public:
   Word get(unsigned index);
   void set(unsigned index, Word value) { state_.registers[index] = value; }
   bool approximateFlags(std::initializer_list<unsigned> flags, Word result, unsigned width);
+  void forget(std::initializer_list<unsigned> flags);
+  /// The instruction is only for a CPU with this bit of `features`.
+  void demand(Bits feature) { demanded_ |= feature; }
+  /// All such bits since the last reset.
+  Bits demanded() const { return demanded_; }
   void setStackPointer(Word value, bool settled = true);
   Word load(Word address, unsigned bytes, ByteOrder order = {});
   void checkAligned(Word address, unsigned alignment);
@@ -151,6 +156,7 @@ private:
   /// The stack from here on is the caller's.
   std::uint32_t stackEnd_ = 0;
   unsigned accesses_ = 0;
+  Bits demanded_ = 0;
   bool touchedStack_ = false;
   /// The instructions that have ended since the stack pointer last pointed into the stack.
   unsigned unsettledSteps_ = 0;

@@ -13,6 +13,7 @@ namespace {
 
 using machine::lowBits;
 using Op = Term::Op;
+using TwoWords = __uint128_t;
 
 Word sliceOf(const Term &term, unsigned from, unsigned width) {
   if (term.op == Op::Address)
@@ -114,6 +115,8 @@ std::optional<Word> byOneBit(llvm::ArrayRef<Word> operands, const Terms::Functio
   std::optional<Word> variable;
   std::array<std::array<Bits, 3>, 2> values{};
   for (const auto &[index, operand] : llvm::enumerate(operands)) {
+    if (operand.width() > 64)
+      return std::nullopt;
     unsigned at = 0;
     for (const Part &part : partsOf(operand)) {
       std::array<Bits, 2> bits{part.word.bits, part.word.bits};
@@ -142,6 +145,19 @@ std::optional<Word> byOneBit(llvm::ArrayRef<Word> operands, const Terms::Functio
     parts.push_back({copies(bits[kind(from)], width), width});
   });
   return concat(parts);
+}
+
+/// The same for a function that may need two words: its low `width` bits, and the rest.
+template <class Function>
+std::optional<std::array<Word, 2>> halvesByOneBit(llvm::ArrayRef<Word> operands, unsigned width,
+                                                  Function function) {
+  const std::optional<Word> low = byOneBit(
+      operands, [&](const Bits *values) -> Bits { return function(values) & lowBits(width); });
+  if (!low)
+    return std::nullopt;
+  return {{*low, byOneBit(operands, [&](const Bits *values) -> Bits {
+                   return function(values) >> width;
+                 }).value()}};
 }
 
 Bits applyBitwise(Op op, Bits a, Bits b) {
@@ -375,8 +391,10 @@ machine::Sum<Word> add(Word a, Word b, Word carry, unsigned width) {
   const auto split = [&](Word sum) {
     return machine::Sum<Word>{field(sum, 0, width), field(sum, width, 1)};
   };
-  if (!a.term && !b.term && !carry.term)
-    return split(Word::constant(a.bits + b.bits + carry.bits));
+  if (!a.term && !b.term && !carry.term) {
+    const TwoWords whole = TwoWords{a.bits} + b.bits + carry.bits;
+    return {Word::constant(whole & lowBits(width)), Word::constant(whole >> width & 1)};
+  }
   if (comesBefore(b, a))
     std::swap(a, b);
   if (carry == Word::constant(1) && b == Word::constant(lowBits(width)))
@@ -384,9 +402,9 @@ machine::Sum<Word> add(Word a, Word b, Word carry, unsigned width) {
   if (carry == Word{} && (possibleBits(a) & possibleBits(b)) == 0)
     return {a | b, {}};
   const auto [value, carryOut] = addAddresses(a, b, carry, width);
-  const auto sum = [](const Bits *values) { return values[0] + values[1] + values[2]; };
-  if (const auto simple = value ? std::nullopt : byOneBit({a, b, carry}, sum))
-    return split(*simple);
+  const auto sum = [](const Bits *values) { return TwoWords{values[0]} + values[1] + values[2]; };
+  if (const auto simple = value ? std::nullopt : halvesByOneBit({a, b, carry}, width, sum))
+    return {(*simple)[0], (*simple)[1]};
   const machine::Sum<Word> general =
       split(makeTerm(Op::Add, std::max({a.width(), b.width(), 1U}) + 1, {a, b, carry}, width));
   if (const std::optional<Word> test = carryOut ? std::nullopt : zeroTestOf(a, b, carry, width))
@@ -397,14 +415,15 @@ machine::Sum<Word> add(Word a, Word b, Word carry, unsigned width) {
 machine::Product<Word> multiply(Word a, Word b, unsigned width) {
   if (comesBefore(b, a))
     std::swap(a, b);
-  std::optional<Word> product;
-  if (!b.term && std::popcount(b.bits) <= 1)
+  const auto times = [](const Bits *values) { return TwoWords{values[0]} * values[1]; };
+  Word product;
+  if (a.term && !b.term && std::popcount(b.bits) <= 1)
     product = b.bits == 0 ? b : a << std::countr_zero(b.bits);
+  else if (const auto simple = halvesByOneBit({a, b}, width, times))
+    return {(*simple)[0], (*simple)[1]};
   else
-    product = byOneBit({a, b}, [](const Bits *values) { return values[0] * values[1]; });
-  if (!product)
     product = makeTerm(Op::Multiply, a.width() + b.width(), {a, b});
-  return {field(*product, 0, width), field(*product, width, width)};
+  return {field(product, 0, width), field(product, width, width)};
 }
 
 Word applied(unsigned width, const Terms::Function &function, llvm::ArrayRef<Word> operands) {
