@@ -41,7 +41,7 @@ const std::map<std::string, FunctionTable> &runtimeTables() {
 #include "runtime_tables.inc"
     };
     for (auto &[folder, table] : tables) {
-      if (folder == "include")
+      if (folder.starts_with("include"))
         continue;
       for (auto &[name, function] : table) {
         if (function.prototype.empty()) {

@@ -144,8 +144,7 @@ Integer Worker::run() {
   lowerBlock(schedule_.body);
   if (options_.field != Field::None)
     addFailure(Status::CheckFailed,
-               withholdOffCurve(integers_, parameters_.result, parameters_.context,
-                                withholdsLate() ? hasFailed() : integers_.constant(0)));
+               withholdOffCurve(integers_, parameters_.result, parameters_.context, hasFailed()));
   return status_;
 }
 

@@ -2,8 +2,10 @@
 
 #include "arithmetic/points/field_calls.h"
 #include "arithmetic/points/group_programs.h"
+#include "support/number.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace atomc::arithmetic {
 namespace {
@@ -38,6 +40,51 @@ Function moveFunction(const GroupPrograms &group, bool masked) {
             (masked ? ", mask);\n" : ");\n");
   text += "}\n";
   return function;
+}
+
+std::string listOf(const char *head, llvm::ArrayRef<mpz_class> numbers) {
+  std::string text = std::string("(") + head;
+  for (const mpz_class &number : numbers)
+    text += ' ' + toHex(number);
+  return text + ')';
+}
+
+/// These two are what check/correct/curve_model.h reads, and the words of include/points.
+std::string curveTerms(const curves::Curve &curve, const Storage &storage,
+                       const LayerRequest &request) {
+  return llvm::formatv("(define curve_equation {0}) (define curve_generator {1})\n"
+                       "(define curve_order {2}) (define curve_cofactor {6})\n"
+                       " (define curve_constants {3})\n"
+                       "(define constant_limbs {4}) (define field_bytes (* limb_bytes {5}))\n"
+                       "(define point_bytes (* 2 byte_length))\n",
+                       listOf(curves::nameOf(curve.form), {curve.a, curve.b}),
+                       listOf("point", {curve.generator.x, curve.generator.y}), toHex(curve.order),
+                       listOf("list", storage.constants),
+                       storage.constants.size() * request.belowLimbs, request.belowLimbs,
+                       toHex(curve.cofactor));
+}
+
+std::string pointTerms(const Pairing &pairing, const std::optional<CodedPoints> &coded) {
+  if (!pairing.group)
+    return "";
+  const curves::FormulaSet &set = pairing.formulas.value().set;
+  const bool shifted = coded && coded->shifted;
+  std::string coordinates;
+  for (const curves::Coordinate &each : set.coordinates)
+    coordinates += listOf("coordinate", {each.xPower, each.yPower, each.weight});
+  std::vector<mpz_class> infinity;
+  if (!pairing.group->flagged)
+    infinity.assign(set.infinity.begin(), set.infinity.end());
+  return llvm::formatv(
+      "(define point_coordinates (list {0})) (define point_infinity {1})\n"
+      "(define coded_points {2}) (define flagged_points {3}) (define affine_base {4})\n"
+      "(define base_points {5}) (define (base_operand b) {6})\n",
+      coordinates, listOf("list", infinity), int{coded.has_value()}, int{pairing.group->flagged},
+      int{!pairing.randomizesCoordinates()}, coded && !shifted ? 2 : 1,
+      shifted ? "(element (entry 0 b))"
+      : coded ? "(and (element (entry 0 b)) (is_base (entry 1 b)) "
+                "(same (meaning (entry 0 b)) (meaning (entry 1 b))))"
+              : "(and (element (entry 0 b)) (is_base (entry 0 b)))");
 }
 
 } // namespace
@@ -78,8 +125,7 @@ Layer makeLayer(const Pairing &pairing, const LayerRequest &request,
   }
   layer.files["curve_constants.h"] = constantsHeader(storage.constants, curve.field.bytes());
   layer.extra = {.elements = static_cast<unsigned>(storage.constants.size())};
-  layer.terms += "(define constant_limbs " +
-                 std::to_string(storage.constants.size() * request.belowLimbs) + ")\n";
+  layer.terms += curveTerms(curve, storage, request) + pointTerms(pairing, coded);
   return layer;
 }
 

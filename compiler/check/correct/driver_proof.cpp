@@ -1,11 +1,13 @@
 #include "check/correct/driver_proof.h"
 
 #include "check/correct/counterexample.h"
+#include "check/correct/curve_model.h"
 #include "check/correct/induction.h"
 #include "eval/residues.h"
 #include "eval/run.h"
 #include "eval/valid_exponent.h"
 #include "ir/masks.h"
+#include "ir/walk.h"
 #include "lower/status.h"
 #include "lower/unset.h"
 #include "support/number.h"
@@ -39,6 +41,17 @@ unsigned contextBytesOf(const Vocabulary &vocabulary) {
   return sizeIn(vocabulary, "(* limb_bytes (+ limbs inverse_limbs 1 extra_limbs limbs 1))");
 }
 
+/// How many of a curve's constants the code converts before anything else.
+std::size_t curveConstantsOf(const ir::Schedule &schedule) {
+  std::set<mpz_class> used;
+  ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
+    if (schedule.points && expr.op == ir::Op::Base &&
+        expr.value > static_cast<int>(ir::CurveValue::Y))
+      used.insert(expr.value);
+  });
+  return used.size();
+}
+
 /// By a loop, and the return address at its test.
 using Guesses = std::map<std::pair<const ir::Stmt *, Bits>, RelationGuess>;
 
@@ -50,6 +63,7 @@ struct Setting {
   const StandIns &calls;
   const Deadline &deadline;
   std::set<ir::VariableId> readWhileUnset;
+  std::optional<CurveModel> curve;
   Guesses guesses;
 };
 
@@ -61,8 +75,8 @@ public:
       : setting_(setting), specification_(setting.specification), core_(setting.core),
         k_(specification_.exponentBits), inTwoSteps_(inTwoSteps), observes_(exponent),
         run_(core_, setting.calls, workPerBit * std::max(k_, fewestBits)), diagrams_(run_.diagrams),
-        bytes_(sizeIn(setting.vocabulary, "byte_length")), exponentBytes_((k_ + 7) / 8),
-        base_(run_.terms.input(8 * bytes_)),
+        bytes_(sizeIn(setting.vocabulary, setting.curve ? "point_bytes" : "byte_length")),
+        exponentBytes_((k_ + 7) / 8), base_(run_.terms.input(8 * bytes_)),
         modulus_(run_.terms.input(8 * bytes_, exponent ? std::optional(true) : std::nullopt)),
         exponent_(exponent ? constantWord(*exponent) : run_.terms.input(8 * exponentBytes_)),
         reference_(setting.schedule, k_, diagrams_, run_.meanings,
@@ -76,11 +90,14 @@ public:
     for (unsigned index = k_; index < 8 * exponentBytes_; ++index)
       tooLong = diagrams_.either(tooLong, run_.control.bitOf(exponent_, index));
     const Node met = reference_.meetsRequirements();
-    if (ir::needsUnitBase(setting_.schedule)) {
+    if (!setting_.curve && ir::needsUnitBase(setting_.schedule)) {
       unit_ = observes_ ? Diagrams::yes : diagrams_.variable();
       run_.unitBase = {run_.decoded(base_), unit_};
     }
     run_.follow(Diagrams::yes, diagrams_.both(diagrams_.both(valid_, unit_), met));
+    // Bytes that are no point stand for the generator, so meanings matter for them too.
+    if (setting_.curve)
+      unit_ = run_.passes("on_curve", run_.contentOf(base_));
     // The machine runs on another exponent where `requires` is not met.
     loopsFollowExponent_ = met == Diagrams::yes;
     if (!specification_.declassifier.empty()) {
@@ -93,9 +110,10 @@ public:
     const Word result = begin();
     // The machine goes first, as far as the first test of a loop.
     isAhead_ = !run_.runTo(pause_);
-    const Node value = reference_.runAll(
-        run_.decoded(base_), {[this](const ir::Stmt &loop) { followLoop(loop); },
-                              [this](ir::VariableId variable) { return startOf(variable); }});
+    const std::vector<Node> value =
+        reference_.runAll({[this](const ir::Stmt &loop) { followLoop(loop); },
+                           [this](ir::VariableId variable) { return startOf(variable); },
+                           [this](ir::CurveValue which) { return baseOf(which); }});
     run_.runTo();
     if (specification_.takesModulus && run_.modulus != modulus_)
       throw GaveUp("the context is not set up from the modulus");
@@ -169,20 +187,75 @@ private:
       throw GaveUp("a wiped context may not be zero");
   }
 
-  void compare(Word result, Node value, Node badExponent) {
+  Node baseOf(ir::CurveValue which) {
+    if (!setting_.curve)
+      return run_.decoded(base_);
+    const CurveModel &curve = *setting_.curve;
+    const bool isY = which == ir::CurveValue::Y;
+    if (isY || which == ir::CurveValue::X)
+      return run_.meanings.apply(!setting_.schedule.points ? "point_of"
+                                 : isY                     ? "ordinate"
+                                                           : "abscissa",
+                                 run_.contentOf(base_));
+    mpz_class constant = which == ir::CurveValue::A ? curve.a : curve.b;
+    for (auto root = static_cast<int>(ir::CurveValue::B); root < static_cast<int>(which); ++root)
+      constant = curve.field.squareRoot(constant);
+    return run_.meanings.literal("decoded", constant);
+  }
+
+  /// The bytes of a result, and for a curve when it has none.
+  struct Output {
+    Node content = 0;
+    Node infinite = Diagrams::no;
+    /// A schedule's own formulas have met an exceptional case, and left all zeros.
+    Node lost = Diagrams::no;
+  };
+
+  Output outputOf(const std::vector<Node> &value) {
     Meanings &meanings = run_.meanings;
-    Node status = statusIf(reference_.variables[reference_.gaveUp()][0], Status::GaveUp, 0);
+    if (!llvm::all_of(value, [&](Node node) { return meanings.isElement(node); }))
+      throw GaveUp("the schedule may return a register that is not set");
+    if (!setting_.schedule.points)
+      return {run_.encoded(value.at(0)),
+              setting_.curve ? meanings.test("infinite", value[0], value[0]) : Diagrams::no};
+    const ir::CoordinateSystem &system = ir::coordinateSystems.at(reference_.system.value());
+    const auto isZero = [&](Node node) { return meanings.test("same", node, meanings.integer(0)); };
+    const Node infinite = isZero(value.at(2));
+    const Node inverse = meanings.apply("reciprocal", value[2]);
+    const auto scaled = [&](Node coordinate, unsigned weight) {
+      while (weight-- > 0)
+        coordinate = meanings.apply("times", coordinate, inverse);
+      return coordinate;
+    };
+    const Node x = scaled(value[0], system.xWeight);
+    return {meanings.apply("encoded_pair", x, scaled(value[1], system.yWeight)), infinite,
+            diagrams_.both(infinite, isZero(value[system.witnessOfInfinity()]))};
+  }
+
+  void compare(Word result, const std::vector<Node> &value, Node badExponent) {
+    const Output output = outputOf(value);
+    // The schedule's proof rules this out, so it is there for faults.
+    Node status = setting_.curve
+                      ? statusIf(diagrams_.negated(run_.passes("on_curve", output.content)),
+                                 Status::CheckFailed, 0)
+                      : 0;
+    status = statusIf(output.infinite, Status::Infinity, status);
+    status = statusIf(reference_.variables[reference_.gaveUp()][0], Status::GaveUp, status);
     status =
         statusIf(reference_.variables[reference_.checkFailed()][0], Status::CheckFailed, status);
+    if (setting_.schedule.points)
+      status = statusIf(output.lost,
+                        setting_.schedule.points->margin ? Status::BadExponent
+                        : setting_.schedule.mayFail      ? Status::GaveUp
+                                                         : Status::CheckFailed,
+                        status);
     status = statusIf(diagrams_.negated(unit_), Status::BadBase, status);
     status = statusIf(badExponent, Status::BadExponent, status);
     status = statusIf(diagrams_.negated(valid_), Status::BadModulus, status);
     expectStatus(status);
-    if (!meanings.isElement(value))
-      throw GaveUp("the schedule may return a register that is not set");
     const Node wanted =
-        diagrams_.select(diagrams_.equal(status, Diagrams::no), run_.encoded(value), run_.zeros());
-    const Node given = run_.meaningOf(core_.read(result, bytes_, ByteOrder::Big));
+        diagrams_.select(diagrams_.equal(status, Diagrams::no), output.content, run_.zeros());
+    const Node given = run_.contentOf(core_.read(result, bytes_, ByteOrder::Big));
     if (!diagrams_.implies(run_.path, diagrams_.equal(given, wanted)))
       throw GaveUp("its result is not shown to be the schedule's");
   }
@@ -190,12 +263,14 @@ private:
   /// The code starts registers that it may read unset with the multiples of a constant.
   std::vector<Node> startOf(ir::VariableId variable) {
     const auto filled = setting_.readWhileUnset.find(variable);
-    const std::size_t number = std::distance(setting_.readWhileUnset.begin(), filled);
+    const std::size_t number = std::distance(setting_.readWhileUnset.begin(), filled) +
+                               curveConstantsOf(setting_.schedule);
     if (filled == setting_.readWhileUnset.end() || number >= run_.decodedConstants.size())
       return {};
+    const char *law = setting_.curve && !setting_.schedule.points ? "times" : "plus";
     std::vector<Node> cells{run_.decodedConstants[number]};
     while (cells.size() < setting_.schedule.variables[variable].size())
-      cells.push_back(run_.meanings.apply("plus", cells.back(), cells.front()));
+      cells.push_back(run_.meanings.apply(law, cells.back(), cells.front()));
     return cells;
   }
 
@@ -263,6 +338,44 @@ std::vector<mpz_class> sampleExponents(const Setting &setting, unsigned count) {
   return exponents;
 }
 
+/// A call that the schedule has a result for.
+struct Expected {
+  mpz_class base, modulus, result;
+};
+
+std::optional<Expected> powerOf(const ir::Schedule &schedule, const Vocabulary &vocabulary,
+                                unsigned k, const mpz_class &exponent) {
+  const unsigned bytes = sizeIn(vocabulary, "byte_length");
+  const eval::Flow flow(schedule);
+  const eval::Run run = eval::run(flow, {k, exponent});
+  gmp_randclass random(gmp_randinit_lc_2exp_size, 64);
+  Values values{{"n", random.get_z_bits(8 * bytes) | 1 | twoTo(8 * bytes - 1)}};
+  meet(vocabulary.read("fixed"), values, {"n"});
+  eval::Residues residues{values["n"], random.get_z_range(values["n"])};
+  while (gcd(residues.base, residues.modulus) != 1)
+    residues.base += 1;
+  residues.base %= residues.modulus;
+  if (run.end != eval::Run::End::Returned || run.failed)
+    return std::nullopt;
+  return Expected{residues.base, residues.modulus,
+                  eval::evaluate(run.tape, residues).at(run.tape.result.value())};
+}
+
+/// The schedule is proved to give the multiple, unless its header allows that it fails.
+std::optional<Expected> multipleOn(const CurveModel &curve, const ir::Schedule &schedule,
+                                   unsigned k, const mpz_class &exponent) {
+  const curves::Point &base = curve.generator;
+  const curves::Point result = curve.multiply(exponent, base);
+  const unsigned margin = schedule.points ? schedule.points->margin.value_or(0) : 0;
+  if (schedule.mayFail || result.infinite || !eval::meetsRequirements(schedule, k, exponent) ||
+      (schedule.points && exponent + margin >= curve.order))
+    return std::nullopt;
+  const auto packed = [&](const curves::Point &point) {
+    return mpz_class((point.x << 8 * curve.field.bytes()) + point.y);
+  };
+  return Expected{packed(base), 0, packed(result)};
+}
+
 } // namespace
 
 DriverProof proveDriver(ExactDomain &core, const Specification &specification,
@@ -274,7 +387,8 @@ DriverProof proveDriver(ExactDomain &core, const Specification &specification,
                   schedule,
                   calls,
                   deadline,
-                  lower::findReadWhileUnset(schedule, specification.exponentBits)};
+                  lower::findReadWhileUnset(schedule, specification.exponentBits),
+                  curveIn(vocabulary)};
   DriverProof proof;
   const auto observe = [&](bool inTwoSteps, unsigned count) {
     for (const mpz_class &exponent : sampleExponents(setting, count)) {
@@ -312,32 +426,24 @@ std::optional<Counterexample> replayDriver(simulator::Client &simulator,
                                            const Vocabulary &vocabulary,
                                            const ir::Schedule &schedule,
                                            const mpz_class &exponent) {
-  const unsigned bytes = sizeIn(vocabulary, "byte_length");
+  const std::optional<CurveModel> curve = curveIn(vocabulary);
+  const unsigned bytes = sizeIn(vocabulary, curve ? "point_bytes" : "byte_length");
   const unsigned k = specification.exponentBits;
-  const eval::Flow flow(schedule);
-  const eval::Run run = eval::run(flow, {k, exponent});
-  gmp_randclass random(gmp_randinit_lc_2exp_size, 64);
-  Values values{{"n", random.get_z_bits(8 * bytes) | 1 | twoTo(8 * bytes - 1)}};
-  meet(vocabulary.read("fixed"), values, {"n"});
-  eval::Residues residues{values["n"], random.get_z_range(values["n"])};
-  while (gcd(residues.base, residues.modulus) != 1)
-    residues.base += 1;
-  residues.base %= residues.modulus;
-  if (run.end != eval::Run::End::Returned || run.failed)
+  const std::optional<Expected> expected = curve ? multipleOn(*curve, schedule, k, exponent)
+                                                 : powerOf(schedule, vocabulary, k, exponent);
+  if (!expected)
     return std::nullopt;
-  const mpz_class wanted = eval::evaluate(run.tape, residues).at(run.tape.result.value());
-
-  Counterexample found{.inputs = {{"base", toHex(residues.base)},
-                                  {"exponent", toHex(exponent)},
-                                  {"modulus", toHex(residues.modulus)}}};
+  const auto &[base, modulus, wanted] = *expected;
+  Counterexample found{.inputs = {{"base", toHex(base)}, {"exponent", toHex(exponent)}}};
+  if (!curve)
+    found.inputs["modulus"] = toHex(modulus);
   using simulator::Pointer;
   const unsigned statusBytes = std::max(2U, sizeIn(vocabulary, "limb_bytes"));
   // Far more than a product for each bit takes, with every entry of a table read beside it.
   const std::uint64_t ample = 100 * std::uint64_t{k + 64} * (bytes + 32) * (bytes + 32);
-  simulator::Call call{.buffers = {simulator::Bytes(bytes),
-                                   bytesOf(residues.base, bytes, ByteOrder::Big),
+  simulator::Call call{.buffers = {simulator::Bytes(bytes), bytesOf(base, bytes, ByteOrder::Big),
                                    bytesOf(exponent, (k + 7) / 8, ByteOrder::Big),
-                                   bytesOf(residues.modulus, bytes, ByteOrder::Big),
+                                   bytesOf(modulus, bytes, ByteOrder::Big),
                                    simulator::Bytes(contextBytesOf(vocabulary))},
                        .resultBytes = statusBytes,
                        .stepLimit = std::min(ample, mostReplayedSteps)};

@@ -33,11 +33,22 @@ mpz_class numberOf(Word word) {
 
 /// Whether a term is made of whole arrays, by nothing but selections.
 bool isSelection(const Formula &formula) {
-  return formula.isName() || ((formula.is("ite", 3) || formula.head == "entry") &&
-                              llvm::all_of(llvm::drop_begin(formula.operands), isSelection));
+  return formula.operands.empty() ||
+         ((formula.is("ite", 3) || formula.head == "entry") &&
+          llvm::all_of(llvm::drop_begin(formula.operands), isSelection));
+}
+
+/// It is known only from a contract that gives it of the very same words.
+bool isRelation(const Formula &formula) {
+  return formula.head == "is_base" || formula.head == "sums_up";
 }
 
 } // namespace
+
+bool isTest(const Formula &formula) {
+  return formula.is("same", 2) || formula.is("unit", 1) || formula.is("infinite", 1) ||
+         formula.is("on_curve", 1) || formula.is("canonical", 1);
+}
 
 DriverRun::DriverRun(ExactDomain &core, const StandIns &calls, std::size_t mostWork)
     : core(core), terms(8 * core.architecture().pointerBytes), diagrams(mostWork), calls_(calls) {
@@ -81,15 +92,43 @@ Node DriverRun::meaningOf(Word word) const {
 
 Word DriverRun::wordFor(Node meaning, unsigned width) {
   const Word word = terms.input(width);
-  meanings_[word.term] = meaning;
+  giveMeaning(word, Diagrams::yes, meaning);
   return word;
 }
 
+void DriverRun::giveMeaning(Word word, Node when, Node meaning) {
+  if (!word.term || word != word.term->whole())
+    return;
+  const Node known = diagrams.select(when, meaning, meaningOf(word));
+  meanings_[word.term] = known;
+}
+
+Node DriverRun::contentOf(Word word) {
+  if (word == Word{})
+    return zeros();
+  const auto found = contents_.find(word.term);
+  return found != contents_.end() && word == word.term->whole()
+             ? found->second
+             : meanings.named("bytes " + identityOf(word));
+}
+
+std::optional<Word> DriverRun::wordWith(Node content) const {
+  for (const auto &[term, known] : contents_)
+    if (known == content && content != meanings.garbage())
+      return term->whole();
+  return std::nullopt;
+}
+
+Node DriverRun::passes(const std::string &test, Node content) {
+  return diagrams.pick(meanings.restricted(content), [&](Diagrams::Integer value) {
+    return value == 0 ? Diagrams::no : meanings.test(test, diagrams.leaf(value));
+  });
+}
+
 Node DriverRun::decoded(Word bytes) {
-  const Node value = meanings.named("decoded " + identityOf(bytes));
-  if (llvm::none_of(partsOf(bytes), [](const Part &part) { return part.word.term; }))
-    decodedConstants.push_back(value);
-  return value;
+  if (llvm::any_of(partsOf(bytes), [](const Part &part) { return part.word.term; }))
+    return meanings.named("decoded " + identityOf(bytes));
+  return decodedConstants.emplace_back(meanings.literal("decoded", numberOf(bytes)));
 }
 
 // The terms of contracts
@@ -108,7 +147,19 @@ Node DriverRun::integerOf(const Formula &formula, const Words &words) {
   return position;
 }
 
+/// It is right where meanings matter. Nothing if an operand may be garbage there.
+std::optional<Node> DriverRun::testOf(const Formula &formula, const Words &words) {
+  const bool onBytes = formula.head == "on_curve" || formula.head == "canonical";
+  const Node first = onBytes ? contentOf(formula[0], words) : valueOf(formula[0], words);
+  const Node last = formula.operands.size() == 1 ? first : valueOf(formula[1], words);
+  if (!meanings.isElement(first) || !meanings.isElement(last))
+    return std::nullopt;
+  return onBytes ? passes(formula.head, first) : meanings.test(formula.head, first, last);
+}
+
 Node DriverRun::conditionOf(const Formula &formula, const Words &words) {
+  if (formula.isNumber())
+    return formula.value != 0 ? Diagrams::yes : Diagrams::no;
   const auto isValue = [&](const Formula &operand, const Formula &number) {
     const Node wanted = integerOf(number, words);
     if (!operand.isName())
@@ -125,6 +176,8 @@ Node DriverRun::conditionOf(const Formula &formula, const Words &words) {
   if (formula.is("one_of", 2) && formula[1].isNumber())
     return diagrams.map(integerOf(formula[0], words),
                         [&](Diagrams::Integer value) { return value < formula[1].value; });
+  if (formula.is("is_code", 1))
+    return diagrams.either(isValue(formula[0], {.value = 1}), isValue(formula[0], {.value = 2}));
   if (formula.is("any_parity", 1))
     return Diagrams::yes;
   if (formula.head != "one_hot")
@@ -144,15 +197,19 @@ Node DriverRun::conditionOf(const Formula &formula, const Words &words) {
 Node DriverRun::valueOf(const Formula &formula, const Words &words) {
   if (formula.isName())
     return meaningOf(wordNamed(formula, words));
-  if (formula == Formula{})
-    return zeros();
+  // A constant is no element that a call has given.
+  if (formula.isNumber())
+    return meanings.garbage();
   if (formula.is("meaning", 1) && isSelection(formula[0]))
     return valueOf(formula[0], words);
+  if (formula.is("point_of", 1) || formula.is("abscissa", 1) || formula.is("ordinate", 1))
+    return meanings.apply(formula.head, contentOf(formula[0], words));
   if (formula.is("integer", 1))
     return meanings.integer(formula[0].isNumber() ? formula[0].value
                                                   : numberOf(wordNamed(formula[0], words)));
   if (formula.is("decoded", 1))
-    return decoded(wordNamed(formula[0], words));
+    return formula[0].isNumber() ? meanings.literal("decoded", formula[0].value)
+                                 : decoded(wordNamed(formula[0], words));
   if (formula.is("ite", 3)) {
     const Node condition = conditionOf(formula[0], words);
     const Node chosen = valueOf(formula[1], words);
@@ -160,15 +217,34 @@ Node DriverRun::valueOf(const Formula &formula, const Words &words) {
   }
   if (formula.head == "entry")
     return diagrams.pick(integerOf(formula.operands.at(0), words), [&](Diagrams::Integer index) {
-      return index + 1 < std::ssize(formula.operands) ? valueOf(formula[index + 1], words)
-                                                      : meanings.garbage();
+      return index >= 0 && index + 1 < std::ssize(formula.operands)
+                 ? valueOf(formula[index + 1], words)
+                 : meanings.garbage();
     });
-  if (formula.is("halved", 1) || formula.is("reciprocal", 1) || formula.is("encoded", 1))
+  if (formula.is("halved", 1) || formula.is("reciprocal", 1))
     return meanings.apply(formula.head, valueOf(formula[0], words));
   if (!formula.is("plus", 2) && !formula.is("minus", 2) && !formula.is("times", 2))
     hasNoRule(formula);
   const Node left = valueOf(formula[0], words);
   return meanings.apply(formula.head, left, valueOf(formula[1], words));
+}
+
+/// It is right where meanings matter.
+Node DriverRun::contentOf(const Formula &formula, const Words &words) {
+  if (formula.isName() || formula == Formula{})
+    return contentOf(formula.isName() ? wordNamed(formula, words) : Word{});
+  if (formula.is("encoded", 1))
+    return encoded(valueOf(formula[0], words));
+  if (formula.is("encoded_pair", 2)) {
+    const Node first = valueOf(formula[0], words);
+    return meanings.apply(formula.head, first, valueOf(formula[1], words));
+  }
+  if (!formula.is("ite", 3) || !isTest(formula[0]))
+    hasNoRule(formula);
+  const std::optional<Node> condition = testOf(formula[0], words);
+  const Node chosen = contentOf(formula[1], words);
+  return condition ? diagrams.select(*condition, chosen, contentOf(formula[2], words))
+                   : meanings.garbage();
 }
 
 /// Equal descriptions are equal numbers.
@@ -181,23 +257,24 @@ std::string DriverRun::describe(const Formula &formula, const Words &words) cons
   return text + ')';
 }
 
-/// Whether a need that is not about control is met wherever meanings matter.
-bool DriverRun::meetsNeed(const Formula &conjunct, const Callee::Call &call) {
+/// Whether a need is met wherever meanings matter, and one about control everywhere.
+bool DriverRun::meetsNeed(const Formula &conjunct, const Words &words) {
   if (conjunct == Formula{"ready"})
     return !context.empty() && diagrams.implies(meanings.care, ready) &&
            llvm::all_of(context, [&](const auto &member) {
-             const auto passed = call.words.find(member.first);
-             return passed != call.words.end() && passed->second == member.second;
+             const auto passed = words.find(member.first);
+             return passed != words.end() && passed->second == member.second;
            });
-  // What is no element means garbage, and so does all that is computed from it.
-  if (conjunct.is("element", 1))
-    return call.signature->gives.contains({"meaning", conjunct.operands});
-  if (!conjunct.is("=", 2))
-    hasNoRule(conjunct);
-  const Word word = wordNamed(conjunct[0], call.words);
-  const auto known = descriptions_.find(word.term);
-  return known != descriptions_.end() && word == word.term->whole() &&
-         known->second == describe(conjunct[1], call.words);
+  if (conjunct.is("element", 1) && isSelection(conjunct[0]))
+    return meanings.isElement(valueOf(conjunct[0], words));
+  if (conjunct.is("same", 2)) {
+    const Node first = valueOf(conjunct[0], words);
+    return meanings.isElement(first) &&
+           meanings.restricted(first) == meanings.restricted(valueOf(conjunct[1], words));
+  }
+  if (isRelation(conjunct))
+    return relations_.contains(describe(conjunct, words));
+  return diagrams.implies(path, conditionOf(conjunct, words));
 }
 
 void DriverRun::assumeEqual(const Formula &conjunct, Node when, bool always, Callee::Call &call) {
@@ -205,9 +282,13 @@ void DriverRun::assumeEqual(const Formula &conjunct, Node when, bool always, Cal
   const Word output = wordNamed(conjunct[0], call.words);
   Word &word = call.words[conjunct[0].head];
   const unsigned width = output.width();
+  // An earlier conjunct has said what it is.
+  if (!is(output, Term::Op::Input) && conjunct[0].head != "result")
+    return;
   // What is computed from numbers is known only where the needs are, and so where meanings matter.
-  const bool unconditional = when == Diagrams::yes &&
-                             (always || llvm::all_of(call.signature->needs.conjuncts(), isControl));
+  const bool unconditional =
+      when == Diagrams::yes &&
+      (always || meanings.theory || llvm::all_of(call.signature->needs.conjuncts(), isControl));
   if (conjunct[0].head == "n") {
     if (diagrams.implies(meanings.care, when))
       modulus = wordNamed(value, call.words);
@@ -215,16 +296,14 @@ void DriverRun::assumeEqual(const Formula &conjunct, Node when, bool always, Cal
     const Formula &test = value[0];
     Node bit = 0;
     Node known = unconditional ? when : diagrams.both(when, meanings.care);
-    if (test.is("same", 2) || test.is("unit", 1)) {
-      const Node first = valueOf(test[0], call.words);
-      const Node last = valueOf(test.operands.back(), call.words);
-      if (!meanings.isElement(first) || !meanings.isElement(last))
+    // Whether the base is a unit decides which inputs matter, so it is known for more of them.
+    if (test.is("unit", 1) && unitBase && valueOf(test[0], call.words) == unitBase->first) {
+      std::tie(bit, known) = std::pair(unitBase->second, diagrams.both(when, ready));
+    } else if (isTest(test)) {
+      const std::optional<Node> passed = testOf(test, call.words);
+      if (!passed)
         return;
-      // Whether the base is a unit decides which inputs matter, so it is known for more of them.
-      if (test.head == "unit" && unitBase && first == unitBase->first)
-        std::tie(bit, known) = std::pair(unitBase->second, diagrams.both(when, ready));
-      else
-        bit = meanings.test(test.head, first, last);
+      std::tie(bit, known) = std::pair(*passed, diagrams.both(when, meanings.care));
     } else {
       bit = conditionOf(test, call.words);
     }
@@ -233,20 +312,25 @@ void DriverRun::assumeEqual(const Formula &conjunct, Node when, bool always, Cal
     };
     const Word mask = maskOf(diagrams.both(known, bit));
     word = mask | (maskOf(diagrams.negated(known)) & output);
-  } else if (unconditional && (value.isName() || (value.isNumber() && value.value.fits_ulong_p() &&
-                                                  conjunct[0].head == "valid"))) {
-    word = value.isName() ? wordNamed(value, call.words) : Word::constant(value.value.get_ui());
-  } else if (unconditional && value.head == "mod") {
-    descriptions_[output.term] = describe(value, call.words);
-  } else {
+  } else if (unconditional && value.isName()) {
+    word = wordNamed(value, call.words);
+  } else if (value.isNumber() && value.value.fits_ulong_p() && value.value < twoTo(width) &&
+             unconditional) {
+    word = Word::constant(value.value.get_ui());
+  } else if (isSelection(value) && !value.isNumber() &&
+             (value.head != "ite" || !isTest(value[0]))) {
     const Node known = always || unconditional ? when : diagrams.both(when, meanings.care);
-    const Node meaning = valueOf(value, call.words);
-    meanings_[output.term] = diagrams.select(known, meaning, meaningOf(output));
+    giveMeaning(output, known, valueOf(value, call.words));
+  } else {
+    const Node known = always && value.isNumber() ? when : diagrams.both(when, meanings.care);
+    const Node content = contentOf(value, call.words);
+    const Node before = contents_.emplace(output.term, meanings.garbage()).first->second;
+    contents_[output.term] = diagrams.select(known, content, before);
   }
 }
 
 /// What it cannot use is dropped, which leaves an output unknown.
-void DriverRun::assume(const Formula &formula, Node when, bool always, Callee::Call &call) {
+void DriverRun::assume(const Formula &formula, Node when, Trust trust, Callee::Call &call) {
   const auto isOutput = [&](const Formula &name) {
     return name.isName() &&
            (name.head == "result" || llvm::any_of(call.signature->slots, [&](const Slot &slot) {
@@ -254,39 +338,81 @@ void DriverRun::assume(const Formula &formula, Node when, bool always, Callee::C
             }));
   };
   for (const Formula &conjunct : formula.conjuncts())
-    if (conjunct.is("=>", 2)) {
-      assume(conjunct[1], diagrams.both(when, conditionOf(conjunct[0], call.words)), always, call);
+    if (isRelation(conjunct) || (conjunct.is("=>", 2) && isRelation(conjunct[0]))) {
+      if (when == Diagrams::yes && trust.whole &&
+          (isRelation(conjunct) || meetsNeed(conjunct[0], call.words)))
+        relate(isRelation(conjunct) ? conjunct : conjunct[1], call.words);
+    } else if (conjunct.is("=>", 2) && isTest(conjunct[0])) {
+      if (const std::optional<Node> passed = testOf(conjunct[0], call.words))
+        assume(conjunct[1], diagrams.both(when, diagrams.both(*passed, meanings.care)), trust,
+               call);
+    } else if (conjunct.is("=>", 2)) {
+      assume(conjunct[1], diagrams.both(when, conditionOf(conjunct[0], call.words)), trust, call);
     } else if (conjunct == Formula{"ready"}) {
       if (!context.empty())
         throw GaveUp("it sets up a second context");
       for (const Slot &slot : call.signature->slots)
-        if (slot.inContext && !slot.output.empty())
+        // The field's operations do not depend on a curve's constants.
+        if (slot.inContext && !slot.output.empty() &&
+            !(meanings.theory && slot.output == "constants"))
           context[slot.output] = call.words.at(slot.output);
       ready = when;
-    } else if (conjunct.is("is_mask_of", 2) && isOutput(conjunct[0]) && always &&
+    } else if (conjunct.is("is_mask_of", 2) && isOutput(conjunct[0]) && trust.always &&
                when == Diagrams::yes) {
       Word &word = call.words.at(conjunct[0].head);
       if (conjunct[1].value == twoTo(word.width()) - 1)
         word = signExtended(terms.input(1), 1, word.width());
-    } else if (conjunct.is("holds", 2) && isOutput(conjunct[0]) && when == Diagrams::yes) {
-      const Node meaning = valueOf(conjunct[1], call.words);
-      meanings_[call.words.at(conjunct[0].head).term] = meaning;
+    } else if (conjunct.is("holds", 2) && isOutput(conjunct[0])) {
+      const Node meaning = conjunct[1] != Formula{"arbitrary"} ? valueOf(conjunct[1], call.words)
+                           : trust.whole ? decodedConstants.emplace_back(meanings.fresh())
+                                         : meanings.garbage();
+      giveMeaning(call.words.at(conjunct[0].head), when, meaning);
+    } else if (conjunct.is("element", 1) && isOutput(conjunct[0]) && trust.whole) {
+      const Word word = call.words.at(conjunct[0].head);
+      if (!meanings.isElement(meaningOf(word)))
+        giveMeaning(word, when, meanings.fresh());
+    } else if (conjunct.is("nonzero", 1) && meanings.theory && when == Diagrams::yes) {
+      if (const auto value = diagrams.constantOf(valueOf(conjunct[0], call.words)); value > 0)
+        meanings.theory->assumeNonzero(*value);
     } else if (conjunct.is("=", 2) && isOutput(conjunct[0])) {
-      assumeEqual(conjunct, when, always, call);
+      assumeEqual(conjunct, when, trust.always, call);
     }
+}
+
+void DriverRun::assumeAsFarAsMet(Callee::Call &call) {
+  const Values constants = constantsAmong(call.words);
+  bool controlled = true;
+  bool met = true;
+  for (const Formula &conjunct : call.signature->needs.conjuncts())
+    for (const Formula &part : fold(conjunct, constants).conjuncts())
+      if (bool &flag = isControl(conjunct) ? controlled : met; flag)
+        flag = meetsNeed(part, call.words);
+  if (controlled)
+    assume(fold(call.signature->always, constants), Diagrams::yes, {.always = true}, call);
+  if (controlled && met)
+    assume(fold(call.signature->gives, constants), Diagrams::yes, {.whole = true}, call);
 }
 
 void DriverRun::summarize(Callee &callee) {
   Callee::Call call = callee.enter(core);
   const Signature &signature = *call.signature;
-  for (const Formula &conjunct : signature.needs.conjuncts())
-    if (isControl(conjunct) ? !diagrams.implies(path, conditionOf(conjunct, call.words))
-                            : !meetsNeed(conjunct, call))
+  uses.emplace(&callee, call.shape);
+  if (meanings.theory) {
+    assumeAsFarAsMet(call);
+    return Callee::leave(core, call);
+  }
+  bool whole = true;
+  for (const Formula &conjunct : signature.needs.conjuncts()) {
+    if (meetsNeed(conjunct, call.words))
+      continue;
+    // What is no element means garbage, and so does all that is computed from it.
+    whole = false;
+    if (!conjunct.is("element", 1) || !signature.gives.contains({"meaning", conjunct.operands}))
       core.giveUp("calls '" + callee.routine().symbol + "' where " + conjunct.text() +
                   " may not hold");
-  uses.emplace(&callee, call.shape);
-  assume(signature.always, Diagrams::yes, true, call);
-  assume(signature.gives, Diagrams::yes, false, call);
+  }
+  assume(signature.always, Diagrams::yes, {.always = true}, call);
+  assume(signature.gives, Diagrams::yes, {.whole = whole}, call);
   Callee::leave(core, call);
 }
 

@@ -9,7 +9,14 @@ Meanings::Integer Meanings::numberOf(const Expression &expression) {
   return expressions_.try_emplace(expression, expressions_.size() + 1).first->second;
 }
 
+Node Meanings::literal(const std::string &operation, const mpz_class &number) {
+  return theory ? diagrams_.leaf(theory->literal(operation, number))
+                : named(operation + ' ' + number.get_str());
+}
+
 Node Meanings::named(const std::string &name) {
+  if (theory)
+    return diagrams_.leaf(theory->named(name));
   const unsigned key = keys_.try_emplace(name, diagrams_.newKey()).first->second;
   return diagrams_.leaf(numberOf({key, 0, 0}));
 }
@@ -28,13 +35,19 @@ Node Meanings::apply(const std::string &operation, Node a, std::optional<Node> b
       diagrams_.combine(key, left, b ? restricted(*b) : left, [&](Integer x, Integer y) {
         if (commutes && x > y)
           std::swap(x, y);
-        return x == 0 || y == 0 ? 0 : numberOf({key, x, y});
+        if (x == 0 || y == 0)
+          return Integer{0};
+        return theory ? theory->apply(operation, x, y) : numberOf({key, x, y});
       });
   // A name would hide garbage, which a later selection may yet discard.
-  return isElement(cases) ? diagrams_.leaf(numberOf({0, cases, 0})) : cases;
+  return !theory && isElement(cases) ? diagrams_.leaf(numberOf({0, cases, 0})) : cases;
 }
 
 Node Meanings::test(const std::string &operation, Node a, std::optional<Node> b) {
+  if (theory)
+    return diagrams_.combine(diagrams_.newKey(), a, b.value_or(a), [&](Integer x, Integer y) {
+      return x != 0 && y != 0 && theory->test(operation, x, y);
+    });
   const Node value = apply(operation, a, b);
   if (!tests_.contains(value))
     tests_[value] = diagrams_.variable();

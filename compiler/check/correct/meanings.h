@@ -8,6 +8,21 @@
 
 namespace atomc::audit::exact {
 
+/// Gives values a sense of its own, along one path through a routine. It numbers them from 1, and
+/// gives 0 for one that it knows nothing of.
+class Theory {
+public:
+  using Value = Diagrams::Integer;
+
+  virtual ~Theory() = default;
+  /// Any value, but the same for one name.
+  virtual Value named(const std::string &name) = 0;
+  virtual Value literal(const std::string &operation, const mpz_class &number) = 0;
+  virtual Value apply(const std::string &operation, Value a, Value b) = 0;
+  virtual bool test(const std::string &operation, Value a, Value b) = 0;
+  virtual void assumeNonzero(Value /*value*/) {}
+};
+
 /// The values of elements, as expressions that the machine code and the schedule both build. A
 /// value is a diagram, whose leaves number the expressions. Equal nodes are equal values, for the
 /// inputs that `care` holds for.
@@ -21,7 +36,9 @@ public:
 
   /// The value of what is no element. Every operation on it gives it again.
   Node garbage() const { return Diagrams::no; }
-  Node integer(const mpz_class &value) { return named("integer " + value.get_str()); }
+  Node integer(const mpz_class &value) { return literal("integer", value); }
+  /// What "integer" or "decoded" makes of a number.
+  Node literal(const std::string &operation, const mpz_class &number);
   /// One value for each name.
   Node named(const std::string &name);
   Node fresh() { return named("unknown " + std::to_string(unknowns_++)); }
@@ -37,6 +54,8 @@ public:
 
   /// It may only get stronger while a value is in use.
   Node care = Diagrams::yes;
+  /// With one, the leaves are its values and not expressions.
+  Theory *theory = nullptr;
 
 private:
   using Integer = Diagrams::Integer;

@@ -52,8 +52,7 @@ Node Reference::meetsRequirements() {
   return met;
 }
 
-Node Reference::runAll(Node base, Hooks hooks) {
-  base_ = base;
+std::vector<Node> Reference::runAll(Hooks hooks) {
   hooks_ = std::move(hooks);
   run(schedule_.body);
   return result_;
@@ -159,7 +158,7 @@ Node Reference::elementOf(const ir::Expr &expr) {
   case ir::Op::Constant:
     return meanings_.integer(expr.value);
   case ir::Op::Base:
-    return base_;
+    return hooks_.base(static_cast<ir::CurveValue>(expr.value.get_ui()));
   case ir::Op::Add:
     return meanings_.apply("plus", operands[0], operands[1]);
   case ir::Op::Subtract:
@@ -178,6 +177,28 @@ Node Reference::elementOf(const ir::Expr &expr) {
   default:
     uncovered("this operation on elements");
   }
+}
+
+std::vector<Node> Reference::resultOf(const ir::Expr &expr) {
+  std::vector<Node> values;
+  if (expr.op == ir::Op::IfZero) {
+    const Node tested = valueOf(expr.operands[0]);
+    if (!meanings_.isElement(tested))
+      throw GaveUp("the schedule may test a register that is not set");
+    const Node isZero = meanings_.test("same", tested, meanings_.integer(0));
+    values = resultOf(expr.operands[1]);
+    for (const auto &[value, other] : llvm::zip(values, resultOf(expr.operands[2])))
+      value = diagrams_.select(isZero, value, other);
+    return values;
+  }
+  if (expr.op != ir::Op::Point)
+    return {valueOf(expr)};
+  if (system.value_or(expr.value.get_ui()) != expr.value)
+    uncovered("a result in two systems of coordinates");
+  system = expr.value.get_ui();
+  for (const ir::Expr &part : expr.operands)
+    values.push_back(valueOf(part));
+  return values;
 }
 
 // Statements
@@ -244,7 +265,9 @@ void Reference::execute(const ir::Stmt &stmt) {
   case ir::Stmt::Kind::FailIf:
     return raise(gaveUp(), holds(stmt.values[0]));
   case ir::Stmt::Kind::Return:
-    result_ = valueOf(stmt.values[0]);
+    result_ = resultOf(stmt.values[0]);
+    return;
+  case ir::Stmt::Kind::View:
     return;
   default:
     uncovered("this kind of statement");

@@ -26,10 +26,12 @@ public:
     std::function<void(const ir::Stmt &)> atomicLoop;
     /// The cells of a register that is declared unset. The schedule is proved for any elements.
     std::function<std::vector<Node>(ir::VariableId)> unset;
+    /// The base, or one of the values that a point stands for.
+    std::function<Node(ir::CurveValue)> base;
   };
 
-  /// Gives the result.
-  Node runAll(Node base, Hooks hooks);
+  /// Gives the result: one element, or a point's coordinates.
+  std::vector<Node> runAll(Hooks hooks);
   void run(const ir::Block &block);
   Node holds(const ir::Expr &condition);
 
@@ -42,6 +44,8 @@ public:
   std::set<unsigned> changedBy(const ir::Block &block) const;
 
   Variables variables;
+  /// Of a result that is a point, as an index into ir::coordinateSystems.
+  std::optional<unsigned> system;
 
 private:
   void execute(const ir::Stmt &stmt);
@@ -50,6 +54,7 @@ private:
   Node valueOf(const ir::Expr &expr);
   Node integerOf(const ir::Expr &expr);
   Node elementOf(const ir::Expr &expr);
+  std::vector<Node> resultOf(const ir::Expr &expr);
   Node apply(ir::Op op, Node a, Node b);
   Node offsetOf(const ir::Expr &load);
   Diagrams::Integer onlyValue(Node value);
@@ -61,8 +66,7 @@ private:
   std::function<Node(unsigned)> exponentBit_;
   Hooks hooks_;
   std::map<ir::Op, unsigned> keys_;
-  Node base_ = 0;
-  Node result_ = 0;
+  std::vector<Node> result_;
   std::uint64_t statementsLeft_;
 };
 

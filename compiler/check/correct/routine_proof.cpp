@@ -1,5 +1,6 @@
 #include "check/correct/routine_proof.h"
 
+#include "check/correct/invocation.h"
 #include "check/correct/logic.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -99,9 +100,9 @@ public:
       proveHarmless();
   }
 
-private:
-  /// For control that is not valid. Its callees are harmless for theirs too.
+  /// For control that is not valid too. Its callees are harmless for theirs.
   void proveHarmless() {
+    core_.stepsLeft = stepsPerRoutine;
     checksControl_ = false;
     Terms terms(8 * core_.architecture().pointerBytes);
     for (const std::vector<unsigned> &sharing : sharingsOf(signature_)) {
@@ -112,6 +113,7 @@ private:
     }
   }
 
+private:
   /// The first proof covers separate arrays that hold equal numbers. So it also covers shared ones,
   /// where they leave the very same terms as those do, or as the first run did.
   void proveSharings(llvm::ArrayRef<Case> cases) {
@@ -143,40 +145,12 @@ private:
     core_.reset(terms);
     calls_.clear();
     proof.stopped = true;
-    const unsigned pointerBits = terms.pointerBits();
-    Parts arguments;
-    for (const auto &[index, parameter] : llvm::enumerate(signature_.parameters)) {
-      const bool written = llvm::any_of(llvm::enumerate(each.sharing), [&](const auto &other) {
-        return other.value() == index && signature_.parameters[other.index()].written;
-      });
-      if (parameter.constant || !parameter.isPointer)
-        arguments.push_back(
-            {parameter.constant ? Word::constant(*parameter.constant) : words.at(parameter.name),
-             8 * parameter.bytes});
-      else if (each.sharing[index] != index)
-        arguments.push_back(Part(arguments[each.sharing[index]]));
-      else
-        arguments.push_back(
-            {core_.addObject(parameter.bytes, parameter.alignment,
-                             written ? Object::Use::Writable : Object::Use::ReadOnly),
-             pointerBits});
-    }
-    const auto addressOf = [&](const Slot &slot) {
-      return core_.advanced(arguments[slot.parameter].word, slot.offset);
-    };
-    const auto buffers = llvm::make_filter_range(signature_.slots, [&](const Slot &slot) {
-      return signature_.parameters[slot.parameter].isPointer;
-    });
-    for (const Slot &slot : buffers)
-      core_.fill(*terms.placeOf(addressOf(slot)), slot.bytes, words.at(slot.input), slot.order);
+    Invocation invocation(core_, signature_, each.sharing, words);
     std::optional<InnerCall> inner;
     if (interior_)
-      beginInner(inner, arguments);
+      beginInner(inner, invocation.arguments);
     else
-      core_.beginCall(core_.find(symbol_), arguments);
-    for (const Slot &slot : buffers)
-      if (words.at(slot.input).term)
-        words[slot.input] = core_.read(addressOf(slot), slot.bytes, slot.order);
+      core_.beginCall(core_.find(symbol_), invocation.arguments);
 
     for (const std::uint32_t address : llvm::make_first_range(kernels_))
       core_.stops.insert(address);
@@ -194,7 +168,7 @@ private:
     }
     core_.stepsLeft += laterSteps;
 
-    Words outputs;
+    Words outputs = invocation.outputs();
     if (inner) {
       proof.effects = inner->effects();
       if (signature_.resultBytes != 0)
@@ -203,9 +177,6 @@ private:
                signature_.resultBytes != 0) {
       outputs["result"] = result;
     }
-    for (const Slot &slot : buffers)
-      if (!slot.output.empty())
-        outputs[slot.output] = core_.read(addressOf(slot), slot.bytes, slot.order);
     proof.stopped = false;
     return outputs;
   }
@@ -224,8 +195,9 @@ private:
   void summarize(Callee &kernel) {
     oracle_.deadline.enforce();
     Callee::Call call = kernel.enter(core_);
-    const Formula needs = fold(call.signature->needs, constantsAmong(call.words));
-    if (checksControl_ && (needs == Formula{} || llvm::any_of(needs.conjuncts(), isControl)))
+    const Formula needs = checksControl_ ? fold(call.signature->needs, constantsAmong(call.words))
+                                         : Formula{.value = 1};
+    if (needs == Formula{} || llvm::any_of(needs.conjuncts(), isControl))
       core_.giveUp("calls '" + kernel.routine().symbol + "' with control that may not be valid");
     proof.uses.emplace(&kernel, call.shape);
     Callee::leave(core_, call);
@@ -363,6 +335,13 @@ std::vector<Case> casesOf(const Signature &signature) {
     for (const std::vector<unsigned> &sharing : sharingsOf(signature))
       all.emplace_back(whole).sharing = sharing;
   return all;
+}
+
+std::set<Use> proveHarmless(ExactDomain &core, Oracle &oracle, const Use &use,
+                            const StandIns &standIns) {
+  RoutineProver prover(core, oracle, use, standIns);
+  prover.proveHarmless();
+  return prover.proof.uses;
 }
 
 RoutineProof proveRoutine(ExactDomain &core, Oracle &oracle, const Use &use,

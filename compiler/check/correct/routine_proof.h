@@ -42,4 +42,8 @@ struct RoutineProof {
 RoutineProof proveRoutine(ExactDomain &core, Oracle &oracle, const Use &use,
                           const StandIns &kernels);
 
+/// Proves only that it is harmless, and gives the contracts that this rests on. Throws GaveUp.
+std::set<Use> proveHarmless(ExactDomain &core, Oracle &oracle, const Use &use,
+                            const StandIns &standIns);
+
 } // namespace atomc::audit::exact

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "check/correct/formula.h"
+#include "curves/formula_set.h"
+
+namespace atomc::audit::exact {
+
+/// A curve and the way in which code holds its points, as a vocabulary defines them.
+struct CurveModel : curves::Curve {
+  /// What follows a point's coordinates, and makes it neutral whatever they hold.
+  enum class Flag { None, Mask, Code };
+
+  /// The elements at the start of a context's `extra`.
+  std::vector<mpz_class> constants;
+  unsigned fieldBytes = 0;
+
+  /// The rest is about a group schedule's elements. Any other has no coordinates. `infinity` is
+  /// empty unless a point with no flag may be at infinity.
+  curves::Representation representation;
+  Flag flag = Flag::None;
+  /// From one coordinate to the next. The bytes between them are zero.
+  unsigned strideBytes = 0;
+  /// Whether `is_base` means that Z is 1. If not, it only means that the point is finite.
+  bool affineBase = false;
+  /// What is added to each point before it is stored.
+  std::optional<curves::Point> shift;
+
+  bool hasGroup() const { return !representation.coordinates.empty(); }
+};
+
+/// Each throws GaveUp if the definitions make no field, or no such curve.
+curves::Field fieldIn(const Vocabulary &vocabulary);
+std::optional<CurveModel> curveIn(const Vocabulary &vocabulary);
+
+} // namespace atomc::audit::exact
