@@ -497,7 +497,8 @@ std::string emitHelpers(const lower::Program &program) {
   if (program.declassify)
     define(R"(
 /* Makes the outcome of a test public: the one branch on a secret is here. The argument is 1 for
-   each round of an atomic loop, 2 for another test that holds, and else 0. */
+   each round of an atomic loop, 2 for another test that holds, and 0 for one that does not. A
+   greater one only marks a place in the code. */
 )",
            declassifyPrototype(*program.declassify), R"(  volatile uint8_t outcome = 0;
   if (test)

@@ -73,6 +73,8 @@ struct Options : request::Request {
   /// For traces: a loop whose body starts and ends with a call of `declassify` that marks the
   /// place.
   const ir::Stmt *markedLoop = nullptr;
+  /// Whether the code has the marks of lower::Test that its proof goes by.
+  bool marksForProof = false;
   /// The number of slots of a queue, in code for this k.
   std::function<unsigned(const ir::Schedule &, ir::QueueId, unsigned k)> queueSize;
 

@@ -23,8 +23,17 @@ struct WorkerParameters {
 };
 
 /// What `declassify` is given when a test holds. Counting the first kind counts the rounds.
-/// A Mark is no test: see Options::markedLoop.
-enum class Test : std::uint8_t { Round = 1, Other = 2, Mark = 3 };
+/// The last three are no tests.
+enum class Test : std::uint8_t {
+  Round = 1,
+  Other = 2,
+  /// See Options::markedLoop.
+  Mark = 3,
+  /// For the proof of the machine code: that a queue has done a step, and that the next call is
+  /// about an Other test.
+  Queued = 4,
+  Aside = 5,
+};
 
 inline std::string declassifySymbol(const Options &options) {
   return options.name + "_declassify";

@@ -107,6 +107,11 @@ Node Control::compute(Key key) {
   case Term::Op::Function:
     return computeByValues(*term, index);
   case Term::Op::Input:
+    if (const auto original = originals_.find(term); original != originals_.end()) {
+      const Node bit = lookUp(original->second.first, index);
+      const auto other = original->second.second->find(bit);
+      return other == original->second.second->end() ? bit : other->second;
+    }
     if (index == 0 && term->detail != 0)
       return term->detail - 1;
     [[fallthrough]];
@@ -156,6 +161,12 @@ Word Control::wordOf(Terms &terms, Node condition) {
   const Word word = terms.input(1);
   bits_[{word.term, 0}] = condition;
   return word;
+}
+
+Word Control::renamed(Terms &terms, Word word, std::shared_ptr<const Renaming> renaming) {
+  const Word fresh = terms.input(word.width());
+  originals_[fresh.term] = {word, std::move(renaming)};
+  return fresh;
 }
 
 } // namespace atomc::audit::exact

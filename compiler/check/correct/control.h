@@ -3,6 +3,8 @@
 #include "check/correct/diagrams.h"
 #include "check/correct/terms.h"
 
+#include <memory>
+
 namespace atomc::audit::exact {
 
 /// Gives the bits of words as functions of the bits of inputs. It works out only those that are
@@ -18,6 +20,10 @@ public:
   Node equals(Word word, unsigned width, Node integer);
   /// A new word of one bit, which is that condition.
   Word wordOf(Terms &terms, Node condition);
+  /// Conditions, and those that take their places.
+  using Renaming = llvm::DenseMap<Node, Node>;
+  /// A new word with the bits of that one, as far as they are not renamed.
+  Word renamed(Terms &terms, Word word, std::shared_ptr<const Renaming> renaming);
 
 private:
   /// A term, and one of its bits. From `carries` on, those are the carries of a sum.
@@ -34,6 +40,7 @@ private:
   Diagrams &diagrams_;
   llvm::DenseMap<Key, Node> bits_;
   llvm::DenseMap<const Term *, Node> values_;
+  llvm::DenseMap<const Term *, std::pair<Word, std::shared_ptr<const Renaming>>> originals_;
   /// What the present computation has asked for in vain.
   std::vector<Key> missing_;
 };

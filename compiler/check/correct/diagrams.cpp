@@ -1,7 +1,5 @@
 #include "check/correct/diagrams.h"
 
-#include "support/deadline.h"
-
 #include <llvm/ADT/DenseSet.h>
 
 #include <algorithm>
@@ -11,7 +9,8 @@ namespace {
 
 constexpr unsigned equalityKey = 0;
 /// Operations recurse once for each variable, and the stack must hold that.
-constexpr unsigned mostLevels = 30'000;
+constexpr unsigned mostDepth = 25'000;
+constexpr unsigned mostRemembered = 1 << 15;
 
 } // namespace
 
@@ -30,9 +29,13 @@ Node Diagrams::leaf(Integer value) {
 }
 
 Node Diagrams::variable() {
-  if (levels_ == mostLevels)
-    throw GaveUp("its control depends on too many bits");
   return make(++levels_, no, yes);
+}
+
+llvm::SaveAndRestore<unsigned> Diagrams::descend() {
+  if (depth_ == mostDepth)
+    throw GaveUp("its control depends on too many bits");
+  return {depth_, depth_ + 1};
 }
 
 Node Diagrams::make(unsigned level, Node low, Node high) {
@@ -59,6 +62,7 @@ Node Diagrams::select(Node condition, Node chosen, Node other) {
     return known->second;
   const unsigned level =
       std::max({nodes_[condition].level, nodes_[chosen].level, nodes_[other].level});
+  const auto deeper = descend();
   const auto side = [&](bool value) {
     return select(given(condition, level, value), given(chosen, level, value),
                   given(other, level, value));
@@ -77,6 +81,7 @@ Node Diagrams::combine(unsigned key, Node a, Node b,
     return yes;
   if (const auto known = combinations_.find({key, a, b}); known != combinations_.end())
     return known->second;
+  const auto deeper = descend();
   const auto side = [&](bool value) {
     return combine(key, given(a, level, value), given(b, level, value), function);
   };
@@ -101,6 +106,7 @@ Node Diagrams::compose(Node a, llvm::function_ref<Node(Integer)> function) {
     if (entry.level == 0) {
       result = function(values_[entry.low]);
     } else {
+      const auto deeper = descend();
       const Node low = self(self, entry.low);
       const Node high = self(self, entry.high);
       result = select(make(entry.level, no, yes), high, low);
@@ -144,6 +150,23 @@ std::set<Diagrams::Integer> Diagrams::valuesOf(Node a, Node condition) {
       waiting.emplace_back(given(node, level, value), given(where, level, value));
   }
   return values;
+}
+
+Diagrams::Integer Diagrams::onlyValue(Node a, Node condition, const char *reason) {
+  if (const std::optional<Integer> value = constantOf(a))
+    return *value;
+  const std::set<Integer> values = valuesOf(a, condition);
+  if (values.empty())
+    throw GaveUp(reason);
+  if (values.size() > 1)
+    throw Undecided(reason, equal(a, leaf(*values.begin())));
+  return *values.begin();
+}
+
+void Diagrams::forgetResults() {
+  for (Table *table : {&selections_, &combinations_})
+    if (table->size() > mostRemembered)
+      table->clear();
 }
 
 } // namespace atomc::audit::exact

@@ -1,18 +1,29 @@
 #pragma once
 
+#include "support/deadline.h"
+
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 namespace atomc::audit::exact {
 
 /// A function from the values of Boolean variables to integers. Equal functions are equal nodes.
 using Node = std::uint32_t;
+
+/// Thrown where a run cannot go on without knowing a condition.
+struct Undecided : GaveUp {
+  Undecided(const std::string &reason, Node condition) : GaveUp(reason), condition(condition) {}
+
+  Node condition;
+};
 
 /// Bryant's ordered decision diagrams, with integers at their leaves. The newest variable is tested
 /// first, so a recurrence over the exponent's bits costs a few nodes for each. An operation throws
@@ -54,6 +65,11 @@ public:
   }
   /// The values that it takes where the condition holds.
   std::set<Integer> valuesOf(Node a, Node condition);
+  /// The one value that it takes there, or else it throws Undecided with this reason.
+  Integer onlyValue(Node a, Node condition, const char *reason);
+
+  /// Frees the remembered results of operations, if they have become many. Nodes stay.
+  void forgetResults();
 
 private:
   struct Entry {
@@ -73,6 +89,7 @@ private:
   };
   using Table = llvm::DenseMap<Triple, Node, TripleInfo>;
 
+  llvm::SaveAndRestore<unsigned> descend();
   Node make(unsigned level, Node low, Node high);
   Node given(Node node, unsigned level, bool value) const {
     const Entry &entry = nodes_[node];
@@ -84,6 +101,7 @@ private:
   std::map<Integer, Node> leaves_;
   Table unique_, selections_, combinations_;
   unsigned levels_ = 0;
+  unsigned depth_ = 0;
   unsigned keys_ = 1;
   std::size_t workLeft_;
 };

@@ -184,6 +184,13 @@ void ExactDomain::call(std::uint32_t address) {
   semantics_.enter(*this);
 }
 
+void ExactDomain::callThrough(Word codePointer) {
+  if (!callback.second || codePointer != callback.first)
+    return call(codeAddress(codePointer));
+  call(architecture_.placement.exit);
+  callback.second();
+}
+
 Bits ExactDomain::known(Word word, const char *use) {
   const std::optional<Bits> value = word.term && settle ? settle(word) : constantOf(word);
   if (!value)
@@ -287,8 +294,12 @@ Cell &ExactDomain::cellAt(Place place) {
 }
 
 void ExactDomain::checkAligned(Word address, unsigned alignment) {
-  if (field(address, 0, std::countr_zero(alignment)) != Word{})
+  if (field(address, 0, std::countr_zero(alignment)) == Word{})
+    return;
+  if (!varying || !mayVary(address))
     giveUp("uses an address that may not be aligned");
+  for (const std::vector<Word> &value : varying->valuesOf(address))
+    checkAligned(value[0], alignment);
 }
 
 std::optional<Place> ExactDomain::checkBuffer(Word address, std::uint32_t bytes, unsigned alignment,
@@ -309,6 +320,8 @@ std::optional<Place> ExactDomain::checkBuffer(Word address, std::uint32_t bytes,
 }
 
 Word ExactDomain::read(Word address, unsigned bytes, ByteOrder order) {
+  if (varying && mayVary(address))
+    return varying->read(address, bytes, [&](Word place) { return read(place, bytes, order); });
   if (!address.term && architecture_.dataSpace == 0 && !architecture_.isRelocated)
     return constantsAt(address.bits, bytes, order);
   const Place place = placeOf(address, bytes, false);
@@ -324,6 +337,8 @@ Word ExactDomain::read(Word address, unsigned bytes, ByteOrder order) {
 }
 
 void ExactDomain::write(Word address, unsigned bytes, Word value, ByteOrder order) {
+  if (varying && mayVary(address))
+    return varying->write(address, bytes, value, order);
   const Place place = placeOf(address, bytes, true);
   state_.hasOutput |= state_.objects[place.object].use == Object::Use::Output;
   fill(place, bytes, value, order);
@@ -367,6 +382,8 @@ Word ExactDomain::constantsAt(std::uint32_t address, unsigned bytes, ByteOrder o
 }
 
 Word ExactDomain::loadProgram(Word address, unsigned bytes) {
+  if (varying && mayVary(address))
+    return varying->read(address, bytes, [&](Word place) { return loadProgram(place, bytes); });
   return constantsAt(known(address, "reads the flash at"), bytes, ByteOrder::Little);
 }
 

@@ -5,6 +5,7 @@
 #include "machine/interpreter.h"
 
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace atomc::audit::exact {
 
@@ -38,6 +39,21 @@ struct State {
   /// The first is the stack.
   std::vector<Object> objects;
   bool hasOutput = false;
+};
+
+/// Whether an address is neither a constant nor at a fixed distance from the objects.
+inline bool mayVary(Word address) {
+  return address.term && !is(address, Term::Op::Address);
+}
+
+/// Takes over the accesses at addresses that may vary.
+class VaryingAddresses {
+public:
+  virtual ~VaryingAddresses() = default;
+  /// Each list of values that they can have together. None of those varies.
+  virtual std::vector<std::vector<Word>> valuesOf(llvm::ArrayRef<Word> addresses) = 0;
+  virtual Word read(Word address, unsigned bytes, llvm::function_ref<Word(Word)> readAt) = 0;
+  virtual void write(Word address, unsigned bytes, Word value, ByteOrder order) = 0;
 };
 
 /// Runs machine code on terms, along one path. It throws GaveUp at whatever it cannot follow: a
@@ -96,6 +112,14 @@ public:
 
   State save();
   void restore(const State &state);
+  /// Visits what the registers and the stack are known to hold.
+  template <class Visit> void forEachCell(Visit visit) {
+    for (const auto cells : {llvm::MutableArrayRef<Cell>(state_.registers),
+                             llvm::MutableArrayRef<Cell>(state_.objects[0].cells)})
+      for (Cell &cell : cells)
+        if (cell)
+          visit(*cell);
+  }
 
   llvm::DenseSet<std::uint32_t> stops;
   /// The instructions that may still run.
@@ -104,6 +128,9 @@ public:
   std::function<std::optional<Bits>(Word)> settle;
   /// Whether the flags that only a branch would use must be exact.
   bool branchesOnData = false;
+  VaryingAddresses *varying = nullptr;
+  /// A pointer to a function of the caller's, and what acts for it from its first instruction on.
+  std::pair<Word, std::function<void()>> callback;
 
   // What rules use; see machine/domain.h.
   static constexpr bool isExact = true;
@@ -127,7 +154,7 @@ public:
     next_ = codePointer == returnAddress_ ? architecture_.placement.exit : codeAddress(codePointer);
   }
   void call(std::uint32_t address);
-  void callThrough(Word codePointer) { call(codeAddress(codePointer)); }
+  void callThrough(Word codePointer);
   void timedBy(Word /*operand*/) {}
   [[noreturn]] void giveUp(const std::string &reason);
   void beginInstruction(machine::Insn /*instruction*/) { accesses_ = 0; }

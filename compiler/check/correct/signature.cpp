@@ -60,14 +60,13 @@ Word addressOf(const Slot &slot, const Callee::Call &call, const ExactDomain &co
 
 /// The proof of a routine covers buffers that are apart, that are only read, or that are the very
 /// same where the contract allows it.
-void checkBuffers(ExactDomain &core, const Callee::Call &call) {
-  const Signature &signature = *call.signature;
+void checkBuffers(ExactDomain &core, const Signature &signature, llvm::ArrayRef<Word> arguments) {
   std::vector<std::pair<const Parameter *, Place>> buffers;
-  for (const auto &[parameter, address] : llvm::zip(signature.parameters, call.arguments)) {
+  for (const auto &[parameter, address] : llvm::zip(signature.parameters, arguments)) {
     if (!parameter.isPointer || parameter.constant)
       continue;
     const std::optional<Place> place = core.checkBuffer(
-        address, parameter.bytes, parameter.alignment, parameter.written, call.arguments.size());
+        address, parameter.bytes, parameter.alignment, parameter.written, arguments.size());
     if (!place)
       continue;
     for (const auto &[other, start] : buffers) {
@@ -83,6 +82,16 @@ void checkBuffers(ExactDomain &core, const Callee::Call &call) {
     }
     buffers.emplace_back(&parameter, *place);
   }
+}
+
+void checkBuffers(ExactDomain &core, const Callee::Call &call) {
+  std::vector<Word> pointers;
+  for (const auto &[parameter, argument] : llvm::zip(call.signature->parameters, call.arguments))
+    pointers.push_back(parameter.isPointer ? argument : Word{});
+  if (!core.varying || llvm::none_of(pointers, mayVary))
+    return checkBuffers(core, *call.signature, pointers);
+  for (const std::vector<Word> &values : core.varying->valuesOf(pointers))
+    checkBuffers(core, *call.signature, values);
 }
 
 } // namespace
