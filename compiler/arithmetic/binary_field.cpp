@@ -1,6 +1,7 @@
 #include "arithmetic/binary_field.h"
 
 #include "arithmetic/power.h"
+#include "support/number.h"
 #include "targets/isa/binary_plan.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -61,15 +62,20 @@ Layer freshBinaryLayer(const target::BinaryPolynomial &f, const LayerRequest &re
 } // namespace
 
 Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request) {
+  const target::BinaryPolynomial f(polynomial);
   Layer layer{.name = "gf2m",
               .folders = {"gf2m"},
-              .files = {{"polynomial.h", polynomialHeader(target::BinaryPolynomial(polynomial))}},
+              .files = {{"polynomial.h", polynomialHeader(f)}},
               .refused = {{"half",
                            {.message = "a binary field has no division by 2",
                             .hint = "choose a schedule and formulas that do not halve"}},
                           {"setup",
                            {.message = "the polynomial of a binary field must be built in",
-                            .hint = "name the field with --curve"}}}};
+                            .hint = "name the field with --curve"}}},
+              .terms = "(define polynomial " + toHex(polynomial) + ") (define degree " +
+                       std::to_string(f.degree) + ")\n",
+              .method = "bits",
+              .elementTerms = runtimeFile("gf2m/elements.terms")->str()};
   if (request.target.isa().generateBinaryKernel && request.optimize == target::Optimize::Speed &&
       request.modulusBits <= mostUnrolledBits)
     addBinaryKernels(layer, polynomial, request);

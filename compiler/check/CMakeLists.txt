@@ -1,4 +1,4 @@
-atomc_library(check USES machine lower curves simulator_client)
+atomc_library(check USES curves machine lower curves simulator_client)
 
 # Each folder is a domain of values for the instruction rules.
 file(GLOB domains CONFIGURE_DEPENDS */*.cpp)

@@ -5,7 +5,7 @@
 void ATOMC_FN(mul)(atomc_limb *r, const atomc_limb *a, const atomc_limb *b,
                    const atomc_modulus *m) {
   atomc_limb t[2 * ATOMC_LIMBS];
-  (void)m;
+  ATOMC_KEEP(m);
   ATOMC_FN(load)(t, NULL, 0);
   t[ATOMC_LIMBS] = 0;
   for (size_t i = 0; i < ATOMC_LIMBS; i++)

@@ -18,7 +18,7 @@ ATOMC_INLINE atomc_limb atomc_spread(atomc_limb x) {
 
 void ATOMC_FN(sqr)(atomc_limb *r, const atomc_limb *a, const atomc_modulus *m) {
   atomc_limb t[2 * ATOMC_LIMBS];
-  (void)m;
+  ATOMC_KEEP(m);
   for (size_t i = 0; i < ATOMC_LIMBS; i++) {
     t[2 * i] = atomc_spread(a[i]);
     t[2 * i + 1] = atomc_spread((atomc_limb)(a[i] >> ATOMC_LIMB_BITS / 2));

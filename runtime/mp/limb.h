@@ -31,6 +31,13 @@
 #define ATOMC_APART ATOMC_NOT_INLINED
 #endif
 
+/* For a pointer that such a function ignores. Clang would else let its callers pass anything. */
+#ifdef __clang__
+#define ATOMC_KEEP(pointer) __asm__ __volatile__("" : : "r"(pointer))
+#else
+#define ATOMC_KEEP(pointer) (void)(pointer)
+#endif
+
 #define ATOMC_ALL_ONES ((atomc_limb) ~(atomc_limb)0)
 #define ATOMC_LIMB_BYTES (ATOMC_LIMB_BITS / 8)
 #define ATOMC_TOP_BIT (ATOMC_LIMB_BITS - 1)

@@ -5,6 +5,7 @@
 #include "check/correct/control.h"
 #include "check/correct/domain.h"
 #include "check/correct/translator.h"
+#include "check/correct/word_bits.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/StringExtras.h>
@@ -126,6 +127,30 @@ public:
     default:
       return addChain();
     }
+  }
+
+  /// Keeps every few bits of a word, as carry-less products do.
+  void comb() {
+    const auto [a, x] = pick();
+    Bits teeth = 0;
+    for (unsigned pitch = 2 + random_() % 4, at = random_() % pitch; at < width_; at += pitch)
+      teeth |= Bits{1} << at;
+    note(a & Word::constant(teeth), [&, &x = x](unsigned run) { return x[run] & teeth; });
+  }
+
+  /// Adds a long product of the two newest words to the two before them.
+  void multiplyAndAdd() {
+    const auto [a, x] = values.end()[-1];
+    const auto [b, y] = values.end()[-2];
+    const auto [c, z] = values.end()[-3];
+    const auto [d, w] = values.end()[-4];
+    const auto [low, high] = multiply(a, b, width_);
+    const auto sum = add(low, c, {}, width_);
+    const auto whole = [&, &x = x, &y = y, &z = z, &w = w](unsigned run) {
+      return x[run] * y[run] + z[run] + (w[run] << width_);
+    };
+    note(sum.value, whole);
+    note(add(high, d, sum.carry, width_).value, [&](unsigned run) { return whole(run) >> width_; });
   }
 
   exact::Terms terms;
@@ -277,6 +302,73 @@ TEST(ExactWords, HaveTheirBits) {
     }
   });
   EXPECT_GT(checked, 2000U);
+}
+
+/// Holds forms against one run of a program. A variable that is no input gets its value from the
+/// first bit that tells it, and must keep that value.
+class FormValues {
+public:
+  /// Whether the form can have that value. `checked` counts those that could have had no other.
+  bool admit(exact::BitForms::Form form, bool value, unsigned &checked) {
+    std::vector<unsigned> open;
+    for (const unsigned monomial : form)
+      if (const auto x = values_.find(monomial >> 16), y = values_.find(monomial & 0xffff);
+          x != values_.end() && y != values_.end())
+        value ^= x->second && y->second;
+      else
+        open.push_back(monomial);
+    if (open.size() == 1 && open[0] <= 0xffff)
+      values_[open[0]] = value;
+    checked += open.empty() && !form.empty() && form.back() > 0xffff;
+    return !open.empty() || !value;
+  }
+
+private:
+  std::map<unsigned, bool> values_{{0, true}};
+};
+
+TEST(ExactWords, HaveNormalFormsThatHold) {
+  unsigned checked = 0;
+  forPrograms(400, false, [&](Programs &programs) {
+    for (unsigned round = 0; round < 3; ++round) {
+      for (unsigned step = 0; step < 4; ++step)
+        programs.comb();
+      programs.multiplyAndAdd();
+      programs.step();
+    }
+    exact::BitForms forms;
+    exact::WordBits bits(forms);
+    std::array<FormValues, exact::sampleCount> values;
+    for (const auto &[word, runs] : programs.values)
+      for (const auto &[index, bit] : llvm::enumerate(bits.bitsOf(word)))
+        for (unsigned run = 0; run < runs.size(); ++run)
+          ASSERT_TRUE(values[run].admit(forms.formOf(bit), runs[run] >> index & 1, checked));
+  });
+  EXPECT_GT(checked, 10'000U);
+}
+
+/// One bit among many is spoilt, and the same sums are written out for comparison.
+TEST(ExactWords, VanishJustIfTheirNormalFormsDo) {
+  Random random(3);
+  for (unsigned trial = 0; trial < 200; ++trial) {
+    exact::BitForms forms;
+    std::vector<exact::BitForms::Bit> pool{exact::BitForms::one}, zeros;
+    const auto pick = [&] { return pool[random() % pool.size()]; };
+    for (unsigned step = 0; step < 40; ++step)
+      pool.push_back(step < 4        ? forms.variable()
+                     : step % 4 == 0 ? forms.product(pick(), pick())
+                                     : forms.sum(pick(), pick()));
+    for (unsigned count = 0; count < 150; ++count) {
+      const std::array three{pick(), pick(), pick()};
+      zeros.push_back(forms.sum(forms.sum(forms.sum(three[0], three[1]), three[2]),
+                                forms.sum(three[0], forms.sum(three[1], three[2]))));
+    }
+    ASSERT_TRUE(forms.vanish(zeros));
+    exact::BitForms::Bit &spoilt = zeros[random() % zeros.size()];
+    spoilt = forms.sum(spoilt, pick());
+    const bool vanish = forms.vanish(zeros);
+    ASSERT_EQ(vanish, forms.formOf(spoilt).empty());
+  }
 }
 
 /// Runs single instructions from states that are part constants, part inputs and part addresses.

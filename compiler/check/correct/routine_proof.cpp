@@ -1,5 +1,6 @@
 #include "check/correct/routine_proof.h"
 
+#include "check/correct/bit_logic.h"
 #include "check/correct/invocation.h"
 #include "check/correct/logic.h"
 
@@ -78,7 +79,7 @@ public:
   RoutineProver(ExactDomain &core, Oracle &oracle, const Use &use, const StandIns &kernels)
       : core_(core), oracle_(oracle), symbol_(use.first->routine().symbol),
         interior_(use.first->routine().interior), signature_(use.first->signatureFor(use.second)),
-        kernels_(kernels) {}
+        kernels_(kernels), byBits_(use.first->routine().method == "bits") {}
 
   RoutineProof proof;
 
@@ -239,17 +240,16 @@ private:
     return fold(settled(formula, words), constantsAmong(words));
   }
 
-  static void assumeGiven(Logic &logic, const Callee::Call &call) {
+  static void assumeGiven(auto &logic, const Callee::Call &call) {
     logic.assume(instance(call.signature->gives, call.words), call.words,
                  unknownsOf(*call.signature, call.words, &Slot::output));
   }
 
   /// Only those calls count that need nothing of their numbers.
-  void proveAlways(const Words &words) {
+  void proveAlways(auto logic, const Words &words) {
     const Formula always = instance(signature_.always, words);
     if (always.conjuncts().empty())
       return;
-    Logic logic(oracle_, symbol_);
     for (const Callee::Call &call : llvm::make_second_range(calls_))
       if (instance(call.signature->needs, call.words).conjuncts().empty())
         assumeGiven(logic, call);
@@ -257,7 +257,7 @@ private:
       throw GaveUp("no proof was found that " + failed->text());
   }
 
-  void useCalls(Logic &logic, std::size_t first, std::size_t end) {
+  void useCalls(auto &logic, std::size_t first, std::size_t end) {
     for (const auto &[kernel, call] : llvm::ArrayRef(calls_).slice(first, end - first)) {
       const Signature &callee = *call.signature;
       if (const auto failed = logic.unproved(instance(callee.needs, call.words), call.words))
@@ -279,14 +279,28 @@ private:
     logic.assume(signature_.lemma, renewed, marks.names);
   }
 
+  void reasonByBits(const Formula &needs, const Formula &gives, const Words &words) {
+    oracle_.deadline.enforce();
+    BitLogic logic;
+    logic.assume(needs, words);
+    useCalls(logic, 0, calls_.size());
+    if (const auto failed = logic.unproved(gives, words))
+      throw GaveUp("no proof was found that " + failed->text());
+  }
+
   void reason(Words words, const Words &outputs) {
     const std::vector<std::string> inputs = unknownsOf(signature_, words, &Slot::input);
     const Formula needs = instance(signature_.needs, words);
     words.insert(outputs.begin(), outputs.end());
-    proveAlways(words);
+    if (byBits_)
+      proveAlways(BitLogic(), words);
+    else
+      proveAlways(Logic(oracle_, symbol_), words);
     const Formula gives = instance(signature_.gives, words);
     if (gives.conjuncts().empty())
       return;
+    if (byBits_)
+      return reasonByBits(needs, gives, words);
 
     Logic logic(oracle_, symbol_);
     logic.assume(needs, words, inputs);
@@ -310,6 +324,7 @@ private:
   const std::optional<target::Interior> &interior_;
   const Signature &signature_;
   const StandIns &kernels_;
+  const bool byBits_;
   std::vector<std::pair<const Callee *, Callee::Call>> calls_;
   std::optional<Marks> marks_;
   std::size_t callsBeforeLemma_ = 0;
