@@ -13,6 +13,9 @@
 #include "ir/call_graph.h"
 #include "lower/balance.h"
 #include "lower/lower.h"
+#include "lower/queue.h"
+
+#include <llvm/Support/FormatVariadic.h>
 
 namespace atomc::emit {
 namespace {
@@ -77,7 +80,8 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
                              settings.verdictOn(ir::Property::Safe) == verify::Verdict::Proved,
                          .declassify = declassifyFor(schedule, settings),
                          .validExponent = *valid,
-                         .markedLoop = settings.markedLoop};
+                         .markedLoop = settings.markedLoop,
+                         .marksForProof = settings.target->microcontroller.has_value()};
   static_cast<request::Request &>(options) = settings;
   if (settings.protect == request::Protection::Power)
     options.machine.codeRegisters = settings.target->isa().codes.value().registers;
@@ -231,14 +235,22 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   const std::string &name = settings.name;
   std::vector<analysis::QueuePlan> queues;
   lower::Options options = loweringOptions(schedule, settings);
+  // What the proof of the driver must know, in the language of contracts.
+  std::string terms = llvm::formatv("\n(define randomized {0}) (define has_codes {1})\n",
+                                    int{options.randomized}, int{options.machine.usesCodes()});
   options.queueSize = [&](const ir::Schedule &owner, ir::QueueId queue, unsigned k) {
-    return settings.queueSizer
-               ? queues.emplace_back(settings.queueSizer->plan(owner, queue, k)).size
-               : 1;
+    const unsigned size = settings.queueSizer
+                              ? queues.emplace_back(settings.queueSizer->plan(owner, queue, k)).size
+                              : 1;
+    std::vector<unsigned> rings = lower::Queue::stagesOf(owner, options, queue, size);
+    rings.push_back(size);
+    terms += llvm::formatv("(define queue_{0} (rings {1:$[ ]}))\n", queue,
+                           llvm::make_range(rings.begin(), rings.end()));
+    return size;
   };
   options.functions = settings.functions;
   const lower::Program program = lower::lowerSchedule(schedule, options);
-  const arithmetic::Runtime runtime = arithmetic::instantiateRuntime(
+  arithmetic::Runtime runtime = arithmetic::instantiateRuntime(
       target, {.prefix = name + "_rt_",
                // A caller can pass any modulus that its bytes hold.
                .modulusBits = settings.modulus ? settings.modulusBits : 8 * settings.modulusBytes(),
@@ -247,6 +259,7 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                .fixedModulus = settings.modulus,
                .anyLimbSize = target.portable,
                .arithmetic = arithmeticOf(schedule, settings, program)});
+  runtime.contractTerms += terms;
   const Layout layout(target, runtime);
   for (const lower::Function &function : program.functions)
     checkAddressable(function, layout, settings);

@@ -30,6 +30,25 @@ bool isUsedUnderSecretTest(const ir::Schedule &schedule, ir::QueueId queue) {
 
 } // namespace
 
+bool marksRounds(const ir::Stmt &loop) {
+  bool found = false;
+  ir::forEachStmt(loop.body, [&](const ir::Stmt &stmt) {
+    found |= stmt.kind == ir::Stmt::Kind::Push || stmt.kind == ir::Stmt::Kind::Pop;
+  });
+  return found;
+}
+
+std::vector<unsigned> Queue::stagesOf(const ir::Schedule &schedule, const Options &options,
+                                      ir::QueueId id, unsigned size) {
+  std::vector<unsigned> stages;
+  if (options.memory == Memory::Masked && options.optimize == target::Optimize::Speed &&
+      schedule.queues[id].order != ir::Queue::Order::Shuffled &&
+      !isUsedUnderSecretTest(schedule, id))
+    for (unsigned stage = stageGrowth; stage * ringPerStage <= size; stage *= stageGrowth)
+      stages.push_back(stage);
+  return stages;
+}
+
 Queue::Queue(Integers &integers, Cells &cells, IntegerExpressions &expressions, Elements &elements,
              const ir::Schedule &schedule, const Options &options, ir::QueueId id, Tests tests)
     : integers_(integers), builder_(integers.builder()), cells_(cells), expressions_(expressions),
@@ -47,10 +66,8 @@ Queue::Queue(Integers &integers, Cells &cells, IntegerExpressions &expressions, 
                   elements_.base());
 
   const bool secretPace = isUsedUnderSecretTest(schedule, id);
-  if (options.memory == Memory::Masked && options.optimize == target::Optimize::Speed &&
-      queue_.order != ir::Queue::Order::Shuffled && !secretPace)
-    for (unsigned size = stageGrowth; size * ringPerStage <= size_; size *= stageGrowth)
-      stages_.push_back({addRing("stage", size), addCounter("fresh", {0, size}, true)});
+  for (const unsigned size : stagesOf(schedule, options, id, size_))
+    stages_.push_back({addRing("stage", size), addCounter("fresh", {0, size}, true)});
   // Without a stage, a push whose condition is false goes to a spare slot.
   ring_ = addRing("ring", size_, stages_.empty());
   length_ = addCounter("length", {0, size_}, true);
@@ -240,6 +257,7 @@ void Queue::popOne(const ir::Stmt &stmt) {
   else
     consume(head);
   store(head_, slotAt(integers_.constant(1)));
+  tests_.mark();
 }
 
 void Queue::pop(const ir::Stmt &stmt) {
@@ -272,11 +290,15 @@ void Queue::drain(const ir::Stmt &stmt) {
     consume(slotAt(rotated ? wrap(integers_.add(start, done), total) : done));
   };
   if (queue_.padded)
-    return integers_.forEach({1, size_}, [&](const Integer &) { consumeNext(); });
+    return integers_.forEach({1, size_}, [&](const Integer &) {
+      consumeNext();
+      tests_.mark();
+    });
   builder_.loop([&] {
     builder_.exitUnless(tests_.ofDrain(integers_.isNonZero(load(length_))));
     consumeNext();
   });
+  tests_.mark();
 }
 
 } // namespace atomc::lower

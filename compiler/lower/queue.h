@@ -7,6 +7,10 @@
 
 namespace atomc::lower {
 
+/// Whether each round of a `for` starts with a mark, as it does if it pushes or pops. Compilers
+/// leave no work on the queue's counters pending there.
+bool marksRounds(const ir::Stmt &loop);
+
 /// Lowers the statements of one queue, at one size.
 ///
 /// The entries lie in a ring. A pop of an empty queue moves the head like any other, so the head is
@@ -20,7 +24,13 @@ public:
     std::function<Word(const Integer &)> ofControl;
     /// Whether a drain goes on.
     std::function<Word(const Integer &)> ofDrain;
+    /// Follows each multiplication that no test follows, and a drain with tests.
+    std::function<void()> mark;
   };
+
+  /// The sizes of its stages, smallest first.
+  static std::vector<unsigned> stagesOf(const ir::Schedule &schedule, const Options &options,
+                                        ir::QueueId id, unsigned size);
 
   /// Emits the declaration.
   Queue(Integers &integers, Cells &cells, IntegerExpressions &expressions, Elements &elements,

@@ -6,12 +6,6 @@
 #include <llvm/Support/MathExtras.h>
 
 namespace atomc::lower {
-namespace {
-
-/// Reducing this many more bytes than the modulus has leaves a bias below 2^-64.
-constexpr unsigned spareElementBytes = 8;
-
-} // namespace
 
 ObjectId Randomness::drawBytes(unsigned length) {
   const auto [entry, isNew] = buffers_.try_emplace(length);

@@ -4,6 +4,9 @@
 
 namespace atomc::lower {
 
+/// Reducing this many more bytes than the modulus has leaves a bias below 2^-64.
+constexpr unsigned spareElementBytes = 8;
+
 /// Draws from the caller's generator.
 class Randomness {
 public:

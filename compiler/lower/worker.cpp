@@ -47,6 +47,7 @@ private:
 
   void quote(const SourceRange &where);
   Word declassify(const Integer &condition, Test test);
+  void markForProof(Test mark);
   Word reveal(const Integer &condition);
   void lowerBlock(const ir::Block &block);
   void lowerBody(const ir::Stmt &loop);
@@ -169,9 +170,16 @@ Word Worker::declassify(const Integer &condition, Test test) {
                        {{Argument::Kind::Word, {}, argument, condition.secret}}, 8);
 }
 
+void Worker::markForProof(Test mark) {
+  if (options_.marksForProof)
+    declassify(integers_.constant(1), mark);
+}
+
 /// The word to branch on. A secret that no proof covers is left for memcheck and the audit to find.
 Word Worker::reveal(const Integer &condition) {
   const bool justified = condition.secret && options_.declassify == Declassify::Everything;
+  if (justified)
+    markForProof(Test::Aside);
   return justified ? declassify(condition, Test::Other) : integers_.reveal(condition).word;
 }
 
@@ -239,6 +247,8 @@ void Worker::lowerFor(const ir::Stmt &stmt) {
     };
     const Word value = stmt.reverse ? step(Op::Subtract) : position.word;
     expressions_.bind(stmt.variable, integers_.fromWord(value, inside, start.secret));
+    if (marksRounds(stmt))
+      markForProof(Test::Queued);
     lowerBody(stmt);
     if (!stmt.reverse)
       step(Op::Add);
@@ -282,7 +292,8 @@ void Worker::declareQueue(ir::QueueId id) {
     return justified ? declassify(more, Test::Round) : integers_.reveal(more).word;
   };
   queues_.try_emplace(id, integers_, cells_, expressions_, elements_, schedule_, options_, id,
-                      Queue::Tests{[this](const Integer &test) { return reveal(test); }, ofDrain});
+                      Queue::Tests{[this](const Integer &test) { return reveal(test); }, ofDrain,
+                                   [this] { markForProof(Test::Queued); }});
 }
 
 /// Where the proof rules out a lost point, it is the sign of a fault.

@@ -10,7 +10,7 @@ typedef int (*atomc_generator)(void *state, uint8_t *out, size_t length);
 typedef struct atomc_random {
   atomc_generator generator;
   void *state;
-  /* Not zero once the generator has failed. */
+  /* 1 once the generator has failed, and else 0. */
   unsigned failure;
 } atomc_random;
 

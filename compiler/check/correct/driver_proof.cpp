@@ -1,14 +1,15 @@
 #include "check/correct/driver_proof.h"
 
+#include "check/correct/caller.h"
 #include "check/correct/counterexample.h"
 #include "check/correct/curve_model.h"
-#include "check/correct/induction.h"
-#include "eval/residues.h"
-#include "eval/run.h"
+#include "check/correct/generator.h"
+#include "check/correct/lockstep.h"
 #include "eval/valid_exponent.h"
 #include "ir/masks.h"
+#include "ir/randomness.h"
 #include "ir/walk.h"
-#include "lower/status.h"
+#include "lower/randomness.h"
 #include "lower/unset.h"
 #include "support/number.h"
 
@@ -24,22 +25,10 @@ using lower::Status;
 constexpr std::uint64_t stepsPerBit = 20000;
 constexpr std::size_t workPerBit = 8000;
 constexpr unsigned fewestBits = 64;
+/// Queues and draws take so many times more.
+constexpr unsigned allowanceForMore = 40;
 /// The rounds from which a loop's relation is guessed, at least.
 constexpr unsigned fewestSampledBits = 192;
-/// Some seconds of a simulator.
-constexpr std::uint64_t mostReplayedSteps = 150'000'000;
-
-unsigned sizeIn(const Vocabulary &vocabulary, const char *term) {
-  constexpr unsigned largest = 1 << 16;
-  const std::optional<mpz_class> size = evaluate(vocabulary.read(term), {});
-  if (!size || *size <= 0 || *size > largest)
-    throw GaveUp("a size in the manifest is out of range");
-  return size->get_ui();
-}
-
-unsigned contextBytesOf(const Vocabulary &vocabulary) {
-  return sizeIn(vocabulary, "(* limb_bytes (+ limbs inverse_limbs 1 extra_limbs limbs 1))");
-}
 
 /// How many of a curve's constants the code converts before anything else.
 std::size_t curveConstantsOf(const ir::Schedule &schedule) {
@@ -52,8 +41,27 @@ std::size_t curveConstantsOf(const ir::Schedule &schedule) {
   return used.size();
 }
 
-/// By a loop, and the return address at its test.
-using Guesses = std::map<std::pair<const ir::Stmt *, Bits>, RelationGuess>;
+bool hasAtomicLoop(const ir::Schedule &schedule) {
+  bool found = false;
+  ir::forEachStmt(schedule.body,
+                  [&](const ir::Stmt &stmt) { found |= stmt.kind == ir::Stmt::Kind::AtomicWhile; });
+  return found;
+}
+
+Reference::Build buildOf(const Specification &specification, const Vocabulary &vocabulary,
+                         const ir::Schedule &schedule) {
+  Reference::Build build{.k = specification.exponentBits,
+                         .masksByChoices = isSet(vocabulary, "has_codes")};
+  while (build.queues.size() < schedule.queues.size()) {
+    std::vector<unsigned> sizes;
+    for (const Formula &size : vocabulary.listOf("queue_" + std::to_string(build.queues.size())))
+      sizes.push_back(sizeIn(vocabulary, size.text().c_str()));
+    if (sizes.empty())
+      throw GaveUp("the manifest does not give the size of a queue");
+    build.queues.push_back({sizes.back(), {sizes.begin(), sizes.end() - 1}});
+  }
+  return build;
+}
 
 struct Setting {
   ExactDomain &core;
@@ -64,62 +72,99 @@ struct Setting {
   const Deadline &deadline;
   std::set<ir::VariableId> readWhileUnset;
   std::optional<CurveModel> curve;
+  Reference::Build build;
+  bool randomized = false;
+  /// What the code runs on where `requires` is not met.
+  mpz_class validExponent;
   Guesses guesses;
+
+  std::uint64_t allowance() const {
+    return std::uint64_t{std::max(build.k, fewestBits)} *
+           (randomized || !build.queues.empty() ? allowanceForMore : 1);
+  }
+};
+
+struct Trial {
+  bool inTwoSteps = false;
+  bool withNullGenerator = false;
+  Lockstep::Loops loops = Lockstep::Loops::ByInduction;
+  /// With one it only observes the loops. Without one it is a proof.
+  std::optional<mpz_class> exponent;
 };
 
 /// One call of NAME, or one of each of NAME_init, NAME_exp and NAME_wipe, beside the schedule.
 class Comparison {
 public:
-  /// With an exponent it only observes the loops. Without one it is a proof.
-  Comparison(Setting &setting, bool inTwoSteps, const std::optional<mpz_class> &exponent)
-      : setting_(setting), specification_(setting.specification), core_(setting.core),
-        k_(specification_.exponentBits), inTwoSteps_(inTwoSteps), observes_(exponent),
-        run_(core_, setting.calls, workPerBit * std::max(k_, fewestBits)), diagrams_(run_.diagrams),
+  Comparison(Setting &setting, const Trial &trial)
+      : setting_(setting), specification_(setting.specification), trial_(trial),
+        k_(specification_.exponentBits),
+        run_(setting.core, setting.calls, workPerBit * setting.allowance()),
+        diagrams_(run_.diagrams),
         bytes_(sizeIn(setting.vocabulary, setting.curve ? "point_bytes" : "byte_length")),
+        caller_(run_, specification_, setting.vocabulary, bytes_, trial.exponent.has_value()),
         exponentBytes_((k_ + 7) / 8), base_(run_.terms.input(8 * bytes_)),
-        modulus_(run_.terms.input(8 * bytes_, exponent ? std::optional(true) : std::nullopt)),
-        exponent_(exponent ? constantWord(*exponent) : run_.terms.input(8 * exponentBytes_)),
-        reference_(setting.schedule, k_, diagrams_, run_.meanings,
-                   [this](unsigned index) { return run_.control.bitOf(exponent_, index); }) {
-    core_.stepsLeft = stepsPerBit * std::max(k_, fewestBits) * (1 + k_ / 256);
+        exponent_(trial.exponent ? constantWord(*trial.exponent)
+                                 : run_.terms.input(8 * exponentBytes_)),
+        reference_(setting.schedule, setting.build, diagrams_, run_.meanings,
+                   [this](unsigned index) { return exponentBit(index); }) {
+    setting.core.stepsLeft = stepsPerBit * setting.allowance() * (1 + k_ / 256);
   }
 
   std::set<Use> run() {
-    valid_ = specification_.takesModulus ? run_.control.bitOf(modulus_, 0) : Diagrams::yes;
+    const ir::Schedule &schedule = setting_.schedule;
     Node tooLong = Diagrams::no;
     for (unsigned index = k_; index < 8 * exponentBytes_; ++index)
       tooLong = diagrams_.either(tooLong, run_.control.bitOf(exponent_, index));
-    const Node met = reference_.meetsRequirements();
-    if (!setting_.curve && ir::needsUnitBase(setting_.schedule)) {
-      unit_ = observes_ ? Diagrams::yes : diagrams_.variable();
+    met_ = reference_.meetsRequirements();
+    if (!setting_.curve && ir::needsUnitBase(schedule)) {
+      unit_ = trial_.exponent ? Diagrams::yes : diagrams_.variable();
       run_.unitBase = {run_.decoded(base_), unit_};
     }
-    run_.follow(Diagrams::yes, diagrams_.both(diagrams_.both(valid_, unit_), met));
+    run_.follow(Diagrams::yes, diagrams_.both(caller_.valid(), unit_));
     // Bytes that are no point stand for the generator, so meanings matter for them too.
     if (setting_.curve)
       unit_ = run_.passes("on_curve", run_.contentOf(base_));
-    // The machine runs on another exponent where `requires` is not met.
-    loopsFollowExponent_ = met == Diagrams::yes;
-    if (!specification_.declassifier.empty()) {
-      pause_ = core_.find(specification_.declassifier);
-      // A loop's cursor must come above the bits that it selects from.
+    // A loop's cursor must come above the bits that it selects from.
+    if (hasAtomicLoop(schedule) && trial_.loops == Lockstep::Loops::ByInduction)
       for (unsigned index = 0; index < k_; ++index)
         run_.control.bitOf(exponent_, index);
-    }
 
+    std::optional<std::uint32_t> declassifier;
+    if (hasAtomicLoop(schedule) || !schedule.queues.empty())
+      declassifier = run_.core.find(specification_.name + "_declassify");
+    Lockstep lockstep(run_, reference_, declassifier, trial_.loops, setting_.guesses, cuts_,
+                      setting_.deadline);
     const Word result = begin();
-    // The machine goes first, as far as the first test of a loop.
-    isAhead_ = !run_.runTo(pause_);
-    const std::vector<Node> value =
-        reference_.runAll({[this](const ir::Stmt &loop) { followLoop(loop); },
-                           [this](ir::VariableId variable) { return startOf(variable); },
-                           [this](ir::CurveValue which) { return baseOf(which); }});
+    lockstep.runAhead();
+    const auto drawn = [&](unsigned bytes) {
+      lockstep.runAhead();
+      return draw(bytes);
+    };
+    const std::vector<Node> value = reference_.runAll(
+        {.atomicLoop =
+             [&](const ir::Stmt &loop) { lockstep.followLoop(loop, [this] { dropDraws(); }); },
+         .unset =
+             [&](ir::VariableId variable) {
+               lockstep.runAhead();
+               return startOf(variable);
+             },
+         .base =
+             [this](const ir::Expr &read) {
+               return baseOf(static_cast<ir::CurveValue>(read.value.get_ui()));
+             },
+         .mark = [&](bool startsRound) { lockstep.passMark(startsRound); },
+         .drain = [&](auto hasEntries, auto round) { lockstep.followDrain(hasEntries, round); },
+         .randomBits =
+             [&](unsigned bytes) {
+               return [this, word = drawn(bytes)](unsigned index) {
+                 return run_.control.bitOf(word, index);
+               };
+             },
+         .randomElement = [&] { return randomElement(drawn); }});
     run_.runTo();
-    if (specification_.takesModulus && run_.modulus != modulus_)
-      throw GaveUp("the context is not set up from the modulus");
-    compare(result, value, diagrams_.either(tooLong, diagrams_.negated(met)));
-    if (inTwoSteps_)
-      wipe();
+    compare(result, value, diagrams_.either(tooLong, diagrams_.negated(met_)));
+    if (trial_.inTwoSteps)
+      caller_.wipe(context_);
     return run_.uses;
   }
 
@@ -131,60 +176,74 @@ private:
     return concat(bytes, &run_.terms);
   }
 
-  Word addInput(Word value, unsigned bytes) {
-    const Word address = core_.addObject(bytes, 1, Object::Use::Input);
-    core_.fill(*run_.terms.placeOf(address), bytes, value, ByteOrder::Big);
-    return address;
-  }
-
-  void call(const char *suffix, llvm::ArrayRef<Word> pointers) {
-    Parts arguments;
-    for (const Word pointer : pointers)
-      arguments.push_back({pointer, run_.terms.pointerBits()});
-    core_.beginCall(core_.find(specification_.name + suffix), arguments);
-  }
-
-  void expectStatus(Node status) {
-    const unsigned bytes = core_.architecture().pointerBytes;
-    if (!diagrams_.implies(run_.path, run_.control.equals(core_.endCall(bytes), 8 * bytes, status)))
-      throw GaveUp("its status may not be the schedule's");
-  }
-
-  Node statusIf(Node condition, Status status, Node otherwise) {
-    return diagrams_.select(condition, diagrams_.leaf(static_cast<int>(status)), otherwise);
+  /// The schedule is run on an exponent that meets `requires`, as the code is.
+  Node exponentBit(unsigned index) {
+    const Node bit = diagrams_.select(met_, run_.control.bitOf(exponent_, index),
+                                      mpz_tstbit(setting_.validExponent.get_mpz_t(), index));
+    cuts_.keep(bit);
+    return bit;
   }
 
   /// Starts the call that gives the result, and tells where that goes.
   Word begin() {
-    const Word result = core_.addObject(bytes_, 1, Object::Use::Output);
-    llvm::SmallVector<Word> arguments{result, addInput(base_, bytes_),
-                                      addInput(exponent_, exponentBytes_)};
-    if (specification_.takesModulus)
-      arguments.push_back(addInput(modulus_, bytes_));
-    if (inTwoSteps_) {
-      context_ = core_.addObject(contextBytesOf(setting_.vocabulary),
-                                 core_.architecture().registerBytes, Object::Use::Writable);
-      call("_init", {context_, arguments.back()});
-      run_.runTo();
-      expectStatus(statusIf(diagrams_.negated(valid_), Status::BadModulus, Diagrams::no));
-      // Threads may share the context, and the modulus need not outlive NAME_init.
-      core_.setUse(context_, Object::Use::ReadOnly);
-      core_.setUse(arguments.pop_back_val(), Object::Use::Gone);
-      arguments.insert(arguments.begin(), context_);
+    llvm::SmallVector<Word> arguments;
+    if (trial_.inTwoSteps)
+      arguments.push_back(context_ = caller_.setUp());
+    const Word result = caller_.addResult();
+    arguments.append(
+        {result, caller_.addInput(base_, bytes_), caller_.addInput(exponent_, exponentBytes_)});
+    if (specification_.takesModulus && !trial_.inTwoSteps)
+      arguments.push_back(caller_.addModulus());
+    if (trial_.withNullGenerator) {
+      arguments.append({Word{}, run_.terms.input(run_.terms.pointerBits())});
+    } else if (setting_.randomized) {
+      generator_.emplace(
+          run_, trial_.exponent ? std::optional<unsigned>(trial_.exponent->get_ui()) : std::nullopt,
+          [this](Node failed) { reference_.raise(Reference::BadRandom, failed); });
+      llvm::append_range(arguments, generator_->arguments());
     }
-    call(inTwoSteps_ ? "_exp" : "", arguments);
+    caller_.call(trial_.inTwoSteps ? "_exp" : "", arguments);
     return result;
   }
 
-  /// A context of zeros is one of those that an even modulus may leave, for all that is assumed of
-  /// them. So NAME_exp refuses it too.
-  void wipe() {
-    core_.setUse(context_, Object::Use::Writable);
-    call("_wipe", {context_});
-    run_.runTo();
-    core_.endCall(0);
-    if (core_.read(context_, contextBytesOf(setting_.vocabulary)) != Word{})
-      throw GaveUp("a wiped context may not be zero");
+  Word draw(unsigned bytes) {
+    if (!generator_) {
+      reference_.raise(Reference::BadRandom, Diagrams::yes);
+      return {};
+    }
+    const std::optional<Word> word = generator_->take(bytes);
+    if (!word)
+      throw GaveUp("it does not draw where the schedule does");
+    return *word;
+  }
+
+  void dropDraws() {
+    if (generator_)
+      generator_->dropDraws();
+  }
+
+  /// The schedule is proved for any unit, and this is one. lower::Randomness says why.
+  Node randomElement(llvm::function_ref<Word(unsigned)> drawn) {
+    if (setting_.curve && !setting_.schedule.points)
+      throw GaveUp("the proof does not cover random points");
+    const unsigned length = sizeIn(setting_.vocabulary, "byte_length");
+    const bool isBinary = setting_.curve && setting_.curve->field.isBinary();
+    const unsigned count = isBinary ? length : length + lower::spareElementBytes;
+    const Word word = drawn(count);
+    Parts reversed;
+    for (unsigned byte = count; byte-- > 0;)
+      reversed.push_back({field(word, 8 * byte, 8), 8});
+    const Word bytes = concat(reversed, &run_.terms);
+    Meanings &meanings = run_.meanings;
+    const Node value = isBinary ? run_.decoded(bytes) : run_.integer(bytes);
+    if (setting_.curve)
+      return diagrams_.select(meanings.test("same", value, meanings.integer(0)),
+                              meanings.integer(1), value);
+    Node power = value;
+    for (unsigned exponent = 1; exponent < 8 * length; exponent *= 2)
+      power = meanings.apply("times", power, power);
+    return meanings.apply(
+        "plus", value, meanings.apply("decoded", meanings.apply("cofactor", run_.encoded(power))));
   }
 
   Node baseOf(ir::CurveValue which) {
@@ -232,32 +291,36 @@ private:
             diagrams_.both(infinite, isZero(value[system.witnessOfInfinity()]))};
   }
 
+  Node statusOf(const Output &output, Node badExponent, Node badRandom) {
+    // The schedule's proof rules this out, so it is there for faults.
+    Node status = Diagrams::no;
+    const auto putFirst = [&](Node condition, Status which) {
+      status = caller_.statusIf(condition, which, status);
+    };
+    if (setting_.curve)
+      putFirst(diagrams_.negated(run_.passes("on_curve", output.content)), Status::CheckFailed);
+    putFirst(output.infinite, Status::Infinity);
+    putFirst(reference_.flag(Reference::FailFired), Status::GaveUp);
+    putFirst(reference_.flag(Reference::CheckFailed), Status::CheckFailed);
+    putFirst(reference_.flag(Reference::Overflowed), Status::GaveUp);
+    putFirst(badRandom, Status::BadRandom);
+    if (setting_.schedule.points)
+      putFirst(output.lost, setting_.schedule.points->margin ? Status::BadExponent
+                            : setting_.schedule.mayFail      ? Status::GaveUp
+                                                             : Status::CheckFailed);
+    putFirst(diagrams_.negated(unit_), Status::BadBase);
+    putFirst(badExponent, Status::BadExponent);
+    return status;
+  }
+
   void compare(Word result, const std::vector<Node> &value, Node badExponent) {
     const Output output = outputOf(value);
-    // The schedule's proof rules this out, so it is there for faults.
-    Node status = setting_.curve
-                      ? statusIf(diagrams_.negated(run_.passes("on_curve", output.content)),
-                                 Status::CheckFailed, 0)
-                      : 0;
-    status = statusIf(output.infinite, Status::Infinity, status);
-    status = statusIf(reference_.variables[reference_.gaveUp()][0], Status::GaveUp, status);
-    status =
-        statusIf(reference_.variables[reference_.checkFailed()][0], Status::CheckFailed, status);
-    if (setting_.schedule.points)
-      status = statusIf(output.lost,
-                        setting_.schedule.points->margin ? Status::BadExponent
-                        : setting_.schedule.mayFail      ? Status::GaveUp
-                                                         : Status::CheckFailed,
-                        status);
-    status = statusIf(diagrams_.negated(unit_), Status::BadBase, status);
-    status = statusIf(badExponent, Status::BadExponent, status);
-    status = statusIf(diagrams_.negated(valid_), Status::BadModulus, status);
-    expectStatus(status);
-    const Node wanted =
-        diagrams_.select(diagrams_.equal(status, Diagrams::no), output.content, run_.zeros());
-    const Node given = run_.contentOf(core_.read(result, bytes_, ByteOrder::Big));
-    if (!diagrams_.implies(run_.path, diagrams_.equal(given, wanted)))
-      throw GaveUp("its result is not shown to be the schedule's");
+    Node status = statusOf(output, badExponent, reference_.flag(Reference::BadRandom));
+    // Without a generator it fails at its first draw, which may be one of the code's own.
+    if (trial_.withNullGenerator &&
+        (!ir::drawsRandom(setting_.schedule.body) || !caller_.returns(status)))
+      status = statusOf(output, badExponent, Diagrams::yes);
+    caller_.expect(status, result, output.content);
   }
 
   /// The code starts registers that it may read unset with the multiples of a constant.
@@ -274,106 +337,53 @@ private:
     return cells;
   }
 
-  void advance() {
-    setting_.deadline.enforce();
-    if (!std::exchange(isAhead_, false) && run_.runTo(pause_))
-      throw GaveUp("it returns before the schedule's loop has ended");
-  }
-
-  /// Which test the machine is at. Only guesses depend on this.
-  Guesses::key_type testOf(const ir::Stmt &loop) {
-    return {&loop, constantOf(core_.get(core_.architecture().link)).value_or(0)};
-  }
-
-  void followLoop(const ir::Stmt &loop) {
-    const LoopTest test{run_, reference_, loop};
-    for (std::optional<Guesses::key_type> last;; reference_.run(loop.body)) {
-      if (pause_) {
-        advance();
-        const Guesses::key_type place = testOf(loop);
-        RelationGuess &guess = setting_.guesses[place];
-        if (observes_)
-          guess.observe(test, std::exchange(last, place) == place);
-        else if (guess.repeats() && loopsFollowExponent_)
-          return proveLoop(test, guess.guess(), [this] { advance(); });
-      }
-      const Node condition = reference_.holds(loop.values[0]);
-      if (diagrams_.both(run_.meanings.care, condition) == Diagrams::no)
-        return;
-      if (!diagrams_.implies(run_.meanings.care, condition))
-        throw GaveUp("the proof does not cover this atomic loop");
-    }
-  }
-
   Setting &setting_;
   const Specification &specification_;
-  ExactDomain &core_;
+  const Trial trial_;
   const unsigned k_;
-  const bool inTwoSteps_;
-  const bool observes_;
   DriverRun run_;
   Diagrams &diagrams_;
-  const unsigned bytes_, exponentBytes_;
-  const Word base_, modulus_, exponent_;
+  const unsigned bytes_;
+  Caller caller_;
+  const unsigned exponentBytes_;
+  const Word base_, exponent_;
   Reference reference_;
+  Cuts cuts_{run_, reference_};
+  std::optional<Generator> generator_;
   Word context_;
-  Node valid_ = 0;
   Node unit_ = Diagrams::yes;
-  bool loopsFollowExponent_ = false;
-  /// Whether the machine waits at a test that the schedule has yet to reach.
-  bool isAhead_ = false;
-  std::optional<std::uint32_t> pause_;
+  /// Whether the exponent meets `requires`, once that is known.
+  Node met_ = Diagrams::yes;
 };
 
-/// Exponents that meet `requires` where it can be, the likeliest to show a fault first.
+/// Exponents that meet `requires`, the likeliest to show a fault first.
 std::vector<mpz_class> sampleExponents(const Setting &setting, unsigned count) {
   const unsigned k = setting.specification.exponentBits;
   gmp_randclass random(gmp_randinit_lc_2exp_size, 64);
   std::vector<mpz_class> exponents;
-  for (unsigned trial = 0; exponents.size() < count && trial < 64 * count; ++trial) {
-    const mpz_class exponent = trial == 1 ? twoTo(k) - 1 : mpz_class(random.get_z_bits(k));
-    if (eval::meetsRequirements(setting.schedule, k, exponent))
-      exponents.push_back(exponent);
+  while (exponents.size() < count) {
+    const mpz_class wish = exponents.size() == 1 ? twoTo(k) - 1 : mpz_class(random.get_z_bits(k));
+    exponents.push_back(eval::findValidExponent(setting.schedule, k, wish, setting.deadline)
+                            .value_or(setting.validExponent));
   }
   return exponents;
 }
 
-/// A call that the schedule has a result for.
-struct Expected {
-  mpz_class base, modulus, result;
-};
-
-std::optional<Expected> powerOf(const ir::Schedule &schedule, const Vocabulary &vocabulary,
-                                unsigned k, const mpz_class &exponent) {
-  const unsigned bytes = sizeIn(vocabulary, "byte_length");
-  const eval::Flow flow(schedule);
-  const eval::Run run = eval::run(flow, {k, exponent});
-  gmp_randclass random(gmp_randinit_lc_2exp_size, 64);
-  Values values{{"n", random.get_z_bits(8 * bytes) | 1 | twoTo(8 * bytes - 1)}};
-  meet(vocabulary.read("fixed"), values, {"n"});
-  eval::Residues residues{values["n"], random.get_z_range(values["n"])};
-  while (gcd(residues.base, residues.modulus) != 1)
-    residues.base += 1;
-  residues.base %= residues.modulus;
-  if (run.end != eval::Run::End::Returned || run.failed)
-    return std::nullopt;
-  return Expected{residues.base, residues.modulus,
-                  eval::evaluate(run.tape, residues).at(run.tape.result.value())};
-}
-
-/// The schedule is proved to give the multiple, unless its header allows that it fails.
-std::optional<Expected> multipleOn(const CurveModel &curve, const ir::Schedule &schedule,
-                                   unsigned k, const mpz_class &exponent) {
-  const curves::Point &base = curve.generator;
-  const curves::Point result = curve.multiply(exponent, base);
-  const unsigned margin = schedule.points ? schedule.points->margin.value_or(0) : 0;
-  if (schedule.mayFail || result.infinite || !eval::meetsRequirements(schedule, k, exponent) ||
-      (schedule.points && exponent + margin >= curve.order))
-    return std::nullopt;
-  const auto packed = [&](const curves::Point &point) {
-    return mpz_class((point.x << 8 * curve.field.bytes()) + point.y);
-  };
-  return Expected{packed(base), 0, packed(result)};
+/// A loop whose rounds the exponent does not decide needs no induction, but that is the quicker.
+std::set<Use> proveCall(Setting &setting, Trial &trial) {
+  try {
+    return Comparison(setting, trial).run();
+  } catch (const GaveUp &first) {
+    if (trial.loops == Lockstep::Loops::Unrolled || !hasAtomicLoop(setting.schedule) ||
+        setting.deadline.passed())
+      throw;
+    trial.loops = Lockstep::Loops::Unrolled;
+    try {
+      return Comparison(setting, trial).run();
+    } catch (const GaveUp &) {
+      throw GaveUp(first.what());
+    }
+  }
 }
 
 } // namespace
@@ -381,94 +391,52 @@ std::optional<Expected> multipleOn(const CurveModel &curve, const ir::Schedule &
 DriverProof proveDriver(ExactDomain &core, const Specification &specification,
                         const Vocabulary &vocabulary, const ir::Schedule &schedule,
                         const StandIns &calls, const Deadline &deadline) {
+  const unsigned k = specification.exponentBits;
+  const std::optional<mpz_class> valid = eval::findValidExponent(schedule, k, 0, deadline);
+  if (!valid)
+    throw GaveUp("no exponent meets 'requires'");
   Setting setting{core,
                   specification,
                   vocabulary,
                   schedule,
                   calls,
                   deadline,
-                  lower::findReadWhileUnset(schedule, specification.exponentBits),
-                  curveIn(vocabulary)};
+                  lower::findReadWhileUnset(schedule, k),
+                  curveIn(vocabulary),
+                  buildOf(specification, vocabulary, schedule),
+                  isSet(vocabulary, "randomized"),
+                  *valid};
   DriverProof proof;
-  const auto observe = [&](bool inTwoSteps, unsigned count) {
+  Trial trial;
+  const auto observe = [&](unsigned count) {
     for (const mpz_class &exponent : sampleExponents(setting, count)) {
-      Comparison comparison(setting, inTwoSteps, exponent);
       proof.suspect = exponent;
-      comparison.run();
+      Comparison(setting, {trial.inTwoSteps, false, Lockstep::Loops::Observed, exponent}).run();
       proof.suspect.reset();
     }
   };
-  const unsigned samples = llvm::divideCeil(fewestSampledBits, specification.exponentBits);
-  for (const bool inTwoSteps : {false, true}) {
-    if (inTwoSteps && !specification.takesModulus)
-      break;
-    try {
-      if (!specification.declassifier.empty() && !inTwoSteps)
-        observe(inTwoSteps, samples);
-      proof.uses.merge(Comparison(setting, inTwoSteps, std::nullopt).run());
-      continue;
-    } catch (const GaveUp &reason) {
-      proof.gap = reason.what();
-    }
-    try {
-      if (!proof.suspect && !deadline.passed())
-        observe(inTwoSteps, samples + 1);
-    } catch (const GaveUp &) {
-      return proof;
-    }
+  const unsigned samples = llvm::divideCeil(fewestSampledBits, k);
+  try {
+    if (hasAtomicLoop(schedule))
+      observe(samples);
+    for (const bool inTwoSteps : {false, true})
+      for (const bool withNullGenerator : {false, true})
+        if ((!inTwoSteps || specification.takesModulus) &&
+            (!withNullGenerator || setting.randomized)) {
+          trial = {inTwoSteps, withNullGenerator, trial.loops};
+          proof.uses.merge(proveCall(setting, trial));
+        }
+    return proof;
+  } catch (const GaveUp &reason) {
+    proof.gap = reason.what();
+  }
+  try {
+    if (!proof.suspect && !deadline.passed())
+      observe(samples + 1);
+  } catch (const GaveUp &) {
     return proof;
   }
   return proof;
-}
-
-std::optional<Counterexample> replayDriver(simulator::Client &simulator,
-                                           const Specification &specification,
-                                           const Vocabulary &vocabulary,
-                                           const ir::Schedule &schedule,
-                                           const mpz_class &exponent) {
-  const std::optional<CurveModel> curve = curveIn(vocabulary);
-  const unsigned bytes = sizeIn(vocabulary, curve ? "point_bytes" : "byte_length");
-  const unsigned k = specification.exponentBits;
-  const std::optional<Expected> expected = curve ? multipleOn(*curve, schedule, k, exponent)
-                                                 : powerOf(schedule, vocabulary, k, exponent);
-  if (!expected)
-    return std::nullopt;
-  const auto &[base, modulus, wanted] = *expected;
-  Counterexample found{.inputs = {{"base", toHex(base)}, {"exponent", toHex(exponent)}}};
-  if (!curve)
-    found.inputs["modulus"] = toHex(modulus);
-  using simulator::Pointer;
-  const unsigned statusBytes = std::max(2U, sizeIn(vocabulary, "limb_bytes"));
-  // Far more than a product for each bit takes, with every entry of a table read beside it.
-  const std::uint64_t ample = 100 * std::uint64_t{k + 64} * (bytes + 32) * (bytes + 32);
-  simulator::Call call{.buffers = {simulator::Bytes(bytes), bytesOf(base, bytes, ByteOrder::Big),
-                                   bytesOf(exponent, (k + 7) / 8, ByteOrder::Big),
-                                   bytesOf(modulus, bytes, ByteOrder::Big),
-                                   simulator::Bytes(contextBytesOf(vocabulary))},
-                       .resultBytes = statusBytes,
-                       .stepLimit = std::min(ample, mostReplayedSteps)};
-  const auto perform = [&](const char *suffix, std::vector<simulator::Argument> arguments) {
-    call.function = found.function = specification.name + suffix;
-    call.arguments = std::move(arguments);
-    const simulator::Outcome outcome = simulator.call(call);
-    call.buffers[4] = outcome.buffers[4];
-    const int status = outcome.signedResult(statusBytes);
-    const mpz_class result = numberIn(outcome.buffers[0], ByteOrder::Big);
-    found.outcome = "gives " +
-                    (status != 0 ? "the status " + std::to_string(status) : toHex(result)) +
-                    ", and the schedule gives " + toHex(wanted);
-    return status == 0 && (result == wanted || call.arguments.size() == 2);
-  };
-  try {
-    const bool right = perform("", {Pointer{0}, Pointer{1}, Pointer{2}, Pointer{3}}) &&
-                       (!specification.takesModulus ||
-                        (perform("_init", {Pointer{4}, Pointer{3}}) &&
-                         perform("_exp", {Pointer{4}, Pointer{0}, Pointer{1}, Pointer{2}})));
-    return right ? std::nullopt : std::optional(found);
-  } catch (const simulator::Fault &fault) {
-    found.outcome = std::string("fails: ") + fault.what();
-    return fault.exhausted ? std::nullopt : std::optional(found);
-  }
 }
 
 } // namespace atomc::audit::exact

@@ -59,8 +59,10 @@ DriverRun::DriverRun(ExactDomain &core, const StandIns &calls, std::size_t mostW
     for (unsigned index = 0; index < word.width(); ++index)
       if (const Node bit = control.bitOf(word, index); diagrams.implies(path, bit))
         value |= Bits{1} << index;
-      else if (diagrams.both(path, bit) != Diagrams::no)
+      else if (diagrams.both(path, bit) != Diagrams::no) {
+        undecided_ = bit;
         return std::nullopt;
+      }
     return value;
   };
   for (const std::uint32_t address : llvm::make_first_range(calls))
@@ -75,12 +77,19 @@ void DriverRun::follow(Node condition, Node matters) {
 bool DriverRun::runTo(std::optional<std::uint32_t> pause) {
   if (pause)
     core.stops.insert(*pause);
-  do {
-    if (const auto call = calls_.find(core.pc()); call != calls_.end())
-      summarize(*call->second);
-    else if (!core.hasReturned())
-      core.run();
-  } while (!core.hasReturned() && core.pc() != pause);
+  undecided_.reset();
+  try {
+    do {
+      if (const auto call = calls_.find(core.pc()); call != calls_.end())
+        summarize(*call->second);
+      else if (!core.hasReturned())
+        core.run();
+    } while (!core.hasReturned() && core.pc() != pause);
+  } catch (const GaveUp &reason) {
+    if (undecided_)
+      throw Undecided(reason.what(), *undecided_);
+    throw;
+  }
   return core.hasReturned();
 }
 
@@ -125,7 +134,15 @@ Node DriverRun::passes(const std::string &test, Node content) {
   });
 }
 
+Node DriverRun::integer(Word bytes) {
+  return llvm::any_of(partsOf(bytes), [](const Part &part) { return part.word.term; })
+             ? meanings.named("integer " + identityOf(bytes))
+             : meanings.integer(numberOf(bytes));
+}
+
 Node DriverRun::decoded(Word bytes) {
+  if (!meanings.theory && contents_.contains(bytes.term) && bytes == bytes.term->whole())
+    return meanings.apply("decoded", contentOf(bytes));
   if (llvm::any_of(partsOf(bytes), [](const Part &part) { return part.word.term; }))
     return meanings.named("decoded " + identityOf(bytes));
   return decodedConstants.emplace_back(meanings.literal("decoded", numberOf(bytes)));
@@ -205,8 +222,13 @@ Node DriverRun::valueOf(const Formula &formula, const Words &words) {
   if (formula.is("point_of", 1) || formula.is("abscissa", 1) || formula.is("ordinate", 1))
     return meanings.apply(formula.head, contentOf(formula[0], words));
   if (formula.is("integer", 1))
-    return meanings.integer(formula[0].isNumber() ? formula[0].value
-                                                  : numberOf(wordNamed(formula[0], words)));
+    return formula[0].isNumber() ? meanings.integer(formula[0].value)
+                                 : integer(wordNamed(formula[0], words));
+  if (formula.is("with_mask", 3)) {
+    const Node value = valueOf(formula[0], words);
+    const Node s = integerOf(formula[1], words);
+    return meanings.withMask(value, s, integerOf(formula[2], words));
+  }
   if (formula.is("decoded", 1))
     return formula[0].isNumber() ? meanings.literal("decoded", formula[0].value)
                                  : decoded(wordNamed(formula[0], words));
@@ -235,6 +257,8 @@ Node DriverRun::contentOf(const Formula &formula, const Words &words) {
     return contentOf(formula.isName() ? wordNamed(formula, words) : Word{});
   if (formula.is("encoded", 1))
     return encoded(valueOf(formula[0], words));
+  if (formula.is("cofactor", 1))
+    return meanings.apply(formula.head, contentOf(formula[0], words));
   if (formula.is("encoded_pair", 2)) {
     const Node first = valueOf(formula[0], words);
     return meanings.apply(formula.head, first, valueOf(formula[1], words));

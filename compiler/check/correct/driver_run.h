@@ -23,6 +23,7 @@ public:
   DriverRun(ExactDomain &core, const StandIns &calls, std::size_t mostWork);
 
   /// Runs until the call returns, or until it is about to enter `pause`. Tells whether it returned.
+  /// It throws Undecided where it would have to know a condition.
   bool runTo(std::optional<std::uint32_t> pause = std::nullopt);
 
   /// What the bytes of a word stand for; garbage if they are no element.
@@ -38,6 +39,7 @@ public:
   void giveMeaning(Word word, Node when, Node meaning);
   /// The meanings of the bytes of an input, of a result, and of zeros.
   Node decoded(Word bytes);
+  Node integer(Word bytes);
   Node encoded(Node meaning) { return meanings.apply("encoded", meaning); }
   Node zeros() { return meanings.named("zeros"); }
 
@@ -94,6 +96,8 @@ private:
   std::string describe(const Formula &formula, const Words &words) const;
 
   const StandIns &calls_;
+  /// The bit of the last word that had no one value, though the run needed one.
+  std::optional<Node> undecided_;
   std::map<const Term *, Node> meanings_, contents_;
   /// What contracts have given of numbers that there is no other rule for, as `describe` has it.
   /// It holds wherever meanings matter.

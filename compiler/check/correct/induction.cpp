@@ -11,7 +11,9 @@ namespace {
 using machine::maxRegisters;
 
 /// Each attempt drops something, and a good guess needs few.
-constexpr unsigned mostAttempts = 8;
+constexpr unsigned mostAttempts = 12;
+/// The ways through one round.
+constexpr unsigned mostCases = 512;
 /// The most values of an integer for which the machine may keep a bit each, and any function of it.
 constexpr Diagrams::Integer mostOneHot = 64;
 constexpr Diagrams::Integer mostInTable = 8;
@@ -64,24 +66,37 @@ public:
         relation_(std::move(relation)), entry_(run_.core.save()), entryCells_(cellsOf(entry_)),
         entryVariables_(reference_.variables), path_(run_.path), care_(run_.meanings.care) {}
 
-  void prove(llvm::function_ref<void()> advance) {
+  void prove(llvm::function_ref<void()> round) {
     weaken();
     for (unsigned attempt = 0; attempt < mostAttempts; ++attempt) {
       generalize();
       const State head = run_.core.save();
       const Reference::Variables variables = reference_.variables;
       const Node condition = reference_.holds(loop_.values[0]);
-      run_.follow(diagrams_.both(path_, condition), care_);
-      if (run_.path != Diagrams::no) {
-        advance();
-        reference_.run(loop_.body);
+      const auto startWith = [&](Node inputs) {
+        run_.core.restore(head);
+        llvm::copy(variables, reference_.variables.begin());
+        run_.follow(inputs, care_);
+      };
+      bool changed = false;
+      std::vector cases{diagrams_.both(path_, condition)};
+      for (unsigned next = 0; next < cases.size(); ++next) {
+        const Node inputs = cases[next];
+        if (inputs == Diagrams::no)
+          continue;
+        startWith(inputs);
+        try {
+          round();
+          changed |= weaken();
+        } catch (const Undecided &question) {
+          if (cases.size() > mostCases)
+            throw GaveUp(question.what());
+          for (const Node answer : {question.condition, diagrams_.negated(question.condition)})
+            cases.push_back(diagrams_.both(inputs, answer));
+        }
       }
-      if (run_.path != Diagrams::no && weaken())
-        continue;
-      run_.core.restore(head);
-      reference_.variables = variables;
-      run_.follow(diagrams_.both(path_, diagrams_.negated(condition)), care_);
-      return;
+      if (!changed)
+        return startWith(diagrams_.both(path_, diagrams_.negated(condition)));
     }
     throw GaveUp("no relation between the machine and the schedule was found for a loop");
   }
@@ -105,7 +120,7 @@ private:
 
   /// Puts both in any state that the relation allows.
   void generalize() {
-    reference_.variables = entryVariables_;
+    llvm::copy(entryVariables_, reference_.variables.begin());
     for (const auto &[cell, range] : relation_.ranges) {
       const auto [least, most] = range;
       Node value = diagrams_.leaf(least);
@@ -191,10 +206,33 @@ private:
         if (feature.kind != Feature::Kind::Unknown &&
             (location >= cells.size() || !cells[location] ||
              !isAlways(run_.control.bitOf(*cells[location], index), nodeOf(feature, condition)))) {
-          feature = {};
+          feature = location < cells.size() && cells[location]
+                        ? otherFeature(location, index, *cells[location])
+                        : Feature{};
           changed = true;
         }
     return changed;
+  }
+
+  /// For a bit that was constant in every sample: a flag of the schedule that it follows, both now
+  /// and at the start of the loop. Each is tried only once, so that the search ends.
+  Feature otherFeature(Location location, unsigned index, Word now) {
+    if (location >= entryCells_.size() || !entryCells_[location])
+      return {};
+    for (const auto &[cell, range] : relation_.ranges)
+      for (const bool negated : {false, true}) {
+        const auto isFlag = [&](Node bit, Node value, Node where) {
+          const Node same = diagrams_.equal(negated ? diagrams_.negated(bit) : bit, value);
+          return diagrams_.implies(where, same);
+        };
+        if (range.first >= 0 && range.second <= 1 &&
+            isFlag(run_.control.bitOf(now, index), valueOf(cell), run_.path) &&
+            isFlag(run_.control.bitOf(*entryCells_[location], index),
+                   entryVariables_[cell.first].at(cell.second), path_) &&
+            tried_.emplace(location, index, cell).second)
+          return {.kind = Feature::Kind::Bit, .cell = cell, .negated = negated};
+      }
+    return {};
   }
 
   bool isAlways(Node a, Node b) {
@@ -210,6 +248,7 @@ private:
   const std::vector<Cell> entryCells_;
   const Reference::Variables entryVariables_;
   const Node path_, care_;
+  std::set<std::tuple<Location, unsigned, VariableCell>> tried_;
   std::map<std::tuple<Node, Feature::Kind, Bits, Diagrams::Integer>, Node> features_;
 };
 
@@ -309,7 +348,7 @@ Relation RelationGuess::guess() const {
   return relation;
 }
 
-void proveLoop(const LoopTest &test, Relation relation, llvm::function_ref<void()> advance) {
+void proveLoop(const LoopTest &test, Relation relation, llvm::function_ref<void()> round) {
   // Whatever the loop may change must be left open, whatever the guess says.
   for (const unsigned variable : test.reference.changedBy(test.loop.body))
     for (unsigned index = 0; index < test.reference.variables[variable].size(); ++index)
@@ -317,7 +356,7 @@ void proveLoop(const LoopTest &test, Relation relation, llvm::function_ref<void(
         relation.registers.try_emplace({variable, index}, false);
       else
         relation.ranges.try_emplace({variable, index});
-  Induction(test, std::move(relation)).prove(advance);
+  Induction(test, std::move(relation)).prove(round);
 }
 
 } // namespace atomc::audit::exact

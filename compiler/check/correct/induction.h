@@ -84,12 +84,12 @@ private:
   std::map<VariableCell, Signature> registers_;
 };
 
-/// Proves an atomic loop by induction, and leaves both in any state in which it may end. `advance`
-/// runs the machine to the next test.
+/// Proves an atomic loop by induction, and leaves both in any state in which it may end. `round`
+/// runs both to the next test. Where that throws Undecided, it is run for each answer.
 ///
 /// It finds a Relation that holds now, and that one round from any state within it keeps, by
 /// dropping what does not hold. So it holds at every test, and both leave the loop together. The
 /// schedule's loop is proved to end, so the machine's does.
-void proveLoop(const LoopTest &test, Relation relation, llvm::function_ref<void()> advance);
+void proveLoop(const LoopTest &test, Relation relation, llvm::function_ref<void()> round);
 
 } // namespace atomc::audit::exact

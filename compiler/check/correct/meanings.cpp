@@ -43,6 +43,20 @@ Node Meanings::apply(const std::string &operation, Node a, std::optional<Node> b
   return !theory && isElement(cases) ? diagrams_.leaf(numberOf({0, cases, 0})) : cases;
 }
 
+Node Meanings::withMask(Node value, Node s, Node t) {
+  const auto literalOf = [&](Node number) {
+    return diagrams_.compose(number, [&](Integer each) { return integer(each); });
+  };
+  return apply("switched", apply("shifted", value, literalOf(s)), literalOf(t));
+}
+
+Node Meanings::abbreviated(Node value) {
+  if (diagrams_.constantOf(value) || !isElement(value))
+    return value;
+  const std::set<Integer> values = diagrams_.valuesOf(value, care);
+  return diagrams_.leaf(values.size() == 1 ? *values.begin() : numberOf({0, restricted(value), 0}));
+}
+
 Node Meanings::test(const std::string &operation, Node a, std::optional<Node> b) {
   if (theory)
     return diagrams_.combine(diagrams_.newKey(), a, b.value_or(a), [&](Integer x, Integer y) {

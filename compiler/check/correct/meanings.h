@@ -47,6 +47,11 @@ public:
   /// The truth of such an operation that tests its operands.
   Node test(const std::string &operation, Node a, std::optional<Node> b = std::nullopt);
 
+  /// What a masked product with the integers s and t makes of a plain one.
+  Node withMask(Node value, Node s, Node t);
+  /// One leaf for a selection among elements. It stands for that wherever `care` holds now.
+  Node abbreviated(Node value);
+
   /// Garbage wherever `care` does not hold.
   Node restricted(Node value) { return diagrams_.select(care, value, garbage()); }
   /// Whether it is an element wherever `care` holds.

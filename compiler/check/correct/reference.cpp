@@ -2,7 +2,10 @@
 
 #include "algebra/integers.h"
 #include "ir/integer_ops.h"
+#include "ir/masks.h"
+#include "ir/randomness.h"
 #include "ir/walk.h"
+#include "lower/queue.h"
 #include "support/deadline.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -13,6 +16,8 @@ namespace atomc::audit::exact {
 namespace {
 
 constexpr std::uint64_t mostStatements = 4'000'000;
+/// A diagram has a leaf for each value.
+constexpr unsigned widestDraw = 16;
 
 /// The leaf for an integer that is not defined or too large. Every operation on it gives it again.
 constexpr Diagrams::Integer undefined = std::numeric_limits<Diagrams::Integer>::min();
@@ -31,18 +36,32 @@ Diagrams::Integer applyOperator(ir::Op op, Diagrams::Integer a, Diagrams::Intege
 
 } // namespace
 
-Reference::Reference(const ir::Schedule &schedule, unsigned k, Diagrams &diagrams,
+Reference::Reference(const ir::Schedule &schedule, Build build, Diagrams &diagrams,
                      Meanings &meanings, std::function<Node(unsigned)> exponentBit)
-    : variables(schedule.variables.size() + 2), schedule_(schedule), k_(k), diagrams_(diagrams),
-      meanings_(meanings), exponentBit_(std::move(exponentBit)), statementsLeft_(mostStatements) {
-  variables[checkFailed()] = variables[gaveUp()] = {Diagrams::no};
-  if (!schedule.queues.empty())
-    uncovered("queues");
-  ir::forEachExpr(schedule.body, [](const ir::Expr &expr) {
-    if (expr.op == ir::Op::Random || expr.op == ir::Op::MaskedMultiply ||
-        expr.op == ir::Op::MaskedSquare)
-      uncovered("random values and masked products");
+    : variables(schedule.variables.size() + flagCount + partCount * schedule.queues.size()),
+      schedule_(schedule), build_(std::move(build)), diagrams_(diagrams), meanings_(meanings),
+      exponentBit_(std::move(exponentBit)), statementsLeft_(mostStatements) {
+  std::fill_n(variables.begin() + variableOf(CheckFailed), flagCount, std::vector{Diagrams::no});
+  ir::forEachStmt(schedule.body, [](const ir::Stmt &stmt) {
+    if (stmt.kind == ir::Stmt::Kind::AtomicWhile && ir::drawsRandom(stmt.values[0]))
+      uncovered("a draw in the test of a loop");
   });
+}
+
+void Reference::raise(Flag which, Node condition) {
+  variables[variableOf(which)][0] = diagrams_.either(flag(which), condition);
+}
+
+bool Reference::isElement(unsigned variable) const {
+  return variable < variableOf(flagCount)
+             ? variable < schedule_.variables.size() &&
+                   schedule_.variables[variable].type() == ir::Type::Element
+             : (variable - variableOf(flagCount)) % partCount == Factors;
+}
+
+bool Reference::holdsCounters(unsigned variable) const {
+  return variable >= variableOf(flagCount) &&
+         (variable - variableOf(flagCount)) % partCount == Counters;
 }
 
 Node Reference::meetsRequirements() {
@@ -59,14 +78,23 @@ std::vector<Node> Reference::runAll(Hooks hooks) {
 }
 
 std::set<unsigned> Reference::changedBy(const ir::Block &block) const {
-  std::set<unsigned> changed{checkFailed(), gaveUp()};
+  using Kind = ir::Stmt::Kind;
+  std::set<unsigned> changed;
+  for (unsigned variable = variableOf(CheckFailed); variable < variableOf(flagCount); ++variable)
+    changed.insert(variable);
   ir::forEachStmt(block, [&](const ir::Stmt &stmt) {
+    if (stmt.kind == Kind::Push || stmt.kind == Kind::Pop || stmt.kind == Kind::Drain)
+      changed.insert({schedule_.queues[stmt.queue].targets, variableOf(stmt.queue, Factors),
+                      variableOf(stmt.queue, Targets), variableOf(stmt.queue, Counters)});
     for (const ir::Expr &place : stmt.places)
       changed.insert(place.variable);
   });
   ir::forEachStmt(block, [&](const ir::Stmt &stmt) {
-    if (stmt.kind == ir::Stmt::Kind::Declare || stmt.kind == ir::Stmt::Kind::For)
+    if (stmt.kind == Kind::Declare || stmt.kind == Kind::For)
       changed.erase(stmt.variable);
+    if (stmt.kind == Kind::Queue)
+      for (const QueuePart part : {Factors, Targets, Counters})
+        changed.erase(variableOf(stmt.queue, part));
   });
   return changed;
 }
@@ -79,10 +107,12 @@ Node Reference::apply(ir::Op op, Node a, Node b) {
 }
 
 Diagrams::Integer Reference::onlyValue(Node value) {
-  const std::set<Diagrams::Integer> values = diagrams_.valuesOf(value, meanings_.care);
-  if (values.size() != 1 || *values.begin() == undefined)
-    uncovered("a branch or a loop bound that depends on the exponent");
-  return *values.begin();
+  const Diagrams::Integer only = diagrams_.onlyValue(
+      value, meanings_.care,
+      "the proof does not cover a branch or a loop bound that depends on the exponent");
+  if (only == undefined)
+    throw GaveUp("a loop bound of the schedule may not be defined");
+  return only;
 }
 
 Node Reference::holds(const ir::Expr &condition) {
@@ -130,12 +160,14 @@ Node Reference::integerOf(const ir::Expr &expr) {
   case ir::Op::Constant:
     return diagrams_.leaf(expr.value.fits_slong_p() ? expr.value.get_si() : undefined);
   case ir::Op::Length:
-    return diagrams_.leaf(k_);
+    return diagrams_.leaf(build_.k);
+  case ir::Op::Random:
+    return drawn_.at(&expr);
   case ir::Op::Bit:
     return diagrams_.compose(operand(0), [&](Diagrams::Integer index) {
-      return index == undefined         ? diagrams_.leaf(undefined)
-             : index >= 0 && index < k_ ? exponentBit_(index)
-                                        : Diagrams::no;
+      return index == undefined               ? diagrams_.leaf(undefined)
+             : index >= 0 && index < build_.k ? exponentBit_(index)
+                                              : Diagrams::no;
     });
   case ir::Op::Negate:
     return apply(ir::Op::Subtract, Diagrams::no, operand(0));
@@ -149,6 +181,46 @@ Node Reference::integerOf(const ir::Expr &expr) {
   }
 }
 
+/// As ir/randomness.h has it, so the value is below the bound.
+Node Reference::drawInteger(const ir::Expr &draw) {
+  const auto numberIn = [&](const auto &bitOf, unsigned first, unsigned count) {
+    Node number = Diagrams::no;
+    for (unsigned index = 0; index < count; ++index)
+      number = apply(ir::Op::Add, number,
+                     apply(ir::Op::ShiftLeft, bitOf(first + index), diagrams_.leaf(index)));
+    return number;
+  };
+  if (const std::optional<unsigned> bits = ir::exactDrawBits(draw)) {
+    if (*bits > widestDraw)
+      uncovered("a draw from so many values");
+    return *bits == 0 ? Diagrams::no : numberIn(hooks_.randomBits((*bits + 7) / 8), 0, *bits);
+  }
+  const Node bound = integerOf(draw.operands[0]);
+  const auto bitOf = hooks_.randomBits(ir::scaledDrawBytes);
+  Node carry = Diagrams::no;
+  for (unsigned byte = 0; byte < ir::scaledDrawBytes; ++byte) {
+    const Node product = apply(ir::Op::Multiply, numberIn(bitOf, 8 * byte, 8), bound);
+    carry = apply(ir::Op::ShiftRight, apply(ir::Op::Add, product, carry), diagrams_.leaf(8));
+  }
+  return carry;
+}
+
+/// The schedule is proved for any two units as masks, so long as all products have the same.
+Node Reference::maskedProduct(const ir::Expr &expr, const std::vector<Node> &operands) {
+  const Node s = operands.end()[-2];
+  const Node t = operands.back();
+  Node value = meanings_.apply("times", operands[0], operands[expr.op == ir::Op::MaskedMultiply]);
+  if (!build_.masksByChoices)
+    return meanings_.withMask(value, s, t);
+  for (unsigned shift = 1; shift < ir::maskShifts; shift *= 2) {
+    Node doubled = value;
+    for (unsigned done = 0; done < shift; ++done)
+      doubled = meanings_.apply("plus", doubled, doubled);
+    value = diagrams_.select(apply(ir::Op::BitAnd, s, diagrams_.leaf(shift)), doubled, value);
+  }
+  return diagrams_.select(t, meanings_.apply("halved", value), value);
+}
+
 Node Reference::elementOf(const ir::Expr &expr) {
   std::vector<Node> operands;
   operands.reserve(expr.operands.size());
@@ -158,7 +230,12 @@ Node Reference::elementOf(const ir::Expr &expr) {
   case ir::Op::Constant:
     return meanings_.integer(expr.value);
   case ir::Op::Base:
-    return hooks_.base(static_cast<ir::CurveValue>(expr.value.get_ui()));
+    return hooks_.base(expr);
+  case ir::Op::Random:
+    return hooks_.randomElement();
+  case ir::Op::MaskedMultiply:
+  case ir::Op::MaskedSquare:
+    return maskedProduct(expr, operands);
   case ir::Op::Add:
     return meanings_.apply("plus", operands[0], operands[1]);
   case ir::Op::Subtract:
@@ -222,16 +299,53 @@ void Reference::assign(const ir::Stmt &stmt) {
 void Reference::repeat(const ir::Stmt &stmt) {
   const Diagrams::Integer from = onlyValue(integerOf(stmt.values[0]));
   const Diagrams::Integer to = onlyValue(integerOf(stmt.values[1]));
+  const bool isMarked = lower::marksRounds(stmt);
   for (Diagrams::Integer counter = from; counter < to; ++counter) {
+    if (isMarked)
+      hooks_.mark(true);
     variables[stmt.variable] = {diagrams_.leaf(stmt.reverse ? to - 1 - (counter - from) : counter)};
     run(stmt.body);
   }
 }
 
+void Reference::useQueue(const ir::Stmt &stmt) {
+  const ir::Queue &queue = schedule_.queues[stmt.queue];
+  const QueueLayout &layout = build_.queues.at(stmt.queue);
+  QueueModel model(queue, layout,
+                   {variables[variableOf(stmt.queue, Factors)],
+                    variables[variableOf(stmt.queue, Targets)],
+                    variables[variableOf(stmt.queue, Counters)], variables[queue.targets]},
+                   diagrams_, meanings_, std::bind_front(&Reference::apply, this));
+  if (stmt.kind == ir::Stmt::Kind::Queue) {
+    model.clear(hooks_.base({.op = ir::Op::Base}));
+  } else if (stmt.kind == ir::Stmt::Kind::Push) {
+    const Node target = offsetOf(stmt.values[0].operands[0]);
+    const Node factor = valueOf(stmt.values[0].operands[1]);
+    raise(Overflowed, model.push(holds(stmt.values[1]), target, factor));
+  } else if (stmt.kind == ir::Stmt::Kind::Pop) {
+    if (model.pop())
+      hooks_.mark(false);
+  } else if (const Node total = model.gather(); queue.padded) {
+    for (unsigned round = 0; round < layout.size; ++round) {
+      model.consumeNext(total);
+      hooks_.mark(false);
+    }
+  } else {
+    hooks_.drain([&] { return model.hasEntries(); }, [&] { model.consumeNext(total); });
+  }
+}
+
 void Reference::execute(const ir::Stmt &stmt) {
-  const auto raise = [&](unsigned flag, Node condition) {
-    variables[flag][0] = diagrams_.either(variables[flag][0], condition);
+  // The code draws a statement's integers before it evaluates anything.
+  const auto draw = [&](const ir::Expr &expr) {
+    if (expr.op == ir::Op::Random && !expr.isElement())
+      drawn_[&expr] = drawInteger(expr);
   };
+  for (std::size_t lane = 0; lane < stmt.values.size(); ++lane) {
+    if (lane < stmt.places.size())
+      ir::forEachExpr(stmt.places[lane], draw);
+    ir::forEachExpr(stmt.values[lane], draw);
+  }
   switch (stmt.kind) {
   case ir::Stmt::Kind::Declare: {
     const ir::Variable &variable = schedule_.variables[stmt.variable];
@@ -260,17 +374,20 @@ void Reference::execute(const ir::Stmt &stmt) {
     const Node right = valueOf(stmt.values[1]);
     if (!meanings_.isElement(left) || !meanings_.isElement(right))
       throw GaveUp("the schedule may check a register that is not set");
-    return raise(checkFailed(), diagrams_.negated(meanings_.test("same", left, right)));
+    return raise(CheckFailed, diagrams_.negated(meanings_.test("same", left, right)));
   }
   case ir::Stmt::Kind::FailIf:
-    return raise(gaveUp(), holds(stmt.values[0]));
+    return raise(FailFired, holds(stmt.values[0]));
   case ir::Stmt::Kind::Return:
     result_ = resultOf(stmt.values[0]);
     return;
   case ir::Stmt::Kind::View:
     return;
-  default:
-    uncovered("this kind of statement");
+  case ir::Stmt::Kind::Queue:
+  case ir::Stmt::Kind::Push:
+  case ir::Stmt::Kind::Pop:
+  case ir::Stmt::Kind::Drain:
+    return useQueue(stmt);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/correct/meanings.h"
+#include "check/correct/queue_model.h"
 #include "ir/schedule.h"
 
 #include <functional>
@@ -8,15 +9,23 @@
 namespace atomc::audit::exact {
 
 /// Runs a schedule for all exponents of one length at once. It gives each statement the meaning
-/// that eval::Interpreter does, and throws GaveUp at a branch on a secret, at anything unsafe, and
-/// at random values and queues.
+/// that eval::Interpreter does, but that a queue defers its products. It throws Undecided at a
+/// branch that the inputs under study do not decide, and GaveUp at anything unsafe.
 class Reference {
 public:
-  /// The cells of each variable, and after those the conditions that a `check` has failed and that
-  /// a `fail if` has fired.
+  /// The cells of each variable, then one for each Flag, and then those of each QueueModel.
   using Variables = std::vector<std::vector<Node>>;
 
-  Reference(const ir::Schedule &schedule, unsigned k, Diagrams &diagrams, Meanings &meanings,
+  enum Flag : unsigned { CheckFailed, FailFired, BadRandom, Overflowed, flagCount };
+  /// What the schedule leaves to the compiler.
+  struct Build {
+    unsigned k = 0;
+    std::vector<QueueLayout> queues;
+    /// Whether the masks of products are 2 and 1/2, and not the arithmetic's own.
+    bool masksByChoices = false;
+  };
+
+  Reference(const ir::Schedule &schedule, Build build, Diagrams &diagrams, Meanings &meanings,
             std::function<Node(unsigned)> exponentBit);
 
   /// Whether the exponent meets `requires`.
@@ -26,8 +35,16 @@ public:
     std::function<void(const ir::Stmt &)> atomicLoop;
     /// The cells of a register that is declared unset. The schedule is proved for any elements.
     std::function<std::vector<Node>(ir::VariableId)> unset;
-    /// The base, or one of the values that a point stands for.
-    std::function<Node(ir::CurveValue)> base;
+    /// The value of an Op::Base.
+    std::function<Node(const ir::Expr &)> base;
+    /// Is told where the code has a mark for a queue.
+    std::function<void(bool afterPush)> mark;
+    /// Runs rounds while there are entries.
+    std::function<void(llvm::function_ref<Node()>, llvm::function_ref<void()>)> drain;
+    /// Draws so many bytes, and gives their bits by number. They may be any.
+    std::function<std::function<Node(unsigned)>(unsigned)> randomBits;
+    /// Any unit.
+    std::function<Node()> randomElement;
   };
 
   /// Gives the result: one element, or a point's coordinates.
@@ -35,11 +52,12 @@ public:
   void run(const ir::Block &block);
   Node holds(const ir::Expr &condition);
 
-  unsigned checkFailed() const { return schedule_.variables.size(); }
-  unsigned gaveUp() const { return checkFailed() + 1; }
-  bool isElement(unsigned variable) const {
-    return variable < checkFailed() && schedule_.variables[variable].type() == ir::Type::Element;
-  }
+  Node flag(Flag which) const { return variables[variableOf(which)][0]; }
+  void raise(Flag which, Node condition);
+  bool isElement(unsigned variable) const;
+  /// The variables from this one on belong to queues, and some of those hold their counters.
+  unsigned firstOfQueues() const { return variableOf(Overflowed); }
+  bool holdsCounters(unsigned variable) const;
   /// The variables that a block may change, apart from those that it declares.
   std::set<unsigned> changedBy(const ir::Block &block) const;
 
@@ -48,6 +66,15 @@ public:
   std::optional<unsigned> system;
 
 private:
+  enum QueuePart : unsigned { Factors, Targets, Counters, partCount };
+
+  unsigned variableOf(Flag which) const { return schedule_.variables.size() + which; }
+  unsigned variableOf(ir::QueueId queue, QueuePart part) const {
+    return variableOf(flagCount) + partCount * queue + part;
+  }
+  void useQueue(const ir::Stmt &stmt);
+  Node drawInteger(const ir::Expr &draw);
+  Node maskedProduct(const ir::Expr &expr, const std::vector<Node> &operands);
   void execute(const ir::Stmt &stmt);
   void assign(const ir::Stmt &stmt);
   void repeat(const ir::Stmt &stmt);
@@ -60,12 +87,13 @@ private:
   Diagrams::Integer onlyValue(Node value);
 
   const ir::Schedule &schedule_;
-  unsigned k_;
+  const Build build_;
   Diagrams &diagrams_;
   Meanings &meanings_;
   std::function<Node(unsigned)> exponentBit_;
   Hooks hooks_;
   std::map<ir::Op, unsigned> keys_;
+  std::map<const ir::Expr *, Node> drawn_;
   std::vector<Node> result_;
   std::uint64_t statementsLeft_;
 };
