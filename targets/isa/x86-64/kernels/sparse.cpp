@@ -22,11 +22,9 @@ public:
       const bool topIsQuotient = words.back().position == n.limbs;
       if (topIsQuotient)
         words.pop_back();
-      if (n.low != 1) {
-        findQuotient();
+      if (n.low != 1)
         words.insert(words.begin(), {0, true, n.low});
-      }
-      out("mov", "rdx", limb(0));
+      findQuotient();
       for (bool hasTop = topIsQuotient; !words.empty(); hasTop = true)
         writeChain(words, hasTop);
     }
@@ -35,18 +33,21 @@ public:
 private:
   std::string limb(unsigned i) const { return window[(turn + i) % n.limbs]; }
 
-  /// Puts q in the lowest limb. Two at once spare every second row the wait for the one before it.
+  /// Puts q in rdx. Two at once spare every second row the wait for the one before it.
   void findQuotient() {
     if (inverse && turn % 2 == 1)
-      return out("mov", limb(0), "rsi");
-    if (!inverse || turn + 1 == n.limbs)
-      return out("imul", limb(0), inverse ? (*inverse)[0] : factor(n.inverse));
+      return out("mov", "rdx", "rsi");
     out("mov", "rdx", limb(0));
-    out("mulx", "rsi", limb(0), (*inverse)[0]);
-    out("imul", "rdx", (*inverse)[1]);
+    if (n.low == 1)
+      return;
+    if (!inverse || turn + 1 == n.limbs)
+      return out("imul", "rdx", inverse ? (*inverse)[0] : factor(n.inverse));
+    out("mulx", "rsi", "rdx", (*inverse)[0]);
+    out("mov", "rbx", limb(0));
+    out("imul", "rbx", (*inverse)[1]);
     out("mov", "rax", limb(1));
     out("imul", "rax", (*inverse)[0]);
-    out("add", "rax", "rdx");
+    out("add", "rax", "rbx");
     out("add", "rsi", "rax");
   }
 
@@ -78,8 +79,15 @@ private:
         continue;
       }
       multiply(high, word.magnitude, carrying);
-      if (word.position > 0)
+      if (word.position > 0) {
         apply("rax");
+      } else {
+        // It never borrows, but shows a proof what has become of the lowest limb.
+        out("sub", limb(0), "rax");
+        carrying = true;
+        if (hasTop)
+          out("mov", limb(0), "rdx");
+      }
       apply(high);
     }
     while (next <= n.limbs)
