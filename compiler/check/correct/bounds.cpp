@@ -11,9 +11,10 @@ namespace {
 /// A sum of terms, and the greatest value that their intervals allow.
 class BoundedSum {
 public:
-  /// With `keepsLimbs`, it does not look behind a limb whose carry is not in the sum.
-  BoundedSum(Equations &equations, bool keepsLimbs)
-      : equations_(equations), keepsLimbs_(keepsLimbs) {}
+  /// With `keepsLimbs`, it does not look behind a limb whose carry is not in the sum. With
+  /// `clearsTops`, it takes out each carry, whatever that does to the limb below.
+  BoundedSum(Equations &equations, bool keepsLimbs, bool clearsTops = false)
+      : equations_(equations), keepsLimbs_(keepsLimbs), clearsTops_(clearsTops) {}
 
   const mpq_class &bound() const { return bound_; }
 
@@ -34,7 +35,7 @@ public:
       return false;
     newest_ = waiting_.extract(std::prev(waiting_.end())).value();
     const Source &source = equations_.sources[newest_];
-    if (source.isQuotient || !source.value)
+    if ((source.isQuotient && !keepsLimbs_) || !source.value)
       return true;
     auto segments = equations_.segmentsOf(newest_);
     if (segments.empty())
@@ -42,12 +43,15 @@ public:
     for (const unsigned atom : source.atoms)
       if (!llvm::is_contained(segments, atom))
         spread(atom, segments);
-    if (keepsLimbs_ && coefficientOf(segments.back()) == 0)
+    const bool isSettled =
+        clearsTops_ && segments.size() > 1 && equations_.atoms[segments.back()].range.isSingle();
+    const unsigned top = segments.rbegin()[isSettled ? 1 : 0];
+    if (keepsLimbs_ && coefficientOf(top) == 0)
       return true;
     // The least multiple that leaves no segment with a positive coefficient.
     std::optional<mpq_class> multiple;
     for (const unsigned atom : segments)
-      if (!equations_.atoms[atom].range.isSingle())
+      if (!equations_.atoms[atom].range.isSingle() && (!clearsTops_ || atom == top))
         multiple = std::max(
             multiple, std::optional<mpq_class>(coefficientOf(atom) >> equations_.atoms[atom].from));
     if (multiple.value_or(0) == 0)
@@ -78,14 +82,17 @@ private:
 
   Equations &equations_;
   bool keepsLimbs_;
+  bool clearsTops_;
   std::map<Monomial, mpq_class> terms_;
   mpq_class bound_;
   std::set<unsigned> waiting_;
   unsigned newest_ = ~0U;
 };
 
-bool comesBelowOne(BoundedSum sum, unsigned segment, std::size_t &steps) {
-  sum.add({{segment, 1}}, 1);
+/// Of the segment or, with a negative sign, of 1 less it.
+bool comesBelowOne(BoundedSum sum, unsigned segment, std::size_t &steps, int sign = 1) {
+  sum.add({{segment, 1}}, sign);
+  sum.add({}, sign < 0 ? 1 : 0);
   for (; sum.bound() >= 1; --steps)
     if (steps == 0 || !sum.replaceNewest())
       return false;
@@ -99,6 +106,12 @@ bool isBelowOne(Equations &equations, unsigned segment, std::size_t &steps) {
   std::size_t nearby = 48;
   return comesBelowOne({equations, /*keepsLimbs=*/true}, segment, nearby) ||
          comesBelowOne({equations, /*keepsLimbs=*/false}, segment, steps);
+}
+
+bool isAboveZero(Equations &equations, unsigned bit) {
+  // Enough for the chains of one row.
+  std::size_t nearby = 96;
+  return comesBelowOne({equations, /*keepsLimbs=*/true, /*clearsTops=*/true}, bit, nearby, -1);
 }
 
 } // namespace atomc::audit::exact

@@ -11,4 +11,7 @@ namespace atomc::audit::exact {
 /// intervals bound the sum. An equation is zero, so any multiple is sound.
 bool isBelowOne(Equations &equations, unsigned segment, std::size_t &steps);
 
+/// Likewise, whether a bit is shown to be 1, as the carry of a subtraction that never borrows is.
+bool isAboveZero(Equations &equations, unsigned bit);
+
 } // namespace atomc::audit::exact

@@ -36,7 +36,8 @@ std::set<unsigned> caseAtoms(const Equations &equations, llvm::ArrayRef<Polynomi
 }
 
 /// Each row is the sum, over the groups, of the group's sum times its entries in that row.
-std::vector<Group> groupsOf(llvm::ArrayRef<Polynomial> rows, const std::set<unsigned> &cases) {
+std::vector<Group> groupsOf(const Equations &equations, llvm::ArrayRef<Polynomial> rows,
+                            const std::set<unsigned> &cases) {
   std::map<Monomial, Column> columns;
   for (const auto &[index, row] : llvm::enumerate(rows))
     for (const auto &[monomial, coefficient] : row.terms()) {
@@ -56,14 +57,25 @@ std::vector<Group> groupsOf(llvm::ArrayRef<Polynomial> rows, const std::set<unsi
     merged[{monomial.empty(), column}].push_back({monomial, common});
   }
   std::vector<Group> groups;
-  for (auto &[key, terms] : merged) {
-    const Polynomial sum(terms);
+  const auto addGroup = [&](const Column &column, const Polynomial &sum) {
     // Without its content the variable would lose what it says of divisibility.
     const mpz_class content = sum.content();
-    Group &group =
-        groups.emplace_back(Group{key.second, *sum.dividedBy(Polynomial(content), false)});
+    Group &group = groups.emplace_back(Group{column, *sum.dividedBy(Polynomial(content), false)});
     for (mpz_class &coefficient : llvm::make_second_range(group.column))
       coefficient *= content;
+  };
+  const auto isCarry = [&](const Polynomial::Term &term) {
+    return term.monomial.size() == 1 && equations.isBit(term.monomial[0].variable);
+  };
+  for (const auto &[key, terms] : merged) {
+    Polynomial sum(terms);
+    // Merged with a number, a carry would no longer be told its two values.
+    if (terms.size() == 2 && llvm::count_if(terms, isCarry) == 1) {
+      const Polynomial carry(*llvm::find_if(terms, isCarry));
+      addGroup(key.second, carry);
+      sum = sum - carry;
+    }
+    addGroup(key.second, sum);
   }
   return groups;
 }
@@ -170,12 +182,12 @@ std::optional<smt::Script> linearize(const Equations &equations, const Polynomia
   std::vector<Polynomial> &rows = facts;
   rows.insert(rows.begin(), subject);
   const std::set<unsigned> cases = caseAtoms(equations, rows);
-  std::vector<Group> groups = groupsOf(rows, cases);
+  std::vector<Group> groups = groupsOf(equations, rows, cases);
   if (groups.size() > mostVariables)
     return std::nullopt;
   for (const Group &group : groups)
     addProductBounds(equations, group, rows);
-  return Linearizer(equations, title).run(groupsOf(rows, cases), rows.size(), claim);
+  return Linearizer(equations, title).run(groupsOf(equations, rows, cases), rows.size(), claim);
 }
 
 } // namespace atomc::audit::exact
