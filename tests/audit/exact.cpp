@@ -1,5 +1,6 @@
 // The words of the exact domain, their polynomials and their bits, against plain numbers; and the
 // instruction rules on those words, against the simulators.
+#include "assignment.h"
 #include "encodings.h"
 
 #include "check/correct/control.h"
@@ -13,74 +14,13 @@
 namespace atomc::audit::testing {
 namespace {
 
-using exact::Term;
-using exact::Word;
-using machine::lowBits;
-
-/// The values of some inputs, and of the bases of objects.
-struct Assignment {
-  std::map<const Term *, Bits> inputs;
-  std::map<unsigned, Bits> bases;
-
-  /// Nothing if it depends on another input.
-  std::optional<Bits> valueOf(Word word) const {
-    if (!word.term)
-      return word.bits;
-    const std::optional<algebra::Wide> whole = valueOf(*word.term);
-    return whole ? std::optional(static_cast<Bits>(*whole >> word.from()) & lowBits(word.width()))
-                 : std::nullopt;
-  }
-
-  std::optional<algebra::Wide> valueOf(const Term &term) const {
-    std::vector<Bits> x;
-    algebra::Wide joined = 0;
-    unsigned at = 0;
-    for (const exact::Part &operand : term.operands) {
-      const std::optional<Bits> value = valueOf(operand.word);
-      if (!value)
-        return std::nullopt;
-      joined |= algebra::Wide{x.emplace_back(*value)} << std::min(at, 64U);
-      at += operand.width;
-    }
-    switch (term.op) {
-    case Term::Op::Input:
-      return inputs.contains(&term) ? std::optional(inputs.at(&term)) : std::nullopt;
-    case Term::Op::Address:
-      for (const auto &[object, factor] : term.owner->basesOf(term))
-        joined += factor * bases.at(object);
-      return joined + term.offset;
-    case Term::Op::Concat:
-      return joined;
-    case Term::Op::Not:
-      return ~x[0];
-    case Term::Op::Copies:
-      return -x[0];
-    case Term::Op::And:
-      return x[0] & x[1];
-    case Term::Op::Or:
-      return x[0] | x[1];
-    case Term::Op::Xor:
-      return x[0] ^ x[1];
-    case Term::Op::Add:
-      return algebra::Wide{x[0]} + x[1] + x[2];
-    case Term::Op::Multiply:
-      return x[0] * x[1];
-    case Term::Op::IsZero:
-      return x[0] == 0;
-    case Term::Op::Function:
-      return term.owner->functionOf(term)(x.data());
-    }
-    return std::nullopt;
-  }
-};
-
 /// Random straight-line programs, each run on words and on the numbers of a few runs.
 class Programs {
 public:
   using Runs = std::array<Bits, exact::sampleCount>;
 
   Programs(unsigned width, bool withAddresses, Random &random)
-      : terms(width == 8 ? 16 : 32), width_(width), random_(random) {
+      : terms(width == 8 ? 16 : width), width_(width), random_(random) {
     for (const unsigned bits : {1U, 1U, 3U, width, width}) {
       const Word input = terms.input(bits);
       Runs runs;
@@ -122,7 +62,8 @@ public:
     case 5: {
       const auto [low, high] = multiply(a, b, width_);
       note(low, [&x = x, &y = y](unsigned run) { return x[run] * y[run]; });
-      return note(high, [&, &x = x, &y = y](unsigned run) { return x[run] * y[run] >> width_; });
+      return note(
+          high, [&, &x = x, &y = y](unsigned run) { return TwoWords{x[run]} * y[run] >> width_; });
     }
     default:
       return addChain();
@@ -147,7 +88,7 @@ public:
     const auto [low, high] = multiply(a, b, width_);
     const auto sum = add(low, c, {}, width_);
     const auto whole = [&, &x = x, &y = y, &z = z, &w = w](unsigned run) {
-      return x[run] * y[run] + z[run] + (w[run] << width_);
+      return TwoWords{x[run]} * y[run] + z[run] + (TwoWords{w[run]} << width_);
     };
     note(sum.value, whole);
     note(add(high, d, sum.carry, width_).value, [&](unsigned run) { return whole(run) >> width_; });
@@ -161,7 +102,10 @@ private:
   static constexpr unsigned objectBytes = 300;
 
   Bits awkward() {
-    return std::array<Bits, 6>{0, 1, ~Bits{0}, ~Bits{1}, random_() % 64, random_()}[random_() % 6];
+    const Bits high = random_();
+    const Bits any = high << 32 | random_();
+    return std::array<Bits, 7>{
+        0, 1, ~Bits{0}, ~Bits{1}, any % 64, Bits{1} << any % width_, any}[random_() % 7];
   }
 
   template <class Function> void note(Word word, const Function &function) {
@@ -192,9 +136,10 @@ private:
       const auto [a, x] = values[left + limb];
       auto [b, y] = isConstant ? pick() : values[right + limb];
       const auto sum = add(a, subtracts ? machine::complement(b, width_) : b, carry, width_);
-      Runs whole;
+      std::array<TwoWords, exact::sampleCount> whole;
       for (unsigned run = 0; run < whole.size(); ++run) {
-        whole[run] = x[run] + (subtracts ? ~y[run] & lowBits(width_) : y[run]) + carries[run];
+        whole[run] =
+            TwoWords{x[run]} + (subtracts ? ~y[run] & lowBits(width_) : y[run]) + carries[run];
         carries[run] = whole[run] >> width_;
       }
       carry = sum.carry;
@@ -211,7 +156,7 @@ template <class Check> void forPrograms(unsigned count, bool withAddresses, cons
   Random random(1);
   for (unsigned trial = 0; trial < count && !::testing::Test::HasFailure(); ++trial) {
     SCOPED_TRACE(trial);
-    Programs programs(trial % 2 == 0 ? 8 : 32, withAddresses, random);
+    Programs programs(std::array{8, 32, 64}[trial % 3], withAddresses, random);
     for (unsigned step = 0; step < 12; ++step)
       programs.step();
     check(programs);
@@ -293,7 +238,8 @@ TEST(ExactWords, HaveTheirBits) {
       for (const auto &[word, runs] : programs.values) {
         const exact::Node same = control.equals(word, 8, diagrams.leaf(runs[0] & 0xff));
         if (programs.assignments[0].inputs.contains(word.term) && word == word.term->whole())
-          inputs = diagrams.both(inputs, control.equals(word, 32, diagrams.leaf(runs[0])));
+          inputs =
+              diagrams.both(inputs, control.equals(word, word.width(), diagrams.leaf(runs[0])));
         ASSERT_TRUE(diagrams.implies(inputs, same));
         ++checked;
       }

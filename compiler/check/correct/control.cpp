@@ -52,6 +52,8 @@ Node Control::computeSum(const Term &term, unsigned index) {
 
 /// For a product or a rare function, on every value that the operands can have.
 Node Control::computeByValues(const Term &term, unsigned index) {
+  if (term.width > 64)
+    throw GaveUp("a long product is used as control");
   if (!values_.contains(&term)) {
     std::vector<Node> operands;
     for (const Part &operand : term.operands)

@@ -23,6 +23,14 @@ private:
 simulator::Bytes bytesOf(const mpz_class &value, unsigned length, ByteOrder order);
 mpz_class numberIn(llvm::ArrayRef<std::uint8_t> bytes, ByteOrder order);
 
+/// What a call has given.
+struct Replay {
+  Bits result = 0;
+  std::vector<simulator::Bytes> buffers;
+  /// 0 if they are not counted.
+  std::uint64_t instructions = 0;
+};
+
 /// Calls a routine in the simulator, and gives the first call that breaks its contract. A crash
 /// counts only if the proof could not follow the code either.
 std::optional<Counterexample> findCounterexample(simulator::Client &simulator,
