@@ -55,6 +55,9 @@ struct Function {
   bool inAssembly = false;
   /// Also then: whether another function's proof rests on its contract on elements.
   bool isOperation = false;
+  /// The same for its contract on Montgomery's own elements, where a layer has put others in their
+  /// place.
+  bool isBaseOperation = false;
 };
 
 using FunctionTable = std::map<std::string, Function>;

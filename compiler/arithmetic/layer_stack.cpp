@@ -153,17 +153,27 @@ std::string LayerStack::methodOf(const Name &function) const {
                                                           : declared.method;
 }
 
-/// Points are proved from the operations of the field below them, and a power from its products.
-bool LayerStack::isOperation(const Name &function) const {
+/// Points are proved from the operations of the field below them, and a power or a unit from its
+/// products. What has a method of its own is no part of its caller's proof.
+bool LayerStack::isOperation(const Name &function, bool ofBase) const {
+  const bool replacesElements = llvm::any_of(layers_, [](const Layer &layer) {
+    return layer.elementTerms && !layer.elementTerms->empty();
+  });
+  const bool standsAlone = !declarationOf(function).provedApart &&
+                           llvm::is_contained({"powers", "series", "units"}, methodOf(function));
   const auto restsOnIt = [&](const Name &caller) {
     const std::string method = methodOf(caller);
-    return (method == "powers" || (method == "points" && function.first < caller.first)) &&
+    const bool onElements = method == "powers" || method == "units" ||
+                            (method == "points" && function.first < caller.first);
+    return (onElements || (method.empty() && standsAlone)) &&
+           ofBase == (replacesElements && (onElements ? caller : function).first == 0) &&
            llvm::any_of(declarationOf(caller).callees, [&](const std::string &callee) {
              return resolveCallee(caller.first, callee) == function;
            });
   };
   const auto common = runtimeTables().at("include").find(function.second);
-  return common != runtimeTables().at("include").end() && !common->second.contract.gives.empty() &&
+  return (standsAlone || (common != runtimeTables().at("include").end() &&
+                          !common->second.contract.gives.empty())) &&
          llvm::any_of(llvm::make_first_range(reached_), restsOnIt);
 }
 
@@ -210,7 +220,8 @@ FunctionTable LayerStack::reached(const std::string &prefix) const {
     entry.name = function.second;
     entry.layer = layers_[function.first].name;
     entry.method = methodOf(function);
-    entry.isOperation = isOperation(function);
+    entry.isOperation = isOperation(function, /*ofBase=*/false);
+    entry.isBaseOperation = isOperation(function, /*ofBase=*/true);
     entry.callees.clear();
     if (function.first != 0 || isInC(function))
       for (const std::string &callee : declared.callees)
@@ -314,7 +325,9 @@ std::string LayerStack::definitions() {
                                            [&](const Name &function) { return isInC(function); });
   for (const Name &function : inC)
     if (const Function &declared = declarationOf(function);
-        target_.microcontroller && (declared.provedApart || isOperation(function)))
+        target_.microcontroller &&
+        (declared.provedApart || isOperation(function, /*ofBase=*/false) ||
+         isOperation(function, /*ofBase=*/true)))
       append(function.first, "#include \"limb.h\"\nATOMC_APART " + declared.prototype + ';', text);
   for (const Name &function : inC)
     append(function.first, declarationOf(function).text, text);

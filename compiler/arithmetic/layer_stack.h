@@ -58,7 +58,7 @@ private:
   std::string symbolOf(const Name &function) const;
   bool isInC(const Name &function) const;
   std::string methodOf(const Name &function) const;
-  bool isOperation(const Name &function) const;
+  bool isOperation(const Name &function, bool ofBase) const;
   unsigned reach(const Name &function);
   unsigned ownStackBytes(const Name &function) const;
   std::string localize(unsigned level, llvm::StringRef text) const;

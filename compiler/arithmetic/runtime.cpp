@@ -122,7 +122,8 @@ std::string contractTerms(const target::Target &target, const RuntimeRequest &re
                        request.fixedModulus ? "(= n " + toHex(*request.fixedModulus) + ')' : "1",
                        request.arithmetic.spareBits == 0 ? "fixed" : "1")
              .str() +
-         runtimeFile("include/contracts.terms")->str() + stack.terms();
+         runtimeFile("include/contracts.terms")->str() + runtimeFile("mp/steps.terms")->str() +
+         stack.terms();
 }
 
 } // namespace

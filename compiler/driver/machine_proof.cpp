@@ -36,6 +36,8 @@ arithmetic::Contract contractOfCall(const arithmetic::Function &function) {
   const std::string &name = function.name;
   const arithmetic::FunctionTable &interface = arithmetic::runtimeTables().at("include");
   const auto common = interface.find(name);
+  if (common == interface.end() && function.isOperation)
+    return function.contract;
   if (common == interface.end())
     return name == "cswap" ? arithmetic::runtimeTables().at("mp/kernels").at(name).contract
                            : arithmetic::Contract{};
@@ -66,6 +68,8 @@ void addFunction(audit::exact::Specification &specification,
   routine.contract = contractOfCall(function);
   if (function.isOperation)
     specification.operations.push_back(routine);
+  if (function.isBaseOperation)
+    specification.baseOperations.push_back(routine);
 }
 
 /// Why the driver cannot be compared with its schedule; empty if it can.
@@ -91,6 +95,7 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
       .exponentBits = settings.exponentBits,
       .vocabulary = withoutComments(runtime.contractTerms),
       .elements = withoutComments(runtime.elementTerms),
+      .baseElements = withoutComments(arithmetic::runtimeFile("mp/elements.terms").value()),
       .takesModulus = !settings.modulus,
       .declassifier = interface.declassifiesSecrets ? *interface.declassify : ""};
   if (std::string text = specification.obstacle.empty() ? ir::print(schedule) : "";

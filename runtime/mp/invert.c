@@ -1,5 +1,8 @@
 #include "limb.h"
 
+void ATOMC_FN(invert_step)(atomc_limb *x, atomc_limb *y, atomc_limb *u, atomc_limb *r,
+                           const atomc_modulus *m);
+
 /* Niels Moeller's fixed-length binary GCD. It keeps y odd, x * R^2 = u * a and y * R^2 = r * a
    modulo n. Each step takes a bit from x or y, so x reaches 0 and y the GCD; if that is 1, then
    r = R^2 / a, the inverse in Montgomery form. */
@@ -12,19 +15,8 @@ atomc_limb ATOMC_FN(invert)(atomc_limb *r, const atomc_limb *a, const atomc_cont
   ATOMC_FN(copy)(y, m->n);
   ATOMC_FN(copy)(u, ctx->r_squared);
   ATOMC_FN(load)(r, NULL, 0);
-  for (unsigned step = 0; step < 16u * ATOMC_BYTES; step++) {
-    /* If x is odd, x, y = |x - y|, min(x, y). */
-    const atomc_limb odd = atomc_mask(x[0]);
-    const atomc_limb smaller = ATOMC_FN(sub_limbs)(x, x, y, odd);
-    ATOMC_FN(add_limbs)(x, x, y, smaller);
-    ATOMC_FN(cswap)(x, y, smaller);
-    ATOMC_FN(sub_limbs)(x, x, y, smaller);
-    ATOMC_FN(shift_right)(x, 0);
-
-    ATOMC_FN(cswap)(u, r, smaller);
-    ATOMC_FN(add_limbs)(u, u, m->n, ATOMC_FN(sub_limbs)(u, u, r, odd));
-    ATOMC_FN(half)(u, u, m);
-  }
+  for (unsigned step = 0; step < 16u * ATOMC_BYTES; step++)
+    ATOMC_FN(invert_step)(x, y, u, r, m);
   y[0] ^= 1;
   return ATOMC_FN(is_zero)(y);
 }

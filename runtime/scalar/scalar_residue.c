@@ -5,7 +5,7 @@
 void ATOMC_FN(scalar_residue)(atomc_limb *r, size_t size, const atomc_limb *a, size_t length,
                               const atomc_limb *m, size_t m_size) {
   const size_t limbs = (length + ATOMC_LIMB_BYTES - 1) / ATOMC_LIMB_BYTES;
-  const atomc_limb inverse = atomc_negated_inverse(a[0]);
+  const atomc_limb inverse = atomc_negated_inverse(a);
   for (size_t i = 0; i < size / ATOMC_LIMB_BYTES; i++)
     r[i] = atomc_opaque(0);
   for (size_t j = 0; j < m_size / ATOMC_LIMB_BYTES; j++) {

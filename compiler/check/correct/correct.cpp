@@ -29,6 +29,9 @@ public:
     defined_.add(specification.elements);
     // Both must lay out a context alike.
     opaque_.adopt("context", defined_);
+    base_ = opaque_;
+    base_.add(specification.baseElements);
+    base_.adopt("context", defined_);
   }
 
   Correctness run(const ir::Schedule *schedule) {
@@ -36,12 +39,15 @@ public:
       attempt(routine.symbol, [&] { kernels_[core_.find(routine.symbol)] = &add(routine, true); });
     const std::optional<DriverProof> driver = proveDriver(schedule);
     const llvm::ArrayRef operations(specification_.operations), pieces(specification_.pieces);
+    const llvm::ArrayRef base(specification_.baseOperations);
     for (const Routine &routine : specification_.calls)
-      proveUses(routine, operations, pieces);
+      proveUses(routine, defined_, {operations, base, pieces});
     for (std::size_t index = operations.size(); index-- > 0;)
-      proveUses(operations[index], operations.take_front(index), pieces);
+      proveUses(operations[index], defined_, {operations.take_front(index), base, pieces});
+    for (std::size_t index = base.size(); index-- > 0;)
+      proveUses(base[index], base_, {base.take_front(index), {}, pieces});
     for (std::size_t index = pieces.size(); index-- > 0;)
-      proveUses(pieces[index], {}, pieces.take_front(index));
+      proveUses(pieces[index], defined_, {{}, {}, pieces.take_front(index)});
     for (const Routine &routine : specification_.innerRoutines)
       proveInner(routine);
     for (const Routine &routine : specification_.kernels)
@@ -134,23 +140,41 @@ private:
     return llvm::any_of(specification_.calls, isIt) ? hasGap(driverPart) : !result_.gaps.empty();
   }
 
-  /// It may rest on these operations and pieces, and on the kernels.
-  void proveUses(const Routine &routine, llvm::ArrayRef<Routine> operations,
-                 llvm::ArrayRef<Routine> pieces) {
+  /// What a proof may rest on, beside the kernels.
+  struct Below {
+    /// With contracts on the same elements as its own, and on those of the base.
+    llvm::ArrayRef<Routine> operations, baseOperations;
+    llvm::ArrayRef<Routine> pieces;
+  };
+
+  /// `defined` says what its elements are.
+  void proveUses(const Routine &routine, const Vocabulary &defined, const Below &below) {
     attempt(routine.symbol, [&] {
       // One with no contract was run as part of the driver.
       if (routine.contract.gives.empty() && hasGap(driverPart))
         throw GaveUp("it has no contract, and is proved only as part of the driver");
       if (routine.contract.gives.empty())
         return;
-      const bool onElements = routine.method == "powers" || routine.method == "points";
-      Callee &callee = add(routine, false, onElements ? &opaque_ : &defined_);
+      const bool onElements =
+          routine.method == "powers" || routine.method == "points" || routine.method == "units";
+      Callee &callee = add(routine, false, onElements ? &opaque_ : &defined);
       StandIns standIns = onElements ? StandIns{} : kernels_;
-      addStandIns(standIns, pieces, onElements ? opaque_ : defined_);
-      if (onElements)
-        addStandIns(standIns, operations, opaque_);
+      // The words of a piece's contract are never about the base's elements.
+      if (!onElements || &defined != &base_)
+        addStandIns(standIns, below.pieces, onElements ? opaque_ : defined_);
+      // Algebra on numbers follows any other operation itself.
+      const auto standsAlone = [&](const Routine &operation) {
+        return routine.method.empty() &&
+               llvm::is_contained({"powers", "series", "units"}, operation.method);
+      };
+      for (const Routine &operation : below.operations)
+        if (onElements || standsAlone(operation))
+          addStandIns(standIns, operation, onElements ? opaque_ : defined);
+      for (const Routine &operation : below.baseOperations)
+        if (standsAlone(operation))
+          addStandIns(standIns, operation, base_);
       for (const Shape &shape : shapesOf(callee))
-        if (onElements)
+        if (onElements && routine.method != "units")
           throw GaveUp("the proof does not cover its " + routine.method);
         else
           prove({&callee, shape}, standIns, /*isKernel=*/false);
@@ -185,7 +209,7 @@ private:
   void prove(const Use &use, const StandIns &standIns, bool isKernel) {
     const Routine &routine = use.first->routine();
     const Signature &signature = use.first->signatureFor(use.second);
-    if (signature.mentioned.contains("ready"))
+    if (signature.mentioned.contains("ready") && routine.method != "units")
       throw GaveUp("the proof does not know the elements of this arithmetic");
     const RoutineProof proof = proveRoutine(core_, oracle_, use, standIns);
     if (proof.gap.empty()) {
@@ -221,8 +245,8 @@ private:
   const machine::Image image_;
   ExactDomain core_;
   Oracle oracle_;
-  /// Without the definitions about elements, and with them.
-  Vocabulary opaque_, defined_;
+  /// Without the definitions about elements, with them, and with those of the base.
+  Vocabulary opaque_, defined_, base_;
   std::list<Callee> callees_;
   StandIns kernels_, inner_;
   /// The calls that proofs have rested on.

@@ -131,10 +131,8 @@ std::optional<Counterexample> findCounterexample(simulator::Client &simulator,
         note(slot.output, numberIn(llvm::ArrayRef(outcome.buffers[each.sharing[slot.parameter]])
                                        .slice(slot.offset, slot.bytes),
                                    slot.order));
-    const std::optional<mpz_class> kept = evaluate(signature.gives, values);
-    if (!kept)
-      return std::nullopt;
-    if (*kept != 0 && evaluate(signature.always, values) != 0)
+    // What cannot be worked out, such as the inverse of what has none, breaks nothing.
+    if (evaluate(signature.gives, values) != 0 && evaluate(signature.always, values) != 0)
       continue;
     found.outcome = "gives " + llvm::join(outputs, ", ");
     for (const auto &[index, first] : llvm::enumerate(each.sharing))

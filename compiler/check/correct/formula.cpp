@@ -84,6 +84,15 @@ std::optional<mpq_class> applyFunction(const Formula &formula, const std::vector
                      mpz_class(1) << x[2].get_num().get_ui());
   if (formula.is("congruent_by", 3))
     return truth(residueOf(x[0] - x[1], x[2].get_num()) == 0);
+  if (formula.is("gcd", 2) || formula.is("coprime", 2))
+    if (const std::optional<mpz_class> residue = residueOf(x[0], x[1].get_num())) {
+      const mpz_class common = gcd(*residue, x[1].get_num());
+      return formula.head == "gcd" ? mpq_class(common) : truth(common == 1);
+    }
+  if (formula.is("some_inverse", 2) && x[0] != 0)
+    return residueOf(1 / x[0], x[1].get_num());
+  if (formula.is("quotient", 2) && x[1] != 0)
+    return x[0] / x[1];
   if (formula.is("inverts", 3))
     return truth(residueOf(x[0] * x[1] + 1, x[2].get_num()) == 0);
   return std::nullopt;

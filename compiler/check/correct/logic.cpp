@@ -1,6 +1,7 @@
 #include "check/correct/logic.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace atomc::audit::exact {
 namespace {
@@ -63,6 +64,31 @@ Polynomial Logic::isCongruent(const Dyadic &difference) {
   throw GaveUp("no comparison with zero is shown to decide the congruence");
 }
 
+/// A formula with `some_inverse` says that there is such a number. So an assumption gives it a
+/// name, and a claim needs an example.
+Dyadic Logic::valueByDivisors(const Formula &formula, const Words &words) {
+  const bool divides = formula.head == "quotient";
+  const Dyadic number = valueOf(formula[divides ? 1 : 0], words);
+  if (!equations_.modulus ||
+      !prover_.isZero(integerOf(formula[divides ? 0 : 1], words) - *equations_.modulus))
+    cannotRead(formula);
+  if (divides) {
+    const std::optional<Polynomial> cofactor = divisors_.cofactorOf(number.numerator, prover_);
+    if (!cofactor || number.shift != 0)
+      throw GaveUp("no proof was found that " + formula[1].text() + " divides the modulus");
+    return {*cofactor};
+  }
+  if (formula.head == "gcd")
+    return {divisors_.gcdOf(number)};
+  if (formula.head == "coprime")
+    return {divisors_.isUnit(number)};
+  if (assumes_)
+    return {divisors_.assumeInverse(number)};
+  if (const std::optional<Dyadic> inverse = divisors_.findInverse(number))
+    return *inverse;
+  throw GaveUp("no call is shown to give the inverse of " + formula[0].text());
+}
+
 /// A condition is 1 or 0.
 Dyadic Logic::valueOf(const Formula &formula, const Words &words) {
   const auto integer = [&](unsigned index) { return integerOf(formula[index], words); };
@@ -112,6 +138,13 @@ Dyadic Logic::valueOf(const Formula &formula, const Words &words) {
       return {atLeastZero(difference - Polynomial(formula.head == "<" ? 1 : 0))};
     if (formula[1] != Formula{} || equations_.rangeOf(left).isSigned())
       cannotRead(formula);
+    // A mask that a call has returned.
+    if (const std::optional<unsigned> atom = Equations::atomOf(left);
+        atom && equations_.isWhole(*atom) && equations_.sourceOf(*atom).value)
+      if (const auto table =
+              equations_.tabulate({equations_.sourceOf(*atom).value->numerator},
+                                  [](auto values) { return values[0] == 0 ? 1 : 0; }))
+        return {*table};
     return {
         zeroTests_.emplace_back(left, translator_.isZero({left, equations_.rangeOf(left)})).second};
   }
@@ -119,6 +152,9 @@ Dyadic Logic::valueOf(const Formula &formula, const Words &words) {
     const Dyadic left = valueOf(formula[0], words);
     return {isCongruent(plus(left, -1, valueOf(formula[1], words)))};
   }
+  if (formula.is("gcd", 2) || formula.is("coprime", 2) || formula.is("some_inverse", 2) ||
+      formula.is("quotient", 2))
+    return valueByDivisors(formula, words);
   cannotRead(formula);
 }
 
@@ -228,6 +264,8 @@ void Logic::assumeConjunct(const Formula &conjunct, const Subject &subject, cons
       equations_.atoms[atom].range = both;
   } else if ((conjunct.is("<", 2) || conjunct.is("<=", 2)) && *shift == 0) {
     assumeBelow(atom, integerOf(other, words) + Polynomial(conjunct.head == "<=" ? 1 : 0));
+  } else if (conjunct.is("coprime", 2) && integerOf(other, words) == equations_.modulus) {
+    divisors_.assumeUnit(atom);
   } else if (conjunct.is("inverts", 3) && *shift == 0) {
     const Polynomial inverted = integerOf(other, words);
     const std::optional<unsigned> bits = exponentOf(constantOf(integerOf(conjunct[2], words)));
@@ -245,6 +283,7 @@ void Logic::assumeConjunct(const Formula &conjunct, const Subject &subject, cons
 
 void Logic::assume(const Formula &formula, const Words &words,
                    const std::vector<std::string> &unknowns) {
+  const llvm::SaveAndRestore assuming(assumes_, true);
   introduce(formula, words, unknowns);
   for (const Formula &conjunct : formula.conjuncts()) {
     const std::optional<Subject> subject = subjectOf(conjunct);
@@ -307,6 +346,8 @@ bool Logic::proves(const Formula &conjunct, const Words &words) {
     const Polynomial left = integer(conjunct[0]);
     return prover_.isWithin(integer(conjunct[1]) - left, {0, conjunct[2].value}, {});
   }
+  if (conjunct.is("any_parity", 1))
+    return true;
   if (conjunct.is("is_mask_of", 2) && conjunct[1].isNumber())
     return prover_.isZeroOr(integer(conjunct[0]), conjunct[1].value);
   if (conjunct.is("congruent_by", 3)) {
@@ -333,6 +374,10 @@ bool Logic::proves(const Formula &conjunct, const Words &words) {
         return true;
       const Polynomial modulus = integer(remainder[1]);
       const Polynomial value = integer(other);
+      // A copy of n is odd.
+      if (modulus == Polynomial(2) && value == Polynomial(1) && equations_.modulus &&
+          rewrite(equations_, {integer(remainder[0]) - *equations_.modulus})->numerator.isZero())
+        return true;
       return provesCongruent(difference(other, remainder[0]), modulus) &&
              prover_.isAtLeastZero(value) && prover_.isAtLeastZero(modulus - value - Polynomial(1));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/correct/divisors.h"
 #include "check/correct/signature.h"
 #include "check/correct/translator.h"
 
@@ -36,12 +37,16 @@ private:
   bool provesCongruent(const Dyadic &difference, const Polynomial &modulus);
   Polynomial isCongruent(const Dyadic &difference);
   Dyadic valueOf(const Formula &formula, const Words &words);
+  Dyadic valueByDivisors(const Formula &formula, const Words &words);
   Polynomial integerOf(const Formula &formula, const Words &words);
   Polynomial atLeastZero(const Polynomial &value);
 
   Equations equations_;
   Prover prover_;
   Translator translator_;
+  Divisors divisors_{equations_};
+  /// Whether the formula at hand is assumed, and not claimed.
+  bool assumes_ = false;
   /// The numbers that have been compared with zero, and the bit for each.
   std::vector<std::pair<Polynomial, Polynomial>> zeroTests_;
 };

@@ -3,6 +3,8 @@
 #include "check/correct/bit_logic.h"
 #include "check/correct/invocation.h"
 #include "check/correct/logic.h"
+#include "check/correct/series.h"
+#include "check/correct/units.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -74,12 +76,35 @@ std::vector<std::vector<unsigned>> sharingsOf(const Signature &signature) {
   return all;
 }
 
+/// The outputs that are masks whatever the numbers are, as long as the control is valid.
+std::vector<std::string> masksOf(const Signature &signature) {
+  std::vector<Formula> sure = signature.always.conjuncts();
+  if (llvm::all_of(signature.needs.conjuncts(), isControl))
+    llvm::append_range(sure, signature.gives.conjuncts());
+  std::vector<std::string> names;
+  const auto add = [&](const std::string &name, unsigned bytes) {
+    const Formula ones{.value = twoTo(8 * bytes) - 1};
+    if (llvm::any_of(sure, [&](const Formula &given) {
+          return (given.is("is_mask_of", 2) && given[0] == Formula{name} && given[1] == ones) ||
+                 (given.is("=", 2) && given[0] == Formula{name} && given[1].is("ite", 3) &&
+                  given[1][1] == ones && given[1][2] == Formula{});
+        }))
+      names.push_back(name);
+  };
+  if (signature.resultBytes != 0)
+    add("result", signature.resultBytes);
+  for (const Slot &slot : signature.slots)
+    if (!slot.output.empty())
+      add(slot.output, slot.bytes);
+  return names;
+}
+
 class RoutineProver {
 public:
   RoutineProver(ExactDomain &core, Oracle &oracle, const Use &use, const StandIns &kernels)
       : core_(core), oracle_(oracle), symbol_(use.first->routine().symbol),
         interior_(use.first->routine().interior), signature_(use.first->signatureFor(use.second)),
-        kernels_(kernels), byBits_(use.first->routine().method == "bits") {}
+        callee_(*use.first), kernels_(kernels), byBits_(use.first->routine().method == "bits") {}
 
   RoutineProof proof;
 
@@ -145,6 +170,7 @@ private:
   Words execute(Terms &terms, const Case &each, Words &words) {
     core_.reset(terms);
     calls_.clear();
+    masks_.clear();
     proof.stopped = true;
     Invocation invocation(core_, signature_, each.sharing, words);
     std::optional<InnerCall> inner;
@@ -193,15 +219,30 @@ private:
     marks_.emplace(core_, interior.marks, function, named);
   }
 
+  /// Whether a condition on control holds whatever the numbers are.
+  bool isSure(const Formula &condition, const Words &words) const {
+    if (!condition.is("is_mask_of", 2) || !words.contains(condition[0].head))
+      return condition.is("any_parity", 1);
+    const Word word = words.at(condition[0].head);
+    return masks_.contains(word.term) && word.term && word == word.term->whole() &&
+           condition[1].value == twoTo(word.width()) - 1;
+  }
+
   void summarize(Callee &kernel) {
     oracle_.deadline.enforce();
     Callee::Call call = kernel.enter(core_);
     const Formula needs = checksControl_ ? fold(call.signature->needs, constantsAmong(call.words))
                                          : Formula{.value = 1};
-    if (needs == Formula{} || llvm::any_of(needs.conjuncts(), isControl))
+    if (needs == Formula{} || llvm::any_of(needs.conjuncts(), [&](const Formula &need) {
+          return isControl(need) && !isSure(need, call.words);
+        }))
       core_.giveUp("calls '" + kernel.routine().symbol + "' with control that may not be valid");
     proof.uses.emplace(&kernel, call.shape);
     Callee::leave(core_, call);
+    if (!maskNames_.contains(call.signature))
+      maskNames_[call.signature] = masksOf(*call.signature);
+    for (const std::string &name : maskNames_[call.signature])
+      masks_.insert(call.words.at(name).term);
     calls_.emplace_back(&kernel, std::move(call));
   }
 
@@ -248,7 +289,7 @@ private:
   /// Only those calls count that need nothing of their numbers.
   void proveAlways(auto logic, const Words &words) {
     const Formula always = instance(signature_.always, words);
-    if (always.conjuncts().empty())
+    if (llvm::all_of(always.conjuncts(), [&](const Formula &each) { return isSure(each, words); }))
       return;
     for (const Callee::Call &call : llvm::make_second_range(calls_))
       if (instance(call.signature->needs, call.words).conjuncts().empty())
@@ -292,6 +333,9 @@ private:
     const std::vector<std::string> inputs = unknownsOf(signature_, words, &Slot::input);
     const Formula needs = instance(signature_.needs, words);
     words.insert(outputs.begin(), outputs.end());
+    const std::string &method = callee_.routine().method;
+    if (method == "series" && !interior_)
+      series_.emplace(callee_.vocabulary()).join(calls_);
     if (byBits_)
       proveAlways(BitLogic(), words);
     else
@@ -299,6 +343,8 @@ private:
     const Formula gives = instance(signature_.gives, words);
     if (gives.conjuncts().empty())
       return;
+    if (method == "units")
+      return proveUnits(callee_.vocabulary(), signature_, words, calls_);
     if (byBits_)
       return reasonByBits(needs, gives, words);
 
@@ -323,9 +369,14 @@ private:
   const std::string &symbol_;
   const std::optional<target::Interior> &interior_;
   const Signature &signature_;
+  const Callee &callee_;
   const StandIns &kernels_;
   const bool byBits_;
-  std::vector<std::pair<const Callee *, Callee::Call>> calls_;
+  Calls calls_;
+  std::optional<Series> series_;
+  /// The outputs of those calls that are masks in every run, and their names in each contract.
+  std::set<const Term *> masks_;
+  std::map<const Signature *, std::vector<std::string>> maskNames_;
   std::optional<Marks> marks_;
   std::size_t callsBeforeLemma_ = 0;
   bool checksControl_ = true;

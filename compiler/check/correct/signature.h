@@ -59,6 +59,7 @@ public:
          unsigned pointerBytes);
 
   const Routine &routine() const { return routine_; }
+  const Vocabulary &vocabulary() const { return vocabulary_; }
   const Signature &signatureFor(const Shape &shape);
   /// Whether its calls must be seen to know their lengths.
   bool hasLengths() const { return !lengths_.empty(); }

@@ -121,6 +121,8 @@ json::Value toJson(const Specification &specification) {
                       {"exponent_bits", specification.exponentBits},
                       {"vocabulary", specification.vocabulary},
                       {"elements", specification.elements},
+                      {"base_elements", specification.baseElements},
+                      {"base_operations", specification.baseOperations},
                       {"inner_routines", specification.innerRoutines},
                       {"kernels", specification.kernels},
                       {"pieces", specification.pieces},
@@ -144,13 +146,16 @@ Specification specificationFromJson(const json::Value &json) {
       !object.map("obstacle", read.obstacle) ||
       !mapSize(object, "exponent_bits", read.exponentBits) || read.exponentBits == 0 ||
       !object.map("vocabulary", read.vocabulary) || !object.map("elements", read.elements) ||
+      !object.map("base_elements", read.baseElements) ||
+      !object.map("base_operations", read.baseOperations) ||
       !object.map("inner_routines", read.innerRoutines) || !object.map("kernels", read.kernels) ||
       !object.map("pieces", read.pieces) || !object.map("operations", read.operations) ||
       !object.map("calls", read.calls) || !object.map("takes_modulus", read.takesModulus) ||
       !object.map("other_functions", read.otherFunctions) ||
       !object.map("declassifier", read.declassifier) ||
       !llvm::all_of(read.innerRoutines, isInner) ||
-      llvm::any_of(llvm::concat<Routine>(read.kernels, read.pieces, read.operations, read.calls),
+      llvm::any_of(llvm::concat<Routine>(read.kernels, read.pieces, read.operations,
+                                         read.baseOperations, read.calls),
                    isInner)) {
     llvm::consumeError(root.getError());
     throw Error("the manifest's proof section is damaged", "compile again");

@@ -22,7 +22,8 @@ struct Routine {
   /// Only for an inner routine.
   std::optional<target::Interior> interior;
   /// How it is proved, which no verdict rests on. It is empty for algebra on the numbers in its
-  /// limbs. With "powers" and "points" it is algebra on the elements that `operations` give.
+  /// limbs, and "series" if that takes many steps of a GCD as one call. With "powers", "points" and
+  /// "units" it is algebra on the elements that `operations` give.
   std::string method;
 };
 
@@ -38,6 +39,8 @@ struct Specification {
   std::string vocabulary;
   /// What an element is, and what a context holds. It is empty if that is not known.
   std::string elements;
+  /// The same for Montgomery's own arithmetic, on which another may rest.
+  std::string baseElements;
   /// What only the kernels call, each after those that it calls.
   std::vector<Routine> innerRoutines;
   /// The functions in assembly that have contracts on numbers.
@@ -46,6 +49,8 @@ struct Specification {
   std::vector<Routine> pieces;
   /// Likewise, those with contracts on elements that the runtime's own functions rest on.
   std::vector<Routine> operations;
+  /// Likewise, with contracts on `baseElements`.
+  std::vector<Routine> baseOperations;
   /// What the driver calls, with contracts on elements.
   std::vector<Routine> calls;
   /// Whether NAME takes the modulus, and so has NAME_init, NAME_exp and NAME_wipe beside it.
