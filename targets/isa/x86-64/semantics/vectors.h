@@ -109,6 +109,25 @@ template <typename Domain> class VectorRules : Operands<Domain> {
     setLanes(core, i[0], {field(rest, 0, 64), field(rest, 64, 64)}, sse);
   }
 
+  /// The carry-less product of `count` bits of a with b. Halving them keeps the words in few
+  /// pieces.
+  static Product<Word> carryless(Word a, Word b, unsigned count) {
+    if (count == 1)
+      return {b & signExtended(a, 1, 64), Word{}};
+    const unsigned half = count / 2;
+    const Product<Word> lower = carryless(a, b, half);
+    const Product<Word> upper = carryless(a >> half, b, half);
+    const Word low = lower.low ^ field(upper.low, 0, 64 - half) << half;
+    return {low, lower.high ^ (upper.low >> (64 - half) | upper.high << half)};
+  }
+
+  static void multiplyCarryless(Domain &core, Insn i) {
+    core.demand(Feature::Pclmul);
+    const Word a = field(core.get(i[1]), 64 * (i[3] & 1), 64);
+    const auto [low, high] = carryless(a, field(core.get(i[2]), 64 * (i[3] >> 4 & 1), 64), 64);
+    setLanes(core, i[0], {low, high}, sse);
+  }
+
   static void clearUpperLanes(Domain &core, Insn /*instruction*/) {
     core.demand(Feature::Avx2);
     for (unsigned index = YMM0; index < YMM0 + 16; ++index)
@@ -146,6 +165,7 @@ public:
             {"VPBROADCASTDYrr", broadcast},
             {"PUNPCKLQDQrr", interleave},
             {"PSRLDQri", shiftBytesRight},
+            {"PCLMULQDQrri", multiplyCarryless},
             {"VZEROUPPER", clearUpperLanes}};
   }
 };
