@@ -157,23 +157,27 @@ std::string LayerStack::methodOf(const Name &function) const {
 /// products. What has a method of its own is no part of its caller's proof.
 bool LayerStack::isOperation(const Name &function, bool ofBase) const {
   const bool replacesElements = llvm::any_of(layers_, [](const Layer &layer) {
-    return layer.elementTerms && !layer.elementTerms->empty();
+    return layer.method != "points" && layer.elementTerms && !layer.elementTerms->empty();
   });
   const bool standsAlone = !declarationOf(function).provedApart &&
                            llvm::is_contained({"powers", "series", "units"}, methodOf(function));
   const auto restsOnIt = [&](const Name &caller) {
     const std::string method = methodOf(caller);
-    const bool onElements = method == "powers" || method == "units" ||
-                            (method == "points" && function.first < caller.first);
+    const bool onElements =
+        method == "powers" || method == "units" || method == "group" ||
+        ((method == "points" || method == "bytes") && function.first < caller.first);
     return (onElements || (method.empty() && standsAlone)) &&
            ofBase == (replacesElements && (onElements ? caller : function).first == 0) &&
            llvm::any_of(declarationOf(caller).callees, [&](const std::string &callee) {
              return resolveCallee(caller.first, callee) == function;
            });
   };
+  if (methodOf(function) == "bytes")
+    return !ofBase;
   const auto common = runtimeTables().at("include").find(function.second);
-  return (standsAlone || (common != runtimeTables().at("include").end() &&
-                          !common->second.contract.gives.empty())) &&
+  return (standsAlone || layers_[function.first].method == "points" ||
+          (common != runtimeTables().at("include").end() &&
+           !common->second.contract.gives.empty())) &&
          llvm::any_of(llvm::make_first_range(reached_), restsOnIt);
 }
 

@@ -34,6 +34,11 @@ bool isAboutNumbers(const arithmetic::Function &function) {
 /// The contract on elements that a caller counts on.
 arithmetic::Contract contractOfCall(const arithmetic::Function &function) {
   const std::string &name = function.name;
+  const arithmetic::FunctionTable &points = arithmetic::runtimeTables().at("include/points");
+  if (function.provedApart)
+    return function.contract;
+  if (function.layer == "curve" && points.contains(name))
+    return points.at(name).contract;
   const arithmetic::FunctionTable &interface = arithmetic::runtimeTables().at("include");
   const auto common = interface.find(name);
   if (common == interface.end() && function.isOperation)
@@ -41,13 +46,7 @@ arithmetic::Contract contractOfCall(const arithmetic::Function &function) {
   if (common == interface.end())
     return name == "cswap" ? arithmetic::runtimeTables().at("mp/kernels").at(name).contract
                            : arithmetic::Contract{};
-  // A curve's functions take and give more.
-  const auto parametersOf = [](llvm::StringRef prototype) {
-    return std::pair(prototype.split(' ').first, prototype.count(','));
-  };
-  return parametersOf(common->second.prototype) == parametersOf(function.prototype)
-             ? common->second.contract
-             : arithmetic::Contract{};
+  return common->second.contract;
 }
 
 /// Lists a function as what it is to the proof, after those that it calls.
@@ -77,9 +76,7 @@ std::string obstacleOf(const ir::Schedule &schedule, const emit::Settings &setti
   for (const ir::Property property : {ir::Property::Safe, ir::Property::Correct})
     if (settings.verdictOn(property) != verify::Verdict::Proved)
       return "its schedule is not proved";
-  if (schedule.isWrapper())
-    return "the proof does not cover wrappers";
-  return settings.curve ? "the proof does not cover curves" : "";
+  return schedule.isWrapper() ? "the proof does not cover wrappers" : "";
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 #include "arithmetic/points/coded_points.h"
 
 #include "arithmetic/points/selection_contracts.h"
+#include "arithmetic/points/shifted_points.h"
 #include "arithmetic/power.h"
 #include "targets/isa/codes.h"
 
@@ -157,8 +158,6 @@ void addCodedPoints(Layer &layer, Storage &storage, const Pairing &pairing,
   };
   const std::set<std::string> all{"r", "a", "b"};
   const auto defineOperations = [&](const auto &programs) {
-    define({"finite_mul", {"a", "b"}, false, all}, programs.add);
-    define({"finite_sqr", {"a"}, false, all}, programs.twice);
     define({"finite_opposite", {"a"}, true, all}, programs.negate);
     define({"finite_generator", {}, true, all}, programs.generator);
     define({"finite_from_affine", {"a"}, true, {"r"}}, programs.fromAffine);
@@ -166,11 +165,14 @@ void addCodedPoints(Layer &layer, Storage &storage, const Pairing &pairing,
   if (points.shifted) {
     const ShiftedPrograms &shifted = pairing.shifted.value();
     defineOperations(shifted);
+    addShiftedSteps(layer, storage, shifted);
     define({"finite_neutral", {}, true, all}, shifted.neutral);
     define({"equal", {"a", "b"}, true, all}, shifted.equal);
     define({"to_affine", {"a"}, true, {"a"}}, shifted.toAffine);
   } else {
     defineOperations(group);
+    define({"finite_mul", {"a", "b"}, false, all}, group.add);
+    define({"finite_sqr", {"a"}, false, all}, group.twice);
     define({"finite_mul_base", {"a", "b"}, false, all}, group.addBase);
     define({"finite_div_base", {"a", "b"}, false, all}, group.subtractBase);
     define({"finite_neutral", {}, true, all}, group.disguisedNeutral);

@@ -252,6 +252,10 @@ void CallWriter::writeResults() {
     copy(coordinateOf("r", coordinate), source);
   if (program_.flag)
     body_ += "  " + flagOf("r") + " = " + spell(*program_.flag) + ";\n";
+  if (signature_.seals) {
+    function_.callees.insert("seal");
+    body_ += "  ATOMC_FN(seal)(r, NULL, 0);\n";
+  }
   if (program_.answer)
     body_ += "  return " + spell(*program_.answer) + ";\n";
 }

@@ -16,6 +16,8 @@ struct Signature {
   bool takesContext = false;
   /// The parameters that are points of runtime/curve/coded, with a limb after each coordinate.
   std::set<std::string> coded;
+  /// Whether it makes `r` such a point, with no flag.
+  bool seals = false;
 };
 
 /// Where a layer keeps what programs read.

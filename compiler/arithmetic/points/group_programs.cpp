@@ -259,9 +259,13 @@ Operand PointBuilder::unpad(Operand p) {
 }
 
 Operand PointBuilder::bare(const Operand &p) {
-  return formulas_.flagged
-             ? Operand{select(p.infinite, bareNeutral(), p).coordinates, field_.truth(false)}
-             : p;
+  if (!formulas_.flagged)
+    return p;
+  Operand marked = bareNeutral();
+  // A Z of zero says it all.
+  if (const std::optional<unsigned> z = representation_.zIndex())
+    (marked.coordinates = p.coordinates)[*z] = field_.constant(0);
+  return {select(p.infinite, marked, p).coordinates, field_.truth(false)};
 }
 
 FieldProgram PointBuilder::store(const Operand &point) const {
@@ -390,13 +394,19 @@ ShiftedPrograms buildShiftedPrograms(const curves::Curve &curve,
   // Guarded formulas must not meet equal operands, so the first moves by a further 2 R. Neither 0
   // nor 1 would do: with a neutral first operand, R + R is a doubling too.
   const int apart = formulas.flagged ? 2 : 0;
-  return {.add = storing([&](PointBuilder &b) {
+  std::map<int, FieldProgram> moves;
+  for (const int count : {apart, -1 - apart, -1})
+    if (count != 0)
+      moves[count] =
+          storing([&](PointBuilder &b) { return plusShifts(b, b.bareOperand(0), count); });
+  return {.shift = shift,
+          .add = storing([&](PointBuilder &b) {
             const std::array<Operand, 2> points{b.bareOperand(0), b.bareOperand(1)};
-            const Operand first = apart != 0 ? plusShifts(b, points[0], apart) : points[0];
-            return plusShifts(b, b.add(first, points[1]), -1 - apart);
+            return b.add(points[0], points[1]);
           }),
-          .twice = storing(
-              [&](PointBuilder &b) { return plusShifts(b, b.twice(b.bareOperand(0)), -1); }),
+          .twice = storing([&](PointBuilder &b) { return b.twice(b.bareOperand(0)); }),
+          .plusShifts = std::move(moves),
+          .apart = apart,
           .negate = storing(
               [&](PointBuilder &b) { return plusShifts(b, b.negate(b.bareOperand(0)), 2); }),
           .equal = build([](PointBuilder &b) {

@@ -75,16 +75,19 @@ std::string pointTerms(const Pairing &pairing, const std::optional<CodedPoints> 
   std::vector<mpz_class> infinity;
   if (!pairing.group->flagged)
     infinity.assign(set.infinity.begin(), set.infinity.end());
+  const curves::Point shift = shifted ? pairing.shifted.value().shift : curves::Point::infinity();
   return llvm::formatv(
       "(define point_coordinates (list {0})) (define point_infinity {1})\n"
       "(define coded_points {2}) (define flagged_points {3}) (define affine_base {4})\n"
-      "(define base_points {5}) (define (base_operand b) {6})\n",
+      "(define base_points {5}) (define (base_operand b) {6})\n"
+      "(define shifted_points {7}) (define point_shift {8})\n",
       coordinates, listOf("list", infinity), int{coded.has_value()}, int{pairing.group->flagged},
       int{!pairing.randomizesCoordinates()}, coded && !shifted ? 2 : 1,
       shifted ? "(element (entry 0 b))"
       : coded ? "(and (element (entry 0 b)) (is_base (entry 1 b)) "
                 "(same (meaning (entry 0 b)) (meaning (entry 1 b))))"
-              : "(and (element (entry 0 b)) (is_base (entry 0 b)))");
+              : "(and (element (entry 0 b)) (is_base (entry 0 b)))",
+      int{shifted}, shift.infinite ? "0" : listOf("point", {shift.x, shift.y}));
 }
 
 } // namespace

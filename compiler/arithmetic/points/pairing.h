@@ -61,8 +61,15 @@ struct FinitePrograms : GroupPrograms {
 /// to, so no formula meets a special case. Guards still keep every result right: P + R is at
 /// infinity if its coordinates say so, and the programs that store a point answer false.
 struct ShiftedPrograms {
+  curves::Point shift;
+  /// A sum or a double takes several steps, each of which is proved by itself. These give A + B and
+  /// 2 A of the points as they are held, and A + k R for each k that the steps need.
   FieldProgram add;
   FieldProgram twice;
+  std::map<int, FieldProgram> plusShifts;
+  /// The multiple of R by which a sum first moves A.
+  int apart = 0;
+  /// The rest take and give points as they are held.
   FieldProgram negate;
   FieldProgram equal;
   FieldProgram neutral;

@@ -69,8 +69,8 @@ AddressSum addHighBytes(Word a, Word b, const Term &low) {
 
 } // namespace
 
-Word Terms::addObject(std::uint32_t bytes, unsigned alignment) {
-  objects_.push_back({bytes, alignment});
+Word Terms::addObject(std::uint32_t bytes, unsigned alignment, bool apart) {
+  objects_.push_back({bytes, alignment, apart});
   return address({{objects_.size() - 1, 1}}, 0);
 }
 
@@ -100,6 +100,23 @@ std::optional<Place> Terms::placeOf(Word address) const {
   if (bases.size() != 1 || factor != 1 || address.term->offset > objects_[object].bytes)
     return std::nullopt;
   return Place{object, static_cast<std::uint32_t>(address.term->offset)};
+}
+
+bool Terms::isNonzero(Word address) const {
+  if (!isAddressSlice(address, 0, pointerBits_) || placeOf(address))
+    return placeOf(address).has_value();
+  const Bases &bases = basesOf(*address.term);
+  if (bases.size() != 2)
+    return false;
+  auto [first, plus] = std::pair<unsigned, Bits>(*bases.begin());
+  auto [second, minus] = std::pair<unsigned, Bits>(*bases.rbegin());
+  if (plus != 1)
+    std::tie(first, plus, second, minus) = std::tuple(second, minus, first, plus);
+  const Object &to = objects_[first], &from = objects_[second];
+  const Bits ahead = address.term->offset, behind = -ahead & lowBits(pointerBits_);
+  // It is then the distance from a byte of one object to a byte of the other.
+  return plus == 1 && minus == lowBits(pointerBits_) && (to.apart || from.apart) &&
+         ((ahead < to.bytes && from.bytes != 0) || (behind < from.bytes && to.bytes != 0));
 }
 
 /// The bits of a sum do not depend on higher ones of its offset, so those are cleared.
@@ -161,7 +178,7 @@ bool areBytesOfPointer(Word a, Word b) {
     return false;
   if (a.from() > b.from())
     std::swap(a, b);
-  return a.term->owner->placeOf(concat({{a, a.width()}, {b, b.width()}})).has_value();
+  return a.term->owner->isNonzero(concat({{a, a.width()}, {b, b.width()}}));
 }
 
 } // namespace atomc::audit::exact

@@ -91,6 +91,8 @@ bool Composite::shows(const Formula &claim) {
   Diagrams &diagrams = run.diagrams;
   if (claim.is("holds", 2)) {
     const Node given = run.valueOf(claim[0], words_);
+    if (claim[1] == Formula{"arbitrary"})
+      return run.meanings.isElement(given);
     return run.meanings.test("same", given, run.valueOf(claim[1], words_)) == Diagrams::yes;
   }
   if (claim.is("=", 2) && claim[1].is("ite", 3) && claim[1][1].isNumber() &&

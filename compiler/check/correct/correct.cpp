@@ -2,6 +2,8 @@
 
 #include "check/correct/counterexample.h"
 #include "check/correct/driver_proof.h"
+#include "check/correct/point_proof.h"
+#include "check/correct/powers.h"
 #include "check/correct/routine_proof.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -156,7 +158,7 @@ private:
       if (routine.contract.gives.empty())
         return;
       const bool onElements =
-          routine.method == "powers" || routine.method == "points" || routine.method == "units";
+          llvm::is_contained({"powers", "group", "points", "bytes", "units"}, routine.method);
       Callee &callee = add(routine, false, onElements ? &opaque_ : &defined);
       StandIns standIns = onElements ? StandIns{} : kernels_;
       // The words of a piece's contract are never about the base's elements.
@@ -167,18 +169,37 @@ private:
         return routine.method.empty() &&
                llvm::is_contained({"powers", "series", "units"}, operation.method);
       };
+      // A proof sees either whole points or their coordinates.
+      const auto isPeer = [&](const Routine &operation) {
+        return (routine.method == "group") ==
+               (operation.method == "group" || operation.method == "points");
+      };
       for (const Routine &operation : below.operations)
-        if (onElements || standsAlone(operation))
+        if (onElements ? isPeer(operation) : standsAlone(operation))
           addStandIns(standIns, operation, onElements ? opaque_ : defined);
       for (const Routine &operation : below.baseOperations)
         if (standsAlone(operation))
           addStandIns(standIns, operation, base_);
       for (const Shape &shape : shapesOf(callee))
         if (onElements && routine.method != "units")
-          throw GaveUp("the proof does not cover its " + routine.method);
+          proveOnElements({&callee, shape}, standIns);
         else
           prove({&callee, shape}, standIns, /*isKernel=*/false);
     });
+  }
+
+  void proveOnElements(const Use &use, const StandIns &standIns) {
+    const Routine &routine = use.first->routine();
+    if (routine.method == "powers" || routine.method == "group") {
+      noteUses(
+          provePower(core_, oracle_, use, standIns,
+                     routine.method == "powers" ? std::optional(fieldIn(opaque_)) : std::nullopt));
+    } else {
+      if (!points_)
+        points_.emplace(opaque_);
+      noteUses(points_->prove(core_, oracle_, use, standIns));
+    }
+    addProved(routine.symbol);
   }
 
   /// Only later routines use its contract, so no proof rests on itself. If it has no proof, each
@@ -251,6 +272,7 @@ private:
   StandIns kernels_, inner_;
   /// The calls that proofs have rested on.
   std::map<const Routine *, std::set<Shape>> shapes_;
+  std::optional<PointProver> points_;
   std::optional<simulator::Client> simulator_;
   Correctness result_;
 };

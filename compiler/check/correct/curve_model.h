@@ -15,14 +15,15 @@ struct CurveModel : curves::Curve {
   unsigned fieldBytes = 0;
 
   /// The rest is about a group schedule's elements. Any other has no coordinates. `infinity` is
-  /// empty unless a point with no flag may be at infinity.
+  /// empty unless the formulas take the point at infinity.
   curves::Representation representation;
   Flag flag = Flag::None;
   /// From one coordinate to the next. The bytes between them are zero.
   unsigned strideBytes = 0;
   /// Whether `is_base` means that Z is 1. If not, it only means that the point is finite.
   bool affineBase = false;
-  /// What is added to each point before it is stored.
+  /// What is added to each point before it is stored. No flag is then ever set, and where the
+  /// formulas have no coordinates for the point at infinity, it is any whose Z is zero.
   std::optional<curves::Point> shift;
 
   bool hasGroup() const { return !representation.coordinates.empty(); }

@@ -46,7 +46,9 @@ void ExactDomain::reset(Terms &terms) {
 }
 
 Word ExactDomain::addObject(std::uint32_t bytes, unsigned alignment, Object::Use use) {
-  return state_.objects.emplace_back(Object{terms_->addObject(bytes, alignment), bytes, use})
+  return state_.objects
+      .emplace_back(
+          Object{terms_->addObject(bytes, alignment, use == Object::Use::Writable), bytes, use})
       .address;
 }
 

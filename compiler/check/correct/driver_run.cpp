@@ -221,6 +221,8 @@ Node DriverRun::valueOf(const Formula &formula, const Words &words) {
     return valueOf(formula[0], words);
   if (formula.is("point_of", 1) || formula.is("abscissa", 1) || formula.is("ordinate", 1))
     return meanings.apply(formula.head, contentOf(formula[0], words));
+  if (formula.is("named", 1))
+    return meanings.named(formula[0].text());
   if (formula.is("integer", 1))
     return formula[0].isNumber() ? meanings.integer(formula[0].value)
                                  : integer(wordNamed(formula[0], words));

@@ -10,20 +10,28 @@ namespace {
 using Affine = FunctionField::Affine;
 using Flag = CurveModel::Flag;
 
+/// Known points that an input is tried as, and those that the proof has added to one.
+struct SpecialPoints {
+  std::vector<Affine> tried, met;
+};
+
 /// One call of a function of the curve. It defines what `element`, `meaning` and `ready` are there:
 /// - A point whose flag is set is the neutral element, whatever its coordinates hold.
 /// - Any other has elements of the field as its coordinates, which are those of a point of the
 ///   curve in its representation.
+/// - It means that point, less the curve's shift if there is one.
 /// - A context is ready if it is for the field, and its constants are those of the curve.
 class PointCall : public Composite {
 public:
   PointCall(ExactDomain &core, const Use &use, const Case &each, const StandIns &standIns,
-            const CurveModel &curve, FunctionField &functions, Paths &paths)
+            const CurveModel &curve, FunctionField &functions, Paths &paths, SpecialPoints &special)
       : Composite(core, use, each, standIns), curve_(curve), shape_(curve.representation),
         functions_(functions), paths_(paths), theory_(curve, functions, paths),
-        limbBits_(8 * core.architecture().registerBytes), fieldBits_(8 * curve.fieldBytes) {
+        limbBits_(8 * core.architecture().registerBytes), fieldBits_(8 * curve.fieldBytes),
+        shifts_(curve.shift ? 1 : 0), finite_(special.tried), met_(special.met) {
     run.meanings.theory = &theory_;
   }
+  ~PointCall() override { llvm::append_range(met_, theory_.addends); }
 
 private:
   using Function = FunctionField::Function;
@@ -41,14 +49,23 @@ private:
   }
   Theory::Value onlyValue(Node node) const { return run.diagrams.constantOf(node).value_or(0); }
 
+  bool mayBeFlagged() const { return curve_.flag != Flag::None && !curve_.shift; }
+  bool hasZeroAtInfinity() const {
+    return curve_.shift && shape_.infinity.empty() && shape_.zIndex() &&
+           curve_.form != curves::CurveForm::Edwards;
+  }
+
   Word wordOf(Function element) {
     return run.wordFor(run.diagrams.leaf(theory_.ofElement(element)), fieldBits_);
   }
 
-  Function coordinateOf(const curves::Coordinate &coordinate, Affine point, Function z) {
-    return functions_.multiply(functions_.multiply(functions_.power(point.x, coordinate.xPower),
-                                                   functions_.power(point.y, coordinate.yPower)),
-                               functions_.power(z, coordinate.weight));
+  Function coordinateOf(std::size_t index, const Point &point, Function z) {
+    const curves::Coordinate &coordinate = shape_.coordinates[index];
+    const Function unscaled =
+        point ? functions_.multiply(functions_.power(point->x, coordinate.xPower),
+                                    functions_.power(point->y, coordinate.yPower))
+              : functions_.integer(shape_.infinity.empty() ? 0 : shape_.infinity[index]);
+    return functions_.multiply(unscaled, functions_.power(z, coordinate.weight));
   }
 
   // Inputs
@@ -57,18 +74,18 @@ private:
   void setPoint(const Formula &name, const Point &point, bool flagged, bool affine) {
     const Function z = affine || !shape_.zIndex() ? functions_.integer(1) : theory_.newUnit();
     Parts parts;
-    for (const auto &[index, coordinate] : llvm::enumerate(shape_.coordinates))
-      parts.push_back(
-          {flagged ? run.terms.input(fieldBits_)
-           : point ? wordOf(coordinateOf(coordinate, *point, z))
-                   : wordOf(functions_.multiply(functions_.integer(shape_.infinity.at(index)),
-                                                functions_.power(z, coordinate.weight))),
-           8 * curve_.strideBytes});
+    for (std::size_t index = 0; index < shape_.coordinates.size(); ++index) {
+      const bool isFree = !point && hasZeroAtInfinity() && index != shape_.zIndex();
+      parts.push_back({flagged
+                           ? run.terms.input(fieldBits_)
+                           : wordOf(isFree ? theory_.newElement() : coordinateOf(index, point, z)),
+                       8 * curve_.strideBytes});
+    }
     parts.push_back({Word::constant(flagOf(flagged) & machine::lowBits(flagBits())), flagBits()});
     if (const unsigned rest = 8 * slotOf(name).bytes - flagAt() - flagBits())
       parts.push_back({run.terms.input(rest), rest});
     const Word word = concat(parts, &run.terms);
-    run.giveMeaning(word, Diagrams::yes, run.diagrams.leaf(theory_.ofPoint(point)));
+    run.giveMeaning(word, Diagrams::yes, run.diagrams.leaf(theory_.ofPoint(point, shifts_)));
     setInput(name, word);
   }
 
@@ -85,17 +102,17 @@ private:
       setPoint(name, newPoint(), false, curve_.affineBase);
       return run.relate({"is_base", {name}}, words_);
     }
-    if (curve_.flag != Flag::None && paths_.choose())
+    if (mayBeFlagged() && paths_.choose())
       return setPoint(name, theory_.neutral(), true, false);
-    const bool infinite = !shape_.infinity.empty() && paths_.choose();
+    const bool infinite = (!shape_.infinity.empty() || hasZeroAtInfinity()) && paths_.choose();
     setPoint(name, infinite ? Point() : newPoint(), false, false);
   }
 
   /// Any form of the point that another input is.
   void setSamePoint(const Formula &name, const Formula &other) {
-    const Point point = theory_.pointIn(onlyValue(run.valueOf(other, words_))).value();
+    const Point point = theory_.pointIn(onlyValue(run.valueOf(other, words_)), shifts_).value();
     const bool flagged =
-        curve_.flag != Flag::None && paths_.choose() && theory_.areSame(point, theory_.neutral());
+        mayBeFlagged() && paths_.choose() && theory_.areSame(point, theory_.neutral());
     setPoint(name, point, flagged, false);
   }
 
@@ -138,12 +155,25 @@ private:
     for (const Formula &relation : relations_)
       run.relate(relation, words_);
     for (const Slot &slot : signature_.slots)
-      if (slot.order == ByteOrder::Big && slot.bytes == 2 * curve_.field.bytes()) {
-        const auto [high, low] = halvesOf(words_.at(slot.input));
-        theory_.split(onlyValue(run.contentOf(words_.at(slot.input))),
-                      {onlyValue(run.contentOf(high)), onlyValue(run.contentOf(low)),
-                       onlyValue(run.decoded(high)), onlyValue(run.decoded(low))});
-      }
+      if (slot.order == ByteOrder::Big && slot.bytes == 2 * curve_.field.bytes() &&
+          signature_.mentioned.contains(slot.input))
+        setAnyBytes(words_.at(slot.input));
+  }
+
+  /// Their halves decode to a point of the curve, or to a pair that is none.
+  void setAnyBytes(Word bytes) {
+    const bool isPoint = paths_.choose() == 0;
+    const Affine pair = isPoint ? newPoint() : Affine{theory_.newElement(), theory_.newElement()};
+    if (!isPoint)
+      theory_.suppose(functions_.equation(pair), false);
+    const auto decoded = [&](Word half, Function element) {
+      theory_.nameNext(element);
+      return onlyValue(run.decoded(half));
+    };
+    const auto [high, low] = halvesOf(bytes);
+    theory_.split(onlyValue(run.contentOf(bytes)),
+                  {onlyValue(run.contentOf(high)), onlyValue(run.contentOf(low)),
+                   decoded(high, pair.x), decoded(low, pair.y)});
   }
 
   std::pair<Word, Word> halvesOf(Word bytes) const {
@@ -181,29 +211,16 @@ private:
     return shape_.zIndex() ? coordinates[*shape_.zIndex()] : functions_.integer(1);
   }
 
-  /// The finite point that its coordinates would be those of.
-  std::optional<Affine> guessPoint(Word word) {
-    const auto coordinates = coordinatesIn(word);
-    if (!coordinates || theory_.isZero(zOf(*coordinates)))
-      return std::nullopt;
-    const auto scaled = [&](unsigned index) {
-      return functions_.divide(
-          (*coordinates)[index],
-          functions_.power(zOf(*coordinates), shape_.coordinates[index].weight));
-    };
-    const Affine point{scaled(shape_.xIndex()), scaled(shape_.yIndex().value())};
-    return theory_.isZero(functions_.equation(point)) ? std::optional(point) : std::nullopt;
-  }
-
   bool holdsPoint(Word word, const Point &point) {
     const unsigned spareBits = 8 * curve_.strideBytes - fieldBits_;
     for (unsigned at = fieldBits_; at < flagAt(); at += 8 * curve_.strideBytes)
       if (!equals(field(word, at, spareBits), spareBits, 0))
         return false;
-    if (curve_.flag != Flag::None &&
-        equals(field(word, flagAt(), flagBits()), flagBits(), flagOf(true)))
+    if (mayBeFlagged() && equals(field(word, flagAt(), flagBits()), flagBits(), flagOf(true)))
       return theory_.areSame(point, theory_.neutral());
     const auto coordinates = coordinatesIn(word);
+    if (coordinates && !point && hasZeroAtInfinity())
+      return theory_.isZero(zOf(*coordinates));
     if (!coordinates || (!point && shape_.infinity.empty()))
       return false;
     // At infinity, a coordinate of weight 1 that is not zero is the scale.
@@ -211,14 +228,9 @@ private:
     for (std::size_t index = 0; !point && index < coordinates->size(); ++index)
       if (shape_.infinity[index] != 0 && shape_.coordinates[index].weight == 1)
         z = (*coordinates)[index];
-    return !theory_.isZero(z) &&
-           llvm::all_of(llvm::enumerate(shape_.coordinates), [&](const auto &each) {
-             return theory_.areEqual(
-                 (*coordinates)[each.index()],
-                 point ? coordinateOf(each.value(), *point, z)
-                       : functions_.multiply(functions_.integer(shape_.infinity[each.index()]),
-                                             functions_.power(z, each.value().weight)));
-           });
+    return !theory_.isZero(z) && llvm::all_of(llvm::enumerate(*coordinates), [&](const auto &each) {
+      return theory_.areEqual(each.value(), coordinateOf(each.index(), point, z));
+    });
   }
 
   /// A contract that gives this also says which point it is.
@@ -256,13 +268,9 @@ private:
     if (claim.is("is_base", 1) && isPoint(claim[0]))
       return isBase(words_.at(claim[0].head));
     if (claim.is("holds", 2) && isPoint(claim[0])) {
-      const Word word = words_.at(claim[0].head);
-      if (claim[1] == Formula{"arbitrary"}) {
-        const std::optional<Affine> point = guessPoint(word);
-        return point && holdsPoint(word, *point);
-      }
-      const std::optional<Point> point = theory_.pointIn(onlyValue(run.valueOf(claim[1], words_)));
-      return point && holdsPoint(word, *point);
+      const std::optional<Point> point =
+          theory_.pointIn(onlyValue(run.valueOf(claim[1], words_)), shifts_);
+      return point && holdsPoint(words_.at(claim[0].head), *point);
     }
     if (claim.is("=", 2) && claim[0].head != "result" && slotOf(claim[0]).order == ByteOrder::Big)
       return hasContent(words_.at(claim[0].head), run.contentOf(claim[1], words_));
@@ -298,16 +306,39 @@ private:
   std::map<std::string, bool> points_;
   std::vector<std::pair<Formula, Formula>> twins_;
   std::vector<Formula> relations_;
-  std::vector<Affine> finite_;
+  const int shifts_;
+  std::vector<Affine> finite_, &met_;
 };
+
+CurveModel curveOf(const Vocabulary &vocabulary) {
+  std::optional<CurveModel> curve = curveIn(vocabulary);
+  if (!curve)
+    throw GaveUp("the manifest describes no curve");
+  return std::move(*curve);
+}
 
 } // namespace
 
+PointProver::PointProver(const Vocabulary &vocabulary)
+    : curve_(curveOf(vocabulary)), functions_(curve_) {}
+
 std::set<Use> PointProver::prove(ExactDomain &core, Oracle &oracle, const Use &use,
                                  const StandIns &standIns) {
-  return proveComposite(core, oracle, use, standIns, [&](const Case &each, Paths &paths) {
-    return std::make_unique<PointCall>(core, use, each, standIns, curve_, functions_, paths);
-  });
+  SpecialPoints special;
+  const auto attempt = [&] {
+    return proveComposite(core, oracle, use, standIns, [&](const Case &each, Paths &paths) {
+      return std::make_unique<PointCall>(core, use, each, standIns, curve_, functions_, paths,
+                                         special);
+    });
+  };
+  try {
+    return attempt();
+  } catch (const GaveUp &) {
+    if (special.met.empty())
+      throw;
+  }
+  special.tried = {special.met.front()};
+  return attempt();
 }
 
 } // namespace atomc::audit::exact

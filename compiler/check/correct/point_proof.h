@@ -10,7 +10,8 @@ namespace atomc::audit::exact {
 /// of it. It knows nothing of the formulas, nor of the guards around them.
 class PointProver {
 public:
-  explicit PointProver(CurveModel curve) : curve_(std::move(curve)), functions_(curve_) {}
+  /// Throws GaveUp unless the vocabulary describes a curve.
+  explicit PointProver(const Vocabulary &vocabulary);
 
   /// Gives the contracts that the proof rests on. Throws GaveUp.
   std::set<Use> prove(ExactDomain &core, Oracle &oracle, const Use &use, const StandIns &standIns);

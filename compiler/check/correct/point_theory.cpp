@@ -109,11 +109,14 @@ PointTheory::Point PointTheory::known(const curves::Point &point) {
 PointTheory::Point PointTheory::sum(const Point &p, const Point &q) {
   if (!p || !q)
     return p ? p : q;
+  // An Edwards curve's law would give the same, but as a larger fraction.
+  if (const Point zero = neutral(); zero && q->x == zero->x && q->y == zero->y)
+    return p;
   if (curve_.form == curves::CurveForm::Edwards || !areEqual(p->x, q->x))
     return functions_.sum(*p, *q);
-  if (isZero(functions_.orderTwoTest(*p)) || !areEqual(p->y, q->y))
+  if (isZero(functions_.orderTwoTest(*q)) || !areEqual(p->y, q->y))
     return std::nullopt;
-  return functions_.twice(*p);
+  return functions_.twice(*q);
 }
 
 bool PointTheory::areSame(const Point &p, const Point &q) {
@@ -129,8 +132,9 @@ Theory::Value PointTheory::add(const Entry &entry) {
   return known->second;
 }
 
-Theory::Value PointTheory::ofPoint(const Point &point) {
-  return add(point ? Entry{Kind::Point, {point->x, point->y}} : Entry{Kind::Infinity});
+Theory::Value PointTheory::ofPoint(const Point &point, int shifts) {
+  return add(point ? Entry{Kind::Point, {point->x, point->y}, -shifts}
+                   : Entry{Kind::Infinity, {}, -shifts});
 }
 
 std::optional<PointTheory::Function> PointTheory::elementIn(Value value) const {
@@ -140,13 +144,23 @@ std::optional<PointTheory::Function> PointTheory::elementIn(Value value) const {
 }
 
 /// `(integer 1)` is a group's neutral element too.
-std::optional<PointTheory::Point> PointTheory::pointIn(Value value) {
+std::optional<PointTheory::Point> PointTheory::pointIn(Value value, int shifts) {
   if (value == 0)
     return std::nullopt;
-  const auto [kind, parts] = entries_[value - 1];
-  if (kind == Kind::Point || kind == Kind::Infinity)
-    return kind == Kind::Point ? Point({parts[0], parts[1]}) : Point();
-  return elementIn(value) == functions_.integer(1) ? std::optional(neutral()) : std::nullopt;
+  const Entry entry = entries_[value - 1];
+  Point point;
+  if (entry.kind == Kind::Point)
+    point = {entry.parts[0], entry.parts[1]};
+  else if (elementIn(value) == functions_.integer(1))
+    point = neutral();
+  else if (entry.kind != Kind::Infinity)
+    return std::nullopt;
+  if (shifts + entry.shifts == 0)
+    return point;
+  const Point addend = known(curve_.multiply(shifts + entry.shifts, curve_.shift.value()));
+  if (addend)
+    addends.push_back(*addend);
+  return sum(point, addend);
 }
 
 std::optional<std::array<PointTheory::Function, 2>> PointTheory::encodedIn(Value value,
@@ -157,8 +171,12 @@ std::optional<std::array<PointTheory::Function, 2>> PointTheory::encodedIn(Value
 }
 
 Theory::Value PointTheory::named(const std::string &name) {
+  if (name == "generator")
+    return ofPoint(known(curve_.generator));
+  if (name == "shift")
+    return curve_.shift ? ofPoint(neutral(), -1) : 0;
   if (!names_.contains(name))
-    names_[name] = ofElement(functions_.variable(variables_++));
+    names_[name] = ofElement(nextNamed_ ? *std::exchange(nextNamed_, {}) : newElement());
   return names_[name];
 }
 
@@ -200,8 +218,7 @@ Theory::Value PointTheory::applyToElements(const std::string &operation, Functio
     return ofElement(functions_.divide(a, functions_.integer(2)));
   // Nothing rests on what the reciprocal of zero is.
   if (operation == "reciprocal")
-    return ofElement(isZero(a) ? functions_.variable(variables_++)
-                               : functions_.divide(functions_.integer(1), a));
+    return ofElement(isZero(a) ? newElement() : functions_.divide(functions_.integer(1), a));
   if (operation == "encoded" || operation == "encoded_pair")
     return add({operation == "encoded" ? Kind::Bytes : Kind::PairOfBytes, {a, b}});
   return 0;
@@ -215,10 +232,15 @@ Theory::Value PointTheory::apply(const std::string &operation, Value a, Value b)
   }
   if (const auto x = elementIn(a), y = elementIn(b); x && y)
     return applyToElements(operation, *x, *y);
-  const std::optional<Point> p = pointIn(a), q = pointIn(b);
-  if (p && q && (operation == "times" || operation == "reciprocal"))
-    return ofPoint(operation == "times" ? sum(*p, *q) : negate(*p));
-  return p && *p && operation == "encoded" ? add({Kind::PairOfBytes, {(*p)->x, (*p)->y}}) : 0;
+  if (operation == "encoded") {
+    const std::optional<Point> p = pointIn(a);
+    return p && *p ? add({Kind::PairOfBytes, {(*p)->x, (*p)->y}}) : 0;
+  }
+  const int first = -entries_[a - 1].shifts, second = -entries_[b - 1].shifts;
+  const std::optional<Point> p = pointIn(a, first), q = pointIn(b, second);
+  if (p && q && operation == "times")
+    return ofPoint(sum(*p, *q), first + second);
+  return p && operation == "reciprocal" ? ofPoint(negate(*p), -first) : 0;
 }
 
 bool PointTheory::test(const std::string &operation, Value a, Value b) {
@@ -226,7 +248,9 @@ bool PointTheory::test(const std::string &operation, Value a, Value b) {
     return operation == "canonical" ? isCanonical(a) : decode(a).has_value();
   if (const auto x = elementIn(a), y = elementIn(b); x && y && operation != "infinite")
     return operation == "same" ? areEqual(*x, *y) : !isZero(*x);
-  const std::optional<Point> p = pointIn(a), q = pointIn(b);
+  // Adding one point to both changes no comparison.
+  const int shifts = operation == "same" ? -entries_[a - 1].shifts : 0;
+  const std::optional<Point> p = pointIn(a, shifts), q = pointIn(b, shifts);
   if (!p || !q || (operation != "same" && operation != "infinite"))
     throw GaveUp("it tests what may be no element");
   return operation == "same" ? areSame(*p, *q) : !*p;

@@ -26,18 +26,25 @@ public:
   void assumeNonzero(Value value) override;
 
   Value ofElement(Function element) { return add({Kind::Element, {element}}); }
-  Value ofPoint(const Point &point);
+  /// The value of a point that is held as this one, with so many shifts added to it.
+  Value ofPoint(const Point &point, int shifts = 0);
   /// Nothing for a value of another kind.
   std::optional<Function> elementIn(Value value) const;
-  std::optional<Point> pointIn(Value value);
+  /// With so many shifts added.
+  std::optional<Point> pointIn(Value value, int shifts = 0);
   /// Of the bytes of two elements, those elements. Of the bytes of one, that one twice.
   std::optional<std::array<Function, 2>> encodedIn(Value value, bool both) const;
   /// Tells it which values are those of the halves of some bytes, and what these decode to.
   void split(Value bytes, std::array<Value, 4> halves) { halves_[bytes] = halves; }
 
+  /// The caller covers the other inputs.
+  void suppose(Function function, bool zero);
   bool isZero(Function function);
   bool areEqual(Function a, Function b) { return isZero(functions_.subtract(a, b)); }
   bool areSame(const Point &p, const Point &q);
+  /// The next name that is new stands for this element.
+  void nameNext(Function element) { nextNamed_ = element; }
+  Function newElement() { return functions_.variable(variables_++); }
   /// Any element but zero.
   Function newUnit();
   /// Any finite point. Paths may make it one of these, or its negative.
@@ -49,17 +56,21 @@ public:
   Point sum(const Point &p, const Point &q);
   Point negate(const Point &p) { return p ? Point(functions_.negate(*p)) : p; }
 
+  /// The known points that it has added to others. They are worth trying as special cases.
+  std::vector<FunctionField::Affine> addends;
+
 private:
   enum class Kind { Element, Point, Infinity, Bytes, PairOfBytes };
   struct Entry {
     Kind kind = Kind::Element;
     std::array<Function, 2> parts{};
+    /// Still to be added to a point. Most cancel, and their sums would be large.
+    int shifts = 0;
 
     auto operator<=>(const Entry &) const = default;
   };
 
   Value add(const Entry &entry);
-  void suppose(Function function, bool zero);
   std::optional<bool> decide(Function core);
   bool isCanonical(Value bytes);
   std::optional<FunctionField::Affine> decode(Value bytes);
@@ -73,6 +84,7 @@ private:
   std::map<std::string, Value> names_;
   std::map<Value, std::array<Value, 4>> halves_;
   std::map<Value, bool> canonical_;
+  std::optional<Function> nextNamed_;
   unsigned variables_ = 0, points_ = 0;
   /// What is supposed: the free variables that are not zero, and whether each other core is.
   std::set<unsigned> units_;

@@ -3,37 +3,45 @@
 #include "algebra/integers.h"
 #include "check/correct/composite.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace atomc::audit::exact {
 namespace {
 
-/// A value is zero, or a power of the first value that was named, which is not zero. The units of a
-/// field of q elements are a group of order q - 1, so exponents count modulo that. The reciprocal
-/// of zero is zero.
+/// A value is a product of powers of the named ones. In a field it may also be zero, whose
+/// reciprocal is zero. Its q - 1 other elements are a group, so exponents count modulo that.
 class PowerCall : public Composite, Theory {
 public:
   PowerCall(ExactDomain &core, const Use &use, const Case &each, const StandIns &standIns,
-            const curves::Field &field, Paths &paths)
-      : Composite(core, use, each, standIns), order_(field.size() - 1), paths_(paths) {
+            const std::optional<curves::Field> &field, Paths &paths)
+      : Composite(core, use, each, standIns), field_(field), paths_(paths) {
     run.meanings.theory = this;
   }
 
 private:
+  using Exponents = std::map<std::string, mpz_class>;
   static constexpr Value zero = 1;
 
-  Value power(const mpz_class &exponent) {
-    exponents_.push_back(algebra::floorModulo<mpz_class>(exponent, order_));
-    return std::ssize(exponents_) + zero;
+  Value productOf(Exponents exponents) {
+    for (mpz_class &exponent : llvm::make_second_range(exponents))
+      if (field_)
+        exponent = algebra::floorModulo<mpz_class>(exponent, field_->size() - 1);
+    std::erase_if(exponents, [](const auto &entry) { return entry.second == 0; });
+    products_.push_back(std::move(exponents));
+    return std::ssize(products_) + zero;
   }
-  const mpz_class &exponentOf(Value value) const { return exponents_.at(value - zero - 1); }
+  const Exponents &exponentsOf(Value value) const { return products_.at(value - zero - 1); }
 
   Value named(const std::string &name) override {
-    if (!base_)
-      base_.emplace(name, paths_.choose() ? zero : power(1));
-    return base_->first == name ? base_->second : 0;
+    if (!names_.contains(name))
+      names_[name] = field_ && paths_.choose() ? zero : productOf({{name, 1}});
+    return names_[name];
   }
 
   Value literal(const std::string &operation, const mpz_class &number) override {
-    return operation != "integer" || number > 1 ? 0 : number == 0 ? zero : power(0);
+    if (operation != "integer")
+      return 0;
+    return number == 1 ? productOf({}) : number == 0 && field_ ? zero : 0;
   }
 
   Value apply(const std::string &operation, Value a, Value b) override {
@@ -41,8 +49,10 @@ private:
       return 0;
     if (a == zero || b == zero)
       return zero;
-    return power(operation == "times" ? mpz_class(exponentOf(a) + exponentOf(b))
-                                      : mpz_class(-exponentOf(a)));
+    Exponents result = operation == "times" ? exponentsOf(a) : Exponents{};
+    for (const auto &[name, exponent] : exponentsOf(b))
+      result[name] += operation == "times" ? exponent : mpz_class(-exponent);
+    return productOf(std::move(result));
   }
 
   bool test(const std::string &operation, Value a, Value b) override {
@@ -50,21 +60,21 @@ private:
       return a != zero;
     if (operation == "same" && (a == zero || b == zero))
       return a == b;
-    if (operation == "same" && exponentOf(a) == exponentOf(b))
+    if (operation == "same" && exponentsOf(a) == exponentsOf(b))
       return true;
-    throw GaveUp("it does not give the power that it should");
+    throw GaveUp("it does not give the product that it should");
   }
 
-  const mpz_class order_;
+  const std::optional<curves::Field> &field_;
   Paths &paths_;
-  std::vector<mpz_class> exponents_;
-  std::optional<std::pair<std::string, Value>> base_;
+  std::vector<Exponents> products_;
+  std::map<std::string, Value> names_;
 };
 
 } // namespace
 
 std::set<Use> provePower(ExactDomain &core, Oracle &oracle, const Use &use,
-                         const StandIns &standIns, const curves::Field &field) {
+                         const StandIns &standIns, const std::optional<curves::Field> &field) {
   return proveComposite(core, oracle, use, standIns, [&](const Case &each, Paths &paths) {
     return std::make_unique<PowerCall>(core, use, each, standIns, field, paths);
   });

@@ -5,9 +5,10 @@
 
 namespace atomc::audit::exact {
 
-/// Proves a function that only multiplies its one operand, an element of this field. That is how an
-/// inverse by Fermat's little theorem is proved. Gives the contracts that it rests on.
+/// Proves a function that only multiplies and inverts: in this field, as an inverse by Fermat's
+/// little theorem does, or with none in any commutative group. Gives the contracts that it rests
+/// on.
 std::set<Use> provePower(ExactDomain &core, Oracle &oracle, const Use &use,
-                         const StandIns &standIns, const curves::Field &field);
+                         const StandIns &standIns, const std::optional<curves::Field> &field);
 
 } // namespace atomc::audit::exact

@@ -22,8 +22,9 @@ struct Routine {
   /// Only for an inner routine.
   std::optional<target::Interior> interior;
   /// How it is proved, which no verdict rests on. It is empty for algebra on the numbers in its
-  /// limbs, and "series" if that takes many steps of a GCD as one call. With "powers", "points" and
-  /// "units" it is algebra on the elements that `operations` give.
+  /// limbs, and "series" if that takes many steps of a GCD as one call. The others are algebra on
+  /// the elements that `operations` give: "powers", "group" and "units" on their products, and
+  /// "points" and "bytes" on a curve's coordinates.
   std::string method;
 };
 

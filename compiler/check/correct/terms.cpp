@@ -374,8 +374,8 @@ Word operator>>(Word a, unsigned count) {
 Word isZero(Word a) {
   if (!a.term)
     return Word::constant(a.bits == 0);
-  if (a.term->owner->placeOf(a) || (is(a, Op::Or) && a == a.term->whole() &&
-                                    areBytesOfPointer(a.term->operand(0), a.term->operand(1))))
+  if (a.term->owner->isNonzero(a) || (is(a, Op::Or) && a == a.term->whole() &&
+                                      areBytesOfPointer(a.term->operand(0), a.term->operand(1))))
     return {};
   if (const auto simple = byOneBit({a}, [](const Bits *values) { return values[0] == 0; }))
     return *simple;

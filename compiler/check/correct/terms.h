@@ -112,13 +112,16 @@ public:
     sumNumbers_.clear();
   }
   /// The address of a new object. They are numbered from 0.
-  Word addObject(std::uint32_t bytes, unsigned alignment);
+  /// One that is `apart` overlaps no other.
+  Word addObject(std::uint32_t bytes, unsigned alignment, bool apart = false);
   Word address(const Bases &bases, Bits offset);
   const Bases &basesOf(const Term &address) const { return sums_[address.detail].bases; }
   /// The low bits of that address which are those of its offset.
   unsigned alignedBits(const Term &address) const { return sums_[address.detail].alignedBits; }
   /// Where a word points, if that is within an object or just past it.
   std::optional<Place> placeOf(Word address) const;
+  /// Whether a word is an address that is not 0: a place, or the distance between two that differ.
+  bool isNonzero(Word address) const;
   unsigned pointerBits() const { return pointerBits_; }
 
 private:
@@ -135,6 +138,7 @@ private:
   struct Object {
     std::uint32_t bytes = 0;
     unsigned alignment = 1;
+    bool apart = false;
   };
 
   Word add(Term term);
