@@ -242,7 +242,16 @@ bool Prover::isMultipleOfN(const Dyadic &polynomial) {
   const std::optional<mpz_class> modulus = constantOf(*equations_.modulus);
   // A power of two is a unit.
   *rest = *rest->dividedBy(Polynomial(twoTo(mpz_scan1(rest->content().get_mpz_t(), 0))), false);
-  return decide(*rest, modulus ? Claim{{0, *modulus, -*modulus}} : Claim{{0}});
+  if (!modulus)
+    return decide(*rest, {{0}});
+  // If only a few carries are left, each multiple that they can make is allowed.
+  std::set<mpz_class> multiples{0, *modulus, -*modulus};
+  equations_.tabulate({*rest}, [&](llvm::ArrayRef<mpz_class> values) {
+    if (values[0] % *modulus == 0)
+      multiples.insert(values[0]);
+    return 0;
+  });
+  return decide(*rest, {{multiples.begin(), multiples.end()}});
 }
 
 /// Two carries may be equal for a reason that no equation gives: a negative difference is not zero,

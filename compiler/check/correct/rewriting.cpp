@@ -272,7 +272,8 @@ private:
     std::vector<std::optional<unsigned>> candidates;
     if (present.front() == lowest) {
       candidates.emplace_back();
-      if (constantModulus_ && present.size() > 1)
+      // A digit is whole bytes. Below a sign, the bits of a word are none.
+      if (constantModulus_ && present.size() > 1 && equations_.atoms[lowest].width % 8 == 0)
         candidates.emplace_back(present.back());
     }
     candidates.insert(candidates.end(), {lowest, present.front()});
