@@ -5,6 +5,7 @@
 #include "check/correct/point_proof.h"
 #include "check/correct/powers.h"
 #include "check/correct/routine_proof.h"
+#include "eval/valid_exponent.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -56,9 +57,13 @@ public:
       attempt(routine.symbol, [&] { proveKernel(*kernels_.at(core_.find(routine.symbol))); });
     for (const std::string &function : specification_.otherFunctions)
       addGap(function, "the proof does not cover the functions of --functions");
-    if (driver && driver->suspect && !result_.counterexample)
+    std::optional<mpz_class> suspect = driver ? driver->suspect : std::nullopt;
+    // A wrong formula shows in nearly every call.
+    if (const unsigned k = specification_.exponentBits; driver && !suspect && doubtsFormulas_)
+      suspect = eval::findValidExponent(*schedule, k, twoTo(k) / 3 | 1);
+    if (suspect && !result_.counterexample)
       withSimulator([&](simulator::Client &simulator) {
-        return replayDriver(simulator, specification_, opaque_, *schedule, *driver->suspect);
+        return replayDriver(simulator, specification_, opaque_, *schedule, *suspect);
       });
 
     llvm::erase_if(result_.proved, [&](const std::string &part) { return hasGap(part); });
@@ -190,6 +195,8 @@ private:
 
   void proveOnElements(const Use &use, const StandIns &standIns) {
     const Routine &routine = use.first->routine();
+    // What a proof that fails leaves behind. Elements that are not known make it fail anyway.
+    const bool doubted = std::exchange(doubtsFormulas_, !specification_.elements.empty());
     if (routine.method == "powers" || routine.method == "group") {
       noteUses(
           provePower(core_, oracle_, use, standIns,
@@ -199,6 +206,7 @@ private:
         points_.emplace(opaque_);
       noteUses(points_->prove(core_, oracle_, use, standIns));
     }
+    doubtsFormulas_ = doubted;
     addProved(routine.symbol);
   }
 
@@ -273,6 +281,7 @@ private:
   /// The calls that proofs have rested on.
   std::map<const Routine *, std::set<Shape>> shapes_;
   std::optional<PointProver> points_;
+  bool doubtsFormulas_ = false;
   std::optional<simulator::Client> simulator_;
   Correctness result_;
 };
