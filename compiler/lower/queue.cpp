@@ -277,6 +277,7 @@ void Queue::pop(const ir::Stmt &stmt) {
 void Queue::drain(const ir::Stmt &stmt) {
   for (std::size_t level = 0; level < stages_.size(); ++level)
     emptyStage(level);
+  tests_.mark();
   const Integer total = load(length_);
   const bool rotated = queue_.order == ir::Queue::Order::Rotated;
   const Integer start = rotated ? randomBelow(stmt, total) : integers_.constant(0);

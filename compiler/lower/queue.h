@@ -24,7 +24,7 @@ public:
     std::function<Word(const Integer &)> ofControl;
     /// Whether a drain goes on.
     std::function<Word(const Integer &)> ofDrain;
-    /// Follows each multiplication that no test follows, and a drain with tests.
+    /// Precedes a drain, and follows it and each multiplication, unless a test does.
     std::function<void()> mark;
   };
 

@@ -55,6 +55,18 @@ Word Caller::setUp() {
   return context;
 }
 
+bool Caller::isSetUp(Word context) {
+  const unsigned limbBytes = sizeIn(vocabulary_, "limb_bytes");
+  Parts members;
+  for (const Formula &member : vocabulary_.listOf("context"))
+    if (const auto word = run_.context.find(member.head);
+        word != run_.context.end() && member.operands.size() == 1)
+      members.push_back(
+          {word->second, 8 * limbBytes * sizeIn(vocabulary_, member[0].text().c_str())});
+  return run_.modulus == modulus_ &&
+         run_.core.read(context, contextBytesOf(vocabulary_)) == concat(members, &run_.terms);
+}
+
 /// A context of zeros is one of those that an even modulus may leave, for all that is assumed of
 /// them. So NAME_exp refuses it too.
 void Caller::wipe(Word context) {

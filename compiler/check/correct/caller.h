@@ -27,6 +27,8 @@ public:
 
   /// Proves NAME_init, and gives the context, which may from then on only be read.
   Word setUp();
+  /// Whether a context is, in all its bytes, what a set-up has made of the modulus.
+  bool isSetUp(Word context);
   /// Proves NAME_wipe.
   void wipe(Word context);
 

@@ -3,12 +3,14 @@
 #include "check/correct/caller.h"
 #include "check/correct/counterexample.h"
 #include "check/correct/curve_model.h"
+#include "check/correct/entry_proof.h"
 #include "check/correct/generator.h"
 #include "check/correct/lockstep.h"
 #include "eval/valid_exponent.h"
 #include "ir/masks.h"
 #include "ir/randomness.h"
 #include "ir/walk.h"
+#include "lower/lower.h"
 #include "lower/randomness.h"
 #include "lower/unset.h"
 #include "support/number.h"
@@ -84,15 +86,18 @@ struct Setting {
   }
 };
 
+/// What is called: NAME; or NAME_init, and then NAME_exp and NAME_wipe, or else their worker.
+enum class Calls { One, TwoSteps, Worker };
+
 struct Trial {
-  bool inTwoSteps = false;
+  Calls calls = Calls::One;
   bool withNullGenerator = false;
   Lockstep::Loops loops = Lockstep::Loops::ByInduction;
   /// With one it only observes the loops. Without one it is a proof.
   std::optional<mpz_class> exponent;
 };
 
-/// One call of NAME, or one of each of NAME_init, NAME_exp and NAME_wipe, beside the schedule.
+/// The calls of one Trial, beside the schedule.
 class Comparison {
 public:
   Comparison(Setting &setting, const Trial &trial)
@@ -163,7 +168,7 @@ public:
          .randomElement = [&] { return randomElement(drawn); }});
     run_.runTo();
     compare(result, value, diagrams_.either(tooLong, diagrams_.negated(met_)));
-    if (trial_.inTwoSteps)
+    if (trial_.calls == Calls::TwoSteps)
       caller_.wipe(context_);
     return run_.uses;
   }
@@ -187,12 +192,12 @@ private:
   /// Starts the call that gives the result, and tells where that goes.
   Word begin() {
     llvm::SmallVector<Word> arguments;
-    if (trial_.inTwoSteps)
+    if (trial_.calls != Calls::One)
       arguments.push_back(context_ = caller_.setUp());
     const Word result = caller_.addResult();
     arguments.append(
         {result, caller_.addInput(base_, bytes_), caller_.addInput(exponent_, exponentBytes_)});
-    if (specification_.takesModulus && !trial_.inTwoSteps)
+    if (specification_.takesModulus && trial_.calls == Calls::One)
       arguments.push_back(caller_.addModulus());
     if (trial_.withNullGenerator) {
       arguments.append({Word{}, run_.terms.input(run_.terms.pointerBits())});
@@ -202,7 +207,18 @@ private:
           [this](Node failed) { reference_.raise(Reference::BadRandom, failed); });
       llvm::append_range(arguments, generator_->arguments());
     }
-    caller_.call(trial_.inTwoSteps ? "_exp" : "", arguments);
+    if (trial_.calls == Calls::Worker && setting_.randomized) {
+      const unsigned size = run_.core.architecture().pointerBytes;
+      const Word state = arguments.pop_back_val();
+      const Word source = run_.core.addObject(
+          wordsOfSource * size, run_.core.architecture().registerBytes, Object::Use::Writable);
+      run_.core.write(source, wordsOfSource * size,
+                      openedSource(std::exchange(arguments.back(), source), state, 8 * size));
+    }
+    caller_.call(trial_.calls == Calls::Worker     ? lower::workerSymbol("")
+                 : trial_.calls == Calls::TwoSteps ? "_exp"
+                                                   : "",
+                 arguments);
     return result;
   }
 
@@ -407,11 +423,17 @@ DriverProof proveDriver(ExactDomain &core, const Specification &specification,
                   isSet(vocabulary, "randomized"),
                   *valid};
   DriverProof proof;
-  Trial trial;
+  std::vector ways{Calls::One};
+  if (specification.takesModulus) {
+    const auto uses = proveEntryPoints(core, specification, vocabulary, calls);
+    ways = uses ? std::vector{Calls::Worker} : std::vector{Calls::One, Calls::TwoSteps};
+    proof.uses = uses.value_or(proof.uses);
+  }
+  Trial trial{ways.front()};
   const auto observe = [&](unsigned count) {
     for (const mpz_class &exponent : sampleExponents(setting, count)) {
       proof.suspect = exponent;
-      Comparison(setting, {trial.inTwoSteps, false, Lockstep::Loops::Observed, exponent}).run();
+      Comparison(setting, {trial.calls, false, Lockstep::Loops::Observed, exponent}).run();
       proof.suspect.reset();
     }
   };
@@ -419,11 +441,10 @@ DriverProof proveDriver(ExactDomain &core, const Specification &specification,
   try {
     if (hasAtomicLoop(schedule))
       observe(samples);
-    for (const bool inTwoSteps : {false, true})
+    for (const Calls way : ways)
       for (const bool withNullGenerator : {false, true})
-        if ((!inTwoSteps || specification.takesModulus) &&
-            (!withNullGenerator || setting.randomized)) {
-          trial = {inTwoSteps, withNullGenerator, trial.loops};
+        if (!withNullGenerator || setting.randomized) {
+          trial = {way, withNullGenerator, trial.loops};
           proof.uses.merge(proveCall(setting, trial));
         }
     return proof;

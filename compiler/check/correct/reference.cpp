@@ -325,13 +325,15 @@ void Reference::useQueue(const ir::Stmt &stmt) {
   } else if (stmt.kind == ir::Stmt::Kind::Pop) {
     if (model.pop())
       hooks_.mark(false);
-  } else if (const Node total = model.gather(); queue.padded) {
+  } else {
+    const Node total = model.gather();
+    hooks_.mark(false);
+    if (!queue.padded)
+      return hooks_.drain([&] { return model.hasEntries(); }, [&] { model.consumeNext(total); });
     for (unsigned round = 0; round < layout.size; ++round) {
       model.consumeNext(total);
       hooks_.mark(false);
     }
-  } else {
-    hooks_.drain([&] { return model.hasEntries(); }, [&] { model.consumeNext(total); });
   }
 }
 
