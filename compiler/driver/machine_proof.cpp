@@ -140,7 +140,9 @@ audit::exact::Correctness proveImage(const std::string &path, const target::Targ
   const Progress progress;
   return audit::exact::proveCorrect(
       path, specification, schedule,
-      {.simulator = hasStandIn ? "" : run::simulatorOf(target).value_or(""),
+      {.simulator =
+           hasStandIn || !target.microcontroller ? "" : run::simulatorOf(target).value_or(""),
+       .isNative = !target.microcontroller,
        .timeoutSeconds = timeoutSeconds,
        .onPart = [&](const std::string &part) { progress.show("proving " + part); }});
 }

@@ -4,6 +4,7 @@
 #include "check/correct/driver_proof.h"
 #include "check/correct/point_proof.h"
 #include "check/correct/powers.h"
+#include "check/correct/processor.h"
 #include "check/correct/routine_proof.h"
 #include "eval/valid_exponent.h"
 
@@ -25,8 +26,9 @@ public:
   ImageProof(const std::string &path, const Specification &specification,
              const ProofOptions &options)
       : path_(path), specification_(specification), options_(options),
-        image_(machine::readImage(path, machine::Demand::KnownCore)), core_(image_),
-        oracle_(Deadline(options.timeoutSeconds)) {
+        image_(options.isNative ? machine::readHostObject(path)
+                                : machine::readImage(path, machine::Demand::KnownCore)),
+        core_(image_), oracle_(Deadline(options.timeoutSeconds)) {
     opaque_.add(specification.vocabulary);
     defined_ = opaque_;
     defined_.add(specification.elements);
@@ -55,6 +57,10 @@ public:
       proveInner(routine);
     for (const Routine &routine : specification_.kernels)
       attempt(routine.symbol, [&] { proveKernel(*kernels_.at(core_.find(routine.symbol))); });
+    result_.provesEveryKernel = llvm::none_of(
+        specification_.kernels, [&](const Routine &routine) { return hasGap(routine.symbol); });
+    for (const auto &[part, reason] : specification_.untried)
+      addGap(part, reason);
     for (const std::string &function : specification_.otherFunctions)
       addGap(function, "the proof does not cover the functions of --functions");
     std::optional<mpz_class> suspect = driver ? driver->suspect : std::nullopt;
@@ -228,7 +234,14 @@ private:
   }
 
   void proveKernel(Callee &kernel) {
-    std::set<Shape> shapes = shapesOf(kernel);
+    if (kernel.routine().contract.gives.empty())
+      throw GaveUp("it has no contract");
+    std::set<Shape> shapes;
+    if (kernel.hasLengths())
+      for (const unsigned count : specification_.tableLengths)
+        shapes.insert({{"count", count}});
+    if (shapes.empty())
+      shapes = shapesOf(kernel);
     if (shapes.empty() && !kernel.hasLengths())
       shapes.emplace();
     for (const Shape &shape : shapes)
@@ -248,11 +261,24 @@ private:
     // An element of another arithmetic may have spare bytes, of which the contracts do not know.
     const bool mayRefute = isKernel || !specification_.elements.empty();
     if (mayRefute && !result_.counterexample)
-      withSimulator([&](simulator::Client &simulator) {
-        return findCounterexample(simulator, routine.symbol, signature,
+      withReplayer([&](const Replayer &replayer) {
+        return findCounterexample(replayer, routine.symbol, signature,
                                   8 * core_.architecture().registerBytes, proof.stopped);
       });
     throw GaveUp(proof.gap);
+  }
+
+  void withReplayer(llvm::function_ref<std::optional<Counterexample>(const Replayer &)> search) {
+    if (!options_.isNative)
+      return withSimulator([&](simulator::Client &client) { return search(replayerOf(client)); });
+    try {
+      Processor processor(image_);
+      result_.counterexample =
+          search({[&](const simulator::Call &call) { return processor.call(call); },
+                  Processor::features()});
+    } catch (const simulator::Fault &) {
+      return;
+    }
   }
 
   /// A simulator that does not start refutes nothing.

@@ -93,7 +93,14 @@ mpz_class numberIn(llvm::ArrayRef<std::uint8_t> bytes, ByteOrder order) {
   return value;
 }
 
-std::optional<Counterexample> findCounterexample(simulator::Client &simulator,
+Replayer replayerOf(simulator::Client &simulator) {
+  return {[&simulator](const simulator::Call &call) {
+    simulator::Outcome outcome = simulator.call(call);
+    return Replay{outcome.result, std::move(outcome.buffers), outcome.instructions};
+  }};
+}
+
+std::optional<Counterexample> findCounterexample(const Replayer &replayer,
                                                  const std::string &symbol,
                                                  const Signature &signature, unsigned limbBits,
                                                  bool stopped) {
@@ -105,15 +112,17 @@ std::optional<Counterexample> findCounterexample(simulator::Client &simulator,
     Values values = drawInputs(signature, each, numbers);
     if (evaluate(signature.needs, values) != 1)
       continue;
-    Counterexample found{symbol};
+    Counterexample found{.function = symbol, .ranNatively = replayer.features.has_value()};
+    if (replayer.features && values.contains("features"))
+      found.inputs["features"] = toHex(values["features"] &= *replayer.features);
     for (const auto &[name, value] : values)
       if (signature.mentioned.contains(name))
         found.inputs[name] = toHex(value);
     simulator::Call call = callOf(signature, each, values);
     call.function = symbol;
-    simulator::Outcome outcome;
+    Replay outcome;
     try {
-      outcome = simulator.call(call);
+      outcome = replayer.call(call);
     } catch (const simulator::Fault &fault) {
       found.outcome = std::string("fails: ") + fault.what();
       return stopped && !fault.exhausted ? std::optional(found) : std::nullopt;

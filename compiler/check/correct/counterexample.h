@@ -31,9 +31,19 @@ struct Replay {
   std::uint64_t instructions = 0;
 };
 
-/// Calls a routine in the simulator, and gives the first call that breaks its contract. A crash
-/// counts only if the proof could not follow the code either.
-std::optional<Counterexample> findCounterexample(simulator::Client &simulator,
+/// A simulator, or this machine's processor.
+struct Replayer {
+  /// Throws simulator::Fault.
+  std::function<Replay(const simulator::Call &)> call;
+  /// The bits that a modulus may have in `features`, for the processor.
+  std::optional<Bits> features;
+};
+
+Replayer replayerOf(simulator::Client &simulator);
+
+/// Calls a routine, and gives the first call that breaks its contract. A crash counts only if the
+/// proof could not follow the code either.
+std::optional<Counterexample> findCounterexample(const Replayer &replayer,
                                                  const std::string &symbol,
                                                  const Signature &signature, unsigned limbBits,
                                                  bool stopped);

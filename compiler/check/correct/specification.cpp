@@ -130,7 +130,9 @@ json::Value toJson(const Specification &specification) {
                       {"calls", specification.calls},
                       {"takes_modulus", specification.takesModulus},
                       {"other_functions", specification.otherFunctions},
-                      {"declassifier", specification.declassifier}};
+                      {"declassifier", specification.declassifier},
+                      {"table_lengths", specification.tableLengths},
+                      {"untried", objectOf(specification.untried)}};
 }
 
 Specification specificationFromJson(const json::Value &json) {
@@ -153,7 +155,8 @@ Specification specificationFromJson(const json::Value &json) {
       !object.map("calls", read.calls) || !object.map("takes_modulus", read.takesModulus) ||
       !object.map("other_functions", read.otherFunctions) ||
       !object.map("declassifier", read.declassifier) ||
-      !llvm::all_of(read.innerRoutines, isInner) ||
+      !mapSizes(object, "table_lengths", read.tableLengths) ||
+      !object.map("untried", read.untried) || !llvm::all_of(read.innerRoutines, isInner) ||
       llvm::any_of(llvm::concat<Routine>(read.kernels, read.pieces, read.operations,
                                          read.baseOperations, read.calls),
                    isInner)) {

@@ -5,6 +5,7 @@
 
 #include <llvm/Support/JSON.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,6 +61,10 @@ struct Specification {
   std::vector<std::string> otherFunctions;
   /// What is called at each test of an atomic loop; empty if no such test is secret.
   std::string declassifier;
+  /// Where the driver is not in the image: each `count` that it passes to a kernel.
+  std::vector<unsigned> tableLengths;
+  /// The further parts of the code, each with the reason why no proof is tried.
+  std::map<std::string, std::string> untried;
 };
 
 llvm::json::Value toJson(const Specification &specification);
