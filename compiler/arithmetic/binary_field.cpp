@@ -37,6 +37,7 @@ void addBinaryKernels(Layer &layer, const mpz_class &polynomial, const LayerRequ
         {request.prefix + layer.name + '_', request.modulusBits, request.optimize, {}, polynomial},
         kernel);
     Function &function = layer.foreign[name] = interfaceOf(name);
+    function.method = "bits";
     function.text = set.assembly;
     function.stackBytes = set.stackBytes;
     function.changesPlatformRegister = set.changesPlatformRegister;
@@ -74,7 +75,6 @@ Layer binaryFieldLayer(const mpz_class &polynomial, const LayerRequest &request)
                             .hint = "name the field with --curve"}}},
               .terms = "(define polynomial " + toHex(polynomial) + ") (define degree " +
                        std::to_string(f.degree) + ")\n",
-              .method = "bits",
               .elementTerms = runtimeFile("gf2m/elements.terms")->str()};
   if (request.target.isa().generateBinaryKernel && request.optimize == target::Optimize::Speed &&
       request.modulusBits <= mostUnrolledBits)

@@ -166,7 +166,7 @@ bool LayerStack::isOperation(const Name &function, bool ofBase) const {
     const bool onElements =
         method == "powers" || method == "units" || method == "group" ||
         ((method == "points" || method == "bytes") && function.first < caller.first);
-    return (onElements || (method.empty() && standsAlone)) &&
+    return (onElements || ((method.empty() || method == "bits") && standsAlone)) &&
            ofBase == (replacesElements && (onElements ? caller : function).first == 0) &&
            llvm::any_of(declarationOf(caller).callees, [&](const std::string &callee) {
              return resolveCallee(caller.first, callee) == function;

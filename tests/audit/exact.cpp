@@ -282,7 +282,7 @@ TEST(ExactWords, HaveNormalFormsThatHold) {
       programs.multiplyAndAdd();
       programs.step();
     }
-    exact::BitForms forms;
+    exact::BitForms forms(Deadline::never());
     exact::WordBits bits(forms);
     std::array<FormValues, exact::sampleCount> values;
     for (const auto &[word, runs] : programs.values)
@@ -297,7 +297,7 @@ TEST(ExactWords, HaveNormalFormsThatHold) {
 TEST(ExactWords, VanishJustIfTheirNormalFormsDo) {
   Random random(3);
   for (unsigned trial = 0; trial < 200; ++trial) {
-    exact::BitForms forms;
+    exact::BitForms forms(Deadline::never());
     std::vector<exact::BitForms::Bit> pool{exact::BitForms::one}, zeros;
     const auto pick = [&] { return pool[random() % pool.size()]; };
     for (unsigned step = 0; step < 40; ++step)

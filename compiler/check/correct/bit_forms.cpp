@@ -1,7 +1,5 @@
 #include "check/correct/bit_forms.h"
 
-#include "support/deadline.h"
-
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -16,6 +14,7 @@ constexpr BitForms::Monomial lastVariable = (1 << variableBits) - 1;
 /// In monomials, of which a node takes the room of eight.
 constexpr std::size_t mostFormWork = 1 << 27;
 constexpr std::size_t workPerNode = 8;
+constexpr std::size_t workPerLookAtClock = 1 << 16;
 
 /// A variable is its own square.
 BitForms::Monomial monomialOf(BitForms::Monomial x, BitForms::Monomial y) {
@@ -29,12 +28,14 @@ bool isConstant(BitForms::Form form) {
 
 } // namespace
 
-BitForms::BitForms() {
+BitForms::BitForms(const Deadline &deadline) : deadline_(deadline) {
   add({Form()});
   add({keep({0})});
 }
 
 void BitForms::spend(std::size_t work) {
+  if (work_ % workPerLookAtClock + work >= workPerLookAtClock)
+    deadline_.enforce();
   if ((work_ += work) > mostFormWork)
     throw GaveUp("its bits are too intricate to follow");
 }
@@ -104,6 +105,8 @@ BitForms::Form BitForms::asFactor(Bit bit) {
   const Form form = formOf(bit);
   if (form.back() <= lastVariable)
     return form;
+  if (const auto known = factors_.find(bit); known != factors_.end())
+    return known->second;
   Monomials entangled, named, rest;
   for (const Monomial monomial : form)
     if (monomial > lastVariable)
@@ -117,7 +120,7 @@ BitForms::Form BitForms::asFactor(Bit bit) {
   if (isNew)
     name->second = newVariable();
   rest.push_back(name->second);
-  return formOf(withForm(std::move(rest)));
+  return factors_[bit] = formOf(withForm(std::move(rest)));
 }
 
 /// Appends the monomials of the product.
@@ -177,6 +180,7 @@ bool BitForms::vanish(llvm::ArrayRef<Bit> bits) {
   llvm::DenseMap<std::uint64_t, std::uint64_t> ofMonomial;
   std::vector<std::uint64_t> ofNode;
   for (; !bits.empty(); bits = bits.drop_front(std::min<std::size_t>(atOnce, bits.size()))) {
+    deadline_.enforce();
     ofNode.assign(nodes_.size(), 0);
     for (const auto &[index, bit] : llvm::enumerate(bits.take_front(atOnce)))
       ofNode[bit] ^= std::uint64_t{1} << index;

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "support/deadline.h"
+
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/Support/Allocator.h>
 
 #include <cstdint>
@@ -16,7 +19,7 @@ namespace atomc::audit::exact {
 /// A variable stands for one function of the inputs, and what has a higher degree becomes a new
 /// variable. That forgets how variables are related, which may lose a proof but makes none false:
 /// an identity of polynomials holds whatever the variables are. An operation throws GaveUp once
-/// there has been too much work.
+/// there has been too much work, or the time has run out.
 class BitForms {
 public:
   /// Different ones may have the same normal form.
@@ -29,7 +32,7 @@ public:
   /// A sum of different monomials, in ascending order: 1, the variables, and then the products.
   using Form = llvm::ArrayRef<Monomial>;
 
-  BitForms();
+  explicit BitForms(const Deadline &deadline);
 
   Bit variable();
   Bit sum(Bit a, Bit b);
@@ -61,7 +64,9 @@ private:
   Form asFactor(Bit bit);
   void multiply(Bit a, Bit b, Monomials &sum);
 
+  const Deadline deadline_;
   std::vector<Node> nodes_;
+  llvm::DenseMap<Bit, Form> factors_;
   llvm::BumpPtrAllocator forms_;
   /// The variables that stand for forms, and for the tests of several for zero.
   std::map<Monomials, Monomial> names_;

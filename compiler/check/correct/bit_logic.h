@@ -11,6 +11,8 @@ namespace atomc::audit::exact {
 /// integers.
 class BitLogic {
 public:
+  explicit BitLogic(const Deadline &deadline = Deadline::never()) : forms_(deadline) {}
+
   /// Takes the formula for true. It uses the conjuncts that give bits of a name, and drops the
   /// rest. Any name may be determined, so it need not be told the unknowns.
   void assume(const Formula &formula, const Words &words,

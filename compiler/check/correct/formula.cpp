@@ -1,6 +1,7 @@
 #include "check/correct/formula.h"
 
 #include "algebra/integers.h"
+#include "curves/field.h"
 #include "support/diagnostic.h"
 #include "support/number.h"
 
@@ -13,6 +14,7 @@ namespace {
 constexpr unsigned deepestFormula = 64;
 constexpr std::size_t mostFormulaParts = 1 << 14;
 constexpr unsigned mostFormulaBits = 1 << 17;
+constexpr unsigned mostBinaryBits = 1 << 14;
 
 [[noreturn]] void refuseFormula() {
   throw Error("a contract of the runtime is damaged", "compile again");
@@ -46,6 +48,24 @@ std::optional<mpz_class> residueOf(const mpq_class &value, const mpz_class &modu
   return algebra::floorModulo<mpz_class>(value.get_num() * inverse, modulus);
 }
 
+std::optional<mpq_class> applyWithoutCarries(const Formula &formula,
+                                             const std::vector<mpq_class> &x) {
+  mpz_class sum;
+  for (const mpq_class &operand : x) {
+    if (operand < 0 || operand.get_den() != 1 || bitLength(operand.get_num()) > mostBinaryBits)
+      return std::nullopt;
+    sum ^= operand.get_num();
+  }
+  if (formula.head == "xor")
+    return sum;
+  if (x.back() <= 1)
+    return std::nullopt;
+  const auto field = curves::Field::binary(x.back().get_num());
+  if (formula.head == "binary_product")
+    return field.multiply(x[0].get_num(), x[1].get_num());
+  return field.invert(field.multiply(x[0].get_num(), 1)).value_or(0);
+}
+
 std::optional<mpq_class> applyFunction(const Formula &formula, const std::vector<mpq_class> &x) {
   const auto truth = [](bool holds) { return mpq_class(holds ? 1 : 0); };
   const auto count = [&](int value) { return std::ranges::count(x, value); };
@@ -55,6 +75,8 @@ std::optional<mpq_class> applyFunction(const Formula &formula, const std::vector
       result = formula.head == "+" ? mpq_class(result + operand) : mpq_class(result * operand);
     return bitLength(result.get_num()) <= mostFormulaBits ? std::optional(result) : std::nullopt;
   }
+  if (formula.head == "xor" || formula.is("binary_product", 3) || formula.is("binary_inverse", 2))
+    return applyWithoutCarries(formula, x);
   if (formula.head == "one_hot")
     return truth(count(2) == 1 && count(1) + 1 == std::ssize(x));
   if (formula.is("is_code", 1))

@@ -15,7 +15,7 @@ void ATOMC_FN(blend)(atomc_limb *r, const atomc_limb *first, const atomc_limb *s
                      const atomc_modulus *m) {
   const uint8_t even = 1;
   atomc_limb total[ATOMC_LIMBS];
-  (void)m;
+  ATOMC_KEEP(m);
   ATOMC_FN(clear)(total);
   ATOMC_FN(split)(total, (atomc_limb)ATOMC_FN(stream_next)(stream));
   atomc_limb cover = atomc_add_half(total, first, codes, stream);

@@ -123,4 +123,5 @@ def main() -> None:
     print(", ".join(f"{number} {what}" for what, number in sorted(tally.items())))
 
 
-main()
+if __name__ == "__main__":
+    main()
