@@ -291,8 +291,12 @@ void Queue::drain(const ir::Stmt &stmt) {
     consume(slotAt(rotated ? wrap(integers_.add(start, done), total) : done));
   };
   if (queue_.padded)
-    return integers_.forEach({1, size_}, [&](const Integer &) {
-      consumeNext();
+    return integers_.forEach({0, size_ - 1}, [&](const Integer &round) {
+      // Every slot gets its turn, so none has to be found by a scan.
+      if (queue_.order == ir::Queue::Order::Oldest)
+        consume(slotAt(round));
+      else
+        consumeNext();
       tests_.mark();
     });
   builder_.loop([&] {

@@ -1,3 +1,4 @@
+atomc_gtest(audit_queue_model queue_model.cpp USES atomc_check)
 atomc_gtest(audit_power power.cpp USES atomc_check)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

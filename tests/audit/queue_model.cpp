@@ -60,14 +60,15 @@ void compareWithProducts(const QueueLayout &layout, const mpq_class &rate, unsig
     }
     if (chance() % 3 != 0)
       continue;
-    const Node total = model.gather();
+    model.gather();
+    unsigned round = 0;
     for (; length > 0; --length) {
       ASSERT_EQ(model.hasEntries(), Diagrams::yes);
-      model.consumeNext(total);
+      model.consumeNext(round++);
     }
     ASSERT_EQ(model.hasEntries(), Diagrams::no);
     // As in a padded drain.
-    model.consumeNext(total);
+    model.consumeNext(round);
     for (unsigned index = 0; index < products.size(); ++index)
       ASSERT_EQ(valueOf(registers[index]), products[index]);
   }

@@ -111,9 +111,6 @@ void QueueModel::consume(Node slot) {
     return index == dummy ? cells_.factors.back() : cells_.registers.at(index);
   };
   const Node any = hasEntries();
-  // Where the inputs under study leave one slot, the others are of no interest.
-  if (const std::set<Integer> slots = diagrams_.valuesOf(slot, meanings_.care); slots.size() == 1)
-    slot = diagrams_.leaf(*slots.begin());
   const Node target = diagrams_.select(
       any, diagrams_.pick(slot, [&](Integer index) { return cells_.targets.at(index); }),
       diagrams_.leaf(dummy));
@@ -145,15 +142,14 @@ bool QueueModel::pop() {
   return true;
 }
 
-Node QueueModel::gather() {
+void QueueModel::gather() {
   for (unsigned level = 0; level < stages_.size(); ++level)
     emptyStage(level);
-  return counter(Length);
 }
 
 /// The head stays where it is, which is as good as any place for a queue that ends empty.
-void QueueModel::consumeNext(Node total) {
-  consume(slotAt(arithmetic_(Op::Subtract, total, counter(Length))));
+void QueueModel::consumeNext(unsigned round) {
+  consume(slotAt(diagrams_.leaf(round)));
 }
 
 } // namespace atomc::audit::exact

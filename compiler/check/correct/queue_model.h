@@ -46,9 +46,9 @@ public:
   /// Tells whether this one multiplies.
   bool pop();
 
-  /// A drain calls `gather`, and then `consumeNext` with what that gave, while `hasEntries`.
-  Node gather();
-  void consumeNext(Node total);
+  /// A drain calls `gather`, and then `consumeNext` for the rounds 0, 1, ... while `hasEntries`.
+  void gather();
+  void consumeNext(unsigned round);
   Node hasEntries();
 
 private:

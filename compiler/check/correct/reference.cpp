@@ -326,12 +326,13 @@ void Reference::useQueue(const ir::Stmt &stmt) {
     if (model.pop())
       hooks_.mark(false);
   } else {
-    const Node total = model.gather();
+    model.gather();
+    unsigned round = 0;
     hooks_.mark(false);
     if (!queue.padded)
-      return hooks_.drain([&] { return model.hasEntries(); }, [&] { model.consumeNext(total); });
-    for (unsigned round = 0; round < layout.size; ++round) {
-      model.consumeNext(total);
+      return hooks_.drain([&] { return model.hasEntries(); }, [&] { model.consumeNext(round++); });
+    for (; round < layout.size; ++round) {
+      model.consumeNext(round);
       hooks_.mark(false);
     }
   }
