@@ -84,7 +84,6 @@ std::string obstacleOf(const ir::Schedule &schedule, const emit::Settings &setti
 audit::exact::Specification specificationOf(const ir::Schedule &schedule,
                                             const emit::Package &package) {
   const emit::Settings &settings = package.settings;
-  const emit::Interface &interface = package.interface;
   const arithmetic::Runtime &runtime = *package.runtime;
   audit::exact::Specification specification{
       .name = settings.name,
@@ -93,8 +92,7 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
       .vocabulary = withoutComments(runtime.contractTerms),
       .elements = withoutComments(runtime.elementTerms),
       .baseElements = withoutComments(arithmetic::runtimeFile("mp/elements.terms").value()),
-      .takesModulus = !settings.modulus,
-      .declassifier = interface.declassifiesSecrets ? *interface.declassify : ""};
+      .takesModulus = !settings.modulus};
   if (std::string text = specification.obstacle.empty() ? ir::print(schedule) : "";
       text.size() <= longestSchedule)
     specification.schedule = std::move(text);

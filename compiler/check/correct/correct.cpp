@@ -5,6 +5,7 @@
 #include "check/correct/point_proof.h"
 #include "check/correct/powers.h"
 #include "check/correct/processor.h"
+#include "check/correct/residue_proof.h"
 #include "check/correct/routine_proof.h"
 #include "eval/valid_exponent.h"
 
@@ -43,6 +44,8 @@ public:
     for (const Routine &routine : specification_.kernels)
       attempt(routine.symbol, [&] { kernels_[core_.find(routine.symbol)] = &add(routine, true); });
     const std::optional<DriverProof> driver = proveDriver(schedule);
+    for (const std::string &function : specification_.otherFunctions)
+      proveOtherFunction(function);
     const llvm::ArrayRef operations(specification_.operations), pieces(specification_.pieces);
     const llvm::ArrayRef base(specification_.baseOperations);
     for (const Routine &routine : specification_.calls)
@@ -61,8 +64,6 @@ public:
         specification_.kernels, [&](const Routine &routine) { return hasGap(routine.symbol); });
     for (const auto &[part, reason] : specification_.untried)
       addGap(part, reason);
-    for (const std::string &function : specification_.otherFunctions)
-      addGap(function, "the proof does not cover the functions of --functions");
     std::optional<mpz_class> suspect = driver ? driver->suspect : std::nullopt;
     // A wrong formula shows in nearly every call.
     if (const unsigned k = specification_.exponentBits; driver && !suspect && doubtsFormulas_)
@@ -136,6 +137,17 @@ private:
       addProved(driverPart);
     });
     return proof;
+  }
+
+  void proveOtherFunction(const std::string &symbol) {
+    attempt(symbol, [&] {
+      if (!specification_.obstacle.empty())
+        throw GaveUp("it is proved only where the driver can be");
+      StandIns calls;
+      addStandIns(calls, specification_.calls, opaque_);
+      noteUses(proveResidueFunction(core_, specification_, opaque_, calls, symbol));
+      addProved(symbol);
+    });
   }
 
   /// The calls that need a proof. What was not proved may make others than those that were seen.

@@ -1,5 +1,7 @@
 #include "check/correct/induction.h"
 
+#include "ir/walk.h"
+
 #include <llvm/ADT/Hashing.h>
 #include <llvm/ADT/STLExtras.h>
 
@@ -67,6 +69,7 @@ public:
         entryVariables_(reference_.variables), path_(run_.path), care_(run_.meanings.care) {}
 
   void prove(llvm::function_ref<void()> round) {
+    guessFlags();
     weaken();
     for (unsigned attempt = 0; attempt < mostAttempts; ++attempt) {
       generalize();
@@ -116,6 +119,50 @@ private:
       bit = known->second;
     }
     return feature.negated ? diagrams_.negated(bit) : bit;
+  }
+
+  /// The features of a word at the start of the loop, if it is made of flags and constants.
+  std::vector<Feature> asFlags(Word word, unsigned width, llvm::ArrayRef<VariableCell> flags) {
+    std::vector<Feature> features;
+    for (unsigned index = 0; index < width; ++index) {
+      const Node bit = run_.control.bitOf(word, index);
+      const auto *flag = llvm::find_if(flags, [&](VariableCell cell) {
+        return valueOf(cell) == bit || valueOf(cell) == diagrams_.negated(bit);
+      });
+      if (diagrams_.constantOf(bit))
+        features.push_back({.kind = Feature::Kind::Constant, .negated = bit == Diagrams::yes});
+      else if (flag != flags.end())
+        features.push_back(
+            {.kind = Feature::Kind::Bit, .cell = *flag, .negated = valueOf(*flag) != bit});
+      else
+        return {};
+    }
+    return features;
+  }
+
+  /// Samples do not show where the code keeps its failures, since no check has a known outcome in
+  /// them and no generator fails.
+  void guessFlags() {
+    std::vector<VariableCell> open;
+    for (unsigned back = 0; back < Reference::flagCount; ++back)
+      if (const VariableCell cell(reference_.firstOfQueues() - back, 0);
+          !diagrams_.constantOf(valueOf(cell)))
+        open.push_back(cell);
+    bool checks = false;
+    ir::forEachStmt(loop_.body,
+                    [&](const ir::Stmt &stmt) { checks |= stmt.kind == ir::Stmt::Kind::Check; });
+    for (const auto &[location, cell] : llvm::enumerate(entryCells_)) {
+      const auto known = relation_.features.find(location);
+      const bool isDropped = known != relation_.features.end() && known->second.empty();
+      if (!cell || (cell->term ? open.empty() || cell->term->width > 8 * sizeof(Bits) ||
+                                     is(*cell, Term::Op::Address)
+                               : !checks || !isDropped))
+        continue;
+      std::vector<Feature> features = asFlags(*cell, widthAt(run_, location), open);
+      if (!cell->term || llvm::is_contained(llvm::map_range(features, std::mem_fn(&Feature::kind)),
+                                            Feature::Kind::Bit))
+        relation_.features[location] = std::move(features);
+    }
   }
 
   /// Puts both in any state that the relation allows.

@@ -130,7 +130,6 @@ json::Value toJson(const Specification &specification) {
                       {"calls", specification.calls},
                       {"takes_modulus", specification.takesModulus},
                       {"other_functions", specification.otherFunctions},
-                      {"declassifier", specification.declassifier},
                       {"table_lengths", specification.tableLengths},
                       {"untried", objectOf(specification.untried)}};
 }
@@ -154,7 +153,6 @@ Specification specificationFromJson(const json::Value &json) {
       !object.map("pieces", read.pieces) || !object.map("operations", read.operations) ||
       !object.map("calls", read.calls) || !object.map("takes_modulus", read.takesModulus) ||
       !object.map("other_functions", read.otherFunctions) ||
-      !object.map("declassifier", read.declassifier) ||
       !mapSizes(object, "table_lengths", read.tableLengths) ||
       !object.map("untried", read.untried) || !llvm::all_of(read.innerRoutines, isInner) ||
       llvm::any_of(llvm::concat<Routine>(read.kernels, read.pieces, read.operations,

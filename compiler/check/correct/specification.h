@@ -59,8 +59,6 @@ struct Specification {
   bool takesModulus = false;
   /// The further functions of the header.
   std::vector<std::string> otherFunctions;
-  /// What is called at each test of an atomic loop; empty if no such test is secret.
-  std::string declassifier;
   /// Where the driver is not in the image: each `count` that it passes to a kernel.
   std::vector<unsigned> tableLengths;
   /// The further parts of the code, each with the reason why no proof is tried.
