@@ -10,6 +10,8 @@ namespace {
 
 /// The most bits that a truth table is made for.
 constexpr unsigned tableBits = 6;
+/// With more segments, Z3 is slow to see that a number is zero just if they all are.
+constexpr unsigned mostSegmentsCompared = 16;
 
 mpz_class bitsOf(const mpz_class &value, unsigned from, unsigned width) {
   mpz_class bits = value >> from;
@@ -98,12 +100,27 @@ Polynomial Equations::atLeastZero(const Polynomial &value, const Interval &range
     return Polynomial(range.low >= 0 ? 1 : 0);
   if (const auto table = tabulate({value}, [](auto values) { return values[0] >= 0 ? 1 : 0; }))
     return *table;
+  const Polynomial one(1);
+  const auto factsOf = [&](const Polynomial &bit, const Polynomial &number, const Interval &in) {
+    return std::vector{number - (one - bit) * in.low, bit * (in.high + 1) - one - number};
+  };
+  // A number is positive just if the sum of its segments is, which the code may have tested.
+  if (const std::optional<unsigned> whole = atomOf(value + one);
+      whole && isWhole(*whole) && sourceOf(*whole).cuts.size() > mostSegmentsCompared) {
+    Polynomial sum(-1);
+    for (const unsigned segment : segmentsOf(atoms[*whole].source))
+      sum = sum + Polynomial::variable(segment);
+    for (const Source &source : sources)
+      if (Polynomial bit = Polynomial::variable(source.atoms[0]);
+          !source.facts.empty() && isBit(source.atoms[0]) &&
+          source.facts == factsOf(bit, sum, rangeOf(sum)))
+        return bit;
+  }
   Samples samples = samplesOf(value);
   for (mpz_class &sample : samples)
     sample = sample >= 0 ? 1 : 0;
   Polynomial bit = unknown({0, 1}, samples);
-  const Polynomial one(1);
-  sources.back().facts = {value - (one - bit) * range.low, bit * (range.high + 1) - one - value};
+  sources.back().facts = factsOf(bit, value, range);
   return bit;
 }
 
