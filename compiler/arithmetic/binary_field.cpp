@@ -54,7 +54,9 @@ Layer freshBinaryLayer(const target::BinaryPolynomial &f, const LayerRequest &re
   Layer layer{.name = "fresh",
               .folders = {"gf2m/fresh"},
               .files = {{"terms.h", terms + '\n'}},
-              .element = {.elements = 1, .bytes = 1}};
+              .element = {.elements = 1, .bytes = 1},
+              .method = "bits",
+              .elementTerms = runtimeFile("gf2m/fresh/elements.terms")->str()};
   addMultipleKernel(layer, "xor_multiple", target::CodeKernel::XorMultiple, request.belowLimbs + 1,
                     request);
   return layer;

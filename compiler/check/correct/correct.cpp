@@ -187,9 +187,9 @@ private:
       // The words of a piece's contract are never about the base's elements.
       if (!onElements || &defined != &base_)
         addStandIns(standIns, below.pieces, onElements ? opaque_ : defined_);
-      // Algebra on numbers follows any other operation itself.
+      // A proof on numbers or on bits follows any other operation itself.
       const auto standsAlone = [&](const Routine &operation) {
-        return routine.method.empty() &&
+        return (routine.method.empty() || routine.method == "bits") &&
                llvm::is_contained({"powers", "series", "units"}, operation.method);
       };
       // A proof sees either whole points or their coordinates.
