@@ -73,7 +73,8 @@ enum class CodeKernel {
   /// unless the length is.
   Reaches,
   /// (code, codes, flags, count): makes the code true if one of so many codes is, and its flag is
-  /// too. The codes are bytes in a row, and there is at least one. The flags lie a number apart.
+  /// too. The codes are bytes in a row, and there is at least one. The flags lie a number apart,
+  /// and that of a false code may be any byte, as in an entry that was never written.
   KeepChosen,
 };
 

@@ -202,17 +202,19 @@ void writeXorMultiple(CodeText &out, unsigned limbs) {
 }
 
 void writeKeepChosen(CodeText &out, unsigned limbs) {
-  out.lines(
-      {"movw r30, r24", "movw r26, r22", "ldi r23, 3", "ldi r22, 0", "ld r22, Z", "movw r30, r20"});
+  out.lines({"movw r30, r24", "movw r26, r22", "ldi r23, 2", "mov r0, r23", "ldi r23, 1",
+             "ldi r22, 0", "ld r22, Z", "movw r30, r20"});
   out.label(1);
-  // r20 = not both of the code and its flag, and then r22 = r22 or not r20.
-  out.lines({"ldi r20, 0", "ld r20, X+", "eor r20, r23", "ldi r21, 0", "ld r21, Z", "cp r20, r21"});
+  // r20 = not both of the code and its flag, and then r22 = r22 or not r20. The flag adds at most 1
+  // to the code.
+  out.lines({"ldi r20, 0", "ld r20, X+", "ldi r21, 0", "ld r21, Z", "cp r23, r21", "cpc r0, r20"});
   encodeNoCarry(out, 20);
   out("cp r22, r20");
   encodeNoCarry(out, 22);
   out("subi r30, {0}", -limbs & 0xff);
   out("sbci r31, {0}", -limbs >> 8 & 0xff);
-  out.lines({"subi r18, 1", "sbci r19, 0", "brne 1b", "movw r30, r24", "st Z, r23", "st Z, r22"});
+  out.lines({"subi r18, 1", "sbci r19, 0", "brne 1b", "movw r30, r24", "ldi r23, 3", "st Z, r23",
+             "st Z, r22"});
   out.clear({20, 21, 22});
 }
 

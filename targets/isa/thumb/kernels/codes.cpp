@@ -311,9 +311,10 @@ std::string writeKeepChosen(CodeText &out, unsigned limbs) {
        {"mov r12, r7", "mov lr, r0", "movs r7, #1", "movs r4, #0", "ldrb r4, [r0]", "movs r0, #3"})
     out(line);
   out.label(1);
-  // r5 = not both of the code and its flag, and then r4 = r4 or not r5.
+  // r5 = not both of the code and its flag, and then r4 = r4 or not r5. The rotation makes a true
+  // code 1, and a false one more than any byte.
   for (const char *line :
-       {"movs r5, #0", "ldrb r5, [r1]", "eors r5, r0", "movs r6, #0", "ldrb r6, [r2]", "cmp r5, r6",
+       {"movs r5, #0", "ldrb r5, [r1]", "rors r5, r7", "movs r6, #0", "ldrb r6, [r2]", "cmp r5, r6",
         "movs r5, #0", "adcs r5, r7", "cmp r4, r5", "movs r4, #0", "adcs r4, r7", "adds r1, #1",
         "add r2, r12", "subs r3, #1", "bne 1b"})
     out(line);
