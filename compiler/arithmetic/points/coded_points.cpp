@@ -199,7 +199,8 @@ void addCodedPoints(Layer &layer, Storage &storage, const Pairing &pairing,
   addSelectionContracts(layer, {.coordinates = group.coordinates,
                                 .limbBytes = request.target.limbBits / 8,
                                 .limbs = request.belowLimbs,
-                                .fieldBits = pairing.curve.field.bits(),
+                                .fieldSize = binary ? mpz_class(1) << pairing.curve.field.bits()
+                                                    : pairing.curve.field.modulus(),
                                 .isPrime = points.limbs == CodedPoints::Limbs::BelowPrime,
                                 .negated = negated});
 }

@@ -1,6 +1,7 @@
 #include "arithmetic/points/selection_contracts.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include "support/number.h"
+
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -61,6 +62,8 @@ Contract pickContract(const PaddedShape &shape, const std::vector<std::string> &
           ')',
       .tables = {{"codes", isTable ? "count" : std::to_string(points.size())}},
       .lengths = {{"total", "padded_members"}}};
+  if (points.size() == 3)
+    contract.needs = "(and " + contract.needs + forCoordinates(shape, "(= first.spare{0} 0)") + ')';
   for (const std::string &point : points)
     contract.lengths[point] = "point_members";
   if (isTable)
@@ -68,6 +71,51 @@ Contract pickContract(const PaddedShape &shape, const std::vector<std::string> &
   if (isSigned)
     contract.tables["signs"] = "2";
   return contract;
+}
+
+/// The steps of runtime/curve/coded/prime and signed, on a table of spans. `(placed pad)` is the
+/// span of a coordinate of zero, and `(span_base pad)` is that less the pad, as cover.h has them.
+void addPrimeContracts(Layer &layer, const PaddedShape &shape) {
+  const unsigned coverBits = shape.limbBytes == 1 ? 7 : 15;
+  layer.terms +=
+      formatv("(define (span_base pad) (- (* (+ {0} (bits pad 0 {1}) 1) (two_to {2})) n))\n"
+              "(define (placed pad) (+ pad (span_base pad)))\n"
+              "(define (in_span x value) (congruent_by x value (span span_bytes)))\n",
+              1U << (coverBits - 1), coverBits, bitLength(shape.fieldSize));
+  const auto onSpans = [&](Contract contract) {
+    contract.tables["total"] = std::to_string(shape.coordinates);
+    contract.lengths = {{"total", "span_bytes"}, {"pad", "coordinate_bytes"}};
+    return contract;
+  };
+  proveApart(layer, "/prime", "place_pad",
+             {.needs = "(and fixed (< pad n))",
+              .gives = "(in_span start (placed pad))",
+              .lengths = {{"start", "span_bytes"}, {"pad", "coordinate_bytes"}}});
+  const std::string most = toHex(2 * shape.fieldSize - 1);
+  proveApart(
+      layer, "/prime", "reduce_spans",
+      onSpans({.needs = "(and fixed" +
+                        forCoordinates(shape, "(short_of old_total[{0}] (+ (span_base pad) " +
+                                                  most + ") " + most + ')') +
+                        ')',
+               .gives = "(and" +
+                        forCoordinates(
+                            shape, "(= total[{0}] (mod (- old_total[{0}] (span_base pad)) n))") +
+                        ')'}));
+  if (!shape.negated)
+    return;
+  const auto padded = [](const std::string &value) {
+    return "(in_span total[{0}] (+ " + value + " (placed pad)))";
+  };
+  const std::string value = "(- old_total[{0}] (placed old_pad))";
+  proveApart(layer, "/signed", "apply_sign",
+             onSpans({.needs = "(and fixed (one_hot signs) (< old_pad n))",
+                      .gives = "(and (is_pad pad)" +
+                               forCoordinates(shape, padded(value),
+                                              padded("(entry (position signs) " + value + " (- n " +
+                                                     value + "))")) +
+                               ')',
+                      .tables = {{"signs", "2"}}}));
 }
 
 } // namespace
@@ -79,14 +127,19 @@ void addSelectionContracts(Layer &layer, const PaddedShape &shape) {
   layer.terms += formatv("(define coordinate_bytes {0})\n"
                          "(define span_bytes (+ coordinate_bytes limb_bytes))\n"
                          "(define point_members (members{1}))\n"
-                         "(define padded_members (members{1} (pad coordinate_bytes)))\n",
-                         shape.limbs * shape.limbBytes, members);
+                         "(define padded_members (members{1} (pad coordinate_bytes)))\n"
+                         "(define (is_pad x) (and (<= 1 x) (< x {2})))\n",
+                         shape.limbs * shape.limbBytes, members, toHex(shape.fieldSize));
   // No contract needs `nonzero`, so it may say more than that.
   layer.elementTerms.value() +=
       formatv("(define (sums_up s points) (congruent_by s (- 0 (+ points)) "
               "(span (* {0} span_bytes))))\n"
               "(define (nonzero v) (and (<= 1 v) (element v)))\n",
               shape.coordinates);
+  proveApart(layer, "/padded", "draw_pad",
+             {.gives = "(is_pad pad)", .lengths = {{"pad", "coordinate_bytes"}}});
+  if (shape.isPrime)
+    addPrimeContracts(layer, shape);
   proveApart(layer, "", "pick_of_two", pickContract(shape, {"first", "second"}, false));
   proveApart(layer, "", "pick_of_three", pickContract(shape, {"first", "second", "third"}, false));
   proveApart(layer, "", "pick_among", pickContract(shape, {"table"}, false));

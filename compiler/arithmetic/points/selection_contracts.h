@@ -12,7 +12,8 @@ struct PaddedShape {
   unsigned limbBytes = 0;
   /// Of a coordinate.
   unsigned limbs = 0;
-  unsigned fieldBits = 0;
+  /// The number of the field's elements.
+  mpz_class fieldSize;
   /// Whether the elements are the numbers below the prime n.
   bool isPrime = false;
   /// If a selection can apply a sign, a bit for each coordinate that it negates.

@@ -22,7 +22,18 @@ Values drawInputs(const Signature &signature, const Case &each, AwkwardNumbers &
       free.insert(slot.input);
   for (const auto &[name, odd] : each.parities)
     values[name] += int{odd} - mpz_odd_p(values[name].get_mpz_t());
-  meet(signature.needs, values, free);
+  const Formula needs = fold(signature.needs, each.control);
+  meet(needs, values, free);
+  // A sum of whole arrays is known only once their members are.
+  for (const Slot &whole : signature.wholes) {
+    mpz_class &number = values[whole.input];
+    for (const Slot &slot : signature.slots)
+      if (slot.parameter == whole.parameter && slot.offset - whole.offset < whole.bytes)
+        number |= (values[slot.input] & (twoTo(8 * slot.bytes) - 1))
+                  << 8 * (slot.offset - whole.offset);
+  }
+  if (!signature.wholes.empty())
+    meet(needs, values, free);
   for (const Slot &slot : signature.slots)
     values[slot.input] &= twoTo(8 * slot.bytes) - 1;
   // The last parameter of a shared array is the one with the tightest bound.

@@ -30,6 +30,9 @@ Invocation::Invocation(ExactDomain &core, const Signature &signature,
   for (const Slot &slot : buffers_)
     if (inputs.at(slot.input).term)
       inputs[slot.input] = core.read(addressOf(slot), slot.bytes, slot.order);
+  for (const Slot &whole : signature.wholes)
+    if (signature.mentioned.contains(whole.input))
+      inputs[whole.input] = core.read(addressOf(whole), whole.bytes);
 }
 
 Word Invocation::addressOf(const Slot &slot) const {

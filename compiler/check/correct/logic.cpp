@@ -29,7 +29,7 @@ Dyadic plus(const Dyadic &a, int sign, const Dyadic &b) {
 // Terms
 
 Polynomial Logic::atLeastZero(const Polynomial &value) {
-  return equations_.atLeastZero(value, equations_.rangeOf(value));
+  return translator_.digits().atLeastZero(value);
 }
 
 Polynomial Logic::integerOf(const Formula &formula, const Words &words) {
@@ -114,6 +114,12 @@ Dyadic Logic::valueOf(const Formula &formula, const Words &words) {
     }
     if (formula.head == "mod" && formula[0].isName() && words.contains(formula[0].head))
       return {translator_.valueOf(field(words.at(formula[0].head), 0, bits)).polynomial};
+    if (formula.head == "mod" && bits != 0)
+      return {translator_.digits().remainderOf(integer(0), bits)};
+  }
+  if (formula.is("xor", 2)) {
+    const Polynomial left = integer(0);
+    return {translator_.digits().exclusiveOr(left, integer(1))};
   }
   if (formula.is("bits", 3) && formula[0].isName() && words.contains(formula[0].head) &&
       formula[1].isNumber() && formula[2].isNumber()) {
@@ -202,6 +208,8 @@ void Logic::assumeBelow(unsigned atom, const Polynomial &bound) {
 
 /// Reducing the dividend first keeps one quotient in place of all that came before.
 void Logic::assumeRemainder(unsigned atom, const Polynomial &dividend, unsigned bits) {
+  if (Digits &digits = translator_.digits(); digits.followsAny())
+    return digits.defineWrapped(atom, dividend, bits);
   const Dyadic reduced = *rewrite(equations_, {dividend}, {Rewriting::Modulo::PowerOfTwo, bits});
   const Polynomial &near = reduced.shift == 0 ? reduced.numerator : dividend;
   const Interval range = equations_.rangeOf(near);
@@ -242,7 +250,10 @@ void Logic::assumeConjunct(const Formula &conjunct, const Subject &subject, cons
     }
   } else if (conjunct.is("congruent_by", 3)) {
     const Dyadic value = valueOf(other, words);
-    assumeResidue(atom, {value.numerator, value.shift + *shift}, integerOf(conjunct[2], words));
+    const Polynomial modulus = integerOf(conjunct[2], words);
+    if (const auto bits = exponentOf(constantOf(modulus)); bits > 0U && value.shift + *shift == 0)
+      return translator_.digits().define(atom, value.numerator, *bits);
+    assumeResidue(atom, {value.numerator, value.shift + *shift}, modulus);
   } else if (conjunct.is("=", 2) && other.is("mod", 2) && *shift == 0) {
     const Polynomial modulus = integerOf(other[1], words);
     if (const std::optional<unsigned> bits = exponentOf(constantOf(modulus)); bits > 0U)
@@ -258,6 +269,8 @@ void Logic::assumeConjunct(const Formula &conjunct, const Subject &subject, cons
                       equations_.samplesOf(value - Polynomial::variable(atom) * subject.factor));
     const Interval range = equations_.rangeOf(value);
     equations_.sourceOf(atom).value = {value, *shift};
+    if (conjunct.head == "short_of" && *shift == 0)
+      translator_.digits().follow(atom);
     if (const Interval both =
             meet(equations_.atoms[atom].range, {range.low >> *shift, range.high >> *shift});
         !both.isEmpty())
@@ -286,6 +299,12 @@ void Logic::assume(const Formula &formula, const Words &words,
   const llvm::SaveAndRestore assuming(assumes_, true);
   introduce(formula, words, unknowns);
   for (const Formula &conjunct : formula.conjuncts()) {
+    if (conjunct.is("<=", 2) && conjunct[0].isNumber() &&
+        llvm::is_contained(unknowns, conjunct[1].head) && conjunct[1].isName())
+      if (const std::optional<unsigned> atom = Equations::atomOf(integerOf(conjunct[1], words))) {
+        Interval &range = equations_.atoms[*atom].range;
+        range.low = std::clamp(conjunct[0].value, range.low, range.high);
+      }
     const std::optional<Subject> subject = subjectOf(conjunct);
     if (!subject || !llvm::is_contained(unknowns, subject->name))
       continue;
@@ -344,7 +363,10 @@ bool Logic::proves(const Formula &conjunct, const Words &words) {
     return provesEqualBy(conjunct, words);
   if (conjunct.is("short_of", 3) && conjunct[2].isNumber() && conjunct[2].value >= 0) {
     const Polynomial left = integer(conjunct[0]);
-    return prover_.isWithin(integer(conjunct[1]) - left, {0, conjunct[2].value}, {});
+    const Polynomial shortfall = integer(conjunct[1]) - left;
+    const Interval range{0, conjunct[2].value};
+    return translator_.digits().followsAny() ? translator_.digits().isWithin(shortfall, range)
+                                             : prover_.isWithin(shortfall, range, {});
   }
   if (conjunct.is("any_parity", 1))
     return true;
@@ -373,12 +395,12 @@ bool Logic::proves(const Formula &conjunct, const Words &words) {
           integer(remainder) == Polynomial(other.value))
         return true;
       const Polynomial modulus = integer(remainder[1]);
-      const Polynomial value = integer(other);
+      const Polynomial value = translator_.digits().unwrapped(integer(other));
       // A copy of n is odd.
       if (modulus == Polynomial(2) && value == Polynomial(1) && equations_.modulus &&
           rewrite(equations_, {integer(remainder[0]) - *equations_.modulus})->numerator.isZero())
         return true;
-      return provesCongruent(difference(other, remainder[0]), modulus) &&
+      return provesCongruent(plus({value}, -1, valueOf(remainder[0], words)), modulus) &&
              prover_.isAtLeastZero(value) && prover_.isAtLeastZero(modulus - value - Polynomial(1));
     }
   return prover_.isZero(difference(conjunct[0], conjunct[1]).numerator);

@@ -76,6 +76,8 @@ private:
 
   bool isReplaced(unsigned number) const {
     const Source &source = equations_.sources[number];
+    if (options_.only && !options_.only->contains(number))
+      return false;
     // A division would undo the multiples that are dropped.
     if ((byPowerOfTwo() && source.value && source.value->shift != 0) ||
         (toZero() && isInverted(number)))

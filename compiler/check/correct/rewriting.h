@@ -32,6 +32,8 @@ struct Rewriting {
   unsigned mostSteps = ~0U;
   mpz_class odd;
   std::optional<Narrowing> narrowing;
+  /// If given, every other source stays as it is.
+  const std::set<unsigned> *only = nullptr;
 };
 
 /// A polynomial that is equal, or congruent, to the given one in every run. Nothing if it stops.

@@ -17,6 +17,14 @@ constexpr std::size_t mostCases = 1024;
 constexpr std::uint64_t stepsPerRoutine = 12'000'000;
 constexpr std::uint64_t stepsPerRun = 640'000;
 
+/// The name that a term comes to by the control so far, and that is no part of it.
+std::string chosenName(const Formula &term, const Case &whole) {
+  const Formula chosen = fold(term, whole.control);
+  if (!chosen.isName())
+    throw GaveUp("its control does not say what " + term.text() + " is");
+  return chosen.head;
+}
+
 std::vector<Case> splitBy(const Formula &conjunct, const Case &whole) {
   std::vector<Case> cases;
   const std::string &name = conjunct.operands.at(0).head;
@@ -31,6 +39,9 @@ std::vector<Case> splitBy(const Formula &conjunct, const Case &whole) {
       for (const Formula &code : conjunct.operands)
         each.control[code.head] = code == chosen ? 2 : 1;
     }
+  else if (conjunct.head == "is_code")
+    for (const unsigned code : {1, 2})
+      add().control[chosenName(conjunct[0], whole)] = code;
   else if (conjunct.head == "any_parity")
     for (const bool odd : {true, false})
       add().parities[name] = odd;
@@ -170,6 +181,7 @@ private:
   Words execute(Terms &terms, const Case &each, Words &words) {
     core_.reset(terms);
     calls_.clear();
+    unmetNeed_.clear();
     masks_.clear();
     proof.stopped = true;
     Invocation invocation(core_, signature_, each.sharing, words);
@@ -238,12 +250,29 @@ private:
         }))
       core_.giveUp("calls '" + kernel.routine().symbol + "' with control that may not be valid");
     proof.uses.emplace(&kernel, call.shape);
+    // A copy is the very word, so that its parts join up again with their neighbours.
+    if (const Formula &gives = call.signature->gives; isCopy(*call.signature)) {
+      call.words.at(gives[0].head) = call.words.at(gives[1].head);
+      return Callee::leave(core_, call);
+    }
     Callee::leave(core_, call);
     if (!maskNames_.contains(call.signature))
       maskNames_[call.signature] = masksOf(*call.signature);
     for (const std::string &name : maskNames_[call.signature])
       masks_.insert(call.words.at(name).term);
     calls_.emplace_back(&kernel, std::move(call));
+  }
+
+  /// Whether all that it promises is that an output equals an input, whatever that is.
+  static bool isCopy(const Signature &signature) {
+    const Formula &gives = signature.gives;
+    if (!gives.is("=", 2) || !gives[0].isName() || !gives[1].isName() ||
+        !signature.needs.conjuncts().empty())
+      return false;
+    const auto output = std::ranges::find(signature.slots, gives[0].head, &Slot::output);
+    const auto input = std::ranges::find(signature.slots, gives[1].head, &Slot::input);
+    return output != signature.slots.end() && input != signature.slots.end() &&
+           output->bytes == input->bytes;
   }
 
   static const std::string &firstName(Word word, const Words &words) {
@@ -253,10 +282,14 @@ private:
   /// The names of a signature's inputs or outputs whose words are inputs of the run.
   static std::vector<std::string> unknownsOf(const Signature &signature, const Words &words,
                                              std::string Slot::*name) {
+    std::map<std::pair<const Term *, Bits>, llvm::StringRef> firstNames;
+    for (const auto &[each, word] : words)
+      firstNames.try_emplace({word.term, word.bits}, each);
     std::vector<std::string> names;
     for (const Slot &slot : signature.slots)
       if (const auto word = words.find(slot.*name);
-          word != words.end() && word->second.term && firstName(word->second, words) == slot.*name)
+          word != words.end() && word->second.term &&
+          firstNames.at({word->second.term, word->second.bits}) == slot.*name)
         names.push_back(slot.*name);
     // A bit is a sign, on which the other outputs depend.
     if (name == &Slot::output && signature.resultBytes != 0)
@@ -278,7 +311,8 @@ private:
   }
 
   static Formula instance(const Formula &formula, const Words &words) {
-    return fold(settled(formula, words), constantsAmong(words));
+    const Values constants = constantsAmong(words);
+    return fold(settled(fold(formula, constants), words), constants);
   }
 
   static void assumeGiven(auto &logic, const Callee::Call &call) {
@@ -295,17 +329,24 @@ private:
       if (instance(call.signature->needs, call.words).conjuncts().empty())
         assumeGiven(logic, call);
     if (const auto failed = logic.unproved(always, words))
-      throw GaveUp("no proof was found that " + failed->text());
+      fail(*failed);
   }
 
+  /// It stops at a call whose needs it cannot prove. That call is harmless, and the claim may not
+  /// depend on what it gives.
   void useCalls(auto &logic, std::size_t first, std::size_t end) {
     for (const auto &[kernel, call] : llvm::ArrayRef(calls_).slice(first, end - first)) {
       const Signature &callee = *call.signature;
-      if (const auto failed = logic.unproved(instance(callee.needs, call.words), call.words))
-        throw GaveUp("no proof was found that it calls '" + kernel->routine().symbol + "' with " +
-                     failed->text());
+      if (const auto failed = logic.unproved(instance(callee.needs, call.words), call.words)) {
+        unmetNeed_ = "it calls '" + kernel->routine().symbol + "' with " + failed->text();
+        return;
+      }
       assumeGiven(logic, call);
     }
+  }
+
+  [[noreturn]] void fail(const Formula &claim) const {
+    throw GaveUp("no proof was found that " + (unmetNeed_.empty() ? claim.text() : unmetNeed_));
   }
 
   /// The lemma is proved of the marked words, and so holds of the inputs that took their place.
@@ -314,7 +355,7 @@ private:
     actual.insert(inputs.begin(), inputs.end());
     renewed.insert(inputs.begin(), inputs.end());
     if (const auto failed = logic.unproved(signature_.lemma, actual))
-      throw GaveUp("no proof was found that " + failed->text());
+      fail(*failed);
     for (const std::string &name : marks.names)
       logic.sampleLike(renewed.at(name), actual.at(name));
     logic.assume(signature_.lemma, renewed, marks.names);
@@ -326,7 +367,7 @@ private:
     logic.assume(needs, words);
     useCalls(logic, 0, calls_.size());
     if (const auto failed = logic.unproved(gives, words))
-      throw GaveUp("no proof was found that " + failed->text());
+      fail(*failed);
   }
 
   void reason(Words words, const Words &outputs) {
@@ -361,7 +402,7 @@ private:
       if (signature_.mentioned.contains(slot.output) && !slot.inContext)
         numbers.push_back(slot.output);
     if (const auto failed = logic.unproved(gives, words, numbers))
-      throw GaveUp("no proof was found that " + failed->text());
+      fail(*failed);
   }
 
   ExactDomain &core_;
@@ -377,6 +418,7 @@ private:
   /// The outputs of those calls that are masks in every run, and their names in each contract.
   std::set<const Term *> masks_;
   std::map<const Signature *, std::vector<std::string>> maskNames_;
+  std::string unmetNeed_;
   std::optional<Marks> marks_;
   std::size_t callsBeforeLemma_ = 0;
   bool checksControl_ = true;

@@ -242,6 +242,22 @@ Bits possibleBits(Word word) {
   return bits;
 }
 
+/// The carry of a sum with a constant, if the other word's constant bits settle it.
+std::optional<Word> settledCarry(Word a, Word b, Word carry, unsigned width) {
+  if (b.term || carry.term || !is(a, Op::Concat))
+    return std::nullopt;
+  Bits least = 0;
+  unsigned at = 0;
+  for (const Part &part : a.term->operands)
+    least |= (part.word.term ? 0 : part.word.bits) << std::exchange(at, at + part.width);
+  const auto carryFor = [&](Bits value) -> Bits {
+    return (TwoWords{value} + b.bits + carry.bits) >> width;
+  };
+  return carryFor(least) == carryFor(possibleBits(a))
+             ? std::optional(Word::constant(carryFor(least)))
+             : std::nullopt;
+}
+
 /// The carry of x - 1 or of 0 - x tells whether x is zero, which is why code ors words together.
 std::optional<Word> zeroTestOf(Word a, Word b, Word carry, unsigned width) {
   const auto hasOr = [](Word word) {
@@ -407,6 +423,8 @@ machine::Sum<Word> add(Word a, Word b, Word carry, unsigned width) {
     return {(*simple)[0], (*simple)[1]};
   const machine::Sum<Word> general =
       split(makeTerm(Op::Add, std::max({a.width(), b.width(), 1U}) + 1, {a, b, carry}, width));
+  if (const std::optional<Word> settled = settledCarry(a, b, carry, width))
+    return {value.value_or(general.value), *settled};
   if (const std::optional<Word> test = carryOut ? std::nullopt : zeroTestOf(a, b, carry, width))
     return {general.value, *test};
   return {value.value_or(general.value), carryOut.value_or(general.carry)};

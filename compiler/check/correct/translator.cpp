@@ -177,8 +177,10 @@ Value Translator::sliceOf(Word word) {
   Number &number = numbers_.at(&term);
   const Interval bounds = Interval::ofBits(width);
   // An input's range may have been narrowed since.
-  if (term.op == Term::Op::Input)
-    return withRange(equations_.slice(*number.exactAtom, from, width), bounds);
+  if (term.op == Term::Op::Input) {
+    const std::optional<Polynomial> digit = digits_.sliceOf(*number.exactAtom, from, width);
+    return withRange(digit ? *digit : equations_.slice(*number.exactAtom, from, width), bounds);
+  }
   if (number.high && from == term.operand(0).width() && from + width == term.width)
     return *number.high;
   if (number.high && from == 0 && width == term.operand(0).width())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/correct/digits.h"
 #include "check/correct/prover.h"
 #include "check/correct/terms.h"
 
@@ -24,6 +25,8 @@ public:
   void introduce(const Term &input, const Samples &samples);
   bool knows(const Term &term) const { return numbers_.contains(&term); }
   mpz_class randomBits(unsigned width) { return random_.get_z_bits(width); }
+
+  Digits &digits() { return digits_; }
 
   /// A bit for whether a natural number is zero.
   Polynomial isZero(const Value &value);
@@ -63,6 +66,7 @@ private:
 
   Equations &equations_;
   Prover &prover_;
+  Digits digits_{equations_};
   std::unordered_map<const Term *, Number> numbers_;
   std::map<std::pair<const Term *, Bits>, std::optional<Polynomial>> masks_;
   gmp_randclass random_{gmp_randinit_lc_2exp_size, 64};

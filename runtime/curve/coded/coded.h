@@ -39,12 +39,21 @@ ATOMC_INLINE void atomc_set_code(uint8_t *code, uint8_t value) {
   *(volatile uint8_t *)code = value;
 }
 
-ATOMC_INLINE void atomc_set_minus_one(atomc_limb *body) {
-  for (size_t i = 0; i < ATOMC_BODY; i++)
-    ((volatile atomc_limb *)body)[i] = ATOMC_ALL_ONES;
+/* These take three limbs a pass, since a compiler that favours size spends most of a loop on
+   counting. */
+ATOMC_INLINE void atomc_fill(volatile atomc_limb *limbs, size_t count, atomc_limb value) {
+  const volatile atomc_limb *const end = limbs + count;
+  for (size_t i = 0; i != count % 3; i++, limbs++)
+    *limbs = value;
+  if (count < 3)
+    return;
+  do {
+    limbs[0] = value;
+    limbs[1] = value;
+    limbs[2] = value;
+  } while ((limbs += 3) != end);
 }
 
-/* Three limbs a pass, since a compiler that favours size spends most of a loop on counting. */
 ATOMC_INLINE void atomc_complement(atomc_limb *limbs, size_t count) {
   const atomc_limb *const end = limbs + count;
   for (size_t i = 0; i != count % 3; i++, limbs++)

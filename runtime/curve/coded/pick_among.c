@@ -1,9 +1,8 @@
-#include "coded.h"
+#include "blend_table.h"
 
 void ATOMC_FN(pick_among)(atomc_limb *total, const atomc_limb *table, size_t count,
                           const uint8_t *codes, const atomc_limb *minus_sum, uint32_t *stream,
                           const atomc_modulus *m) {
-  const atomc_limb *next = table + ATOMC_LIMBS;
-  ATOMC_FN(blend)(total, table, next, next + ATOMC_LIMBS, count, codes, minus_sum, stream, m);
+  atomc_blend_table(total, table, count, codes, minus_sum, stream, m);
   ATOMC_FN(reduce_spans)(total, ATOMC_PAD_OF(total), stream, m);
 }

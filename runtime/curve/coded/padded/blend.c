@@ -9,15 +9,15 @@
 
 /* span = the word, and above it limbs of `fill`. */
 ATOMC_INLINE void atomc_extend_word(atomc_limb *span, uint32_t word, atomc_limb fill) {
-  for (size_t i = ATOMC_SPAN; i-- != 0;)
-    ((volatile atomc_limb *)span)[i] = fill;
+  atomc_fill(span, ATOMC_SPAN, fill);
   for (size_t i = 0; i < ATOMC_WORD_LIMBS && i < ATOMC_SPAN; i++, word >>= 8)
     span[i] = (atomc_limb)word;
 }
 
 /* total = the chosen one of `count` points, with a fresh pad added to each coordinate. The points
-   are `first`, `second` and an array at `later`, and `minus_sum` is null unless they are all one
-   array, for which negate_sum gave it.
+   are `first`, `second` and an array at `later`. Those that are not chosen may hold anything.
+   If they are all one array, `minus_sum` may be what negate_sum gave for it. Otherwise it is null,
+   and there are at most three points, of which the first of three has spare limbs of zero.
    With c = 2 for that point and 1 for the others, and a fresh s, the body is
 
      pad + sum of (s + c) * point - (s + 1) * sum of points.
@@ -37,6 +37,7 @@ void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_lim
   atomc_limb terms[ATOMC_BODY];
   const uint32_t draw = ATOMC_FN(stream_next)(stream);
   const atomc_limb s = ATOMC_FACTOR(draw);
+  /* It is odd, so its negative takes no carry. */
   const uint32_t word = (draw & ATOMC_NOISE_MASK) | 1;
   atomc_set_code(flag, 1);
   if (minus_sum) {
@@ -46,7 +47,7 @@ void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_lim
     if (count > 1)
       ATOMC_FN(keep_chosen)(flag, codes + 1, ATOMC_FLAG_OF(second), 1);
     if (count > 2)
-      ATOMC_FN(keep_chosen)(flag, codes + 2, ATOMC_FLAG_OF(later), count - 2);
+      ATOMC_FN(keep_chosen)(flag, codes + 2, ATOMC_FLAG_OF(later), 1);
   }
 
   ATOMC_FN(draw_pad)(pad, stream);
@@ -73,29 +74,29 @@ void ATOMC_FN(blend)(atomc_limb *total, const atomc_limb *first, const atomc_lim
   if (count <= 2) {
     /* A factor of s + 1 would tell which of two points has it too. More share it anyway. The
        complement of one less than the sum is its negative. */
-    atomc_set_minus_one(terms);
+    atomc_fill(terms, ATOMC_BODY, ATOMC_ALL_ONES);
     for (size_t i = 0; i < count; i++)
       ATOMC_FN(add_multiple)(terms, i == 0 ? first : second, 1, &zero);
     atomc_complement(terms, ATOMC_BODY);
     ATOMC_FN(add_multiple)(total, terms, s, &zero);
     ATOMC_FN(add_multiple)(total, terms, 1, &zero);
-    atomc_extend_word(noise, 0 - word, ATOMC_ALL_ONES);
+    atomc_extend_word(noise, ~word | 1, ATOMC_ALL_ONES);
     ATOMC_FN(add_to_span)(total, noise, t, &zero);
     ATOMC_FN(add_to_span)(total, noise, 1, &zero);
   } else if (minus_sum) {
     ATOMC_FN(add_multiple)(total, minus_sum, s, &one);
-    atomc_extend_word(noise, 0 - word, ATOMC_ALL_ONES);
+    atomc_extend_word(noise, ~word | 1, ATOMC_ALL_ONES);
     ATOMC_FN(add_to_span)(total, noise, s, &one);
   } else {
     for (size_t i = 0; i < ATOMC_BODY; i += ATOMC_SPAN) {
       ATOMC_BELOW(copy)(terms + i, first + i);
-      terms[i + ATOMC_BELOW_LIMBS] = first[i + ATOMC_BELOW_LIMBS];
+      terms[i + ATOMC_BELOW_LIMBS] = 0;
     }
     /* With one less, the complement is the negative. */
     noise[0] ^= 1;
     ATOMC_FN(add_to_span)(terms, noise, 1, &zero);
-    for (size_t i = 1; i < count; i++)
-      ATOMC_FN(add_multiple)(terms, i == 1 ? second : later + (i - 2) * ATOMC_LIMBS, 1, &zero);
+    ATOMC_FN(add_multiple)(terms, second, 1, &zero);
+    ATOMC_FN(add_multiple)(terms, later, 1, &zero);
     atomc_complement(terms, ATOMC_BODY);
     ATOMC_FN(add_multiple)(total, terms, s, &one);
   }

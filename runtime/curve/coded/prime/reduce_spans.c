@@ -7,7 +7,7 @@ void ATOMC_FN(reduce_spans)(atomc_limb *total, const atomc_limb *pad, uint32_t *
   const uint8_t zero = 0;
   const atomc_limb cover = ATOMC_COVER(pad);
   atomc_limb excess[ATOMC_BELOW_LIMBS];
-  (void)stream;
+  ATOMC_KEEP(stream);
   /* A factor of 0 or 1 would show, so each is too high by sum - cover - 1, which is fresh. */
   const atomc_limb sum = (atomc_limb)(ATOMC_FACTOR((uint32_t)0) + ATOMC_FACTOR(0xffffffff) + 1);
   ATOMC_BELOW(copy)(excess, ATOMC_BOUND(m));
