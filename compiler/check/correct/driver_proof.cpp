@@ -27,8 +27,9 @@ using lower::Status;
 constexpr std::uint64_t stepsPerBit = 20000;
 constexpr std::size_t workPerBit = 8000;
 constexpr unsigned fewestBits = 64;
-/// Queues and draws take so many times more.
-constexpr unsigned allowanceForMore = 40;
+/// Queues and draws take so many times the steps and the work on top of that.
+constexpr unsigned moreSteps = 6;
+constexpr unsigned moreWork = 40;
 /// The rounds from which a loop's relation is guessed, at least.
 constexpr unsigned fewestSampledBits = 192;
 
@@ -80,9 +81,9 @@ struct Setting {
   mpz_class validExponent;
   Guesses guesses;
 
-  std::uint64_t allowance() const {
-    return std::uint64_t{std::max(build.k, fewestBits)} *
-           (randomized || !build.queues.empty() ? allowanceForMore : 1);
+  std::uint64_t allowance(std::uint64_t more) const {
+    return std::max(build.k, fewestBits) +
+           (randomized || !build.queues.empty() ? more * build.k : 0);
   }
 };
 
@@ -103,7 +104,7 @@ public:
   Comparison(Setting &setting, const Trial &trial)
       : setting_(setting), specification_(setting.specification), trial_(trial),
         k_(specification_.exponentBits),
-        run_(setting.core, setting.calls, workPerBit * setting.allowance()),
+        run_(setting.core, setting.calls, workPerBit * setting.allowance(moreWork)),
         diagrams_(run_.diagrams),
         bytes_(sizeIn(setting.vocabulary, setting.curve ? "point_bytes" : "byte_length")),
         caller_(run_, specification_, setting.vocabulary, bytes_, trial.exponent.has_value()),
@@ -112,7 +113,7 @@ public:
                                  : run_.terms.input(8 * exponentBytes_)),
         reference_(setting.schedule, setting.build, diagrams_, run_.meanings,
                    [this](unsigned index) { return exponentBit(index); }) {
-    setting.core.stepsLeft = stepsPerBit * setting.allowance() * (1 + k_ / 256);
+    setting.core.stepsLeft = stepsPerBit * setting.allowance(moreSteps) * (1 + k_ / 256);
   }
 
   std::set<Use> run() {

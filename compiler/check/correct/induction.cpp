@@ -70,7 +70,10 @@ public:
 
   void prove(llvm::function_ref<void()> round) {
     guessFlags();
+    guessKept();
+    entryVariables_ = reference_.variables;
     weaken();
+    isPastEntry_ = true;
     for (unsigned attempt = 0; attempt < mostAttempts; ++attempt) {
       generalize();
       const State head = run_.core.save();
@@ -121,11 +124,16 @@ private:
     return feature.negated ? diagrams_.negated(bit) : bit;
   }
 
-  /// The features of a word at the start of the loop, if it is made of flags and constants.
+  /// The features of a word at the start of the loop, if it is made of flags and constants. It
+  /// adopts checks as below.
   std::vector<Feature> asFlags(Word word, unsigned width, llvm::ArrayRef<VariableCell> flags) {
     std::vector<Feature> features;
     for (unsigned index = 0; index < width; ++index) {
       const Node bit = run_.control.bitOf(word, index);
+      for (const Node either : {bit, diagrams_.negated(bit)})
+        if (!diagrams_.constantOf(bit) &&
+            diagrams_.implies(care_, diagrams_.equal(either, valueOf(checkFlag()))))
+          valueOf(checkFlag()) = either;
       const auto *flag = llvm::find_if(flags, [&](VariableCell cell) {
         return valueOf(cell) == bit || valueOf(cell) == diagrams_.negated(bit);
       });
@@ -165,6 +173,15 @@ private:
     }
   }
 
+  /// A register that several arrays hold may be a copy of a value from before the loop, such as the
+  /// base, which the loop reads too.
+  void guessKept() {
+    std::set<VariableCell> held;
+    for (const auto &element : llvm::make_second_range(relation_.elements))
+      if (!held.insert(element.first).second)
+        kept_.insert(element.first);
+  }
+
   /// Puts both in any state that the relation allows.
   void generalize() {
     llvm::copy(entryVariables_, reference_.variables.begin());
@@ -178,7 +195,8 @@ private:
       valueOf(cell) = diagrams_.map(value, [&, most = most](auto x) { return std::min(x, most); });
     }
     for (const auto &[cell, isSet] : relation_.registers)
-      valueOf(cell) = isSet ? run_.meanings.fresh() : run_.meanings.garbage();
+      if (!kept_.contains(cell))
+        valueOf(cell) = isSet ? run_.meanings.fresh() : run_.meanings.garbage();
     run_.follow(path_, care_);
 
     const Node condition = reference_.holds(loop_.values[0]);
@@ -215,6 +233,10 @@ private:
     for (auto &[cell, isSet] : relation_.registers)
       if (isSet && !run_.meanings.isElement(valueOf(cell)))
         changed = std::exchange(isSet, false);
+    changed |= std::erase_if(kept_, [&](VariableCell cell) {
+                 return run_.meanings.restricted(valueOf(cell)) !=
+                        run_.meanings.restricted(entryVariables_[cell.first].at(cell.second));
+               }) != 0;
     return changed;
   }
 
@@ -247,6 +269,8 @@ private:
         relation_.features[location].push_back(
             {.kind = Feature::Kind::Constant, .negated = (kept->bits >> bit & 1) != 0});
     }
+    if (isPastEntry_)
+      adoptChecks(cells);
     const Node condition = reference_.holds(loop_.values[0]);
     for (auto &[location, features] : relation_.features)
       for (const auto &[index, feature] : llvm::enumerate(features))
@@ -261,10 +285,29 @@ private:
     return changed;
   }
 
+  VariableCell checkFlag() const {
+    return {reference_.firstOfQueues() - Reference::Overflowed + Reference::CheckFailed, 0};
+  }
+
+  /// Where meanings do not matter a check may go either way, and another status comes before its
+  /// own. So the schedule's flag may there be whatever the code's is.
+  void adoptChecks(const std::vector<Cell> &cells) {
+    for (const auto &[location, features] : relation_.features)
+      for (const auto &[index, feature] : llvm::enumerate(features))
+        if (feature.kind == Feature::Kind::Bit && feature.cell == checkFlag() &&
+            location < cells.size() && cells[location]) {
+          const Node bit = run_.control.bitOf(*cells[location], index);
+          Node &flag = valueOf(checkFlag());
+          flag = diagrams_.select(run_.meanings.care, flag,
+                                  feature.negated ? diagrams_.negated(bit) : bit);
+          return;
+        }
+  }
+
   /// For a bit that was constant in every sample: a flag of the schedule that it follows, both now
   /// and at the start of the loop. Each is tried only once, so that the search ends.
   Feature otherFeature(Location location, unsigned index, Word now) {
-    if (location >= entryCells_.size() || !entryCells_[location])
+    if (!isPastEntry_ || location >= entryCells_.size() || !entryCells_[location])
       return {};
     for (const auto &[cell, range] : relation_.ranges)
       for (const bool negated : {false, true}) {
@@ -273,7 +316,8 @@ private:
           return diagrams_.implies(where, same);
         };
         if (range.first >= 0 && range.second <= 1 &&
-            isFlag(run_.control.bitOf(now, index), valueOf(cell), run_.path) &&
+            isFlag(run_.control.bitOf(now, index), valueOf(cell),
+                   cell == checkFlag() ? run_.meanings.care : run_.path) &&
             isFlag(run_.control.bitOf(*entryCells_[location], index),
                    entryVariables_[cell.first].at(cell.second), path_) &&
             tried_.emplace(location, index, cell).second)
@@ -293,8 +337,11 @@ private:
   Relation relation_;
   const State entry_;
   const std::vector<Cell> entryCells_;
-  const Reference::Variables entryVariables_;
+  Reference::Variables entryVariables_;
   const Node path_, care_;
+  /// The registers that have the value that they had at the start.
+  std::set<VariableCell> kept_;
+  bool isPastEntry_ = false;
   std::set<std::tuple<Location, unsigned, VariableCell>> tried_;
   std::map<std::tuple<Node, Feature::Kind, Bits, Diagrams::Integer>, Node> features_;
 };

@@ -80,9 +80,11 @@ std::vector<Node> Reference::runAll(Hooks hooks) {
 std::set<unsigned> Reference::changedBy(const ir::Block &block) const {
   using Kind = ir::Stmt::Kind;
   std::set<unsigned> changed;
-  for (unsigned variable = variableOf(CheckFailed); variable < variableOf(flagCount); ++variable)
-    changed.insert(variable);
+  for (const Flag which : {FailFired, BadRandom, Overflowed})
+    changed.insert(variableOf(which));
   ir::forEachStmt(block, [&](const ir::Stmt &stmt) {
+    if (stmt.kind == Kind::Check)
+      changed.insert(variableOf(CheckFailed));
     if (stmt.kind == Kind::Push || stmt.kind == Kind::Pop || stmt.kind == Kind::Drain)
       changed.insert({schedule_.queues[stmt.queue].targets, variableOf(stmt.queue, Factors),
                       variableOf(stmt.queue, Targets), variableOf(stmt.queue, Counters)});
