@@ -1,6 +1,7 @@
 // The model of a queue that the proof of a driver trusts, against products that are done at once.
 #include "check/correct/queue_model.h"
 
+#include "algebra/integers.h"
 #include "ir/integer_ops.h"
 
 #include <gtest/gtest.h>
@@ -32,8 +33,8 @@ void compareWithProducts(const QueueLayout &layout, const mpq_class &rate, unsig
   std::vector<Diagrams::Integer> products(3, 1);
   QueueModel model({.rate = rate}, layout, {factors, targets, counters, registers}, diagrams,
                    meanings, [&](ir::Op op, Node a, Node b) {
-                     return diagrams.leaf(
-                         ir::applyBinary<Diagrams::Integer>(op, valueOf(a), valueOf(b)));
+                     return diagrams.leaf(static_cast<Diagrams::Integer>(
+                         ir::applyBinary<algebra::Wide>(op, valueOf(a), valueOf(b))));
                    });
   model.clear(diagrams.leaf(1 << 30));
 

@@ -83,7 +83,9 @@ struct Setting {
 
   std::uint64_t allowance(std::uint64_t more) const {
     return std::max(build.k, fewestBits) +
-           (randomized || !build.queues.empty() ? more * build.k : 0);
+           (randomized || !build.queues.empty()
+                ? more * (build.k + std::min(2 * build.k, fewestBits))
+                : 0);
   }
 };
 
