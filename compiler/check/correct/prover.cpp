@@ -43,16 +43,26 @@ bool Oracle::proves(const smt::Script &script) {
 }
 
 /// Narrows to 0 those segments of the polynomial that are shown to be: carries that the code drops,
-/// and low words that a reduction clears.
+/// and low words that a reduction clears. A borrow that it drops is a carry of 1.
 void Prover::findZeros(const Polynomial &polynomial) {
   std::set<std::pair<unsigned, unsigned>> oldestFirst;
+  const auto seemsOne = [&](unsigned atom) {
+    return equations_.isBit(atom) &&
+           equations_.samplesOf(Polynomial::variable(atom) - Polynomial(1)) == Samples{};
+  };
   forEachAtom(polynomial, [&](unsigned atom) {
-    if (!equations_.isWhole(atom) && equations_.sourceOf(atom).value && equations_.seemsZero(atom))
+    if (!equations_.isWhole(atom) && equations_.sourceOf(atom).value &&
+        (equations_.seemsZero(atom) || seemsOne(atom)))
       oldestFirst.emplace(equations_.atoms[atom].source, atom);
   });
   for (const auto &[number, atom] : oldestFirst) {
     if (!triedAsZero_.insert(atom).second)
       continue;
+    if (seemsOne(atom)) {
+      if (isAboveZero(equations_, atom))
+        equations_.atoms[atom].range = {1, 1};
+      continue;
+    }
     const Source &source = equations_.sources[number];
     const Atom segment = equations_.atoms[atom];
     bool zero = false;

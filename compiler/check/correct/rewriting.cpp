@@ -235,21 +235,30 @@ private:
 
   /// The bits of the segments whose terms do not seem to add up to a multiple of n.
   unsigned bitsThatMatter(const Sum &sum, unsigned source) const {
-    std::map<unsigned, std::array<mpq_class, sampleCount>> totals;
+    // A condition may be the same in every sample, so the terms under each are taken apart.
+    std::map<unsigned, std::map<Monomial, std::array<mpq_class, sampleCount>>> totals;
     for (const auto &[monomial, coefficient] : sum)
       for (const Polynomial::Power power : monomial)
         if (equations_.atoms[power.variable].source == source &&
             !equations_.isWhole(power.variable) &&
-            !equations_.atoms[power.variable].range.isSingle())
+            !equations_.atoms[power.variable].range.isSingle()) {
+          Monomial conditions, rest;
+          for (const Polynomial::Power factor : monomial)
+            (factor.variable != power.variable && equations_.isBit(factor.variable) ? conditions
+                                                                                    : rest)
+                .push_back(factor);
           for (unsigned run = 0; run < sampleCount; ++run)
-            totals[power.variable][run] += coefficient * equations_.sampleOf(monomial, run);
+            totals[power.variable][conditions][run] += coefficient * equations_.sampleOf(rest, run);
+        }
     const Samples moduli = equations_.samplesOf(equations_.modulus.value_or(Polynomial()));
     unsigned bits = 0;
-    for (const auto &[atom, values] : totals)
-      if (!llvm::all_of(llvm::zip(values, moduli), [](const auto &pair) {
-            return mpz_divisible_p(std::get<0>(pair).get_num_mpz_t(),
-                                   std::get<1>(pair).get_mpz_t());
-          }))
+    const auto seemsMultiple = [&](const auto &values) {
+      return std::ranges::equal(values, moduli, [](const mpq_class &value, const mpz_class &n) {
+        return mpz_divisible_p(value.get_num_mpz_t(), n.get_mpz_t()) != 0;
+      });
+    };
+    for (const auto &[atom, sums] : totals)
+      if (!llvm::all_of(llvm::make_second_range(sums), seemsMultiple))
         bits += equations_.atoms[atom].width;
     return bits;
   }
@@ -275,7 +284,7 @@ private:
     if (present.front() == lowest) {
       candidates.emplace_back();
       // A digit is whole bytes. Below a sign, the bits of a word are none.
-      if (constantModulus_ && present.size() > 1 && equations_.atoms[lowest].width % 8 == 0)
+      if (constantModulus_ && present.size() > 1 && equations_.atoms[present.back()].from % 8 == 0)
         candidates.emplace_back(present.back());
     }
     candidates.insert(candidates.end(), {lowest, present.front()});

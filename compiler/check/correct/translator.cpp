@@ -322,6 +322,13 @@ Translator::Number Translator::logicOf(const Term &term) {
   if (const auto table =
           equations_.tabulate({values[0].polynomial, values[1].polynomial}, function))
     return {withRange(*table, bounds)};
+  // Where one of the two is always zero, as in a selection by a mask and its opposite.
+  if (values[0].polynomial.terms().size() * values[1].polynomial.terms().size() <=
+          longestUnnamed * longestUnnamed &&
+      equations_.times(values[0].polynomial, values[1].polynomial).isZero())
+    return {withRange(term.op == Term::Op::And ? Polynomial()
+                                               : values[0].polynomial + values[1].polynomial,
+                      {0, std::max(values[0].range.high, values[1].range.high)})};
   for (const unsigned index : {0, 1}) {
     const std::optional<Polynomial> bit = bitOfMask(term.operand(index), values[index], term.width);
     if (!bit)
@@ -338,13 +345,6 @@ Translator::Number Translator::logicOf(const Term &term) {
       return {{equations_.named(result.polynomial, result.range), result.range}};
     return {result};
   }
-  // Where one of the two is always zero, as in a selection by a mask and its opposite.
-  if (values[0].polynomial.terms().size() * values[1].polynomial.terms().size() <=
-          longestUnnamed * longestUnnamed &&
-      equations_.times(values[0].polynomial, values[1].polynomial).isZero())
-    return {withRange(term.op == Term::Op::And ? Polynomial()
-                                               : values[0].polynomial + values[1].polynomial,
-                      {0, std::max(values[0].range.high, values[1].range.high)})};
 
   Samples samples = equations_.samplesOf(values[0].polynomial);
   const Samples others = equations_.samplesOf(values[1].polynomial);
