@@ -160,12 +160,16 @@ private:
         report(audit::diagnose(*correctness->counterexample));
       for (const auto &[part, reason] : correctness->gaps)
         llvm::outs() << "not proved: " << part << ": " << reason << '\n';
+      if (const std::optional<audit::Verdict> kernels = result.kernels())
+        llvm::outs() << "kernels: " << audit::nameOf(*kernels) << '\n';
       llvm::outs() << "correct: " << audit::nameOf(*result.correct()) << '\n';
     }
     llvm::outs() << result.target << ": " << result.verdict();
-    if (!result.clean())
+    if (!result.findings.empty())
       llvm::outs() << ", " << countOf(result.findings.size(), "finding", "findings");
-    if (!result.complete())
+    if (!result.checksFlow)
+      llvm::outs() << "; only code for a microcontroller is audited for leaks";
+    else if (!result.complete())
       llvm::outs() << "; not every path was followed to its end";
     llvm::outs() << '\n';
     llvm::outs().flush();

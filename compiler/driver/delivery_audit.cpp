@@ -1,5 +1,6 @@
 #include "driver/delivery_audit.h"
 
+#include "driver/host_proof.h"
 #include "driver/machine_proof.h"
 #include "emit/manifest.h"
 #include "ir/residue_functions.h"
@@ -27,6 +28,11 @@ std::optional<Delivery> readDelivery(const std::string &path) {
     throw Error("the manifest '" + path + "' is damaged, or of another release", "compile again");
   const target::Target &target = target::findTarget(manifest->getString("target").value_or(""));
   const json::Value *request = manifest->get("audit");
+  if (const json::Value *proof = manifest->get("proof"); proof && hasHostKernels(target))
+    return Delivery{&target,
+                    emit::filesListedIn(file->text()).value(),
+                    {},
+                    audit::exact::specificationFromJson(*proof)};
   if (!target.microcontroller)
     throw Error("'" + path + "' lists no code for a microcontroller",
                 "build the code for avr, cortex-m0 or cortex-m4, and audit the linked ELF file");
@@ -87,6 +93,14 @@ std::vector<Delivery> readDeliveries(const std::string &folder) {
 
 audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery,
                             double timeoutSeconds) {
+  if (hasHostKernels(*delivery.target)) {
+    const audit::exact::Specification &specification = delivery.specification.value();
+    const std::string name = specification.name + "_kernels.S";
+    if (!llvm::is_contained(delivery.files, name) ||
+        !llvm::sys::fs::is_regular_file((folder / name).string()))
+      throw Error("the manifest is for '" + name + "', which is missing", "compile again");
+    return proveHostKernels(folder, *delivery.target, specification, timeoutSeconds);
+  }
   const emit::TemporaryFolder scratch;
   const std::string image = scratch.path() / "image.elf";
   std::vector<std::string> arguments{"-Os", "-o", image};

@@ -192,7 +192,7 @@ private:
 
   /// The header tells what the audit has proved. Without an audit it tells what the manifest does.
   json::Object repeatAudit(const ir::Schedule &schedule, emit::Package &package) {
-    if (!manifest_.find("audit_verdict"))
+    if (!manifest_.find("audit_verdict") && !manifest_.find("audit_kernels"))
       return describeAudit(schedule, package);
     if (run::Compiler::isInstalledFor(*package.settings.target))
       return auditPackage(schedule, package);

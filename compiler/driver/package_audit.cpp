@@ -1,5 +1,6 @@
 #include "driver/package_audit.h"
 
+#include "driver/host_proof.h"
 #include "driver/machine_proof.h"
 #include "emit/header.h"
 #include "run/link_inputs.h"
@@ -56,17 +57,65 @@ audit::Request requestFor(const emit::Package &package) {
   return request;
 }
 
+/// Puts what is proved in the manifest's members and in the header. Wrong code is an Error.
+void recordProof(const audit::Report &result, const ir::Schedule &schedule, emit::Package &package,
+                 llvm::json::Object &members) {
+  if (const auto &counterexample = result.correctness->counterexample) {
+    Diagnostic wrong = audit::diagnose(*counterexample);
+    wrong.hint =
+        result.checksFlow
+            ? "nothing is written; another --emit, --optimize or --protect gives other code"
+            : "nothing is written; --target portable gives other code";
+    throw Error(wrong, ExitStatus::Failed);
+  }
+  std::vector<std::string> testedOnly;
+  for (const audit::exact::Gap &gap : result.correctness->gaps)
+    testedOnly.push_back(gap.part);
+  members["tested_only"] = testedOnly;
+  stateTestedOnly(schedule, package, std::move(testedOnly));
+  members["audit_correct"] = audit::nameOf(*result.correct());
+}
+
+/// Users may build the code elsewhere, so it is delivered even if it cannot be assembled here.
+void auditHostKernels(const ir::Schedule &schedule, emit::Package &package,
+                      llvm::json::Object &members) {
+  const emit::Settings &settings = package.settings;
+  audit::Report result;
+  try {
+    const emit::TemporaryFolder folder;
+    folder.write(package.files);
+    result = proveHostKernels(folder.path(), *settings.target,
+                              kernelSpecificationOf(schedule, package), settings.timeoutSeconds);
+  } catch (const Error &error) {
+    return report(Diagnostic{
+        .message = "the kernels cannot be assembled, and so are only tested",
+        .hint = "'atomc audit' proves them where a C compiler for x86-64 is",
+        .notes = {llvm::StringRef(error.what()).split("error: ").second.split('\n').first.str()},
+        .severity = Severity::Warning});
+  }
+  recordProof(result, schedule, package, members);
+  members["audit_kernels"] = audit::nameOf(*result.kernels());
+}
+
 } // namespace
 
 void stateTestedOnly(const ir::Schedule &schedule, emit::Package &package,
                      std::vector<std::string> parts) {
+  // What was added at its end stays.
+  const std::size_t length = emit::emitHeader(schedule, package.settings, package.interface).size();
   package.settings.testedOnly = std::move(parts);
-  std::ranges::find(package.files, emit::File::Role::Header, &emit::File::role)->contents =
-      emit::emitHeader(schedule, package.settings, package.interface);
+  std::ranges::find(package.files, emit::File::Role::Header, &emit::File::role)
+      ->contents.replace(0, length,
+                         emit::emitHeader(schedule, package.settings, package.interface));
 }
 
 llvm::json::Object describeAudit(const ir::Schedule &schedule, const emit::Package &package) {
   const emit::Settings &settings = package.settings;
+  if (hasHostKernels(*settings.target))
+    return llvm::json::Object{{"proof", toJson(kernelSpecificationOf(schedule, package))},
+                              {"audit_correct", nullptr},
+                              {"audit_kernels", nullptr},
+                              {"tested_only", settings.testedOnly}};
   if (!settings.target->microcontroller)
     return {};
   llvm::json::Object members{{"audit", audit::toJson(requestFor(package))},
@@ -107,7 +156,9 @@ audit::Report auditLinked(const emit::Package &package, const run::Image &image)
 llvm::json::Object auditPackage(const ir::Schedule &schedule, emit::Package &package) {
   const emit::Settings &settings = package.settings;
   llvm::json::Object members = describeAudit(schedule, package);
-  if (members.empty())
+  if (hasHostKernels(*settings.target))
+    auditHostKernels(schedule, package, members);
+  if (!settings.target->microcontroller)
     return members;
   if (!run::Compiler::isInstalledFor(*settings.target)) {
     const target::Microcontroller &chip = *settings.target->microcontroller;
@@ -132,17 +183,7 @@ llvm::json::Object auditPackage(const ir::Schedule &schedule, emit::Package &pac
   result.correctness =
       proveImage(image.path(), *settings.target, specificationOf(schedule, package), &schedule,
                  run::lacksBackend(paths), settings.timeoutSeconds);
-  if (const auto &counterexample = result.correctness->counterexample) {
-    Diagnostic wrong = audit::diagnose(*counterexample);
-    wrong.hint = "nothing is written; another --emit, --optimize or --protect gives other code";
-    throw Error(wrong, ExitStatus::Failed);
-  }
-  std::vector<std::string> testedOnly;
-  for (const audit::exact::Gap &gap : result.correctness->gaps)
-    testedOnly.push_back(gap.part);
-  members["tested_only"] = testedOnly;
-  stateTestedOnly(schedule, package, std::move(testedOnly));
-  members["audit_correct"] = audit::nameOf(*result.correct());
+  recordProof(result, schedule, package, members);
   members["audit_verdict"] = result.verdict();
   if (const std::optional<audit::Verdict> power = result.power())
     members["audit_power"] = audit::nameOf(*power);

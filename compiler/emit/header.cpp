@@ -310,7 +310,11 @@ std::string machineCodeAssumption(const Settings &settings) {
   if (settings.testedOnly->empty())
     return "Your build is as right as the audit's, whose machine code is proved for every input.";
   return "These parts of the machine code are right, which is tested and not proved: " +
-         llvm::join(*settings.testedOnly, ", ") + ". The rest is proved in the audit's build.";
+         llvm::join(*settings.testedOnly, ", ") +
+         (settings.target->microcontroller ? ". The rest is proved in the audit's build."
+                                           : ". The rest of " + settings.name +
+                                                 "_kernels.S is proved for every input, on each of "
+                                                 "its paths for different CPUs.");
 }
 
 } // namespace

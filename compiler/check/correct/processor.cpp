@@ -156,7 +156,9 @@ Replay Processor::call(const simulator::Call &call) {
                       llvm::sys::RetryAfterSignal(-1, ::read, socket_, &token, 1) != 1)
     reportEnd();
 
-  Replay replay{.result = call.resultBytes != 0 ? exchange_->result : 0};
+  // Nothing counts the instructions. Those of a product grow with the square of its operands.
+  Replay replay{.result = call.resultBytes != 0 ? exchange_->result : 0,
+                .instructions = end * end / 256};
   for (const auto &[buffer, start] : llvm::zip(call.buffers, starts)) {
     replay.buffers.emplace_back(memory + start, memory + start + buffer.size());
     std::fill_n(memory + start, buffer.size(), guardByte);

@@ -1,6 +1,7 @@
 #include "check/correct/routine_proof.h"
 
 #include "check/correct/bit_logic.h"
+#include "check/correct/features.h"
 #include "check/correct/invocation.h"
 #include "check/correct/logic.h"
 #include "check/correct/series.h"
@@ -16,6 +17,8 @@ constexpr std::size_t mostCases = 1024;
 /// gigabytes.
 constexpr std::uint64_t stepsPerRoutine = 12'000'000;
 constexpr std::uint64_t stepsPerRun = 640'000;
+/// Each kernel is proved once for each CPU path. This allows products of 4096 bits.
+constexpr std::uint64_t stepsPerHostRun = 80'000;
 
 /// The name that a term comes to by the control so far, and that is no part of it.
 std::string chosenName(const Formula &term, const Case &whole) {
@@ -126,6 +129,12 @@ public:
     if (interior_ && (cases.size() != 1 ||
                       !llvm::all_of(signature_.parameters, std::mem_fn(&Parameter::isPointer))))
       throw GaveUp("it takes more than separate arrays");
+    while (paths_.next())
+      provePath(cases);
+  }
+
+  void provePath(const std::vector<Case> &cases) {
+    checksControl_ = true;
     for (auto first = cases.begin(); first != cases.end();) {
       const auto end = std::find_if(first, cases.end(), [&](const Case &each) {
         return each.control != first->control || each.parities != first->parities;
@@ -151,6 +160,8 @@ public:
   }
 
 private:
+  bool isX86() const { return core_.architecture().core->isa->family == target::Family::X86; }
+
   /// The first proof covers separate arrays that hold equal numbers. So it also covers shared ones,
   /// where they leave the very same terms as those do, or as the first run did.
   void proveSharings(llvm::ArrayRef<Case> cases) {
@@ -191,9 +202,12 @@ private:
     else
       core_.beginCall(core_.find(symbol_), invocation.arguments);
 
+    if (isX86() && words.contains("features"))
+      paths_.follow(core_, words.at("features"));
     for (const std::uint32_t address : llvm::make_first_range(kernels_))
       core_.stops.insert(address);
-    const std::uint64_t laterSteps = core_.stepsLeft - std::min(core_.stepsLeft, stepsPerRun);
+    const std::uint64_t laterSteps =
+        core_.stepsLeft - std::min(core_.stepsLeft, isX86() ? stepsPerHostRun : stepsPerRun);
     core_.stepsLeft -= laterSteps;
     while (!core_.hasReturned()) {
       if (marks_ && !marks_->areRead()) {
@@ -206,6 +220,7 @@ private:
         core_.run();
     }
     core_.stepsLeft += laterSteps;
+    paths_.checkDemands(core_);
 
     Words outputs = invocation.outputs();
     if (inner) {
@@ -420,6 +435,7 @@ private:
   std::map<const Signature *, std::vector<std::string>> maskNames_;
   std::string unmetNeed_;
   std::optional<Marks> marks_;
+  FeaturePaths paths_;
   std::size_t callsBeforeLemma_ = 0;
   bool checksControl_ = true;
 };
