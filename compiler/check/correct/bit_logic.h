@@ -11,7 +11,7 @@ namespace atomc::audit::exact {
 /// integers.
 class BitLogic {
 public:
-  explicit BitLogic(const Deadline &deadline = Deadline::never()) : forms_(deadline) {}
+  explicit BitLogic(const Deadline &deadline) : forms_(deadline) {}
 
   /// Takes the formula for true. It uses the conjuncts that give bits of a name, and drops the
   /// rest. Any name may be determined, so it need not be told the unknowns.

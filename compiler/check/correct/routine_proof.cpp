@@ -17,6 +17,8 @@ constexpr std::size_t mostCases = 1024;
 /// gigabytes.
 constexpr std::uint64_t stepsPerRoutine = 12'000'000;
 constexpr std::uint64_t stepsPerRun = 640'000;
+/// Bits cost less. A product in the largest named binary field needs more, in C on an AVR.
+constexpr std::uint64_t stepsPerRunOnBits = 2'000'000;
 /// Each kernel is proved once for each CPU path. This allows products of 4096 bits.
 constexpr std::uint64_t stepsPerHostRun = 80'000;
 
@@ -206,8 +208,10 @@ private:
       paths_.follow(core_, words.at("features"));
     for (const std::uint32_t address : llvm::make_first_range(kernels_))
       core_.stops.insert(address);
-    const std::uint64_t laterSteps =
-        core_.stepsLeft - std::min(core_.stepsLeft, isX86() ? stepsPerHostRun : stepsPerRun);
+    const std::uint64_t steps = isX86()   ? stepsPerHostRun
+                                : byBits_ ? stepsPerRunOnBits
+                                          : stepsPerRun;
+    const std::uint64_t laterSteps = core_.stepsLeft - std::min(core_.stepsLeft, steps);
     core_.stepsLeft -= laterSteps;
     while (!core_.hasReturned()) {
       if (marks_ && !marks_->areRead()) {
@@ -377,8 +381,7 @@ private:
   }
 
   void reasonByBits(const Formula &needs, const Formula &gives, const Words &words) {
-    oracle_.deadline.enforce();
-    BitLogic logic;
+    BitLogic logic(oracle_.deadline);
     logic.assume(needs, words);
     useCalls(logic, 0, calls_.size());
     if (const auto failed = logic.unproved(gives, words))
@@ -393,7 +396,7 @@ private:
     if (method == "series" && !interior_)
       series_.emplace(callee_.vocabulary()).join(calls_);
     if (byBits_)
-      proveAlways(BitLogic(), words);
+      proveAlways(BitLogic(oracle_.deadline), words);
     else
       proveAlways(Logic(oracle_, symbol_), words);
     const Formula gives = instance(signature_.gives, words);
