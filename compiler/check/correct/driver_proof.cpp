@@ -428,7 +428,10 @@ DriverProof proveDriver(ExactDomain &core, const Specification &specification,
   DriverProof proof;
   std::vector ways{Calls::One};
   if (specification.takesModulus) {
-    const auto uses = proveEntryPoints(core, specification, vocabulary, calls);
+    // An induction follows only what is on the stack, and a worker's source would not be.
+    const auto uses = setting.randomized && hasAtomicLoop(schedule)
+                          ? std::nullopt
+                          : proveEntryPoints(core, specification, vocabulary, calls);
     ways = uses ? std::vector{Calls::Worker} : std::vector{Calls::One, Calls::TwoSteps};
     proof.uses = uses.value_or(proof.uses);
   }
