@@ -27,7 +27,7 @@ using lower::Status;
 constexpr std::uint64_t stepsPerBit = 20000;
 constexpr std::size_t workPerBit = 8000;
 constexpr unsigned fewestBits = 64;
-/// Queues and draws take so many times the steps and the work on top of that.
+/// Queues, draws and coordinates take so many times the steps and the work on top of that.
 constexpr unsigned moreSteps = 6;
 constexpr unsigned moreWork = 40;
 /// The rounds from which a loop's relation is guessed, at least.
@@ -83,7 +83,7 @@ struct Setting {
 
   std::uint64_t allowance(std::uint64_t more) const {
     return std::max(build.k, fewestBits) +
-           (randomized || !build.queues.empty()
+           (randomized || schedule.points || !build.queues.empty()
                 ? more * (build.k + std::min(2 * build.k, fewestBits))
                 : 0);
   }

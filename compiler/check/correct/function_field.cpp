@@ -167,6 +167,29 @@ FunctionField::Function FunctionField::coreOf(Function a, const std::set<unsigne
   return known->second = of(monic(std::move(rest), field_));
 }
 
+bool FunctionField::isSolved(Function core) const {
+  const Sum &sum = functions_[core]->first;
+  return !sum.empty() && sum.begin()->second == 1 && sum.begin()->first.size() == 1 &&
+         sum.begin()->first[0].exponent == 1;
+}
+
+FunctionField::Function FunctionField::solvedWith(Function a, Function core) {
+  const Monomial solved = functions_[core]->first.begin()->first;
+  const Function value = subtract(of({{solved, 1}}), core);
+  std::map<unsigned, Sum> byExponent;
+  for (const auto &[monomial, coefficient] : functions_[a]->first) {
+    Monomial rest = monomial;
+    unsigned exponent = 0;
+    for (; const auto quotient = quotientOf(rest, solved); ++exponent)
+      rest = *quotient;
+    byExponent[exponent].emplace(rest, coefficient);
+  }
+  Function result = integer(0);
+  for (auto &[exponent, factor] : byExponent)
+    result = add(result, multiply(of(std::move(factor)), power(value, exponent)));
+  return result;
+}
+
 std::optional<unsigned> FunctionField::variableOf(Function a) const {
   const auto &[top, bottom] = *functions_[a];
   if (top.size() != 1 || top.begin()->first.size() != 1 ||

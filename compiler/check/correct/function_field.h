@@ -45,6 +45,10 @@ public:
   /// The numerator, made monic and divided by each free variable of `units` that divides it. If
   /// none of those is zero, it is zero just where the function is.
   Function coreOf(Function a, const std::set<unsigned> &units);
+  /// Whether a core is a variable plus what has only lower ones.
+  bool isSolved(Function core) const;
+  /// The numerator, with that variable replaced by its value where such a core is zero.
+  Function solvedWith(Function a, Function core);
   /// Its number, if it is a free variable.
   std::optional<unsigned> variableOf(Function a) const;
   /// The terms of the numerator.

@@ -108,12 +108,16 @@ private:
     setPoint(name, infinite ? Point() : newPoint(), false, false);
   }
 
-  /// Any form of the point that another input is.
-  void setSamePoint(const Formula &name, const Formula &other) {
-    const Point point = theory_.pointIn(onlyValue(run.valueOf(other, words_)), shifts_).value();
-    const bool flagged =
-        mayBeFlagged() && paths_.choose() && theory_.areSame(point, theory_.neutral());
-    setPoint(name, point, flagged, false);
+  /// Any form of the finite point that a base is. Only an Edwards curve's neutral element is
+  /// finite.
+  void setTwin(const Formula &name, const Formula &base) {
+    const bool flagged = mayBeFlagged() && theory_.neutral() && paths_.choose();
+    if (flagged) {
+      setPoint(base, theory_.neutral(), false, curve_.affineBase);
+      run.relate({"is_base", {base}}, words_);
+    }
+    const Node meaning = run.valueOf(base, words_);
+    setPoint(name, theory_.pointIn(onlyValue(meaning), shifts_).value(), flagged, false);
   }
 
   void assume(const Formula &need) override {
@@ -151,7 +155,7 @@ private:
     for (const auto &[name, isBase] : points_)
       setAnyPoint({name}, isBase);
     for (const auto &[name, other] : twins_)
-      setSamePoint(name, {"meaning", {other}});
+      setTwin(name, other);
     for (const Formula &relation : relations_)
       run.relate(relation, words_);
     for (const Slot &slot : signature_.slots)

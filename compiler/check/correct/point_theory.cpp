@@ -15,8 +15,20 @@ constexpr std::size_t mostProducts = 64;
 
 // Zero
 
+PointTheory::Function PointTheory::coreOf(Function function) {
+  for (const Function core : solved_)
+    function = functions_.solvedWith(function, core);
+  return functions_.coreOf(function, units_);
+}
+
 void PointTheory::suppose(Function function, bool zero) {
-  const Function core = functions_.coreOf(function, units_);
+  const Function core = coreOf(function);
+  if (zero && functions_.isSolved(core)) {
+    solved_.push_back(core);
+    for (const auto &[earlier, wasZero] : std::exchange(supposed_, {}))
+      suppose(earlier, wasZero);
+    return;
+  }
   if (const std::optional<unsigned> variable = functions_.variableOf(core); variable && !zero)
     units_.insert(*variable);
   else if (core != functions_.integer(1) && !llvm::is_contained(supposed_, std::pair(core, zero)))
@@ -50,7 +62,7 @@ std::optional<bool> PointTheory::decide(Function core) {
 }
 
 bool PointTheory::isZero(Function function) {
-  if (const std::optional<bool> decided = decide(functions_.coreOf(function, units_)))
+  if (const std::optional<bool> decided = decide(coreOf(function)))
     return *decided;
   const bool zero = paths_.choose() != 0;
   suppose(function, zero);

@@ -71,6 +71,7 @@ private:
   };
 
   Value add(const Entry &entry);
+  Function coreOf(Function function);
   std::optional<bool> decide(Function core);
   bool isCanonical(Value bytes);
   std::optional<FunctionField::Affine> decode(Value bytes);
@@ -89,6 +90,8 @@ private:
   /// What is supposed: the free variables that are not zero, and whether each other core is.
   std::set<unsigned> units_;
   std::vector<std::pair<Function, bool>> supposed_;
+  /// The cores that are zero, and that give a variable its value.
+  std::vector<Function> solved_;
 };
 
 } // namespace atomc::audit::exact
