@@ -1,5 +1,7 @@
 #include "check/correct/addresses.h"
 
+#include <llvm/Support/MathExtras.h>
+
 #include <algorithm>
 
 namespace atomc::audit::exact {
@@ -112,11 +114,17 @@ bool Terms::isNonzero(Word address) const {
   auto [second, minus] = std::pair<unsigned, Bits>(*bases.rbegin());
   if (plus != 1)
     std::tie(first, plus, second, minus) = std::tuple(second, minus, first, plus);
-  const Object &to = objects_[first], &from = objects_[second];
-  const Bits ahead = address.term->offset, behind = -ahead & lowBits(pointerBits_);
+  const auto bytesOf = [&](unsigned object) {
+    return std::pair<std::int64_t, std::int64_t>(
+        object == 0 ? usedStack_ : std::pair(0U, objects_[object].bytes));
+  };
+  const auto [toStart, toEnd] = bytesOf(first);
+  const auto [fromStart, fromEnd] = bytesOf(second);
+  const std::int64_t offset = llvm::SignExtend64(address.term->offset, pointerBits_);
   // It is then the distance from a byte of one object to a byte of the other.
-  return plus == 1 && minus == lowBits(pointerBits_) && (to.apart || from.apart) &&
-         ((ahead < to.bytes && from.bytes != 0) || (behind < from.bytes && to.bytes != 0));
+  return plus == 1 && minus == lowBits(pointerBits_) &&
+         (objects_[first].apart || objects_[second].apart) && toStart < toEnd &&
+         fromStart < fromEnd && offset > toStart - fromEnd && offset < toEnd - fromStart;
 }
 
 /// The bits of a sum do not depend on higher ones of its offset, so those are cleared.

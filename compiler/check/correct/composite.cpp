@@ -65,7 +65,7 @@ void Composite::assume(const Formula &need) {
   if (need == Formula{"ready"}) {
     run.ready = Diagrams::yes;
     for (const Slot &slot : signature_.slots)
-      if (slot.inContext && slot.input != "constants")
+      if (slot.inContext)
         run.context[slot.input] = words_.at(slot.input);
   } else if (need.is("element", 1)) {
     if (const Slot &owner = ownerOf(need[0]); assumed_.insert(&owner).second)

@@ -111,6 +111,9 @@ std::optional<CurveModel> curveIn(const Vocabulary &vocabulary) {
   model.cofactor = vocabulary.read("curve_cofactor").value;
   model.constants = elementsIn(vocabulary.read("curve_constants"), model.field);
   model.fieldBytes = smallNumber(vocabulary.read("field_bytes"), mostFieldBytes);
+  if (model.fieldBytes < model.field.bytes() ||
+      smallNumber(vocabulary.read("point_bytes"), 2 * mostFieldBytes) != 2 * model.field.bytes())
+    refuseCurve();
   readPoints(model, vocabulary);
   return model;
 }

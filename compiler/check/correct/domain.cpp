@@ -254,6 +254,7 @@ void ExactDomain::releaseStack() {
   }
   if (top->offset + architecture_.stackBias <= stack.bytes)
     stack.cells.resize(stack.bytes - top->offset - architecture_.stackBias);
+  terms_->useStack(top->offset + architecture_.stackBias, stack.bytes - argumentBytes);
   unsettledSteps_ = 0;
   touchedStack_ = false;
 }

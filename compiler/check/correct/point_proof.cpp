@@ -140,6 +140,8 @@ private:
       constants.push_back({wordOf(functions_.constant(constant)), fieldBits_});
     if (8 * slotOf({"constants"}).bytes != constants.size() * fieldBits_)
       throw GaveUp("its context has no room for the curve's constants");
+    // Only the field's operations are called, and they do not depend on the constants.
+    run.context.erase("constants");
     words_["constants"] = concat(constants, &run.terms);
   }
 

@@ -160,7 +160,7 @@ void Callee::addSlots(Signature &signature, const Declared &declared, const Shap
   parameter.alignment = isBytes ? 1 : limbBytes_;
   if (const auto constant = shape.find(declared.name); constant != shape.end()) {
     parameter.constant = constant->second;
-    parameter.bytes = pointerBytes_;
+    parameter.bytes = declared.isPointer || declared.type == "size_t" ? pointerBytes_ : limbBytes_;
   } else if (!declared.isPointer) {
     addSlot(declared.name, declared.type == "size_t" ? pointerBytes_ : limbBytes_);
   } else if (declared.type == "atomc_modulus" || declared.type == "atomc_context") {

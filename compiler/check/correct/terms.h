@@ -5,6 +5,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
 #include <bit>
 #include <deque>
 #include <functional>
@@ -110,10 +111,16 @@ public:
   void forgetObjects() {
     objects_.clear();
     sumNumbers_.clear();
+    usedStack_ = {~0U, 0};
   }
   /// The address of a new object. They are numbered from 0.
   /// One that is `apart` overlaps no other.
   Word addObject(std::uint32_t bytes, unsigned alignment, bool apart = false);
+  /// Says which bytes of the stack, the first object, the call has had for its own. Any other may be
+  /// those of a caller's buffer.
+  void useStack(std::uint32_t from, std::uint32_t end) {
+    usedStack_ = {std::min(usedStack_.first, from), end};
+  }
   Word address(const Bases &bases, Bits offset);
   const Bases &basesOf(const Term &address) const { return sums_[address.detail].bases; }
   /// The low bits of that address which are those of its offset.
@@ -148,6 +155,7 @@ private:
   std::unordered_set<const Term *, Hash, Equal> unique_;
   std::vector<Function> functions_;
   std::vector<Object> objects_;
+  std::pair<std::uint32_t, std::uint32_t> usedStack_{~0U, 0};
   std::vector<Sum> sums_;
   std::map<Bases, unsigned> sumNumbers_;
 };
