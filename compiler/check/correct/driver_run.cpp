@@ -100,6 +100,8 @@ Node DriverRun::meaningOf(Word word) const {
 }
 
 Word DriverRun::wordFor(Node meaning, unsigned width) {
+  // From now on, a word may mean the base and yet be another number where that is no unit.
+  unitBase.reset();
   const Word word = terms.input(width);
   giveMeaning(word, Diagrams::yes, meaning);
   return word;

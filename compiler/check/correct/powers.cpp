@@ -8,8 +8,8 @@
 namespace atomc::audit::exact {
 namespace {
 
-/// A value is a product of powers of the named ones. In a field it may also be zero, whose
-/// reciprocal is zero. Its q - 1 other elements are a group, so exponents count modulo that.
+/// A value is a product of powers of the named ones. In a field it may also be zero. Its q - 1
+/// other elements are a group, so exponents count modulo that.
 class PowerCall : public Composite, Theory {
 public:
   PowerCall(ExactDomain &core, const Use &use, const Case &each, const StandIns &standIns,
@@ -47,8 +47,9 @@ private:
   Value apply(const std::string &operation, Value a, Value b) override {
     if (operation != "times" && operation != "reciprocal")
       return 0;
+    // The claim may take any element for the reciprocal of zero, but a callee may give another.
     if (a == zero || b == zero)
-      return zero;
+      return operation == "times" || run.core.hasReturned() ? zero : 0;
     Exponents result = operation == "times" ? exponentsOf(a) : Exponents{};
     for (const auto &[name, exponent] : exponentsOf(b))
       result[name] += operation == "times" ? exponent : mpz_class(-exponent);

@@ -116,8 +116,8 @@ public:
   /// The address of a new object. They are numbered from 0.
   /// One that is `apart` overlaps no other.
   Word addObject(std::uint32_t bytes, unsigned alignment, bool apart = false);
-  /// Says which bytes of the stack, the first object, the call has had for its own. Any other may be
-  /// those of a caller's buffer.
+  /// Says which bytes of the stack, the first object, the call has had for its own. Any other may
+  /// be those of a caller's buffer.
   void useStack(std::uint32_t from, std::uint32_t end) {
     usedStack_ = {std::min(usedStack_.first, from), end};
   }

@@ -113,7 +113,7 @@ private:
     if (given.head == "holds" || !value.is("ite", 3)) {
       const Order order = orderOf(value, words);
       orders_[output] = order;
-      if (given.head == "holds")
+      if (given.head == "holds" || elements_.contains(termOf(value, words)))
         elements_.insert(output);
     } else if (value[0].is("same", 2) && value[1].value > 0 && value[2] == Formula{}) {
       // Modulo a prime, its only multiple is zero.
