@@ -51,7 +51,7 @@ struct Layer {
   /// What it adds to contracts.terms, or changes there.
   std::string terms;
   /// How its functions are proved, apart from those that are `provedApart`.
-  std::string method;
+  Method method = Method::Numbers;
   /// What it changes in the elements.terms of the layers below. Without it, no function on its
   /// elements is proved.
   std::optional<std::string> elementTerms;

@@ -37,7 +37,7 @@ void addBinaryKernels(Layer &layer, const mpz_class &polynomial, const LayerRequ
         {request.prefix + layer.name + '_', request.modulusBits, request.optimize, {}, polynomial},
         kernel);
     Function &function = layer.foreign[name] = interfaceOf(name);
-    function.method = "bits";
+    function.method = Method::Bits;
     function.text = set.assembly;
     function.stackBytes = set.stackBytes;
     function.changesPlatformRegister = set.changesPlatformRegister;
@@ -55,7 +55,7 @@ Layer freshBinaryLayer(const target::BinaryPolynomial &f, const LayerRequest &re
               .folders = {"gf2m/fresh"},
               .files = {{"terms.h", terms + '\n'}},
               .element = {.elements = 1, .bytes = 1},
-              .method = "bits",
+              .method = Method::Bits,
               .elementTerms = runtimeFile("gf2m/fresh/elements.terms")->str()};
   addMultipleKernel(layer, "xor_multiple", target::CodeKernel::XorMultiple, request.belowLimbs + 1,
                     request);

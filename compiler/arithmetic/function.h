@@ -1,5 +1,7 @@
 #pragma once
 
+#include "arithmetic/method.h"
+
 #include <llvm/ADT/StringRef.h>
 
 #include <map>
@@ -46,8 +48,8 @@ struct Function {
   Contract contract;
   /// Whether it is C that is proved by itself, so that its contract can stand in for its calls.
   bool provedApart = false;
-  /// As in check/correct/specification.h. If it is empty, that of its layer applies.
-  std::string method;
+  /// Unless it names another one or is proved apart, that of its layer applies.
+  Method method = Method::Numbers;
   /// Known once a program has reached it: its name and that of its layer, the limbs of its
   /// elements, and whether it is assembly.
   std::string name, layer;

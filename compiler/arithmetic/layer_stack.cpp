@@ -147,38 +147,38 @@ bool LayerStack::isInC(const Name &function) const {
          !(target_.isa().generateStackWipe && name == "wipe_stack");
 }
 
-std::string LayerStack::methodOf(const Name &function) const {
+Method LayerStack::methodOf(const Name &function) const {
   const Function &declared = declarationOf(function);
-  return declared.method.empty() && !declared.provedApart ? layers_[function.first].method
-                                                          : declared.method;
+  return declared.method == Method::Numbers && !declared.provedApart
+             ? layers_[function.first].method
+             : declared.method;
 }
 
 /// Points are proved from the operations of the field below them, and a power or a unit from its
 /// products. What has a method of its own is no part of its caller's proof.
 bool LayerStack::isOperation(const Name &function, bool ofBase) const {
-  const bool replacesElements = llvm::any_of(layers_, [](const Layer &layer) {
-    return layer.method != "points" && layer.elementTerms && !layer.elementTerms->empty();
-  });
-  const bool standsAlone = !declarationOf(function).provedApart &&
-                           llvm::is_contained({"powers", "series", "units"}, methodOf(function));
-  const auto restsOnIt = [&](const Name &caller) {
-    const std::string method = methodOf(caller);
-    const bool onElements =
-        method == "powers" || method == "units" || method == "group" ||
-        ((method == "points" || method == "bytes") && function.first < caller.first);
-    return (onElements || ((method.empty() || method == "bits") && standsAlone)) &&
-           ofBase == (replacesElements && (onElements ? caller : function).first == 0) &&
-           llvm::any_of(declarationOf(caller).callees, [&](const std::string &callee) {
-             return resolveCallee(caller.first, callee) == function;
-           });
-  };
-  if (methodOf(function) == "bytes")
+  const Method own = methodOf(function);
+  if (own == Method::Coordinate)
     return !ofBase;
+  const bool replacesElements = llvm::any_of(layers_, [](const Layer &layer) {
+    return layer.method != Method::Points && layer.elementTerms && !layer.elementTerms->empty();
+  });
+  const bool isPiece = declarationOf(function).provedApart;
   const auto common = runtimeTables().at("include").find(function.second);
-  return (standsAlone || layers_[function.first].method == "points" ||
-          (common != runtimeTables().at("include").end() &&
-           !common->second.contract.gives.empty())) &&
-         llvm::any_of(llvm::make_first_range(reached_), restsOnIt);
+  const bool hasContract =
+      (!isPiece && restsOn(Method::Numbers, own)) ||
+      layers_[function.first].method == Method::Points ||
+      (common != runtimeTables().at("include").end() && !common->second.contract.gives.empty());
+  return hasContract && llvm::any_of(llvm::make_first_range(reached_), [&](const Name &caller) {
+           const Method method = methodOf(caller);
+           const bool onElements = seesOnlyElements(method) &&
+                                   (method < Method::Points || function.first < caller.first);
+           return (onElements || (!isPiece && restsOn(method, own))) &&
+                  ofBase == (replacesElements && (onElements ? caller : function).first == 0) &&
+                  llvm::any_of(declarationOf(caller).callees, [&](const std::string &callee) {
+                    return resolveCallee(caller.first, callee) == function;
+                  });
+         });
 }
 
 // The wipe must go as deep as any call. A function takes what it declares, and its deepest callee;

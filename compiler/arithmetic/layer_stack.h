@@ -57,7 +57,7 @@ private:
   Name resolveCallee(unsigned level, llvm::StringRef callee) const;
   std::string symbolOf(const Name &function) const;
   bool isInC(const Name &function) const;
-  std::string methodOf(const Name &function) const;
+  Method methodOf(const Name &function) const;
   bool isOperation(const Name &function, bool ofBase) const;
   unsigned reach(const Name &function);
   unsigned ownStackBytes(const Name &function) const;

@@ -99,7 +99,7 @@ Function inverseByPower(const mpz_class &prime) {
   kept.erase(1);
   Function function = interfaceOf("invert");
   function.callees = {"copy", "equal", "from_limb", "mul", "sqr"};
-  function.method = "powers";
+  function.method = Method::Powers;
   // With `shifted` and `power`.
   function.scratch = kept.size() + 2;
   std::string &text = function.text = linkSource;

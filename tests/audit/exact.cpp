@@ -3,10 +3,10 @@
 #include "assignment.h"
 #include "encodings.h"
 
-#include "check/correct/control.h"
+#include "check/correct/algebra/translator.h"
+#include "check/correct/algebra/word_bits.h"
 #include "check/correct/domain.h"
-#include "check/correct/translator.h"
-#include "check/correct/word_bits.h"
+#include "check/correct/driver/control.h"
 
 #include <gtest/gtest.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,5 +1,5 @@
 // The model of a queue that the proof of a driver trusts, against products that are done at once.
-#include "check/correct/queue_model.h"
+#include "check/correct/driver/queue_model.h"
 
 #include "algebra/integers.h"
 #include "ir/integer_ops.h"

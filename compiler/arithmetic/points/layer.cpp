@@ -49,7 +49,7 @@ std::string listOf(const char *head, llvm::ArrayRef<mpz_class> numbers) {
   return text + ')';
 }
 
-/// These two are what check/correct/curve_model.h reads, and the words of include/points.
+/// These two are what check/correct/elements/curve_model.h reads, and the words of include/points.
 std::string curveTerms(const curves::Curve &curve, const Storage &storage,
                        const LayerRequest &request) {
   return llvm::formatv("(define curve_equation {0}) (define curve_generator {1})\n"
@@ -95,7 +95,7 @@ std::string pointTerms(const Pairing &pairing, const std::optional<CodedPoints> 
 Layer makeLayer(const Pairing &pairing, const LayerRequest &request,
                 const std::optional<CodedPoints> &coded) {
   const curves::Curve &curve = pairing.curve;
-  Layer layer{.name = "curve", .folders = {"curve"}, .method = "points", .elementTerms = ""};
+  Layer layer{.name = "curve", .folders = {"curve"}, .method = Method::Points, .elementTerms = ""};
   // read_point knows where the generator is.
   Storage storage{.constants = {curve.generator.x, curve.generator.y},
                   .headroom = request.headroom,

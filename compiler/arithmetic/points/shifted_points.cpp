@@ -20,7 +20,7 @@ std::string withShifts(std::string value, int count) {
 Function sequenceOf(const std::string &name,
                     const std::vector<std::pair<std::string, std::string>> &steps, bool hasPoint) {
   Function function = interfaceOf(name);
-  function.method = "group";
+  function.method = Method::Group;
   function.scratch = hasPoint;
   function.text = "#include \"coded.h\"\n\n" + function.prototype + " {\n" +
                   (hasPoint ? "  atomc_limb moved[ATOMC_LIMBS];\n" : "");

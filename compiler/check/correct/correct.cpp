@@ -1,11 +1,11 @@
 #include "check/correct/correct.h"
 
 #include "check/correct/counterexample.h"
-#include "check/correct/driver_proof.h"
-#include "check/correct/point_proof.h"
-#include "check/correct/powers.h"
+#include "check/correct/driver/driver_proof.h"
+#include "check/correct/driver/residue_proof.h"
+#include "check/correct/elements/point_proof.h"
+#include "check/correct/elements/powers.h"
 #include "check/correct/processor.h"
-#include "check/correct/residue_proof.h"
 #include "check/correct/routine_proof.h"
 #include "eval/valid_exponent.h"
 
@@ -180,31 +180,25 @@ private:
         throw GaveUp("it has no contract, and is proved only as part of the driver");
       if (routine.contract.gives.empty())
         return;
-      const bool onElements =
-          llvm::is_contained({"powers", "group", "points", "bytes", "units"}, routine.method);
+      const bool onElements = seesOnlyElements(routine.method);
       Callee &callee = add(routine, false, onElements ? &opaque_ : &defined);
       StandIns standIns = onElements ? StandIns{} : kernels_;
       // The words of a piece's contract are never about the base's elements.
       if (!onElements || &defined != &base_)
         addStandIns(standIns, below.pieces, onElements ? opaque_ : defined_);
-      // A proof on numbers or on bits follows any other operation itself.
-      const auto standsAlone = [&](const Routine &operation) {
-        return (routine.method.empty() || routine.method == "bits") &&
-               llvm::is_contained({"powers", "series", "units"}, operation.method);
-      };
       // A proof sees either whole points or their coordinates.
       const auto isPeer = [&](const Routine &operation) {
-        return (routine.method == "group") ==
-               (operation.method == "group" || operation.method == "points");
+        return (routine.method == Method::Group) ==
+               (operation.method == Method::Group || operation.method == Method::Points);
       };
       for (const Routine &operation : below.operations)
-        if (onElements ? isPeer(operation) : standsAlone(operation))
+        if (onElements ? isPeer(operation) : restsOn(routine.method, operation.method))
           addStandIns(standIns, operation, onElements ? opaque_ : defined);
       for (const Routine &operation : below.baseOperations)
-        if (standsAlone(operation))
+        if (restsOn(routine.method, operation.method))
           addStandIns(standIns, operation, base_);
       for (const Shape &shape : shapesOf(callee))
-        if (onElements && routine.method != "units")
+        if (onElements && routine.method != Method::Units)
           proveOnElements({&callee, shape}, standIns);
         else
           prove({&callee, shape}, standIns, /*isKernel=*/false);
@@ -215,10 +209,10 @@ private:
     const Routine &routine = use.first->routine();
     // What a proof that fails leaves behind. Elements that are not known make it fail anyway.
     const bool doubted = std::exchange(doubtsFormulas_, !specification_.elements.empty());
-    if (routine.method == "powers" || routine.method == "group") {
-      noteUses(
-          provePower(core_, oracle_, use, standIns,
-                     routine.method == "powers" ? std::optional(fieldIn(opaque_)) : std::nullopt));
+    if (routine.method == Method::Powers || routine.method == Method::Group) {
+      noteUses(provePower(core_, oracle_, use, standIns,
+                          routine.method == Method::Powers ? std::optional(fieldIn(opaque_))
+                                                           : std::nullopt));
     } else {
       if (!points_)
         points_.emplace(opaque_);
@@ -263,7 +257,7 @@ private:
   void prove(const Use &use, const StandIns &standIns, bool isKernel) {
     const Routine &routine = use.first->routine();
     const Signature &signature = use.first->signatureFor(use.second);
-    if (signature.mentioned.contains("ready") && routine.method != "units")
+    if (signature.mentioned.contains("ready") && routine.method != Method::Units)
       throw GaveUp("the proof does not know the elements of this arithmetic");
     const RoutineProof proof = proveRoutine(core_, oracle_, use, standIns);
     if (proof.gap.empty()) {

@@ -1,18 +1,17 @@
 #include "check/correct/routine_proof.h"
 
-#include "check/correct/bit_logic.h"
+#include "check/correct/algebra/bit_logic.h"
+#include "check/correct/algebra/logic.h"
+#include "check/correct/algebra/series.h"
+#include "check/correct/algebra/units.h"
 #include "check/correct/features.h"
 #include "check/correct/invocation.h"
-#include "check/correct/logic.h"
-#include "check/correct/series.h"
-#include "check/correct/units.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace atomc::audit::exact {
 namespace {
 
-constexpr std::size_t mostCases = 1024;
 /// For all the cases of a routine, and for one. The algebra of a longer run would take minutes and
 /// gigabytes.
 constexpr std::uint64_t stepsPerRoutine = 12'000'000;
@@ -21,76 +20,6 @@ constexpr std::uint64_t stepsPerRun = 640'000;
 constexpr std::uint64_t stepsPerRunOnBits = 2'000'000;
 /// Each kernel is proved once for each CPU path. This allows products of 4096 bits.
 constexpr std::uint64_t stepsPerHostRun = 80'000;
-
-/// The name that a term comes to by the control so far, and that is no part of it.
-std::string chosenName(const Formula &term, const Case &whole) {
-  const Formula chosen = fold(term, whole.control);
-  if (!chosen.isName())
-    throw GaveUp("its control does not say what " + term.text() + " is");
-  return chosen.head;
-}
-
-std::vector<Case> splitBy(const Formula &conjunct, const Case &whole) {
-  std::vector<Case> cases;
-  const std::string &name = conjunct.operands.at(0).head;
-  const auto add = [&]() -> Case & {
-    if (cases.size() == mostCases)
-      throw GaveUp("its control has too many values");
-    return cases.emplace_back(whole);
-  };
-  if (conjunct.head == "one_hot")
-    for (const Formula &chosen : conjunct.operands) {
-      Case &each = add();
-      for (const Formula &code : conjunct.operands)
-        each.control[code.head] = code == chosen ? 2 : 1;
-    }
-  else if (conjunct.head == "is_code")
-    for (const unsigned code : {1, 2})
-      add().control[chosenName(conjunct[0], whole)] = code;
-  else if (conjunct.head == "any_parity")
-    for (const bool odd : {true, false})
-      add().parities[name] = odd;
-  else if (!conjunct[1].isNumber())
-    throw GaveUp("its control has no bound");
-  else if (conjunct.head == "is_mask_of")
-    for (const mpz_class &mask : {mpz_class(0), conjunct[1].value})
-      add().control[name] = mask;
-  else
-    for (unsigned value = 0; value < conjunct[1].value; ++value)
-      add().control[name] = value;
-  return cases;
-}
-
-/// Arrays that are only read need no case of their own: the code cannot tell that they are the
-/// same, so the proof for separate ones holds for equal values too.
-std::vector<std::vector<unsigned>> sharingsOf(const Signature &signature) {
-  std::vector<std::vector<unsigned>> all{{}};
-  const auto &parameters = signature.parameters;
-  const auto mayAlias = [&](unsigned index) {
-    return signature.mayAlias.contains(parameters[index].name) && !parameters[index].constant;
-  };
-  for (unsigned index = 0; index < parameters.size(); ++index)
-    for (std::size_t known = all.size(), at = 0; at < known; ++at) {
-      for (unsigned first = 0; first < index; ++first)
-        if (mayAlias(first) && mayAlias(index) && all[at][first] == first) {
-          if (parameters[first].bytes != parameters[index].bytes || all.size() == mostCases)
-            throw GaveUp("its arrays cannot be shared as its contract says");
-          all.emplace_back(std::vector(all[at])).push_back(first);
-        }
-      all[at].push_back(index);
-    }
-  std::erase_if(all, [&](const std::vector<unsigned> &sharing) {
-    const auto isWritten = [&](unsigned first) {
-      return llvm::any_of(llvm::enumerate(sharing), [&](const auto &each) {
-        return each.value() == first && parameters[each.index()].written;
-      });
-    };
-    return llvm::any_of(llvm::enumerate(sharing), [&](const auto &each) {
-      return each.value() != each.index() && !isWritten(each.value());
-    });
-  });
-  return all;
-}
 
 /// The outputs that are masks whatever the numbers are, as long as the control is valid.
 std::vector<std::string> masksOf(const Signature &signature) {
@@ -120,7 +49,8 @@ public:
   RoutineProver(ExactDomain &core, Oracle &oracle, const Use &use, const StandIns &kernels)
       : core_(core), oracle_(oracle), symbol_(use.first->routine().symbol),
         interior_(use.first->routine().interior), signature_(use.first->signatureFor(use.second)),
-        callee_(*use.first), kernels_(kernels), byBits_(use.first->routine().method == "bits") {}
+        callee_(*use.first), kernels_(kernels),
+        byBits_(use.first->routine().method == Method::Bits) {}
 
   RoutineProof proof;
 
@@ -392,8 +322,8 @@ private:
     const std::vector<std::string> inputs = unknownsOf(signature_, words, &Slot::input);
     const Formula needs = instance(signature_.needs, words);
     words.insert(outputs.begin(), outputs.end());
-    const std::string &method = callee_.routine().method;
-    if (method == "series" && !interior_)
+    const Method method = callee_.routine().method;
+    if (method == Method::Series && !interior_)
       series_.emplace(callee_.vocabulary()).join(calls_);
     if (byBits_)
       proveAlways(BitLogic(oracle_.deadline), words);
@@ -402,7 +332,7 @@ private:
     const Formula gives = instance(signature_.gives, words);
     if (gives.conjuncts().empty())
       return;
-    if (method == "units")
+    if (method == Method::Units)
       return proveUnits(callee_.vocabulary(), signature_, words, calls_);
     if (byBits_)
       return reasonByBits(needs, gives, words);
@@ -444,25 +374,6 @@ private:
 };
 
 } // namespace
-
-std::vector<Case> casesOf(const Signature &signature) {
-  std::vector<Case> cases(1);
-  for (const Formula &conjunct : signature.needs.conjuncts()) {
-    if (!isControl(conjunct))
-      continue;
-    std::vector<Case> finer;
-    for (const Case &whole : cases)
-      llvm::append_range(finer, splitBy(conjunct, whole));
-    cases = std::move(finer);
-    if (cases.size() > mostCases)
-      throw GaveUp("its control has too many values");
-  }
-  std::vector<Case> all;
-  for (const Case &whole : cases)
-    for (const std::vector<unsigned> &sharing : sharingsOf(signature))
-      all.emplace_back(whole).sharing = sharing;
-  return all;
-}
 
 std::set<Use> proveHarmless(ExactDomain &core, Oracle &oracle, const Use &use,
                             const StandIns &standIns) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "check/correct/prover.h"
-#include "check/correct/signature.h"
+#include "check/correct/algebra/prover.h"
+#include "check/correct/cases.h"
 
 namespace atomc::audit::exact {
 
@@ -10,18 +10,6 @@ using Use = std::pair<Callee *, Shape>;
 
 /// The routines whose contracts stand in for their calls, by their addresses.
 using StandIns = std::map<std::uint32_t, Callee *>;
-
-/// One way to call a routine. The proof takes each by itself.
-struct Case {
-  /// The values of secret control, and the lowest bits that it is split by.
-  Values control;
-  std::map<std::string, bool> parities;
-  /// For each parameter, the first that points to the same array.
-  std::vector<unsigned> sharing;
-};
-
-/// All of them, the one with separate arrays first for each value of the control.
-std::vector<Case> casesOf(const Signature &signature);
 
 struct RoutineProof {
   /// Why it is not proved; empty if it is.

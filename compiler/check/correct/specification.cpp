@@ -87,8 +87,8 @@ static json::Value toJSON(const Routine &routine) {
                       {"may_alias", json::Array(contract.mayAlias)},
                       {"tables", objectOf(contract.tables)},
                       {"lengths", objectOf(contract.lengths)}};
-  if (!routine.method.empty())
-    object["method"] = routine.method;
+  if (routine.method != Method::Numbers)
+    object["method"] = std::string(arithmetic::methodNames[static_cast<int>(routine.method)]);
   if (routine.interior)
     object["interior"] = *routine.interior;
   return object;
@@ -103,14 +103,17 @@ static bool fromJSON(const json::Value &value, Routine &routine, json::Path path
   if (contract.gives.empty())
     return true;
   std::vector<std::string> mayAlias;
+  std::string method = "numbers";
   const bool read =
       object.map("prototype", routine.prototype) && mapSize(object, "limbs", routine.limbs) &&
       object.map("needs", contract.needs) && object.map("always", contract.always) &&
       object.map("may_alias", mayAlias) && object.map("tables", contract.tables) &&
       object.map("lengths", contract.lengths) && object.map("interior", routine.interior) &&
-      object.mapOptional("method", routine.method);
+      object.mapOptional("method", method);
   contract.mayAlias = {mayAlias.begin(), mayAlias.end()};
-  return read;
+  const auto *known = llvm::find(arithmetic::methodNames, method);
+  routine.method = static_cast<Method>(known - arithmetic::methodNames.begin());
+  return read && known != arithmetic::methodNames.end();
 }
 
 json::Value toJson(const Specification &specification) {

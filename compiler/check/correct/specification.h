@@ -12,6 +12,8 @@
 
 namespace atomc::audit::exact {
 
+using arithmetic::Method;
+
 /// A function of the runtime, as the image has it.
 struct Routine {
   std::string symbol;
@@ -22,11 +24,7 @@ struct Routine {
   unsigned limbs = 0;
   /// Only for an inner routine.
   std::optional<target::Interior> interior;
-  /// How it is proved, which no verdict rests on. It is empty for algebra on the numbers in its
-  /// limbs, and "series" if that takes many steps of a GCD as one call. The others are algebra on
-  /// the elements that `operations` give: "powers", "group" and "units" on their products, and
-  /// "points" and "bytes" on a curve's coordinates.
-  std::string method;
+  Method method = Method::Numbers;
 };
 
 /// What the machine code of one compiled schedule should do. A manifest keeps it, under "proof".

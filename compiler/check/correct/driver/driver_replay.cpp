@@ -1,0 +1,113 @@
+#include "check/correct/counterexample.h"
+#include "check/correct/driver/caller.h"
+#include "check/correct/driver/driver_proof.h"
+#include "check/correct/elements/curve_model.h"
+#include "eval/residues.h"
+#include "eval/run.h"
+#include "eval/valid_exponent.h"
+#include "support/number.h"
+
+namespace atomc::audit::exact {
+namespace {
+
+/// Some seconds of a simulator.
+constexpr std::uint64_t mostReplayedSteps = 150'000'000;
+
+/// A call that the schedule has a result for.
+struct Expected {
+  mpz_class base, modulus, result;
+};
+
+std::optional<Expected> powerOf(const ir::Schedule &schedule, const Vocabulary &vocabulary,
+                                unsigned k, const mpz_class &exponent) {
+  const unsigned bytes = sizeIn(vocabulary, "byte_length");
+  const eval::Flow flow(schedule);
+  const eval::Run run = eval::run(flow, {k, exponent});
+  gmp_randclass random(gmp_randinit_lc_2exp_size, 64);
+  Values values{{"n", random.get_z_bits(8 * bytes) | 1 | twoTo(8 * bytes - 1)}};
+  meet(vocabulary.read("fixed"), values, {"n"});
+  eval::Residues residues{values["n"], random.get_z_range(values["n"])};
+  while (gcd(residues.base, residues.modulus) != 1)
+    residues.base += 1;
+  residues.base %= residues.modulus;
+  if (run.end != eval::Run::End::Returned || run.failed)
+    return std::nullopt;
+  return Expected{residues.base, residues.modulus,
+                  eval::evaluate(run.tape, residues).at(run.tape.result.value())};
+}
+
+/// The schedule is proved to give the multiple, unless its header allows that it fails.
+std::optional<Expected> multipleOn(const CurveModel &curve, const ir::Schedule &schedule,
+                                   unsigned k, const mpz_class &exponent) {
+  const curves::Point &base = curve.generator;
+  const curves::Point result = curve.multiply(exponent, base);
+  const unsigned margin = schedule.points ? schedule.points->margin.value_or(0) : 0;
+  if (schedule.mayFail || result.infinite || !eval::meetsRequirements(schedule, k, exponent) ||
+      (schedule.points && exponent + margin >= curve.order))
+    return std::nullopt;
+  const auto packed = [&](const curves::Point &point) {
+    return mpz_class((point.x << 8 * curve.field.bytes()) + point.y);
+  };
+  return Expected{packed(base), 0, packed(result)};
+}
+
+} // namespace
+
+std::optional<Counterexample> replayDriver(simulator::Client &simulator,
+                                           const Specification &specification,
+                                           const Vocabulary &vocabulary,
+                                           const ir::Schedule &schedule,
+                                           const mpz_class &exponent) {
+  // The simulator is given no generator.
+  if (isSet(vocabulary, "randomized"))
+    return std::nullopt;
+  const std::optional<CurveModel> curve = curveIn(vocabulary);
+  const unsigned bytes = sizeIn(vocabulary, curve ? "point_bytes" : "byte_length");
+  const unsigned k = specification.exponentBits;
+  const std::optional<Expected> expected = curve ? multipleOn(*curve, schedule, k, exponent)
+                                                 : powerOf(schedule, vocabulary, k, exponent);
+  if (!expected)
+    return std::nullopt;
+  const auto &[base, modulus, wanted] = *expected;
+  Counterexample found{.inputs = {{"base", toHex(base)}, {"exponent", toHex(exponent)}}};
+  if (!curve)
+    found.inputs["modulus"] = toHex(modulus);
+  using simulator::Pointer;
+  const unsigned statusBytes = std::max(2U, sizeIn(vocabulary, "limb_bytes"));
+  // Far more than a product for each bit takes, with every entry of a table read beside it.
+  const std::uint64_t ample = 100 * std::uint64_t{k + 64} * (bytes + 32) * (bytes + 32);
+  simulator::Call call{.buffers = {simulator::Bytes(bytes), bytesOf(base, bytes, ByteOrder::Big),
+                                   bytesOf(exponent, (k + 7) / 8, ByteOrder::Big),
+                                   bytesOf(modulus, bytes, ByteOrder::Big),
+                                   simulator::Bytes(contextBytesOf(vocabulary))},
+                       .resultBytes = statusBytes,
+                       .stepLimit = std::min(ample, mostReplayedSteps)};
+  const auto perform = [&](const char *suffix, std::vector<simulator::Argument> arguments) {
+    call.function = found.function = specification.name + suffix;
+    call.arguments = std::move(arguments);
+    const simulator::Outcome outcome = simulator.call(call);
+    call.buffers[4] = outcome.buffers[4];
+    const int status = outcome.signedResult(statusBytes);
+    const mpz_class result = numberIn(outcome.buffers[0], ByteOrder::Big);
+    found.outcome = "gives " +
+                    (status != 0 ? "the status " + std::to_string(status) : toHex(result)) +
+                    ", and the schedule gives " + toHex(wanted);
+    // Nothing here tells whether a queue overflows.
+    if (status == static_cast<int>(lower::Status::GaveUp) && schedule.mayFail &&
+        !schedule.queues.empty())
+      return result == 0;
+    return status == 0 && (result == wanted || call.arguments.size() == 2);
+  };
+  try {
+    const bool right = perform("", {Pointer{0}, Pointer{1}, Pointer{2}, Pointer{3}}) &&
+                       (!specification.takesModulus ||
+                        (perform("_init", {Pointer{4}, Pointer{3}}) &&
+                         perform("_exp", {Pointer{4}, Pointer{0}, Pointer{1}, Pointer{2}})));
+    return right ? std::nullopt : std::optional(found);
+  } catch (const simulator::Fault &fault) {
+    found.outcome = std::string("fails: ") + fault.what();
+    return fault.exhausted ? std::nullopt : std::optional(found);
+  }
+}
+
+} // namespace atomc::audit::exact

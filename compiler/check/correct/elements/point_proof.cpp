@@ -1,0 +1,350 @@
+#include "check/correct/elements/point_proof.h"
+
+#include "check/correct/elements/point_theory.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace atomc::audit::exact {
+namespace {
+
+using Affine = FunctionField::Affine;
+using Flag = CurveModel::Flag;
+
+/// Known points that an input is tried as, and those that the proof has added to one.
+struct SpecialPoints {
+  std::vector<Affine> tried, met;
+};
+
+/// One call of a function of the curve. It defines what `element`, `meaning` and `ready` are there:
+/// - A point whose flag is set is the neutral element, whatever its coordinates hold.
+/// - Any other has elements of the field as its coordinates, which are those of a point of the
+///   curve in its representation.
+/// - It means that point, less the curve's shift if there is one.
+/// - A context is ready if it is for the field, and its constants are those of the curve.
+class PointCall : public Composite {
+public:
+  PointCall(ExactDomain &core, const Use &use, const Case &each, const StandIns &standIns,
+            const CurveModel &curve, FunctionField &functions, Paths &paths, SpecialPoints &special)
+      : Composite(core, use, each, standIns), curve_(curve), shape_(curve.representation),
+        functions_(functions), paths_(paths), theory_(curve, functions, paths),
+        limbBits_(8 * core.architecture().registerBytes), fieldBits_(8 * curve.fieldBytes),
+        shifts_(curve.shift ? 1 : 0), finite_(special.tried), met_(special.met) {
+    run.meanings.theory = &theory_;
+  }
+  ~PointCall() override { llvm::append_range(met_, theory_.addends); }
+
+private:
+  using Function = FunctionField::Function;
+  using Point = PointTheory::Point;
+
+  bool isPoint(const Formula &name) const {
+    return curve_.hasGroup() && 8 * slotOf(name).bytes >= flagAt() + flagBits();
+  }
+  unsigned flagAt() const { return 8 * curve_.strideBytes * shape_.coordinates.size(); }
+  unsigned flagBits() const {
+    return curve_.flag == Flag::None ? 0 : curve_.flag == Flag::Code ? 8 : limbBits_;
+  }
+  Bits flagOf(bool set) const {
+    return curve_.flag == Flag::Code ? 1 + set : set ? machine::lowBits(limbBits_) : 0;
+  }
+  Theory::Value onlyValue(Node node) const { return run.diagrams.constantOf(node).value_or(0); }
+
+  bool mayBeFlagged() const { return curve_.flag != Flag::None && !curve_.shift; }
+  bool hasZeroAtInfinity() const {
+    return curve_.shift && shape_.infinity.empty() && shape_.zIndex() &&
+           curve_.form != curves::CurveForm::Edwards;
+  }
+
+  Word wordOf(Function element) {
+    return run.wordFor(run.diagrams.leaf(theory_.ofElement(element)), fieldBits_);
+  }
+
+  Function coordinateOf(std::size_t index, const Point &point, Function z) {
+    const curves::Coordinate &coordinate = shape_.coordinates[index];
+    const Function unscaled =
+        point ? functions_.multiply(functions_.power(point->x, coordinate.xPower),
+                                    functions_.power(point->y, coordinate.yPower))
+              : functions_.integer(shape_.infinity.empty() ? 0 : shape_.infinity[index]);
+    return functions_.multiply(unscaled, functions_.power(z, coordinate.weight));
+  }
+
+  // Inputs
+
+  /// Any form of the point: with its flag set, or else with any Z that `affine` allows.
+  void setPoint(const Formula &name, const Point &point, bool flagged, bool affine) {
+    const Function z = affine || !shape_.zIndex() ? functions_.integer(1) : theory_.newUnit();
+    Parts parts;
+    for (std::size_t index = 0; index < shape_.coordinates.size(); ++index) {
+      const bool isFree = !point && hasZeroAtInfinity() && index != shape_.zIndex();
+      parts.push_back({flagged
+                           ? run.terms.input(fieldBits_)
+                           : wordOf(isFree ? theory_.newElement() : coordinateOf(index, point, z)),
+                       8 * curve_.strideBytes});
+    }
+    parts.push_back({Word::constant(flagOf(flagged) & machine::lowBits(flagBits())), flagBits()});
+    if (const unsigned rest = 8 * slotOf(name).bytes - flagAt() - flagBits())
+      parts.push_back({run.terms.input(rest), rest});
+    const Word word = concat(parts, &run.terms);
+    run.giveMeaning(word, Diagrams::yes, run.diagrams.leaf(theory_.ofPoint(point, shifts_)));
+    setInput(name, word);
+  }
+
+  Affine newPoint() {
+    const Affine point = theory_.newPoint(finite_);
+    finite_.push_back(point);
+    for (const Affine &other : finite_)
+      theory_.meet(other, point);
+    return point;
+  }
+
+  void setAnyPoint(const Formula &name, bool isBase) {
+    if (isBase) {
+      setPoint(name, newPoint(), false, curve_.affineBase);
+      return run.relate({"is_base", {name}}, words_);
+    }
+    if (mayBeFlagged() && paths_.choose())
+      return setPoint(name, theory_.neutral(), true, false);
+    const bool infinite = (!shape_.infinity.empty() || hasZeroAtInfinity()) && paths_.choose();
+    setPoint(name, infinite ? Point() : newPoint(), false, false);
+  }
+
+  /// Any form of the finite point that a base is. Only an Edwards curve's neutral element is
+  /// finite.
+  void setTwin(const Formula &name, const Formula &base) {
+    const bool flagged = mayBeFlagged() && theory_.neutral() && paths_.choose();
+    if (flagged) {
+      setPoint(base, theory_.neutral(), false, curve_.affineBase);
+      run.relate({"is_base", {base}}, words_);
+    }
+    const Node meaning = run.valueOf(base, words_);
+    setPoint(name, theory_.pointIn(onlyValue(meaning), shifts_).value(), flagged, false);
+  }
+
+  void assume(const Formula &need) override {
+    const auto isMeaning = [&](const Formula &term) {
+      return term.is("meaning", 1) && isPoint(term[0]);
+    };
+    if (need.is("same", 2) && isMeaning(need[0]) && isMeaning(need[1])) {
+      twins_.emplace_back(need[0][0], need[1][0]);
+    } else if ((need.is("element", 1) || need.is("is_base", 1)) && isPoint(need[0])) {
+      points_[ownerOf(need[0]).input] |= need.head == "is_base";
+    } else if (need.head == "sums_up") {
+      relations_.push_back(need);
+    } else {
+      Composite::assume(need);
+    }
+    if (need != Formula{"ready"})
+      return;
+    Parts constants;
+    for (const mpz_class &constant : curve_.constants)
+      constants.push_back({wordOf(functions_.constant(constant)), fieldBits_});
+    if (8 * slotOf({"constants"}).bytes != constants.size() * fieldBits_)
+      throw GaveUp("its context has no room for the curve's constants");
+    // Only the field's operations are called, and they do not depend on the constants.
+    run.context.erase("constants");
+    words_["constants"] = concat(constants, &run.terms);
+  }
+
+  void prepare(const Formula &gives) override {
+    for (const Formula &claim : gives.conjuncts())
+      if (claim.is("=>", 2) && claim[0].is("is_base", 1) && paths_.choose())
+        points_[ownerOf(claim[0][0]).input] = true;
+    // A twin follows a base, which is finite, so that each of its forms is tried.
+    for (const auto &[name, other] : twins_)
+      if (!points_.contains(other.head) || !points_.at(other.head) || points_[name.head] ||
+          !points_.erase(name.head))
+        throw GaveUp("the proof has no rule for the needs of " + name.head);
+    for (const auto &[name, isBase] : points_)
+      setAnyPoint({name}, isBase);
+    for (const auto &[name, other] : twins_)
+      setTwin(name, other);
+    for (const Formula &relation : relations_)
+      run.relate(relation, words_);
+    for (const Slot &slot : signature_.slots)
+      if (slot.order == ByteOrder::Big && slot.bytes == 2 * curve_.field.bytes() &&
+          signature_.mentioned.contains(slot.input))
+        setAnyBytes(words_.at(slot.input));
+  }
+
+  /// Their halves decode to a point of the curve, or to a pair that is none.
+  void setAnyBytes(Word bytes) {
+    const bool isPoint = paths_.choose() == 0;
+    const Affine pair = isPoint ? newPoint() : Affine{theory_.newElement(), theory_.newElement()};
+    if (!isPoint)
+      theory_.suppose(functions_.equation(pair), false);
+    const auto decoded = [&](Word half, Function element) {
+      theory_.nameNext(element);
+      return onlyValue(run.decoded(half));
+    };
+    const auto [high, low] = halvesOf(bytes);
+    theory_.split(onlyValue(run.contentOf(bytes)),
+                  {onlyValue(run.contentOf(high)), onlyValue(run.contentOf(low)),
+                   decoded(high, pair.x), decoded(low, pair.y)});
+  }
+
+  std::pair<Word, Word> halvesOf(Word bytes) const {
+    const unsigned width = 8 * curve_.field.bytes();
+    return {field(bytes, width, width), field(bytes, 0, width)};
+  }
+
+  // Outputs
+
+  bool equals(Word word, unsigned width, Bits value) {
+    return run.control.equals(word, width, run.diagrams.leaf(static_cast<Theory::Value>(value))) ==
+           Diagrams::yes;
+  }
+
+  std::optional<Function> elementIn(Word word) const {
+    return theory_.elementIn(onlyValue(run.meaningOf(word)));
+  }
+
+  /// The coordinates of a point whose flag is clear.
+  std::optional<std::vector<Function>> coordinatesIn(Word word) {
+    std::vector<Function> coordinates;
+    for (unsigned at = 0; at < flagAt(); at += 8 * curve_.strideBytes) {
+      const std::optional<Function> element = elementIn(field(word, at, fieldBits_));
+      if (!element)
+        return std::nullopt;
+      coordinates.push_back(*element);
+    }
+    if (curve_.flag != Flag::None &&
+        !equals(field(word, flagAt(), flagBits()), flagBits(), flagOf(false)))
+      return std::nullopt;
+    return coordinates;
+  }
+
+  Function zOf(const std::vector<Function> &coordinates) {
+    return shape_.zIndex() ? coordinates[*shape_.zIndex()] : functions_.integer(1);
+  }
+
+  bool holdsPoint(Word word, const Point &point) {
+    const unsigned spareBits = 8 * curve_.strideBytes - fieldBits_;
+    for (unsigned at = fieldBits_; at < flagAt(); at += 8 * curve_.strideBytes)
+      if (!equals(field(word, at, spareBits), spareBits, 0))
+        return false;
+    if (mayBeFlagged() && equals(field(word, flagAt(), flagBits()), flagBits(), flagOf(true)))
+      return theory_.areSame(point, theory_.neutral());
+    const auto coordinates = coordinatesIn(word);
+    if (coordinates && !point && hasZeroAtInfinity())
+      return theory_.isZero(zOf(*coordinates));
+    if (!coordinates || (!point && shape_.infinity.empty()))
+      return false;
+    // At infinity, a coordinate of weight 1 that is not zero is the scale.
+    Function z = zOf(*coordinates);
+    for (std::size_t index = 0; !point && index < coordinates->size(); ++index)
+      if (shape_.infinity[index] != 0 && shape_.coordinates[index].weight == 1)
+        z = (*coordinates)[index];
+    return !theory_.isZero(z) && llvm::all_of(llvm::enumerate(*coordinates), [&](const auto &each) {
+      return theory_.areEqual(each.value(), coordinateOf(each.index(), point, z));
+    });
+  }
+
+  /// A contract that gives this also says which point it is.
+  bool isBase(Word word) {
+    const auto coordinates = coordinatesIn(word);
+    return coordinates &&
+           (curve_.affineBase ? theory_.areEqual(zOf(*coordinates), functions_.integer(1))
+                              : !theory_.isZero(zOf(*coordinates)));
+  }
+
+  bool hasContent(Word word, Node content) {
+    const std::optional<std::array<Function, 2>> pair = theory_.encodedIn(onlyValue(content), true);
+    if (!pair)
+      return content != run.meanings.garbage() && run.contentOf(word) == content;
+    const auto encodes = [&](Word half, Function element) {
+      const auto given = theory_.encodedIn(onlyValue(run.contentOf(half)), false);
+      return given && theory_.areEqual((*given)[0], element);
+    };
+    const auto [high, low] = halvesOf(word);
+    return encodes(high, (*pair)[0]) && encodes(low, (*pair)[1]);
+  }
+
+  bool isReady() {
+    const Word constants = words_.at("constants");
+    return run.meetsNeed({"ready"}, words_) &&
+           llvm::all_of(llvm::enumerate(curve_.constants), [&](const auto &each) {
+             return elementIn(field(constants, each.index() * fieldBits_, fieldBits_)) ==
+                    functions_.constant(each.value());
+           });
+  }
+
+  bool shows(const Formula &claim) override {
+    if (claim == Formula{"ready"})
+      return words_.contains("constants") && isReady();
+    if (claim.is("is_base", 1) && isPoint(claim[0]))
+      return isBase(words_.at(claim[0].head));
+    if (claim.is("holds", 2) && isPoint(claim[0])) {
+      const std::optional<Point> point =
+          theory_.pointIn(onlyValue(run.valueOf(claim[1], words_)), shifts_);
+      return point && holdsPoint(words_.at(claim[0].head), *point);
+    }
+    if (claim.is("=", 2) && claim[0].head != "result" && slotOf(claim[0]).order == ByteOrder::Big)
+      return hasContent(words_.at(claim[0].head), run.contentOf(claim[1], words_));
+    return Composite::shows(claim);
+  }
+
+  /// Bytes are canonical if encoding what they decode to gives them back.
+  Node truthOf(const Formula &condition) override {
+    if (condition.is("is_base", 1))
+      return run.meetsNeed(condition, words_) ? Diagrams::yes : Diagrams::no;
+    if (!condition.is("canonical", 1))
+      return Composite::truthOf(condition);
+    const Word bytes = words_.at(slotOf(condition[0]).input);
+    const std::optional<Word> again = run.wordWith(run.encoded(run.decoded(bytes)));
+    if (!again)
+      return Composite::truthOf(condition);
+    Node same = Diagrams::yes;
+    for (unsigned bit = 0; bit < 8 * slotOf(condition[0]).bytes; ++bit) {
+      const Node first = run.control.bitOf(bytes, bit);
+      same = run.diagrams.select(run.diagrams.differ(first, run.control.bitOf(*again, bit)),
+                                 Diagrams::no, same);
+    }
+    return same;
+  }
+
+  const CurveModel &curve_;
+  const curves::Representation &shape_;
+  FunctionField &functions_;
+  Paths &paths_;
+  PointTheory theory_;
+  const unsigned limbBits_, fieldBits_;
+  /// What the needs ask for: points, and whether each is a base; points that equal another; sums.
+  std::map<std::string, bool> points_;
+  std::vector<std::pair<Formula, Formula>> twins_;
+  std::vector<Formula> relations_;
+  const int shifts_;
+  std::vector<Affine> finite_, &met_;
+};
+
+CurveModel curveOf(const Vocabulary &vocabulary) {
+  std::optional<CurveModel> curve = curveIn(vocabulary);
+  if (!curve)
+    throw GaveUp("the manifest describes no curve");
+  return std::move(*curve);
+}
+
+} // namespace
+
+PointProver::PointProver(const Vocabulary &vocabulary)
+    : curve_(curveOf(vocabulary)), functions_(curve_) {}
+
+std::set<Use> PointProver::prove(ExactDomain &core, Oracle &oracle, const Use &use,
+                                 const StandIns &standIns) {
+  SpecialPoints special;
+  const auto attempt = [&] {
+    return proveComposite(core, oracle, use, standIns, [&](const Case &each, Paths &paths) {
+      return std::make_unique<PointCall>(core, use, each, standIns, curve_, functions_, paths,
+                                         special);
+    });
+  };
+  try {
+    return attempt();
+  } catch (const GaveUp &) {
+    if (special.met.empty())
+      throw;
+  }
+  special.tried = {special.met.front()};
+  return attempt();
+}
+
+} // namespace atomc::audit::exact
