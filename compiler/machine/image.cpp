@@ -62,7 +62,8 @@ public:
       const auto patched = valid(section.getRelocatedSection());
       const bool isCode = section.isText() && section.getSize() != 0;
       if ((patched != object.section_end() && patched->isText()) ||
-          (isCode && (!image_.sections.empty() || section.getSize() > maxLoadedBytes)))
+          (isCode && (!image_.sections.empty() || section.getSize() > maxLoadedBytes ||
+                      (llvm::object::ELFSectionRef(section).getFlags() & elf::SHF_MERGE) != 0)))
         refuse("has code that depends on how it is linked", "");
       if (!isCode)
         continue;
@@ -71,6 +72,9 @@ public:
                                  .bytes = {bytes.begin(), bytes.end()},
                                  .executable = true});
     }
+    for (const llvm::object::ELFSymbolRef &symbol : object.symbols())
+      if (symbol.getBinding() == elf::STB_WEAK || valid(symbol.getValue()) > maxLoadedBytes)
+        refuse("has code that depends on how it is linked", "");
     readSymbols(object);
     return std::move(image_);
   }

@@ -282,13 +282,19 @@ TEST(FunctionTable, ArgumentsFitTheRegistersOfAnAvr) {
 audit::exact::Formula read(const std::string &term) {
   audit::exact::Vocabulary vocabulary;
   vocabulary.add("(define limb_bytes 4) (define inverse_limbs 1) (define built_in 1)");
-  vocabulary.add(*arithmetic::runtimeFile("include/contracts.terms"));
+  // What a layer defines.
+  vocabulary.add("(define coordinate_bytes 8)");
+  for (const char *path : {"include/contracts.terms", "mp/steps.terms"})
+    vocabulary.add(*arithmetic::runtimeFile(path));
   return vocabulary.read(term);
 }
 
 TEST(FunctionTable, ContractsAreTermsOverTheParameters) {
   for (const auto &[folder, table] : runtimeTables())
     for (const auto &[name, function] : table) {
+      // Those of include/points have their prototypes where the functions are.
+      if (function.prototype.empty())
+        continue;
       const arithmetic::Contract &contract = function.contract;
       std::set<std::string> names = contract.mayAlias;
       for (const std::string &term : {contract.needs, contract.gives, contract.always})

@@ -42,7 +42,10 @@ public:
 
   Correctness run(const ir::Schedule *schedule) {
     for (const Routine &routine : specification_.kernels)
-      attempt(routine.symbol, [&] { kernels_[core_.find(routine.symbol)] = &add(routine, true); });
+      attempt(routine.symbol, [&] {
+        if (!kernels_.emplace(core_.find(routine.symbol), &add(routine, true)).second)
+          throw GaveUp("it shares its code with another kernel");
+      });
     const std::optional<DriverProof> driver = proveDriver(schedule);
     for (const std::string &function : specification_.otherFunctions)
       proveOtherFunction(function);
@@ -59,7 +62,8 @@ public:
     for (const Routine &routine : specification_.innerRoutines)
       proveInner(routine);
     for (const Routine &routine : specification_.kernels)
-      attempt(routine.symbol, [&] { proveKernel(*kernels_.at(core_.find(routine.symbol))); });
+      if (!hasGap(routine.symbol))
+        attempt(routine.symbol, [&] { proveKernel(*kernels_.at(core_.find(routine.symbol))); });
     result_.provesEveryKernel = llvm::none_of(
         specification_.kernels, [&](const Routine &routine) { return hasGap(routine.symbol); });
     for (const auto &[part, reason] : specification_.untried)

@@ -131,6 +131,7 @@ void ExactDomain::beginCall(std::uint32_t function, llvm::ArrayRef<Part> argumen
 }
 
 void ExactDomain::run() {
+  usedReturnAddress_ = false;
   do {
     if (stepsLeft-- == 0) {
       stepsLeft = 0;
@@ -138,6 +139,9 @@ void ExactDomain::run() {
     }
     step();
   } while (!hasReturned() && !stops.contains(next_));
+  // That address only stands for the caller's.
+  if (hasReturned() && !usedReturnAddress_)
+    giveUp("goes to no code");
 }
 
 void ExactDomain::checkFixedRegisters() {

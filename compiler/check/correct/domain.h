@@ -151,7 +151,8 @@ public:
     return known(condition, "branches on");
   }
   void jumpThrough(Word codePointer) {
-    next_ = codePointer == returnAddress_ ? architecture_.placement.exit : codeAddress(codePointer);
+    usedReturnAddress_ = codePointer == returnAddress_;
+    next_ = usedReturnAddress_ ? architecture_.placement.exit : codeAddress(codePointer);
   }
   void call(std::uint32_t address);
   void callThrough(Word codePointer);
@@ -180,6 +181,7 @@ private:
   std::array<Cell, machine::maxRegisters> atEntry_;
   /// It is not known, so that the proof holds for every caller.
   Word returnAddress_;
+  bool usedReturnAddress_ = false;
   /// The stack from here on is the caller's.
   std::uint32_t stackEnd_ = 0;
   unsigned accesses_ = 0;

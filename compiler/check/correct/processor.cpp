@@ -11,6 +11,7 @@
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -152,8 +153,14 @@ Replay Processor::call(const simulator::Call &call) {
                 : std::get<simulator::Integer>(argument).value;
   }
   exchange_->function = function->address;
-  if (char token = 0; send(socket_, &token, 1, MSG_NOSIGNAL) != 1 ||
-                      llvm::sys::RetryAfterSignal(-1, ::read, socket_, &token, 1) != 1)
+  char token = 0;
+  if (send(socket_, &token, 1, MSG_NOSIGNAL) != 1)
+    reportEnd();
+  // A child that waits for its socket uses none of its time.
+  pollfd answer{.fd = socket_, .events = POLLIN};
+  if (llvm::sys::RetryAfterSignal(-1, ::poll, &answer, 1, 2000 * secondsForChild) != 1)
+    loseProcessor();
+  if (read(socket_, &token, 1) != 1)
     reportEnd();
 
   // Nothing counts the instructions. Those of a product grow with the square of its operands.

@@ -13,6 +13,7 @@ namespace {
 constexpr unsigned mostLeftByClaim = 48;
 constexpr unsigned mostLeftByFact = 12;
 constexpr unsigned mostFacts = 96;
+constexpr unsigned mostNearFacts = 20;
 constexpr unsigned mostBitsCompared = 8;
 constexpr unsigned mostStepsToZero = 4000;
 /// So many bits below the width of a range, a term is not worth narrowing.
@@ -121,19 +122,26 @@ std::optional<unsigned> Prover::carryInto(unsigned number) {
   return newest;
 }
 
-/// The number whose top limb is this source's lower part, down the chain of its carries.
-std::pair<Polynomial, Interval> Prover::chainBelow(unsigned top) {
+/// The number whose top limb is this source's lower part, down the chain of its carries. If the
+/// chain adds a constant, also the number that it adds it to.
+std::vector<Polynomial> Prover::chainBelow(unsigned top) {
   std::vector<unsigned> limbs;
   for (std::optional<unsigned> carry = top; carry;
        carry = carryInto(equations_.atoms[*carry].source))
     limbs.push_back(
         equations_.sliceAtom(equations_.atoms[*carry].source, 0, equations_.atoms[*carry].from));
-  std::vector<Polynomial::Term> terms;
+  std::vector<Polynomial::Term> terms, addends;
   unsigned at = 0;
-  for (const unsigned limb : llvm::reverse(limbs))
+  for (const unsigned limb : llvm::reverse(limbs)) {
+    for (const auto &[monomial, coefficient] : equations_.sourceOf(limb).value->numerator.terms())
+      if (!monomial.empty() && equations_.isLimb(monomial[0].variable))
+        addends.push_back({monomial, coefficient << at});
     terms.push_back({{{limb, 1}}, twoTo(std::exchange(at, at + equations_.atoms[limb].width))});
-  const Polynomial number(std::move(terms));
-  return {number, equations_.rangeOf(number)};
+  }
+  std::vector<Polynomial> numbers{Polynomial(std::move(terms))};
+  if (addends.size() == limbs.size())
+    numbers.emplace_back(std::move(addends));
+  return numbers;
 }
 
 /// Eliminating a segment loses its range, which is what ties the others to the source's value. For
@@ -154,7 +162,8 @@ std::vector<Polynomial> Prover::factsAbout(unsigned atom) {
   if (const Atom &segment = equations_.atoms[atom];
       addsLimbs && source.pivot && segment.from + segment.width == source.cuts.back() &&
       *source.pivot < segment.from && carryInto(number)) {
-    std::apply(bound, chainBelow(atom));
+    for (const Polynomial &chain : chainBelow(atom))
+      bound(chain, equations_.rangeOf(chain));
     return facts;
   }
   Polynomial rest = Polynomial::variable(source.atoms[0]);
@@ -174,9 +183,18 @@ std::vector<Polynomial> Prover::factsAbout(unsigned atom) {
   return facts;
 }
 
-/// Gathers the facts about the atoms that are left, and about those in the facts, and asks Z3.
-bool Prover::decide(const Polynomial &subject, const Claim &claim) {
+/// The subject, the facts about its atoms, and those about the atoms in the facts. If it is
+/// `closed`, they are few, and have no limb that is not in the subject or a hint.
+std::vector<Polynomial> Prover::rowsFor(const Polynomial &subject, bool closed) {
   std::vector<Polynomial> rows{subject};
+  std::optional<std::set<unsigned>> allowed;
+  const auto isAllowed = [&](const Polynomial &row) {
+    bool within = true;
+    forEachAtom(row, [&](unsigned atom) {
+      within &= !allowed || !equations_.isLimb(atom) || allowed->contains(atom);
+    });
+    return within;
+  };
   const auto addFact = [&](const Polynomial &fact) {
     // Two bounds on one number differ only in sign and in a constant, so one rewriting serves.
     Polynomial key = fact;
@@ -196,9 +214,15 @@ bool Prover::decide(const Polynomial &subject, const Claim &claim) {
     }
     if (const std::optional<Dyadic> &rewritten = known->second)
       if (Polynomial row = rewritten->numerator * sign + constant * twoTo(rewritten->shift);
-          !llvm::is_contained(llvm::drop_begin(rows), row))
+          !llvm::is_contained(llvm::drop_begin(rows), row) && isAllowed(row))
         rows.push_back(std::move(row));
   };
+  if (closed) {
+    llvm::for_each(hints, addFact);
+    allowed.emplace();
+    for (const Polynomial &row : rows)
+      forEachAtom(row, [&](unsigned atom) { allowed->insert(atom); });
+  }
   // The lower segments of a source all have the same facts.
   std::set<std::tuple<unsigned, bool, bool>> seen;
   const auto isNew = [&](unsigned number) {
@@ -211,16 +235,25 @@ bool Prover::decide(const Polynomial &subject, const Claim &claim) {
     std::set<unsigned> left;
     forEachAtom(equations_.simplified(rows[next]), [&](unsigned atom) { left.insert(atom); });
     for (const unsigned atom : llvm::reverse(left))
-      if (rows.size() < mostFacts && isNew(atom))
+      if (rows.size() < (closed ? mostNearFacts : mostFacts) && isNew(atom))
         llvm::for_each(factsAbout(atom), addFact);
     if (next == 0)
       llvm::for_each(hints, addFact);
   }
   for (Polynomial &row : rows)
     row = equations_.simplified(row);
-  const std::optional<smt::Script> script =
-      linearize(equations_, rows[0], claim, {rows.begin() + 1, rows.end()}, title_);
-  return script && oracle_.proves(*script);
+  return rows;
+}
+
+bool Prover::decide(const Polynomial &subject, const Claim &claim) {
+  const auto follows = [&](const std::vector<Polynomial> &rows) {
+    const std::optional<smt::Script> script =
+        linearize(equations_, rows[0], claim, {rows.begin() + 1, rows.end()}, title_);
+    return script && oracle_.proves(*script);
+  };
+  // Where each carry leads to those of the column before, Z3 gets lost among them all.
+  const std::vector<Polynomial> rows = rowsFor(subject, /*closed=*/false);
+  return (rows.size() >= mostFacts && follows(rowsFor(subject, /*closed=*/true))) || follows(rows);
 }
 
 bool Prover::isAtLeastZero(const Polynomial &polynomial) {

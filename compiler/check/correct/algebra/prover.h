@@ -51,8 +51,9 @@ private:
   Polynomial withEqualBitsJoined(const Polynomial &polynomial);
   bool followsFromFact(const Polynomial &polynomial);
   std::optional<unsigned> carryInto(unsigned source);
-  std::pair<Polynomial, Interval> chainBelow(unsigned top);
+  std::vector<Polynomial> chainBelow(unsigned top);
   std::vector<Polynomial> factsAbout(unsigned atom);
+  std::vector<Polynomial> rowsFor(const Polynomial &subject, bool closed);
   bool decide(const Polynomial &subject, const Claim &claim);
 
   Equations &equations_;

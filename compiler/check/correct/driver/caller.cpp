@@ -49,6 +49,9 @@ Word Caller::setUp() {
   run_.runTo();
   if (!returns(Diagrams::no))
     throw GaveUp("its status may not be the schedule's");
+  // Else it might depend on where this call's stack was, or give zeros another sense.
+  if (!isSetUp(context))
+    throw GaveUp("its context may not be as the set-up has left it");
   // Threads may share the context, and the modulus need not outlive NAME_init.
   core.setUse(context, Object::Use::ReadOnly);
   core.setUse(modulus, Object::Use::Gone);

@@ -70,6 +70,8 @@ DriverRun::DriverRun(ExactDomain &core, const StandIns &calls, std::size_t mostW
 }
 
 void DriverRun::follow(Node condition, Node matters) {
+  if (condition == Diagrams::no)
+    throw GaveUp("the proof has lost track of a loop");
   path = condition;
   meanings.care = diagrams.both(condition, matters);
 }

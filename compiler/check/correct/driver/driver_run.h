@@ -63,7 +63,7 @@ public:
   Control control{diagrams};
   Meanings meanings{diagrams};
   /// What holds of the variables in the runs under study.
-  Node path = Diagrams::yes;
+  Node &path = meanings.path;
 
   /// The context that a set-up has made: its members, when it is ready, and the bytes of its
   /// modulus if they were passed.

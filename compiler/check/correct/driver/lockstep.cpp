@@ -56,9 +56,9 @@ void Lockstep::followLoop(const ir::Stmt &loop, llvm::function_ref<void()> atTes
       }
     }
     const Node condition = reference_.holds(loop.values[0]);
-    if (diagrams.both(run_.meanings.care, condition) == Diagrams::no)
+    if (diagrams.both(run_.path, condition) == Diagrams::no)
       return;
-    if (!diagrams.implies(run_.meanings.care, condition))
+    if (!diagrams.implies(run_.path, condition))
       throw Undecided("the proof does not cover this atomic loop", condition);
   }
 }

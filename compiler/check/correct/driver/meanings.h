@@ -57,6 +57,9 @@ public:
   /// Whether it is an element wherever `care` holds.
   bool isElement(Node value);
 
+  /// What holds in the runs under study. A schedule's integers are followed in all of these, since
+  /// its loops must end whether or not their values matter.
+  Node path = Diagrams::yes;
   /// It may only get stronger while a value is in use.
   Node care = Diagrams::yes;
   /// With one, the leaves are its values and not expressions.

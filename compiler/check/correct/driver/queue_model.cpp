@@ -33,7 +33,7 @@ void QueueModel::clear(Node filler) {
 }
 
 Diagrams::Integer QueueModel::known(Counter which) {
-  return diagrams_.onlyValue(counter(which), meanings_.care,
+  return diagrams_.onlyValue(counter(which), meanings_.path,
                              "the proof does not cover a queue whose pace depends on the exponent");
 }
 

@@ -110,7 +110,7 @@ Node Reference::apply(ir::Op op, Node a, Node b) {
 
 Diagrams::Integer Reference::onlyValue(Node value) {
   const Diagrams::Integer only = diagrams_.onlyValue(
-      value, meanings_.care,
+      value, meanings_.path,
       "the proof does not cover a branch or a loop bound that depends on the exponent");
   if (only == undefined)
     throw GaveUp("a loop bound of the schedule may not be defined");
@@ -120,7 +120,7 @@ Diagrams::Integer Reference::onlyValue(Node value) {
 Node Reference::holds(const ir::Expr &condition) {
   const Node truth = apply(ir::Op::NotEqual, integerOf(condition), Diagrams::no);
   const Node isUndefined = diagrams_.equal(truth, diagrams_.leaf(undefined));
-  if (diagrams_.both(meanings_.care, isUndefined) != Diagrams::no)
+  if (diagrams_.both(meanings_.path, isUndefined) != Diagrams::no)
     throw GaveUp("a condition of the schedule may not be defined");
   return diagrams_.equal(truth, Diagrams::yes);
 }
@@ -289,7 +289,7 @@ void Reference::assign(const ir::Stmt &stmt) {
     stores.emplace_back(offset, valueOf(value));
   }
   for (const auto &[place, store] : llvm::zip(stmt.places, stores))
-    for (const Diagrams::Integer offset : diagrams_.valuesOf(store.first, meanings_.care)) {
+    for (const Diagrams::Integer offset : diagrams_.valuesOf(store.first, meanings_.path)) {
       if (offset == undefined)
         throw GaveUp("an index of the schedule may be out of range");
       Node &cell = variables[place.variable].at(offset);

@@ -126,7 +126,7 @@ const Function &SparseKernels::reduceOnce() {
     out_(i == 0 ? "subi" : "sbci", currentByte, static_cast<int>(n_.limb(i)));
   }
   out_("sbci", topByte, 0);
-  out_("mov", modulusMask, topByte);
+  out_("sbc", modulusMask, modulusMask);
   out_("com", modulusMask);
   out_("movw", X, argument1);
   return reduceOnce_.emplace(out_.endIn(subtract));

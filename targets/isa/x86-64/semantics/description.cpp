@@ -67,8 +67,11 @@ bool hasStrayPrefix(std::uint32_t encoding) {
 bool isRegularEncoding(Insn instruction, std::span<const std::uint8_t> bytes) {
   llvm::StringRef rest = llvm::toStringRef({bytes.data(), bytes.size()}).ltrim('\x66');
   rest.consume_front("\x2e");
-  return rest == "\x90" || rest.starts_with("\x0f\x1f") ||
-         (instruction.regular && !hasStrayPrefix(instruction.encoding));
+  // LLVM decodes a longer one, at which the processor faults.
+  constexpr std::size_t longestInstruction = 15;
+  return bytes.size() <= longestInstruction &&
+         (rest == "\x90" || rest.starts_with("\x0f\x1f") ||
+          (instruction.regular && !hasStrayPrefix(instruction.encoding)));
 }
 
 } // namespace
@@ -89,7 +92,7 @@ Architecture describe(const target::Core &core) {
           .codeAlignment = 1,
           .isRelocated = true,
           .syntax = 1,
-          .placement = {.stackBytes = 1 << 20, .exit = 0xfffffff0},
+          .placement = {.stackBytes = 1 << 16, .exit = 0xfffffff0},
           .isRegular = isRegularEncoding};
 }
 
