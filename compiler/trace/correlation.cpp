@@ -207,9 +207,10 @@ public:
     tiedBits_ = anyRefuted || next.front().read.size() < best().read.size()
                     ? 0
                     : tiedBits_ + next.front().read.size() - best().read.size();
-    // One that is far behind has been wrong for long.
-    std::erase_if(next, [least = best().fit.support - 4 * decisive](const Candidate &one) {
-      return one.fit.support < least;
+    // One that is far behind has been wrong for long. Within a round, the best may only have been
+    // lucky in the bits that it does not mean yet.
+    std::erase_if(next, [&](const Candidate &one) {
+      return one.rounds > best().rounds && one.fit.support < best().fit.support - 4 * decisive;
     });
     if (next.empty())
       return false;
