@@ -283,7 +283,7 @@ audit::exact::Formula read(const std::string &term) {
   audit::exact::Vocabulary vocabulary;
   vocabulary.add("(define limb_bytes 4) (define inverse_limbs 1) (define built_in 1)");
   // What a layer defines.
-  vocabulary.add("(define coordinate_bytes 8)");
+  vocabulary.add("(define coordinate_bytes 8) (define limbs 2)");
   for (const char *path : {"include/contracts.terms", "mp/steps.terms"})
     vocabulary.add(*arithmetic::runtimeFile(path));
   return vocabulary.read(term);
@@ -305,6 +305,12 @@ TEST(FunctionTable, ContractsAreTermsOverTheParameters) {
         names.erase(parameter);
         names.erase("old_" + parameter);
       }
+      for (const auto &[parameter, length] : contract.lengths)
+        if (const audit::exact::Formula layout = read(length); layout.head == "members")
+          for (const audit::exact::Formula &member : layout.operands) {
+            names.erase(parameter + '.' + member.head);
+            names.erase("old_" + parameter + '.' + member.head);
+          }
       EXPECT_EQ(names, std::set<std::string>()) << folder << '/' << name;
     }
 }

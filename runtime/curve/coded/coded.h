@@ -67,13 +67,4 @@ ATOMC_INLINE void atomc_complement(atomc_limb *limbs, size_t count) {
   } while ((limbs += 3) != end);
 }
 
-/* A stream for a function that is given none. It is as fresh as the point. */
-ATOMC_INLINE void atomc_seed_stream(uint32_t *stream, const atomc_limb *point) {
-  for (size_t i = 0; i < 4 * ATOMC_WORD_LIMBS; i++)
-    ((volatile atomc_limb *)stream)[i] = ATOMC_FIELD_BITS < 64 ? 0 : point[i];
-  /* A short coordinate would leave most bits of a draw at zero. */
-  if (ATOMC_FIELD_BITS < 64)
-    ATOMC_FN(stream_absorb)(stream, point, sizeof *point * ATOMC_BODY);
-}
-
 #endif

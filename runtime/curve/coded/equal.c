@@ -1,4 +1,4 @@
-#include "coded.h"
+#include "seed.h"
 
 /* Only the answer shows. Complete formulas may also give the neutral element with no flag.
    The answer is a code, which selects a point that a test then tells from the generator. */

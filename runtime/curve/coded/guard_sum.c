@@ -1,4 +1,4 @@
-#include "coded.h"
+#include "seed.h"
 
 /* r = a if b is neutral, else b if a is, and else the body `sum`. The three go through the same
    steps, and r equals none of them. */

@@ -1,4 +1,4 @@
-#include "coded.h"
+#include "seed.h"
 
 /* As in the folder above, but with codes for the bits. */
 void ATOMC_FN(point_random)(atomc_limb *r, const uint8_t *bytes, const atomc_context *ctx) {

@@ -1,4 +1,4 @@
-#include "coded.h"
+#include "seed.h"
 
 atomc_limb ATOMC_FN(to_affine)(atomc_limb *r, const atomc_limb *a, const atomc_context *ctx) {
   atomc_limb bare[ATOMC_LIMBS];
