@@ -113,7 +113,9 @@ template <DomainWord Word> Word complement(Word a, unsigned width) {
 
 /// Whether a + b, with any carry in, overflowed as signed numbers to give `sum`.
 template <DomainWord Word> Word overflowed(Word a, Word b, Word sum, unsigned width) {
-  return bit(complement(a ^ b, width) & (a ^ sum), width - 1);
+  // Only the signs are combined, since a symbolic domain pays for each bit.
+  const Word sign = bit(a, width - 1);
+  return complement(sign ^ bit(b, width - 1), 1) & (sign ^ bit(sum, width - 1));
 }
 
 template <typename Domain> using Rule = void (*)(Domain &, Insn);

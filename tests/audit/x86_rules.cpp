@@ -269,8 +269,9 @@ private:
     std::uint8_t *next =
         std::copy_n(image_.codeAt(instruction.address).begin(), instruction.size, page_);
     for (void (*target)() : {afterNoJump, afterJump}) {
-      std::memcpy(next, "\xff\x25\0\0\0\0", 6); // jmp [rip]
-      std::memcpy(next + 6, static_cast<const void *>(&target), sizeof target);
+      constexpr std::array<std::uint8_t, 6> jump{0xff, 0x25}; // jmp [rip]
+      std::memcpy(std::ranges::copy(jump, next).out, static_cast<const void *>(&target),
+                  sizeof target);
       next += stubBytes;
     }
     runInstruction();

@@ -36,7 +36,8 @@ BitForms::BitForms(const Deadline &deadline) : deadline_(deadline) {
 void BitForms::spend(std::size_t work) {
   if (work_ % workPerLookAtClock + work >= workPerLookAtClock)
     deadline_.enforce();
-  if ((work_ += work) > mostFormWork)
+  work_ += work;
+  if (work_ > mostFormWork)
     throw GaveUp("its bits are too intricate to follow");
 }
 

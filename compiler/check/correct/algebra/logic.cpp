@@ -206,11 +206,14 @@ void Logic::assumeBelow(unsigned atom, const Polynomial &bound) {
     equations_.sourceOf(atom).facts.push_back(bound - Polynomial::variable(atom) - Polynomial(1));
 }
 
-/// Reducing the dividend first keeps one quotient in place of all that came before.
+/// Reducing the dividend first keeps one quotient in place of all that came before. Its factors
+/// stay, since a sum over a table would otherwise rewrite those of all its entries at each step.
 void Logic::assumeRemainder(unsigned atom, const Polynomial &dividend, unsigned bits) {
   if (Digits &digits = translator_.digits(); digits.followsAny())
     return digits.defineWrapped(atom, dividend, bits);
-  const Dyadic reduced = *rewrite(equations_, {dividend}, {Rewriting::Modulo::PowerOfTwo, bits});
+  const Dyadic reduced =
+      *rewrite(equations_, {dividend},
+               {.modulo = Rewriting::Modulo::PowerOfTwo, .bits = bits, .keepsFactors = true});
   const Polynomial &near = reduced.shift == 0 ? reduced.numerator : dividend;
   const Interval range = equations_.rangeOf(near);
   const Polynomial remainder = Polynomial::variable(atom);

@@ -78,6 +78,9 @@ private:
     const Source &source = equations_.sources[number];
     if (options_.only && !options_.only->contains(number))
       return false;
+    if (options_.keepsFactors &&
+        (!source.value || 2 * equations_.atoms[source.atoms[0]].width < options_.bits))
+      return false;
     // A division would undo the multiples that are dropped.
     if ((byPowerOfTwo() && source.value && source.value->shift != 0) ||
         (toZero() && isInverted(number)))

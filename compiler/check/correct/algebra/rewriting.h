@@ -34,6 +34,8 @@ struct Rewriting {
   std::optional<Narrowing> narrowing;
   /// If given, every other source stays as it is.
   const std::set<unsigned> *only = nullptr;
+  /// Inputs stay as they are, and so do words of under half of `bits`.
+  bool keepsFactors = false;
 };
 
 /// A polynomial that is equal, or congruent, to the given one in every run. Nothing if it stops.

@@ -37,7 +37,7 @@ template <typename Domain> struct Rules {
     core.set(C, sum.carry);
     if (!core.approximateFlags({Z, N, V, S, H}, sum.value, 8)) {
       setResultFlags(core, sum.value, overflowed(a, b, sum.value, 8));
-      core.set(H, bit(a ^ b ^ sum.value, 4));
+      core.set(H, bit(a, 4) ^ bit(b, 4) ^ bit(sum.value, 4));
     }
     return sum.value;
   }
@@ -49,7 +49,7 @@ template <typename Domain> struct Rules {
     core.set(C, !sum.carry);
     if (!core.approximateFlags({Z, N, V, S, H}, sum.value, 8)) {
       setResultFlags(core, sum.value, overflowed(a, inverse, sum.value, 8));
-      core.set(H, bit(a ^ b ^ sum.value, 4));
+      core.set(H, bit(a, 4) ^ bit(b, 4) ^ bit(sum.value, 4));
     }
     core.set(Z, core.get(Z) & zeroSoFar);
     return sum.value;
