@@ -58,6 +58,9 @@ std::size_t peakMemoryBytes() {
   return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
 }
 
+/// A process starts with the peak of the one that it was forked from.
+std::optional<std::size_t> firstPeak;
+
 bool anyLimitIsOverrun() {
   const double used = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
   const std::scoped_lock lock(watches().mutex);
@@ -93,8 +96,8 @@ void startWatchdog() {
       [](void *block, std::size_t, std::size_t size) { return llvm::safe_realloc(block, size); },
       nullptr);
 
-  // A process starts with the peak of the one that it was forked from.
-  std::thread([mostMemory = peakMemoryBytes() + limits::memoryBytes, noTime, tooMuch] {
+  firstPeak = peakMemoryBytes();
+  std::thread([mostMemory = *firstPeak + limits::memoryBytes, noTime, tooMuch] {
     for (;; std::this_thread::sleep_for(watchPeriod)) {
       if (peakMemoryBytes() > mostMemory)
         stopProcess(tooMuch.c_str(), ExitStatus::Unknown);
@@ -102,6 +105,10 @@ void startWatchdog() {
         stopProcess(noTime.c_str(), ExitStatus::Unknown);
     }
   }).detach();
+}
+
+bool memoryIsShort() {
+  return firstPeak && peakMemoryBytes() > *firstPeak + limits::memoryBytes / 5 * 2;
 }
 
 TimeLimit::TimeLimit(double seconds) {

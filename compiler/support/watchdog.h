@@ -8,6 +8,9 @@ namespace atomc {
 /// Until this is called, nothing is enforced.
 void startWatchdog();
 
+/// Whether so much memory has been used that a table which doubles could reach the limit.
+bool memoryIsShort();
+
 /// While it lives, the work may overrun so many seconds by only a little processor time.
 class TimeLimit {
 public:

@@ -133,8 +133,9 @@ private:
         throw GaveUp(specification_.obstacle);
       StandIns calls;
       addStandIns(calls, specification_.calls, opaque_);
-      proof =
-          exact::proveDriver(core_, specification_, opaque_, *schedule, calls, oracle_.deadline);
+      // A driver that is too hard leaves time for the kernels.
+      proof = exact::proveDriver(core_, specification_, opaque_, *schedule, calls,
+                                 oracle_.deadline.share(0.85));
       if (!proof->gap.empty())
         throw GaveUp(proof->gap);
       noteUses(proof->uses);
@@ -263,6 +264,7 @@ private:
     const Signature &signature = use.first->signatureFor(use.second);
     if (signature.mentioned.contains("ready") && routine.method != Method::Units)
       throw GaveUp("the proof does not know the elements of this arithmetic");
+    const bool hadTime = !oracle_.deadline.passed();
     const RoutineProof proof = proveRoutine(core_, oracle_, use, standIns);
     if (proof.gap.empty()) {
       noteUses(proof.uses);
@@ -270,7 +272,7 @@ private:
     }
     // An element of another arithmetic may have spare bytes, of which the contracts do not know.
     const bool mayRefute = isKernel || !specification_.elements.empty();
-    if (mayRefute && !result_.counterexample)
+    if (mayRefute && !result_.counterexample && hadTime)
       withReplayer([&](const Replayer &replayer) {
         return findCounterexample(replayer, routine.symbol, signature,
                                   8 * core_.architecture().registerBytes, proof.stopped);

@@ -27,9 +27,11 @@ using lower::Status;
 constexpr std::uint64_t stepsPerBit = 20000;
 constexpr std::size_t workPerBit = 8000;
 constexpr unsigned fewestBits = 64;
-/// Queues, draws and coordinates take so many times the steps and the work on top of that.
+/// Queues, draws and coordinates take so many times the steps on top of that.
 constexpr unsigned moreSteps = 6;
-constexpr unsigned moreWork = 40;
+/// The same for the work, which a proof that cannot succeed uses up.
+constexpr unsigned moreWork = 3;
+constexpr unsigned moreWorkForQueues = 40;
 /// The rounds from which a loop's relation is guessed, at least.
 constexpr unsigned fewestSampledBits = 192;
 
@@ -82,10 +84,14 @@ struct Setting {
   Guesses guesses;
 
   std::uint64_t allowance(std::uint64_t more) const {
-    return std::max(build.k, fewestBits) +
-           (randomized || schedule.points || !build.queues.empty()
-                ? more * (build.k + std::min(2 * build.k, fewestBits))
-                : 0);
+    return std::max(build.k, fewestBits) + more * (build.k + std::min(2 * build.k, fewestBits));
+  }
+  std::uint64_t mostSteps() const {
+    const bool takesMore = randomized || schedule.points || !build.queues.empty();
+    return stepsPerBit * allowance(takesMore ? moreSteps : 0) * (1 + build.k / 256);
+  }
+  std::uint64_t mostWork() const {
+    return workPerBit * allowance(build.queues.empty() ? moreWork : moreWorkForQueues);
   }
 };
 
@@ -105,8 +111,7 @@ class Comparison {
 public:
   Comparison(Setting &setting, const Trial &trial)
       : setting_(setting), specification_(setting.specification), trial_(trial),
-        k_(specification_.exponentBits),
-        run_(setting.core, setting.calls, workPerBit * setting.allowance(moreWork)),
+        k_(specification_.exponentBits), run_(setting.core, setting.calls, setting.mostWork()),
         diagrams_(run_.diagrams),
         bytes_(sizeIn(setting.vocabulary, setting.curve ? "point_bytes" : "byte_length")),
         caller_(run_, specification_, setting.vocabulary, bytes_, trial.exponent.has_value()),
@@ -115,7 +120,8 @@ public:
                                  : run_.terms.input(8 * exponentBytes_)),
         reference_(setting.schedule, setting.build, diagrams_, run_.meanings,
                    [this](unsigned index) { return exponentBit(index); }) {
-    setting.core.stepsLeft = stepsPerBit * setting.allowance(moreSteps) * (1 + k_ / 256);
+    setting.core.stepsLeft = setting.mostSteps();
+    run_.deadline = setting.deadline;
   }
 
   std::set<Use> run() {

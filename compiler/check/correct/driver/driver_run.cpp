@@ -1,9 +1,14 @@
 #include "check/correct/driver/driver_run.h"
 
+#include "support/watchdog.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace atomc::audit::exact {
 namespace {
+
+/// So many calls, and runs between them, pass between looks at the clock and the memory.
+constexpr unsigned stretchesPerLook = 32;
 
 [[noreturn]] void hasNoRule(const Formula &formula) {
   throw GaveUp("the proof of a driver has no rule for " + formula.text());
@@ -82,6 +87,11 @@ bool DriverRun::runTo(std::optional<std::uint32_t> pause) {
   undecided_.reset();
   try {
     do {
+      if (++stretches_ % stretchesPerLook == 0) {
+        deadline.enforce();
+        if (memoryIsShort())
+          throw GaveUp("its proof needs too much memory");
+      }
       if (const auto call = calls_.find(core.pc()); call != calls_.end())
         summarize(*call->second);
       else if (!core.hasReturned())

@@ -78,6 +78,7 @@ public:
   std::vector<Node> decodedConstants;
 
   std::set<Use> uses;
+  Deadline deadline = Deadline::never();
 
 private:
   /// How much is known of a call.
@@ -96,6 +97,7 @@ private:
   std::string describe(const Formula &formula, const Words &words) const;
 
   const StandIns &calls_;
+  unsigned stretches_ = 0;
   /// The bit of the last word that had no one value, though the run needed one.
   std::optional<Node> undecided_;
   std::map<const Term *, Node> meanings_, contents_;
