@@ -6,12 +6,11 @@ A kernel that the audit still proves must give the right results, and no other m
 import json
 import random
 import shutil
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
 
-from mutants import LINKERS, spoil
+from mutants import audit, simulate, spoil
 
 
 def product(a: int, b: int, polynomial: int) -> int:
@@ -30,9 +29,6 @@ def expected(kernel: str, a: int, b: int, polynomial: int) -> int:
 
 def is_right(folder: Path, kernel: str, polynomial: int, chance: random.Random) -> bool:
     target = json.loads((folder / "f.json").read_text())["target"]
-    sources = [*folder.glob("*.c"), *folder.glob("*.S")]
-    image = folder / "image.elf"
-    subprocess.run([*LINKERS[target], "-nostartfiles", "-Os", "-o", image, *sources], check=True)
     degree = polynomial.bit_length() - 1
     size = degree // 8 + 8
 
@@ -51,11 +47,7 @@ def is_right(folder: Path, kernel: str, polynomial: int, chance: random.Random) 
         }
         for case in cases
     ]
-    text = "".join(json.dumps(call) + "\n" for call in calls)
-    done = subprocess.run(
-        [f"atomc-sim-{target}", image], input=text, capture_output=True, text=True, check=True
-    )
-    replies = [json.loads(line) for line in done.stdout.splitlines()[1:]]
+    replies = simulate(folder, target, calls)
     return all(
         "buffers" in reply
         and int.from_bytes(bytes.fromhex(reply["buffers"][0]), "little")
@@ -89,15 +81,9 @@ def main() -> None:
             continue
         text = "\n".join([*lines[:place], spoilt, *lines[place + 1 :], ""])
         (folder / "f_kernels.S").write_text(text)
-        done = subprocess.run(
-            ["atomc", "audit", folder, "--json", "--max-steps", "3000000"],
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        if "failed" in done.stderr and not done.stdout:
-            continue  # The assembler has refused it.
-        report = json.loads(done.stdout)
+        report = audit(folder, "--max-steps", "3000000")
+        if report is None:
+            continue
         kernel = label if label in kernels else "f_rt_gf2m_mul"
         proved = kernel in report["proved"]
         tally.update(["mutants", "proved" if proved else report["correct"]])

@@ -13,6 +13,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from mutants import audit
+
 WITHOUT_CARRY = {"adc": "add", "sbb": "sub", "adcx": "add", "adox": "add"}
 REGISTER = re.compile(r"\b(r[abcd]x|r[sd]i|rbp|r\d+|[xy]mm\d+)\b")
 MAIN = """#include "f.h"
@@ -81,17 +83,14 @@ def main() -> None:
         shutil.copytree(original, folder, dirs_exist_ok=True)
         mutant = [*lines[:place], spoilt, *lines[place + 1 :], ""]
         (folder / "f_kernels.S").write_text("\n".join(mutant))
-        done = subprocess.run(
-            ["atomc", "audit", folder, "--json"], capture_output=True, text=True, check=False
-        )
-        if "failed" in done.stderr and not done.stdout:
-            continue  # The assembler has refused it.
-        report = json.loads(done.stdout)
+        report = audit(folder)
+        if report is None:
+            continue
         tally.update(["mutants", report["kernels"]])
         if report["kernels"] == "proved" and not is_right(folder, manifest, chance, extreme=True):
             sys.exit(f"proved, but wrong: line {place + 1} as '{spoilt}'")
         if report["kernels"] == "refuted":
-            assert done.returncode == 1 and report["counterexample"]["inputs"]
+            assert report["status"] == 1 and report["counterexample"]["inputs"]
             if pattern and is_right(folder, manifest, chance, extreme=False):
                 tally["missed by random tests"] += 1
     print(", ".join(f"{number} {what}" for what, number in sorted(tally.items())))

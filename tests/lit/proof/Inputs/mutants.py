@@ -46,12 +46,32 @@ def spoil(line: str, chance: random.Random) -> str:
     return f"\t{name} " + re.sub(r"\br\d+\b", lambda match: swap.get(match[0], match[0]), operands)
 
 
-def is_right(folder: Path, manifest: dict, chance: random.Random, extreme: bool) -> bool:
-    target, size = manifest["target"], manifest["interface"]["bytes"]
-    exponent_size = manifest["interface"]["exponent_bytes"]
+def simulate(folder: Path, target: str, calls: list[dict]) -> list[dict]:
+    """Links a compiled folder, and gives the simulator's reply to each call."""
     sources = [*folder.glob("*.c"), *folder.glob("*.S")]
     image = folder / "image.elf"
     subprocess.run([*LINKERS[target], "-nostartfiles", "-Os", "-o", image, *sources], check=True)
+    text = "".join(json.dumps(call) + "\n" for call in calls)
+    done = subprocess.run(
+        [f"atomc-sim-{target}", image], input=text, capture_output=True, text=True, check=True
+    )
+    image.unlink()
+    return [json.loads(line) for line in done.stdout.splitlines()[1:]]
+
+
+def audit(folder: Path, *options: str) -> dict | None:
+    """The audit's report with its exit status, or None if the assembler has refused the folder."""
+    done = subprocess.run(
+        ["atomc", "audit", folder, "--json", *options], capture_output=True, text=True, check=False
+    )
+    if "failed" in done.stderr and not done.stdout:
+        return None
+    return {**json.loads(done.stdout), "status": done.returncode}
+
+
+def is_right(folder: Path, manifest: dict, chance: random.Random, extreme: bool) -> bool:
+    target, size = manifest["target"], manifest["interface"]["bytes"]
+    exponent_size = manifest["interface"]["exponent_bytes"]
 
     def draw(length: int) -> int:
         words = [chance.randbytes(4) for _ in range(length)]
@@ -77,11 +97,7 @@ def is_right(folder: Path, manifest: dict, chance: random.Random, extreme: bool)
         }
         for case in cases
     ]
-    text = "".join(json.dumps(call) + "\n" for call in calls)
-    done = subprocess.run(
-        [f"atomc-sim-{target}", image], input=text, capture_output=True, text=True, check=True
-    )
-    replies = [json.loads(line) for line in done.stdout.splitlines()[1:]]
+    replies = simulate(folder, target, calls)
     return all(
         reply.get("result") == 0 and int(reply["buffers"][0], 16) == pow(*case)
         for case, reply in zip(cases, replies, strict=True)
@@ -104,20 +120,14 @@ def main() -> None:
             continue
         shutil.copytree(original, folder, dirs_exist_ok=True)
         (folder / name).write_text("\n".join([*lines[:place], spoilt, *lines[place + 1 :], ""]))
-        done = subprocess.run(
-            ["atomc", "audit", folder, "--json", "--max-steps", "3000000"],
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        if "failed" in done.stderr and not done.stdout:
-            continue  # The assembler has refused it.
-        report = json.loads(done.stdout)
+        report = audit(folder, "--max-steps", "3000000")
+        if report is None:
+            continue
         tally.update(["mutants", report["correct"]])
         if report["correct"] == "proved" and not is_right(folder, manifest, chance, extreme=True):
             sys.exit(f"proved, but wrong: line {place + 1} as '{spoilt}'")
         if report["correct"] == "refuted":
-            assert done.returncode == 1 and report["counterexample"]["inputs"]
+            assert report["status"] == 1 and report["counterexample"]["inputs"]
             if pattern and is_right(folder, manifest, chance, extreme=False):
                 tally["missed by random tests"] += 1
     print(", ".join(f"{number} {what}" for what, number in sorted(tally.items())))

@@ -14,10 +14,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-LINK = [
-    *("arm-none-eabi-gcc", "-mthumb", "-mcpu=cortex-m4", "-nostartfiles", "-Os"),
-    "-Wl,--nmagic,-Ttext=0x100,-Tdata=0x20000000,--entry=0x101",
-]
+from mutants import simulate
+
 # Slips in a formula, and in the guards that random tests seldom reach.
 SLIPS = [
     (r"^  ATOMC_FN\((cmov|copy)\).*", ""),
@@ -30,18 +28,9 @@ SLIPS = [
 
 
 def results(folder: Path, cases: list[tuple[int, int, int]]) -> list[tuple[int, str]]:
-    image = folder / "image.elf"
-    subprocess.run([*LINK, "-o", image, *folder.glob("*.c"), *folder.glob("*.S")], check=True)
     call = {"function": "f", "arguments": [{"buffer": i} for i in range(3)], "result_bytes": 4}
-    text = "".join(
-        json.dumps({**call, "buffers": ["0000", f"{x:02x}{y:02x}", f"{d:02x}"]}) + "\n"
-        for x, y, d in cases
-    )
-    done = subprocess.run(
-        ["atomc-sim-cortex-m4", image], input=text, capture_output=True, text=True, check=True
-    )
-    image.unlink()
-    replies = [json.loads(line) for line in done.stdout.splitlines()[1:]]
+    calls = [{**call, "buffers": ["0000", f"{x:02x}{y:02x}", f"{d:02x}"]} for x, y, d in cases]
+    replies = simulate(folder, "cortex-m4", calls)
     return [(reply["result"], reply["buffers"][0]) for reply in replies]
 
 
