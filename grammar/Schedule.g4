@@ -13,6 +13,7 @@ item
   | constant
   | procedure
   | schedule
+  | operation
   | formulaSet
   ;
 
@@ -25,7 +26,7 @@ constant
   ;
 
 procedure
-  : 'proc' title=Identifier '(' (formal (',' formal)* ','?)? ')' ('->' results)? block
+  : 'proc' title=(Identifier | 'operation' | 'ensures') '(' (formal (',' formal)* ','?)? ')' ('->' results)? block
   ;
 
 formal
@@ -69,6 +70,30 @@ clause
   | keyword='leaks' ('rounds' | drain='drain')
   | keyword='may' 'fail'
   | keyword='resists' properties+=Identifier (',' properties+=Identifier)* ','?
+  ;
+
+operation
+  : 'operation' title=name ('for' curve=name)? '(' (inputs+=buffer (',' inputs+=buffer)* ','?)? ')'
+    '->' output=buffer operationClause* block
+  ;
+
+buffer
+  : name ':' (secret='secret' | isPublic='public')? (encoding | '(' field (',' field)* ','? ')')
+  ;
+
+field
+  : name ':' encoding
+  ;
+
+// Such as `point`, `scalar` or `little bytes[32]`.
+encoding
+  : words+=(Identifier | 'point' | 'bits' | 'ring' | 'group' | 'int')+ (open='[' size=expression? ']')?
+  ;
+
+operationClause
+  : clause
+  | keyword='ensures' expression ('for' some=Identifier name (',' name)*)?
+  | keyword=('let' | 'reg') name '=' expression
   ;
 
 formulaSet
@@ -147,7 +172,7 @@ assignment
   ;
 
 callStatement
-  : function=Identifier '(' (expression (',' expression)* ','?)? ')' ';'
+  : function=(Identifier | 'operation' | 'ensures') '(' (expression (',' expression)* ','?)? ')' ';'
   ;
 
 forLoop
@@ -186,7 +211,7 @@ action
 // Tightest first. Comparisons do not chain, and '**' stands only in what is claimed.
 expression
   : literal=Number
-  | function=Identifier '(' (expression (',' expression)* ','?)? ')'
+  | function=(Identifier | 'operation' | 'ensures') '(' (expression (',' expression)* ','?)? ')'
   | reference
   | '(' inner=expression (',' others+=expression)* ')'
   | left=expression op='**' right=expression
@@ -218,6 +243,7 @@ name
   | 'assumes' | 'uses'
   | 'import' | 'proc' | 'inout' | 'int' | 'invariant'
   | 'point' | 'view' | 'when'
+  | 'operation' | 'ensures'
   ;
 
 Identifier : [a-zA-Z_] [a-zA-Z_0-9]* ;

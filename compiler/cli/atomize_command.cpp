@@ -94,6 +94,7 @@ public:
       };
 
     const ir::Schedule source = driver::loadSources({file_}, request).schedule();
+    driver::refuseOperation(source, "atomize");
     options.name = name_.empty() ? source.name + "_atomic" : name_;
     const transform::Atomized result = transform::atomize(source, options);
     if (output_ == "-") {

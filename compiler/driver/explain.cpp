@@ -40,6 +40,7 @@ Explanation explain(const std::vector<std::string> &names, const Request &reques
   std::vector<std::shared_ptr<verify::Models>> models;
   for (std::size_t at = 0; at < names.size(); ++at) {
     ir::Schedule &schedule = sources.schedule(at);
+    refuseOperation(schedule, "explain");
     schedule = padIfAsked(specialise(schedule, curve, request.definitions.constants), request,
                           *models.emplace_back(std::make_shared<verify::Models>()));
     // A schedule on points has costs of its own, even without a curve.

@@ -111,6 +111,7 @@ Job openJob(const Request &request) {
   checkTarget(settings);
   checkTableOptions(settings);
   Sources sources = loadSources({request.scheduleName}, request);
+  refuseOperation(sources.schedule(), "compile");
   settings.choices = sources.chosen;
   const std::optional<curves::Curve> curve = curveOf(request);
   job.schedule = padIfAsked(specialise(sources.schedule(), curve, request.definitions.constants),

@@ -43,6 +43,7 @@ Sources loadSources(const std::vector<std::string> &names, const Request &reques
       return source;
     };
   std::vector<std::string> known = sema::librarySchedules();
+  llvm::append_range(known, sema::libraryOperations());
   if (mayBeFormulas)
     llvm::append_range(known, sema::libraryFormulas());
   sema::Settable settable;
@@ -70,6 +71,14 @@ Sources loadSources(const std::vector<std::string> &names, const Request &reques
   }
   sema::checkDefinitions(values, settable.constants);
   return sources;
+}
+
+void refuseOperation(const ir::Schedule &schedule, const std::string &command) {
+  if (schedule.isOperation())
+    throw Error(schedule.where,
+                quote(schedule.name) + " is an operation, and " + quote(command) +
+                    " takes a schedule",
+                "give it a schedule that the operation uses");
 }
 
 ir::Schedule padIfAsked(const ir::Schedule &schedule, const Request &request,

@@ -27,6 +27,9 @@ struct Sources {
 Sources loadSources(const std::vector<std::string> &names, const Request &request,
                     bool mayBeFormulas = false);
 
+/// Throws Error if it is an operation, which this command does not take.
+void refuseOperation(const ir::Schedule &schedule, const std::string &command);
+
 /// The schedule under --pad, if that is asked for. What padding proves is left in `models`.
 ir::Schedule padIfAsked(const ir::Schedule &schedule, const Request &request,
                         verify::Models &models);

@@ -3,6 +3,7 @@
 #include "eval/affine_ranges.h"
 #include "eval/valid_exponent.h"
 #include "ir/integer_ops.h"
+#include "ir/operation.h"
 #include "ir/straight_line.h"
 #include "ir/walk.h"
 #include "support/diagnostic.h"
@@ -97,6 +98,71 @@ ScalarRange rangeOfNode(const ir::Schedule &wrapper, const ir::Expr &node,
   }
 }
 
+ScalarRange rangeOfCondition(const ir::Schedule &operation, const ir::Expr &node,
+                             const std::vector<ScalarRange> &ranges) {
+  const ScalarRange &left = ranges[node.input(0)];
+  if (node.op == ir::Op::Not)
+    return {1 - left.high, 1 - left.low};
+  const ScalarRange &right = ranges[node.input(1)];
+  if (node.op == ir::Op::And)
+    return left * right;
+  if (node.op == ir::Op::Or)
+    return {std::max(left.low, right.low), std::max(left.high, right.high)};
+  if (operation.valueOf(node.input(0)).isElement())
+    return {0, 1};
+  if (left.high < right.low || right.high < left.low)
+    return {0, 0};
+  return {left.isSingle() && right.isSingle() ? 1 : 0, 1};
+}
+
+ScalarRange rangeInOperation(const ir::Schedule &operation, const ir::Expr &node,
+                             const std::vector<ScalarRange> &ranges,
+                             const OperationConstants &constants) {
+  const auto operand = [&](unsigned at) -> const ScalarRange & { return ranges[node.input(at)]; };
+  const auto ofBits = [&](const mpz_class &bits) {
+    if (bits < 1)
+      throw Error(node.where, "this has no bits at these sizes", "give it a size of at least 1");
+    if (bits > maxScalarBits)
+      failLargeScalar(node);
+    return ScalarRange::ofBits(bits.get_ui());
+  };
+  switch (node.op) {
+  case ir::Op::Scalar:
+    return ofBits(8 * operand(0).high);
+  case ir::Op::Leftmost:
+    return ofBits(operand(0).high);
+  case ir::Op::OperandBytes:
+    return ScalarRange::of(constants.operandBytes);
+  case ir::Op::CurveNumber: {
+    const ir::CurveNumber which{static_cast<int>(node.index)};
+    return ScalarRange::of(which == ir::CurveNumber::Order      ? constants.order
+                           : which == ir::CurveNumber::Cofactor ? constants.cofactor
+                                                                : mpz_class(constants.fieldBits));
+  }
+  case ir::Op::GroupOrder: {
+    const ScalarRange points = ScalarRange::of(constants.order * constants.cofactor);
+    return ir::mayBeOnTwist(operation, node.input(0))
+               ? join(points, ScalarRange::of(constants.twistPoints))
+               : points;
+  }
+  case ir::Op::Coordinate:
+    return ofBits(constants.fieldBits);
+  case ir::Op::Lift:
+    return {0, std::max<mpz_class>(ranges[*ir::modulusOf(operation, node.input(0))].high, 1) - 1};
+  case ir::Op::Hedged:
+    return {0, std::max<mpz_class>(operand(0).high, 1) - 1};
+  case ir::Op::IsPrime:
+    return {0, 1};
+  case ir::Op::Not:
+  case ir::Op::And:
+  case ir::Op::Or:
+  case ir::Op::Equal:
+    return rangeOfCondition(operation, node, ranges);
+  default:
+    return rangeOfNode(operation, node, ranges, {}, {});
+  }
+}
+
 unsigned lengthOfCall(const ir::Schedule &wrapper, ir::VariableId id,
                       const std::vector<ScalarRange> &ranges) {
   const ir::Expr &call = wrapper.valueOf(id);
@@ -123,6 +189,30 @@ unsigned lengthOfCall(const ir::Schedule &wrapper, ir::VariableId id,
               "choose other lengths, or another schedule with -D");
 }
 
+WrapperSizes sizeNodes(const ir::Schedule &wrapper, const std::vector<unsigned> &lengths,
+                       const BuiltInValues &builtIn, const OperationConstants &constants) {
+  const std::size_t count = wrapper.variables.size();
+  WrapperSizes sizes{std::vector<ScalarRange>(count), std::vector<unsigned>(count)};
+  AffineRanges affine(count);
+  for (ir::VariableId id = 0; id < count; ++id) {
+    const ir::Expr &node = wrapper.valueOf(id);
+    if (node.op == ir::Op::Call)
+      sizes.callLengths[id] = lengthOfCall(wrapper, id, sizes.ranges);
+    else if (!node.isElement())
+      sizes.ranges[id] = wrapper.isOperation()
+                             ? rangeInOperation(wrapper, node, sizes.ranges, constants)
+                             : rangeOfNode(wrapper, node, sizes.ranges, lengths, builtIn);
+    if (sizes.ranges[id].signedBits() > maxScalarBits)
+      failLargeScalar(node);
+    if (node.op == ir::Op::Scalar && builtIn.contains(node.index) &&
+        bitLength(builtIn.at(node.index)) == lengths[node.index])
+      affine.fix(id, builtIn.at(node.index));
+    else if (!node.isElement())
+      sizes.ranges[id] = affine.narrow(id, node, sizes.ranges[id]);
+  }
+  return sizes;
+}
+
 } // namespace
 
 ScalarRange applyToRanges(ir::Op op, const ScalarRange &left, const ScalarRange &right) {
@@ -139,24 +229,11 @@ ScalarRange applyToRanges(ir::Op op, const ScalarRange &left, const ScalarRange 
 
 WrapperSizes sizeWrapper(const ir::Schedule &wrapper, const std::vector<unsigned> &lengths,
                          const BuiltInValues &builtIn) {
-  const std::size_t count = wrapper.variables.size();
-  WrapperSizes sizes{std::vector<ScalarRange>(count), std::vector<unsigned>(count)};
-  AffineRanges affine(count);
-  for (ir::VariableId id = 0; id < count; ++id) {
-    const ir::Expr &node = wrapper.valueOf(id);
-    if (node.op == ir::Op::Call)
-      sizes.callLengths[id] = lengthOfCall(wrapper, id, sizes.ranges);
-    else if (!node.isElement())
-      sizes.ranges[id] = rangeOfNode(wrapper, node, sizes.ranges, lengths, builtIn);
-    if (sizes.ranges[id].signedBits() > maxScalarBits)
-      failLargeScalar(node);
-    if (node.op == ir::Op::Scalar && builtIn.contains(node.index) &&
-        bitLength(builtIn.at(node.index)) == lengths[node.index])
-      affine.fix(id, builtIn.at(node.index));
-    else if (!node.isElement())
-      sizes.ranges[id] = affine.narrow(id, node, sizes.ranges[id]);
-  }
-  return sizes;
+  return sizeNodes(wrapper, lengths, builtIn, {});
+}
+
+WrapperSizes sizeOperation(const ir::Schedule &operation, const OperationConstants &constants) {
+  return sizeNodes(operation, {}, {}, constants);
 }
 
 } // namespace atomc::eval

@@ -26,4 +26,19 @@ using BuiltInValues = std::map<unsigned, mpz_class>;
 WrapperSizes sizeWrapper(const ir::Schedule &wrapper, const std::vector<unsigned> &lengths,
                          const BuiltInValues &builtIn = {});
 
+/// The numbers that an operation is compiled for.
+struct OperationConstants {
+  /// What --bits gives.
+  unsigned operandBytes = 0;
+  /// Of the curve.
+  mpz_class order;
+  mpz_class cofactor;
+  unsigned fieldBits = 0;
+  mpz_class twistPoints;
+};
+
+/// The same for an operation. A condition has the range 0 to 1, or the one value that these numbers
+/// leave it.
+WrapperSizes sizeOperation(const ir::Schedule &operation, const OperationConstants &constants);
+
 } // namespace atomc::eval

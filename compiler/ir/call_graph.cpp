@@ -1,5 +1,6 @@
 #include "ir/call_graph.h"
 
+#include "ir/operation.h"
 #include "ir/randomness.h"
 
 namespace atomc::ir {
@@ -19,8 +20,9 @@ std::string describeFailure(const Schedule &schedule) {
 }
 
 Schedule withCallees(Schedule schedule, const std::function<Schedule(const Callee &)> &rewrite) {
-  assert(schedule.isWrapper());
-  schedule.leaksRounds = schedule.leaksDrain = schedule.mayFail = false;
+  assert(schedule.isWrapper() || schedule.isOperation());
+  schedule.leaksRounds = schedule.leaksDrain = false;
+  schedule.mayFail = schedule.isOperation() && schedule.operation->declaresFailure;
   for (Callee &callee : schedule.callees) {
     callee.schedule = rewrite(callee);
     schedule.leaksRounds |= callee.schedule.leaksRounds;

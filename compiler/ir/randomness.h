@@ -23,7 +23,8 @@ inline std::optional<unsigned> exactDrawBits(const Expr &draw) {
 /// Whether an expression or a block draws a random value of any type.
 template <class Tree> bool drawsRandom(const Tree &tree) {
   return uses(tree, Op::Random, Type::Integer) || uses(tree, Op::Random, Type::Element) ||
-         uses(tree, Op::Random, Type::Scalar) || uses(tree, Op::Coprime, Type::Scalar);
+         uses(tree, Op::Random, Type::Scalar) || uses(tree, Op::Coprime, Type::Scalar) ||
+         uses(tree, Op::Hedged, Type::Scalar) || uses(tree, Op::Randomize, Type::Element);
 }
 
 } // namespace atomc::ir

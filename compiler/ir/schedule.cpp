@@ -10,7 +10,7 @@ unsigned Variable::size() const {
 }
 
 bool Schedule::isWrapper() const {
-  return !callees.empty();
+  return !callees.empty() && !isOperation();
 }
 
 const char *nameOf(Property property) {

@@ -101,7 +101,7 @@ enum class Op {
   /// `operands[0] ** operands[1]` by a curve's endomorphism, of which that scalar is the
   /// eigenvalue.
   Endomorphism,
-  Residue, ///< of a scalar, modulo the modulus
+  Residue, ///< of a scalar, modulo the modulus; in an operation, modulo `operands[1]`
 
   // Scalars. They have Length, Divide and Modulo too, the last two by a positive divisor; and Less,
   // which is the condition of any Select in a wrapper.
@@ -135,6 +135,19 @@ enum class Op {
   Point,  ///< `operands` are its coordinates in the system `value`
   IfZero, ///< `operands[0] == 0 ? operands[1] : operands[2]`, of which the second is a Point
   Unkept, ///< a Z that no register holds: the view's name number `index` after `for some`
+
+  // Only in operations. ir/operation.h says what each means.
+  OperandBytes,
+  CurveNumber,
+  Generator,
+  PointAt,
+  Randomize,
+  GroupOrder,
+  Coordinate,
+  Lift,
+  Leftmost,
+  Hedged,
+  IsPrime,
 
   // Only in invariants and contracts.
   Power, ///< the element `operands[0]` to the number `operands[1]`
@@ -295,11 +308,14 @@ struct Import {
 };
 
 struct Callee;
+struct Operation;
 
-/// A function. The language can write two forms of it, and each has its own proofs and lowering:
+/// A function. The language can write three forms of it, and each has its own proofs and lowering:
 /// - Loops over the bits of its exponents, with no scalar and no call. The interpreter and
 ///   the automaton take only these, through eval::Flow.
 /// - A wrapper: straight-line code with any parameters, scalars and calls. See ir/straight_line.h.
+/// - An operation: the same code under several moduli, with no base and no exponent of its own. See
+///   ir/operation.h.
 ///
 /// The functions of ir/residue_functions.h are built in. Questions that hold across calls are in
 /// ir/call_graph.h, and take any function.
@@ -318,6 +334,8 @@ struct Schedule : Contract {
   std::vector<Callee> callees;
   /// A wrapper's `check` statements, each an Equal of two Loads.
   std::vector<Expr> checks;
+  /// Null unless it is an operation.
+  std::shared_ptr<const Operation> operation;
 
   /// The schedule's name in its header.
   SourceRange where;
@@ -328,7 +346,8 @@ struct Schedule : Contract {
   std::vector<Import> inlined;
 
   bool isWrapper() const;
-  /// In a wrapper: what a variable is given, and the variable that it returns.
+  bool isOperation() const { return operation != nullptr; }
+  /// In a wrapper or an operation: what a variable is given, and the variable that it returns.
   const Expr &valueOf(VariableId variable) const {
     assert(body[variable].kind == Stmt::Kind::Declare && body[variable].variable == variable);
     return body[variable].values[0];

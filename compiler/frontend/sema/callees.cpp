@@ -25,10 +25,10 @@ template <class Map> void addWithin(const Map &map, const std::string &role, Map
 
 } // namespace
 
-void Overrides::addDefaults(const syntax::Use &use, const std::vector<syntax::Use> &clauses) {
+void Overrides::addDefaults(const syntax::Use &use, std::span<const syntax::Use> earlierClauses) {
   std::set<std::string_view> earlier;
-  for (const syntax::Use *clause = clauses.data(); clause != &use; ++clause)
-    earlier.insert(clause->name.text());
+  for (const syntax::Use &clause : earlierClauses)
+    earlier.insert(clause.name.text());
   if (use.number)
     throw Error(use.value, "'uses' names a schedule, not a number",
                 "write 'uses inner = NAME', with a name from 'atomc list' or that of a file beside "

@@ -3,6 +3,8 @@
 #include "frontend/sema/sema.h"
 #include "frontend/syntax/ast.h"
 
+#include <span>
+
 namespace atomc::sema {
 
 /// What -D and the `uses` clauses of the callers ask of one schedule. A name such as `inner.W` is
@@ -12,7 +14,7 @@ struct Overrides {
   Choices choices;
 
   /// Adds what a `uses` clause says, wherever nothing was asked before.
-  void addDefaults(const syntax::Use &use, const std::vector<syntax::Use> &clauses);
+  void addDefaults(const syntax::Use &use, std::span<const syntax::Use> earlierClauses);
   /// What is asked of the callee of that name.
   Overrides within(const std::string &role) const;
 

@@ -20,7 +20,7 @@ const std::map<std::string_view, std::shared_ptr<const SourceFile>> &librarySour
 
 /// The keyword of what the file holds besides declarations, or "".
 std::string_view mainItemOf(const LibraryFile &file) {
-  for (const char *keyword : {"schedule", "formulas"})
+  for (const char *keyword : {"schedule", "operation", "formulas"})
     if (const std::string start = keyword + std::string(" ");
         file.text.starts_with(start) || file.text.find('\n' + start) != std::string_view::npos)
       return keyword;
@@ -49,6 +49,10 @@ bool isFromLibrary(const SourceFile &source) {
 
 std::vector<std::string> librarySchedules() {
   return libraryNames("schedule");
+}
+
+std::vector<std::string> libraryOperations() {
+  return libraryNames("operation");
 }
 
 std::vector<std::string> libraryModules() {

@@ -24,9 +24,10 @@ std::span<const LibraryFile> library();
 std::shared_ptr<const SourceFile> findInLibrary(std::string_view name);
 bool isFromLibrary(const SourceFile &source);
 
-/// The names of the files that hold a schedule, of those that are there to be imported, and of
-/// those that hold a formula set.
+/// The names of the files that hold a schedule, of those that hold an operation, of those that are
+/// there to be imported, and of those that hold a formula set.
 std::vector<std::string> librarySchedules();
+std::vector<std::string> libraryOperations();
 std::vector<std::string> libraryModules();
 std::vector<std::string> libraryFormulas();
 

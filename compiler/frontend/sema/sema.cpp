@@ -4,7 +4,9 @@
 #include "frontend/sema/body.h"
 #include "frontend/sema/callees.h"
 #include "frontend/sema/header.h"
+#include "frontend/sema/library.h"
 #include "frontend/sema/modules.h"
+#include "frontend/sema/operation.h"
 #include "frontend/sema/points.h"
 #include "frontend/sema/wrapper.h"
 #include "frontend/syntax/parse.h"
@@ -19,6 +21,18 @@ namespace {
 
 /// Bounds a wrapper that uses itself, and a short text that stands for a great many calls.
 constexpr unsigned maxCalleesRead = 32;
+
+/// A setting such as `RANDOMIZE = BLIND` may name a `const` at the top of the file.
+syntax::Use withConstants(syntax::Use use, const Scope &scope) {
+  for (syntax::Use &setting : use.settings) {
+    const Symbol *symbol = scope.lookUp(setting.value.text());
+    if (symbol && symbol->kind == Symbol::Kind::Const && setting.settings.empty() &&
+        !findInLibrary(setting.value.text()))
+      setting.number = symbol->value;
+    setting = withConstants(std::move(setting), scope);
+  }
+  return use;
+}
 
 /// `callees` counts those that were read so far. `made` takes the place of the file's own schedule.
 ir::Schedule readWithCallees(std::shared_ptr<const SourceFile> source, Overrides overrides,
@@ -35,24 +49,32 @@ ir::Schedule readWithCallees(std::shared_ptr<const SourceFile> source, Overrides
   schedule.imports = modules.imports();
 
   const Scope::Frame frame = scope.enter(file);
-  const auto readCallee = [&](const syntax::Use &use) {
+  const auto readCallee = [&](const syntax::Use &written) {
+    const syntax::Use use = withConstants(written, scope);
     if (++callees > maxCalleesRead)
       throw Error(use.name,
                   "more schedules are used than the limit of " + std::to_string(maxCalleesRead),
                   "no wrapper may use itself");
     const std::string role(use.name.text());
-    overrides.addDefaults(use, ast.uses);
+    overrides.addDefaults(use, {ast.uses.data(), &written});
     Settable inner;
     const Overrides asked = overrides.within(role);
     ir::Callee callee{.role = role,
                       .schedule =
                           readWithCallees(overrides.choices.at(role)(), asked, inner, callees),
                       .definitions = asked.definitions};
+    if (callee.schedule.isOperation())
+      throw Error(use.name, quote(callee.schedule.name) + " is an operation, and cannot be called",
+                  "choose a schedule that computes a power");
     if (callee.schedule.name == use.value.text())
       checkSettings(use, inner);
     names.add(role, inner);
     return callee;
   };
+  if (ast.operation) {
+    checkOperation(ast, expressions, checker, readCallee);
+    return schedule;
+  }
   if (isWrapper(ast)) {
     const auto readMade = [&](const syntax::Schedule &tree) {
       return readWithCallees(schedule.source, overrides, names, callees, &tree);
@@ -87,10 +109,10 @@ ir::Schedule readSchedule(std::shared_ptr<const SourceFile> source, const Defini
   unsigned callees = 0;
   ir::Schedule schedule =
       readWithCallees(std::move(source), {definitions, choices}, names, callees);
-  if (schedule.isWrapper()) {
+  if (schedule.isWrapper())
     checkAbscissaCalls(schedule);
+  if (schedule.isWrapper() || schedule.isOperation())
     settleCalls(schedule);
-  }
   return schedule;
 }
 

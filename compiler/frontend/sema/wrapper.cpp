@@ -1,8 +1,8 @@
 #include "frontend/sema/wrapper.h"
 
 #include "frontend/sema/header.h"
+#include "frontend/sema/values.h"
 #include "ir/operators.h"
-#include "ir/printer.h"
 #include "ir/walk.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
@@ -44,23 +44,16 @@ void requireLogarithms(const ir::Schedule &procedure) {
   });
 }
 
-class WrapperChecker {
+class WrapperChecker : ValueChecker {
 public:
   WrapperChecker(const syntax::Schedule &ast, ExpressionChecker &expressions, BodyChecker &checker,
                  const CalleeReader &reader)
-      : ast_(ast), schedule_(expressions.schedule()), scope_(expressions.scope()),
-        checker_(checker), reader_(reader), builder_(schedule_) {}
+      : ValueChecker(expressions, checker), ast_(ast), reader_(reader) {}
 
   void check() {
     declareParameters();
     refuseInheritedClauses();
-    for (const syntax::Use &use : ast_.uses) {
-      const std::string_view name = use.name.text();
-      if (llvm::is_contained({"sqr", "inv", "random", "random_unit", "blinding_bits"}, name) ||
-          callees_.contains(name))
-        throw Error(use.name, quote(name) + " is a function already", "choose another name");
-      callees_.emplace(name, reader_.used(use));
-    }
+    readCallees(ast_.uses, reader_.used);
     for (const syntax::Expr &requirement : ast_.requirements)
       requirement.forEachJoinedBy(Op::And, [&](const syntax::Expr &side) { addRequirement(side); });
     for (const syntax::Expr &assumption : ast_.assumptions)
@@ -78,20 +71,6 @@ public:
   }
 
 private:
-  using VariableId = ir::VariableId;
-  using Op = ir::Op;
-  using Kind = syntax::Expr::Kind;
-  using StmtKind = syntax::Stmt::Kind;
-
-  /// The scope refuses a name that is taken, and suggests one that is close.
-  void declare(SourceRange name, VariableId value) {
-    const ir::VariableId variable = schedule_.variables.size();
-    scope_.declare({.kind = Symbol::Kind::Variable, .where = name, .variable = variable});
-    schedule_.variables.push_back(
-        {.name = std::string(name.text()), .kind = ir::Variable::Kind::Let, .where = name});
-    named_[variable] = value;
-  }
-
   /// Unless `computes` has several powers, the first element is the base, and the first scalar the
   /// exponent.
   void declareParameters() {
@@ -247,23 +226,6 @@ private:
             exponent};
   }
 
-  bool readsScalar(const syntax::Expr &expr) const {
-    return (expr.kind == Kind::Reference &&
-            scope_.find(expr.head).kind == Symbol::Kind::Variable) ||
-           std::ranges::any_of(expr.operands,
-                               [&](const syntax::Expr &operand) { return readsScalar(operand); });
-  }
-
-  /// A `const` that lengths decide.
-  void declareSize(const syntax::Stmt &stmt) {
-    const VariableId value = scalar(stmt.values[0]);
-    requireSize(value, stmt.values[0].where, "a 'const'");
-    if (const std::optional<mpz_class> given = checker_.definitionOf(stmt.name))
-      scope_.declare({.kind = Symbol::Kind::Const, .where = stmt.name, .value = *given});
-    else
-      declare(stmt.name, value);
-  }
-
   void addCheck(const syntax::Stmt &stmt) {
     const syntax::Expr &comparison = stmt.values[0];
     if (!comparison.is(Op::Equal))
@@ -274,160 +236,26 @@ private:
   }
 
   void statement(const syntax::Stmt &stmt) {
-    const bool declares = (stmt.kind == StmtKind::Let || stmt.kind == StmtKind::Reg) &&
-                          stmt.values.size() == 1 && !stmt.size && stmt.names.empty();
-    if (stmt.kind == StmtKind::Const && stmt.values.size() == 1 && !stmt.size &&
-        readsScalar(stmt.values[0]))
-      declareSize(stmt);
-    else if (stmt.kind == StmtKind::Const)
-      scope_.declare(checker_.topLevel(stmt));
-    else if (declares)
-      declare(stmt.name,
-              stmt.kind == StmtKind::Let ? scalar(stmt.values[0]) : element(stmt.values[0]));
-    else if (stmt.kind == StmtKind::Check)
+    if (stmt.kind == StmtKind::Check)
       addCheck(stmt);
     else if (&stmt == &ast_.body.back())
       builder_.finish(element(stmt.values[0]));
-    else
+    else if (!declaration(stmt))
       throw Error(stmt.where,
                   "a wrapper has only 'const', 'let', 'reg', 'check', and a final 'return'",
                   "name each value once, as in 'let r = random(1 << 64);' or 'reg a = inner(m, r);'"
                   ", and leave loops to the schedules that it calls");
   }
 
-  VariableId reference(const syntax::Expr &expr, bool wantsElement) {
-    const Symbol &symbol = scope_.find(expr.head);
-    if (!expr.operands.empty() || symbol.kind == Symbol::Kind::Table)
-      throw Error(expr.where, "a wrapper has no arrays, and reads no single bits",
-                  "it computes on whole scalars");
-    const VariableId id = symbol.kind == Symbol::Kind::Const ? literal(symbol.value, expr.where)
-                                                             : named_.at(symbol.variable);
-    if (schedule_.valueOf(id).isElement() != wantsElement)
-      failType(expr, wantsElement);
-    return id;
+  const char *hintOn(bool elements) const override {
+    return elements ? "a wrapper's elements have 'a * b', 'sqr(a)', 'inv(a)', 1, 'random()' and "
+                      "calls, and are named by 'reg'"
+                    : "a wrapper's scalars have + - * / % << >>, 'random(n)', "
+                      "'blinding_bits(d, order)', 'random_unit(bits, n)' and 'inv(u)', and are "
+                      "named by 'let'";
   }
 
-  /// No constant is negative, so that sums and products of them are not.
-  VariableId literal(const mpz_class &value, SourceRange where) {
-    if (value >= 0)
-      return builder_.constant(value, where);
-    return builder_.scalar(Op::Subtract, {literal(0, where), literal(-value, where)}, where);
-  }
-
-  [[noreturn]] static void failType(const syntax::Expr &expr, bool wantsElement) {
-    throw Error(expr.where,
-                std::string("expected ") + (wantsElement ? "an element" : "a scalar") + ", found " +
-                    quote(expr.where.text()),
-                wantsElement ? "a wrapper's elements have 'a * b', 'sqr(a)', 'inv(a)', 1, "
-                               "'random()' and calls, and are named by 'reg'"
-                             : "a wrapper's scalars have + - * / % << >>, 'random(n)', "
-                               "'blinding_bits(d, order)', 'random_unit(bits, n)' and 'inv(u)', "
-                               "and are named by 'let'");
-  }
-
-  void requireSize(VariableId scalar, SourceRange where, const std::string &what) const {
-    if (!builder_.isSize(scalar))
-      throw Error(where, "only constants and lengths may decide " + what,
-                  "the sizes of a wrapper's scalars are public");
-  }
-
-  VariableId powerOfTwo(VariableId count, SourceRange where) {
-    requireSize(count, where, "a number of bits");
-    return builder_.scalar(Op::PowerOfTwo, {count}, where);
-  }
-
-  VariableId scalar(const syntax::Expr &expr) {
-    const SourceRange where = expr.where;
-    if (expr.kind == Kind::Number)
-      return literal(expr.value, where);
-    if (expr.kind == Kind::Reference)
-      return reference(expr, false);
-    if (expr.calls("random", 1))
-      return builder_.scalar(Op::Random, {scalar(expr.operands[0])}, where);
-    if (expr.calls("random_unit", 2))
-      return randomUnit(expr);
-    if (expr.calls("blinding_bits", 2))
-      return builder_.scalar(Op::BlindingBits, {scalar(expr.operands[0]), scalar(expr.operands[1])},
-                             where);
-    if (expr.calls("inv", 1)) {
-      const VariableId unit = scalar(expr.operands[0]);
-      if (schedule_.valueOf(unit).op != Op::Coprime)
-        throw Error(
-            where, "only a scalar from 'random_unit' has an inverse",
-            "after 'let u = random_unit(32, order);', 'inv(u)' is its inverse modulo order");
-      return builder_.scalar(Op::ModularInverse, {unit}, where);
-    }
-    if (expr.calls("abs", 1)) {
-      const VariableId value = scalar(expr.operands[0]);
-      const VariableId zero = literal(0, where);
-      const VariableId negative = builder_.scalar(Op::Less, {value, zero}, where);
-      return builder_.scalar(Op::Select,
-                             {negative, builder_.scalar(Op::Subtract, {zero, value}, where), value},
-                             where);
-    }
-    if (expr.kind != Kind::Operation)
-      failType(expr, false);
-    if (expr.op == Op::Select)
-      return choice(expr, false);
-    if (expr.op >= Op::Less && expr.op <= Op::GreaterEqual)
-      return comparison(expr);
-    if (expr.op == Op::Negate)
-      return builder_.scalar(Op::Subtract, {literal(0, where), scalar(expr.operands[0])}, where);
-
-    const Op op = expr.op == Op::ShiftLeft    ? Op::Multiply
-                  : expr.op == Op::ShiftRight ? Op::Divide
-                                              : expr.op;
-    if (!ir::isArithmetic(op))
-      failType(expr, false);
-    const VariableId left = scalar(expr.operands[0]);
-    VariableId right = scalar(expr.operands[1]);
-    if (op != expr.op)
-      right = powerOfTwo(right, where);
-    if (expr.op == Op::ShiftLeft && schedule_.valueOf(left).op == Op::Constant &&
-        schedule_.valueOf(left).value == 1)
-      return right;
-    return builder_.scalar(op, {left, right}, where);
-  }
-
-  /// 0 or 1: a Less, or 1 minus one.
-  VariableId comparison(const syntax::Expr &expr) {
-    std::vector sides{scalar(expr.operands[0]), scalar(expr.operands[1])};
-    if (expr.op == Op::Greater || expr.op == Op::LessEqual)
-      std::swap(sides[0], sides[1]);
-    const VariableId less = builder_.scalar(Op::Less, sides, expr.where);
-    return expr.op == Op::Less || expr.op == Op::Greater
-               ? less
-               : builder_.scalar(Op::Subtract, {literal(1, expr.where), less}, expr.where);
-  }
-
-  VariableId choice(const syntax::Expr &expr, bool ofElements) {
-    const auto side = [&](unsigned at) {
-      return ofElements ? element(expr.operands[at]) : scalar(expr.operands[at]);
-    };
-    std::vector operands{scalar(expr.operands[0]), side(1), side(2)};
-    const VariableId one = literal(1, expr.where);
-    if (const ir::Expr &condition = schedule_.valueOf(operands[0]);
-        condition.op == Op::Subtract && condition.input(0) == one)
-      operands = {condition.input(1), operands[2], operands[1]};
-    if (schedule_.valueOf(operands[0]).op != Op::Less)
-      throw Error(expr.operands[0].where, "a wrapper chooses by a comparison of scalars",
-                  "write it with '<', '<=', '>' or '>=', as in 'x < 0 ? inv(m) : m'");
-    return ofElements ? builder_.element(Op::Select, operands, expr.where)
-                      : builder_.scalar(Op::Select, operands, expr.where);
-  }
-
-  VariableId randomUnit(const syntax::Expr &call) {
-    const SourceRange where = call.where;
-    const VariableId one = literal(1, where);
-    const VariableId free = builder_.scalar(Op::Subtract, {scalar(call.operands[0]), one}, where);
-    // The count is one less than the bits, so that 'safe' asks for at least one bit.
-    const VariableId half = powerOfTwo(free, where);
-    const VariableId largest =
-        builder_.scalar(Op::Subtract, {builder_.scalar(Op::Add, {half, half}, where), one}, where);
-    return builder_.scalar(Op::Coprime, {largest, scalar(call.operands[1])}, where);
-  }
-
-  VariableId element(const syntax::Expr &expr) {
+  VariableId element(const syntax::Expr &expr) override {
     const SourceRange where = expr.where;
     const auto operand = [&](unsigned at) { return element(expr.operands[at]); };
     if (expr.is(1))
@@ -450,37 +278,18 @@ private:
       return builder_.element(expr.head.text() == "sqr" ? Op::Square : Op::Invert, {operand(0)},
                               where);
 
-    const auto callee = expr.kind == Kind::Call ? callees_.find(expr.head.text()) : callees_.end();
-    if (callee == callees_.end())
+    const ir::Callee *callee = findCallee(expr);
+    if (!callee)
       failType(expr, true);
-    const unsigned pairs = callee->second.schedule.pairs();
-    if (expr.operands.size() != ir::baseOfPair(pairs))
-      throw Error(where,
-                  pairs == 1 ? "a schedule is called with a base and an exponent"
-                             : quote(callee->second.schedule.name) + " computes " +
-                                   ir::printPowers(callee->second.schedule) +
-                                   ", and is called with each base and its exponent",
-                  expr.operands.size() % 2 == 0 && !expr.operands.empty()
-                      ? "pass those, or use a schedule that computes as many powers as this call "
-                        "has; its further parameters are passed by their names"
-                      : "its further parameters are passed by their names");
-    std::vector<VariableId> arguments(expr.operands.size());
-    for (unsigned at = 0; at < arguments.size(); ++at)
-      arguments[at] = at % 2 == 0 ? operand(at) : scalar(expr.operands[at]);
-    if (callee->second.isProcedure() && arguments[1] != procedureInputs_.at(callee->first))
+    const std::vector<VariableId> arguments = pairsOf(expr, callee->schedule, 0);
+    if (callee->isProcedure() && arguments[1] != procedureInputs_.at(expr.head.text()))
       throw Error(expr.operands[1].where, "nothing is assumed of this call",
                   "pass the scalar that 'assumes' names");
-    return builder_.call(callee->second, arguments, where);
+    return builder_.call(*callee, arguments, where);
   }
 
   const syntax::Schedule &ast_;
-  ir::Schedule &schedule_;
-  Scope &scope_;
-  BodyChecker &checker_;
   const CalleeReader &reader_;
-  WrapperBuilder builder_;
-  std::map<ir::VariableId, VariableId> named_;
-  std::map<std::string_view, ir::Callee> callees_;
   std::map<std::string_view, VariableId> procedureInputs_;
   std::optional<VariableId> eigenvalue_;
 };

@@ -10,9 +10,11 @@
 
 namespace atomc::sema {
 
+/// Gives the schedule that a `uses` clause stands for.
+using ReadCallee = std::function<ir::Callee(const syntax::Use &)>;
+
 struct CalleeReader {
-  /// The schedule that a `uses` clause stands for.
-  std::function<ir::Callee(const syntax::Use &)> used;
+  ReadCallee used;
   /// A schedule of this tree, among the procedures and constants of the wrapper's file.
   std::function<ir::Schedule(const syntax::Schedule &)> made;
 };
@@ -53,7 +55,8 @@ public:
 
   /// A call of a schedule. A wrapper is inlined: it shares the further parameters of the same
   /// names, and adds its others, its requirements, its assumptions and its checks.
-  /// The arguments are the base and the exponent of each of its powers.
+  /// The arguments are the base and the exponent of each of its powers. An operation passes the
+  /// further parameters too, and must prove what the wrapper assumes.
   VariableId call(const ir::Callee &callee, const std::vector<VariableId> &arguments,
                   SourceRange where);
 
@@ -70,6 +73,8 @@ private:
   ir::Expr apply(Op op, ir::Type type, const std::vector<VariableId> &operands,
                  SourceRange where) const;
   unsigned calleeIndex(ir::Callee callee);
+  /// A wrapper's node as it stands in an operation, among elements like this one.
+  VariableId addLike(VariableId element, ir::Expr node);
   void inheritAssumption(ir::Assumption assumption, const std::vector<VariableId> &parameters,
                          const std::vector<VariableId> &copies);
 
@@ -78,8 +83,8 @@ private:
       shared_;
 };
 
-/// For the outermost wrapper: meets what each callee requires of its exponent, or throws Error, and
-/// takes on the callees' leaks.
+/// For the outermost wrapper, or an operation: meets what each callee requires of its exponent, or
+/// throws Error, and takes on the callees' leaks.
 void settleCalls(ir::Schedule &schedule);
 
 } // namespace atomc::sema

@@ -1,6 +1,8 @@
 #include "frontend/sema/wrapper.h"
 #include "ir/call_graph.h"
+#include "ir/operation.h"
 #include "ir/operators.h"
+#include "ir/randomness.h"
 #include "ir/straight_line.h"
 #include "ir/walk.h"
 #include "support/diagnostic.h"
@@ -33,6 +35,17 @@ bool asksForTopBit(const ir::Expr &condition) {
          sides[0].operands[0].op == ir::Op::Length && isConstant(sides[0].operands[1], 1);
 }
 
+/// Throws Error unless a multiple of an order can meet all that a callee requires of its bits.
+void requireOnlyTopBit(const ir::Schedule &callee, bool hasOrder, SourceRange call) {
+  for (const ir::Expr &requirement : callee.requirements)
+    if (ir::readsBits(requirement) && !(hasOrder && asksForTopBit(requirement)))
+      throw Error(call,
+                  quote(callee.name) + " requires " + quote(requirement.where.text()) +
+                      ", which this exponent need not meet",
+                  "choose another schedule with -D; a wrapper can only set the top bit, and only "
+                  "if it assumes an order of the base");
+}
+
 /// A scalar to which the assumptions say that every atom of the element can be raised to give 1.
 std::optional<ir::VariableId> commonOrder(const ir::Schedule &wrapper, ir::VariableId element) {
   for (const ir::Assumption &candidate : wrapper.assumptions) {
@@ -59,8 +72,8 @@ const ir::Expr *findSecretIn(const ir::Schedule &wrapper, ir::VariableId scalar)
     const ir::Expr &node = wrapper.valueOf(id);
     if (!reached.contains(id) || node.op == ir::Op::Length || node.op == ir::Op::BlindingBits)
       continue;
-    if (node.isElement() || node.op == ir::Op::Random || node.op == ir::Op::Coprime ||
-        (node.op == ir::Op::Scalar && wrapper.parameters[node.index].secret))
+    if (ir::drawsRandom(node) ||
+        (ir::readsParameter(node) && wrapper.parameters[node.index].secret))
       return &node;
     for (const ir::Expr &operand : node.operands)
       reached.insert(operand.variable);
@@ -78,7 +91,7 @@ void refuseSecretsAsPublicExponents(const ir::Schedule &wrapper, ir::VariableId 
       throw Error(call.where,
                   quote(callee.name) + " shows its public exponent " + quote(taken.name) +
                       ", which here depends on " +
-                      (secret->op == ir::Op::Scalar
+                      (ir::readsParameter(*secret)
                            ? "the secret " + quote(wrapper.parameters[secret->index].name)
                            : "a random value"),
                   "call a schedule whose exponent is 'secret'");
@@ -111,8 +124,9 @@ bool drawsMultipleOfOrder(const ir::Schedule &wrapper, ir::VariableId scalar) {
 
 bool keepsSizesPublic(ir::Op op) {
   return ir::isArithmetic(op) ||
-         llvm::is_contained(
-             {ir::Op::Constant, ir::Op::Length, ir::Op::BlindingBits, ir::Op::PowerOfTwo}, op);
+         llvm::is_contained({ir::Op::Constant, ir::Op::Length, ir::Op::BlindingBits,
+                             ir::Op::PowerOfTwo, ir::Op::OperandBytes, ir::Op::CurveNumber},
+                            op);
 }
 
 ir::Expr loadOf(const ir::Schedule &wrapper, ir::VariableId variable) {
@@ -128,9 +142,7 @@ ir::VariableId WrapperBuilder::add(ir::Expr node) {
   for (const ir::Expr &operand : node.operands)
     inputs.push_back(operand.variable);
   // Each draw is a value of its own, and each operation on elements is performed as written.
-  const bool isOperation =
-      node.op == Op::Random || node.op == Op::Coprime || (node.isElement() && !inputs.empty());
-  if (!isOperation)
+  if (!ir::drawsRandom(node) && !(node.isElement() && !inputs.empty()))
     if (const auto [entry, isNew] =
             shared_.try_emplace({node.op, node.type, inputs, node.value, node.index}, fresh);
         !isNew)
@@ -278,13 +290,31 @@ void WrapperBuilder::inheritAssumption(ir::Assumption assumption,
   assume(assumption);
 }
 
+ir::VariableId WrapperBuilder::addLike(VariableId like, ir::Expr node) {
+  if (!wrapper_.isOperation() || !node.isElement())
+    return add(std::move(node));
+  const std::optional<VariableId> modulus = ir::modulusOf(wrapper_, like);
+  if (node.op == Op::Call &&
+      std::ranges::any_of(wrapper_.callees[node.index].schedule.requirements, ir::readsBits)) {
+    // Only a point has an order that is known.
+    requireOnlyTopBit(wrapper_.callees[node.index].schedule, !modulus && node.operands.size() == 2,
+                      node.where);
+    node.operands.push_back(loadOf(wrapper_, scalar(Op::GroupOrder, {node.input(0)}, node.where)));
+  }
+  if (!modulus || !node.operands.empty())
+    return add(std::move(node));
+  return node.op == Op::Random
+             ? element(Op::Random, {*modulus}, node.where)
+             : element(Op::Residue, {constant(node.value, node.where), *modulus}, node.where);
+}
+
 ir::VariableId WrapperBuilder::call(const ir::Callee &called,
                                     const std::vector<VariableId> &arguments, SourceRange where) {
   const ir::Schedule &callee = called.schedule;
   if (!callee.isWrapper()) {
     ir::Expr node = apply(Op::Call, ir::Type::Element, arguments, where);
     node.index = calleeIndex(called);
-    return add(std::move(node));
+    return addLike(arguments[0], std::move(node));
   }
 
   if (ir::callsPhi(callee) && drawsMultipleOfOrder(wrapper_, arguments[ir::exponentParameter]))
@@ -316,7 +346,7 @@ ir::VariableId WrapperBuilder::call(const ir::Callee &called,
           {called.role + '.' + leaf.role, leaf.schedule, leaf.assumption, leaf.definitions});
     }
     const bool isParameter = node.op == Op::Scalar || node.op == Op::Base;
-    copies.push_back(isParameter ? parameters[node.index] : add(std::move(node)));
+    copies.push_back(isParameter ? parameters[node.index] : addLike(arguments[0], std::move(node)));
   }
   for (const ir::Expr &requirement : callee.scalarRequirements)
     if (!require(requirement.op, copies[requirement.input(0)], copies[requirement.input(1)],
@@ -328,8 +358,9 @@ ir::VariableId WrapperBuilder::call(const ir::Callee &called,
 
   for (const ir::Expr &each : callee.checks)
     check(copies[each.input(0)], copies[each.input(1)], each.where);
-  for (const ir::Assumption &assumption : callee.assumptions)
-    inheritAssumption(assumption, parameters, copies);
+  if (!wrapper_.isOperation())
+    for (const ir::Assumption &assumption : callee.assumptions)
+      inheritAssumption(assumption, parameters, copies);
   return copies[callee.result()];
 }
 
@@ -338,7 +369,8 @@ void settleCalls(ir::Schedule &wrapper) {
   for (const ir::VariableId id : ir::callsOf(wrapper)) {
     const ir::Schedule &callee = ir::calleeOf(wrapper, id);
     ir::Expr &call = wrapper.body[id].values[0];
-    if (std::ranges::none_of(callee.requirements, ir::readsBits))
+    // An operation has met those already.
+    if (wrapper.isOperation() || std::ranges::none_of(callee.requirements, ir::readsBits))
       continue;
     const std::vector<ir::VariableId> exponents = ir::exponentsOf(call);
     const auto isOwn = [&](const auto &passed) {
@@ -352,13 +384,7 @@ void settleCalls(ir::Schedule &wrapper) {
     }
     const std::optional<ir::VariableId> order =
         exponents.size() == 1 ? commonOrder(wrapper, call.input(0)) : std::nullopt;
-    for (const ir::Expr &requirement : callee.requirements)
-      if (ir::readsBits(requirement) && !(order && asksForTopBit(requirement)))
-        throw Error(call.where,
-                    quote(callee.name) + " requires " + quote(requirement.where.text()) +
-                        ", which this exponent need not meet",
-                    "choose another schedule with -D; a wrapper can only set the top bit, and only "
-                    "if it assumes an order of the base");
+    requireOnlyTopBit(callee, order.has_value(), call.where);
     call.operands.push_back(loadOf(wrapper, *order));
   }
   for (const ir::VariableId id : ir::callsOf(wrapper))

@@ -114,6 +114,35 @@ struct Use {
   std::vector<Use> settings;
 };
 
+/// `name: words...[size]`, such as `u: little bytes[32]`.
+struct Field {
+  SourceRange name;
+  std::vector<SourceRange> words;
+  bool hasBrackets = false;
+  std::optional<Expr> size;
+  SourceRange where;
+};
+
+/// A parameter or the result of an operation. One field has the buffer's own name.
+struct Buffer {
+  SourceRange name;
+  bool secret = false;
+  bool isPublic = false;
+  std::vector<Field> fields;
+};
+
+/// What an operation has in place of a schedule's parameters and result.
+struct Operation {
+  std::optional<SourceRange> curve;
+  std::vector<Buffer> inputs;
+  Buffer output;
+  /// The `let` and `reg` clauses.
+  std::vector<Stmt> definitions;
+  /// The `ensures` clauses, and the names after any `for some`.
+  std::vector<Expr> postconditions;
+  std::vector<SourceRange> witnesses;
+};
+
 struct Schedule {
   SourceRange name;
   std::vector<Parameter> parameters;
@@ -129,6 +158,7 @@ struct Schedule {
   bool leaksDrain = false;
   bool mayFail = false;
   std::vector<SourceRange> resists;
+  std::optional<Operation> operation;
 
   std::vector<Stmt> body;
   SourceRange closingBrace;

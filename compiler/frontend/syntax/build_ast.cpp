@@ -33,11 +33,13 @@ private:
       file.constants.push_back(declaration(*child));
     if (auto *child = context.procedure())
       file.procedures.push_back(procedure(*child));
-    if (auto *child = context.schedule()) {
+    if (context.schedule() || context.operation()) {
+      Schedule item =
+          context.schedule() ? schedule(*context.schedule()) : keyOperation(*context.operation());
       if (file.schedule)
-        throw Error(range(child->name()), "a file holds only one schedule",
+        throw Error(item.name, "a file holds only one schedule",
                     "move this one to a file of its own; what both need can be imported");
-      file.schedule = schedule(*child);
+      file.schedule = std::move(item);
     }
     if (auto *child = context.formulaSet()) {
       if (file.formulas)
@@ -105,6 +107,58 @@ private:
     result.body = block(*context.block(), 0);
     result.closingBrace = range(context.block()->getStop());
     return result;
+  }
+
+  Schedule keyOperation(Parser::OperationContext &context) {
+    Schedule result{range(context.title)};
+    Operation &own = result.operation.emplace();
+    if (context.curve)
+      own.curve = range(context.curve);
+    for (Parser::BufferContext *input : context.inputs)
+      own.inputs.push_back(buffer(*input));
+    own.output = buffer(*context.output);
+    for (Parser::OperationClauseContext *child : context.operationClause()) {
+      if (child->clause()) {
+        addClause(*child->clause(), result);
+      } else if (range(child->keyword).text() == "ensures") {
+        own.postconditions.push_back(expression(child->expression()));
+        addNamesAfterSome(*child, own.witnesses);
+      } else {
+        Stmt &definition = own.definitions.emplace_back(
+            Stmt{declarationKind(child->keyword), range(child->name(0))});
+        definition.values = {expression(child->expression())};
+        definition.where = range(child);
+      }
+    }
+    result.body = block(*context.block(), 0);
+    result.closingBrace = range(context.block()->getStop());
+    return result;
+  }
+
+  Buffer buffer(Parser::BufferContext &context) {
+    Buffer result{range(context.name()), context.secret != nullptr, context.isPublic != nullptr};
+    if (context.encoding())
+      result.fields.push_back(field(result.name, *context.encoding()));
+    for (Parser::FieldContext *child : context.field())
+      result.fields.push_back(field(range(child->name()), *child->encoding()));
+    return result;
+  }
+
+  Field field(SourceRange name, Parser::EncodingContext &context) {
+    Field result{.name = name, .hasBrackets = context.open != nullptr, .where = range(&context)};
+    for (const antlr4::Token *word : context.words)
+      result.words.push_back(range(word));
+    if (context.size)
+      result.size = expression(context.size);
+    return result;
+  }
+
+  template <class Context>
+  void addNamesAfterSome(Context &context, std::vector<SourceRange> &names) const {
+    if (context.some && range(context.some).text() != "some")
+      throw Error(range(context.some), "expected 'some'", "write 'for some Z'");
+    for (Parser::NameContext *name : context.name())
+      names.push_back(range(name));
   }
 
   SourceRange range(const antlr4::Token *token) const { return rangeOf(source_, token); }
@@ -204,10 +258,7 @@ private:
     result.places.push_back(coordinates(*context.coordinates()));
     for (Parser::ExpressionContext *claim : context.claims)
       result.places.push_back(expression(claim));
-    if (context.some && range(context.some).text() != "some")
-      throw Error(range(context.some), "expected 'some'", "write 'for some Z'");
-    for (Parser::NameContext *name : context.name())
-      result.names.push_back(range(name));
+    addNamesAfterSome(context, result.names);
     if (context.condition)
       result.values.push_back(expression(context.condition));
     return result;
