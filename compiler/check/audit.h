@@ -52,16 +52,18 @@ using Scenario = std::vector<Call>;
 
 struct Request {
   std::vector<Scenario> scenarios;
-  /// The function `uint8_t f(uint8_t)` whose argument becomes public. Empty allows none.
-  std::string declassifier;
+  /// For an operation, how the symbols of each of its parts begin: NAME, and each NAME_PART.
+  std::vector<std::string> parts;
+  /// The functions `uint8_t f(uint8_t)` whose argument becomes public.
+  std::vector<std::string> declassifiers;
   /// Whether secret addresses are a declared leak, as under `--memory indexed`.
   bool secretAddresses = false;
-  /// The function `void *f(void *array, size_t bytes, size_t offset)`, which returns
-  /// `array + offset`. A store at a secret address must go through a pointer that it returned, and
+  /// The functions `void *f(void *array, size_t bytes, size_t offset)`, which return
+  /// `array + offset`. A store at a secret address must go through a pointer that one returned, and
   /// is taken to stay within those bytes.
-  std::string locator;
-  /// The function whose indirect call is the caller's random generator, which gives secret bytes.
-  std::string drawer;
+  std::vector<std::string> locators;
+  /// The functions whose indirect call is the caller's random generator, which gives secret bytes.
+  std::vector<std::string> drawers;
   /// Functions whose `int` result is the status that the audited function returns. Compilers leave
   /// copies of it behind, which are no leftovers. A branch on it is still a finding.
   std::vector<std::string> statusFunctions;
@@ -73,18 +75,19 @@ struct Request {
   /// A helper that the image lacks is taken to be unused, unless it is listed here.
   std::vector<std::string> requiredFunctions;
   std::uint64_t stepLimit = 500'000'000;
-  /// The secret buffer that must not show in a power trace. Empty asks for no such check.
+  /// The secret buffers that must not show in a power trace: an operation's secret inputs, or the
+  /// further exponents of a product of powers. `addPowerCheck` adds a schedule's own exponent.
+  std::vector<std::string> keys;
+  /// What findings on power call the key. Empty asks for no such check.
   std::string key;
-  /// The further exponents of a product of powers, which are checked as the key is.
-  std::vector<std::string> furtherKeys;
-  /// The function whose first argument points to a code that may show.
-  std::string revealer;
-  /// The function `void f(void *codes, const uint8_t *bytes, size_t length)`, whose input is
+  /// The functions whose first argument points to a code that may show.
+  std::vector<std::string> revealers;
+  /// The functions `void f(void *codes, const uint8_t *bytes, size_t length)`, whose input is
   /// checked as the key is.
-  std::string encoder;
+  std::vector<std::string> encoders;
   /// How the names of the functions begin that compute with the key as a number. If the image has
   /// one, a write that shows more of the key's limbs than their weights is Unproved, and no leak.
-  std::string scalarPrefix;
+  std::vector<std::string> scalarPrefixes;
 };
 
 struct Finding {
@@ -161,10 +164,11 @@ struct Report {
   std::optional<Verdict> kernels() const;
 };
 
-/// A request with no scenario yet, which knows the helpers of the generated function NAME.
-Request requestForGenerated(const std::string &name);
+/// A request with no scenario yet, which knows the helpers of the generated function NAME. For
+/// an operation, `parts` is as in Request, and only the first part has a generator.
+Request requestForGenerated(const std::string &name, const std::vector<std::string> &parts = {});
 
-/// Asks for the check that the exponent of the generated function NAME does not show in power.
+/// Asks for the check that the keys of the generated function NAME do not show in power.
 void addPowerCheck(Request &request, const std::string &name);
 
 /// Audits a linked ELF file, whose header tells the target. A bad file or symbol is an Error.

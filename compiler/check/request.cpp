@@ -59,20 +59,48 @@ std::string toString(const Argument &argument) {
   }
 }
 
+std::vector<std::string> symbolsOfParts(const Request &request, const std::string &name,
+                                        const char *suffix) {
+  std::vector<std::string> symbols = request.parts.empty() ? std::vector{name} : request.parts;
+  for (std::string &symbol : symbols)
+    symbol += suffix;
+  return symbols;
+}
+
+/// A manifest names the helpers of one role in a string, or in a list if there are several.
+json::Value helpersToJson(const std::vector<std::string> &names) {
+  if (names.size() > 1)
+    return names;
+  return names.empty() ? std::string() : names.front();
+}
+
+struct HelperNames {
+  std::vector<std::string> &names;
+};
+
+bool fromJSON(const json::Value &value, HelperNames &helpers, json::Path path) {
+  const std::optional<llvm::StringRef> name = value.getAsString();
+  if (name && !name->empty())
+    helpers.names.push_back(name->str());
+  return name || json::fromJSON(value, helpers.names, path);
+}
+
 } // namespace
 
-Request requestForGenerated(const std::string &name) {
-  return {.declassifier = name + "_declassify",
-          .locator = name + "_locate",
-          .drawer = name + "_rt_draw",
-          .statusFunctions = {name + "_run_schedule", name + "_run_setup"}};
+Request requestForGenerated(const std::string &name, const std::vector<std::string> &parts) {
+  Request request{
+      .parts = parts, .drawers = {name + "_rt_draw"}, .statusFunctions = {name + "_run_schedule"}};
+  request.declassifiers = symbolsOfParts(request, name, "_declassify");
+  request.locators = symbolsOfParts(request, name, "_locate");
+  if (parts.empty())
+    request.statusFunctions.push_back(name + "_run_setup");
+  return request;
 }
 
 void addPowerCheck(Request &request, const std::string &name) {
-  request.key = "exponent";
-  request.revealer = name + "_rt_codes_reveal";
-  request.encoder = name + "_rt_codes_encode";
-  request.scalarPrefix = name + "_rt_scalar_";
+  request.revealers = symbolsOfParts(request, name, "_rt_codes_reveal");
+  request.encoders = symbolsOfParts(request, name, "_rt_codes_encode");
+  request.scalarPrefixes = symbolsOfParts(request, name, "_rt_scalar_");
   std::set<std::string> secret;
   std::set<std::string> others;
   for (const Scenario &calls : request.scenarios)
@@ -80,18 +108,19 @@ void addPowerCheck(Request &request, const std::string &name) {
       for (const Argument &argument : call.arguments)
         (argument.kind == Argument::Kind::SecretBuffer ? secret : others).insert(argument.name);
 
-  if (others.contains("public " + request.key)) {
-    // Only a further parameter or a random integer can then be held as codes.
-    const auto isFurther = [](const std::string &each) { return each.ends_with("_bytes"); };
-    if (!request.furtherKeys.empty())
-      request.key = request.furtherKeys.front();
-    else if (!others.contains("random") && llvm::none_of(secret, isFurther))
-      request.key.clear();
-    return;
-  }
-  // Without the key, nothing would be a finding.
-  if (!secret.contains(request.key))
-    throw Error("the manifest is damaged: no function takes a secret exponent", "compile again");
+  const bool isOperation = !request.parts.empty();
+  if (!isOperation && !others.contains("public exponent"))
+    request.keys.insert(request.keys.begin(), "exponent");
+  // Without its key, nothing would be a finding.
+  for (const std::string &key : request.keys)
+    if (!secret.contains(key))
+      throw Error("the manifest is damaged: no function takes a secret " + key, "compile again");
+  // With no key, only a further parameter or a random integer can be held as codes.
+  const auto isFurther = [](const std::string &each) { return each.ends_with("_bytes"); };
+  if (!request.keys.empty())
+    request.key = request.keys.front();
+  else if (others.contains("random") || llvm::any_of(secret, isFurther))
+    request.key = isOperation ? "random bytes" : "exponent";
 }
 
 std::vector<Argument> parseArguments(std::string_view text) {
@@ -127,13 +156,15 @@ json::Value toJson(const Request &request) {
   }
   json::Object record{{"version", requestVersion},
                       {"scenarios", std::move(scenarios)},
-                      {"declassifier", request.declassifier},
-                      {"locator", request.locator},
-                      {"drawer", request.drawer},
+                      {"declassifier", helpersToJson(request.declassifiers)},
+                      {"locator", helpersToJson(request.locators)},
+                      {"drawer", helpersToJson(request.drawers)},
                       {"status_functions", request.statusFunctions},
                       {"secret_addresses", request.secretAddresses}};
-  if (!request.furtherKeys.empty())
-    record["further_keys"] = request.furtherKeys;
+  if (!request.parts.empty())
+    record["parts"] = request.parts;
+  if (!request.keys.empty())
+    record[request.parts.empty() ? "further_keys" : "keys"] = request.keys;
   return record;
 }
 
@@ -164,10 +195,15 @@ Request requestFromJson(const json::Value &json) {
     throw Error("the manifest's audit section has version " + std::to_string(version),
                 "compile again with this atomc");
   Request request;
+  HelperNames declassifiers{request.declassifiers};
+  HelperNames locators{request.locators};
+  HelperNames drawers{request.drawers};
   if (version == 0 || !object.map("scenarios", request.scenarios) ||
-      !object.map("declassifier", request.declassifier) ||
-      !object.map("locator", request.locator) || !object.mapOptional("drawer", request.drawer) ||
-      !object.mapOptional("further_keys", request.furtherKeys) ||
+      !object.map("declassifier", declassifiers) || !object.map("locator", locators) ||
+      !object.mapOptional("drawer", drawers) || !object.mapOptional("parts", request.parts) ||
+      !object.mapOptional(request.parts.empty() ? llvm::StringLiteral("further_keys")
+                                                : llvm::StringLiteral("keys"),
+                          request.keys) ||
       !object.map("status_functions", request.statusFunctions) ||
       !object.map("secret_addresses", request.secretAddresses))
     throw Error("the manifest is damaged: " + llvm::toString(root.getError()), "compile again");

@@ -105,12 +105,14 @@ private:
   void applyOptions(audit::Request &request) const {
     if (memory_.given())
       request.secretAddresses = memory_ == "indexed";
-    const auto choose = [&](std::string &helper, const Text &option) {
+    const auto choose = [&](std::vector<std::string> &helpers, const Text &option) {
       if (option.given())
-        helper = option == "none" ? "" : request.requiredFunctions.emplace_back(option);
+        helpers.clear();
+      if (option.given() && option != "none")
+        helpers.push_back(request.requiredFunctions.emplace_back(option));
     };
-    choose(request.declassifier, declassify_);
-    choose(request.locator, locate_);
+    choose(request.declassifiers, declassify_);
+    choose(request.locators, locate_);
     request.stepLimit = maxSteps_.naturalOf(64).value_or(request.stepLimit);
     const std::optional<std::uint32_t> maxStack = maxStack_.naturalOf(32);
     const std::optional<std::uint32_t> resultBytes = returns_.naturalOf(32);

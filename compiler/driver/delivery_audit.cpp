@@ -128,12 +128,16 @@ audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delive
 }
 
 audit::Request requestForCalls(const std::vector<std::string> &names) {
-  audit::Request request = audit::requestForGenerated(names.front());
-  for (const std::string &name : llvm::drop_begin(names))
-    llvm::append_range(request.statusFunctions, audit::requestForGenerated(name).statusFunctions);
-  for (const std::string &name : names)
+  audit::Request request;
+  for (const std::string &name : names) {
+    const audit::Request own = audit::requestForGenerated(name);
+    llvm::append_range(request.declassifiers, own.declassifiers);
+    llvm::append_range(request.locators, own.locators);
+    llvm::append_range(request.drawers, own.drawers);
+    llvm::append_range(request.statusFunctions, own.statusFunctions);
     for (const ir::ResidueFunction &function : ir::residueFunctions())
       request.statusFunctions.push_back(lower::workerSymbol(name, function.name));
+  }
   return request;
 }
 

@@ -42,11 +42,12 @@ audit::Request requestFor(const emit::Package &package) {
   const emit::Settings &settings = package.settings;
   const emit::Interface &interface = package.interface;
   audit::Request request = audit::requestForGenerated(settings.name);
-  request.declassifier = interface.declassifiesSecrets ? *interface.declassify : "";
+  if (!interface.declassifiesSecrets)
+    request.declassifiers.clear();
   request.secretAddresses = settings.memory == lower::Memory::Indexed;
   for (const lower::Parameter &parameter : settings.parameters)
     if (parameter.isExponent && parameter.secret)
-      request.furtherKeys.push_back(parameter.identifier());
+      request.keys.push_back(parameter.identifier());
   request.scenarios = {{}};
   audit::Scenario wipe;
   for (const lower::EntryPoint &entry : interface.entryPoints) {

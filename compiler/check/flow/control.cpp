@@ -24,6 +24,8 @@ FlowDomain::FlowDomain(const Image &image, Policy policy,
   for (const machine::RegisterInfo &info : architecture_.registers)
     if (info.width > 32)
       throw Error("the audit follows registers of at most 32 bits", "");
+  for (const Helper &helper : policy_.helpers)
+    mayStartHelper_[helper.address % mayStartHelper_.size()] = true;
   if (!policy_.statusFunctions.empty())
     statusLabel_ = secrets.labelFor("status, before it is returned");
   if (!policy_.key.empty())
@@ -90,8 +92,25 @@ void FlowDomain::restore(const Snapshot &snapshot) {
     power_->forget();
 }
 
+void FlowDomain::enterHelper(std::uint32_t address) {
+  const auto helper = std::ranges::find(policy_.helpers, address, &Helper::address);
+  if (helper == policy_.helpers.end())
+    return;
+  switch (helper->role) {
+  case Helper::Role::Declassifier:
+    return declassify(*helper);
+  case Helper::Role::Locator:
+    return locate();
+  case Helper::Role::Revealer:
+    seen.revealers.insert(helper->name);
+    return reveal();
+  case Helper::Role::Encoder:
+    return encode();
+  }
+}
+
 /// The one place where labels are dropped. The report names the secrets that they stood for.
-void FlowDomain::declassify() {
+void FlowDomain::declassify(const Helper &helper) {
   const unsigned index = architecture_.argumentRegisters[0];
   const Value value = get(index);
   // Paths that left one loop in different rounds would each run the next loop alone.
@@ -103,6 +122,8 @@ void FlowDomain::declassify() {
     report(Finding::Kind::Unproved, current_->address, secrets.labelFor(policy_.key),
            "declassifies a value that was not revealed, and depends on");
   seen.declassified |= secrets.behind(value.labels);
+  if (secrets.behind(value.labels) != 0)
+    seen.declassifiers.insert(helper.name);
   set(index, {value.bits, value.unknown});
   if (std::popcount(value.unknown) <= enumeratedBits) {
     forked_ = true;

@@ -8,6 +8,7 @@
 #include "machine/interpreter.h"
 
 #include <memory>
+#include <set>
 
 namespace atomc::audit {
 
@@ -52,18 +53,23 @@ struct Snapshot {
   std::vector<CallSite> callers;
 };
 
+/// A function that the audit acts on when it begins; see Request.
+struct Helper {
+  enum class Role { Declassifier, Locator, Revealer, Encoder };
+  std::uint32_t address = 0;
+  Role role = Role::Declassifier;
+  std::string name;
+};
+
 struct Policy {
-  std::optional<std::uint32_t> declassifier;
-  std::optional<std::uint32_t> locator;
-  std::optional<std::uint32_t> drawer;
+  std::vector<Helper> helpers;
+  std::vector<std::uint32_t> drawers;
   std::vector<std::uint32_t> statusFunctions;
   bool secretAddresses = false;
   std::uint64_t stepLimit = ~std::uint64_t{0};
   /// As in Request. Without a key, the power domain does not run.
   std::string key;
   bool keyArithmetic = false;
-  std::optional<std::uint32_t> revealer;
-  std::optional<std::uint32_t> encoder;
 };
 
 /// What has happened on any path.
@@ -79,6 +85,9 @@ struct Observations {
   Labels addressed = 0;
   /// Whether the caller's random generator was called.
   bool drew = false;
+  /// The names of the declassifiers that were given a secret, and of the revealers that ran.
+  std::set<std::string> declassifiers;
+  std::set<std::string> revealers;
 };
 
 /// The domain of the flow audit. It runs one path at a time.
@@ -139,14 +148,8 @@ public:
   void beginInstruction(const Instruction &instruction) {
     ++state_.work;
     ++seen.steps;
-    if (instruction.address == policy_.declassifier)
-      declassify();
-    else if (instruction.address == policy_.locator)
-      locate();
-    else if (instruction.address == policy_.revealer)
-      reveal();
-    else if (instruction.address == policy_.encoder)
-      encode();
+    if (mayStartHelper_[instruction.address % mayStartHelper_.size()])
+      enterHelper(instruction.address);
     if (power_)
       power_->beginInstruction();
   }
@@ -192,7 +195,8 @@ private:
     std::uint32_t end = 0;
   };
 
-  void declassify();
+  void enterHelper(std::uint32_t address);
+  void declassify(const Helper &helper);
   void locate();
   void reveal();
   void encode();
@@ -222,6 +226,8 @@ private:
 
   const Image &image_;
   Policy policy_;
+  /// By the low bits of an address, so that most instructions need no search.
+  std::array<bool, 4096> mayStartHelper_{};
   State state_;
   std::unique_ptr<power::PowerDomain> power_;
   /// The encoder's input as it was, while nothing has been stored there.

@@ -57,8 +57,7 @@ Environment::Environment(FlowDomain &core, const Request &request, const Scenari
         core.secrets.labelFor(argument.name);
     }
   for (const auto &[name, number] : buffers_) {
-    if (request.key.empty() ||
-        (name != request.key && std::ranges::count(request.furtherKeys, name) == 0))
+    if (request.key.empty() || std::ranges::count(request.keys, name) == 0)
       continue;
     const Region &region = core.memory().region(number);
     for (std::uint32_t index = region.first; index < region.first + region.size; ++index)

@@ -34,7 +34,8 @@ void FlowDomain::callGenerator(Value codePointer) {
 
 void FlowDomain::callThrough(Value codePointer) {
   const Symbol *function = image_.functionAt(current_->address);
-  if (function && (function->address & ~architecture_.codeTag) == policy_.drawer)
+  if (function &&
+      std::ranges::count(policy_.drawers, function->address & ~architecture_.codeTag) != 0)
     callGenerator(codePointer);
   else
     call(codeAddress(codePointer));

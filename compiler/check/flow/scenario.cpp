@@ -28,23 +28,32 @@ std::optional<std::uint32_t> trustedFunction(const Image &image, const std::stri
 }
 
 Policy policyOf(const Image &image, const Request &request) {
-  std::vector<std::uint32_t> statusFunctions;
-  for (const std::string &name : request.statusFunctions)
-    if (const auto address = trustedFunction(image, name))
-      statusFunctions.push_back(*address);
-  const auto isScalarFunction = [&](const Symbol &symbol) {
-    return !request.scalarPrefix.empty() && symbol.name.starts_with(request.scalarPrefix);
+  Policy policy{.secretAddresses = request.secretAddresses,
+                .stepLimit = request.stepLimit,
+                .key = request.key};
+  const auto addHelpers = [&](const std::vector<std::string> &names, Helper::Role role) {
+    for (const std::string &name : names)
+      if (const auto address = trustedFunction(image, name))
+        policy.helpers.push_back({*address, role, name});
   };
-  return {.declassifier = trustedFunction(image, request.declassifier),
-          .locator = trustedFunction(image, request.secretAddresses ? request.locator : ""),
-          .drawer = trustedFunction(image, request.drawer),
-          .statusFunctions = statusFunctions,
-          .secretAddresses = request.secretAddresses,
-          .stepLimit = request.stepLimit,
-          .key = request.key,
-          .keyArithmetic = std::ranges::any_of(image.symbols, isScalarFunction),
-          .revealer = trustedFunction(image, request.revealer),
-          .encoder = trustedFunction(image, request.encoder)};
+  const auto addressesOf = [&](const std::vector<std::string> &names) {
+    std::vector<std::uint32_t> addresses;
+    for (const std::string &name : names)
+      if (const auto address = trustedFunction(image, name))
+        addresses.push_back(*address);
+    return addresses;
+  };
+  addHelpers(request.declassifiers, Helper::Role::Declassifier);
+  if (request.secretAddresses)
+    addHelpers(request.locators, Helper::Role::Locator);
+  addHelpers(request.revealers, Helper::Role::Revealer);
+  addHelpers(request.encoders, Helper::Role::Encoder);
+  policy.drawers = addressesOf(request.drawers);
+  policy.statusFunctions = addressesOf(request.statusFunctions);
+  for (const std::string &prefix : request.scalarPrefixes)
+    policy.keyArithmetic |= std::ranges::any_of(
+        image.symbols, [&](const Symbol &symbol) { return symbol.name.starts_with(prefix); });
+  return policy;
 }
 
 void addNew(std::vector<std::string> &list, const std::vector<std::string> &items) {
@@ -267,8 +276,8 @@ private:
   std::vector<std::string> assumptions() const {
     const Observations &seen = core_.seen;
     std::vector<std::string> list;
-    if (seen.declassified != 0)
-      list.push_back("'" + request_.declassifier + "' may reveal its argument");
+    for (const std::string &name : seen.declassifiers)
+      list.push_back(quote(name) + " may reveal its argument");
     if (seen.addressed != 0)
       list.emplace_back("addresses may depend on secrets, and stay within their arrays");
     if (seen.drew)
@@ -276,14 +285,17 @@ private:
     if (const power::PowerDomain *power = core_.power()) {
       if (power->showedKeyWeights)
         list.push_back("power may show the weight of each byte of " + quote(request_.key) +
-                       (request_.furtherKeys.empty() ? "" : " and of each further exponent"));
+                       (request_.keys.size() < 2 ? ""
+                        : request_.parts.empty() ? " and of each further exponent"
+                                                 : " and of each further key"));
       if (power->blindedKey)
         list.push_back("data that " + quote(request_.key) +
                        " is added to is uniform, and the weights of the sum's bytes may show");
       if (power->hidCodes)
         list.emplace_back("data that a code is added to is uniform, and unknown to an observer");
       if (power->revealed)
-        list.push_back("power may show the condition that is given to " + quote(request_.revealer));
+        for (const std::string &name : seen.revealers)
+          list.push_back("power may show the condition that is given to " + quote(name));
     }
     for (const std::string &name : environment_.trustedSections())
       list.push_back("the variables in " + name + " are public and hold their initial values");
