@@ -24,10 +24,19 @@ struct ListEntry {
   driver::LibraryCost cost;
 
   std::string type() const {
+    if (schedule.isOperation())
+      return "operation";
     return schedule.points ? "point" : schedule.algebra == ir::Algebra::Ring ? "ring" : "group";
   }
 
-  std::string operations() const { return cost ? analysis::productsText(*cost) : "unknown"; }
+  std::string operations() const {
+    return cost ? analysis::productsText(*cost) : schedule.isOperation() ? "" : "unknown";
+  }
+
+  std::optional<unsigned> registers() const {
+    return schedule.isOperation() ? std::nullopt
+                                  : std::optional<unsigned>(analysis::countAllRegisters(schedule));
+  }
 
   std::vector<std::string> leaks() const {
     std::vector<std::string> names;
@@ -41,7 +50,10 @@ struct ListEntry {
 };
 
 std::vector<ListEntry> chooseEntries(const std::vector<std::string> &wanted) {
-  const std::vector<std::string> schedules = sema::librarySchedules();
+  std::vector<std::string> schedules = sema::librarySchedules();
+  // An operation computes no power, so it has a row only if it is asked for.
+  if (!wanted.empty())
+    llvm::append_range(schedules, sema::libraryOperations());
   std::vector<ListEntry> entries;
   std::set<std::string> families;
   for (const sema::LibraryFile &file : sema::library()) {
@@ -77,7 +89,7 @@ void printEntryJson(const ListEntry &entry) {
                       {"type", entry.type()},
                       {"claims", std::move(claims)},
                       {"leaks", entry.leaks()},
-                      {"registers", analysis::countAllRegisters(entry.schedule)},
+                      {"registers", entry.registers()},
                       {"per_bit", driver::perBitJson(entry.cost)},
                       {"cost", nullptr}};
   if (entry.cost)
@@ -95,7 +107,7 @@ void printEntries(const std::vector<ListEntry> &entries) {
       resists.emplace_back(ir::nameOf(resistance.property));
     table.push_back({entry.name, entry.family, entry.type(), entry.operations(),
                      entry.cost ? analysis::decimal(analysis::Weights().serial(*entry.cost)) : "",
-                     std::to_string(analysis::countAllRegisters(entry.schedule)),
+                     entry.registers() ? std::to_string(*entry.registers()) : "",
                      llvm::join(entry.leaks(), ", "), llvm::join(resists, ", ")});
   }
   llvm::outs() << analysis::layOut(table, "");
@@ -135,6 +147,7 @@ public:
     std::vector<std::string> curves;
     for (const curves::NamedCurve &curve : curves::namedCurves())
       curves.emplace_back(curve.name);
+    printNames("Operations", sema::libraryOperations());
     printNames("Modules", sema::libraryModules());
     printNames("Formulas", sema::libraryFormulas());
     printNames("Curves", curves);

@@ -59,7 +59,8 @@ std::vector<LibraryCost> findCosts(const std::vector<ir::Schedule> &schedules,
                                    const json::Object &saved) {
   std::vector<LibraryCost> costs(schedules.size());
   llvm::parallelFor(0, schedules.size(), [&](std::size_t at) {
-    if (!readSavedCost(saved.get(schedules[at].source->path()), costs[at]))
+    if (!schedules[at].isOperation() &&
+        !readSavedCost(saved.get(schedules[at].source->path()), costs[at]))
       costs[at] = analysis::costWithoutProof(schedules[at], Deadline::never());
   });
   return costs;
