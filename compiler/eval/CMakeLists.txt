@@ -1,1 +1,1 @@
-atomc_library(eval USES algebra ir)
+atomc_library(eval USES algebra curves ir)
