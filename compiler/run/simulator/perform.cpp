@@ -126,6 +126,18 @@ std::vector<std::uint32_t> readRegisters(const Machine &machine) {
   return values;
 }
 
+Start startOf(const Machine &machine, const Memory &memory, const Call &call) {
+  const machine::Architecture &architecture = machine.architecture();
+  const AddressRange ram = machine.platform().ram;
+  Start start{ram.begin, memory.read(ram), readRegisters(machine), machine.stackPointer()};
+  if (architecture.registers[architecture.link].width == 8 * architecture.registerBytes)
+    start.link = machine.reg(architecture.link);
+  start.buffers.reserve(call.buffers.size());
+  for (unsigned buffer = 0; buffer < call.buffers.size(); ++buffer)
+    start.buffers.push_back(memory.address({buffer}));
+  return start;
+}
+
 void checkPreserved(const Machine &machine, const std::vector<std::uint32_t> &before,
                     std::uint32_t stackPointer) {
   if (machine.stackPointer() != stackPointer)
@@ -179,8 +191,11 @@ Outcome perform(Machine &machine, const Image &image, const Call &call,
       machine.beginCall(symbolOf(image, call.function).address, arguments);
   const std::vector<std::uint32_t> registers = readRegisters(machine);
 
+  const auto start =
+      call.returnStart ? std::optional(startOf(machine, memory, call)) : std::nullopt;
   Monitor monitor(machine, image, call, {memory.stackLimit(), stackTop}, onProgress);
   Outcome outcome = runToReturn(machine, image, monitor);
+  outcome.start = start;
   if (monitor.cutShort())
     return outcome;
   checkPreserved(machine, registers, stackTop);

@@ -55,6 +55,7 @@ void fields(Call &m, auto field) {
   field("digest", m.digest);
   field("profile", m.profile);
   field("return_stack", m.returnStack);
+  field("return_start", m.returnStart);
   field("leakage", m.leakage);
   field("watch", m.watch);
 }
@@ -64,6 +65,15 @@ void fields(ProfileEntry &m, auto field) {
   field("arrivals", m.arrivals);
   field("instructions", m.instructions);
   field("cycles", m.cycles);
+}
+
+void fields(Start &m, auto field) {
+  field("ram_address", m.ramAddress);
+  field("ram", m.ram);
+  field("registers", m.registers);
+  field("stack_pointer", m.stackPointer);
+  field("link", m.link);
+  field("buffers", m.buffers);
 }
 
 void fields(Outcome &m, auto field) {
@@ -78,6 +88,7 @@ void fields(Outcome &m, auto field) {
   field("data_digest", m.dataDigest);
   field("profile", m.profile);
   field("stack", m.stack);
+  field("start", m.start);
   field("watched", m.watched);
 }
 

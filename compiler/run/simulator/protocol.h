@@ -95,6 +95,7 @@ struct Call {
   bool digest = false;
   bool profile = false;
   bool returnStack = false;
+  bool returnStart = false;
   std::optional<Leakage> leakage;
   std::vector<Watch> watch;
 };
@@ -105,6 +106,20 @@ struct ProfileEntry {
   std::uint64_t arrivals = 0;
   std::uint64_t instructions = 0;
   std::uint64_t cycles = 0;
+};
+
+/// The machine as the function finds it.
+struct Start {
+  std::uint32_t ramAddress = 0;
+  Bytes ram;
+  /// From r0 up.
+  std::vector<std::uint32_t> registers;
+  /// The lowest address of the stack that is in use.
+  std::uint32_t stackPointer = 0;
+  /// The link register, if the chip has one.
+  std::uint32_t link = 0;
+  /// The address of each of Call::buffers.
+  std::vector<std::uint32_t> buffers;
 };
 
 struct Outcome {
@@ -127,6 +142,8 @@ struct Outcome {
   std::vector<ProfileEntry> profile;
   /// With Call::returnStack: what the stackBytes hold after the return, lowest address first.
   Bytes stack;
+  /// With Call::returnStart.
+  std::optional<Start> start;
   /// With Call::watch: by function, the bytes at each arrival.
   std::map<std::string, std::vector<Bytes>> watched;
 
