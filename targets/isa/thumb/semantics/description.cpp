@@ -1,7 +1,8 @@
 #include "targets/isa/thumb/semantics/description.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <bit>
-#include <cstdlib>
 
 namespace atomc::machine::thumb {
 namespace {
@@ -19,7 +20,8 @@ bool misjudged(std::uint32_t encoding) {
 unsigned registerNamed(std::string_view name) {
   if (name == "SP" || name == "LR" || name == "PC")
     return name == "SP" ? SP : name == "LR" ? LR : PC;
-  const unsigned number = name.size() > 1 ? std::atoi(std::string(name.substr(1)).c_str()) : 0;
+  unsigned number = 0;
+  llvm::StringRef(name).substr(1).consumeInteger(10, number);
   if (name.starts_with('R'))
     return number;
   if (name.starts_with('S'))
