@@ -312,10 +312,11 @@ std::string LayerStack::header() {
   include(top(), usesLanes() ? "lanes.h" : "arith.h", text);
   if (target_.portable)
     include(top(), "multiplier.h", text);
-  if (reachesBase("random_open"))
+  if (reachesBase("random_open") || reachesBase("random_failed") || reachesBase("draw"))
     include(top(), "random.h", text);
-  if (reachesBase("scalar_load") || reachesBase("scalar_load_words") ||
-      reachesBase("scalar_negative"))
+  if (llvm::any_of(llvm::make_first_range(reached_), [](const Name &function) {
+        return function.first == 0 && function.second.starts_with("scalar_");
+      }))
     include(top(), "scalar.h", text);
   for (const Name &function : llvm::make_first_range(reached_))
     if (function.first != 0)

@@ -208,14 +208,18 @@ std::string FunctionWriter::declaration(const Object &object) const {
     return object.storage == Object::Storage::Parameter ? "atomc_random *" + object.name
                                                         : "atomc_random " + object.name + "[1]";
   const OpaqueType *opaque = opaqueTypeOf(object);
+  const std::string inRuntime = object.cell == Object::Cell::Context
+                                    ? layout_.of(object.part).contextType
+                                : opaque ? opaque->inRuntime
+                                         : "";
   if (object.storage == Object::Storage::Parameter) {
     const std::string type = !opaque              ? "uint8_t"
                              : function_.exported ? name_ + opaque->publicSuffix
-                                                  : opaque->inRuntime;
+                                                  : inRuntime;
     return (object.readOnly ? "const " : "") + type + " *" + object.name;
   }
   if (opaque)
-    return opaque->inRuntime + (' ' + object.name) + "[1]";
+    return inRuntime + ' ' + object.name + "[1]";
   const std::string count = std::to_string(object.count);
   if (object.cell == Object::Cell::Scalar)
     return "atomc_limb " + object.name + '[' + count + " / sizeof(atomc_limb)]";
@@ -495,8 +499,8 @@ Driver emitC(const lower::Program &program, const Layout &layout, const std::str
   if (program.locate)
     out += '\n' + locatePrototype(*program.locate) + ";\n";
   for (const lower::Function &function : program.functions) {
-    FunctionWriter(program, function, layout, name, out).write();
-    driver.frames[function.symbol] = boundFrame(function, layout);
+    FunctionWriter(program, function, layout.of(function.part), name, out).write();
+    driver.frames[function.symbol] = boundFrame(function, layout.of(function.part));
   }
   return driver;
 }

@@ -3,6 +3,7 @@
 #include "arithmetic/points/pairing.h"
 #include "emit/curve_text.h"
 #include "emit/fixed_base.h"
+#include "emit/header_parts.h"
 #include "emit/text.h"
 #include "emit/wrapper_text.h"
 #include "ir/call_graph.h"
@@ -19,49 +20,7 @@
 namespace atomc::emit {
 namespace {
 
-constexpr std::size_t lineWidth = 96;
-
-/// Lines of a comment. The first starts with `lead`, and the others line up with its end.
-std::string wrap(const std::string &lead, std::string_view anyText) {
-  const std::string text = commentText(anyText);
-  std::string out;
-  std::string line = " * " + lead;
-  const std::size_t margin = line.size();
-  for (const llvm::StringRef word : llvm::split(text, ' ')) {
-    if (line.size() > margin && line.size() + word.size() >= lineWidth)
-      out += std::exchange(line, " *" + std::string(margin - 2, ' ')) + '\n';
-    line += (line.size() > margin ? " " : "") + word.str();
-  }
-  return out + line + '\n';
-}
-
-std::string list(const std::string &title, const std::vector<std::string> &items) {
-  std::string out = " *\n" + wrap("", title + (items.empty() ? " none." : ""));
-  for (const std::string &item : items)
-    out += wrap("- ", item);
-  return out;
-}
-
-std::string describeClaims(const Settings &settings) {
-  std::vector<std::string> proved;
-  std::vector<std::string> others;
-  for (const auto &[property, verdict] : settings.verdicts) {
-    if (verdict == verify::Verdict::Proved)
-      proved.emplace_back(ir::nameOf(property));
-    else
-      others.push_back(std::string(ir::nameOf(property)) + " (" + verify::nameOf(verdict) + ')');
-  }
-  std::string out =
-      " *\n" + wrap("Proved: ", (proved.empty() ? "nothing" : llvm::join(proved, ", ")) + '.');
-  if (!others.empty())
-    out += wrap("WARNING: ",
-                "compiled with --allow-unproved. Not proved: " + llvm::join(others, ", ") +
-                    ". This code may give wrong results or leak its secrets.");
-  else if (settings.allowUnproved && settings.target->microcontroller)
-    out += wrap("WARNING: ", "compiled with --allow-unproved. Only 'audit_verdict' in the manifest "
-                             "tells whether the machine code has passed the audit.");
-  return out;
-}
+using header::list, header::prototype, header::wrap;
 
 std::string describeProtection(const ir::Schedule &schedule, const Settings &settings) {
   const std::string flow =
@@ -87,21 +46,6 @@ std::string describeProtection(const ir::Schedule &schedule, const Settings &set
                   "can predict the values in a trace, and only blinding stops that.");
 }
 
-std::string describeQueues(const Interface &interface) {
-  std::string out;
-  for (const analysis::QueuePlan &plan : interface.queues)
-    out += " *\n" + wrap("Queue: ", plan.describe());
-  return out;
-}
-
-std::string describeBuildRules(const Interface &interface) {
-  std::vector<std::string> texts;
-  texts.reserve(interface.buildRules.size());
-  for (const target::BuildRule &rule : interface.buildRules)
-    texts.push_back(rule.text);
-  return texts.empty() ? "" : list("To build it:", texts);
-}
-
 std::string describe(const ir::Schedule &schedule, const Settings &settings,
                      const Interface &interface) {
   const std::string summary =
@@ -109,16 +53,14 @@ std::string describe(const ir::Schedule &schedule, const Settings &settings,
       (settings.curve ? ' ' + describeCurve(settings) + ',' : " mod modulus") +
       " by the schedule '" + schedule.name + "', for the target '" + settings.target->name +
       "', with --memory " + request::nameOf("memory", settings.memory) + '.';
-  return "/*\n" + wrap("", summary) + describeClaims(settings) +
-         describeProtection(schedule, settings) + describeQueues(interface) +
+  return "/*\n" + wrap("", summary) + header::describeClaims(settings) +
+         describeProtection(schedule, settings) + header::describeQueues(interface) +
          (settings.curve ? list("The curve:", curveFacts(settings)) : "") +
          (settings.fixedBase ? list("The base:", baseFacts(schedule, settings, interface)) : "") +
          (schedule.isWrapper() ? list("The wrapper:", wrapperFacts(schedule, settings)) : "") +
          list("Declared leaks:", declaredLeaks(schedule, settings)) +
-         list("Assumed:", assumptions(settings)) + describeBuildRules(interface) + " *\n" +
-         wrap("Stack: ",
-              "at most " + std::to_string(interface.stackBytes) + " bytes, wiped before return.") +
-         " */\n";
+         list("Assumed:", assumptions(settings)) + header::describeBuildRules(interface) +
+         header::describeStack(interface) + " */\n";
 }
 
 std::string defineMacros(const ir::Schedule &schedule, const Settings &settings,
@@ -220,27 +162,6 @@ std::string declareLane(const std::string &name, const Interface &interface) {
   for (const char *action : {"open", "serve", "close"})
     out += "void " + name + "_lane_" + action + '(' + name + "_lane *lane);\n";
   return out + '\n';
-}
-
-/// That of NAME, followed by the suffix.
-std::string prototype(const std::string &name, const std::string &suffix,
-                      const Interface &interface) {
-  using enum lower::FormalParameter::Role;
-  const auto entry =
-      std::ranges::find(interface.entryPoints, name + suffix, &lower::EntryPoint::symbol);
-  const std::map<lower::FormalParameter::Role, std::string> types{
-      {NewContext, name + "_ctx *"}, {Context, "const " + name + "_ctx *"},
-      {Result, "uint8_t *"},         {Length, "size_t "},
-      {Lane, name + "_lane *"},      {State, "void *"}};
-  std::string out = (entry->worker.empty() ? "void " : "int ") + entry->symbol + '(';
-  for (const auto &[role, parameter, bytes] : entry->signature) {
-    if (!out.ends_with('('))
-      out += role == Further || role == Generator ? ",\n    " : ", ";
-    out += role == Generator
-               ? "int (*" + parameter + ")(void *state, uint8_t *out, size_t length)"
-               : (types.contains(role) ? types.at(role) : "const uint8_t *") + parameter;
-  }
-  return out + ");\n";
 }
 
 std::string declareFunctions(const Settings &settings, const Interface &interface) {
@@ -380,15 +301,12 @@ std::string enforceBuildRules(const Interface &interface) {
 
 std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
                        const Interface &interface) {
-  const std::string guard = "ATOMC_GENERATED_" + settings.name + "_H";
   return banner(settings.curve ? "Scalar multiplication on an elliptic curve."
                                : "Modular exponentiation.") +
-         describe(schedule, settings, interface) + "#ifndef " + guard + "\n#define " + guard +
-         "\n\n#include <stddef.h>\n#include <stdint.h>\n\n" + enforceBuildRules(interface) +
-         defineMacros(schedule, settings, interface) +
-         "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n" +
-         declareFunctions(settings, interface) + declareResidueFunctions(settings, interface) +
-         "\n#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
+         describe(schedule, settings, interface) +
+         header::guarded(settings.name, interface, defineMacros(schedule, settings, interface),
+                         declareFunctions(settings, interface) +
+                             declareResidueFunctions(settings, interface));
 }
 
 } // namespace atomc::emit

@@ -12,7 +12,8 @@ Layout::Layout(const target::Target &target, const arithmetic::Runtime &runtime)
       anyMachine(target.portable), flashRead(target.isa().emission.flashRead),
       byteProduct(target.isa().emission.byteProduct),
       argumentsBeforeGap(target.isa().emission.argumentsBeforeGap), limbsMacro(runtime.limbsMacro),
-      belowLimbsMacro(runtime.belowLimbsMacro), runtimeSymbols(runtime.symbols) {
+      belowLimbsMacro(runtime.belowLimbsMacro), runtimeSymbols(runtime.symbols),
+      runtimeStackBytes(runtime.stackBytes) {
   // No vector of a table scan should straddle two cache lines.
   if (target.cached == target::Cached::Everything)
     alignment = 64;
@@ -27,7 +28,7 @@ unsigned Layout::cellBytes(const lower::Object &object) const {
       return object.logarithmBytes;
     return object.below ? belowElementBytes : elementBytes;
   case lower::Object::Cell::Context:
-    return contextBytes;
+    return of(object.part).contextBytes;
   case lower::Object::Cell::Lane:
     return laneBytes;
   case lower::Object::Cell::Scalar:

@@ -28,8 +28,15 @@ struct Layout {
   std::string limbsMacro;
   std::string belowLimbsMacro;
   std::map<std::string, std::string> runtimeSymbols;
+  std::string contextType = "atomc_context";
+  /// As in arithmetic::Runtime.
+  unsigned runtimeStackBytes = 0;
+  /// Those of an operation's parts after the first, which has this one.
+  std::vector<Layout> parts;
 
   Layout(const target::Target &target, const arithmetic::Runtime &runtime);
+
+  const Layout &of(unsigned part) const { return part == 0 ? *this : parts[part - 1]; }
 
   std::string limbsMacroOf(const lower::Object &elements) const {
     if (elements.logarithmBytes != 0)

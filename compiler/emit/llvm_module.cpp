@@ -436,7 +436,7 @@ void FunctionBuilder::build() {
 void buildModule(llvm::Module &module, const lower::Program &program, const Layout &layout,
                  const CommentMarker &marker) {
   for (const lower::Function &function : program.functions)
-    FunctionBuilder(module, program, function, layout, marker).build();
+    FunctionBuilder(module, program, function, layout.of(function.part), marker).build();
 }
 
 } // namespace atomc::emit

@@ -3,6 +3,7 @@
 #include "arithmetic/points/layer.h"
 #include "arithmetic/power.h"
 #include "emit/c_driver.h"
+#include "emit/code.h"
 #include "emit/curve_text.h"
 #include "emit/fixed_base.h"
 #include "emit/header.h"
@@ -44,7 +45,10 @@ lower::Field fieldOf(const Settings &settings) {
 }
 
 lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &settings) {
-  const std::optional<mpz_class> valid = eval::findValidExponent(schedule, settings.exponentBits);
+  // A part of an operation may call no schedule.
+  const std::optional<mpz_class> valid =
+      settings.exponentBits == 0 ? mpz_class(0)
+                                 : eval::findValidExponent(schedule, settings.exponentBits);
   if (!valid)
     throw Error(schedule.requirements.front().where,
                 "found no exponent that meets 'requires' with " + schedule.lengthName() + " = " +
@@ -150,29 +154,18 @@ void checkAddressable(const lower::Function &worker, const Layout &layout,
           settings.fixedBase ? "use smaller tables or a shorter exponent" : "use smaller matrices");
 }
 
-/// The stack of a function and of those in the program that it calls.
+/// The stack of a function and of all that it calls.
 std::uint64_t depthOf(const std::string &symbol, const lower::Program &program,
-                      const Frames &frames) {
+                      const Layout &layout, const Frames &frames) {
   const auto function = std::ranges::find(program.functions, symbol, &lower::Function::symbol);
   if (function == program.functions.end())
     return 0;
-  std::uint64_t deepest = 0;
+  std::uint64_t deepest = layout.of(function->part).runtimeStackBytes;
   lower::forEachStep(function->steps, [&](const lower::Step &step) {
     if (step.op == lower::Op::Call)
-      deepest = std::max(deepest, depthOf(step.text, program, frames));
+      deepest = std::max(deepest, depthOf(step.text, program, layout, frames));
   });
   return frames.at(symbol) + deepest;
-}
-
-std::set<unsigned> tableLengthsOf(const lower::Program &program) {
-  std::set<unsigned> lengths;
-  for (const lower::Function &function : program.functions)
-    lower::forEachStep(function.steps, [&](const lower::Step &step) {
-      if (step.op == lower::Op::CallRuntime &&
-          (step.text == "gather" || step.text == arithmetic::belowPrefix + std::string("gather")))
-        lengths.insert(step.arguments.at(2).word.value);
-    });
-  return lengths;
 }
 
 const char *extensionOf(Form form) {
@@ -225,9 +218,20 @@ void addRuntime(Package &package, const arithmetic::Runtime &runtime, const std:
 
 } // namespace
 
-Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
+std::set<unsigned> tableLengthsOf(const lower::Program &program) {
+  std::set<unsigned> lengths;
+  for (const lower::Function &function : program.functions)
+    lower::forEachStep(function.steps, [&](const lower::Step &step) {
+      if (step.op == lower::Op::CallRuntime &&
+          (step.text == "gather" || step.text == arithmetic::belowPrefix + std::string("gather")))
+        lengths.insert(step.arguments.at(2).word.value);
+    });
+  return lengths;
+}
+
+Code makeCode(const ir::Schedule &schedule, const Settings &settings, const std::string &prefix,
+              llvm::function_ref<lower::Program(const lower::Options &)> lowerWith) {
   const target::Target &target = *settings.target;
-  const std::string &name = settings.name;
   std::vector<analysis::QueuePlan> queues;
   lower::Options options = loweringOptions(schedule, settings);
   // What the proof of the driver must know, in the language of contracts.
@@ -253,22 +257,37 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   std::optional<lower::BuiltInBase> builtIn;
   if (settings.fixedBase)
     options.builtIn = &builtIn.emplace(fixedSettingOf(settings));
-  const lower::Program program = lower::lowerSchedule(schedule, options);
+  lower::Program program = lowerWith(options);
   arithmetic::Runtime runtime = arithmetic::instantiateRuntime(
-      target, {.prefix = name + "_rt_",
-               // A caller can pass any modulus that its bytes hold.
-               .modulusBits = settings.modulus ? settings.modulusBits : 8 * settings.modulusBytes(),
-               .optimize = settings.optimize,
-               .calls = lower::runtimeCallsOf(program),
-               .fixedModulus = settings.modulus,
-               .anyLimbSize = target.portable,
-               .arithmetic =
-                   arithmeticOf(schedule, settings, program,
-                                builtIn ? affinePointsOf(*builtIn) : arithmetic::AffinePoints())});
+      target,
+      {.prefix = prefix + "_rt_",
+       // A caller can pass any modulus that its bytes hold. An operation bounds its own.
+       .modulusBits = settings.modulus || prefix != settings.name ? settings.modulusBits
+                                                                  : 8 * settings.modulusBytes(),
+       .optimize = settings.optimize,
+       .calls = lower::runtimeCallsOf(program),
+       .fixedModulus = settings.modulus,
+       .anyLimbSize = target.portable,
+       .arithmetic =
+           arithmeticOf(schedule, settings, program,
+                        builtIn ? affinePointsOf(*builtIn) : arithmetic::AffinePoints())});
   runtime.contractTerms += terms;
-  const Layout layout(target, runtime);
+  Layout layout(target, runtime);
+  return {
+      std::move(program), std::move(runtime),
+      std::move(layout),  options.randomized,
+      std::move(queues),  builtIn ? tableSizesOf(*builtIn) : std::vector<analysis::TableSize>()};
+}
+
+Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
+  const target::Target &target = *settings.target;
+  const std::string &name = settings.name;
+  auto [program, runtime, layout, randomized, queues, tables, parts] =
+      makeCode(schedule, settings, name, [&](const lower::Options &options) {
+        return lower::lowerSchedule(schedule, options);
+      });
   for (const lower::Function &function : program.functions)
-    checkAddressable(function, layout, settings);
+    checkAddressable(function, layout.of(function.part), settings);
   const std::string runtimeHeader = name + "_rt.h";
   Driver driver = settings.form == Form::C ? emitC(program, layout, name, runtimeHeader)
                                            : emitThroughLlvm(program, layout, settings);
@@ -279,15 +298,14 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   for (const lower::EntryPoint &entry : program.entryPoints) {
     if (entry.worker.empty())
       continue;
-    deepestWorker = std::max(deepestWorker, depthOf(entry.worker, program, driver.frames));
+    deepestWorker = std::max(deepestWorker, depthOf(entry.worker, program, layout, driver.frames));
     largestEntry = std::max<std::uint64_t>(largestEntry, driver.frames.at(entry.symbol));
     if (entry.symbol != name)
       largestStep = std::max<std::uint64_t>(largestStep, driver.frames.at(entry.symbol));
   }
   // The wipe goes as deep as anything else can, so it sets the peak.
-  const std::uint64_t wipeBytes = deepestWorker + runtime.stackBytes +
-                                  (options.randomized ? generatorStackBytes(target) : 0) +
-                                  target.isa().interruptBytes;
+  const std::uint64_t wipeBytes =
+      deepestWorker + (randomized ? generatorStackBytes(target) : 0) + target.isa().interruptBytes;
   const std::uint64_t below = wipeBytes + runtime.wipeOverheadBytes;
   const Interface interface{.contextBytes = layout.contextBytes,
                             .laneBytes = layout.laneBytes,
@@ -297,16 +315,15 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                             .declassify = program.declassify,
                             .declassifiesSecrets = program.declassifiesSecrets,
                             .locate = program.locate,
-                            .randomized = options.randomized,
+                            .randomized = randomized,
                             .queues = std::move(queues),
                             .buildRules = buildRulesOf(program, layout, runtime, settings),
                             .entryPoints = program.entryPoints,
                             .tableLengths = tableLengthsOf(program),
-                            .tables = builtIn ? tableSizesOf(*builtIn)
-                                              : std::vector<analysis::TableSize>()};
+                            .tables = std::move(tables)};
   checkStack(interface.stackBytes, settings);
 
-  Package package{settings, interface};
+  Package package{.settings = settings, .interface = interface, .parts = std::move(parts)};
   package.files.push_back({name + ".h", emitHeader(schedule, settings, interface)});
   package.files.push_back(
       {name + extensionOf(settings.form.value()), std::move(driver.contents), File::Role::Driver});

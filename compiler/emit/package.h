@@ -53,6 +53,9 @@ struct Package {
   /// wipe does not matter.
   std::size_t runtimeHash = 0;
   std::shared_ptr<const arithmetic::Runtime> runtime;
+  /// The parts of an operation after the first, each with its settings, its runtime and its
+  /// `tableLengths`. Their code is in the files above.
+  std::vector<Package> parts;
 };
 
 /// Throws Error if no exponent of this length meets `requires`, if an integer does not fit 64

@@ -42,6 +42,8 @@ struct Settings : request::Request {
 
   /// With `fixedBase`: the base, reduced. A point is its bytes as one number.
   std::optional<mpz_class> builtInBase;
+  /// Of each part of an operation. The operation's own `modulusBits` are what --bits gives, or 0.
+  std::vector<Settings> parts;
 
   verify::Verdict verdictOn(ir::Property property) const;
   bool allProved() const;

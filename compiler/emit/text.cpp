@@ -95,6 +95,10 @@ std::string unsignedType(unsigned bits) {
   return "uint" + std::to_string(bits) + "_t";
 }
 
+bool isPlainParameterName(const std::string &name) {
+  return objectionTo(name).empty() && llvm::none_of(name, llvm::isUpper);
+}
+
 void checkFunctionName(const std::string &name) {
   if (const std::string objection = objectionTo(name); !objection.empty())
     throw Error("the function cannot be called " + quote(name) + ": that name " + objection,

@@ -18,6 +18,9 @@ std::string banner(std::string_view contents);
 /// `uint8_t` to `uint64_t`.
 std::string unsignedType(unsigned bits);
 
+/// Whether the name can be that of a parameter, whatever system headers a program includes.
+bool isPlainParameterName(const std::string &name);
+
 /// Throws Error unless the name can be that of a C and C++ function, and of its header.
 void checkFunctionName(const std::string &name);
 

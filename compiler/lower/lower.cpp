@@ -1,15 +1,10 @@
 #include "lower/lower.h"
 
-#include "eval/valid_exponent.h"
 #include "ir/residue_functions.h"
 #include "ir/straight_line.h"
-#include "lower/balance.h"
-#include "lower/built_in_base.h"
-#include "lower/lazy_sums.h"
+#include "lower/definition.h"
 #include "lower/logarithms.h"
-#include "lower/prune.h"
 #include "lower/residue_functions.h"
-#include "lower/table_sums.h"
 #include "lower/wrapper.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -20,127 +15,6 @@ namespace atomc::lower {
 namespace {
 
 using ParameterRole = FormalParameter::Role;
-
-enum class Caller { Wrapper, Other };
-
-/// Builds one function of the program.
-class Definition {
-public:
-  Definition(Program &program, const Options &options, const std::string &symbol, bool exported)
-      : program_(program), options_(options), function_{.symbol = symbol, .exported = exported},
-        builder_(function_, options.machine), integers_(builder_) {}
-
-  Function &function() { return function_; }
-  Builder &builder() { return builder_; }
-  Integers &integers() { return integers_; }
-
-  ObjectId add(const FormalParameter &formal) {
-    using enum ParameterRole;
-    static const std::map<ParameterRole, Object::Cell> cells{
-        {NewContext, Object::Cell::Context},  {Context, Object::Cell::Context},
-        {Length, Object::Cell::Length},       {Lane, Object::Cell::Lane},
-        {Generator, Object::Cell::Generator}, {State, Object::Cell::GeneratorState}};
-    const bool isBytes = !cells.contains(formal.role);
-    return builder_.add({.name = formal.name,
-                         .storage = Object::Storage::Parameter,
-                         .cell = isBytes ? Object::Cell::Word : cells.at(formal.role),
-                         .bits = isBytes ? 8U : 0U,
-                         .readOnly = isBytes ? formal.role != Result : formal.role == Context});
-  }
-
-  /// Those of a function's worker, which takes a context, and a generator that has been opened.
-  WorkerParameters addWorkerParameters(const ir::Schedule &function) {
-    WorkerParameters parameters;
-    const Signature signature = signatureOf(function, options_, true);
-    parameters.context = add(signature[0]);
-    parameters.result = add(signature[1]);
-    const bool isPower = ir::computesPowers(function);
-    std::size_t next = 2;
-    if (isPower && !options_.fixedBase)
-      parameters.base = add(signature[next++]);
-    if (isPower)
-      parameters.exponent = add(signature[next++]);
-    for (const FormalParameter &formal : llvm::drop_begin(signature, next))
-      if (formal.role == ParameterRole::Lane)
-        parameters.lane = add(formal);
-      else if (formal.role == ParameterRole::State)
-        parameters.randomSource =
-            builder_.add({"source", Object::Storage::Parameter, Object::Cell::RandomSource});
-      else if (formal.role != ParameterRole::Generator)
-        parameters.further.push_back(add(formal));
-    return parameters;
-  }
-
-  void zeroize(const Argument &object) {
-    builder_.callRuntime("zeroize", {object, {Argument::Kind::ObjectSize, object.address}});
-  }
-
-  void finish(const Integer &status, Caller caller = Caller::Other) {
-    builder_.returnWord(integers_.toWord(status, options_.statusBits()));
-    finish(caller);
-  }
-
-  void finish(Caller caller = Caller::Other) {
-    prune(function_);
-    makeSumsLazy(function_, options_.headroom);
-    if (options_.machine.usesCodes()) {
-      hoistTableSums(function_);
-      balance(function_, options_.machine, program_.circuits);
-      prune(function_);
-      if (caller == Caller::Wrapper)
-        clearCodesOnReturn();
-    }
-    program_.functions.push_back(std::move(function_));
-  }
-
-private:
-  /// A wrapper's next call would write its own frame over these codes, and the distance would show
-  /// them.
-  void clearCodesOnReturn() {
-    Step last = std::move(function_.steps.back());
-    function_.steps.pop_back();
-    for (ObjectId id = 0; id < function_.objects.size(); ++id) {
-      const Object &object = function_.objects[id];
-      const bool mayHoldCodes = object.cell == Object::Cell::Word ||
-                                (object.cell == Object::Cell::Element && options_.pointElements);
-      if (object.used && object.storage == Object::Storage::Frame && mayHoldCodes)
-        zeroize(pointerTo({id}));
-    }
-    function_.steps.push_back(std::move(last));
-  }
-
-  Program &program_;
-  const Options &options_;
-  Function function_;
-  Builder builder_;
-  Integers integers_;
-};
-
-/// The options for what is left of a schedule whose base is built in.
-Options withPlan(const ir::Schedule &schedule, const Options &options) {
-  Options own = options;
-  own.plan = &options.builtIn->plan(schedule, options.exponentBits);
-  const auto marked = own.plan->loops.find(options.markedLoop);
-  own.markedLoop = marked != own.plan->loops.end() ? marked->second : nullptr;
-  // What is proved of a schedule is asked of its source.
-  own.queueSize = [&](const ir::Schedule &, ir::QueueId queue, unsigned k) {
-    return options.queueSize(schedule, queue, k);
-  };
-  own.bigBound = [&](const ir::Schedule &, unsigned k) { return options.bigBound(schedule, k); };
-  return own;
-}
-
-void defineWorker(Program &program, const ir::Schedule &schedule, const Options &options,
-                  const std::string &symbol, Caller caller) {
-  if (options.fixedBase && !options.plan) {
-    const Options own = withPlan(schedule, options);
-    return defineWorker(program, own.plan->schedule, own, symbol, caller);
-  }
-  Definition worker(program, options, symbol, false);
-  WorkerParameters parameters = worker.addWorkerParameters(schedule);
-  parameters.exponentFits = caller == Caller::Wrapper && options.machine.usesCodes();
-  worker.finish(lowerWorker(worker.integers(), schedule, options, parameters), caller);
-}
 
 /// Among functions whose elements are points, makes one work on the field below them.
 void moveToField(Steps &steps) {
@@ -182,10 +56,7 @@ void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options 
     if (std::ranges::count(program.functions, symbol, &Function::symbol) > 0)
       continue;
     const ir::Schedule &callee = ir::calleeOf(wrapper, call);
-    Options own = options;
-    own.exponentBits = plan.sizes.callLengths[call];
-    own.parameters = furtherParametersOf(callee, own.exponentBits);
-    own.validExponent = eval::findValidExponent(callee, own.exponentBits).value();
+    Options own = optionsOfCallee(callee, plan.sizes.callLengths[call], options);
     own.pointElements &= !callee.points;
     own.fixedBase = plan.hasFixedBase(call);
     // A procedure and its test share one plan for each queue.
@@ -203,11 +74,7 @@ void defineWrapper(Program &program, const ir::Schedule &wrapper, const Options 
   }
   Definition scalars(program, options, plan.scalarsSymbol(), false);
   scalars.finish(lowerExponents(scalars.integers(), plan));
-  // Tables are outside the functions in C, so their names must differ.
-  for (std::size_t at = 0; at < program.functions.size(); ++at)
-    for (Object &object : program.functions[at].objects)
-      if (object.storage == Object::Storage::Table)
-        object.name = "part" + std::to_string(at) + '_' + object.name;
+  nameTablesApart(program);
 
   // Its exponents and the flags of its points must be cleared too.
   Definition worker(program, options, workerSymbol(options.name), false);
@@ -291,24 +158,6 @@ void defineLaneFunctions(Program &program, const Options &options) {
                                    {pointerTo({function.add({ParameterRole::Lane, "lane"})})});
     function.finish();
   }
-}
-
-void noteHelpers(Program &program, const Options &options) {
-  const auto note = [&](const Address &address) {
-    if (address.located)
-      program.locate = options.name + "_locate";
-  };
-  for (const Function &function : program.functions)
-    forEachStep(function.steps, [&](const Step &step) {
-      if (step.op == Op::Call && step.text == declassifySymbol(options))
-        program.declassify = declassifySymbol(options);
-      if (step.address)
-        note(*step.address);
-      for (const Argument &argument : step.arguments) {
-        note(argument.address);
-        program.declassifiesSecrets |= argument.secret;
-      }
-    });
 }
 
 } // namespace

@@ -78,6 +78,8 @@ struct Object {
   bool used = true;
   /// For a table of elements, in place of `entries`: its limbs, by the width of one.
   std::map<unsigned, std::vector<std::uint64_t>> limbs;
+  /// For a context that an operation keeps for its parts: as Function::part.
+  unsigned part = 0;
 };
 
 /// The cell `offset + index` of an object.
@@ -196,6 +198,8 @@ struct Function {
   /// The parameters come first.
   std::vector<Object> objects;
   Steps steps;
+  /// In an operation, the part whose runtime it calls.
+  unsigned part = 0;
 };
 
 struct Program {
