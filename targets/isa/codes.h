@@ -55,6 +55,9 @@ enum class CodeKernel {
   /// (total, a, factor, code): total += (factor + *code) * a, with no carry out. The sum in
   /// parentheses fits a limb and 16 bits. It hides the code as far as the factor is unknown.
   AddMultiple,
+  /// (total, table, factor, codes): the same for four numbers in a row, each with its own code, in
+  /// one pass. Its text is empty where four calls of AddMultiple do as well.
+  AddFourMultiples,
   /// (total, a, s, code): adds without carries the even bits of `a` for false and the odd bits for
   /// true, as a & (s ^ mask) and a & s. It also adds s, with its halves exchanged, to every limb,
   /// so
@@ -86,7 +89,7 @@ struct CodeGenerator {
   unsigned stackBytes = 0;
   /// Writes `void symbol(uint8_t *slots)`.
   std::string (*writeCircuit)(const std::string &symbol, const Circuit &) = nullptr;
-  /// `limbs` is the length of the numbers of AddMultiple, XorMultiple and KeepChosen.
+  /// `limbs` is the length of the numbers of the multiples and of KeepChosen.
   std::string (*writeKernel)(const std::string &symbol, CodeKernel, unsigned limbs) = nullptr;
 };
 

@@ -14,6 +14,8 @@ struct AffinePoints {
   bool moves = false;
   bool inverses = false;
   bool neutral = false;
+  /// Whether it calls the functions of runtime/curve/coded/mapped.
+  bool mapped = false;
 };
 
 /// The curve as the top layer of an arithmetic of its field. It adds the functions of

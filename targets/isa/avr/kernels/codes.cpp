@@ -280,6 +280,8 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
   case CodeKernel::AddMultiple:
     writeAddMultiple(out, limbs);
     break;
+  case CodeKernel::AddFourMultiples:
+    return "";
   case CodeKernel::XorMultiple:
     writeXorMultiple(out, limbs);
     break;

@@ -14,6 +14,8 @@ namespace {
 constexpr unsigned circuitRegisters = 5;
 constexpr const char *three = "r6";
 constexpr const char *one = "r7";
+/// The offsets that a load of the wide core takes are below this.
+constexpr unsigned loadReach = 4096;
 
 class CodeText {
 public:
@@ -47,7 +49,7 @@ template <bool wide> std::string writeCircuit(const std::string &symbol, const C
   out("movs {0}, #3", three);
   out("movs {0}, #1", one);
   // r0 moves where a slot is out of a load's reach.
-  constexpr unsigned reach = wide ? 4096 : 32;
+  constexpr unsigned reach = wide ? loadReach : 32;
   unsigned base = 0;
   const auto offsetOf = [&](unsigned slot) {
     const unsigned wanted = slot - base < reach ? base : slot - std::min(slot, reach / 2);
@@ -277,6 +279,30 @@ std::string writeAddMultiple(CodeText &out, bool wide, unsigned limbs) {
   return out.finish(2, wide ? "pop {r4-r8, r10, pc}" : "pop {r4-r7, pc}");
 }
 
+/// The factors stay in r4 to r7, so each limb of the total is loaded and stored once. r2 is that
+/// limb, and r3 its carry.
+std::string writeAddFourMultiples(CodeText &out, unsigned limbs) {
+  constexpr const char *terms[] = {"r8", "r10", "r12", "lr"};
+  const auto forEachEntry = [&](const char *format, unsigned first = 0, unsigned step = 1) {
+    for (unsigned entry = 0; entry < 4; ++entry)
+      out(format, terms[entry], 4 + entry, first + step * entry);
+  };
+  out("push {{r4-r8, r10, lr}");
+  for (const char *format :
+       {"mov r{1}, r2", "mov {0}, #0", "ldrb {0}, [r3, #{2}]", "add r{1}, {0}", "mov {0}, #0"})
+    forEachEntry(format);
+  out.clear({3});
+  for (unsigned at = 0; at < 4 * limbs; at += 4) {
+    out("ldr r2, [r0, #{0}]", at);
+    forEachEntry("ldr {0}, [r1, #{2}]", at, 4 * limbs);
+    for (unsigned entry = 0; entry < 4; ++entry)
+      out("{0} r2, r3, {1}, r{2}", entry == 0 ? "umaal" : "umlal", terms[entry], 4 + entry);
+    out("str r2, [r0, #{0}]", at);
+  }
+  out.clear({4, 5, 6, 7});
+  return out.finish(2, "pop {r4-r8, r10, pc}");
+}
+
 std::string writeXorMultiple(CodeText &out, unsigned limbs) {
   out("push {{r4-r7, lr}");
   out("movs r7, #{0}", limbs >> 6);
@@ -425,6 +451,8 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     return writeHalve(out, 4);
   case CodeKernel::AddMultiple:
     return writeAddMultiple(out, wide, limbs);
+  case CodeKernel::AddFourMultiples:
+    return wide && 4 * 4 * limbs <= loadReach ? writeAddFourMultiples(out, limbs) : "";
   case CodeKernel::XorMultiple:
     return writeXorMultiple(out, limbs);
   case CodeKernel::LoadLimbs:
