@@ -110,8 +110,12 @@ void settleFixedBase(Job &job, trace::Experiment &experiment) {
   buildBaseIn(job.schedule, job.settings, *experiment.base, modulus);
 }
 
+} // namespace
+
 const target::Target &chipFor(const TracedFunction &traced) {
   const machine::Image image = machine::readImage(traced.path, machine::Demand::KnownCore);
+  if (traced.target && !traced.target->microcontroller)
+    requireSimulator(*traced.target);
   if (traced.target)
     return *traced.target;
   for (const target::Target &target : target::allTargets())
@@ -146,15 +150,8 @@ std::vector<trace::Argument> argumentsOf(const TracedFunction &traced, const tar
   return arguments;
 }
 
-} // namespace
-
-trace::Study evaluateSchedule(Job &job, trace::Experiment experiment) {
+void prepareBench(Job &job, trace::Experiment &experiment) {
   emit::Settings &settings = job.settings;
-  if (ir::anyFunction(job.schedule, [](const ir::Schedule &each) { return each.pairs() > 1; }))
-    throw Error(job.schedule.where,
-                "the attacks follow one exponent, and " + quote(job.schedule.name) +
-                    " works on several",
-                "'atomc compile' for a microcontroller audits the code for each of them");
   requireSimulator(*settings.target);
   settings.name = studyName;
   // Assembly is the same code, and says which line of the schedule each instruction is for.
@@ -169,6 +166,16 @@ trace::Study evaluateSchedule(Job &job, trace::Experiment experiment) {
     job.arithmetic.applyToRun(job.schedule, settings, experiment.modulus);
   }
   admit(job);
+}
+
+trace::Study evaluateSchedule(Job &job, trace::Experiment experiment) {
+  const emit::Settings &settings = job.settings;
+  if (ir::anyFunction(job.schedule, [](const ir::Schedule &each) { return each.pairs() > 1; }))
+    throw Error(job.schedule.where,
+                "the attacks follow one exponent, and " + quote(job.schedule.name) +
+                    " works on several",
+                "'atomc compile' for a microcontroller audits the code for each of them");
+  prepareBench(job, experiment);
   trace::Study study =
       trace::conduct(*trace::openSchedule(job.schedule, settings, experiment), experiment);
   study.protection = settings.protect == request::Protection::Power ? "power" : "flow";
@@ -177,8 +184,6 @@ trace::Study evaluateSchedule(Job &job, trace::Experiment experiment) {
 
 trace::Study evaluateFunction(const TracedFunction &traced, const trace::Experiment &experiment) {
   const target::Target &chip = chipFor(traced);
-  if (!chip.microcontroller)
-    requireSimulator(chip);
   return trace::conduct(
       *trace::openImage(traced.path, chip, traced.function, argumentsOf(traced, chip)), experiment);
 }

@@ -1,12 +1,17 @@
 #pragma once
 
 #include "driver/job.h"
+#include "trace/image_device.h"
 #include "trace/study.h"
 
 /// What `trace` does with a schedule, and with a user's ELF file.
 namespace atomc::driver {
 
-/// For a job from openJob. It fills in the modulus and a wrapper's `order` if they are missing.
+/// Makes a job from openJob ready for a simulator, and proves it. It settles the sizes, and fills
+/// in the modulus and a wrapper's `order` if they are missing.
+void prepareBench(Job &job, trace::Experiment &experiment);
+
+/// For a job from openJob.
 trace::Study evaluateSchedule(Job &job, trace::Experiment experiment);
 
 /// A function of a linked ELF file, named as for the audit.
@@ -20,6 +25,10 @@ struct TracedFunction {
   /// Null for the first chip that has the file's core.
   const target::Target *target = nullptr;
 };
+
+/// These throw Error.
+const target::Target &chipFor(const TracedFunction &traced);
+std::vector<trace::Argument> argumentsOf(const TracedFunction &traced, const target::Target &chip);
 
 trace::Study evaluateFunction(const TracedFunction &traced, const trace::Experiment &experiment);
 

@@ -1,7 +1,6 @@
 #include "trace/image_device.h"
 
 #include "run/simulated.h"
-#include "support/files.h"
 #include "support/limits.h"
 #include "support/number.h"
 #include "support/wording.h"
@@ -10,25 +9,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 
 namespace atomc::trace {
 namespace {
-
-/// Empty unless the file is at hand: debug information names it as it was on another machine.
-std::string lineOfFile(const std::string &path, unsigned line) {
-  constexpr std::size_t largestBytes = 16 << 20;
-  try {
-    if (!llvm::sys::fs::is_regular_file(path))
-      return "";
-    const auto file = readTextFile(path, largestBytes);
-    return line <= file->lineAt(file->text().size())
-               ? llvm::StringRef(file->lineText(line)).trim().str()
-               : "";
-  } catch (const Error &) {
-    return "";
-  }
-}
 
 class ImageDevice final : public Device {
 public:
@@ -106,17 +89,7 @@ public:
     return recorder_.predict(callOf(values), model, limit);
   }
 
-  Location locate(const Site &site) override {
-    Location location = recorder_.locate(site.address);
-    // A library routine has no debug information, and its caller may have.
-    if (const Location caller = recorder_.locate(site.caller); location.line == 0)
-      location = {location.function, caller.file, caller.line};
-    const auto [entry, isNew] = texts_.try_emplace({location.file, location.line});
-    if (isNew)
-      entry->second = lineOfFile(location.file, location.line);
-    location.text = entry->second;
-    return location;
-  }
+  Location locate(const Site &site) override { return recorder_.locate(site); }
 
   std::string describe(const Inputs &inputs) const override {
     return llvm::join(
@@ -182,7 +155,6 @@ private:
   std::optional<DigitLoop> loop_;
   Recorder recorder_;
   std::unique_ptr<simulator::Client> client_;
-  std::map<std::pair<std::string, unsigned>, std::string> texts_;
 };
 
 } // namespace

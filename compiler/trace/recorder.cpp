@@ -31,8 +31,7 @@ constexpr auto readLevels = readNumbers<std::uint16_t, std::uint8_t>;
 } // namespace
 
 Recorder::Recorder(std::string path, Perform perform)
-    : path_(std::move(path)), perform_(std::move(perform)),
-      image_(machine::readImage(path_, machine::Demand::Linked)) {}
+    : Locator(std::move(path)), perform_(std::move(perform)) {}
 
 simulator::Outcome Recorder::record(simulator::Call call, Capture &capture) {
   const simulator::Leakage &files =
@@ -62,25 +61,13 @@ std::vector<bool>
 Recorder::markFunctions(const std::function<bool(const machine::Symbol &)> &isDriver) const {
   // The simulator runs only what is in the flash, which starts at 0.
   std::vector<bool> marks;
-  for (const machine::Segment &segment : image_.segments)
+  for (const machine::Segment &segment : image().segments)
     if (segment.executable && segment.address == segment.loadAddress && !segment.bytes.empty())
       marks.resize(std::max(marks.size(), (segment.address + segment.bytes.size()) / 2 + 1));
   for (std::uint32_t half = 0; half < marks.size(); ++half)
-    if (const machine::Symbol *function = image_.entryBefore(2 * half))
+    if (const machine::Symbol *function = image().entryBefore(2 * half))
       marks[half] = isDriver(*function);
   return marks;
-}
-
-Location Recorder::locate(std::uint32_t address) {
-  const machine::Symbol *function = image_.entryBefore(address);
-  Location location{function ? function->name : "?"};
-  const std::optional<llvm::DILineInfo> info = llvm::expectedToOptional(
-      symbolizer_.symbolizeCode(path_, {address, llvm::object::SectionedAddress::UndefSection}));
-  if (info && info->Line != 0) {
-    location.file = info->FileName;
-    location.line = info->Line;
-  }
-  return location;
 }
 
 } // namespace atomc::trace

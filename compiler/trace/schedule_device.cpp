@@ -1,7 +1,6 @@
 #include "trace/schedule_device.h"
 
 #include "arithmetic/points/pairing.h"
-#include "emit/text.h"
 #include "eval/valid_exponent.h"
 #include "ir/straight_line.h"
 #include "ir/walk.h"
@@ -72,26 +71,6 @@ void requireLabels(const ir::Schedule &schedule) {
                 "trace it with one kind of randomness at a time");
 }
 
-Location locationOf(const SourceFile &file, unsigned line) {
-  return {"", file.path(), line, llvm::StringRef(file.lineText(line)).trim().str()};
-}
-
-/// The generated driver quotes each line of the schedule in a comment above its code.
-void collectQuotes(const ir::Schedule &schedule, std::map<std::string, Location> &quotes) {
-  const auto add = [&](const SourceFile &file, const std::string &prefix) {
-    for (unsigned line = 1; line <= file.lineAt(file.text().size()); ++line) {
-      const Location location = locationOf(file, line);
-      quotes.emplace(emit::blockComment(prefix + std::to_string(line) + ": " + location.text),
-                     location);
-    }
-  };
-  add(*schedule.source, "");
-  for (const ir::Import &import : schedule.imports)
-    add(*import.source, import.name + ".sched:");
-  for (const ir::Callee &callee : schedule.callees)
-    collectQuotes(callee.schedule, quotes);
-}
-
 class ScheduleDevice final : public Device {
 public:
   ScheduleDevice(const ir::Schedule &schedule, const Experiment &experiment, Subject subject,
@@ -108,8 +87,9 @@ public:
     randomized = package.interface.randomized;
     hasPublicExponent = !schedule.parameters[ir::exponentParameter].secret;
     loopLine = loop.where.line();
+    recorder_.adopt(schedule, package);
     driver = recorder_.markFunctions(
-        [&](const machine::Symbol &symbol) { return shortName(symbol.name) == driverName; });
+        [&](const machine::Symbol &symbol) { return recorder_.isDriver(symbol.name); });
     std::vector<unsigned> queueSizes;
     for (const analysis::QueuePlan &plan : package.interface.queues)
       for (std::size_t id = 0; id < subject_.schedule->queues.size(); ++id)
@@ -131,7 +111,6 @@ public:
           std::make_shared<ScheduleTrellis>(*subject_.schedule, settings_.exponentBits, loop);
     }
     secrets.push_back({"the exponent", settings_.exponentBits});
-    findLines(package);
   }
 
   Inputs draw(Chance &chance) const override {
@@ -184,15 +163,7 @@ public:
     return recorder_.predict(prepare(inputs), model, limit);
   }
 
-  Location locate(const Site &site) override {
-    const Location caller = recorder_.locate(site.caller);
-    Location location = locationOf(*schedule_.source, schedule_.where.line());
-    // An assembler takes the name from the `.file` directive, which has no extension.
-    if (std::filesystem::path(caller.file).stem() == driverStem_ && caller.line < lines_.size())
-      location = lines_[caller.line];
-    location.function = shortName(recorder_.locate(site.address).function);
-    return location;
-  }
+  Location locate(const Site &site) override { return recorder_.locate(site); }
 
   std::string describe(const Inputs &inputs) const override {
     const auto element = [&](const mpz_class &value) {
@@ -300,30 +271,6 @@ private:
     }
   }
 
-  std::string shortName(llvm::StringRef symbol) const {
-    if (symbol.consume_front(settings_.name + "_rt_") || !symbol.starts_with(settings_.name))
-      return symbol.str();
-    return driverName;
-  }
-
-  /// What precedes a function's first quotation counts as the schedule's header.
-  void findLines(const emit::Package &package) {
-    std::map<std::string, Location> quotes;
-    collectQuotes(schedule_, quotes);
-    const Location header = locationOf(*schedule_.source, schedule_.where.line());
-    const emit::File &file =
-        *std::ranges::find(package.files, emit::File::Role::Driver, &emit::File::role);
-    driverStem_ = std::filesystem::path(file.name).stem();
-    lines_ = {header};
-    for (const llvm::StringRef line : llvm::split(file.contents, '\n')) {
-      const auto quote = quotes.find(line.trim().str());
-      const bool startsFunction = !line.empty() && llvm::isAlpha(line.front());
-      lines_.push_back(quote != quotes.end() ? quote->second
-                       : startsFunction      ? header
-                                             : lines_.back());
-    }
-  }
-
   const ir::Schedule &schedule_;
   const Experiment &experiment_;
   Subject subject_;
@@ -333,9 +280,6 @@ private:
   run::SimulatedProgram program_;
   Recorder recorder_;
   std::shared_ptr<ScheduleTrellis> labeller_;
-  std::string driverStem_;
-  /// The line of a schedule behind each line of that file.
-  std::vector<Location> lines_;
 };
 
 } // namespace
