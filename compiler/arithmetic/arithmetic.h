@@ -81,8 +81,9 @@ struct LayerRequest {
 };
 
 /// Whether a selection must give another form of the chosen element than the stored one, as
-/// `--protect power` asks. An arithmetic that cannot do so says it in its `powerLeaks`.
-enum class Forms { Any, Fresh };
+/// `--protect power` asks. An arithmetic that cannot do so says it in its `powerLeaks`. A Scaled
+/// selection gives a multiple of the element, which only some schedules allow: see ir/scaling.h.
+enum class Forms { Any, Fresh, Scaled };
 
 struct Arithmetic {
   /// What --arith calls it.
@@ -100,6 +101,8 @@ struct Arithmetic {
   std::string assumption;
   /// What was asked of it.
   Forms forms = Forms::Any;
+  /// With Forms::Scaled: so many doublings take every base of small order to infinity.
+  unsigned smallOrderBits = 0;
   /// Sentences for the header: what `--protect power` does not hide of these elements.
   std::vector<std::string> powerLeaks;
   /// JSON for the manifest, from which the same arithmetic can be made again.

@@ -71,6 +71,8 @@ struct Options : request::Request {
   bool twoLanes = false;
   /// As in arithmetic::Arithmetic.
   bool pairsProducts = false;
+  bool scalesSelections = false;
+  unsigned smallOrderBits = 0;
   arithmetic::Headroom headroom;
   /// Whether the functions take a random generator.
   bool randomized = false;

@@ -58,6 +58,10 @@ enum class CodeKernel {
   /// (total, table, factor, codes): the same for four numbers in a row, each with its own code, in
   /// one pass. Its text is empty where four calls of AddMultiple do as well.
   AddFourMultiples,
+  /// (r, a, scale, s, code, m): r = -scale * (a + (*code - 1) * r) / 2^32 modulo n, for a scale and
+  /// an s of 16 bits. The sum in parentheses is never in a register, and the code is hidden as far
+  /// as s is unknown. Its text is empty where calls of AddMultiple do nearly as well.
+  ScaleChosen,
   /// (total, a, s, code): adds without carries the even bits of `a` for false and the odd bits for
   /// true, as a & (s ^ mask) and a & s. It also adds s, with its halves exchanged, to every limb,
   /// so

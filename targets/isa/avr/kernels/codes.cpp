@@ -281,6 +281,7 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     writeAddMultiple(out, limbs);
     break;
   case CodeKernel::AddFourMultiples:
+  case CodeKernel::ScaleChosen:
     return "";
   case CodeKernel::XorMultiple:
     writeXorMultiple(out, limbs);

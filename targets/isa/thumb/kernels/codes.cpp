@@ -303,6 +303,60 @@ std::string writeAddFourMultiples(CodeText &out, unsigned limbs) {
   return out.finish(2, "pop {r4-r8, r10, pc}");
 }
 
+/// With u = a + (s + code) * r, this is Montgomery's reduction by one limb of
+/// scale * (s + 1) * r - scale * u. The quotient hides how large the chosen number is, since the
+/// outcome is negative in only one case of 2^16.
+///
+/// r2 is the scale, r3 is s + code, r4 is scale * (s + 1), r5 the quotient and r6 the modulus. r7,
+/// r8 and r10 are the carries of the first three, and u is negated by its complement.
+std::string writeScaleChosen(CodeText &out, unsigned limbs) {
+  for (const char *line :
+       {"push {{r4-r8, r10, r11, lr}", "ldrd r5, r6, [sp, #32]", "mla r4, r2, r3, r2",
+        "movs r7, #0", "ldrb r7, [r5]", "adds r3, r7", "movs r7, #0", "mov r8, r2"})
+    out(line);
+  const char *column = "r11", *spare = "r12";
+  for (unsigned at = 0; at < 4 * limbs; at += 4) {
+    out("ldr {0}, [r1, #{1}]", spare, at);
+    out("ldr lr, [r0, #{0}]", at);
+    out("umaal {0}, r7, lr, r3", spare);
+    out("mvn {0}, {0}", spare);
+    out("{0} {1}, r10, lr, r4", at == 0 ? "umull" : "umaal", column);
+    out("umaal {0}, r8, {1}, r2", column, spare);
+    out("ldr lr, [r6, #{0}]", at);
+    if (at == 0) {
+      out("ldr r5, [r6, #{0}]", 4 * limbs);
+      out("mul r5, {0}, r5", column);
+    }
+    out("mov {0}, #0", spare);
+    out("umaal {0}, {1}, lr, r5", column, spare);
+    if (at != 0)
+      out("str {0}, [r0, #{1}]", column, at - 4);
+    std::swap(column, spare);
+  }
+  out.clear({3});
+  out("mvns r7, r7");
+  out("umaal {0}, r10, r7, r2", column);
+  out("adds {0}, r8", column);
+  out("str {0}, [r0, #{1}]", column, 4 * limbs - 4);
+  out("adc r1, r10, #0");
+  out("subs r1, r2");
+
+  // r += n & r1.
+  for (unsigned done = 0; done < limbs; done += 4) {
+    constexpr const char *terms[] = {"r7", "r8", "r10", "r11"};
+    constexpr const char *lists[] = {"r7", "r7, r8", "r7, r8, r10", "r7, r8, r10, r11"};
+    const unsigned last = std::min(3U, limbs - done - 1);
+    out(last == 0 ? "ldr r2, [r0]" : "ldm r0, {{r2-r{0}}", 2 + last);
+    out(last == 0 ? "ldr {0}, [r6]" : "ldm r6!, {{{0}}", lists[last]);
+    for (unsigned i = 0; i <= last; ++i) {
+      out("and {0}, r1", terms[i]);
+      out("{0} r{1}, {2}", done + i == 0 ? "adds" : "adcs", 2 + i, terms[i]);
+    }
+    out(last == 0 ? "str r2, [r0]" : "stm r0!, {{r2-r{0}}", 2 + last);
+  }
+  return out.finish(2, "pop {r4-r8, r10, r11, pc}");
+}
+
 std::string writeXorMultiple(CodeText &out, unsigned limbs) {
   out("push {{r4-r7, lr}");
   out("movs r7, #{0}", limbs >> 6);
@@ -453,6 +507,8 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     return writeAddMultiple(out, wide, limbs);
   case CodeKernel::AddFourMultiples:
     return wide && 4 * 4 * limbs <= loadReach ? writeAddFourMultiples(out, limbs) : "";
+  case CodeKernel::ScaleChosen:
+    return wide && 4 * limbs < loadReach ? writeScaleChosen(out, limbs) : "";
   case CodeKernel::XorMultiple:
     return writeXorMultiple(out, limbs);
   case CodeKernel::LoadLimbs:
