@@ -24,6 +24,8 @@ struct Argument {
     PublicBuffer,
     SecretValue,
     PublicValue,
+    /// A public value that may be any.
+    AnyPublicValue,
     /// A secret buffer if the code uses it as a pointer, else a secret value.
     Inferred,
   };
@@ -49,46 +51,6 @@ struct Call {
 
 /// Calls made one after the other, such as NAME_init and NAME_exp.
 using Scenario = std::vector<Call>;
-
-struct Request {
-  std::vector<Scenario> scenarios;
-  /// For an operation, how the symbols of each of its parts begin: NAME, and each NAME_PART.
-  std::vector<std::string> parts;
-  /// The functions `uint8_t f(uint8_t)` whose argument becomes public.
-  std::vector<std::string> declassifiers;
-  /// Whether secret addresses are a declared leak, as under `--memory indexed`.
-  bool secretAddresses = false;
-  /// The functions `void *f(void *array, size_t bytes, size_t offset)`, which return
-  /// `array + offset`. A store at a secret address must go through a pointer that one returned, and
-  /// is taken to stay within those bytes.
-  std::vector<std::string> locators;
-  /// The functions whose indirect call is the caller's random generator, which gives secret bytes.
-  std::vector<std::string> drawers;
-  /// Functions whose `int` result is the status that the audited function returns. Compilers leave
-  /// copies of it behind, which are no leftovers. A branch on it is still a finding.
-  std::vector<std::string> statusFunctions;
-  /// Whether a secret left on the stack or in a register is a finding.
-  bool checkLeftovers = true;
-  /// Variables of the image that hold secrets, and those that hold their initial, public values.
-  std::vector<std::string> secretSymbols;
-  std::vector<std::string> publicSymbols;
-  /// A helper that the image lacks is taken to be unused, unless it is listed here.
-  std::vector<std::string> requiredFunctions;
-  std::uint64_t stepLimit = 500'000'000;
-  /// The secret buffers that must not show in a power trace: an operation's secret inputs, or the
-  /// further exponents of a product of powers. `addPowerCheck` adds a schedule's own exponent.
-  std::vector<std::string> keys;
-  /// What findings on power call the key. Empty asks for no such check.
-  std::string key;
-  /// The functions whose first argument points to a code that may show.
-  std::vector<std::string> revealers;
-  /// The functions `void f(void *codes, const uint8_t *bytes, size_t length)`, whose input is
-  /// checked as the key is.
-  std::vector<std::string> encoders;
-  /// How the names of the functions begin that compute with the key as a number. If the image has
-  /// one, a write that shows more of the key's limbs than their weights is Unproved, and no leak.
-  std::vector<std::string> scalarPrefixes;
-};
 
 struct Finding {
   enum class Kind {
@@ -116,8 +78,81 @@ struct Finding {
   std::vector<std::string> secrets;
   /// What the instruction does, up to the names of the secrets.
   std::string message;
+  /// If it is waived: the position of the waiver in the Request, and its reason.
+  std::optional<std::size_t> waiver;
+  std::string reason;
 
   bool concernsPower() const { return kind >= Kind::Weight; }
+};
+
+const char *nameOf(Finding::Kind kind);
+
+/// Accepts the findings of one kind in one function. Each further member narrows it, unless empty.
+struct Waiver {
+  Finding::Kind kind = Finding::Kind::Branch;
+  std::string function;
+  /// A mnemonic, or the whole text.
+  std::string instruction;
+  /// The innermost of Finding::callers.
+  std::vector<std::string> callers;
+  /// A finding may name no others.
+  std::vector<std::string> secrets;
+  std::string reason;
+
+  bool operator==(const Waiver &) const = default;
+};
+
+/// Generated code that the audited function calls, and on whose status it may branch.
+struct PublicStatus {
+  std::string code;
+  /// The function that gives the status.
+  std::string worker;
+  /// Whether a call that fails leaves only zeros in what it writes.
+  bool zeroesResult = true;
+};
+
+struct Request {
+  std::vector<Scenario> scenarios;
+  /// For an operation, how the symbols of each of its parts begin: NAME, and each NAME_PART.
+  std::vector<std::string> parts;
+  /// The functions `uint8_t f(uint8_t)` whose argument becomes public.
+  std::vector<std::string> declassifiers;
+  /// Whether secret addresses are a declared leak, as under `--memory indexed`.
+  bool secretAddresses = false;
+  /// The functions `void *f(void *array, size_t bytes, size_t offset)`, which return
+  /// `array + offset`. A store at a secret address must go through a pointer that one returned, and
+  /// is taken to stay within those bytes.
+  std::vector<std::string> locators;
+  /// The functions whose indirect call is the caller's random generator, which gives secret bytes.
+  std::vector<std::string> drawers;
+  /// Functions whose `int` result is the status that the audited function returns. Compilers leave
+  /// copies of it behind, which are no leftovers. A branch on it is still a finding.
+  std::vector<std::string> statusFunctions;
+  std::vector<PublicStatus> publicStatuses;
+  std::vector<Waiver> waivers;
+  /// Whether each secret branch is followed both ways to the end, as a waived one is.
+  bool followsEveryBranch = false;
+  /// Whether a secret left on the stack or in a register is a finding.
+  bool checkLeftovers = true;
+  /// Variables of the image that hold secrets, and those that hold their initial, public values.
+  std::vector<std::string> secretSymbols;
+  std::vector<std::string> publicSymbols;
+  /// A helper that the image lacks is taken to be unused, unless it is listed here.
+  std::vector<std::string> requiredFunctions;
+  std::uint64_t stepLimit = 500'000'000;
+  /// The secret buffers that must not show in a power trace: an operation's secret inputs, or the
+  /// further exponents of a product of powers. `addPowerCheck` adds a schedule's own exponent.
+  std::vector<std::string> keys;
+  /// What findings on power call the key. Empty asks for no such check.
+  std::string key;
+  /// The functions whose first argument points to a code that may show.
+  std::vector<std::string> revealers;
+  /// The functions `void f(void *codes, const uint8_t *bytes, size_t length)`, whose input is
+  /// checked as the key is.
+  std::vector<std::string> encoders;
+  /// How the names of the functions begin that compute with the key as a number. If the image has
+  /// one, a write that shows more of the key's limbs than their weights is Unproved, and no leak.
+  std::vector<std::string> scalarPrefixes;
 };
 
 struct FunctionReport {
@@ -141,6 +176,8 @@ struct Report {
   /// Those on flow, which alone decide `clean` and `verdict`.
   std::vector<Finding> findings;
   std::vector<Finding> powerFindings;
+  /// Of either sort. They are in neither list, and only keep `power` from being proved.
+  std::vector<Finding> waived;
   /// The secrets that reached the declassifier.
   std::vector<std::string> declassified;
   /// The declared leaks that the code made use of, and what else the verdict rests on.
@@ -179,7 +216,7 @@ std::vector<Argument> parseArguments(std::string_view text);
 /// The inverse, for arguments that are not Inferred.
 std::string toString(const std::vector<Argument> &arguments);
 
-/// A finding of the kind Unproved is always a warning.
+/// A finding that is waived, or of the kind Unproved, is always a warning.
 Diagnostic diagnose(const Finding &finding, Severity severity = Severity::Error);
 
 Diagnostic diagnose(const exact::Counterexample &counterexample);

@@ -75,14 +75,16 @@ json::Array validList(const std::vector<std::string> &texts) {
 
 json::Array findingList(const std::vector<Finding> &findings) {
   json::Array list;
-  for (const Finding &finding : findings)
-    list.push_back(json::Object{{"kind", textOf(finding.kind).name},
-                                {"address", hexAddress(finding.address)},
-                                {"instruction", finding.instruction},
-                                {"function", valid(finding.function)},
-                                {"callers", validList(finding.callers)},
-                                {"secrets", validList(finding.secrets)},
-                                {"message", valid(sentenceOf(finding))}});
+  for (const Finding &finding : findings) {
+    json::Object object{
+        {"kind", nameOf(finding.kind)},          {"address", hexAddress(finding.address)},
+        {"instruction", finding.instruction},    {"function", valid(finding.function)},
+        {"callers", validList(finding.callers)}, {"secrets", validList(finding.secrets)},
+        {"message", valid(sentenceOf(finding))}};
+    if (finding.waiver)
+      object["reason"] = valid(finding.reason);
+    list.push_back(std::move(object));
+  }
   return list;
 }
 
@@ -112,14 +114,21 @@ bool allAre(const std::vector<Finding> &findings, Finding::Kind kind) {
 
 } // namespace
 
+const char *nameOf(Finding::Kind kind) {
+  return textOf(kind).name;
+}
+
 Diagnostic diagnose(const Finding &finding, Severity severity) {
   Diagnostic diagnostic{.message = hexAddress(finding.address) + " in " + quote(finding.function) +
                                    ": " + sentenceOf(finding),
-                        .hint = textOf(finding.kind).hint,
-                        .severity =
-                            finding.kind == Finding::Kind::Unproved ? Severity::Warning : severity};
+                        .hint = finding.waiver ? "" : textOf(finding.kind).hint,
+                        .severity = finding.waiver || finding.kind == Finding::Kind::Unproved
+                                        ? Severity::Warning
+                                        : severity};
   if (!finding.callers.empty())
     diagnostic.notes.push_back("called from " + quotedList(finding.callers, ", from "));
+  if (finding.waiver)
+    diagnostic.notes.push_back("waived: " + finding.reason);
   if (finding.kind == Finding::Kind::Incomplete)
     diagnostic.notes.emplace_back("the audit is incomplete from here on, and may miss a leak");
   return diagnostic;
@@ -150,6 +159,8 @@ json::Value toJson(const Report &report) {
                       {"declassified", validList(report.declassified)},
                       {"assumptions", validList(report.assumptions)},
                       {"steps", report.steps}};
+  if (!report.waived.empty())
+    object["waived"] = findingList(report.waived);
   if (const std::optional<Verdict> power = report.power()) {
     object["power"] = nameOf(*power);
     object["power_findings"] = findingList(report.powerFindings);
@@ -176,14 +187,17 @@ const char *Report::verdict() const {
   return allAre(findings, Finding::Kind::Incomplete) ? "unknown" : "leak";
 }
 
-/// The proof compares runs instruction by instruction, so it needs a constant flow.
+/// The proof compares runs instruction by instruction, so it needs a constant flow. A waiver proves
+/// nothing.
 std::optional<Verdict> Report::power() const {
   if (!checksPower)
     return std::nullopt;
   if (!allAre(powerFindings, Finding::Kind::Unproved))
     return Verdict::Refuted;
-  return powerFindings.empty() && allAre(findings, Finding::Kind::StackFigure) ? Verdict::Proved
-                                                                               : Verdict::Unknown;
+  return powerFindings.empty() && allAre(findings, Finding::Kind::StackFigure) &&
+                 allAre(waived, Finding::Kind::StackFigure)
+             ? Verdict::Proved
+             : Verdict::Unknown;
 }
 
 std::optional<Verdict> Report::correct() const {

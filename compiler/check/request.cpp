@@ -20,7 +20,7 @@ constexpr int requestVersion = 1;
 [[noreturn]] void refuseArgument(llvm::StringRef text) {
   throw Error("cannot read the argument " + quote(text),
               "write NAME=secret[BYTES] or NAME=public[BYTES] for a buffer, NAME=secret for a "
-              "secret value, and NAME=NUMBER for a public one");
+              "secret value, and NAME=NUMBER or NAME=public for a public one");
 }
 
 Argument parseArgument(llvm::StringRef text) {
@@ -36,6 +36,8 @@ Argument parseArgument(llvm::StringRef text) {
     refuseArgument(text);
   if (rest == "secret")
     return {Argument::Kind::SecretValue, name};
+  if (rest == "public")
+    return {Argument::Kind::AnyPublicValue, name};
   const bool secret = rest.consume_front("secret[");
   if (!secret && !rest.consume_front("public["))
     return {Argument::Kind::PublicValue, name, number(rest)};
@@ -52,6 +54,8 @@ std::string toString(const Argument &argument) {
     return "secret";
   case Argument::Kind::PublicValue:
     return std::to_string(argument.number);
+  case Argument::Kind::AnyPublicValue:
+    return "public";
   case Argument::Kind::PublicBuffer:
     return "public" + size;
   default:

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "check/waivers.h"
+#include "driver/called_code.h"
 #include "driver/delivery_audit.h"
 #include "driver/proof_files.h"
 #include "support/wording.h"
@@ -10,11 +12,11 @@
 namespace atomc::cli {
 namespace {
 
-/// The symbol of the generated code that this entry point would belong to.
-std::string generatedName(llvm::StringRef function) {
-  if (!function.consume_back("_exp"))
-    function.consume_back("_init");
-  return function.str();
+/// Generated code branches on the inputs that its header calls public.
+bool isBranchOfGeneratedCode(const audit::Finding &finding) {
+  const auto isWorker = [](llvm::StringRef name) { return name.ends_with("_run_schedule"); };
+  return finding.kind == audit::Finding::Kind::Branch &&
+         (isWorker(finding.function) || llvm::any_of(finding.callers, isWorker));
 }
 
 class AuditCommand : public Command {
@@ -26,21 +28,30 @@ public:
       throw Error("there is no memory mode " + quote(memory_), "the modes are masked and indexed");
     if (returns_.naturalOf(32) > audit::maxResultBytes)
       throw Error("a result in registers has at most 8 bytes", "");
+    if (json_ && printWaivers_)
+      throw Error("--json and --print-waivers exclude each other", "both write standard output");
+    if (waiverFile_.given())
+      waivers_ = audit::readWaivers(waiverFile_);
     std::vector<audit::Report> reports;
     if (llvm::sys::fs::is_directory(input_))
       reports = auditFolder();
     else
       reports.push_back(audit::auditImage(input_, imageRequest()));
 
+    warnOfUnusedWaivers(reports);
     ExitStatus status = ExitStatus::Done;
     for (const audit::Report &report : reports) {
       if (json_)
         llvm::outs() << audit::toJson(report) << '\n';
       else
-        print(report);
+        printFindings(report);
+      if (!json_ && !printWaivers_)
+        printSummary(report);
       if (status != ExitStatus::Failed && report.status() != ExitStatus::Done)
         status = report.status();
     }
+    if (printWaivers_)
+      printWaivers(reports);
     return status;
   }
 
@@ -54,9 +65,12 @@ private:
     const audit::Call call{.function = function_,
                            .arguments = audit::parseArguments(arguments_),
                            .moreArguments = true};
-    audit::Request request = calls_.empty()
-                                 ? driver::requestForCalls({generatedName(function_)})
-                                 : driver::requestForCalls({calls_.begin(), calls_.end()});
+    std::optional<std::vector<std::string>> calls;
+    if (!calls_.empty()) {
+      calls.emplace(calls_.begin(), calls_.end());
+      std::erase(*calls, "none");
+    }
+    audit::Request request = driver::requestForImage(input_, function_, calls);
     request.scenarios = {{call}};
     applyOptions(request);
     return request;
@@ -105,14 +119,20 @@ private:
   void applyOptions(audit::Request &request) const {
     if (memory_.given())
       request.secretAddresses = memory_ == "indexed";
-    const auto choose = [&](std::vector<std::string> &helpers, const Text &option) {
-      if (option.given())
+    const auto choose = [&](std::vector<std::string> &helpers, const Text &option,
+                            const char *suffix) {
+      if (option == "none") {
         helpers.clear();
-      if (option.given() && option != "none")
+      } else if (option.given()) {
+        std::erase(helpers, driver::generatedName(function_) + suffix);
         helpers.push_back(request.requiredFunctions.emplace_back(option));
+      }
     };
-    choose(request.declassifiers, declassify_);
-    choose(request.locators, locate_);
+    choose(request.declassifiers, declassify_, "_declassify");
+    choose(request.locators, locate_, "_locate");
+    request.waivers = waivers_;
+    // Else the first waivers would bring further findings to light.
+    request.followsEveryBranch = printWaivers_;
     request.stepLimit = maxSteps_.naturalOf(64).value_or(request.stepLimit);
     const std::optional<std::uint32_t> maxStack = maxStack_.naturalOf(32);
     const std::optional<std::uint32_t> resultBytes = returns_.naturalOf(32);
@@ -128,38 +148,71 @@ private:
       }
   }
 
-  /// Whether the secret is a value that --args does not list, such as a length.
-  bool blamesGuess(const audit::Report &result, const audit::Finding &finding) const {
+  /// Whether the secret is an argument of this kind that --args does not list, such as a length.
+  bool blamesGuess(const audit::Report &result, const audit::Finding &finding,
+                   audit::Argument::Kind kind) const {
     const auto &arguments = result.functions.front().arguments;
     return llvm::any_of(llvm::drop_begin(arguments, audit::parseArguments(arguments_).size()),
                         [&](const audit::Argument &argument) {
-                          return argument.kind == audit::Argument::Kind::SecretValue &&
+                          return argument.kind == kind && argument.name.starts_with("argument ") &&
                                  llvm::is_contained(finding.secrets, argument.name);
                         });
   }
 
-  void print(const audit::Report &result) const {
+  void warnOfUnusedWaivers(const std::vector<audit::Report> &reports) const {
+    for (const auto &[index, waiver] : llvm::enumerate(waivers_)) {
+      const auto uses = [position = index](const audit::Report &result) {
+        return std::ranges::count(result.waived, position, &audit::Finding::waiver) != 0;
+      };
+      if (llvm::none_of(reports, uses))
+        report(Diagnostic{.message = "waiver " + std::to_string(index + 1) + " of '" + waiverFile_ +
+                                     "', for " + quote(audit::nameOf(waiver.kind)) + " in " +
+                                     quote(waiver.function) + ", waives nothing",
+                          .hint = "remove it if its finding is gone, or has an earlier waiver",
+                          .severity = Severity::Warning});
+    }
+  }
+
+  void printWaivers(const std::vector<audit::Report> &reports) const {
+    std::vector<audit::Waiver> waivers = waivers_;
+    for (const audit::Report &result : reports)
+      for (const audit::Finding &finding :
+           llvm::concat<const audit::Finding>(result.findings, result.powerFindings))
+        if (finding.kind != audit::Finding::Kind::Unproved)
+          audit::draftWaiver(waivers, finding);
+    llvm::outs() << audit::formatWaivers(waivers);
+  }
+
+  void printFindings(const audit::Report &result) const {
+    using Kind = audit::Argument::Kind;
     for (const audit::Finding &finding : result.findings) {
       Diagnostic diagnostic = audit::diagnose(finding);
-      if (blamesGuess(result, finding))
+      if (blamesGuess(result, finding, Kind::SecretValue))
         diagnostic.hint =
             "if that argument is public, give its value, as in --args 'p=secret[],n=32'";
+      else if (isBranchOfGeneratedCode(finding) && blamesGuess(result, finding, Kind::SecretBuffer))
+        diagnostic.hint =
+            "if the header calls that input public, say so, as in --args 'm=secret[],e=public[4]'";
       report(diagnostic);
     }
-    for (const audit::Finding &finding : result.powerFindings)
+    for (const audit::Finding &finding :
+         llvm::concat<const audit::Finding>(result.powerFindings, result.waived))
       report(audit::diagnose(finding));
+    if (result.correctness && result.correctness->counterexample)
+      report(audit::diagnose(*result.correctness->counterexample));
+  }
+
+  static void printSummary(const audit::Report &result) {
     for (const audit::FunctionReport &function : result.functions)
       llvm::outs() << function.function << '(' << audit::toString(function.arguments)
                    << "): " << countOf(function.stackBytes, "byte", "bytes") << " of stack\n";
-    if (result.clean() && result.declassified.empty())
+    if (result.clean() && result.waived.empty() && result.declassified.empty())
       llvm::outs() << "nothing is declassified\n";
     for (const std::string &assumption : result.assumptions)
       llvm::outs() << "assumed: " << assumption << '\n';
     if (const std::optional<audit::Verdict> power = result.power())
       llvm::outs() << "power: " << audit::nameOf(*power) << '\n';
     if (const std::optional<audit::exact::Correctness> &correctness = result.correctness) {
-      if (correctness->counterexample)
-        report(audit::diagnose(*correctness->counterexample));
       for (const auto &[part, reason] : correctness->gaps)
         llvm::outs() << "not proved: " << part << ": " << reason << '\n';
       if (const std::optional<audit::Verdict> kernels = result.kernels())
@@ -169,6 +222,9 @@ private:
     llvm::outs() << result.target << ": " << result.verdict();
     if (!result.findings.empty())
       llvm::outs() << ", " << countOf(result.findings.size(), "finding", "findings");
+    if (!result.waived.empty())
+      llvm::outs() << ", apart from "
+                   << countOf(result.waived.size(), "waived finding", "waived findings");
     if (!result.checksFlow)
       llvm::outs() << "; only code for a microcontroller is audited for leaks";
     else if (!result.complete())
@@ -180,8 +236,8 @@ private:
   cl::opt<std::string> input_{cl::Positional, cl::Required, cl::desc("DIR|ELF"),
                               cl::sub(subcommand)};
   Text function_{subcommand, "function", "SYMBOL", "The function to audit"};
-  List calls_{subcommand, "calls", "NAME,...", "The names of the generated code that it calls",
-              true};
+  List calls_{subcommand, "calls", "NAME,...",
+              "The generated code to trust, or none (default: all that is linked)", true};
   Switch json_{subcommand, "json", "", "Print the report as JSON"};
   Text arguments_{subcommand, "args", "LIST",
                   "Its first arguments, as in 'key=secret[32],out=public[],bit=secret,n=32'"};
@@ -195,10 +251,14 @@ private:
   List public_{subcommand, "public", "SYMBOL", "A variable that holds its initial value", true};
   Switch allowLeftovers_{subcommand, "allow-leftovers", "",
                          "Accept secrets left on the stack and in registers"};
+  Text waiverFile_{subcommand, "waivers", "FILE", "Findings that are reviewed and accepted"};
+  Switch printWaivers_{subcommand, "print-waivers", "",
+                       "Print such a file for the findings, with reasons to fill in"};
   Text proof_{subcommand, "proof", "DIR", "Write what Z3 proves as SMT-LIB files"};
   Text maxStack_{subcommand, "max-stack", "BYTES", "Report a deeper stack than this"};
   RequestOptions options_{subcommand, request::Audit};
   Text maxSteps_{subcommand, "max-steps", "COUNT", "Give up after this many instructions"};
+  std::vector<audit::Waiver> waivers_;
 };
 
 } // namespace

@@ -3,8 +3,6 @@
 #include "driver/host_proof.h"
 #include "driver/machine_proof.h"
 #include "emit/manifest.h"
-#include "ir/residue_functions.h"
-#include "lower/lower.h"
 #include "run/link_inputs.h"
 #include "run/toolchain.h"
 #include "support/files.h"
@@ -125,20 +123,6 @@ audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delive
     report.assumptions.emplace_back("the external back end, which is not in the folder, has "
                                     "constant flow and leaves no secret behind");
   return report;
-}
-
-audit::Request requestForCalls(const std::vector<std::string> &names) {
-  audit::Request request;
-  for (const std::string &name : names) {
-    const audit::Request own = audit::requestForGenerated(name);
-    llvm::append_range(request.declassifiers, own.declassifiers);
-    llvm::append_range(request.locators, own.locators);
-    llvm::append_range(request.drawers, own.drawers);
-    llvm::append_range(request.statusFunctions, own.statusFunctions);
-    for (const ir::ResidueFunction &function : ir::residueFunctions())
-      request.statusFunctions.push_back(lower::workerSymbol(name, function.name));
-  }
-  return request;
 }
 
 } // namespace atomc::driver

@@ -24,7 +24,4 @@ std::vector<Delivery> readDeliveries(const std::string &folder);
 audit::Report auditDelivery(const std::filesystem::path &folder, Delivery delivery,
                             double timeoutSeconds);
 
-/// Knows the helpers and the statuses of all these generated functions.
-audit::Request requestForCalls(const std::vector<std::string> &names);
-
 } // namespace atomc::driver

@@ -139,6 +139,8 @@ void FlowDomain::store(Value address, unsigned bytes, Value value, ByteOrder ord
     outsideMemory("writes to", address.bits);
   if ((value.labels & label::standIn) && state_.bytesOf(value) != bytes)
     value = inspect(value);
+  if (!workerCalls_.empty())
+    noteOutput(address.bits, bytes);
   for (unsigned offset = 0; offset < bytes; ++offset) {
     if (power_) {
       power_->noteStore(*first + offset, value);

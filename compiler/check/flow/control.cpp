@@ -28,6 +28,8 @@ FlowDomain::FlowDomain(const Image &image, Policy policy,
     mayStartHelper_[helper.address % mayStartHelper_.size()] = true;
   if (!policy_.statusFunctions.empty())
     statusLabel_ = secrets.labelFor("status, before it is returned");
+  else if (!policy_.workers.empty())
+    statusLabel_ = secrets.labelFor("result, of a call that has failed");
   if (!policy_.key.empty())
     power_ = std::make_unique<power::PowerDomain>(
         state_, architecture_, [this](Finding::Kind kind, const std::string &message) {
@@ -56,6 +58,7 @@ void FlowDomain::enter(std::uint32_t function) {
 Stop FlowDomain::run(std::optional<bool> outcome) {
   try {
     outcome_ = outcome;
+    returnedWorker_ = 0;
     atRestoredInstruction_ = true;
     for (; next_ != architecture_.placement.exit;
          outcome_.reset(), atRestoredInstruction_ = false) {
@@ -66,6 +69,10 @@ Stop FlowDomain::run(std::optional<bool> outcome) {
         throw Stop{Stop::Kind::OutOfSteps};
       }
       step();
+      if (returnedWorker_ != 0) {
+        state_.abandonRecordings();
+        return {Stop::Kind::Status, std::exchange(returnedWorker_, 0)};
+      }
     }
   } catch (const Stop &stop) {
     state_.abandonRecordings();
@@ -109,7 +116,8 @@ void FlowDomain::enterHelper(std::uint32_t address) {
   }
 }
 
-/// The one place where labels are dropped. The report names the secrets that they stood for.
+/// Only here and in `assumeStatus` are labels dropped. The report names the secrets that they stood
+/// for.
 void FlowDomain::declassify(const Helper &helper) {
   const unsigned index = architecture_.argumentRegisters[0];
   const Value value = get(index);
@@ -138,7 +146,8 @@ void FlowDomain::recover(Value value) const {
 
 /// A public condition forks the path, and the explorer follows both ways. A secret one is a finding
 /// first, so the sampling after it only looks for further findings, and no clean verdict rests on
-/// it.
+/// it. A waived one is no such finding, so it forks as a public one does: the waiver accepts that
+/// the condition shows.
 bool FlowDomain::decideUnknown(Value condition, machine::Choice choice) {
   assert(condition.unknown == 1 && condition.bits == 0);
   const Finding::Kind kind =
@@ -149,12 +158,14 @@ bool FlowDomain::decideUnknown(Value condition, machine::Choice choice) {
     recover(condition);
     throw Stop{Stop::Kind::PublicFork};
   }
-  report(kind, current_->address, condition.labels,
-         kind == Finding::Kind::Branch ? "branches on"
-         : current_->inBlock           ? "is skipped or not, in an IT block, depending on"
-                                       : "skips an instruction depending on");
+  const bool waived = report(kind, current_->address, condition.labels,
+                             kind == Finding::Kind::Branch ? "branches on"
+                             : current_->inBlock ? "is skipped or not, in an IT block, depending on"
+                                                 : "skips an instruction depending on");
   if (outcome_)
     return *outcome_;
+  if (waived || policy_.followsEveryBranch)
+    throw Stop{Stop::Kind::PublicFork};
   const auto [last, isNew] = sampled_.try_emplace(current_->address);
   if (isNew)
     throw Stop{Stop::Kind::SecretFork};
@@ -196,20 +207,9 @@ void FlowDomain::returnTo(std::uint32_t address) {
   weakUpdate_ = {};
   for (std::size_t depth = callers_.size(); depth-- > 0;)
     if (callers_[depth].returnAddress == address) {
-      labelResultOf(callers_[depth].callee);
+      labelResultOf(callers_[depth]);
       return callers_.resize(depth);
     }
-}
-
-void FlowDomain::labelResultOf(std::uint32_t function) {
-  if (std::ranges::count(policy_.statusFunctions, function) == 0)
-    return;
-  for (unsigned part = 0; part < architecture_.pointerBytes / architecture_.registerBytes; ++part) {
-    const unsigned index = architecture_.resultRegister(architecture_.pointerBytes) + part;
-    const Value value = get(index);
-    if (secrets.behind(value.labels) != 0)
-      set(index, {value.bits, value.unknown, statusLabel_});
-  }
 }
 
 void FlowDomain::jumpThrough(Value codePointer) {
@@ -228,13 +228,15 @@ void FlowDomain::call(std::uint32_t address) {
   weakUpdate_ = {};
   // Compilers also use call instructions to reserve stack and to jump far.
   if (address != returnAddress && image_.startsFunction(address)) {
+    const CallSite site{current_->address, returnAddress, stackPointer, address,
+                        beginWorker(address)};
     if (state_.replay(address))
-      return labelResultOf(address);
+      return labelResultOf(site);
     state_.beginRecording(address, returnAddress);
     // Helpers for switch tables return elsewhere, and leave their entry behind.
     while (!callers_.empty() && callers_.back().stackPointer <= stackPointer)
       callers_.pop_back();
-    callers_.push_back({current_->address, returnAddress, stackPointer, address});
+    callers_.push_back(site);
   }
   next_ = address;
   semantics_.enter(*this);
@@ -244,39 +246,6 @@ void FlowDomain::timedBy(Value operand) {
   if (secrets.behind(operand.labels) != 0)
     report(Finding::Kind::VariableTime, current_->address, operand.labels,
            "takes a time that depends on");
-}
-
-void FlowDomain::noteGap(const std::string &reason) {
-  report(Finding::Kind::Incomplete, current_->address, 0, reason);
-}
-
-void FlowDomain::giveUp(const std::string &reason) {
-  noteGap(reason);
-  throw Stop{Stop::Kind::Stuck};
-}
-
-void FlowDomain::report(Finding::Kind kind, std::uint32_t address, Labels labels,
-                        std::string message) {
-  const auto [entry, isNew] = reported_.try_emplace({kind, address}, seen.findings.size(), 0);
-  auto &[position, named] = entry->second;
-  if (isNew) {
-    const auto nameAt = [&](std::uint32_t place) {
-      const Symbol *function = image_.functionAt(place);
-      return function ? function->name : "?";
-    };
-    Finding &finding = seen.findings.emplace_back(Finding{.kind = kind,
-                                                          .address = address,
-                                                          .instruction = at(address).text,
-                                                          .function = nameAt(address),
-                                                          .message = std::move(message)});
-    for (auto site = callers_.rbegin(); site != callers_.rend(); ++site)
-      if (nameAt(site->address) != finding.function)
-        finding.callers.push_back(nameAt(site->address));
-  }
-  if (labels & ~named) {
-    named |= labels;
-    seen.findings[position].secrets = secrets.names(named);
-  }
 }
 
 } // namespace atomc::audit

@@ -7,8 +7,10 @@
 #include "machine/image.h"
 #include "machine/interpreter.h"
 
+#include <map>
 #include <memory>
 #include <set>
+#include <tuple>
 
 namespace atomc::audit {
 
@@ -28,6 +30,8 @@ struct Stop {
     SecretFork,
     /// The declassifier's argument is now public, and has few possible values.
     Declassified,
+    /// The worker of `origin`, as in CallSite, has returned a status that is to become public.
+    Status,
     /// A value is needed that the join at `origin` has lost.
     NeedsValue,
     /// The path cannot be followed; there is a finding that says why.
@@ -43,6 +47,8 @@ struct CallSite {
   std::uint32_t returnAddress = 0;
   std::uint32_t stackPointer = 0;
   std::uint32_t callee = 0;
+  /// If the callee's status is public, a number for it and its result. Else 0.
+  std::uint32_t worker = 0;
 };
 
 /// All that tells one path from another.
@@ -61,10 +67,20 @@ struct Helper {
   std::string name;
 };
 
+/// See PublicStatus.
+struct Worker {
+  std::uint32_t address = 0;
+  std::string code;
+  bool zeroesResult = false;
+};
+
 struct Policy {
   std::vector<Helper> helpers;
   std::vector<std::uint32_t> drawers;
   std::vector<std::uint32_t> statusFunctions;
+  std::vector<Worker> workers;
+  std::vector<Waiver> waivers;
+  bool followsEveryBranch = false;
   bool secretAddresses = false;
   std::uint64_t stepLimit = ~std::uint64_t{0};
   /// As in Request. Without a key, the power domain does not run.
@@ -88,6 +104,8 @@ struct Observations {
   /// The names of the declassifiers that were given a secret, and of the revealers that ran.
   std::set<std::string> declassifiers;
   std::set<std::string> revealers;
+  /// The generated code with a public status that was called.
+  std::set<std::string> calledCode;
 };
 
 /// The domain of the flow audit. It runs one path at a time.
@@ -166,16 +184,19 @@ public:
   void enter(std::uint32_t function);
   /// `outcome` settles the test at which a fork stopped.
   Stop run(std::optional<bool> outcome = std::nullopt);
+  /// Takes one of the two ways on from a Stop of the kind Status.
+  void assumeStatus(std::uint32_t worker, bool failed);
   Snapshot snapshot();
   void restore(const Snapshot &snapshot);
 
-  /// Adds a finding, unless there is one of its kind at that address.
-  void report(Finding::Kind kind, std::uint32_t address, Labels labels, std::string message);
+  /// Adds a finding, unless there is one of its kind at that address. Tells whether it is waived.
+  bool report(Finding::Kind kind, std::uint32_t address, Labels labels, std::string message);
   /// The instruction that ran last.
   std::uint32_t lastAddress() const { return current_->address; }
   /// The last instruction that stored an unknown value in this cell.
   std::optional<std::uint32_t> writerOf(std::uint32_t cell) const;
-  /// The label that a status gets in place of its secrets; 0 if no function gives one.
+  /// The label that a status gets in place of its secrets, or the result of a call that has failed.
+  /// It is 0 if no function gives a status.
   Labels statusLabel() const { return statusLabel_; }
   Memory &memory() { return state_.memory; }
   const Image &image() const { return image_; }
@@ -195,6 +216,16 @@ private:
     std::uint32_t end = 0;
   };
 
+  /// All calls of one worker with the same pointers.
+  struct WorkerCall {
+    std::uint32_t address = 0;
+    /// For each argument that may be the result, the bytes from there on that were written.
+    std::map<std::uint32_t, std::vector<bool>> written;
+  };
+
+  Finding findingAt(Finding::Kind kind, std::uint32_t address, Labels labels);
+  std::optional<std::size_t> waiverFor(Finding::Kind kind, std::uint32_t address, Labels labels);
+
   void enterHelper(std::uint32_t address);
   void declassify(const Helper &helper);
   void locate();
@@ -211,7 +242,14 @@ private:
   std::uint32_t knownAddress(Value value, Finding::Kind kind, const std::string &use);
   std::uint32_t codeAddress(Value codePointer);
   void returnTo(std::uint32_t address);
-  void labelResultOf(std::uint32_t function);
+
+  std::uint32_t beginWorker(std::uint32_t function);
+  void noteOutput(std::uint32_t address, unsigned bytes);
+  void labelResultOf(const CallSite &site);
+  /// The `int` that a function has returned.
+  Value result();
+  void setResult(Value value);
+  std::uint32_t statusSign() const { return 1U << (8 * architecture_.pointerBytes - 1); }
 
   /// The index of the first of these cells; nothing if they are not RAM.
   std::optional<std::uint32_t> cellsAt(std::uint32_t address, std::uint32_t bytes);
@@ -241,8 +279,14 @@ private:
   bool sampling_ = false;
   /// The way that each secret branch went last.
   std::unordered_map<std::uint32_t, bool> sampled_;
-  /// For each finding, its position and the secrets that it names.
-  std::map<std::pair<Finding::Kind, std::uint32_t>, std::pair<std::size_t, Labels>> reported_;
+  /// By a finding's kind, address and waiver: its position, and the secrets that it names.
+  std::map<std::tuple<Finding::Kind, std::uint32_t, std::optional<std::size_t>>,
+           std::pair<std::size_t, Labels>>
+      reported_;
+  std::unordered_map<std::uint32_t, std::string> functionNames_;
+  std::vector<WorkerCall> workerCalls_;
+  /// The worker, as in CallSite, that this instruction has returned from with a secret status.
+  std::uint32_t returnedWorker_ = 0;
   WeakUpdate weakUpdate_;
   Labels statusLabel_ = 0;
   /// For each cell, one more than `writerOf`.

@@ -9,7 +9,8 @@ constexpr std::uint32_t dataSpaceBytes = 0x10000;
 
 bool isBuffer(const Argument &argument) {
   return argument.kind != Argument::Kind::SecretValue &&
-         argument.kind != Argument::Kind::PublicValue;
+         argument.kind != Argument::Kind::PublicValue &&
+         argument.kind != Argument::Kind::AnyPublicValue;
 }
 
 /// More may be listed than are looked for: as many as a generated function can have.
@@ -137,6 +138,8 @@ Value Environment::valueOf(const Argument &argument) {
     return constant(buffer(argument.name).address);
   if (argument.kind == Argument::Kind::SecretValue)
     return unknownValue(width, core_.secrets.labelFor(argument.name));
+  if (argument.kind == Argument::Kind::AnyPublicValue)
+    return unknownValue(width);
   if (argument.number > lowBits(width))
     throw Error("the argument '" + argument.name + "' does not fit " + std::to_string(width) +
                     " bits",

@@ -11,9 +11,9 @@
 // too many paths, the counter is left unknown after all.
 //
 // A state that is not followed is covered by a join that is, and each fork is followed both ways.
-// So when the queue is empty, every run is covered by a path. Only public conditions lead to joins,
-// so which of the joined values a run has tells nothing of a secret. What is kept apart changes
-// only the precision, and running out of steps is a finding.
+// So when the queue is empty, every run is covered by a path. Only public or waived conditions lead
+// to joins, so which of the joined values a run has tells nothing of a secret. What is kept apart
+// changes only the precision, and running out of steps is a finding.
 
 namespace atomc::audit {
 namespace {
@@ -102,6 +102,8 @@ private:
   struct Path {
     Snapshot state;
     Stop::Kind kind = Stop::Kind::PublicFork;
+    /// For a Status.
+    std::uint32_t worker = 0;
     bool queued = false;
   };
 
@@ -117,6 +119,14 @@ private:
 
   /// By value, since the path may grow while it is followed.
   void branchOut(Path path) {
+    if (path.kind == Stop::Kind::Status) {
+      for (const bool failed : {false, true}) {
+        core_.restore(path.state);
+        core_.assumeStatus(path.worker, failed);
+        follow(core_.snapshot());
+      }
+      return;
+    }
     if (path.kind != Stop::Kind::Declassified) {
       follow(path.state, false);
       follow(path.state, true);
@@ -143,6 +153,8 @@ private:
     case Stop::Kind::PublicFork:
     case Stop::Kind::Declassified:
       return arrive({core_.snapshot(), stop.kind});
+    case Stop::Kind::Status:
+      return arrive({core_.snapshot(), stop.kind, stop.origin});
     case Stop::Kind::SecretFork:
       return enqueue(sampled_.emplace_back(Path{core_.snapshot(), stop.kind}));
     case Stop::Kind::NeedsValue:
@@ -163,9 +175,9 @@ private:
 
   Key placeOf(const Path &path) const {
     const Snapshot &state = path.state;
-    Key key{state.pc, state.registers[core_.architecture().stackPointer].bits};
+    Key key{state.pc, state.registers[core_.architecture().stackPointer].bits, path.worker};
     for (const CallSite &site : state.callers)
-      key.push_back(site.address);
+      key.insert(key.end(), {site.address, site.worker});
     if (path.kind == Stop::Kind::Declassified) {
       const Value argument = state.registers[core_.architecture().argumentRegisters[0]];
       key.insert(key.end(), {argument.bits, argument.unknown});

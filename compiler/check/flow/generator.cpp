@@ -26,9 +26,7 @@ void FlowDomain::callGenerator(Value codePointer) {
     store(constant(first + offset), 1, secret);
   for (std::uint32_t depth = 1; depth <= generatorFrameBytes; ++depth)
     store(constant(top - depth), 1, secret);
-  for (unsigned part = 0; part < architecture_.pointerBytes / architecture_.registerBytes; ++part)
-    set(architecture_.resultRegister(architecture_.pointerBytes) + part,
-        unknownValue(8 * architecture_.registerBytes));
+  setResult(unknownValue(8 * architecture_.pointerBytes));
   seen.drew = true;
 }
 

@@ -28,7 +28,9 @@ std::optional<std::uint32_t> trustedFunction(const Image &image, const std::stri
 }
 
 Policy policyOf(const Image &image, const Request &request) {
-  Policy policy{.secretAddresses = request.secretAddresses,
+  Policy policy{.waivers = request.waivers,
+                .followsEveryBranch = request.followsEveryBranch,
+                .secretAddresses = request.secretAddresses,
                 .stepLimit = request.stepLimit,
                 .key = request.key};
   const auto addHelpers = [&](const std::vector<std::string> &names, Helper::Role role) {
@@ -50,6 +52,9 @@ Policy policyOf(const Image &image, const Request &request) {
   addHelpers(request.encoders, Helper::Role::Encoder);
   policy.drawers = addressesOf(request.drawers);
   policy.statusFunctions = addressesOf(request.statusFunctions);
+  for (const auto &[code, worker, zeroesResult] : request.publicStatuses)
+    if (const auto address = trustedFunction(image, worker))
+      policy.workers.push_back({*address, code, zeroesResult});
   for (const std::string &prefix : request.scalarPrefixes)
     policy.keyArithmetic |= std::ranges::any_of(
         image.symbols, [&](const Symbol &symbol) { return symbol.name.starts_with(prefix); });
@@ -107,9 +112,12 @@ public:
       report.functions.push_back(function);
     }
     for (const Finding &finding : core_.seen.findings) {
-      std::vector<Finding> &list = finding.concernsPower() ? report.powerFindings : report.findings;
+      std::vector<Finding> &list = finding.waiver            ? report.waived
+                                   : finding.concernsPower() ? report.powerFindings
+                                                             : report.findings;
       if (std::ranges::none_of(list, [&](const Finding &other) {
-            return other.kind == finding.kind && other.address == finding.address;
+            return other.kind == finding.kind && other.address == finding.address &&
+                   other.waiver == finding.waiver;
           }))
         list.push_back(finding);
     }
@@ -276,6 +284,10 @@ private:
   std::vector<std::string> assumptions() const {
     const Observations &seen = core_.seen;
     std::vector<std::string> list;
+    for (const std::string &name : seen.calledCode)
+      list.push_back(
+          quote(name) +
+          " is generated code: its status is public, and a call that fails zeroes its result");
     for (const std::string &name : seen.declassifiers)
       list.push_back(quote(name) + " may reveal its argument");
     if (seen.addressed != 0)

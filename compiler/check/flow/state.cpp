@@ -120,6 +120,7 @@ void State::beginRecording(std::uint32_t entry, std::uint32_t returnAddress) {
   call.workAtEntry = work;
   call.entry = registers;
   call.inspected = 0;
+  call.repeatable = true;
   call.reads.clear();
   call.writes.clear();
   call.identity = ++recordings_;
@@ -170,7 +171,7 @@ std::optional<std::uint32_t> State::returnThrough(Value target) {
   // An outer call's stand-in is resolved when it is read.
   assert(depthOf(target.origin) == depth_ - 1);
   const Recording &call = calls_[depth_ - 1];
-  if (work - call.workAtEntry >= workWorthRemembering)
+  if (call.repeatable && work - call.workAtEntry >= workWorthRemembering)
     cache_.remember(call.key, summarize(call));
   endRecording();
   return call.returnAddress;

@@ -70,6 +70,10 @@ public:
   void abandonIrregularRecordings();
   /// Leaves no stand-in anywhere.
   void abandonRecordings();
+  void rememberNoCallUnderWay() {
+    for (unsigned depth = 0; depth < depth_; ++depth)
+      calls_[depth].repeatable = false;
+  }
   void forgetCalls() { cache_ = {}; }
 
 private:
@@ -86,6 +90,7 @@ private:
     std::uint32_t serial = 0;
     /// No other recording has the same.
     std::uint64_t identity = 0;
+    bool repeatable = true;
   };
   static constexpr unsigned maxDepth = 16;
 
