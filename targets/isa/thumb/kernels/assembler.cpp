@@ -86,13 +86,22 @@ void Assembler::function(const std::string &name, std::string_view contract, boo
 
 void Assembler::kernel(const std::string &name, std::string_view contract, Saves saves,
                        const Body &body) {
+  // On the Cortex-M0 r9 is left alone.
+  const Regs all = dialect_ == Dialect::V6M ? Regs{r4, r5, r6, r7, r8, r10, r11} : bank(r4, 8);
+  kernel(name, contract, saves == Saves::All ? all : bank(r4, 4), body);
+}
+
+void Assembler::kernel(const std::string &name, std::string_view contract, const Regs &changed,
+                       const Body &body) {
   // Thumb-1 pushes and pops only the low registers.
-  const bool throughLow = saves == Saves::All && dialect_ == Dialect::V6M;
-  Regs saved = bank(r4, saves == Saves::All && !throughLow ? 8 : 4);
-  const Regs low = bank(r4, 3);
-  const Regs high{r8, r10, r11};
+  const auto split =
+      dialect_ == Dialect::V6M ? std::ranges::lower_bound(changed, r8) : changed.end();
+  Regs saved(changed.begin(), split);
+  const Regs high(split, changed.end());
+  const Regs low = bank(r4, high.size());
+  const bool throughLow = !high.empty();
   function(name, contract, true, [&] {
-    if (saves == Saves::All && dialect_ == Dialect::V7EM) {
+    if (std::ranges::binary_search(changed, r9)) {
       // Linkers refuse this attribute beside code with a static base.
       op(".eabi_attribute Tag_ABI_PCS_R9_use, 0", {}, "r9 is a working register");
       changesR9_ = true;

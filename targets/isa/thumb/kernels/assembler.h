@@ -62,6 +62,9 @@ public:
   /// use them; but on the Cortex-M0 r9 is left to the platform. The body's stack is released.
   enum class Saves { Low, All };
   void kernel(const std::string &name, std::string_view contract, Saves saves, const Body &body);
+  /// The same for one that saves just these, and lr.
+  void kernel(const std::string &name, std::string_view contract, const Regs &changed,
+              const Body &body);
   /// A function that C calls, and whose body saves nothing and returns by itself.
   void leaf(const std::string &name, std::string_view contract, const Body &body) {
     function(name, contract, true, body);

@@ -37,11 +37,11 @@ KernelSet generateKernels(Dialect dialect, const KernelRequest &request) {
   out.sparse = sparseModulusFor(dialect, request);
   writePreamble(out, request.prefix);
   std::set<Kernel> general = request.needed;
-  if (out.sparse && dialect == Dialect::V7EM)
+  if (dialect == Dialect::V7EM && out.sparse)
     for (const Kernel kernel : {Kernel::Mul, Kernel::Sqr, Kernel::Add, Kernel::Sub, Kernel::Half})
       if ((kernel == Kernel::Mul || kernel == Kernel::Sqr || out.limbs <= mostHeldLimbs) &&
           general.erase(kernel) != 0)
-        writeSparseKernel(out, kernel, *out.sparse);
+        writeBuiltInKernel(out, kernel, out.sparse->n);
 
   const Multiplier &multiplier = chooseMultiplier(out);
   const auto needs = [&](Kernel kernel) { return general.contains(kernel); };

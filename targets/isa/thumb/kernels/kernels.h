@@ -39,6 +39,9 @@ extern const Multiplier blockMultiplier;
 /// Half limbs, for the Cortex-M0, whose multiplier gives only 32 bits. It needs two limbs or more.
 extern const Multiplier halfLimbMultiplier;
 
+/// For the Cortex-M4 and the odd n alone: `mul`, `sqr`, `add`, `sub` or `half`.
+void writeBuiltInKernel(Writer &out, Kernel kernel, const mpz_class &n);
+
 inline constexpr std::string_view mulContract = "mul(r, a, b, m): r = a * b / R mod n.";
 inline constexpr std::string_view sqrContract = "sqr(r, a, m): r = a * a / R mod n.";
 

@@ -128,8 +128,9 @@ std::optional<SparseModulus> sparseModulusFor(Dialect dialect, const KernelReque
   const unsigned limbs = (request.modulusBits + 31) / 32;
   if (dialect == Dialect::V6M)
     return limbs < 2 ? std::nullopt : sparseModulusOf(request, 32, limbs, costOnM0, 8 * limbs + 32);
-  // Each word keeps a carry in a register.
-  return sparseModulusOf(request, 32, limbs, [](std::uint64_t) { return 1; }, 6);
+  // Unrolled code is quicker for any short modulus, but a long one must have few words to repay it.
+  return sparseModulusOf(
+      request, 32, limbs, [](std::uint64_t) { return 1; }, limbs <= 12 ? ~0U : 6);
 }
 
 void writeSparseReduction(Writer &out, const SparseModulus &n, unsigned productOffset) {
