@@ -7,6 +7,7 @@
 #include "driver/proof_files.h"
 #include "driver/schedule_input.h"
 #include "eval/run.h"
+#include "ir/operation.h"
 #include "ir/straight_line.h"
 #include "support/number.h"
 #include "verify/model.h"
@@ -33,10 +34,44 @@ unsigned joinedPairs(const ir::Schedule &schedule) {
   return schedule.isWrapper() ? 1 : schedule.pairs();
 }
 
+std::vector<std::string> assumptionsOf(const ir::Schedule &schedule) {
+  if (!schedule.isOperation())
+    return ir::assumptionTexts(schedule);
+  std::vector<std::string> texts;
+  texts.reserve(schedule.operation->assumptions.size());
+  for (const ir::Condition &assumption : schedule.operation->assumptions) {
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(assumption.where.text(), words);
+    texts.push_back(llvm::json::fixUTF8(llvm::join(words, " ")));
+  }
+  return texts;
+}
+
+std::string describeInputs(const ir::Schedule &schedule, const verify::Witness &witness) {
+  std::vector<std::string> parts;
+  if (!schedule.isOperation()) {
+    parts.push_back(schedule.lengthName() + " = " + std::to_string(witness.k));
+    for (unsigned pair = 0; pair < joinedPairs(schedule); ++pair)
+      parts.push_back(schedule.parameters[ir::exponentOfPair(pair)].name + " = " +
+                      llvm::join(exponentsIn(witness, pair), " against "));
+  } else if (witness.k != 0) {
+    parts.push_back("--bits " + std::to_string(witness.k));
+  }
+  for (const auto &[name, value] : witness.parameters)
+    parts.push_back(name + " = " + value.get_str());
+  return parts.empty() ? "with no input" : llvm::join(parts, ", ");
+}
+
 void writeWitness(llvm::json::OStream &json, const ir::Schedule &schedule,
                   const verify::Witness &witness) {
-  json.attribute("k", witness.k);
-  json.attribute("exponents", exponentsIn(witness, 0));
+  if (!schedule.isOperation()) {
+    json.attribute("k", witness.k);
+    json.attribute("exponents", exponentsIn(witness, 0));
+  } else if (witness.k != 0) {
+    json.attribute("bits", witness.k);
+  }
+  if (!witness.curve.empty())
+    json.attribute("curve", witness.curve);
   if (joinedPairs(schedule) > 1)
     json.attributeObject("further_exponents", [&] {
       for (unsigned pair = 1; pair < schedule.pairs(); ++pair)
@@ -94,8 +129,8 @@ void printJson(const ir::Schedule &schedule, const verify::Report &report, const
         json.attributeObject(nameOf(outcome.property),
                              [&] { writeOutcome(json, schedule, outcome, walks); });
     });
-    if (schedule.isWrapper())
-      json.attribute("assumes", ir::assumptionTexts(schedule));
+    if (schedule.isWrapper() || schedule.isOperation())
+      json.attribute("assumes", assumptionsOf(schedule));
     json.attribute("format_version", 1);
   });
   llvm::outs() << '\n';
@@ -114,19 +149,14 @@ void printText(const ir::Schedule &schedule, const verify::Report &report) {
     llvm::outs() << "  " << llvm::left_justify(nameOf(outcome.property), 22)
                  << nameOf(outcome.verdict);
     if (outcome.witness) {
-      llvm::outs() << ": " << schedule.lengthName() << " = " << outcome.witness->k;
-      for (unsigned pair = 0; pair < joinedPairs(schedule); ++pair)
-        llvm::outs() << ", " << schedule.parameters[ir::exponentOfPair(pair)].name << " = "
-                     << llvm::join(exponentsIn(*outcome.witness, pair), " against ");
-      for (const auto &[name, value] : outcome.witness->parameters)
-        llvm::outs() << ", " << name << " = " << value.get_str();
+      llvm::outs() << ": " << describeInputs(schedule, *outcome.witness);
     } else if (outcome.verdict == verify::Verdict::Proved &&
                outcome.property == ir::Property::Uniform) {
       llvm::outs() << leaksBeside(schedule);
     }
     llvm::outs() << '\n';
   }
-  for (const std::string &assumption : ir::assumptionTexts(schedule))
+  for (const std::string &assumption : assumptionsOf(schedule))
     llvm::outs() << "  assuming " << assumption << '\n';
 }
 

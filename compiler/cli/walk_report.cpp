@@ -25,7 +25,7 @@ std::string titleOf(const verify::WalkStep &step) {
 
 Walks walksOf(const ir::Schedule &schedule, const verify::Report &report) {
   for (const verify::Outcome &outcome : report.outcomes)
-    if (outcome.witness && outcome.property <= ir::Property::Correct)
+    if (outcome.witness && !schedule.isOperation() && outcome.property <= ir::Property::Correct)
       if (std::optional<verify::Walk> walk = verify::walkThrough(schedule, *outcome.witness))
         return {{outcome.property, std::move(*walk)}};
   return {};

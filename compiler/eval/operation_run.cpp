@@ -72,9 +72,12 @@ private:
         return stop(End::Infinity, node.where);
       if (node.op != ir::Op::Residue && !(node.isRandomElement() && !node.operands.empty()))
         continue;
-      const mpz_class &modulus = interpreter_.valueOf(node.operands.back().variable).number;
-      if (modulus % 2 == 0)
-        throw Violation{node.where, "this has the even modulus " + toHex(modulus)};
+      const ir::VariableId modulus = node.operands.back().variable;
+      const mpz_class &value = interpreter_.valueOf(modulus).number;
+      if (value % 2 == 0 && ir::isCurveOrder(schedule_.valueOf(modulus)))
+        return stop(End::Refused, node.where);
+      if (value % 2 == 0)
+        throw Violation{node.where, "this has the even modulus " + toHex(value)};
     }
     return true;
   }

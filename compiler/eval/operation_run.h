@@ -81,7 +81,7 @@ struct OperationRun {
   enum class End {
     /// `output` is set. A `bool` may be false.
     Result,
-    /// A point is not on the curve, or a `requires` is false.
+    /// A point is not on the curve, a `requires` is false, or the order is an even modulus.
     Refused,
     CheckFailed,
     /// A `fail if` fired.

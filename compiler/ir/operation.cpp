@@ -28,6 +28,27 @@ template <class Test> bool comesFrom(const Schedule &operation, VariableId eleme
 
 } // namespace
 
+bool isCondition(const Expr &node) {
+  return llvm::is_contained({Op::Less, Op::Equal, Op::And, Op::Or, Op::Not, Op::IsPrime}, node.op);
+}
+
+std::vector<VariableId> codeOf(const Schedule &operation) {
+  std::vector<bool> needed(operation.variables.size());
+  for (const Test &test : operation.operation->tests)
+    needed[test.holds] = true;
+  for (const Field &field : operation.operation->output.fields)
+    needed[field.value.value()] = true;
+  for (VariableId id = needed.size(); id-- > 0;)
+    for (const Expr &operand : operation.valueOf(id).operands)
+      if (needed[id])
+        needed[operand.variable] = true;
+  std::vector<VariableId> code;
+  for (VariableId id = 0; id < needed.size(); ++id)
+    if (needed[id])
+      code.push_back(id);
+  return code;
+}
+
 std::optional<VariableId> modulusOf(const Schedule &operation, VariableId element) {
   const Expr &node = operation.valueOf(element);
   if (node.op == Op::Residue || (node.op == Op::Random && !node.operands.empty()))

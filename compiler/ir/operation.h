@@ -116,6 +116,14 @@ inline bool readsParameter(const Expr &node) {
   return node.op == Op::Scalar || node.op == Op::Base || node.op == Op::Leftmost;
 }
 
+inline bool isCurveOrder(const Expr &node) {
+  return node.op == Op::CurveNumber && node.index == static_cast<unsigned>(CurveNumber::Order);
+}
+/// Whether a node is one of the conditions above.
+bool isCondition(const Expr &node);
+/// The variables that its tests and its output need, in order.
+std::vector<VariableId> codeOf(const Schedule &operation);
+
 /// Of an element. Nothing if it is a point.
 std::optional<VariableId> modulusOf(const Schedule &operation, VariableId element);
 /// Of a point: whether more than its x is known.

@@ -7,6 +7,7 @@
 #include "support/watchdog.h"
 #include "support/wording.h"
 #include "verify/bounded/bounded.h"
+#include "verify/operations/operation.h"
 #include "verify/properties.h"
 #include "verify/refuter.h"
 #include "verify/requirements.h"
@@ -274,12 +275,6 @@ Report verifyPlain(const ir::Schedule &schedule, const Options &options) {
 }
 
 Report verifyBy(const ir::Schedule &schedule, Options options, const Deadline &deadline) {
-  if (schedule.isOperation()) {
-    Report report;
-    for (const auto claim : {ir::Property::Safe, ir::Property::Correct, ir::Property::Uniform})
-      report.outcomes.push_back({claim, Verdict::Unknown, {.message = "operations have no proof"}});
-    return report;
-  }
   if (const auto wider = schedule.isWrapper() ? std::nullopt : withFewerRequirements(schedule)) {
     const Options brief{deadline.share(widerShare).secondsLeft(), options.keepObligations,
                         options.models};
@@ -296,7 +291,7 @@ Report verifySchedule(const ir::Schedule &schedule, const Options &options) {
   const TimeLimit limit(options.timeoutSeconds);
   const Deadline deadline(options.timeoutSeconds);
   if (schedule.isOperation())
-    return verifyBy(schedule, options, deadline);
+    return verifyOperation(schedule, options);
   const std::optional<std::string> doubt =
       checkRequirements(schedule, deadline.share(requirementsShare));
   Report report = verifyBy(schedule, options, deadline);

@@ -35,6 +35,9 @@ struct Witness {
     mpz_class y;
   };
   std::optional<OnCurve> onCurve;
+  /// Of an operation: the name of its curve, or its equation and its generator. It has no
+  /// exponents, `parameters` has its inputs, and k is what --bits gives, or 0.
+  std::string curve;
 };
 
 struct Outcome {

@@ -53,7 +53,8 @@ ir::Schedule contractOf(const ir::Callee &callee) {
   return contract;
 }
 
-/// Why each claim is not proved of some callee.
+} // namespace
+
 std::map<ir::Property, Diagnostic> verifyCallees(const ir::Schedule &wrapper,
                                                  const Options &options, const Deadline &deadline,
                                                  Report &report, CalleeWitnesses &witnesses) {
@@ -82,14 +83,13 @@ std::map<ir::Property, Diagnostic> verifyCallees(const ir::Schedule &wrapper,
         witnesses.emplace(index, *outcome.witness);
       outcome.explanation.notes.push_back("so " + quote(nameOf(outcome.property)) + " is " +
                                           nameOf(outcome.verdict) + " of the callee " +
-                                          quote(plain.name) + ", and unknown of its wrapper");
+                                          quote(plain.name) + ", and unknown of its " +
+                                          (wrapper.isOperation() ? "caller" : "wrapper"));
       doubts.emplace(outcome.property, std::move(outcome.explanation));
     }
   }
   return doubts;
 }
-
-} // namespace
 
 Report verifyWrapper(const ir::Schedule &schedule, const Options &options) {
   assert(schedule.isWrapper() && schedule.resists.empty());

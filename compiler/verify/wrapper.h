@@ -22,6 +22,12 @@ Attempt proveWrapperPower(const ir::Schedule &schedule, Prover &prover);
 /// Inputs on which a callee was refuted, by the callee's index.
 using CalleeWitnesses = std::multimap<unsigned, Witness>;
 
+/// Why each claim is not proved of some callee, of a wrapper or an operation. The obligations are
+/// added to the report.
+std::map<ir::Property, Diagnostic> verifyCallees(const ir::Schedule &wrapper,
+                                                 const Options &options, const Deadline &deadline,
+                                                 Report &report, CalleeWitnesses &witnesses);
+
 /// Searches for witnesses, with the callees run by the interpreter.
 std::map<ir::Property, Refutation> refuteWrapper(const ir::Schedule &schedule,
                                                  std::set<ir::Property> open,

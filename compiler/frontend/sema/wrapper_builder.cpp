@@ -205,7 +205,9 @@ ir::VariableId WrapperBuilder::parameter(const ir::Parameter &parameter) {
 
 bool WrapperBuilder::require(Op comparison, VariableId left, VariableId right, SourceRange where) {
   const auto drawsNothing = [](Op op) { return op == Op::Scalar || keepsSizesPublic(op); };
-  if (!consistsOf(left, drawsNothing) || !consistsOf(right, drawsNothing))
+  // An operation is proved to meet it, whatever it draws.
+  if (!wrapper_.isOperation() &&
+      (!consistsOf(left, drawsNothing) || !consistsOf(right, drawsNothing)))
     return false;
   if (std::ranges::none_of(wrapper_.scalarRequirements, [&](const ir::Expr &other) {
         return other.op == comparison && other.input(0) == left && other.input(1) == right;
