@@ -32,6 +32,7 @@ add_subdirectory(emit)
 add_subdirectory(machine)
 add_subdirectory(run)
 add_subdirectory(trace)
+add_subdirectory(fault)
 
 add_subdirectory(check)
 

@@ -79,6 +79,7 @@ std::unique_ptr<Command> makeAtomizeCommand();
 std::unique_ptr<Command> makeAuditCommand();
 std::unique_ptr<Command> makeCompileCommand();
 std::unique_ptr<Command> makeExplainCommand();
+std::unique_ptr<Command> makeFaultCommand();
 std::unique_ptr<Command> makeListCommand();
 std::unique_ptr<Command> makeManCommand();
 std::unique_ptr<Command> makeRunCommand();

@@ -52,8 +52,8 @@ ExitStatus dispatch(int argc, char **argv) {
 
   const std::array commands{makeVerifyCommand(), makeRunCommand(),     makeCompileCommand(),
                             makeAuditCommand(),  makeExplainCommand(), makeAtomizeCommand(),
-                            makeTraceCommand(),  makeAmnsCommand(),    makeListCommand(),
-                            makeManCommand()};
+                            makeTraceCommand(),  makeFaultCommand(),   makeAmnsCommand(),
+                            makeListCommand(),   makeManCommand()};
   const std::string epilogue = helpEpilogue(argc > 1 ? argv[1] : "");
   const llvm::cl::extrahelp afterOptions(epilogue);
   const std::vector<std::string> arguments = withoutResponseFiles({argv, argv + argc});

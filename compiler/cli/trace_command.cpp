@@ -1,27 +1,17 @@
 #include "cli/command.h"
 
-#include "cli/operands.h"
+#include "cli/bench_options.h"
 #include "driver/evaluate.h"
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/wording.h"
 #include "trace/report.h"
 
-#include <llvm/BinaryFormat/Magic.h>
-#include <llvm/Support/FileSystem.h>
-
 namespace atomc::cli {
 namespace {
 
 constexpr unsigned mostTraces = 100'000;
 constexpr double mostNoise = 1e6;
-
-bool isElfFile(const std::string &path) {
-  using enum llvm::file_magic::Impl;
-  llvm::file_magic magic;
-  return llvm::sys::fs::is_regular_file(path) && !llvm::identify_magic(path, magic) &&
-         (magic == elf_executable || magic == elf_relocatable || magic == elf_shared_object);
-}
 
 class TraceCommand : public Command {
 public:
@@ -34,7 +24,8 @@ public:
     } else {
       driver::Job job = driver::openJob(request);
       trace::Experiment experiment = readExperiment();
-      readOperands(experiment, job.settings);
+      readBenchOperands(experiment, job.settings, {modulus_, base_, point_, exponent_, order_},
+                        parameters_);
       finish(driver::evaluateSchedule(job, std::move(experiment)), &job);
     }
     return ExitStatus::Done;
@@ -75,36 +66,10 @@ private:
     return experiment;
   }
 
-  void readOperands(trace::Experiment &experiment, const emit::Settings &settings) const {
-    const Radix radix = radixAmong({modulus_, base_, exponent_});
-    experiment.modulus = modulus_.natural(radix);
-    experiment.base = base_.natural(radix);
-    experiment.exponent = exponent_.natural(radix);
-    if (experiment.modulus && *experiment.modulus % 2 == 0)
-      throw Error("the modulus is even", "give an odd one, or leave --modulus out");
-    checkBaseOptions(settings.curve.get(), modulus_, base_, point_);
-    if (settings.curve && point_.given())
-      experiment.base = readPoint(point_, *settings.curve);
-    experiment.parameters = ParameterValues(parameters_, order_, settings).given();
-  }
-
   driver::TracedFunction readFunction(const request::Request &request) const {
-    for (const auto &[name, option] : subcommand.OptionsMap)
-      if (option->getNumOccurrences() > 0 &&
-          !llvm::is_contained({"function", "args", "param", "target", "o", "model", "seed",
-                               "traces", "noise", "alpha", "attacks", "profile", "fresh", "json"},
-                              name))
-        throw Error("--" + name.str() + " is for a schedule, and not for an ELF file",
-                    "--param NAME=VALUE gives an argument one value for all traces");
-    if (function_.empty())
-      throw Error("which function of '" + file_ + "' is to be traced?",
-                  "name it with --function SYMBOL");
-    driver::TracedFunction traced{file_, function_, arguments_};
-    for (const auto &[name, text] : request::readAssignments("--param", parameters_))
-      traced.values[name] = readNaturalArgument(text, "the parameter " + quote(name));
-    if (subcommand.OptionsMap.lookup("target")->getNumOccurrences() > 0)
-      traced.target = request.target;
-    return traced;
+    return readTracedFunction(
+        subcommand, request, {file_, function_, arguments_}, parameters_,
+        {"o", "model", "seed", "traces", "noise", "alpha", "attacks", "profile", "fresh"});
   }
 
   cl::opt<std::string> file_{cl::Positional, cl::desc("FILE|ELF"), cl::sub(subcommand)};

@@ -1,1 +1,1 @@
-atomc_library(driver USES transform sema run check trace amns)
+atomc_library(driver USES transform sema run check trace fault amns)

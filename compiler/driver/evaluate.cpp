@@ -31,7 +31,8 @@ void requireSimulator(const target::Target &chosen) {
   for (const target::Target &target : target::allTargets())
     if (target.microcontroller)
       names += (names.empty() ? "" : ", ") + target.name;
-  throw Error("a trace comes from a simulator, and the target " + quote(chosen.name) + " has none",
+  throw Error("traces and faults come from a simulator, and the target " + quote(chosen.name) +
+                  " has none",
               "add --target with one of " + names);
 }
 

@@ -5,3 +5,5 @@ target_link_libraries(atomc_simulator_client PUBLIC atomc_support)
 # What the simulator executables share.
 add_library(atomc_simulator_server STATIC monitor.cpp perform.cpp server.cpp)
 target_link_libraries(atomc_simulator_server PUBLIC atomc_simulator_client atomc_machine)
+
+add_subdirectory(emulator)

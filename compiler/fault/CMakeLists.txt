@@ -1,0 +1,1 @@
+atomc_library(fault USES trace emulator)

@@ -1,0 +1,1 @@
+atomc_library(emulator USES machine simulator_client)
