@@ -1,1 +1,2 @@
-atomc_library(trace USES run eval)
+add_subdirectory(lockstep)
+atomc_library(trace USES run eval lockstep)

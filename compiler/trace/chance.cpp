@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace atomc::trace {
 namespace {
@@ -36,6 +37,41 @@ mpz_class Chance::bits(unsigned count) {
     if (engine_() >> 63)
       mpz_setbit(number.get_mpz_t(), i);
   return number;
+}
+
+double Chance::uniform() {
+  return (static_cast<double>(engine_() >> 12) + 0.5) * 0x1p-52;
+}
+
+/// Marsaglia's polar method, which gives two at a time.
+double Chance::normal() {
+  if (spareNormal_)
+    return *std::exchange(spareNormal_, std::nullopt);
+  for (;;) {
+    const double x = 2 * uniform() - 1;
+    const double y = 2 * uniform() - 1;
+    if (const double square = x * x + y * y; square < 1) {
+      const double scale = std::sqrt(-2 * std::log(square) / square);
+      spareNormal_ = y * scale;
+      return x * scale;
+    }
+  }
+}
+
+/// Twice a value of the gamma distribution, by Marsaglia and Tsang's method.
+double Chance::chiSquared(double freedom) {
+  if (freedom < 2)
+    return freedom * std::pow(normal(), 2);
+  const double d = freedom / 2 - 1.0 / 3;
+  for (;;) {
+    const double x = normal();
+    const double root = 1 + x / std::sqrt(9 * d);
+    const double v = root * root * root;
+    const double u = uniform();
+    if (v > 0 &&
+        (u < 1 - 0.0331 * x * x * x * x || std::log(u) < x * x / 2 + d * (1 - v + std::log(v))))
+      return 2 * d * v;
+  }
 }
 
 void Chance::addNoise(std::span<float> samples, double sigma) {

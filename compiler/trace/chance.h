@@ -3,6 +3,7 @@
 #include <gmpxx.h>
 
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <span>
 #include <vector>
@@ -22,13 +23,18 @@ public:
     Attacks,
     TTest,
     Correlation,
-    Rounds
+    Rounds,
+    Groups,
+    KeyFlow
   };
 
   Chance(std::uint64_t seed, Use use);
 
   mpz_class bits(unsigned count);
   std::uint64_t word() { return engine_(); }
+  /// Of the standard normal distribution, and the sum of so many squares of such.
+  double normal();
+  double chiSquared(double freedom);
 
   /// The levels, each with Gaussian noise of that standard deviation.
   template <class Level> std::vector<float> noisy(const std::vector<Level> &levels, double sigma) {
@@ -39,7 +45,11 @@ public:
   void addNoise(std::span<float> samples, double sigma);
 
 private:
+  /// Between 0 and 1, and neither.
+  double uniform();
+
   std::mt19937_64 engine_;
+  std::optional<double> spareNormal_;
 };
 
 } // namespace atomc::trace

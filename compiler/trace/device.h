@@ -3,6 +3,7 @@
 #include "trace/alignment.h"
 #include "trace/chance.h"
 #include "trace/choices.h"
+#include "trace/lockstep/inevitable.h"
 
 #include <array>
 #include <string>
@@ -69,6 +70,8 @@ inline constexpr const char *noRounds =
 /// The function that names every instruction of the driver.
 inline constexpr const char *driverName = "driver";
 
+class Recorder;
+
 /// Code on a simulated chip, as an evaluator has it on the bench.
 class Device {
 public:
@@ -78,6 +81,15 @@ public:
   virtual void seekRounds(Chance & /*chance*/) {}
   /// Random inputs, but for those known ones that the user fixed.
   virtual Inputs draw(Chance &chance) const = 0;
+  /// Random known inputs that go with the secret of `fixed`. `drawn` comes fresh from `draw`.
+  virtual std::vector<mpz_class> drawKnownFor(const Inputs & /*fixed*/, const Inputs &drawn,
+                                              Chance & /*chance*/) const {
+    return drawn.known;
+  }
+  virtual simulator::Call callOf(const Inputs &inputs) = 0;
+  virtual Recorder &recorder() = 0;
+  /// Only of an operation, given the outcome of a call.
+  virtual lockstep::Roles rolesOf(const simulator::Outcome & /*outcome*/) const { return {}; }
   /// Throws Error if the call fails.
   virtual Capture capture(const Inputs &inputs) = 0;
   /// At most so many levels of a call, whatever it goes on to return.
@@ -87,9 +99,9 @@ public:
   /// The inputs as a line of inputs.txt.
   virtual std::string describe(const Inputs &inputs) const = 0;
 
-  /// What the report calls the code, and the chip.
+  /// What the report calls the code.
   std::string name;
-  std::string target;
+  const target::Target *chip = nullptr;
   /// The first are the exponents of a capture's runs.
   std::vector<Secret> secrets;
   /// As Alignment takes it.
@@ -97,6 +109,9 @@ public:
   bool randomized = false;
   /// If so, every draw has the same exponent, and the secret is the base.
   bool hasPublicExponent = false;
+  bool isOperation = false;
+  /// Whether the known inputs of one secret are invalid with another, as RSA's n is.
+  bool tiesKnownToSecret = false;
 
   /// Only a schedule has this.
   unsigned loopLine = 0;

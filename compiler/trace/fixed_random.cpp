@@ -34,61 +34,68 @@ bool differsBySpreadOfBoth(const std::array<Moments, 2> &groups) {
 
 } // namespace
 
-FixedRandomTest::FixedRandomTest(const Device &device, const Capture &first, double noise)
-    : noise_(noise), alignment_(device.driver), reference_(first.levels) {
+FixedRandomTest::FixedRandomTest(const Device &device, const Capture &first, const Apart &apart)
+    : alignment_(device.driver), apart_(apart) {
   const Stretch whole{0, first.size()};
   alignment_.learn(first.addresses, {&whole, 1});
-  for (auto &groups : sums_)
-    groups.fill({std::vector<float>(first.size()), std::vector<float>(first.size())});
+  for (auto &group : sums_)
+    for (const Model model : models)
+      group[model].resize(first.size() + apart[model].size());
 }
 
-void FixedRandomTest::add(const Capture &capture, bool fixed, Chance &chance) {
+void FixedRandomTest::add(const Capture &capture, bool fixed) {
   const Stretch whole{0, capture.size()};
   const std::vector<Alignment::Match> matches = alignment_.match(capture.addresses, {&whole, 1});
   ++counts_[fixed];
-  for (const Model model : models) {
-    const std::vector<float> samples = chance.noisy(capture.levels[model], noise_);
+  for (const Model model : models)
     for (const auto &[position, sample, count] : matches) {
-      const float *from = &samples[sample];
-      const std::uint8_t *reference = &reference_[model][position];
-      float *plain = &sums_[model][fixed].plain[position];
-      float *squares = &sums_[model][fixed].squares[position];
-      for (std::size_t i = 0; i < count; ++i) {
-        const float value = from[i] - static_cast<float>(reference[i]);
-        plain[i] += value;
-        squares[i] += value * value;
-      }
+      const std::uint8_t *levels = &capture.levels[model][sample];
+      lockstep::LevelSum *sums = &sums_[fixed][model][position];
+      for (std::size_t i = 0; i < count; ++i)
+        sums[i].add(levels[i], std::uint64_t{levels[i]} * levels[i]);
     }
-  }
 }
 
-TTest FixedRandomTest::result(Model model, double alpha) const {
+ByModel<std::vector<lockstep::LevelSum>> &FixedRandomTest::sumsToAddTo(bool fixed,
+                                                                       std::size_t traces) {
+  counts_[fixed] += static_cast<double>(traces);
+  return sums_[fixed];
+}
+
+TTest FixedRandomTest::result(Model model, double noise, double alpha, Chance &chance) const {
   const std::vector<bool> &shared = alignment_.shared();
   TTest test{.positions = static_cast<std::size_t>(std::ranges::count(shared, true))};
   const double least = alpha / static_cast<double>(test.positions);
   test.threshold = criticalT(least, counts_);
+  // Its |t|, or 0 if that misleads; and whether the groups differ.
+  const auto compareAt = [&](std::size_t entry) -> std::pair<double, bool> {
+    std::array<Moments, 2> groups;
+    for (unsigned group = 0; group < 2; ++group) {
+      const lockstep::LevelSum sum = sums_[group][model][entry];
+      const auto plain = static_cast<double>(sum.plain());
+      const double mean = plain / counts_[group];
+      const double squares = std::max(0.0, static_cast<double>(sum.squares()) - mean * plain);
+      groups[group] = Moments{counts_[group], mean, squares}.withNoise(noise, chance);
+    }
+    const double t = std::abs(welchT(groups[0], groups[1]));
+    // Groups that vary alike have the most degrees of freedom, so a smaller t cannot count.
+    if (t < test.threshold)
+      return {t, false};
+    if (!differsBySpreadOfBoth(groups))
+      return {0, false};
+    return {t, welch(groups[0], groups[1]).p < least};
+  };
+
   test.peaks.resize(std::min(TTest::plotted, test.positions));
   std::map<Site, double> sites;
   for (std::size_t position = 0, seen = 0; position < shared.size(); ++position) {
     if (!shared[position])
       continue;
-    std::array<Moments, 2> groups;
-    for (unsigned group = 0; group < 2; ++group) {
-      const Sums &sums = sums_[model][group];
-      const double mean = sums.plain[position] / counts_[group];
-      groups[group] = {counts_[group], mean,
-                       std::max(0.0, sums.squares[position] - mean * sums.plain[position])};
-    }
-    const double t = std::abs(welchT(groups[0], groups[1]));
-    if (t >= test.threshold && !differsBySpreadOfBoth(groups)) {
-      ++seen;
-      continue;
-    }
+    const auto [t, differs] = compareAt(position);
     double &peak = test.peaks[seen++ * test.peaks.size() / test.positions];
     peak = std::max(peak, t);
     test.largest = std::max(test.largest, t);
-    // Groups that vary alike have the most degrees of freedom, so a smaller t cannot count.
-    if (t < test.threshold || welch(groups[0], groups[1]).p >= least)
+    if (!differs)
       continue;
     ++test.differing;
     double &strength = sites[alignment_.sites()[position]];
@@ -96,6 +103,17 @@ TTest FixedRandomTest::result(Model model, double alpha) const {
   }
   for (const auto &[site, strength] : sites)
     test.leaks.push_back({site, strength, "whether the secret is the fixed one"});
+
+  std::map<std::pair<Site, unsigned>, double> inevitable;
+  std::size_t entry = shared.size();
+  for (const auto &[position, reason] : apart_[model])
+    if (const auto [t, differs] = compareAt(entry++); differs) {
+      ++test.inevitable[static_cast<unsigned>(reason)];
+      double &strength = inevitable[{alignment_.sites()[position], static_cast<unsigned>(reason)}];
+      strength = std::max(strength, t);
+    }
+  for (const auto &[place, strength] : inevitable)
+    test.inevitableLeaks.push_back({place.first, strength, inevitableNames[place.second]});
   return test;
 }
 

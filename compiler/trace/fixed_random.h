@@ -16,30 +16,36 @@ struct TTest {
   std::vector<double> peaks;
   /// Each site once.
   std::vector<Leak> leaks;
+  /// The same of what was set apart as inevitable, and the positions at which that differs, by
+  /// lockstep::Inevitable. The figures above are of what remains of each sample.
+  std::vector<Leak> inevitableLeaks;
+  std::array<std::size_t, 2> inevitable{};
 };
 
+/// As Leak::subject, by lockstep::Inevitable.
+inline constexpr std::array inevitableNames{"the loading of the key", "the result"};
+
 /// Welch's t-test at each instruction of the whole call, between traces of one secret and traces of
-/// random secrets, in both models. It keeps only sums.
+/// random secrets, in both models. It keeps only the sums of the levels, and adds the noise to
+/// those.
 class FixedRandomTest {
 public:
-  /// The capture shows where the positions lie.
-  FixedRandomTest(const Device &device, const Capture &first, double noise);
+  using Apart = decltype(lockstep::InevitableWrites::positions);
 
-  void add(const Capture &capture, bool fixed, Chance &chance);
+  /// The capture shows where the positions lie. `apart` must outlive this.
+  FixedRandomTest(const Device &device, const Capture &first, const Apart &apart);
+
+  void add(const Capture &capture, bool fixed);
+  /// For so many more traces that take the path of the first, as lockstep::Batch::sums.
+  ByModel<std::vector<lockstep::LevelSum>> &sumsToAddTo(bool fixed, std::size_t traces);
   /// Each group needs two traces. `alpha` bounds the chance of any false difference.
-  TTest result(Model model, double alpha) const;
+  TTest result(Model model, double noise, double alpha, Chance &chance) const;
 
 private:
-  /// Of the samples less the first trace's levels, which keeps them small enough for floats.
-  struct Sums {
-    std::vector<float> plain;
-    std::vector<float> squares;
-  };
-
-  double noise_;
   Alignment alignment_;
-  ByModel<std::vector<std::uint8_t>> reference_;
-  ByModel<std::array<Sums, 2>> sums_;
+  const Apart &apart_;
+  /// By group.
+  std::array<ByModel<std::vector<lockstep::LevelSum>>, 2> sums_;
   std::array<double, 2> counts_{};
 };
 

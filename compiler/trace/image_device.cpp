@@ -15,7 +15,7 @@ namespace {
 
 class ImageDevice final : public Device {
 public:
-  ImageDevice(const std::string &path, const target::Target &chip, const std::string &function,
+  ImageDevice(const std::string &path, const target::Target &target, const std::string &function,
               std::vector<Argument> arguments)
       : arguments_(std::move(arguments)), recorder_(path, [this](const simulator::Call &call) {
           return run::translatingFaults([&] { return client_->call(call); });
@@ -25,9 +25,9 @@ public:
       throw Error("'" + path + "' has no function " + quote(function),
                   "check its name, and that it was not stripped or inlined");
     client_ = run::translatingFaults(
-        [&] { return std::make_unique<simulator::Client>(run::findSimulator(chip), path); });
+        [&] { return std::make_unique<simulator::Client>(run::findSimulator(target), path); });
     name = function;
-    target = chip.name;
+    chip = &target;
     driver = recorder_.markFunctions(
         [&](const machine::Symbol &symbol) { return symbol.address == entry->address; });
     for (std::size_t at = 0; at < arguments_.size(); ++at)
@@ -51,7 +51,7 @@ public:
       const auto vary = [&](const mpz_class &changed) {
         std::vector<mpz_class> values = valuesOf(inputs);
         values[sought_[secret]] ^= changed;
-        return recorder_.predict(callOf(values), Weight, reference.size());
+        return recorder_.predict(callWith(values), Weight, reference.size());
       };
       if (auto loop =
               findDigitLoop(recorder_.image(), reference, secrets[secret].bits, vary, chance))
@@ -69,10 +69,14 @@ public:
     return inputs;
   }
 
+  simulator::Call callOf(const Inputs &inputs) override { return callWith(valuesOf(inputs)); }
+
+  Recorder &recorder() override { return recorder_; }
+
   Capture capture(const Inputs &inputs) override {
     Capture capture;
     const std::vector<mpz_class> values = valuesOf(inputs);
-    recorder_.record(callOf(values), capture);
+    recorder_.record(callWith(values), capture);
     for (const std::size_t at : sought_)
       capture.secrets.push_back(values[at]);
     if (loop_)
@@ -86,7 +90,7 @@ public:
     Chance chance(inputs.seed, Chance::Use::Inputs);
     for (const std::size_t at : llvm::drop_begin(sought_))
       values[at] = chance.bits(bitsOf(arguments_[at]));
-    return recorder_.predict(callOf(values), model, limit);
+    return recorder_.predict(callWith(values), model, limit);
   }
 
   Location locate(const Site &site) override { return recorder_.locate(site); }
@@ -136,7 +140,7 @@ private:
     return values;
   }
 
-  simulator::Call callOf(const std::vector<mpz_class> &values) const {
+  simulator::Call callWith(const std::vector<mpz_class> &values) const {
     simulator::Call call{.function = name};
     for (std::size_t at = 0; at < values.size(); ++at) {
       if (arguments_[at].bytes == 0) {

@@ -152,13 +152,19 @@ private:
              [&](Model model) { return verdictOn(study_.scores.single[model]); });
     writeRow("Pairs of samples", "one trace, unknown base",
              [&](Model model) { return verdictOn(study_.scores.pairs[model]); });
+    const TTests &tests = study_.tTests;
     writeRow("Fixed against random",
              "t-test, " + std::to_string(study_.experiment.traces) + " fixed traces",
-             [&](Model model) { return verdictOn(study_, model); });
+             [&](Model model) { return verdictOn(tests, tests.varying[model]); });
+    if (tests.fixedInput)
+      writeRow("The same with a fixed input", "t-test, one known input for all traces",
+               [&](Model model) { return verdictOn(tests, (*tests.fixedInput)[model]); });
     startRow("Correlation",
              std::string("known base, Hamming ") + modelNames[study_.experiment.model]);
     writeCell(verdictOn(study_.correlation), " colspan=\"2\"");
     out_ << "</tr></table></div>\n";
+    if (tests.fixedInput)
+      out_ << "<p class=\"note\">Set apart as inevitable: " << inevitableOf(tests) << ".</p>\n";
     if (study_.profiled)
       out_ << "<p class=\"note\">The attacks on one trace learnt from " << study_.profiled
            << " traces, and then guessed " << study_.fresh << " others.</p>\n";
@@ -191,7 +197,8 @@ private:
       return;
     constexpr std::size_t mostShown = 5;
     constexpr const char *headings[] = {"Single samples", "Pairs of samples",
-                                        "Fixed against random"};
+                                        "Fixed against random", "The same with a fixed input",
+                                        "Set apart as inevitable"};
     out_ << "<h2>Where it leaks</h2>\n<p class=\"note\">The strongest lines come first. SNR is the "
             "variance that the secret explains in a sample, or in all copies of it together, over "
             "the rest."
@@ -269,7 +276,7 @@ private:
   }
 
   void writeTTests() {
-    if (!study_.tTestNotRun.empty())
+    if (!study_.tTests.notRun.empty())
       return;
     constexpr double tallest = 100;
     out_ << "<h2>Fixed against random</h2>\n<p class=\"note\">Welch's |t| over the whole call. "
@@ -277,7 +284,7 @@ private:
             "position above the dashed line can differ. A t-test alone passes code that pairs of "
             "samples break.</p>\n";
     for (const Model model : models) {
-      const TTest &test = study_.tTests[model];
+      const TTest &test = study_.tTests.varying[model];
       const double high =
           std::ceil(std::max(1.3 * test.threshold, std::min(test.largest, tallest)));
       writeChart({test.peaks,

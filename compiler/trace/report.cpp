@@ -150,21 +150,31 @@ json::Object toJson(const Score &score) {
                                                {"whole_keys", rounded(score.wholeKeys)}});
 }
 
+json::Object toJson(const Study &study, const TTest &test) {
+  json::Object figures{{"positions", test.positions},
+                       {"differing", test.differing},
+                       {"largest_t", finite(test.largest)},
+                       {"threshold", test.threshold}};
+  if (study.isOperation)
+    figures["inevitable"] =
+        json::Object{{"loading", test.inevitable[0]}, {"result", test.inevitable[1]}};
+  return toJson(verdictOn(study.tTests, test), std::move(figures));
+}
+
 json::Object toJson(const Study &study, Model model) {
-  const TTest &test = study.tTests[model];
-  return json::Object{
-      {"bits_right", shareOf(study.scores.single[model])},
-      {"pairs", shareOf(study.scores.pairs[model])},
-      {"single_attack", toJson(study.scores.single[model])},
-      {"pairs_attack", toJson(study.scores.pairs[model])},
-      {"t_test", toJson(verdictOn(study, model), json::Object{{"positions", test.positions},
-                                                              {"differing", test.differing},
-                                                              {"largest_t", finite(test.largest)},
-                                                              {"threshold", test.threshold}})}};
+  json::Object results{{"bits_right", shareOf(study.scores.single[model])},
+                       {"pairs", shareOf(study.scores.pairs[model])},
+                       {"single_attack", toJson(study.scores.single[model])},
+                       {"pairs_attack", toJson(study.scores.pairs[model])},
+                       {"t_test", toJson(study, study.tTests.varying[model])}};
+  if (study.isOperation)
+    results["t_test_fixed_input"] =
+        toJson(study, study.tTests.fixedInput ? (*study.tTests.fixedInput)[model] : TTest{});
+  return results;
 }
 
 json::Object toJson(const Lead &lead) {
-  constexpr const char *keys[] = {"single", "pairs", "t-test"};
+  constexpr const char *keys[] = {"single", "pairs", "t-test", "t-test-fixed-input", "t-test"};
   const Location &location = lead.location;
   return json::Object{{"attack", keys[static_cast<unsigned>(lead.by)]},
                       {"file", location.line ? jsonText(location.file) : nullptr},
@@ -185,16 +195,20 @@ void printVerdict(llvm::raw_ostream &out, const std::string &name, const Verdict
 
 void printAttacks(llvm::raw_ostream &out, const Study &study) {
   const Experiment::Attacks &asked = study.experiment.attacks;
+  const auto printLeads = [&](Lead::By by, unsigned most) {
+    const bool saysWhat = by != Lead::By::TTest && by != Lead::By::FixedInputTTest;
+    unsigned shown = 0;
+    for (const Lead &lead : study.leads)
+      if (lead.by == by && shown++ < most)
+        out << "    " << placeOf(lead) << ", in " << lead.location.function << ": "
+            << strengthOf(lead) << (saysWhat ? " for " + lead.subject : "") << '\n';
+  };
   const auto print = [&](Lead::By by, const auto &verdictIn) {
     for (const Model model : models)
       printVerdict(out, titleOf(by) + std::string(", ") + modelNames[model], verdictIn(model));
-    constexpr unsigned mostShown = 3;
-    unsigned shown = 0;
-    for (const Lead &lead : study.leads)
-      if (lead.by == by && shown++ < mostShown)
-        out << "    " << placeOf(lead) << ", in " << lead.location.function << ": "
-            << strengthOf(lead) << (by == Lead::By::TTest ? "" : " for " + lead.subject) << '\n';
+    printLeads(by, 3);
   };
+  const TTests &tests = study.tTests;
   if (asked.single || asked.pairs) {
     out << "bits right from one trace, where 50% is nothing";
     if (study.profiled)
@@ -210,7 +224,14 @@ void printAttacks(llvm::raw_ostream &out, const Study &study) {
                  {Verdict::Kind::Leaks, percent(*study.scores.fromLength)});
   if (asked.tTest) {
     out << "a fixed secret against random ones:\n";
-    print(Lead::By::TTest, [&](Model model) { return verdictOn(study, model); });
+    print(Lead::By::TTest, [&](Model model) { return verdictOn(tests, tests.varying[model]); });
+  }
+  if (tests.fixedInput) {
+    out << "the same with a fixed known input:\n";
+    print(Lead::By::FixedInputTTest,
+          [&](Model model) { return verdictOn(tests, (*tests.fixedInput)[model]); });
+    out << "set apart as inevitable:\n  " << inevitableOf(tests) << '\n';
+    printLeads(Lead::By::Inevitable, 6);
   }
   if (asked.correlation) {
     out << "with a known base:\n";
@@ -238,10 +259,21 @@ Verdict verdictOn(const Score &score) {
           share + ", and the whole of it in " + percent(score.wholeKeys) + " of the traces"};
 }
 
-Verdict verdictOn(const Study &study, Model tTest) {
-  if (!study.tTestNotRun.empty())
-    return {Verdict::Kind::NotRun, study.tTestNotRun};
-  const TTest &test = study.tTests[tTest];
+std::string inevitableOf(const TTests &tests) {
+  if (!tests.inLockstep)
+    return "nothing, since the calls do not all take one path and the same addresses";
+  std::array<std::size_t, inevitableNames.size()> most{};
+  for (const ByModel<TTest> &comparison : {tests.varying, tests.fixedInput.value()})
+    for (const TTest &test : comparison)
+      for (std::size_t reason = 0; reason < most.size(); ++reason)
+        most[reason] = std::max(most[reason], test.inevitable[reason]);
+  return llvm::formatv("up to {0} positions differ by {1}, and {2} by {3}", most[0],
+                       inevitableNames[0], most[1], inevitableNames[1]);
+}
+
+Verdict verdictOn(const TTests &tests, const TTest &test) {
+  if (!tests.notRun.empty())
+    return {Verdict::Kind::NotRun, tests.notRun};
   return {test.differing ? Verdict::Kind::Leaks : Verdict::Kind::NothingFound,
           llvm::formatv("{0} of {1} positions differ; the largest |t| is {2:F1}", test.differing,
                         test.positions, test.largest)};
@@ -267,7 +299,7 @@ std::string titleOf(const Study &study) {
 }
 
 const char *titleOf(Lead::By by) {
-  constexpr const char *titles[] = {"single samples", "pairs", "t-test"};
+  constexpr const char *titles[] = {"single samples", "pairs", "t-test", "t-test", "t-test"};
   return titles[static_cast<unsigned>(by)];
 }
 
@@ -279,7 +311,7 @@ std::string placeOf(const Lead &lead) {
 }
 
 std::string strengthOf(const Lead &lead) {
-  if (lead.by == Lead::By::TTest)
+  if (lead.by >= Lead::By::TTest)
     return llvm::formatv("|t| {0:F1}", lead.strength);
   if (lead.strength < 0.01)
     return "SNR below 0.01";
@@ -310,7 +342,10 @@ json::Object toJson(const Study &study) {
   const Correlation &correlation = study.correlation;
   json::Object report{
       {"format_version", reportVersion},
-      {study.hasRounds() ? "schedule" : "function", jsonText(study.name)},
+      {study.isOperation   ? "operation"
+       : study.hasRounds() ? "schedule"
+                           : "function",
+       jsonText(study.name)},
       {"target", study.target},
       {"model", modelNames[experiment.model]},
       {"noise", experiment.noise},
@@ -330,13 +365,18 @@ json::Object toJson(const Study &study) {
   for (const Model model : models)
     report[modelNames[model]] = toJson(study, model);
   json::Array findings;
+  json::Array inevitable;
   for (const Lead &lead : study.leads)
-    findings.push_back(toJson(lead));
+    (lead.by == Lead::By::Inevitable ? inevitable : findings).push_back(toJson(lead));
   report["findings"] = std::move(findings);
-  if (study.hasRounds()) {
+  if (study.isOperation)
+    report["inevitable"] = std::move(inevitable);
+  if (!study.protection.empty())
     report["protect"] = study.protection;
+  if (study.tTests.notRun.empty())
+    report["lockstep"] = study.tTests.inLockstep;
+  if (study.hasRounds())
     addRounds(report, study);
-  }
   return report;
 }
 

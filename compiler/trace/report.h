@@ -16,8 +16,11 @@ struct Verdict {
 };
 
 Verdict verdictOn(const Score &score);
-Verdict verdictOn(const Study &study, Model tTest);
+Verdict verdictOn(const TTests &tests, const TTest &test);
 Verdict verdictOn(const Correlation &correlation);
+
+/// What the t-tests of an operation set apart.
+std::string inevitableOf(const TTests &tests);
 
 std::string titleOf(const Study &study);
 const char *titleOf(Lead::By by);

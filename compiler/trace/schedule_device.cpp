@@ -83,7 +83,7 @@ public:
                   [this](const simulator::Call &call) { return program_.perform(call); }) {
     const ir::Stmt &loop = *settings_.markedLoop;
     name = schedule.name;
-    target = settings_.target->name;
+    chip = settings_.target;
     randomized = package.interface.randomized;
     hasPublicExponent = !schedule.parameters[ir::exponentParameter].secret;
     loopLine = loop.where.line();
@@ -128,8 +128,18 @@ public:
     return inputs;
   }
 
+  simulator::Call callOf(const Inputs &inputs) override {
+    return program_.prepare({.base = inputs.known[0],
+                             .exponent = inputs.secret,
+                             .modulus = experiment_.modulus.value_or(0),
+                             .parameters = {inputs.known.begin() + 1, inputs.known.end()},
+                             .seed = inputs.seed});
+  }
+
+  Recorder &recorder() override { return recorder_; }
+
   Capture capture(const Inputs &inputs) override {
-    simulator::Call call = prepare(inputs);
+    simulator::Call call = callOf(inputs);
     call.countArgument = static_cast<std::uint8_t>(lower::Test::Mark);
     // A worker takes the context, the result, any base and then the exponent.
     if (schedule_.isWrapper())
@@ -160,7 +170,7 @@ public:
   }
 
   std::vector<std::uint8_t> predict(const Inputs &inputs, Model model, std::size_t limit) override {
-    return recorder_.predict(prepare(inputs), model, limit);
+    return recorder_.predict(callOf(inputs), model, limit);
   }
 
   Location locate(const Site &site) override { return recorder_.locate(site); }
@@ -192,14 +202,6 @@ private:
       if (const mpz_class unit = chance.bits(bitLength(modulus) + 32) % modulus;
           gcd(unit, modulus) == 1)
         return unit;
-  }
-
-  simulator::Call prepare(const Inputs &inputs) {
-    return program_.prepare({.base = inputs.known[0],
-                             .exponent = inputs.secret,
-                             .modulus = experiment_.modulus.value_or(0),
-                             .parameters = {inputs.known.begin() + 1, inputs.known.end()},
-                             .seed = inputs.seed});
   }
 
   /// For each run, the generator as the schedule's own statements first find it. A wrapper and the

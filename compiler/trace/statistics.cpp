@@ -63,6 +63,14 @@ void Moments::merge(const Moments &other) {
   count += other.count;
 }
 
+/// Independent Gaussian noise looks the same in every orthonormal basis. Take one whose first
+/// vector gives the mean, and whose second points along the values' distances from it.
+Moments Moments::withNoise(double sigma, Chance &chance) const {
+  const double shift = sigma * chance.normal() / std::sqrt(count);
+  const double length = std::sqrt(squares) + sigma * chance.normal();
+  return {count, mean + shift, length * length + sigma * sigma * chance.chiSquared(count - 2)};
+}
+
 double welchT(const Moments &first, const Moments &second) {
   if (first.mean == second.mean)
     return 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "trace/chance.h"
+
 #include <span>
 
 /// Simulated power traces, and what they show of the exponent.
@@ -24,6 +26,8 @@ struct Moments {
   static Moments of(std::span<const float> values);
   /// Takes in another part of the group.
   void merge(const Moments &other);
+  /// Distributed exactly as if each of at least two values had got Gaussian noise of its own.
+  Moments withNoise(double sigma, Chance &chance) const;
 };
 
 /// Welch's t, for groups of at least two. If neither group varies, it is 0 or infinite.

@@ -14,6 +14,7 @@ constexpr std::size_t mostStoredSamples = std::size_t{1} << 27, excerptSamples =
 constexpr std::size_t defaultEffort = std::size_t{1} << 28;
 /// With fewer, an attack that finds nothing has hardly looked.
 constexpr std::size_t leastProfiled = 16;
+constexpr std::size_t leastRecorded = 20;
 constexpr unsigned correlatedBits = 16;
 
 constexpr const char *notAsked = "it was not asked for";
@@ -41,8 +42,9 @@ class Conductor {
 public:
   Conductor(Device &device, const Experiment &experiment)
       : device_(device), experiment_(experiment), comparer_(device.driver),
-        study_{experiment, device.name, device.target} {
+        study_{experiment, device.name, device.chip->name} {
     study_.loopLine = device.loopLine;
+    study_.isOperation = device.isOperation;
     study_.secrets = device.secrets;
     if (device.hasPublicExponent) {
       experiment_.attacks = {false, false, experiment.attacks.tTest, false};
@@ -58,16 +60,13 @@ public:
     }
     record();
     attackSingleTraces();
-    if (tTest_)
-      for (const Model model : models)
-        study_.tTests[model] = tTest_->result(model, experiment_.alpha);
-    tTest_.reset();
+    study_.tTests = compareGroups();
     if (!experiment_.attacks.correlation)
       study_.correlation.notRun = whyNotSought_;
     else if (!obstacle_.empty())
       study_.correlation.notRun = obstacle_;
     else
-      study_.correlation = correlate(device_, fixedSecret_, correlatedBits, experiment_.model,
+      study_.correlation = correlate(device_, fixed_.secret, correlatedBits, experiment_.model,
                                      experiment_.noise, chanceFor(Use::Correlation), progress_);
     progress_.show("finding the source lines");
     collectLeads();
@@ -96,9 +95,10 @@ private:
       else
         study_.profiled = study_.fresh = 0;
     }
-    if (obstacle_.empty() && asked.tTest && experiment_.traces >= 2)
-      tTest_.emplace(device_, first, experiment_.noise);
-    wanted_ = attacks_ || tTest_ ? wanted : 0;
+    randomGroup_ = std::max<std::size_t>(experiment_.traces, wanted);
+    // So many traces are meant for the t-test, which records its own far more quickly.
+    if (obstacle_.empty() && asked.tTest && first.size() * recorded_ > mostStoredSamples)
+      recorded_ = std::min(recorded_, std::max(leastRecorded, excerptSamples / first.size()));
   }
 
   /// Nothing if the code takes only the exponent that was given, as when another input depends on
@@ -117,46 +117,39 @@ private:
   }
 
   void record() {
-    fixedSecret_ = experiment_.exponent ? *experiment_.exponent
-                                        : device_.draw(chanceFor(Use::FixedInputs)).secret;
-    const std::optional<mpz_class> fixedBase =
-        device_.hasPublicExponent
-            ? std::optional(device_.draw(chanceFor(Use::FixedInputs)).known[0])
-            : std::nullopt;
-    for (std::size_t i = 0; i < std::max<std::size_t>(experiment_.traces, wanted_); ++i) {
-      progress_.show("recording trace", i, std::max<std::size_t>(experiment_.traces, wanted_));
-      const bool counted = i < experiment_.traces;
+    fixed_ = device_.draw(chanceFor(Use::FixedInputs));
+    fixed_.secret = experiment_.exponent.value_or(fixed_.secret);
+    for (std::size_t i = 0; i < std::max(recorded_, study_.profiled); ++i) {
+      progress_.show("recording trace", i, std::max(recorded_, study_.profiled));
       const bool profiled = attacks_ && i < study_.profiled && attacks_->wantsMore();
-      if (i == 0 || profiled || tTest_ || (counted && !experiment_.exponent)) {
+      if (i == 0 || profiled || (i < recorded_ && !experiment_.exponent)) {
         const Inputs inputs = device_.draw(chanceFor(Use::Inputs));
         const std::optional<Capture> capture =
             i == 0 ? captureFirst(inputs) : device_.capture(inputs);
         if (attacks_ && (i == 0 || profiled))
           attacks_->profile(*capture);
-        if (tTest_)
-          tTest_->add(*capture, false, chanceFor(Use::TTest));
-        if (counted && !experiment_.exponent)
+        if (i < recorded_ && !experiment_.exponent)
           measure(*capture, inputs);
       }
-      if (counted && (tTest_ || experiment_.exponent)) {
+      if (i < recorded_ && experiment_.exponent) {
         Inputs inputs = device_.draw(chanceFor(Use::FixedInputs));
-        inputs.secret = fixedSecret_;
-        if (fixedBase)
-          inputs.known[0] = *fixedBase;
-        const Capture capture = device_.capture(inputs);
-        if (tTest_)
-          tTest_->add(capture, true, chanceFor(Use::TTest));
-        if (experiment_.exponent)
-          measure(capture, inputs);
+        inputs.secret = fixed_.secret;
+        measure(device_.capture(inputs), inputs);
       }
     }
     progress_.show("comparing the rounds");
     study_.comparison = comparer_.finish(
         experiment_.alpha, [&](const Site &site) { return device_.locate(site).function; });
-    if (!tTest_)
-      study_.tTestNotRun = !experiment_.attacks.tTest ? notAsked
-                           : obstacle_.empty()        ? "it needs two traces of each kind"
-                                                      : obstacle_;
+  }
+
+  TTests compareGroups() {
+    if (!experiment_.attacks.tTest)
+      return {notAsked};
+    if (!obstacle_.empty())
+      return {obstacle_};
+    if (experiment_.traces < 2)
+      return {"it needs two traces of each kind"};
+    return runTTests(device_, experiment_, fixed_, randomGroup_, progress_);
   }
 
   void measure(const Capture &capture, const Inputs &inputs) {
@@ -218,7 +211,13 @@ private:
     for (const Model model : models) {
       add(Lead::By::Single, model, study_.scores.single[model].leaks);
       add(Lead::By::Pairs, model, study_.scores.pairs[model].leaks);
-      add(Lead::By::TTest, model, study_.tTests[model].leaks);
+      const TTests &tests = study_.tTests;
+      add(Lead::By::TTest, model, tests.varying[model].leaks);
+      add(Lead::By::Inevitable, model, tests.varying[model].inevitableLeaks);
+      if (tests.fixedInput) {
+        add(Lead::By::FixedInputTTest, model, (*tests.fixedInput)[model].leaks);
+        add(Lead::By::Inevitable, model, (*tests.fixedInput)[model].inevitableLeaks);
+      }
     }
     for (const auto &entry : byLine)
       study_.leads.push_back(entry.second.first);
@@ -236,14 +235,15 @@ private:
   const char *whyNotSought_ = notAsked;
   Progress progress_;
   std::map<Use, Chance> chances_;
-  mpz_class fixedSecret_;
-  /// The traces of random secrets that the profile and the t-test share.
-  std::size_t wanted_ = 0;
+  /// Its secret is that of the t-test's fixed group, and of the correlation attack.
+  Inputs fixed_;
+  /// The traces for the files and the comparison of rounds, and the t-test's of random secrets.
+  std::size_t recorded_ = experiment_.traces;
+  std::size_t randomGroup_ = 0;
   /// What stands in the way of every attack, if anything.
   std::string obstacle_;
   Comparer comparer_;
   std::optional<SingleTraceAttacks> attacks_;
-  std::optional<FixedRandomTest> tTest_;
   Study study_;
 };
 

@@ -3,14 +3,15 @@
 #include "trace/comparison.h"
 #include "trace/correlation.h"
 #include "trace/experiment.h"
-#include "trace/fixed_random.h"
 #include "trace/single_trace.h"
+#include "trace/t_tests.h"
 
 namespace atomc::trace {
 
 /// A line of source at which an attack or a test finds something.
 struct Lead {
-  enum class By { Single, Pairs, TTest };
+  /// The last is what the t-tests set apart.
+  enum class By { Single, Pairs, TTest, FixedInputTTest, Inevitable };
 
   By by = By::Single;
   Location location;
@@ -30,6 +31,7 @@ struct Study {
   /// For a schedule: its level of protection, and the line of the loop.
   std::string protection;
   unsigned loopLine = 0;
+  bool isOperation = false;
   /// For a function: as in Device.
   std::string foundLoop;
   std::vector<Secret> secrets;
@@ -43,9 +45,7 @@ struct Study {
   std::size_t profiled = 0;
   std::size_t fresh = 0;
   SingleTraceAttacks::Results scores;
-  /// Why there are no t-tests, if so.
-  std::string tTestNotRun;
-  ByModel<TTest> tTests;
+  TTests tTests;
   Correlation correlation;
   /// By attack, and then the strongest first.
   std::vector<Lead> leads;

@@ -1,0 +1,1 @@
+atomc_library(lockstep USES machine simulator_client)
