@@ -18,25 +18,19 @@ using SignedVector [[gnu::vector_size(4 * lanesInVector)]] = std::int32_t;
 using WideVector [[gnu::vector_size(4 * lanesInVector)]] = std::uint64_t;
 
 /// The vectors of a word, of which a constant has the same at every index.
-class Vectors {
-public:
-  [[gnu::always_inline]] explicit Vectors(const Word &word)
-      : constant_(Vector{} + word.bits),
-        first_(word.lanes ? reinterpret_cast<const Vector *>(word.lanes->values.data())
-                          : &constant_),
-        indices_(word.lanes ? ~std::size_t{0} : 0) {}
-  Vectors(const Vectors &) = delete;
-  Vectors &operator=(const Vectors &) = delete;
+struct Vectors {
+  alignas(4 * lanesInVector) Vector constant;
+  const Vector *lanes;
 
   [[gnu::always_inline]] const Vector &operator[](std::size_t index) const {
-    return first_[index & indices_];
+    return *(lanes ? lanes + index : &constant);
   }
-
-private:
-  alignas(4 * lanesInVector) Vector constant_;
-  const Vector *first_;
-  std::size_t indices_;
 };
+
+[[gnu::always_inline]] inline Vectors vectorsOf(const Word &word) {
+  return {Vector{} + word.bits,
+          word.lanes ? reinterpret_cast<const Vector *>(word.lanes->values.data()) : nullptr};
+}
 
 struct Output {
   explicit Output(const Lanes &operand)
@@ -51,8 +45,8 @@ struct Output {
 
 ATOMC_ON_VECTORS void applyToVectors(Operator op, const Word &left, const Word &right,
                                      unsigned shift, Vector *out, std::size_t count) {
-  const Vectors a(left);
-  const Vectors b(right);
+  const Vectors a = vectorsOf(left);
+  const Vectors b = vectorsOf(right);
   switch (op) {
   case Operator::And:
     for (std::size_t i = 0; i < count; ++i)
@@ -87,9 +81,9 @@ ATOMC_ON_VECTORS void applyToVectors(Operator op, const Word &left, const Word &
 
 ATOMC_ON_VECTORS void addVectors(const Word &left, const Word &right, const Word &carry,
                                  Vector *sums, Vector *carries, std::size_t count) {
-  const Vectors a(left);
-  const Vectors b(right);
-  const Vectors c(carry);
+  const Vectors a = vectorsOf(left);
+  const Vectors b = vectorsOf(right);
+  const Vectors c = vectorsOf(carry);
   for (std::size_t i = 0; i < count; ++i) {
     const Vector x = a[i];
     const Vector y = b[i];
@@ -102,8 +96,8 @@ ATOMC_ON_VECTORS void addVectors(const Word &left, const Word &right, const Word
 ATOMC_ON_VECTORS void multiplyVectors(const Word &left, const Word &right, Vector *lows,
                                       Vector *highs, std::size_t count) {
   constexpr std::uint64_t half = 0xffffffff;
-  const Vectors a(left);
-  const Vectors b(right);
+  const Vectors a = vectorsOf(left);
+  const Vectors b = vectorsOf(right);
   for (std::size_t i = 0; i < count; ++i) {
     const auto x = WideVector(a[i]);
     const auto y = WideVector(b[i]);
@@ -119,8 +113,8 @@ ATOMC_ON_VECTORS Levels levelsOfVectors(const std::array<Word, 2> *pairs, std::s
   // Each byte counts its own ones, over all the pairs.
   alignas(4 * lanesInVector) Vector ones[mostLanes / lanesInVector];
   for (std::size_t pair = 0; pair < pairCount; ++pair) {
-    const Vectors a(pairs[pair][0]);
-    const Vectors b(pairs[pair][1]);
+    const Vectors a = vectorsOf(pairs[pair][0]);
+    const Vectors b = vectorsOf(pairs[pair][1]);
     for (std::size_t i = 0; i < count; ++i) {
       Vector x = a[i] ^ b[i];
       x -= x >> 1 & 0x55555555;
@@ -173,7 +167,7 @@ machine::Product<Word> multiplyLanes(Word a, Word b) {
 std::uint32_t varyingBits(Word a) {
   if (!a.lanes)
     return 0;
-  const Vectors vectors(a);
+  const Vectors vectors = vectorsOf(a);
   Vector differences{};
   for (std::size_t i = 0; i < a.lanes->pool->lanes / lanesInVector; ++i)
     differences |= vectors[i] ^ a[0];
