@@ -4,7 +4,9 @@
 #include "eval/interpreter.h"
 #include "ir/integer_ops.h"
 #include "ir/straight_line.h"
+#include "ir/suited_curves.h"
 #include "ir/walk.h"
+#include "support/diagnostic.h"
 #include "support/number.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -135,6 +137,12 @@ SizedOperation::SizedOperation(const ir::Schedule &operation, unsigned operandSi
                                std::optional<curves::Curve> onCurve)
     : schedule(operation), operandBytes(operandSize), curve(std::move(onCurve)),
       constants{.operandBytes = operandSize} {
+  if (!curve && ir::needsCurve(operation))
+    throw Error(operation.where, "this operation needs a curve", "name one with --curve");
+  for (ir::VariableId id = 0; curve && id < operation.variables.size(); ++id)
+    if (!ir::suitsCurve(operation, id, *curve))
+      throw Error(operation.valueOf(id).where, "this is for another kind of curve",
+                  "choose another curve, or a 'group' schedule with -D");
   if (curve) {
     constants.order = curve->order;
     constants.cofactor = curve->cofactor;

@@ -233,7 +233,13 @@ WrapperSizes sizeWrapper(const ir::Schedule &wrapper, const std::vector<unsigned
 }
 
 WrapperSizes sizeOperation(const ir::Schedule &operation, const OperationConstants &constants) {
-  return sizeNodes(operation, {}, {}, constants);
+  WrapperSizes sizes = sizeNodes(operation, {}, {}, constants);
+  for (const ir::Field &field : operation.operation->output.fields)
+    if (field.bytes && !sizes.ranges[*field.bytes].within({1, maxScalarBits / 8}))
+      throw Error(field.where,
+                  "this field has " + sizes.ranges[*field.bytes].high.get_str() + " bytes",
+                  "give it a length from 1 to " + std::to_string(maxScalarBits / 8));
+  return sizes;
 }
 
 } // namespace atomc::eval

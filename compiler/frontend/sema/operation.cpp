@@ -1,6 +1,8 @@
 #include "frontend/sema/operation.h"
 
+#include "curves/curve_file.h"
 #include "frontend/sema/operation_values.h"
+#include "ir/suited_curves.h"
 #include "support/diagnostic.h"
 #include "support/wording.h"
 
@@ -11,6 +13,7 @@ namespace atomc::sema {
 namespace {
 
 constexpr std::size_t maxOperationInputs = 12;
+constexpr std::size_t maxConditionsOfAKind = 256;
 
 class OperationChecker : OperationValues {
 public:
@@ -45,6 +48,7 @@ public:
     place_ = Place::Postcondition;
     specification(witnesses);
     builder_.finish(operation_->output.fields.front().value.value());
+    checkCurve();
   }
 
 private:
@@ -60,6 +64,21 @@ private:
     operation_->declaresFailure = ast_.mayFail;
     if (header_.curve)
       operation_->curve = header_.curve->text();
+  }
+
+  void checkCurve() const {
+    if (!header_.curve)
+      return;
+    const std::optional<curves::Curve> curve = curves::findNamedCurve(header_.curve->text());
+    if (!curve)
+      throw Error(*header_.curve, "there is no curve named " + quote(header_.curve->text()),
+                  "docs/curves.md lists the names; without 'for', the curve is chosen by --curve");
+    for (VariableId id = 0; id < schedule_.variables.size(); ++id)
+      if (!ir::suitsCurve(schedule_, id, *curve))
+        throw Error(schedule_.valueOf(id).where,
+                    "this is for another kind of curve than " + quote(header_.curve->text()) +
+                        ", which is " + curves::nameOf(curve->form),
+                    "'point_at' needs a Montgomery curve, and a 'group' schedule takes any");
   }
 
   /// Each is a parameter in C, and has a macro in upper case.
@@ -81,7 +100,8 @@ private:
     for (const syntax::Buffer &buffer :
          llvm::concat<const syntax::Buffer>(header_.inputs, llvm::ArrayRef(header_.output)))
       for (const syntax::Field &field : buffer.fields)
-        if (field.size && field.size->isName() && !scope_.lookUp(field.size->head.text()))
+        if (field.size && field.size->isName() && !scope_.lookUp(field.size->head.text()) &&
+            !llvm::is_contained({"order", "cofactor", "generator"}, field.size->head.text()))
           return declare(field.size->head, builder_.scalar(Op::OperandBytes, {}, field.size->head));
   }
 
@@ -158,7 +178,11 @@ private:
       throw Error(written.name, "a result is marked neither 'secret' nor 'public'",
                   "remove the word: the code keeps every result secret, and no status");
     operation_->output.name = written.name.text();
+    std::set<std::string_view> names;
     for (const syntax::Field &each : written.fields) {
+      if (!names.insert(each.name.text()).second)
+        throw Error(each.name, "the result has two fields named " + quote(each.name.text()),
+                    "rename one");
       const Encoding encoding = operation_->output.fields.emplace_back(describe(each)).encoding;
       if (encoding == Encoding::AnyLength ||
           (encoding == Encoding::Truth && written.fields.size() > 1))
@@ -169,7 +193,16 @@ private:
 
   void addTest(ir::Test::Kind kind, VariableId holds, SourceRange where) {
     takeOverTests();
+    requireRoom(operation_->tests.size(), where);
     operation_->tests.push_back({{holds, where}, kind});
+  }
+
+  static void requireRoom(std::size_t conditions, SourceRange where) {
+    if (conditions >= maxConditionsOfAKind)
+      throw Error(where,
+                  "an operation has more than the limit of " +
+                      std::to_string(maxConditionsOfAKind) + " such conditions",
+                  "leave out those that follow from the others");
   }
 
   /// Those of the wrappers that were inlined.
@@ -192,8 +225,10 @@ private:
   }
 
   void addConditions(const syntax::Expr &all, std::vector<ir::Condition> &list) {
-    all.forEachJoinedBy(
-        Op::And, [&](const syntax::Expr &side) { list.push_back({condition(side), side.where}); });
+    all.forEachJoinedBy(Op::And, [&](const syntax::Expr &side) {
+      requireRoom(list.size(), side.where);
+      list.push_back({condition(side), side.where});
+    });
   }
 
   /// Gives the values of the names after `for some`.

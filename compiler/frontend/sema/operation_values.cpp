@@ -114,6 +114,12 @@ ir::VariableId OperationValues::scalar(const syntax::Expr &expr) {
                          .where = where,
                          .index = isY ? 1U : 0U});
   }
+  if (expr.calls("prime", 1) || expr.is(Op::Equal) || expr.is(Op::NotEqual) || expr.is(Op::And) ||
+      expr.is(Op::Or) || expr.is(Op::Not))
+    throw Error(
+        where, "expected a scalar, found the condition " + quote(where.text()),
+        "it can stand in a clause, a 'check' or a 'fail if', or be a 'bool' result; a choice "
+        "is made by '<', '<=', '>' or '>='");
   if (expr.calls("leftmost", 2))
     return leftmost(expr);
   if (expr.kind == Kind::Call && expr.head.text() == "hedged")
@@ -376,8 +382,7 @@ ir::VariableId OperationValues::condition(const syntax::Expr &expr) {
     return expr.op == Op::Less || expr.op == Op::Greater ? less : negated(less);
   }
   if (expr.isName() && !isElement(expr))
-    if (const VariableId named = scalar(expr); llvm::is_contained(
-            {Op::Less, Op::Equal, Op::And, Op::Or, Op::Not}, schedule_.valueOf(named).op))
+    if (const VariableId named = scalar(expr); ir::isCondition(schedule_.valueOf(named)))
       return named;
   throw Error(where, "expected a condition, found " + quote(where.text()),
               "compare scalars or elements, and join the comparisons with 'and', 'or' and 'not'");

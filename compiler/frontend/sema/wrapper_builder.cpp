@@ -149,9 +149,11 @@ ir::VariableId WrapperBuilder::add(ir::Expr node) {
       return entry->second;
   if (fresh >= maxWrapperNodes)
     throw Error(node.where,
-                "a wrapper has more than the limit of " + std::to_string(maxWrapperNodes) +
-                    " operations",
-                "nest fewer wrappers");
+                wrapper_.isOperation() ? "an operation has more than the limit of " +
+                                             std::to_string(maxWrapperNodes) + " values"
+                                       : "a wrapper has more than the limit of " +
+                                             std::to_string(maxWrapperNodes) + " operations",
+                wrapper_.isOperation() ? "leave long chains to a schedule" : "nest fewer wrappers");
   wrapper_.body.push_back(
       {.kind = ir::Stmt::Kind::Declare, .variable = fresh, .values = {node}, .where = node.where});
   return fresh;

@@ -3,11 +3,9 @@
 #include "curves/curve_file.h"
 #include "curves/decompress.h"
 #include "eval/operation_inputs.h"
-#include "ir/straight_line.h"
 #include "support/number.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 
 #include <algorithm>
 
@@ -55,19 +53,6 @@ std::optional<curves::Curve> makeTinyCurve(const curves::CurveGroup &group, bool
     return std::nullopt;
   curve.cofactor = count / curve.order;
   return curve;
-}
-
-/// The compiler refuses any other.
-bool suitsCurve(const ir::Schedule &operation, const curves::Curve &curve) {
-  return llvm::all_of(
-      llvm::seq<ir::VariableId>(operation.variables.size()), [&](ir::VariableId id) {
-        const ir::Op op = operation.valueOf(id).op;
-        if (op != ir::Op::Call)
-          return op != ir::Op::PointAt || curve.form == curves::CurveForm::Montgomery;
-        const std::optional<ir::PointBase> &base = ir::calleeOf(operation, id).points;
-        return !base || (curves::curveFormNamed(base->formName()) == curve.form &&
-                         (!base->a || curve.field.integer(*base->a) == curve.a));
-      });
 }
 
 bool mayMeetClauses(const eval::SizedOperation &sized) {
@@ -181,10 +166,6 @@ WitnessSearch::Settings WitnessSearch::findSettings(bool large) {
   else
     for (const char *name : largeCurves)
       curves.push_back(curves::findNamedCurve(name));
-  llvm::erase_if(curves,
-                 [&](const auto &curve) { return curve && !suitsCurve(operation_, *curve); });
-  if (curves.empty())
-    refusal_ = "no curve suits all that it calls";
 
   Settings settings;
   const bool hasSize = ir::needsOperandSize(operation_);
