@@ -83,7 +83,7 @@ public:
       });
       std::erase_if(told, [](const auto &each) { return !each; });
       for (const std::optional<Told> &each : told) {
-        onlyAtEnd &= liesAtEnd(keys_[key], each->bit);
+        onlyAtEnd &= liesAtEnd(each->immune, each->bit);
         all.push_back(*each);
       }
     }
