@@ -151,13 +151,17 @@ std::vector<trace::Argument> argumentsOf(const TracedFunction &traced, const tar
   return arguments;
 }
 
-void prepareBench(Job &job, trace::Experiment &experiment) {
-  emit::Settings &settings = job.settings;
+void chooseBenchForm(emit::Settings &settings) {
   requireSimulator(*settings.target);
   settings.name = studyName;
   // Assembly is the same code, and says which line of the schedule each instruction is for.
   if (settings.form != emit::Form::C)
     settings.form = emit::Form::Assembly;
+}
+
+void prepareBench(Job &job, trace::Experiment &experiment) {
+  emit::Settings &settings = job.settings;
+  chooseBenchForm(settings);
   settleSizes(job, experiment);
   job.arithmetic.applyToRun(job.schedule, settings, experiment.modulus);
   settleOperands(settings, experiment);

@@ -7,6 +7,9 @@
 /// What `trace` does with a schedule, and with a user's ELF file.
 namespace atomc::driver {
 
+/// Names the code, and gives it a form that keeps its lines. Throws Error without a simulator.
+void chooseBenchForm(emit::Settings &settings);
+
 /// Makes a job from openJob ready for a simulator, and proves it. It settles the sizes, and fills
 /// in the modulus and a wrapper's `order` if they are missing.
 void prepareBench(Job &job, trace::Experiment &experiment);

@@ -53,6 +53,8 @@ public:
   /// Throws Violation if the node, or one that it reads, has no value. A coordinate of infinity is
   /// 0 here.
   const OperationValue &valueOf(ir::VariableId id);
+  /// Gives a node this value in place of its own, before anything has asked for it.
+  void assume(ir::VariableId id, OperationValue value) { values_[id] = std::move(value); }
   bool holds(ir::VariableId condition) { return valueOf(condition).number != 0; }
 
   const std::vector<std::optional<OperationValue>> &values() const { return values_; }
