@@ -1,5 +1,6 @@
 #include "emit/fixed_base.h"
 
+#include "arithmetic/points/mapped_points.h"
 #include "arithmetic/runtime.h"
 #include "emit/curve_text.h"
 #include "ir/call_graph.h"
@@ -70,6 +71,14 @@ lower::FixedSetting fixedSettingOf(const Settings &settings) {
   setting.runningBytes = settings.maxTableBytes.value_or(std::min(usual / 4, mostRunningBytes));
   // In RAM a point takes up to twice its bytes.
   setting.residentBytes = chip ? chip->ramBytes / 4 : hostResidentBytes;
+  setting.mappedBytes = 2 * setting.residentBytes;
+  return setting;
+}
+
+lower::FixedSetting fixedSettingOf(const ir::Schedule &schedule, const Settings &settings) {
+  lower::FixedSetting setting = fixedSettingOf(settings);
+  const std::optional<arithmetic::CodedPoints> points = codedPointsOf(schedule, settings);
+  setting.maps = points && arithmetic::canMap(*settings.curve, *points);
   return setting;
 }
 
@@ -95,6 +104,7 @@ arithmetic::AffinePoints affinePointsOf(const lower::BuiltInBase &builtIn) {
     affine.moves |= plan.mixes;
     affine.inverses |= plan.inverseIsAffine;
     affine.neutral |= plan.neutralIsAffine;
+    affine.mapped |= !plan.mapped.sums.empty();
   }
   return affine;
 }

@@ -11,6 +11,8 @@ namespace atomc::emit {
 
 /// For settings that have their base, their modulus and their arithmetic.
 lower::FixedSetting fixedSettingOf(const Settings &settings);
+/// With all that code for this schedule may use, which depends on how it holds its points.
+lower::FixedSetting fixedSettingOf(const ir::Schedule &schedule, const Settings &settings);
 
 std::vector<analysis::TableSize> tableSizesOf(const lower::FixedPlan &plan);
 std::vector<analysis::TableSize> tableSizesOf(const lower::BuiltInBase &builtIn);

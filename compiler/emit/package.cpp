@@ -256,7 +256,7 @@ Code makeCode(const ir::Schedule &schedule, const Settings &settings, const std:
   options.scalings = scalingsOf(schedule, settings);
   std::optional<lower::BuiltInBase> builtIn;
   if (settings.fixedBase)
-    options.builtIn = &builtIn.emplace(fixedSettingOf(settings));
+    options.builtIn = &builtIn.emplace(fixedSettingOf(schedule, settings));
   lower::Program program = lowerWith(options);
   arithmetic::Runtime runtime = arithmetic::instantiateRuntime(
       target,

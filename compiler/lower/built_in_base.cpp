@@ -84,6 +84,23 @@ void planMixedAdditions(FixedPlan &plan, const arithmetic::Pairing &pairing) {
   findAffineRegisters(plan);
 }
 
+void planResidentTables(FixedPlan &plan) {
+  std::size_t resident = 0;
+  const auto keep = [&](std::set<ir::VariableId> &kept, ir::VariableId id, std::uint64_t limit) {
+    const FixedTable &table = plan.tables.at(id);
+    if (!table.isReread || plan.bytesOf(resident + table.entries.size()) > limit)
+      return;
+    kept.insert(id);
+    resident += table.entries.size();
+  };
+  for (const ir::VariableId id : plan.mapped.tables)
+    keep(plan.mappedResident, id, plan.setting->mappedBytes);
+  for (const ir::VariableId id : llvm::make_first_range(plan.tables))
+    if (plan.setting->stagesEntries() &&
+        (!plan.mapped.tables.contains(id) || plan.mapped.plainTables.contains(id)))
+      keep(plan.resident, id, plan.setting->residentBytes);
+}
+
 [[noreturn]] void refuseTables(const FixedPlan &plan, std::uint64_t bytes) {
   const auto &[id, largest] = *std::ranges::max_element(
       plan.tables, {}, [](const auto &each) { return each.second.entries.size(); });
@@ -160,13 +177,9 @@ const FixedPlan &BuiltInBase::plan(const ir::Schedule &schedule, unsigned k) {
   ir::forEachExpr(plan.schedule.body, [&](const ir::Expr &expr) {
     plan.readsBase |= expr.op == ir::Op::Base && expr.index == ir::baseParameter;
   });
-  std::size_t resident = 0;
-  for (const auto &[id, table] : plan.tables)
-    if (setting_.stagesEntries() && table.isReread &&
-        plan.bytesOf(resident + table.entries.size()) <= setting_.residentBytes) {
-      plan.resident.insert(id);
-      resident += table.entries.size();
-    }
+  if (setting_.maps && plan.coordinates == 2)
+    plan.mapped = planMappedSums(plan);
+  planResidentTables(plan);
   if (plan.coordinates == 2 && !setting_.stagesEntries() &&
       !setting_.curve->randomizesCoordinates())
     planMixedAdditions(plan, *setting_.curve);

@@ -2,6 +2,7 @@
 
 #include "arithmetic/points/pairing.h"
 #include "lower/fold.h"
+#include "lower/mapped_plan.h"
 
 #include <cstdint>
 #include <list>
@@ -36,12 +37,16 @@ struct FixedSetting {
   bool separateFlash = false;
   /// Whether an entry needs a fresh form before it is among those that a secret selects from.
   bool fresh = false;
+  /// Whether the runtime can add entries as a MappedPlan has it.
+  bool maps = false;
 
   /// The most flash for all tables, and for those with which running values are tabulated.
   std::uint64_t mostBytes = 0;
   std::uint64_t runningBytes = 0;
   /// The most bytes of entries that are kept in RAM for a whole call.
   std::uint64_t residentBytes = 0;
+  /// The same for mapped entries, which take hardly more than in flash.
+  std::uint64_t mappedBytes = 0;
 
   /// Whether a secret selection needs its entries in RAM.
   bool stagesEntries() const { return fresh || form == Form::Bytes; }
@@ -59,6 +64,9 @@ struct FixedPlan : Folded {
   bool readsBase = true;
   /// The tables that are loaded once, at the start.
   std::set<ir::VariableId> resident;
+  /// What runs under a map, and the tables that are loaded once for that.
+  MappedPlan mapped;
+  std::set<ir::VariableId> mappedResident;
 
   /// Whether a sum is mixed if an operand is affine. The rest says what counts as affine.
   bool mixes = false;

@@ -100,7 +100,7 @@ void Definition::clearCodesOnReturn() {
     const Object &object = function_.objects[id];
     const bool mayHoldCodes = object.cell == Object::Cell::Word ||
                               (object.cell == Object::Cell::Element && options_.pointElements);
-    if (object.used && object.storage == Object::Storage::Frame && mayHoldCodes)
+    if (object.used && object.storage == Object::Storage::Frame && mayHoldCodes && !object.below)
       zeroize(pointerTo({id}));
   }
   function_.steps.push_back(std::move(last));

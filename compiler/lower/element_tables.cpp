@@ -25,6 +25,9 @@ void Elements::loadResidentTables() {
     registers_[table] = addElements("loaded_" + schedule_.variables[table].name, count);
     stage(registers_[table], table, integers_.constant(0), {0, count - 1});
   }
+  if (!options_.plan->mapped.sums.empty())
+    mapped_.emplace(integers_, cells_, expressions_, *tables_, options_, context_.address.object,
+                    stream_.value());
 }
 
 Elements::Value Elements::readTable(const ir::Expr &load, const Destination &destination) {

@@ -35,16 +35,6 @@ bool isFill(const std::vector<ir::Expr> &values) {
          });
 }
 
-bool isSameValue(const ir::Expr &left, const ir::Expr &right) {
-  return left.op == right.op && left.op != ir::Op::Random && left.value == right.value &&
-         left.variable == right.variable && left.index == right.index &&
-         std::ranges::equal(left.operands, right.operands, isSameValue);
-}
-
-bool isInverseOf(const ir::Expr &inverse, const ir::Expr &value) {
-  return inverse.op == ir::Op::Invert && isSameValue(inverse.operands[0], value);
-}
-
 bool multipliesByBase(const ir::Schedule &schedule) {
   bool found = false;
   ir::forEachExpr(schedule.body, [&](const ir::Expr &expr) {
@@ -134,7 +124,9 @@ void Elements::copyIf(const Address &to, const Address &from, const Integer &con
 }
 
 void Elements::declare(const ir::Stmt &declaration) {
-  if (isTable(declaration.variable))
+  if (isTable(declaration.variable) ||
+      (mapped_ && declaration.values.size() == 1 &&
+       mapped_->assign(declaration.variable, declaration.values[0])))
     return;
   const ir::Variable &variable = schedule_.variables[declaration.variable];
   const bool spare =
@@ -227,6 +219,8 @@ bool Elements::mayRead(const ir::Expr &value, const ir::Expr &place) const {
 
 void Elements::assign(llvm::ArrayRef<const ir::Expr *> places,
                       llvm::ArrayRef<const ir::Expr *> values) {
+  if (mapped_ && places.size() == 1 && mapped_->assign(places[0]->variable, *values[0]))
+    return;
   std::vector<std::pair<Place, Value>> delayed;
   while (!values.empty()) {
     const bool paired = (lane_ || options_.pairsProducts) && values.size() > 1 &&
@@ -396,12 +390,10 @@ Elements::Value Elements::invertIf(const Integer &condition, const ir::Expr &poi
 
 Elements::Value Elements::select(const ir::Expr &expr, const Destination &destination) {
   Integer condition = expressions_.condition(expr.operands[0]);
-  if (stream_ && options_.pointElements && condition.secret) {
-    if (isInverseOf(expr.operands[1], expr.operands[2]))
-      return invertIf(condition, expr.operands[2], destination);
-    if (isInverseOf(expr.operands[2], expr.operands[1]))
-      return invertIf(integers_.invert(condition), expr.operands[1], destination);
-  }
+  if (const std::optional<unsigned> plain = signedOperandOf(expr);
+      plain && stream_ && options_.pointElements && condition.secret)
+    return invertIf(*plain == 2 ? condition : integers_.invert(condition), expr.operands[*plain],
+                    destination);
   Value chosen = evaluate(expr.operands[1]);
   Value other = evaluate(expr.operands[2]);
   const auto mayOverwrite = [&](const Value &value) {
@@ -418,6 +410,11 @@ Elements::Value Elements::select(const ir::Expr &expr, const Destination &destin
 }
 
 Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &destination) {
+  if (mapped_ && mapped_->isSum(expr)) {
+    Value result = destination && !destination->atSecretAddress ? *destination : acquire();
+    mapped_->unmap(result.address, expr);
+    return result;
+  }
   // The elements of a braced list are evaluated in order.
   const auto binary = [&](const char *name) {
     return callKernel(name, {evaluate(expr.operands[0]), evaluate(expr.operands[1])}, destination);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "lower/integer_expressions.h"
+#include "lower/mapped_sums.h"
 #include "lower/stored_tables.h"
 #include "lower/worker.h"
 
@@ -159,6 +160,7 @@ private:
   std::map<mpz_class, Address> literals_;
   std::map<ir::VariableId, Address> arbitrary_;
   std::optional<StoredTables> tables_;
+  std::optional<MappedSums> mapped_;
   std::set<ObjectId> freeTemporaries_;
   /// By their number of elements.
   std::multimap<unsigned, ObjectId> retired_;

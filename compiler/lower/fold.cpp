@@ -1,6 +1,7 @@
 #include "lower/fold.h"
 
 #include "ir/claims.h"
+#include "ir/integer_ops.h"
 #include "ir/randomness.h"
 #include "ir/walk.h"
 #include "lower/known_run.h"
@@ -171,6 +172,39 @@ private:
     return function.spell(roundOf, addMatrix, where);
   }
 
+  /// Whether an integer has these values in the rounds of a site, by their counters alone.
+  static bool agrees(const ir::Expr &term, const RoundFunction &function, const Site &site) {
+    return llvm::all_of(function.values, [&](const auto &round) {
+      const auto inRound = [&](const auto &self, ir::Expr expr) -> ir::Expr {
+        for (const auto &[loop, counter] : llvm::zip(site.loops, round.first))
+          if (expr.op == ir::Op::Load && loop->kind == ir::Stmt::Kind::For &&
+              expr.variable == loop->variable)
+            return integerConstant(counter, expr.where);
+        for (ir::Expr &operand : expr.operands)
+          operand = self(self, std::move(operand));
+        return expr;
+      };
+      const ir::Expr value = inRound(inRound, term);
+      bool isConstant = true;
+      ir::forEachExpr(value, [&](const ir::Expr &part) {
+        isConstant &= llvm::is_contained(
+            {ir::Op::Constant, ir::Op::Add, ir::Op::Subtract, ir::Op::Multiply}, part.op);
+      });
+      return isConstant && ir::evaluate(value) == mpz_class(round.second);
+    });
+  }
+
+  /// An index less the start of its row. To add that and take it off again would cost two circuits
+  /// under --protect power.
+  ir::Expr offsetOf(const ir::Expr &index, const RoundFunction &starts, const Site &site,
+                    SourceRange where) {
+    for (const unsigned term : {0, 1})
+      if (index.op == ir::Op::Add && agrees(index.operands[term], starts, site))
+        return index.operands[1 - term];
+    return {
+        .op = ir::Op::Subtract, .operands = {index, spell(starts, site, where)}, .where = where};
+  }
+
   /// Adds the rows of a site, and gives the read of the cell that `index` names.
   ir::Expr readFrom(Rows &rows, const Site &site, const std::optional<ir::Expr> &index,
                     SourceRange where) {
@@ -193,10 +227,7 @@ private:
 
     ir::Expr column = integerConstant(0, where);
     if (index && rows.width > 1)
-      column = withConstant({.op = ir::Op::Subtract,
-                             .operands = {*index, spell(starts, site, where)},
-                             .where = where},
-                            ir::Op::Divide, rows.stride);
+      column = withConstant(offsetOf(*index, starts, site, where), ir::Op::Divide, rows.stride);
     return {.op = ir::Op::Load,
             .type = ir::Type::Element,
             .operands = {spell(numbers, site, where), std::move(column)},

@@ -158,6 +158,12 @@ void StoredTables::restoreInfinity(const Address &to, ir::VariableId table, cons
                        {pointerTo(to), pointerTo({neutral_}), {Argument::Kind::Limb, {}, mask}});
 }
 
+Address StoredTables::readAffine(ir::VariableId table, const Integer &first, const Index &column) {
+  for (const unsigned which : {0, 1})
+    readCoordinate({affine_, which}, stored_.at(table).coordinates[which], first, column);
+  return {affine_};
+}
+
 void StoredTables::read(const Address &to, ir::VariableId table, const Integer &first,
                         const Index &column) {
   const Stored &stored = stored_.at(table);
@@ -168,10 +174,8 @@ void StoredTables::read(const Address &to, ir::VariableId table, const Integer &
   } else if (!options_.pointElements) {
     readCoordinate(to, stored.coordinates[0], first, column);
   } else {
-    for (const unsigned which : {0, 1})
-      readCoordinate({affine_, which}, stored.coordinates[which], first, column);
-    builder_.callRuntime("from_affine",
-                         {pointerTo(to), pointerTo({affine_}), pointerTo({context_})});
+    const Address point = readAffine(table, first, column);
+    builder_.callRuntime("from_affine", {pointerTo(to), pointerTo(point), pointerTo({context_})});
   }
   if (stored.infinite)
     restoreInfinity(to, table, first, column);

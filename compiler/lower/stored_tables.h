@@ -21,6 +21,8 @@ public:
   /// to = the entry `first + column`, where `first` is public. Unless the arithmetic's form is the
   /// stored one, the column is public too.
   void read(const Address &to, ir::VariableId table, const Integer &first, const Index &column);
+  /// The same for x and y of a finite point. Gives where they are, until the next read.
+  Address readAffine(ir::VariableId table, const Integer &first, const Index &column);
 
 private:
   struct Stored {

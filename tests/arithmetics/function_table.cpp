@@ -158,8 +158,9 @@ RuntimeRequest codedPointsOn(const std::string &name, const Arithmetic &field,
       /*randomized=*/true);
   const arithmetic::CodedPoints points(pairing, field, llvm::is_contained(folders, "shifted"));
   Arithmetic arithmetic = withPowerProtection(field, {});
-  arithmetic.layers.emplace_back([pairing, points](const LayerRequest &request) {
-    return makeLayer(pairing, request, points);
+  const arithmetic::AffinePoints affine{.mapped = llvm::is_contained(folders, "mapped")};
+  arithmetic.layers.emplace_back([pairing, points, affine](const LayerRequest &request) {
+    return makeLayer(pairing, request, points, affine);
   });
   for (std::string &folder : folders)
     folder.insert(0, "curve/coded/");
@@ -204,7 +205,7 @@ TEST(FunctionTable, AgreesWithTheCompiler) {
       {coded, selecting(redundant, "blinded")},
       {coded, blindedRing},
       {coded, selecting(withShares, "shares")},
-      {coded, codedPointsOn("p192", {}, {"padded", "prime", "signed"})},
+      {coded, codedPointsOn("p192", {}, {"padded", "prime", "signed", "mapped"})},
       {coded, codedPointsOn("p192", {}, {"shifted"})},
       {coded, codedPointsOn("p192", redundant, {"delegated"})},
       {coded,

@@ -2,6 +2,7 @@
 
 #include "arithmetic/points/field_calls.h"
 #include "arithmetic/points/group_programs.h"
+#include "arithmetic/points/mapped_points.h"
 #include "support/number.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -125,6 +126,8 @@ Layer makeLayer(const Pairing &pairing, const LayerRequest &request,
 
   if (coded) {
     addCodedPoints(layer, storage, pairing, *coded, request);
+    if (affine.mapped)
+      addMappedPoints(layer, storage, pairing, request);
   } else if (const std::optional<GroupPrograms> &group = pairing.group) {
     storage.coordinates = group->coordinates;
     layer.folders.emplace_back("curve/group");

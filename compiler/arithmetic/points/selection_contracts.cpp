@@ -25,7 +25,8 @@ std::string forCoordinates(const PaddedShape &shape, const std::string &term,
 void proveApart(Layer &layer, const std::string &folder, const std::string &name,
                 Contract contract) {
   Function &function = layer.functions[name] = runtimeTables().at("curve/coded" + folder).at(name);
-  contract.tables["stream"] = "4";
+  if (llvm::StringRef(function.prototype).contains("*stream"))
+    contract.tables["stream"] = "4";
   function.contract = std::move(contract);
   function.provedApart = true;
 }
@@ -73,6 +74,24 @@ Contract pickContract(const PaddedShape &shape, const std::vector<std::string> &
   return contract;
 }
 
+Contract onSpans(const PaddedShape &shape, Contract contract) {
+  contract.tables["total"] = std::to_string(shape.coordinates);
+  contract.lengths = {{"total", "span_bytes"}, {"pad", "coordinate_bytes"}};
+  return contract;
+}
+
+Contract reductionContract(const PaddedShape &shape) {
+  const std::string most = toHex(2 * shape.fieldSize - 1);
+  return {.needs = "(and fixed" +
+                   forCoordinates(shape, "(short_of old_total[{0}] (+ (span_base pad) " + most +
+                                             ") " + most + ')') +
+                   ')',
+          .gives =
+              "(and" +
+              forCoordinates(shape, "(= total[{0}] (mod (- old_total[{0}] (span_base pad)) n))") +
+              ')'};
+}
+
 /// The steps of runtime/curve/coded/prime and signed, on a table of spans. `(placed pad)` is the
 /// span of a coordinate of zero, and `(span_base pad)` is that less the pad, as cover.h has them.
 void addPrimeContracts(Layer &layer, const PaddedShape &shape) {
@@ -82,26 +101,11 @@ void addPrimeContracts(Layer &layer, const PaddedShape &shape) {
               "(define (placed pad) (+ pad (span_base pad)))\n"
               "(define (in_span x value) (congruent_by x value (span span_bytes)))\n",
               1U << (coverBits - 1), coverBits, bitLength(shape.fieldSize));
-  const auto onSpans = [&](Contract contract) {
-    contract.tables["total"] = std::to_string(shape.coordinates);
-    contract.lengths = {{"total", "span_bytes"}, {"pad", "coordinate_bytes"}};
-    return contract;
-  };
   proveApart(layer, "/prime", "place_pad",
              {.needs = "(and fixed (< pad n))",
               .gives = "(in_span start (placed pad))",
               .lengths = {{"start", "span_bytes"}, {"pad", "coordinate_bytes"}}});
-  const std::string most = toHex(2 * shape.fieldSize - 1);
-  proveApart(
-      layer, "/prime", "reduce_spans",
-      onSpans({.needs = "(and fixed" +
-                        forCoordinates(shape, "(short_of old_total[{0}] (+ (span_base pad) " +
-                                                  most + ") " + most + ')') +
-                        ')',
-               .gives = "(and" +
-                        forCoordinates(
-                            shape, "(= total[{0}] (mod (- old_total[{0}] (span_base pad)) n))") +
-                        ')'}));
+  proveApart(layer, "/prime", "reduce_spans", onSpans(shape, reductionContract(shape)));
   if (!shape.negated)
     return;
   const auto padded = [](const std::string &value) {
@@ -109,13 +113,13 @@ void addPrimeContracts(Layer &layer, const PaddedShape &shape) {
   };
   const std::string value = "(- old_total[{0}] (placed old_pad))";
   proveApart(layer, "/signed", "apply_sign",
-             onSpans({.needs = "(and fixed (one_hot signs) (< old_pad n))",
-                      .gives = "(and (is_pad pad)" +
-                               forCoordinates(shape, padded(value),
-                                              padded("(entry (position signs) " + value + " (- n " +
-                                                     value + "))")) +
-                               ')',
-                      .tables = {{"signs", "2"}}}));
+             onSpans(shape, {.needs = "(and fixed (one_hot signs) (< old_pad n))",
+                             .gives = "(and (is_pad pad)" +
+                                      forCoordinates(shape, padded(value),
+                                                     padded("(entry (position signs) " + value +
+                                                            " (- n " + value + "))")) +
+                                      ')',
+                             .tables = {{"signs", "2"}}}));
 }
 
 } // namespace
@@ -145,6 +149,57 @@ void addSelectionContracts(Layer &layer, const PaddedShape &shape) {
   proveApart(layer, "", "pick_among", pickContract(shape, {"table"}, false));
   if (shape.negated)
     proveApart(layer, "/signed", "pick_signed", pickContract(shape, {"table"}, true));
+}
+
+void addEntryContracts(Layer &layer, const mpz_class &prime) {
+  layer.terms +=
+      "(define entry_bytes (* 2 span_bytes)) (define sum_bytes (* 3 coordinate_bytes))\n"
+      "(define map_bytes (* 4 coordinate_bytes))\n"
+      "(define (chosen entries) (entry (position codes) entries))\n"
+      "(define can_pick (and (one_hot codes) (one_hot signs) (is_entry map (chosen table))\n"
+      "                      (sums_entries minus_sum table)))\n"
+      "(define picked (entry (position signs) (meaning (chosen table))\n"
+      "                      (reciprocal (meaning (chosen table)))))\n";
+  layer.elementTerms.value() += "(define (sums_entries s entries) "
+                                "(congruent_by s (- 0 (+ entries)) (span entry_bytes)))\n";
+  const std::string entryMembers =
+      "(members (x coordinate_bytes) (above_x limb_bytes) (y coordinate_bytes) "
+      "(above_y limb_bytes))";
+  const auto prove = [&](const std::string &name, Contract contract) {
+    proveApart(layer, "/mapped", name, std::move(contract));
+  };
+  prove("draw_unit", {.needs = "ready",
+                      .gives = "(and (element r) (nonzero (meaning r)))",
+                      .lengths = {{"r", "coordinate_bytes"}}});
+  prove("vanishes", {.needs = "(and ready (element a))",
+                     .gives = "(= result (mask_of (same (meaning a) (integer 0))))",
+                     .lengths = {{"a", "coordinate_bytes"}}});
+  prove("negate_entries", {.gives = "(sums_entries r table)",
+                           .tables = {{"table", "count"}},
+                           .lengths = {{"r", "entry_bytes"}, {"table", "entry_bytes"}}});
+  const PaddedShape pair{.coordinates = 2, .fieldSize = prime};
+  prove("reduce_pair", onSpans(pair, reductionContract(pair)));
+  prove("add_signed",
+        {.needs = "(and fixed (one_hot signs))",
+         .gives = "(in_span total (+ old_total "
+                  "(entry (position signs) (- covered noise) (- n (- covered noise)))))",
+         .tables = {{"signs", "2"}},
+         .lengths = {{"total", "span_bytes"}, {"covered", "span_bytes"}, {"noise", "span_bytes"}}});
+  prove("pick_entry",
+        {.needs = "(and ready (one_hot codes) (one_hot signs) (element sum.z) "
+                  "(element (chosen table.x)) (= (chosen table.above_x) 0) "
+                  "(element (chosen table.y)) (= (chosen table.above_y) 0) "
+                  "(sums_entries minus_sum table))",
+         .gives = "(and (holds total.x (plus (meaning (chosen table.x)) (meaning sum.z))) "
+                  "(holds total.y (plus (entry (position signs) (meaning (chosen table.y)) "
+                  "(minus (integer 0) (meaning (chosen table.y)))) (meaning sum.z))))",
+         .tables = {{"table", "count"}, {"codes", "count"}, {"signs", "2"}},
+         .lengths = {{"total", "(members (y coordinate_bytes) (above_y limb_bytes) "
+                               "(x coordinate_bytes) (above_x limb_bytes) (rest span_bytes))"},
+                     {"table", entryMembers},
+                     {"minus_sum", "entry_bytes"},
+                     {"sum", "(members (noise span_bytes) (rest (- coordinate_bytes limb_bytes)) "
+                             "(z coordinate_bytes))"}}});
 }
 
 } // namespace atomc::arithmetic

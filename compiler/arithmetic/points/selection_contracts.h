@@ -24,4 +24,8 @@ struct PaddedShape {
 /// contracts depend on the number of coordinates, so no functions.def can state them.
 void addSelectionContracts(Layer &layer, const PaddedShape &shape);
 
+/// The same for runtime/curve/coded/mapped, with the words that its other contracts use. The layer
+/// must have those above.
+void addEntryContracts(Layer &layer, const mpz_class &prime);
+
 } // namespace atomc::arithmetic

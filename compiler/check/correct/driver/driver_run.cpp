@@ -49,7 +49,8 @@ bool isSelection(const Formula &formula) {
 
 /// It is known only from a contract that gives it of the very same words.
 bool isRelation(const Formula &formula) {
-  return formula.head == "is_base" || formula.head == "sums_up";
+  return formula.head == "is_base" || formula.head == "sums_up" || formula.head == "sums_entries" ||
+         formula.is("is_map", 1) || formula.is("is_entry", 2) || formula.is("is_sum", 2);
 }
 
 } // namespace
@@ -328,6 +329,11 @@ bool DriverRun::meetsNeed(const Formula &conjunct, const Words &words) {
   if (conjunct.is("is_base", 1) && conjunct[0].is("ite", 3))
     return meetsNeed({"is_base", {conjunct[0][1]}}, words) &&
            meetsNeed({"is_base", {conjunct[0][2]}}, words);
+  if (conjunct.is("is_entry", 2) && conjunct[1].head == "entry" && !conjunct[1].isName())
+    return meanings.isElement(valueOf(conjunct[1], words)) &&
+           llvm::all_of(llvm::drop_begin(conjunct[1].operands), [&](const Formula &each) {
+             return meetsNeed({"is_entry", {conjunct[0], each}}, words);
+           });
   if (isRelation(conjunct))
     return relations_.contains(describe(conjunct, words));
   return diagrams.implies(path, conditionOf(conjunct, words));

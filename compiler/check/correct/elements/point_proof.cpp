@@ -20,6 +20,9 @@ struct SpecialPoints {
 /// - Any other has elements of the field as its coordinates, which are those of a point of the
 ///   curve in its representation.
 /// - It means that point, less the curve's shift if there is one.
+/// - A map is u^2, u^3, a u^4 and u, for a u that is not zero. Under it, an entry has the first two
+///   Jacobian coordinates of a finite point for the Z of u, and a sum has all three, but with its Z
+///   divided by u. A sum whose Z is zero is the point at infinity. Neither is as long as a point.
 /// - A context is ready if it is for the field, and its constants are those of the curve.
 class PointCall : public Composite {
 public:
@@ -137,8 +140,13 @@ private:
       const Affine point = newPoint();
       setInput(need[0][0], wordOf(point.x));
       setInput(need[1][0], wordOf(point.y));
-    } else if (need.head == "sums_up") {
+    } else if (need.head == "sums_up" || need.head == "sums_entries") {
       relations_.push_back(need);
+    } else if (need.is("is_map", 1) && !map_) {
+      map_ = {need[0], theory_.newUnit()};
+      setInput(need[0], wordOf(need[0], powersOf(map_->unit), fieldBits_));
+    } else if (isMapped(need)) {
+      setAnyMapped(need);
     } else {
       Composite::assume(need);
     }
@@ -155,6 +163,9 @@ private:
   }
 
   void prepare(const Formula &gives) override {
+    for (const Formula &claim : gives.conjuncts())
+      if (isMapped(claim) && !mappedOutputs_.emplace(claim[1].head, claim).second)
+        throw GaveUp("its contract gives " + claim[1].head + " two forms");
     for (const Formula &claim : gives.conjuncts())
       if (claim.is("=>", 2) && claim[0].is("is_base", 1) && paths_.choose())
         points_[ownerOf(claim[0][0]).input] = true;
@@ -194,6 +205,82 @@ private:
   std::pair<Word, Word> halvesOf(Word bytes) const {
     const unsigned width = 8 * curve_.field.bytes();
     return {field(bytes, width, width), field(bytes, 0, width)};
+  }
+
+  // Maps
+
+  /// Whether it says that an array is an entry or a sum, under the map that the needs have named.
+  bool isMapped(const Formula &claim) const {
+    return (claim.is("is_entry", 2) || claim.is("is_sum", 2)) && map_ && claim[0] == map_->name &&
+           curve_.form == curves::CurveForm::Weierstrass && !curve_.shift && !isPoint(claim[1]);
+  }
+
+  std::vector<Function> powersOf(Function u) {
+    return {functions_.power(u, 2), functions_.power(u, 3),
+            functions_.multiply(functions_.constant(curve_.a), functions_.power(u, 4)), u};
+  }
+
+  /// X and Y under the map, for this Z.
+  std::vector<Function> mapped(const Affine &point, Function z) {
+    const Function scale = functions_.multiply(z, map_.value().unit);
+    return {functions_.multiply(point.x, functions_.power(scale, 2)),
+            functions_.multiply(point.y, functions_.power(scale, 3))};
+  }
+
+  /// Elements that lie so many bits apart, with zeros between them, and fill an array.
+  Word wordOf(const Formula &name, const std::vector<Function> &elements, unsigned stride) {
+    if (8 * slotOf(name).bytes != elements.size() * stride)
+      throw GaveUp(name.head + " has the wrong length");
+    Parts parts;
+    for (const Function element : elements)
+      parts.push_back({wordOf(element), stride});
+    return concat(parts, &run.terms);
+  }
+
+  std::optional<std::vector<Function>> elementsIn(const Formula &name, unsigned count,
+                                                  unsigned stride) {
+    if (8 * slotOf(name).bytes != count * stride)
+      return std::nullopt;
+    const Word word = words_.at(name.head);
+    const unsigned spareBits = stride - fieldBits_;
+    std::vector<Function> elements;
+    for (unsigned at = 0; at < count * stride; at += stride) {
+      const std::optional<Function> element = elementIn(field(word, at, fieldBits_));
+      if (!element || !equals(field(word, at + fieldBits_, spareBits), spareBits, 0))
+        return std::nullopt;
+      elements.push_back(*element);
+    }
+    return elements;
+  }
+
+  bool areEqual(llvm::ArrayRef<Function> first, llvm::ArrayRef<Function> second) {
+    return llvm::all_of(llvm::zip_equal(first, second), [&](const auto &each) {
+      return theory_.areEqual(std::get<0>(each), std::get<1>(each));
+    });
+  }
+
+  void setAnyMapped(const Formula &need) {
+    const bool isSum = need.head == "is_sum";
+    const Point point = isSum && paths_.choose() ? Point() : newPoint();
+    const Function z = isSum && point ? theory_.newUnit() : functions_.integer(isSum ? 0 : 1);
+    std::vector<Function> elements =
+        point ? mapped(*point, z) : std::vector{theory_.newElement(), theory_.newElement()};
+    if (isSum)
+      elements.push_back(z);
+    const Word word = wordOf(need[1], elements, isSum ? fieldBits_ : 8 * curve_.strideBytes);
+    run.giveMeaning(word, Diagrams::yes, run.diagrams.leaf(theory_.ofPoint(point)));
+    setInput(need[1], word);
+  }
+
+  bool holdsMapped(const Formula &form, const Point &point) {
+    if (form.head == "is_entry") {
+      const auto entry = elementsIn(form[1], 2, 8 * curve_.strideBytes);
+      return entry && point && areEqual(*entry, mapped(*point, functions_.integer(1)));
+    }
+    const auto sum = elementsIn(form[1], 3, fieldBits_);
+    if (!sum || theory_.isZero(sum->back()))
+      return sum && !point;
+    return point && areEqual(llvm::ArrayRef(*sum).drop_back(), mapped(*point, sum->back()));
   }
 
   // Outputs
@@ -290,6 +377,21 @@ private:
   bool shows(const Formula &claim) override {
     if (claim == Formula{"ready"})
       return words_.contains("constants") && isReady();
+    if (claim.is("is_map", 1)) {
+      const auto powers = elementsIn(claim[0], 4, fieldBits_);
+      return powers && !theory_.isZero(powers->back()) &&
+             areEqual(*powers, powersOf(powers->back()));
+    }
+    if (claim.is("holds", 2) && mappedOutputs_.contains(claim[0].head)) {
+      const std::optional<Point> point =
+          theory_.pointIn(onlyValue(run.valueOf(claim[1], words_)), 0);
+      shown_.insert(claim[0].head);
+      return point && holdsMapped(mappedOutputs_.at(claim[0].head), *point);
+    }
+    // The claim that says which point it is has shown this too.
+    if (isMapped(claim))
+      return mappedOutputs_.contains(claim[1].head) && mappedOutputs_.at(claim[1].head) == claim &&
+             shown_.contains(claim[1].head);
     if (claim.is("is_base", 1) && isPoint(claim[0]))
       return isBase(words_.at(claim[0].head));
     if (claim.is("holds", 2) && isPoint(claim[0])) {
@@ -331,6 +433,14 @@ private:
   std::map<std::string, bool> points_;
   std::vector<std::pair<Formula, Formula>> twins_;
   std::vector<Formula> relations_;
+  struct Map {
+    Formula name;
+    Function unit = 0;
+  };
+  std::optional<Map> map_;
+  /// What the contract gives of each output that is an entry or a sum, and those that were shown.
+  std::map<std::string, Formula> mappedOutputs_;
+  std::set<std::string> shown_;
   const int shifts_;
   std::vector<Affine> finite_, &met_;
 };

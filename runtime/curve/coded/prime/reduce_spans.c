@@ -1,20 +1,7 @@
-#include "cover.h"
+#include "reduce.h"
 
-/* Makes each span the field's sum of its coordinate and the pad: modulo 2^B, adding
-   cover + 1 - high times n puts n back unless it was reached. */
 void ATOMC_FN(reduce_spans)(atomc_limb *total, const atomc_limb *pad, uint32_t *stream,
                             const atomc_modulus *m) {
-  const uint8_t zero = 0;
-  const atomc_limb cover = ATOMC_COVER(pad);
-  atomc_limb excess[ATOMC_BELOW_LIMBS];
   ATOMC_KEEP(stream);
-  /* A factor of 0 or 1 would show, so each is too high by sum - cover - 1, which is fresh. */
-  const atomc_limb sum = (atomc_limb)(ATOMC_FACTOR((uint32_t)0) + ATOMC_FACTOR(0xffffffff) + 1);
-  ATOMC_BELOW(copy)(excess, ATOMC_BOUND(m));
-  ATOMC_FN(add_to_element)(excess, ATOMC_BOUND(m), (atomc_limb)(sum - cover - 2), &zero);
-  for (atomc_limb *x = total; x != total + ATOMC_BODY; x += ATOMC_SPAN) {
-    ATOMC_FN(add_to_element)(x, ATOMC_BOUND(m), (atomc_limb)(sum - atomc_high(x)), &zero);
-    ATOMC_FN(sub_limbs)(x, x, excess, ATOMC_ALL_ONES);
-    atomc_set_high(x, ATOMC_SPAN, 0);
-  }
+  atomc_reduce_spans(total, ATOMC_COORDINATES, pad, m);
 }
