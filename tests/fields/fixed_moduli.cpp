@@ -1,4 +1,5 @@
 // The kernels and the inverse for a modulus that is built in, on every target, against GMP.
+#include "arithmetic/power_chain.h"
 #include "support/number.h"
 #include "targets/isa/sparse_modulus.h"
 #include "tests/fields/field_build.h"
@@ -117,6 +118,41 @@ TEST(FixedModulus, InvertsByAPowerOnlyIfPrime) {
     SCOPED_TRACE(field.build);
     checkInverses(field, 6);
   }
+}
+
+/// The squarings and the products of the chain for an exponent, which it must reach.
+std::pair<unsigned, unsigned> checkChain(const mpz_class &exponent) {
+  const arithmetic::PowerChain chain(exponent);
+  std::vector<mpz_class> powers(chain.places);
+  powers[0] = 1;
+  std::pair<unsigned, unsigned> counts;
+  for (const auto &[to, from, squarings, factor] : chain.links) {
+    if (squarings != 0)
+      powers[to] = powers[from] << squarings;
+    if (factor)
+      powers[to] = powers[squarings != 0 ? to : from] + powers[*factor];
+    counts = {counts.first + squarings, counts.second + (factor ? 1 : 0)};
+  }
+  EXPECT_EQ(powers[0], 1);
+  EXPECT_EQ(powers[chain.result], exponent);
+  return counts;
+}
+
+TEST(PowerChain, ReachesAnyExponent) {
+  for (unsigned exponent = 1; exponent < 130; ++exponent)
+    checkChain(exponent);
+  Operands operands(8, 200, 4);
+  for (unsigned i = 0; i < 40; ++i)
+    checkChain(i % 2 == 0 ? mpz_class(operands.number() + 1) : randomSparseModulus(operands, 200));
+}
+
+TEST(PowerChain, IsShortForCurves) {
+  const mpz_class one = 1;
+  const mpz_class p256 = (one << 256) - (one << 224) + (one << 192) + (one << 96) - 1;
+  const mpz_class order("0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551");
+  EXPECT_EQ(checkChain(p256 - 2), std::pair(255U, 12U));
+  EXPECT_EQ(checkChain((one << 255) - 21), std::pair(254U, 12U));
+  EXPECT_EQ(checkChain(order - 2), std::pair(253U, 39U));
 }
 
 TEST(FixedModulus, PassesMemcheck) {
