@@ -61,6 +61,8 @@ Layer baseLayer(const target::Target &target, const RuntimeRequest &request,
     // Five numbers, in digits of 62 bits.
     layer.extraStackBytes["invert"] = 5 * 8 * (64 * kernels.limbs / 62 + 1);
   }
+  if (request.optimize == target::Optimize::Size)
+    layer.folders.insert(layer.folders.begin(), "mp/compact");
   if (!request.fixedModulus || request.optimize != target::Optimize::Speed)
     return layer;
   const std::optional<std::string> header =

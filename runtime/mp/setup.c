@@ -1,50 +1,43 @@
-#include "limb.h"
+#include "setup.h"
 
-/* x = n - 1, which unlike 1 is below every modulus. */
-static void atomc_minus_one(atomc_limb *x, const atomc_modulus *m) {
-  for (size_t i = 0; i < ATOMC_LIMBS; i++)
-    x[i] = atomc_opaque(m->n[i]);
-  x[0] ^= 1;
-}
+void ATOMC_FN(widen)(atomc_limb *r, const atomc_limb *n, size_t gap);
 
-/* Halving n - 1 again and again adds the multiple q * n that clears its low bits, one bit of q for
-   each odd value. Then (q + 1) * n = 1, so -1/n is the complement of q. This multiplies no limbs,
-   which on small chips would call a library routine that branches. */
-static void atomc_find_inverse(atomc_modulus *m, atomc_limb *x) {
-  atomc_minus_one(x, m);
-  for (size_t i = 0; i < ATOMC_INVERSE_LIMBS; i++) {
-    atomc_limb q = 0;
-    for (uint8_t bit = 0; bit < ATOMC_LIMB_BITS; bit++) {
-      q = (atomc_limb)(q >> 1 | (atomc_mask(x[0]) & (atomc_limb)1 << ATOMC_TOP_BIT));
-      ATOMC_FN(half)(x, x, m);
-    }
-    m->inverse[i] = (atomc_limb)~q;
-  }
-}
-
-/* Doubling -1 gives -R, since the length of n is secret and allows no shorter start. That is -1 in
-   Montgomery form; squaring and doubling it gives the form of R, which is R^2. */
-static void atomc_find_r_squared(atomc_limb *x, const atomc_modulus *m) {
-  const unsigned bits = (unsigned)ATOMC_LIMBS * ATOMC_LIMB_BITS;
-  atomc_minus_one(x, m);
-  for (unsigned i = 0; i < bits; i++)
+/* x = R^3, modulo an n of at least R / 4. Doubling R / 8 gives the Montgomery form of 1, and then
+   those of the first powers of 2, where a product would cost more. Squaring and doubling go on to
+   the form of R, and one more square to that of R^2. */
+static void atomc_find_r_cubed(atomc_limb *x, const atomc_modulus *m) {
+  uint8_t squares = 0;
+  while (ATOMC_R_BITS >> squares > ATOMC_R_BITS / 64 + 4)
+    squares++;
+  ATOMC_FN(load)(x, NULL, 0);
+  x[ATOMC_LIMBS - 1] = (atomc_limb)1 << (ATOMC_LIMB_BITS - 3);
+  for (size_t i = 3 + (ATOMC_R_BITS >> squares); i != 0; i--)
     ATOMC_FN(add)(x, x, x, m);
-  for (unsigned bit = 0x8000; bit != 0; bit >>= 1) {
-    if (bit <= bits)
-      ATOMC_FN(mul)(x, x, x, m);
-    if (bit & bits)
+  while (squares-- != 0) {
+    ATOMC_FN(mul)(x, x, x, m);
+    if (ATOMC_R_BITS >> squares & 1)
       ATOMC_FN(add)(x, x, x, m);
   }
+  ATOMC_FN(mul)(x, x, x, m);
 }
 
+/* The length of n is secret, so no power of 2 near R is known to be below it. A long odd multiple
+   of n therefore stands in for it, until a last product reduces R^3 to R^2 modulo n itself. */
 void ATOMC_FN(setup)(atomc_context *ctx, const uint8_t *modulus) {
   atomc_modulus *m = &ctx->modulus;
-  ATOMC_FN(load)(m->n, modulus, ATOMC_BYTES);
-  const atomc_limb valid = atomc_mask(m->n[0]);
-  ctx->valid = valid;
-  for (size_t i = 0; i < ATOMC_LIMBS; i++)
-    m->n[i] |= (atomc_limb)~valid;
+  atomc_limb x[ATOMC_LIMBS];
   m->features = ATOMC_FEATURES;
-  atomc_find_inverse(m, ctx->r_squared);
-  atomc_find_r_squared(ctx->r_squared, m);
+  atomc_load_modulus(m->n, modulus);
+  for (size_t gap = ATOMC_R_BITS - 1; gap > 1; gap -= gap / 2) {
+    ATOMC_FN(widen)(x, m->n, gap);
+    ATOMC_FN(copy)(m->n, x);
+  }
+  atomc_find_inverse(m, x);
+  atomc_find_r_cubed(ctx->r_squared, m);
+
+  ctx->valid = atomc_load_modulus(m->n, modulus);
+  atomc_find_inverse(m, x);
+  ATOMC_FN(load)(x, NULL, 0);
+  x[0] = 1;
+  ATOMC_FN(mul)(ctx->r_squared, ctx->r_squared, x, m);
 }

@@ -116,6 +116,13 @@ Callee::Callee(const Routine &routine, const Vocabulary &vocabulary, bool isKern
       lengths_.insert(declared.name);
 }
 
+/// A number that is given as its own length sizes no array. It is a constant of each call all the
+/// same, and the routine is proved for each value that a caller's proof has rested on.
+bool Callee::hasLengths() const {
+  return llvm::any_of(
+      lengths_, [&](const std::string &name) { return !routine_.contract.lengths.contains(name); });
+}
+
 unsigned Callee::sizeOf(const Formula &formula, const Shape &shape) const {
   const std::optional<mpz_class> size = evaluate(formula, {shape.begin(), shape.end()});
   if (!size || *size < 0 || *size > largestBuffer)
@@ -162,6 +169,8 @@ void Callee::addSlots(Signature &signature, const Declared &declared, const Shap
     parameter.constant = constant->second;
     parameter.bytes = declared.isPointer || declared.type == "size_t" ? pointerBytes_ : limbBytes_;
   } else if (!declared.isPointer) {
+    if (length != routine_.contract.lengths.end())
+      throw GaveUp("its constants are known only from the proofs of its callers");
     addSlot(declared.name, declared.type == "size_t" ? pointerBytes_ : limbBytes_);
   } else if (declared.type == "atomc_modulus" || declared.type == "atomc_context") {
     for (const auto &[index, member] : llvm::enumerate(vocabulary_.listOf("context")))

@@ -62,7 +62,7 @@ public:
   const Vocabulary &vocabulary() const { return vocabulary_; }
   const Signature &signatureFor(const Shape &shape);
   /// Whether its calls must be seen to know their lengths.
-  bool hasLengths() const { return !lengths_.empty(); }
+  bool hasLengths() const;
 
   /// An inner routine has these once it is proved, or else the reason why it is not.
   std::optional<Effects> effects;

@@ -186,6 +186,18 @@ std::vector<Polynomial> Prover::factsAbout(unsigned atom) {
 /// The subject, the facts about its atoms, and those about the atoms in the facts. If it is
 /// `closed`, they are few, and have no limb that is not in the subject or a hint.
 std::vector<Polynomial> Prover::rowsFor(const Polynomial &subject, bool closed) {
+  // A segment that has been cut since would no longer be tied to its parts.
+  llvm::erase_if(rewrittenFacts_, [&](const auto &entry) {
+    bool isStale = false;
+    if (entry.second)
+      forEachAtom(entry.second->numerator, [&](unsigned number) {
+        const Atom &atom = equations_.atoms[number];
+        const auto &cuts = equations_.sourceOf(number).cuts;
+        isStale |= !equations_.isWhole(number) &&
+                   *std::ranges::upper_bound(cuts, atom.from) < atom.from + atom.width;
+      });
+    return isStale;
+  });
   std::vector<Polynomial> rows{subject};
   std::optional<std::set<unsigned>> allowed;
   const auto isAllowed = [&](const Polynomial &row) {

@@ -75,9 +75,12 @@ Value Translator::opaque(unsigned width, const Samples &samples) {
 void Translator::introduce(const Term &input, const Samples &samples) {
   const Value value = opaque(input.width, samples);
   numbers_[&input] = {.exact = value, .exactAtom = value.polynomial};
-  if (input.op == Term::Op::Input && input.detail != 0)
-    equations_.atoms[equations_.sliceAtom(equations_.sources.size() - 1, 0, 1)].range =
-        Interval::of(input.detail - 1);
+  if (input.op != Term::Op::Input || input.detail == 0)
+    return;
+  // Its parity is known, and it is no less than its lowest bit.
+  const unsigned source = equations_.sources.size() - 1, parity = input.detail - 1;
+  equations_.atoms[equations_.sliceAtom(source, 0, 1)].range = Interval::of(parity);
+  equations_.atoms[equations_.sources[source].atoms[0]].range.low = parity;
 }
 
 Value Translator::valueOf(Word word) {
