@@ -80,9 +80,12 @@ public:
   std::optional<OperationInputs> find() {
     if (!allHold(clausesEndingAt({}, {})))
       return std::nullopt;
+    const std::vector<ParameterId> steady = chooseOrder(false);
     for (unsigned attempt = 0; attempt < wish_.attempts; ++attempt) {
       std::set<ParameterId> assigned;
-      if (llvm::all_of(chooseOrder(attempt >= steadyAttempts && oneIn(2)), [&](ParameterId next) {
+      const std::vector<ParameterId> order =
+          attempt >= steadyAttempts && oneIn(2) ? chooseOrder(true) : steady;
+      if (llvm::all_of(order, [&](ParameterId next) {
             assigned.insert(next);
             return assign(next, clausesEndingAt(next, assigned));
           }))
@@ -102,6 +105,13 @@ private:
 
   unsigned below(unsigned bound) { return numberBelow(bound, stream_).get_ui(); }
   bool oneIn(unsigned count) { return below(count) == 0; }
+
+  const std::vector<VariableId> &partsOf(VariableId condition) const {
+    const auto [entry, isNew] = parts_.try_emplace(condition);
+    if (isNew)
+      entry->second = ir::partsOf(schedule_, condition);
+    return entry->second;
+  }
 
   std::vector<VariableId> clausesEndingAt(std::optional<ParameterId> last,
                                           const std::set<ParameterId> &assigned) const {
@@ -131,9 +141,9 @@ private:
   /// has that degree.
   std::pair<unsigned, std::optional<VariableId>> degreeOf(VariableId comparison,
                                                           ParameterId parameter) const {
-    std::map<VariableId, unsigned> degrees;
+    std::vector<unsigned> degrees(comparison + 1);
     std::set<VariableId> moduli;
-    for (const VariableId id : ir::partsOf(schedule_, comparison)) {
+    for (const VariableId id : partsOf(comparison)) {
       const ir::Expr &node = schedule_.valueOf(id);
       const auto operand = [&](unsigned at) { return degrees[node.input(at)]; };
       unsigned degree = nonlinear;
@@ -187,7 +197,7 @@ private:
 
   /// The powers in a clause that have the parameter in their base alone.
   std::vector<VariableId> powersOf(VariableId clause, ParameterId parameter) const {
-    std::vector<VariableId> powers = ir::partsOf(schedule_, clause);
+    std::vector<VariableId> powers = partsOf(clause);
     std::erase_if(powers, [&](VariableId id) {
       const ir::Expr &node = schedule_.valueOf(id);
       if (node.op != Op::Call && node.op != Op::Power)
@@ -345,6 +355,7 @@ private:
   /// By node: the parameters that it reads, other than the fixed ones.
   std::vector<std::set<ParameterId>> reads_;
   std::vector<VariableId> clauses_;
+  mutable std::map<VariableId, std::vector<VariableId>> parts_;
 };
 
 } // namespace

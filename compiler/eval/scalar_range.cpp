@@ -152,7 +152,10 @@ ScalarRange rangeInOperation(const ir::Schedule &operation, const ir::Expr &node
   case ir::Op::Hedged:
     return {0, std::max<mpz_class>(operand(0).high, 1) - 1};
   case ir::Op::IsPrime:
-    return {0, 1};
+    if (!operand(0).isSingle())
+      return {0, 1};
+    return ScalarRange::of(
+        operand(0).low > 1 && mpz_probab_prime_p(operand(0).low.get_mpz_t(), 24) != 0 ? 1 : 0);
   case ir::Op::Not:
   case ir::Op::And:
   case ir::Op::Or:
@@ -239,6 +242,11 @@ WrapperSizes sizeOperation(const ir::Schedule &operation, const OperationConstan
       throw Error(field.where,
                   "this field has " + sizes.ranges[*field.bytes].high.get_str() + " bytes",
                   "give it a length from 1 to " + std::to_string(maxScalarBits / 8));
+  // The proof would say nothing of such code.
+  for (const ir::Condition &assumption : operation.operation->assumptions)
+    if (sizes.ranges[assumption.holds].high == 0)
+      throw Error(assumption.where, "this assumption is false on this curve, or at this size",
+                  "choose another with --curve or --bits");
   return sizes;
 }
 

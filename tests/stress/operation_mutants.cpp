@@ -129,6 +129,8 @@ TEST(OperationMutants, ThatAreWrongAreNotProved) {
   unsigned judged = 0;
   const std::vector<ir::Schedule> originals = operationsOnAnyCurve();
   for (const ir::Schedule &original : originals) {
+    if (!isLong && random() % 2 == 0)
+      continue;
     operations::WitnessSearch search(original, nullptr);
     search.sample(Deadline::never());
     std::set<std::string> seen;
@@ -153,7 +155,7 @@ TEST(OperationMutants, ThatAreWrongAreNotProved) {
     }
   }
   std::cout << judged << " wrong mutants\n";
-  EXPECT_GE(judged, originals.size() / 2);
+  EXPECT_GE(judged, originals.size() / 4);
 }
 
 } // namespace

@@ -199,8 +199,11 @@ void OperationValues::requireOrdinate(VariableId point, SourceRange where,
 void OperationValues::requireAlike(VariableId left, VariableId right, SourceRange where) const {
   const auto describe = [&](VariableId id) {
     const std::optional<VariableId> modulus = ir::modulusOf(schedule_, id);
-    return modulus ? "a residue modulo " + quote(schedule_.valueOf(*modulus).where.text())
-                   : "a point";
+    if (!modulus)
+      return std::string("a point");
+    // The order may first be read for an encoding.
+    const ir::Expr &node = schedule_.valueOf(*modulus);
+    return "a residue modulo " + quote(ir::isCurveOrder(node) ? "order" : node.where.text());
   };
   if (ir::modulusOf(schedule_, left) != ir::modulusOf(schedule_, right))
     throw Error(where, "this joins " + describe(left) + " and " + describe(right),

@@ -114,7 +114,16 @@ bool provesPositive(Facts &facts, VariableId scalar) {
   Bounds &bounds = facts.bounds();
   if (bounds.provesAtLeast(scalar, 1))
     return true;
-  if (!llvm::any_of(moduliOf(facts),
+  Relations &parities = facts.modulo(facts.ledger().integer(2));
+  for (const VariableId prime : facts.primes())
+    if (provesOdd(facts, prime)) {
+      bounds.assume(smt::apply("distinct", {bounds.term(prime), "2"}));
+      const algebra::Expression even = facts.valueOf(prime) - facts.ledger().integer(1);
+      if (!parities.vanishes(even))
+        parities.add(even);
+    }
+  if (!parities.isUnit(facts.valueOf(scalar)) &&
+      !llvm::any_of(moduliOf(facts),
                     [&](VariableId modulus) { return isUnitSomewhere(facts, scalar, modulus, 1); }))
     return false;
   bounds.assume(smt::apply("distinct", {bounds.term(scalar), "0"}));

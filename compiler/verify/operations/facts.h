@@ -30,6 +30,8 @@ public:
   bool isDefined(VariableId id) const { return values_[id].has_value(); }
   /// In the order of their definitions.
   const std::vector<VariableId> &nodes() const { return nodes_; }
+  /// Those that were assumed to be prime.
+  const std::vector<VariableId> &primes() const { return primes_; }
   /// Of a condition. Each side of an `or` that it leaves open joins `openConditions`.
   void assume(VariableId condition, bool truth);
   /// Two scalars or residues have one number. Later nodes read the earlier's value.

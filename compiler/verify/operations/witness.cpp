@@ -55,15 +55,10 @@ std::optional<curves::Curve> makeTinyCurve(const curves::CurveGroup &group, bool
   return curve;
 }
 
-bool mayMeetClauses(const eval::SizedOperation &sized) {
-  const ir::Operation &operation = *sized.schedule.operation;
-  const auto mayHold = [&](const ir::Condition &each) {
-    return sized.sizes.ranges[each.holds].high != 0;
-  };
-  return llvm::all_of(operation.assumptions, mayHold) &&
-         llvm::all_of(operation.tests, [&](const ir::Test &test) {
-           return test.kind != ir::Test::Kind::Requirement || mayHold(test);
-         });
+bool mayMeetRequirements(const eval::SizedOperation &sized) {
+  return llvm::all_of(sized.schedule.operation->tests, [&](const ir::Test &test) {
+    return test.kind != ir::Test::Kind::Requirement || sized.sizes.ranges[test.holds].high != 0;
+  });
 }
 
 /// About how many runs at a tiny size take as long as one.
@@ -174,7 +169,7 @@ WitnessSearch::Settings WitnessSearch::findSettings(bool large) {
     const std::size_t before = settings.size();
     for (const std::optional<curves::Curve> &curve : curves)
       try {
-        if (!mayMeetClauses(settings.emplace_back(operation_, hasSize ? bytes : 0, curve)))
+        if (!mayMeetRequirements(settings.emplace_back(operation_, hasSize ? bytes : 0, curve)))
           settings.pop_back();
       } catch (const Error &error) {
         refusal_ = error.messages().front().text;
@@ -252,23 +247,28 @@ void WitnessSearch::spend(const Settings &settings, unsigned effort,
     tryOnce(sized, deadline);
   }
 } catch (const GaveUp &) {
-  return; // What was found by then stands.
+  // What was found by then stands.
+  ranOutOfTime_ = true;
 }
 
 void WitnessSearch::sample(const Deadline &deadline) {
   spend(findSettings(false), samplingEffort, {}, deadline);
   if (samples_.empty() && found_.empty())
-    spend(findSettings(true), refutingEffort / 4, {}, deadline);
+    spend(findSettings(true), foundInputs_ ? refutingEffort / 4 : samplingEffort, {}, deadline);
 }
 
 void WitnessSearch::search(const std::vector<ir::Property> &open, const Deadline &deadline) {
   const auto isOpen = [&](ir::Property property) { return !found_.contains(property); };
   for (const bool large : {false, true})
-    if (llvm::any_of(open, isOpen))
+    if (foundInputs_ && llvm::any_of(open, isOpen))
       spend(findSettings(large), refutingEffort, open, deadline);
 }
 
 Stuck WitnessSearch::explainLack() const {
+  if (ranOutOfTime_)
+    return {{},
+            "the time ran out before an input was found that gives a result",
+            "give it more time with --timeout"};
   if (foundInputs_)
     return {{},
             "no input was found for which it gives a result",

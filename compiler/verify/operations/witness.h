@@ -42,6 +42,7 @@ private:
   const curves::Curve *curve_;
   std::uint64_t trials_ = 0;
   bool foundInputs_ = false;
+  bool ranOutOfTime_ = false;
   /// Why a size was refused.
   std::string refusal_;
   std::vector<Sample> samples_;
