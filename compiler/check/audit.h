@@ -202,7 +202,7 @@ struct Report {
 };
 
 /// A request with no scenario yet, which knows the helpers of the generated function NAME. For
-/// an operation, `parts` is as in Request, and only the first part has a generator.
+/// an operation, `parts` is as in Request.
 Request requestForGenerated(const std::string &name, const std::vector<std::string> &parts = {});
 
 /// Asks for the check that the keys of the generated function NAME do not show in power.

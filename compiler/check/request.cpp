@@ -92,8 +92,8 @@ bool fromJSON(const json::Value &value, HelperNames &helpers, json::Path path) {
 } // namespace
 
 Request requestForGenerated(const std::string &name, const std::vector<std::string> &parts) {
-  Request request{
-      .parts = parts, .drawers = {name + "_rt_draw"}, .statusFunctions = {name + "_run_schedule"}};
+  Request request{.parts = parts, .statusFunctions = {name + "_run_schedule"}};
+  request.drawers = symbolsOfParts(request, name, "_rt_draw");
   request.declassifiers = symbolsOfParts(request, name, "_declassify");
   request.locators = symbolsOfParts(request, name, "_locate");
   if (parts.empty())

@@ -2,10 +2,12 @@
 
 #include "arithmetic/points/pairing.h"
 #include "cli/operands.h"
+#include "cli/operation_inputs.h"
 #include "driver/execute.h"
 #include "ir/requirements.h"
 #include "run/loader.h"
 #include "support/number.h"
+#include "support/wording.h"
 
 #include <llvm/Support/JSON.h>
 
@@ -19,13 +21,14 @@ std::string resultText(const run::Execution &execution, const emit::Settings &se
                                        : settings.curve->resultText(execution.result);
 }
 
-std::string toJson(const run::Execution &execution, const emit::Settings &settings) {
+std::string toJson(const std::string &result, const run::Execution &execution,
+                   const emit::Settings &settings) {
   const target::Target &target = *settings.target;
   std::string text;
   llvm::raw_string_ostream stream(text);
   llvm::json::OStream json(stream);
   json.object([&] {
-    json.attribute("result", resultText(execution, settings));
+    json.attribute("result", result);
     json.attribute("rounds", execution.rounds);
     if (const auto &measured = execution.measurements) {
       json.attribute("instructions", measured->exponentiation.instructions);
@@ -81,6 +84,8 @@ public:
     driver::Job job = driver::openRun(options_.read(file_));
     const emit::Settings &settings = job.settings;
     const std::optional<std::uint64_t> seed = seed_.naturalOf(64);
+    if (job.schedule.isOperation())
+      return runOperation(job, seed);
     checkBaseOptions(settings.curve.get(), modulus_, base_, point_);
     const ParameterValues parameters(parameters_, order_, settings);
     run::Loader loader(compilerFlags(*settings.target));
@@ -123,7 +128,46 @@ private:
   }
 
   std::string lineOf(const run::Execution &execution, const emit::Settings &settings) const {
-    return json_ ? toJson(execution, settings) : resultText(execution, settings);
+    const std::string result = resultText(execution, settings);
+    return json_ ? toJson(result, execution, settings) : result;
+  }
+
+  ExitStatus runOperation(driver::Job &job, std::optional<std::uint64_t> seed) const {
+    for (const auto *option : {&base_, &point_, &exponent_, &modulus_, &order_})
+      if (option->given())
+        throw Error(quote(job.schedule.name) + " is an operation, and takes no " +
+                        option->spelled(),
+                    "give each of its inputs as --param NAME=VALUE");
+    const driver::OperationCalls calls(job);
+    const driver::OperationCalls::Texts given = readInputOptions(parameters_);
+    const std::vector<OperationRow> rows = batch_.given()
+                                               ? readOperationRows(batch_, calls, given)
+                                               : std::vector<OperationRow>{calls.read(given)};
+    run::Loader loader(compilerFlags(*job.settings.target));
+    driver::admit(job);
+    const auto code = loader.load(emit::makeOperationPackage(job.schedule, job.settings));
+    const auto lineFor = [&](const eval::OperationInputs &inputs) {
+      const run::Execution execution = code->run(calls.operandsOf(inputs, seed));
+      calls.requireSuccess(execution, inputs);
+      const std::string result = calls.resultText(execution);
+      return json_ ? toJson(result, execution, job.settings) : result;
+    };
+    if (!batch_.given()) {
+      llvm::outs() << lineFor(std::get<eval::OperationInputs>(rows.front())) << '\n';
+      return ExitStatus::Done;
+    }
+
+    BatchOutput output(rows.size(), json_);
+    for (const auto &[line, row] : llvm::enumerate(rows))
+      try {
+        if (const Error *problem = std::get_if<Error>(&row))
+          output.fail(line, withHint(*problem), problem->status());
+        else
+          output.set(line, lineFor(std::get<eval::OperationInputs>(row)));
+      } catch (const Error &error) {
+        output.fail(line, headlineOf(error), error.status());
+      }
+    return output.status();
   }
 
   ExitStatus runBatch(driver::Job &job, run::Loader &loader, const ParameterValues &parameters,
@@ -158,8 +202,8 @@ private:
 
   cl::opt<std::string> file_{cl::Positional, cl::desc("FILE"), cl::sub(subcommand)};
   RequestOptions options_{subcommand, request::Run};
-  List parameters_{subcommand, "param", "NAME=VALUE", "A further base, exponent or parameter",
-                   false};
+  List parameters_{subcommand, "param", "NAME=VALUE",
+                   "An operation's input, or a further base, exponent or parameter", false};
   Text order_{subcommand, "order", "N", "Short for --param order=N"};
   Text modulus_{subcommand, "modulus", "N", "An odd modulus"};
   Text base_{subcommand, "base", "M", "The base"};

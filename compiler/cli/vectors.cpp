@@ -96,15 +96,16 @@ Vector readRow(const BatchRow &row, const arithmetic::Pairing *curve, std::size_
 }
 
 /// On one line. For a cell, the hint often has the cause.
-std::string withHint(const Error &error) {
-  const llvm::StringRef hint = llvm::StringRef(error.what()).split("\nhelp: ").second.trim();
-  return headlineOf(error) + (hint.empty() ? "" : "; ") + hint.str();
-}
 
 } // namespace
 
 std::string headlineOf(const Error &error) {
   return llvm::StringRef(error.what()).split(": error: ").second.split('\n').first.str();
+}
+
+std::string withHint(const Error &error) {
+  const llvm::StringRef hint = llvm::StringRef(error.what()).split("\nhelp: ").second.trim();
+  return headlineOf(error) + (hint.empty() ? "" : "; ") + hint.str();
 }
 
 const char *lineFormat(const arithmetic::Pairing *curve) {

@@ -17,6 +17,9 @@ struct Vector {
 /// An error's message, without its place and its hint.
 std::string headlineOf(const Error &error);
 
+/// The same with its hint, on one line.
+std::string withHint(const Error &error);
+
 /// `EXPONENT X Y` on a curve, and else `BASE EXPONENT MODULUS`.
 const char *lineFormat(const arithmetic::Pairing *curve);
 

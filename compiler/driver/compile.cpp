@@ -70,6 +70,8 @@ Job openCompile(const Request &request) {
   if (settings.name.empty())
     settings.name = job.schedule.name;
   emit::checkFunctionName(settings.name);
+  if (job.schedule.isOperation())
+    return job;
   chooseSizes(job, request);
   chooseBase(job.schedule, settings);
   chooseFunctions(settings);
@@ -82,7 +84,9 @@ Job openCompile(const Request &request) {
 
 emit::Package compile(Job job) {
   admit(job);
-  emit::Package package = emit::makePackage(job.schedule, job.settings);
+  emit::Package package =
+      (job.schedule.isOperation() ? emit::makeOperationPackage : emit::makePackage)(job.schedule,
+                                                                                    job.settings);
   llvm::json::Object audit = auditPackage(job.schedule, package);
   package.files.push_back(emit::makeManifest(job.schedule, package, std::move(audit)));
   return package;

@@ -31,6 +31,8 @@ audit::exact::Specification kernelSpecificationOf(const ir::Schedule &schedule,
              std::ranges::count(whole.kernels, symbol, &audit::exact::Routine::symbol) == 0)
       specification.kernels.push_back(
           {symbol, function.prototype, function.contract, function.limbs, {}, function.method});
+  for (const emit::Package &part : package.parts)
+    specification.parts.push_back(kernelSpecificationOf(schedule, part));
   return specification;
 }
 

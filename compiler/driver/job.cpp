@@ -2,6 +2,7 @@
 
 #include "driver/base_choice.h"
 #include "driver/curve_choice.h"
+#include "driver/operation_job.h"
 #include "driver/parameters.h"
 #include "eval/valid_exponent.h"
 #include "ir/requirements.h"
@@ -109,10 +110,14 @@ Job openJob(const Request &request) {
       analysis::QueueRequest{request.queueSlots, request.failure, request.timeoutSeconds},
       job.models);
   checkTarget(settings);
-  checkTableOptions(settings);
   Sources sources = loadSources({request.scheduleName}, request);
-  refuseOperation(sources.schedule(), "compile");
   settings.choices = sources.chosen;
+  if (sources.schedule().isOperation()) {
+    job.schedule = std::move(sources.schedule());
+    settleOperation(job, request);
+    return job;
+  }
+  checkTableOptions(settings);
   const std::optional<curves::Curve> curve = curveOf(request);
   job.schedule = padIfAsked(specialise(sources.schedule(), curve, request.definitions.constants),
                             request, *job.models);

@@ -75,6 +75,8 @@ void addFunction(audit::exact::Specification &specification,
 
 /// Why the driver cannot be compared with its schedule; empty if it can.
 std::string obstacleOf(const ir::Schedule &schedule, const emit::Settings &settings) {
+  if (schedule.isOperation())
+    return "the proof does not cover operations";
   for (const ir::Property property : {ir::Property::Safe, ir::Property::Correct})
     if (settings.verdictOn(property) != verify::Verdict::Proved)
       return "its schedule is not proved";
@@ -95,7 +97,7 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
   audit::exact::Specification specification{
       .name = settings.name,
       .obstacle = obstacleOf(schedule, settings),
-      .exponentBits = settings.exponentBits,
+      .exponentBits = std::max(settings.exponentBits, 1U),
       .vocabulary = withoutComments(runtime.contractTerms),
       .elements = withoutComments(runtime.elementTerms),
       .baseElements = withoutComments(arithmetic::runtimeFile("mp/elements.terms").value()),
@@ -132,6 +134,14 @@ audit::exact::Specification specificationOf(const ir::Schedule &schedule,
   }
   for (const ir::ResidueFunction *function : settings.functions)
     specification.otherFunctions.push_back(settings.name + '_' + std::string(function->name));
+  // An operation knows the length of its modulus to the bit, and its arithmetic may count on that.
+  for (Routine &call : specification.calls)
+    if (schedule.isOperation() && runtime.functions.at(call.symbol).name == "setup" &&
+        settings.modulusBits % 8 != 0)
+      call.contract.needs = "(and " + call.contract.needs + " (< modulus (two_to " +
+                            std::to_string(settings.modulusBits) + ")))";
+  for (const emit::Package &part : package.parts)
+    specification.parts.push_back(specificationOf(schedule, part));
   return specification;
 }
 

@@ -34,6 +34,9 @@ std::vector<std::string> recordedValues(const ManifestFile &manifest,
 
 /// A manifest has what was settled, and so has some values that others implied and exclude.
 bool isImplied(const ManifestFile &manifest, llvm::StringRef flag) {
+  if (manifest.find("operation") && llvm::is_contained({"bits", "exponent-bits", "arith"}, flag))
+    return flag == "arith" ? !manifest.find("options.arith")
+                           : flag != "bits" || manifest.text("options.bits") == "0";
   if (flag == "arith")
     return manifest.text("options.arith") == "binary";
   return flag == "modulus"
@@ -64,9 +67,10 @@ const llvm::json::Value *memberOf(const llvm::json::Value &value, llvm::StringRe
 }
 
 void readWrapper(const ManifestFile &manifest, SourceFinder &finder, Request &request) {
-  for (const llvm::json::Value &choice : manifest.list("wrapper.choices")) {
+  const std::string choices = manifest.find("operation") ? "operation.choices" : "wrapper.choices";
+  for (const llvm::json::Value &choice : manifest.list(choices)) {
     const auto text = [&](llvm::StringRef key) {
-      return manifest.textOf(memberOf(choice, key), "wrapper.choices");
+      return manifest.textOf(memberOf(choice, key), choices);
     };
     request.definitions.schedules[text("role")] =
         finder.find(SourceFinder::Kind::Schedule, text("name"), text("sha256"));

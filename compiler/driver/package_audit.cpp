@@ -3,6 +3,7 @@
 #include "driver/host_proof.h"
 #include "driver/machine_proof.h"
 #include "emit/header.h"
+#include "lower/operation.h"
 #include "run/link_inputs.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -14,7 +15,8 @@ audit::Call callOf(const lower::EntryPoint &entry, const emit::Package &package)
   using Kind = audit::Argument::Kind;
   using Role = lower::FormalParameter::Role;
   const emit::Interface &interface = package.interface;
-  const bool takesContext = entry.signature.front().role != Role::Result;
+  const bool takesContext =
+      package.settings.parts.empty() && entry.signature.front().role != Role::Result;
   audit::Call call{.function = entry.symbol,
                    .claimedStackBytes =
                        takesContext ? interface.twoStepStackBytes : interface.stackBytes};
@@ -22,37 +24,44 @@ audit::Call callOf(const lower::EntryPoint &entry, const emit::Package &package)
     call.resultBytes = 0;
   // Whole digits, and a part of one.
   const unsigned longBytes = 2 * package.settings.baseBytes() + 1;
+  // An operation's input of any length has none in the signature.
+  const auto orLong = [&](unsigned bytes) { return bytes != 0 ? bytes : longBytes; };
   for (const auto &[role, name, bytes] : entry.signature)
     if (role == Role::NewContext || role == Role::Context)
       call.arguments.push_back({Kind::PublicBuffer, name, interface.contextBytes});
     else if (role == Role::Result || role == Role::Generator || role == Role::State)
       call.arguments.push_back({Kind::PublicBuffer, name, std::max(bytes, 1U)});
     else if (role == Role::Public)
-      call.arguments.push_back({Kind::PublicBuffer, "public " + name, bytes});
+      call.arguments.push_back({Kind::PublicBuffer, "public " + name, orLong(bytes)});
     else if (role == Role::Long)
       call.arguments.push_back({Kind::SecretBuffer, "long " + name, longBytes});
     else if (role == Role::Length)
       call.arguments.push_back({Kind::PublicValue, name, longBytes});
     else
-      call.arguments.push_back({Kind::SecretBuffer, name, bytes});
+      call.arguments.push_back({Kind::SecretBuffer, name, orLong(bytes)});
   return call;
 }
 
 audit::Request requestFor(const emit::Package &package) {
   const emit::Settings &settings = package.settings;
   const emit::Interface &interface = package.interface;
-  audit::Request request = audit::requestForGenerated(settings.name);
+  std::vector<std::string> parts;
+  parts.reserve(settings.parts.size());
+  for (unsigned part = 0; part < settings.parts.size(); ++part)
+    parts.push_back(lower::partPrefix(settings.name, part));
+  audit::Request request = audit::requestForGenerated(settings.name, parts);
   if (!interface.declassifiesSecrets)
     request.declassifiers.clear();
   request.secretAddresses = settings.memory == lower::Memory::Indexed;
   for (const lower::Parameter &parameter : settings.parameters)
     if (parameter.isExponent && parameter.secret)
       request.keys.push_back(parameter.identifier());
+  llvm::append_range(request.keys, interface.keys);
   request.scenarios = {{}};
   audit::Scenario wipe;
   for (const lower::EntryPoint &entry : interface.entryPoints) {
     // The calls that take a context come between those that set it up and wipe it.
-    if (!entry.worker.empty() &&
+    if (!entry.worker.empty() && !entry.signature.empty() &&
         entry.signature.front().role == lower::FormalParameter::Role::NewContext)
       request.scenarios.emplace_back();
     (entry.worker.empty() ? wipe : request.scenarios.back()).push_back(callOf(entry, package));

@@ -4,6 +4,7 @@
 #include "emit/curve_text.h"
 #include "emit/fixed_base.h"
 #include "emit/header_parts.h"
+#include "emit/operation_header.h"
 #include "emit/text.h"
 #include "emit/wrapper_text.h"
 #include "ir/call_graph.h"
@@ -210,7 +211,7 @@ std::string declareResidueFunctions(const Settings &settings, const Interface &i
 
 std::vector<std::string> leaksOfSchedule(const ir::Schedule &schedule) {
   std::vector<std::string> leaks;
-  if (schedule.isWrapper()) {
+  if (schedule.isWrapper() || schedule.isOperation()) {
     for (const ir::Callee &callee : schedule.callees)
       for (const std::string &leak : leaksOfSchedule(callee.schedule))
         if (std::string line = "In each call of '" + callee.schedule.name + "': " + leak;
@@ -260,8 +261,11 @@ std::string machineCodeAssumption(const Settings &settings) {
 
 std::vector<std::string> declaredLeaks(const ir::Schedule &schedule, const Settings &settings) {
   std::vector<std::string> leaks = leaksOfSchedule(schedule);
+  if (schedule.isOperation())
+    llvm::append_range(leaks, operationLeaks(schedule, settings));
   for (const auto &[id, parameter] : llvm::enumerate(schedule.parameters))
-    if (!parameter.secret && ir::anyFunction(schedule, ir::hasPublicExponent))
+    if (!parameter.secret && !schedule.isOperation() &&
+        ir::anyFunction(schedule, ir::hasPublicExponent))
       leaks.push_back("All of " + std::string(id == ir::exponentParameter ? "the exponent " : "") +
                       '\'' + parameter.name +
                       "' ('public'): branches, addresses and the running time may depend on it. "
@@ -301,6 +305,8 @@ std::string enforceBuildRules(const Interface &interface) {
 
 std::string emitHeader(const ir::Schedule &schedule, const Settings &settings,
                        const Interface &interface) {
+  if (schedule.isOperation())
+    return emitOperationHeader(schedule, settings, interface);
   return banner(settings.curve ? "Scalar multiplication on an elliptic curve."
                                : "Modular exponentiation.") +
          describe(schedule, settings, interface) +

@@ -3,6 +3,7 @@
 #include "emit/curve_text.h"
 #include "emit/fixed_base.h"
 #include "emit/header.h"
+#include "emit/operation_header.h"
 #include "emit/wrapper_text.h"
 #include "request/options.h"
 #include "support/version.h"
@@ -112,15 +113,18 @@ File makeManifest(const ir::Schedule &schedule, const Package &package, JsonObje
                             {"imports", describeImports(schedule)}}},
       {"versions", JsonObject{{"atomc", version()}, {"llvm", LLVM_VERSION_STRING}}},
       {"options", request::recordOptions(settings, !package.interface.queues.empty())},
-      {"interface", describeInterface(settings, package.interface)},
+      {"interface", schedule.isOperation() ? operationInterfaceRecord(settings, package.interface)
+                                           : describeInterface(settings, package.interface)},
       {"verdicts", std::move(verdicts)},
       {"leaks", declaredLeaks(schedule, settings)},
       {"assumptions", assumptions(settings)}};
-  if (!schedule.parameters[ir::exponentParameter].secret)
+  if (schedule.isOperation())
+    manifest["operation"] = operationRecord(schedule, settings);
+  else if (!schedule.parameters[ir::exponentParameter].secret)
     (*manifest.getObject("interface"))["public_exponent"] = true;
   if (schedule.isWrapper())
     manifest["wrapper"] = wrapperRecord(schedule, settings);
-  else if (schedule.pairs() > 1)
+  else if (!schedule.isOperation() && schedule.pairs() > 1)
     manifest["parameters"] = parameterRecords(settings);
   if (settings.fixedBase)
     manifest["base"] = baseRecord(settings, package.interface);

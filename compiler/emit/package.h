@@ -42,6 +42,8 @@ struct Interface {
   /// Each `count` that the driver passes to `gather`.
   std::set<unsigned> tableLengths;
   std::vector<analysis::TableSize> tables;
+  /// The names in C of an operation's `secret` inputs.
+  std::vector<std::string> keys;
 };
 
 /// A schedule compiled: the files of an output folder, less the manifest.
@@ -61,5 +63,6 @@ struct Package {
 /// Throws Error if no exponent of this length meets `requires`, if an integer does not fit 64
 /// bits, or if the stack does not fit the target.
 Package makePackage(const ir::Schedule &schedule, const Settings &settings);
+Package makeOperationPackage(const ir::Schedule &schedule, const Settings &settings);
 
 } // namespace atomc::emit

@@ -18,7 +18,8 @@ struct CheckedParameter {
 };
 
 CheckedParameter describeParameter(const lower::Object &object, const lower::Function &function,
-                                   const Settings &settings) {
+                                   const Package &package) {
+  const Settings &settings = package.settings;
   using Cell = lower::Object::Cell;
   const std::string constness = object.readOnly ? "const " : "";
   if (object.cell == Cell::Length)
@@ -32,6 +33,13 @@ CheckedParameter describeParameter(const lower::Object &object, const lower::Fun
   if (object.cell == Cell::Context)
     return {constness + settings.name + "_ctx *" + object.name, "sizeof *" + object.name};
 
+  if (!settings.parts.empty()) {
+    // An operation's input that has no fixed length is followed by its own.
+    const std::size_t at = &object - function.objects.data();
+    const unsigned fixed = package.interface.entryPoints.front().signature.at(at).bytes;
+    return {constness + "uint8_t *" + object.name,
+            fixed != 0 ? std::to_string(fixed) : function.objects.at(at + 1).name};
+  }
   std::string bytes = std::to_string(object.name == "exponent" ? settings.exponentBytes()
                                      : object.name == "result" ? settings.resultBytes()
                                                                : settings.baseBytes());
@@ -44,14 +52,14 @@ CheckedParameter describeParameter(const lower::Object &object, const lower::Fun
   return {constness + "uint8_t *" + object.name, bytes};
 }
 
-std::string interceptor(const lower::Function &function, const Settings &settings) {
+std::string interceptor(const lower::Function &function, const Package &package) {
   std::vector<std::string> parameters;
   std::vector<std::string> arguments;
   std::string checks;
   for (const lower::Object &object : function.objects) {
     if (object.storage != lower::Object::Storage::Parameter)
       continue;
-    const CheckedParameter parameter = describeParameter(object, function, settings);
+    const CheckedParameter parameter = describeParameter(object, function, package);
     parameters.push_back(parameter.type);
     arguments.push_back(object.name);
     if (parameter.bytes.empty())
@@ -83,7 +91,7 @@ void supportMemorySanitizer(Package &package, const lower::Program &program) {
   std::string interceptors = "#include <sanitizer/msan_interface.h>\n";
   for (const lower::Function &function : program.functions)
     if (function.exported)
-      interceptors += interceptor(function, package.settings);
+      interceptors += interceptor(function, package);
 
   const std::string beginUnchecked =
       "\n/* " + name + ".h checks the inputs. What these functions store counts as written. */\n" +

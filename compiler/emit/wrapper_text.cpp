@@ -79,8 +79,9 @@ std::vector<std::string> wrapperAssumptions(const Settings &settings) {
   std::vector<std::string> assumed;
   assumed.reserve(settings.assumed.size());
   for (const std::string &fact : settings.assumed)
-    assumed.push_back(fact + " ('assumes'). Nothing tests this of units, and if it is false the "
-                             "result may be wrong.");
+    assumed.push_back(fact + " ('assumes'). Nothing tests this" +
+                      (settings.parts.empty() ? " of units" : "") +
+                      ", and if it is false the result may be wrong.");
   return assumed;
 }
 
@@ -111,13 +112,13 @@ std::string bytesMacroOf(const lower::Parameter &parameter) {
   return "PARAM_" + llvm::StringRef(parameter.name).upper() + "_BYTES";
 }
 
-llvm::json::Object wrapperRecord(const ir::Schedule &wrapper, const Settings &settings) {
-  const std::vector<unsigned> lengths = callLengthsOf(wrapper, settings);
-  llvm::json::Array calls;
-  for (const ir::VariableId call : ir::callsOf(wrapper))
-    calls.push_back(llvm::json::Object{{"role", wrapper.callees[wrapper.valueOf(call).index].role},
-                                       {"schedule", ir::calleeOf(wrapper, call).name},
-                                       {"exponent_bits", lengths[call]}});
+llvm::json::Object callRecord(const ir::Schedule &wrapper, ir::VariableId call, unsigned length) {
+  return llvm::json::Object{{"role", wrapper.callees[wrapper.valueOf(call).index].role},
+                            {"schedule", ir::calleeOf(wrapper, call).name},
+                            {"exponent_bits", length}};
+}
+
+llvm::json::Object calleeRecords(const ir::Schedule &wrapper, const Settings &settings) {
   llvm::json::Array sources;
   const auto addSources = [&](const std::vector<ir::Import> &files) {
     for (const ir::Import &file : files)
@@ -136,11 +137,20 @@ llvm::json::Object wrapperRecord(const ir::Schedule &wrapper, const Settings &se
     choice["role"] = role;
     choices.push_back(std::move(choice));
   }
-  return llvm::json::Object{{"calls", std::move(calls)},
-                            {"sources", std::move(sources)},
+  return llvm::json::Object{{"sources", std::move(sources)},
                             {"choices", std::move(choices)},
-                            {"parameters", parameterRecords(settings)},
                             {"assumes", settings.assumed}};
+}
+
+llvm::json::Object wrapperRecord(const ir::Schedule &wrapper, const Settings &settings) {
+  const std::vector<unsigned> lengths = callLengthsOf(wrapper, settings);
+  llvm::json::Array calls;
+  for (const ir::VariableId call : ir::callsOf(wrapper))
+    calls.push_back(callRecord(wrapper, call, lengths[call]));
+  llvm::json::Object record = calleeRecords(wrapper, settings);
+  record["calls"] = std::move(calls);
+  record["parameters"] = parameterRecords(settings);
+  return record;
 }
 
 } // namespace atomc::emit

@@ -20,6 +20,9 @@ std::vector<std::string> wrapperAssumptions(const Settings &settings);
 std::string bytesMacroOf(const lower::Parameter &parameter);
 
 llvm::json::Object wrapperRecord(const ir::Schedule &wrapper, const Settings &settings);
+// The parts of that record which an operation has too.
+llvm::json::Object callRecord(const ir::Schedule &wrapper, ir::VariableId call, unsigned length);
+llvm::json::Object calleeRecords(const ir::Schedule &wrapper, const Settings &settings);
 
 /// What the function gives, in the names of its prototype, such as `base ** exponent * h ** b`.
 std::string describePowers(const ir::Schedule &schedule, const Settings &settings);

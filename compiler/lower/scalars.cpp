@@ -11,7 +11,6 @@
 namespace atomc::lower {
 namespace {
 
-constexpr unsigned spareRandomBits = 64;
 /// What a bias has beyond the number that it must exceed, so that no borrow reaches its top.
 constexpr unsigned spareBiasBits = 16;
 /// As runtime/include/scalar.h has it for scalar_divide_words.
@@ -52,8 +51,11 @@ double shareOfUnits(unsigned bits, const eval::ScalarRange &modulus) {
 }
 
 /// Enough that all miss less than once in 2^40 calls.
-unsigned drawsForUnit(unsigned bits, const eval::ScalarRange &modulus, bool mixed) {
-  const double share = shareOfUnits(bits, modulus) * (mixed ? shareOfCoprimeMixtures : 1);
+unsigned drawsForUnit(unsigned bits, const Scalar &modulus, bool mixed) {
+  double share = modulus.alternatives ? 1 : shareOfUnits(bits, modulus.range);
+  for (const mpz_class &value : modulus.knownValues())
+    share = std::min(share, shareOfUnits(bits, eval::ScalarRange::of(value)));
+  share *= mixed ? shareOfCoprimeMixtures : 1;
   return share == 1 ? 1 : static_cast<unsigned>(std::ceil(-40 / std::log2(1 - share)));
 }
 
@@ -181,6 +183,15 @@ Scalar Scalars::loadExponent(ObjectId bytes, unsigned bits, Integer *tooLong, un
   return result;
 }
 
+Scalar Scalars::loadLittleEndian(const Address &bytes, unsigned length) {
+  Scalar result = allocate(eval::ScalarRange::ofBits(8 * length));
+  builder_.callRuntime("scalar_load_little", {addressOfScalar(result), sizeArgument(result.size()),
+                                              pointerTo(bytes), sizeArgument(length)});
+  if (builder_.machine().usesCodes())
+    exponents_.insert(*result.object);
+  return result;
+}
+
 void Scalars::store(const Address &bytes, unsigned length, const Scalar &stored,
                     const Integer &failed) {
   const Scalar value = withoutBias(stored);
@@ -211,6 +222,7 @@ Scalar Scalars::applyWithBias(ir::Op op, const Scalar &left, const Scalar &right
   using ir::Op::Add, ir::Op::Divide, ir::Op::Multiply, ir::Op::Subtract;
   const auto biased = [](Scalar value, const mpz_class &bias) {
     value.bias = bias;
+    value.alternatives.reset();
     return value;
   };
   if (op == Add)
@@ -276,9 +288,12 @@ Scalar Scalars::applyToLimbs(ir::Op op, const Scalar &left, const Scalar &right)
                                              addressOfScalar(second), sizeArgument(second.size())});
     return product;
   }
-  if (op == ir::Op::Divide && right.range.isSingle() && right.range.low > 0 &&
-      mpz_popcount(right.range.low.get_mpz_t()) == 1)
-    return shiftRight(left, bitLength(right.range.low) - 1, range);
+  if (right.range.isSingle() && mpz_popcount(right.range.low.get_mpz_t()) == 1) {
+    const unsigned count = bitLength(right.range.low) - 1;
+    return op == ir::Op::Divide ? shiftRight(left, count, range) : keepBits(left, 0, count);
+  }
+  if (left.range.low >= 0 && right.range.low > 0 && !right.knownValues().empty())
+    return divideByKnown(op, left, right);
 
   const Scalar quotient = copy(left, left.range);
   const Scalar remainder = allocate(right.range);
@@ -309,7 +324,10 @@ Scalar Scalars::shiftRight(const Scalar &value, unsigned count, const eval::Scal
 }
 
 Scalar Scalars::select(const Integer &condition, const Scalar &ifTrue, const Scalar &ifFalse) {
-  assert(ifTrue.bias == 0 && ifFalse.bias == 0);
+  if (ifTrue.bias != 0 || ifFalse.bias != 0) {
+    const Scalar first = withoutBias(ifTrue);
+    return select(condition, first, withoutBias(ifFalse));
+  }
   Scalar result = copy(ifFalse, join(ifTrue.range, ifFalse.range));
   const Scalar other = copy(ifTrue, result.range);
   builder_.callRuntime(
@@ -319,6 +337,14 @@ Scalar Scalars::select(const Integer &condition, const Scalar &ifTrue, const Sca
        {Argument::Kind::Limb, {}, integers_.maskOf(condition, builder_.machine().wordBits)},
        sizeArgument(result.size())});
   return result;
+}
+
+Scalar Scalars::withTopBit(const Scalar &exponent, unsigned length, const Scalar &order) {
+  builder_.comment("A multiple of the order sets the top bit");
+  const Scalar top = constant(mpz_class(1) << (length - 1));
+  const Scalar negated = apply(ir::Op::Subtract, constant(0), top);
+  const Scalar rest = apply(ir::Op::Modulo, negated, order);
+  return apply(ir::Op::Add, apply(ir::Op::Add, top, rest), exponent);
 }
 
 Word Scalars::negativeMask(const Scalar &value) {
@@ -345,21 +371,6 @@ Integer Scalars::differ(const Scalar &left, const Scalar &right) {
   return integers_.apply(Op::Or, below, less(right, left), {0, 1});
 }
 
-Scalar Scalars::randomBits(unsigned bits) {
-  return load(randomness_.drawBytes((bits + 7) / 8), bits);
-}
-
-Scalar Scalars::random(const Scalar &given) {
-  const Scalar bound = withoutBias(given);
-  const mpz_class &most = bound.range.high;
-  if (most <= 1)
-    return constant(0);
-  const bool exact = bound.range.low == most && mpz_popcount(most.get_mpz_t()) == 1;
-  const unsigned bits = exact ? bitLength(most) - 1 : bitLength(most) + spareRandomBits;
-  Scalar drawn = randomBits(bits);
-  return exact ? drawn : apply(ir::Op::Modulo, drawn, bound);
-}
-
 Scalar Scalars::residueOf(const Scalar &value, const Scalar &odd) {
   Scalar residue = allocate({0, odd.range.high});
   builder_.callRuntime("scalar_residue",
@@ -379,7 +390,7 @@ Word Scalars::coprimeMask(const OddPair &pair) {
 
 Scalar Scalars::inverseOfOther(const OddPair &pair) {
   const Scalar other = copy(pair.other, pair.odd.range);
-  const Scalar scratch = allocate(eval::ScalarRange::ofBits(16 * pair.odd.size() - 1));
+  const Scalar scratch = allocate(eval::ScalarRange::ofBits(24 * pair.odd.size() - 1));
   Scalar inverse = allocate(pair.odd.range);
   builder_.callRuntimeForMask("scalar_invert", {addressOfScalar(inverse), addressOfScalar(other),
                                                 addressOfScalar(pair.odd), addressOfScalar(scratch),
@@ -429,7 +440,12 @@ Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &given) {
   const bool mixed = builder_.machine().usesCodes();
   const eval::ScalarRange range = eval::ScalarRange::ofBits(bits);
   Scalar modulus = withoutBias(given);
-  const unsigned draws = drawsForUnit(bits, modulus.range, mixed);
+  if (hasOnlyUnitsBelow(bits, modulus)) {
+    const Scalar half = randomBits(bits - 1);
+    return {apply(ir::Op::Add, apply(ir::Op::Add, half, half), constant(1)), std::nullopt,
+            integers_.constant(0)};
+  }
+  const unsigned draws = drawsForUnit(bits, modulus, mixed);
   const unsigned factorBits = bits + spareFactorBits;
   // The length of the sum in inverseByMixtures.
   if (const unsigned longest = 2 * (bits + factorBits) + 3;
@@ -475,7 +491,9 @@ Scalars::Unit Scalars::randomUnit(unsigned bits, const Scalar &given) {
 /// lies above -M and is at most 1, so two masked steps reduce it.
 Scalar Scalars::inverse(const Unit &unit, const Scalar &modulus) {
   using ir::Op::Add, ir::Op::Divide, ir::Op::Modulo, ir::Op::Multiply, ir::Op::Subtract;
-  Scalar multiple = apply(Multiply, modulus, unit.cofactor);
+  if (!unit.cofactor)
+    return inverseModuloKnown(unit.value, withoutBias(modulus));
+  Scalar multiple = apply(Multiply, modulus, *unit.cofactor);
   if (builder_.machine().usesCodes()) {
     // A divisor's first bits show, so both sides get a random factor.
     const Scalar factor = apply(Add, randomBits(spareRandomBits), constant(1));

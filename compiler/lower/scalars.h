@@ -27,6 +27,17 @@ struct Scalar {
   /// as codes, a bias keeps them from being negative.
   mpz_class bias;
 
+  struct Alternatives {
+    Integer condition;
+    mpz_class ifTrue;
+    mpz_class ifFalse;
+  };
+  /// Set if it is one of two constants.
+  std::optional<Alternatives> alternatives;
+
+  /// All that it can be, or none if they are more than two.
+  std::vector<mpz_class> knownValues() const;
+
   /// In bytes, as runtime/include/scalar.h has it.
   unsigned size() const { return (range.signedBits() + 63) / 64 * 8; }
 };
@@ -39,6 +50,8 @@ public:
       : integers_(integers), builder_(integers.builder()), cells_(cells), randomness_(randomness) {}
 
   Scalar constant(const mpz_class &value);
+  Scalar either(const Integer &condition, const mpz_class &ifTrue, const mpz_class &ifFalse);
+  Scalar loadLittleEndian(const Address &bytes, unsigned length);
   /// The low bits of big-endian bytes. `tooLong` is set to the condition that there are others.
   Scalar load(ObjectId bytes, unsigned bits, Integer *tooLong = nullptr, unsigned offset = 0);
   /// The same for the exponent, whose value is any number if it is too long. With codes, kernels
@@ -54,15 +67,26 @@ public:
   Scalar apply(ir::Op op, const Scalar &left, const Scalar &right);
   Integer less(const Scalar &left, const Scalar &right);
   Integer differ(const Scalar &left, const Scalar &right);
-  /// Of scalars with no bias.
+  /// `natural >> count << count`.
+  Scalar withoutLowBits(const Scalar &natural, unsigned count);
+  /// Adds the multiple of the order that sets the top bit at this length.
+  Scalar withTopBit(const Scalar &exponent, unsigned length, const Scalar &order);
   Scalar select(const Integer &condition, const Scalar &ifTrue, const Scalar &ifFalse);
+  /// What is mixed into the generator's bytes.
+  struct Hedge {
+    /// Tells this draw from every other that may have the same operands.
+    std::string label;
+    std::vector<Scalar> keys;
+    std::vector<Scalar> others;
+  };
+
   /// Uniform for a constant power of two, and else within 2^-64 of it.
-  Scalar random(const Scalar &bound);
+  Scalar random(const Scalar &bound, const std::optional<Hedge> &hedge = std::nullopt);
 
   struct Unit {
     Scalar value;
-    /// The modulus's inverse modulo the value.
-    Scalar cofactor;
+    /// The modulus's inverse modulo the value, unless every candidate is a unit.
+    std::optional<Scalar> cofactor;
     /// The condition that no draw gave a unit. The others are then any numbers.
     Integer missing;
   };
@@ -71,6 +95,8 @@ public:
   Scalar inverse(const Unit &unit, const Scalar &modulus);
 
 private:
+  static constexpr unsigned spareRandomBits = 64;
+
   /// The operands of a GCD, which are natural numbers.
   struct OddPair {
     Scalar odd;
@@ -84,6 +110,16 @@ private:
   Scalar applyWithBias(ir::Op op, const Scalar &left, const Scalar &right);
   /// The quotient of the limbs by 2 to the count.
   Scalar shiftRight(const Scalar &value, unsigned count, const eval::ScalarRange &range);
+  /// The bits of the limbs from `low` up to `high - 1`, where they are.
+  Scalar keepBits(const Scalar &value, unsigned low, unsigned high);
+  /// A function of a scalar that has known values.
+  Scalar derive(const Scalar &known, llvm::function_ref<mpz_class(const mpz_class &)> function);
+  /// Divide or Modulo of the limbs, by a scalar whose known values are positive.
+  Scalar divideByKnown(ir::Op op, const Scalar &natural, const Scalar &divisor);
+  /// Whether each known value is a power of two times a prime of more than these bits.
+  static bool hasOnlyUnitsBelow(unsigned bits, const Scalar &modulus);
+  /// Modulo such a scalar.
+  Scalar inverseModuloKnown(const Scalar &unit, const Scalar &modulus);
   Scalar withoutBias(const Scalar &value);
   Scalar copy(const Scalar &value, eval::ScalarRange range);
   void add(const Scalar &sum, const Scalar &term, Word mask, bool subtract);
@@ -94,6 +130,7 @@ private:
   Word negativeMask(const Scalar &value);
   Word maskConstant(bool set) const;
   Scalar randomBits(unsigned bits);
+  Scalar hedgedBits(unsigned bits, const Hedge &hedge);
 
   /// The value over 256^size, modulo the odd number.
   Scalar residueOf(const Scalar &value, const Scalar &odd);

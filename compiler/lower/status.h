@@ -20,6 +20,9 @@ enum class Status {
   BadRandom = -8,
   /// A wrapper's further parameter is too long, is no valid element, or fails its `requires`.
   BadParameter = -9,
+  /// An operation's `bool` is false. There BadExponent is a `requires` on a key, and BadBase any
+  /// other input that is refused.
+  Rejected = -10,
 };
 
 } // namespace atomc::lower

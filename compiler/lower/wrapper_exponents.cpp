@@ -185,11 +185,7 @@ private:
     Scalar exponent = take(call.input(ir::exponentOfPair(pair)));
     if (!call.setsTopBit())
       return exponent;
-    builder_.comment("A multiple of the order sets the top bit");
-    const Scalar top = scalars_.constant(mpz_class(1) << (plan_.sizes.callLengths[id] - 1));
-    const Scalar negated = scalars_.apply(ir::Op::Subtract, scalars_.constant(0), top);
-    const Scalar rest = scalars_.apply(ir::Op::Modulo, negated, take(call.input(2)));
-    return scalars_.apply(ir::Op::Add, scalars_.apply(ir::Op::Add, top, rest), exponent);
+    return scalars_.withTopBit(exponent, plan_.sizes.callLengths[id], take(call.input(2)));
   }
 
   Integers &integers_;

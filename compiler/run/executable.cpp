@@ -29,4 +29,13 @@ mpz_class fromBytes(const Bytes &bytes) {
   return natural;
 }
 
+unsigned resultBytesOf(const emit::Settings &settings, const emit::Interface &interface) {
+  if (settings.parts.empty())
+    return settings.resultBytes();
+  const lower::Signature &signature = interface.entryPoints.front().signature;
+  const auto result = std::ranges::find(signature, lower::FormalParameter::Role::Result,
+                                        &lower::FormalParameter::role);
+  return result == signature.end() ? 0 : result->bytes;
+}
+
 } // namespace atomc::run

@@ -16,6 +16,8 @@ struct Operands {
   std::vector<mpz_class> parameters;
   /// For randomized code. Without one, the random bytes come from the system.
   std::optional<std::uint64_t> seed;
+  /// For an operation, in place of the numbers: the bytes of each input.
+  std::vector<Bytes> inputs;
 };
 
 /// What a simulator counted in one call.
@@ -35,6 +37,7 @@ struct Measurements {
 struct Execution {
   /// What the generated function returned.
   int status = 0;
+  /// Its bytes as one big-endian number.
   mpz_class result;
   /// How often the bodies of atomic loops ran.
   std::uint64_t rounds = 0;
@@ -53,5 +56,8 @@ Bytes toBytes(const mpz_class &natural, unsigned length);
 /// The further parameters that are not built in.
 std::vector<Bytes> furtherBytes(const Operands &operands, const emit::Settings &settings);
 mpz_class fromBytes(const Bytes &bytes);
+
+/// The length of the result of an operation, or of a schedule.
+unsigned resultBytesOf(const emit::Settings &settings, const emit::Interface &interface);
 
 } // namespace atomc::run

@@ -9,6 +9,8 @@
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/Support/thread.h>
 
+#include <bit>
+
 namespace atomc::run {
 namespace {
 
@@ -48,7 +50,7 @@ public:
     Bytes base = toBytes(operands.base, settings_.baseBytes());
     Bytes exponent = toBytes(operands.exponent, settings_.exponentBytes());
     Bytes modulus = toBytes(operands.modulus, settings_.modulusBytes());
-    Bytes result(settings_.resultBytes());
+    Bytes result(resultBytesOf(settings_, interface_));
     std::vector<std::uint64_t> lane(interface_.laneBytes / 8 + 1);
     std::vector<void *> arguments{result.data(), base.data(), exponent.data()};
     if (settings_.fixedBase)
@@ -58,6 +60,9 @@ public:
     std::vector<Bytes> further = furtherBytes(operands, settings_);
     for (Bytes &bytes : further)
       arguments.push_back(bytes.data());
+    std::vector<Bytes> inputs = operands.inputs;
+    if (!settings_.parts.empty())
+      arguments = argumentsOfOperation(result, inputs);
     if (settings_.lanes == 2)
       arguments.push_back(lane.data());
     RandomStream stream(operands.seed.value_or(0));
@@ -79,9 +84,24 @@ public:
   }
 
 private:
+  /// All but the generator. A `size_t` is passed as a pointer is.
+  std::vector<void *> argumentsOfOperation(Bytes &result, std::vector<Bytes> &inputs) const {
+    using enum lower::FormalParameter::Role;
+    std::vector<void *> arguments;
+    std::size_t next = 0;
+    for (const lower::FormalParameter &parameter : interface_.entryPoints.front().signature)
+      if (parameter.role == Result)
+        arguments.push_back(result.data());
+      else if (parameter.role == Operand || parameter.role == Public)
+        arguments.push_back(inputs.at(next++).data());
+      else if (parameter.role == Length)
+        arguments.push_back(std::bit_cast<void *>(inputs.at(next - 1).size()));
+    return arguments;
+  }
+
   template <class... Taken>
   static int callWith(orc::ExecutorAddr function, llvm::ArrayRef<void *> rest, Taken... taken) {
-    constexpr std::size_t maxArguments = 21;
+    constexpr std::size_t maxArguments = 27;
     if (rest.empty())
       return function.toPtr<int(Taken...)>()(taken...);
     if constexpr (sizeof...(Taken) < maxArguments)

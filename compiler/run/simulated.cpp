@@ -63,6 +63,18 @@ simulator::Call SimulatedProgram::prepare(const Operands &operands) {
     call.buffers.push_back(std::move(bytes));
     return Pointer{static_cast<unsigned>(call.buffers.size() - 1)};
   };
+  if (!settings_.parts.empty()) {
+    using enum lower::FormalParameter::Role;
+    call.buffers = {Bytes(resultBytesOf(settings_, interface_))};
+    call.arguments.clear();
+    for (const lower::FormalParameter &parameter : interface_.entryPoints.front().signature)
+      if (parameter.role == Result)
+        call.arguments.emplace_back(Pointer{0});
+      else if (parameter.role == Operand || parameter.role == Public)
+        call.arguments.emplace_back(addBuffer(operands.inputs.at(call.buffers.size() - 1)));
+      else if (parameter.role == Length)
+        call.arguments.emplace_back(simulator::Integer{call.buffers.back().size()});
+  }
   for (Bytes &bytes : furtherBytes(operands, settings_))
     call.arguments.emplace_back(addBuffer(std::move(bytes)));
   if (interface_.randomized) {
@@ -73,7 +85,7 @@ simulator::Call SimulatedProgram::prepare(const Operands &operands) {
     call.count = {*interface_.declassify};
     call.countArgument = static_cast<std::uint8_t>(lower::Test::Round);
   }
-  if (settings_.modulus)
+  if (settings_.modulus || !settings_.parts.empty())
     return call;
 
   // A context that NAME_init refused makes NAME_exp fail in its turn.
@@ -93,8 +105,8 @@ simulator::Call SimulatedProgram::prepare(const Operands &operands) {
 Execution SimulatedProgram::interpret(const simulator::Outcome &outcome) const {
   Execution execution{
       .status = outcome.signedResult(statusBytes_),
-      .result = fromBytes(
-          Bytes(outcome.buffers[0].begin(), outcome.buffers[0].begin() + settings_.resultBytes())),
+      .result = fromBytes(Bytes(outcome.buffers[0].begin(),
+                                outcome.buffers[0].begin() + resultBytesOf(settings_, interface_))),
       .measurements = Measurements{.setup = {setup_.instructions, setup_.cycles},
                                    .exponentiation = {outcome.instructions, outcome.cycles},
                                    .stackBytes = std::max(setup_.stackBytes, outcome.stackBytes),

@@ -21,6 +21,19 @@ void ATOMC_FN(scalar_store)(uint8_t *bytes, size_t length, const atomc_limb *a, 
 atomc_limb ATOMC_FN(scalar_load_words)(atomc_limb *r, size_t size, const uint8_t *bytes,
                                        size_t length, size_t keep);
 
+/* r = a little-endian natural number, likewise by whole limbs. */
+void ATOMC_FN(scalar_load_little)(atomc_limb *r, size_t size, const uint8_t *bytes, size_t length);
+
+/* Writes the first 8 * out_length - spare bits of the bytes, or all if they have fewer, as a
+   big-endian number. `spare` is below 8. */
+void ATOMC_FN(scalar_leftmost)(uint8_t *out, size_t out_length, const uint8_t *bytes, size_t length,
+                               size_t spare);
+
+/* r = a with only its bits from the low place up to the high one, which is left out. A place is a
+   byte and a bit of it. */
+void ATOMC_FN(scalar_mask)(atomc_limb *r, size_t size, const atomc_limb *a, size_t a_size,
+                           size_t low_byte, size_t low_bit, size_t high_byte, size_t high_bit);
+
 /* r = a, extended or cut to r's size. */
 void ATOMC_FN(scalar_copy)(atomc_limb *r, size_t size, const atomc_limb *a, size_t a_size);
 
@@ -45,7 +58,7 @@ void ATOMC_FN(scalar_divide_words)(atomc_limb *a, size_t size, atomc_limb *r, co
                                    size_t m_size, atomc_limb *scratch);
 
 /* Returns a mask: whether the natural number a is coprime to the odd m. If so r = 1 / a mod m. All
-   have one size, and `scratch` has it twice. It overwrites a. */
+   have one size, and `scratch` has it three times. It overwrites a. */
 atomc_limb ATOMC_FN(scalar_invert)(atomc_limb *r, atomc_limb *a, const atomc_limb *m,
                                    atomc_limb *scratch, size_t size);
 

@@ -1,52 +1,74 @@
-#include "carry.h"
+#include "gcd.h"
 #include "scalar.h"
 
-/* Takes the scalar as a natural number, so that a sum may reach the sign bit. */
-static void atomc_halve_scalar(atomc_limb *r, size_t limbs) {
-  atomc_limb above = 0;
-  for (size_t i = limbs; i-- > 0;) {
-    const atomc_limb low = atomc_mask(r[i]);
-    r[i] = (atomc_limb)(r[i] >> 1 | (above & ~(ATOMC_ALL_ONES >> 1)));
-    above = low;
+/* r = (a * f + b * g) / 2^ATOMC_GCD_STEPS, for signed factors. r may be g. Returns what the
+   division leaves over. */
+ATOMC_NOT_INLINED static atomc_limb atomc_apply_row(atomc_limb *r, const atomc_limb *f,
+                                                    const atomc_limb *g, size_t size,
+                                                    const atomc_limb *a, const atomc_limb *b) {
+  atomc_gcd_row row;
+  row.f_sign = ATOMC_FN(scalar_negative)(f, size);
+  row.g_sign = ATOMC_FN(scalar_negative)(g, size);
+  row.a_sign = ATOMC_FN(gcd_magnitude)(&row.a, *a);
+  row.b_sign = ATOMC_FN(gcd_magnitude)(&row.b, *b);
+  (void)ATOMC_FN(gcd_combine)(r, f, g, size / ATOMC_LIMB_BYTES, &row);
+  return row.dropped;
+}
+
+/* Makes that division one modulo m, by the multiple of m that cancels what was left over. It adds 0
+   to m, so an r from -m to m is first moved below 1, and then stays within those bounds. */
+ATOMC_NOT_INLINED static void atomc_mend_quotient(atomc_limb *r, const atomc_limb *m, size_t size,
+                                                  atomc_limb dropped, atomc_limb inverse) {
+  const size_t limbs = size / ATOMC_LIMB_BYTES;
+  const atomc_limb factor = atomc_low_product(dropped, inverse) & ATOMC_ALL_ONES >> 2;
+  const atomc_limb natural = (atomc_limb)~ATOMC_FN(scalar_negative)(r, size);
+  ATOMC_FN(scalar_add)(r, size, m, size, natural, ATOMC_ALL_ONES);
+  atomc_limb high = 0, carry = 0;
+  atomc_limb below = atomc_multiply_add(factor, m[0], dropped, &high);
+  for (size_t i = 1; i <= limbs; i++) {
+    const atomc_limb limb = atomc_multiply_add(factor, i < limbs ? m[i] : 0, 0, &high);
+    r[i - 1] =
+        atomc_add_carry(r[i - 1], (atomc_limb)(below >> ATOMC_GCD_STEPS | 1u * limb << 2), &carry);
+    below = limb;
   }
 }
 
-static void atomc_swap_scalars(atomc_limb *a, atomc_limb *b, size_t limbs, atomc_limb mask) {
-  for (size_t i = 0; i < limbs; i++) {
-    const atomc_limb difference = (a[i] ^ b[i]) & atomc_opaque(mask);
-    a[i] ^= difference;
-    b[i] ^= difference;
-  }
-}
-
-/* The binary GCD of invert.c. With x in a's place, it keeps y odd, x = u * a and y = r * a. */
+/* The division steps of gcd.c. With g in a's place, they keep f = r * a and g = e * a modulo m. */
 atomc_limb ATOMC_FN(scalar_invert)(atomc_limb *r, atomc_limb *a, const atomc_limb *m,
                                    atomc_limb *scratch, size_t size) {
   const size_t limbs = size / ATOMC_LIMB_BYTES;
-  atomc_limb *y = scratch;
-  atomc_limb *u = scratch + limbs;
+  atomc_limb *const f = scratch, *const e = f + limbs, *const next = e + limbs;
+  const atomc_limb inverse = atomc_negated_inverse(m);
   for (size_t i = 0; i < limbs; i++) {
-    y[i] = atomc_opaque(m[i]);
-    u[i] = atomc_opaque(i == 0);
+    f[i] = atomc_opaque(m[i]);
+    e[i] = atomc_opaque(i == 0);
     r[i] = atomc_opaque(0);
   }
-  for (uint32_t step = 0; step < (uint32_t)size << 4; step++) {
-    const atomc_limb odd = atomc_mask(a[0]);
-    ATOMC_FN(scalar_add)(a, size, y, size, odd, ATOMC_ALL_ONES);
-    const atomc_limb smaller = ATOMC_FN(scalar_negative)(a, size);
-    ATOMC_FN(scalar_add)(a, size, y, size, smaller, 0);
-    atomc_swap_scalars(a, y, limbs, smaller);
-    ATOMC_FN(scalar_add)(a, size, y, size, smaller, ATOMC_ALL_ONES);
-    atomc_halve_scalar(a, limbs);
+  atomc_gcd_state state;
+  state.positive = ATOMC_ALL_ONES;
+  state.minus_delta = 0xffffffff;
+  for (uint32_t done = 0; done < ((uint32_t)ATOMC_TIMES(size, 3) << 3) + 5;
+       done += ATOMC_GCD_STEPS) {
+    state.f = f[0];
+    state.g = a[0];
+    state.a = state.d = 1;
+    state.b = state.c = 0;
+    for (uint8_t step = 0; step < ATOMC_GCD_STEPS; step++)
+      ATOMC_FN(gcd_step)(&state);
 
-    atomc_swap_scalars(u, r, limbs, smaller);
-    ATOMC_FN(scalar_add)(u, size, r, size, odd, ATOMC_ALL_ONES);
-    ATOMC_FN(scalar_add)(u, size, m, size, ATOMC_FN(scalar_negative)(u, size), 0);
-    ATOMC_FN(scalar_add)(u, size, m, size, atomc_mask(u[0]), 0);
-    atomc_halve_scalar(u, limbs);
+    (void)atomc_apply_row(next, f, a, size, &state.a, &state.b);
+    (void)atomc_apply_row(a, f, a, size, &state.c, &state.d);
+    ATOMC_FN(scalar_copy)(f, size, next, size);
+    atomc_mend_quotient(next, m, size, atomc_apply_row(next, r, e, size, &state.a, &state.b),
+                        inverse);
+    atomc_mend_quotient(e, m, size, atomc_apply_row(e, r, e, size, &state.c, &state.d), inverse);
+    ATOMC_FN(scalar_copy)(r, size, next, size);
   }
-  atomc_limb excess = y[0] ^ 1;
-  for (size_t i = 1; i < limbs; i++)
-    excess |= y[i];
-  return atomc_limb_is_zero(excess);
+
+  const atomc_limb sign = ATOMC_FN(scalar_negative)(f, size);
+  for (size_t i = 0; i < limbs; i++)
+    r[i] = atomc_opaque(0);
+  ATOMC_FN(scalar_add)(r, size, next, size, ATOMC_ALL_ONES, sign);
+  ATOMC_FN(scalar_add)(r, size, m, size, ATOMC_FN(scalar_negative)(r, size), 0);
+  return ATOMC_FN(gcd_absolute)(f, f, limbs, sign);
 }

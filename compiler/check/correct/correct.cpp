@@ -328,7 +328,19 @@ private:
 
 Correctness proveCorrect(const std::string &path, const Specification &specification,
                          const ir::Schedule *schedule, const ProofOptions &options) {
-  return ImageProof(path, specification, options).run(schedule);
+  Correctness whole = ImageProof(path, specification, options).run(schedule);
+  for (const Specification &part : specification.parts) {
+    const Correctness own = proveCorrect(path, part, nullptr, options);
+    llvm::append_range(whole.proved, own.proved);
+    llvm::append_range(whole.scripts, own.scripts);
+    for (const Gap &gap : own.gaps)
+      if (std::ranges::count(whole.gaps, gap.part, &Gap::part) == 0)
+        whole.gaps.push_back(gap);
+    whole.provesEveryKernel &= own.provesEveryKernel;
+    if (!whole.counterexample)
+      whole.counterexample = own.counterexample;
+  }
+  return whole;
 }
 
 } // namespace atomc::audit::exact

@@ -118,7 +118,7 @@ static bool fromJSON(const json::Value &value, Routine &routine, json::Path path
 }
 
 json::Value toJson(const Specification &specification) {
-  return json::Object{{"version", specificationVersion},
+  json::Object object{{"version", specificationVersion},
                       {"name", specification.name},
                       {"schedule", specification.schedule},
                       {"obstacle", specification.obstacle},
@@ -137,6 +137,10 @@ json::Value toJson(const Specification &specification) {
                       {"table_lengths", specification.tableLengths},
                       {"base", specification.base ? toHex(*specification.base) : ""},
                       {"untried", objectOf(specification.untried)}};
+  if (!specification.parts.empty())
+    object["parts"] = json::Array(llvm::map_range(
+        specification.parts, [](const Specification &part) { return toJson(part); }));
+  return object;
 }
 
 Specification specificationFromJson(const json::Value &json) {
@@ -168,6 +172,10 @@ Specification specificationFromJson(const json::Value &json) {
     llvm::consumeError(root.getError());
     throw Error("the manifest's proof section is damaged", "compile again");
   }
+  if (const json::Array *parts = json.getAsObject()->getArray("parts"))
+    for (const json::Value &part : *parts)
+      if (read.parts.emplace_back(specificationFromJson(part)).obstacle.empty())
+        throw Error("the manifest's proof section is damaged", "compile again");
   return read;
 }
 

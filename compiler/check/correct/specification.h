@@ -64,6 +64,8 @@ struct Specification {
   std::map<std::string, std::string> untried;
   /// If the base is built in: its bytes as one number.
   std::optional<mpz_class> base;
+  /// The runtimes of an operation's other parts, each of which is proved by itself.
+  std::vector<Specification> parts;
 };
 
 llvm::json::Value toJson(const Specification &specification);
