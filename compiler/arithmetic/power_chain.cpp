@@ -9,6 +9,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <set>
 #include <utility>
 
 namespace atomc::arithmetic {

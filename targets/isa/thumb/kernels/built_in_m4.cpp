@@ -68,7 +68,7 @@ public:
   void mul(const ReductionForm &form, const ProductPlan &plan) {
     ColumnSum t(code, 2 * limbs + 1);
     t.postponesBelow = plan.strip;
-    for (const auto [strip, i, j] : pairsIn(plan.strip))
+    for (const auto &[strip, i, j] : pairsIn(plan.strip))
       t.planProduct(i + j, limbOf(a, i, strip), limbOf(b, j, strip));
     reduce(t, form, plan);
   }
@@ -77,7 +77,7 @@ public:
     ColumnSum cross(code, 2 * limbs), t(code, 2 * limbs + 1);
     cross.postponesBelow = limbs;
     t.postponesBelow = 2 * limbs;
-    for (const auto [strip, i, j] : pairsIn(plan.strip))
+    for (const auto &[strip, i, j] : pairsIn(plan.strip))
       if (j < i)
         cross.planProduct(i + j, limbOf(a, i, strip), limbOf(a, j, strip));
     for (unsigned column = 0; column < 2 * limbs - 1; ++column) {
