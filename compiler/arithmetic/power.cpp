@@ -152,7 +152,7 @@ Arithmetic withPowerProtection(Arithmetic arithmetic,
       return withSelections(make(request), request);
     };
   // A binary field inverts by a public power. Points that need no fresh forms have a fresh Z.
-  if (arithmetic.forms == Forms::Fresh && arithmetic.name != "binary")
+  if (arithmetic.forms != Forms::Any && arithmetic.name != "binary")
     layers.emplace_back(blindedLayer);
   layers.emplace(layers.begin(), [circuits = std::move(circuits)](const LayerRequest &request) {
     return codesLayer(circuits, request);

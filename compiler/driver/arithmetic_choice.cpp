@@ -6,8 +6,13 @@
 #include "arithmetic/binary_field.h"
 #include "arithmetic/points/pairing.h"
 #include "arithmetic/power.h"
+#include "arithmetic/scaled.h"
 #include "arithmetic/shares.h"
+#include "driver/scaling_choice.h"
+#include "ir/call_graph.h"
 #include "ir/masks.h"
+#include "ir/printer.h"
+#include "ir/walk.h"
 #include "lower/logarithms.h"
 #include "support/files.h"
 #include "support/limits.h"
@@ -110,12 +115,30 @@ bool ArithmeticChoice::fixes(const ir::Schedule &schedule,
           withDefaults(asked_).protect != request::Protection::Power && amns::isOddPrime(*modulus));
 }
 
+/// Every function that works on the field must allow it, since they share one arithmetic.
+bool ArithmeticChoice::scales(const ir::Schedule &schedule, const emit::Settings &settings) {
+  if (!settings.curve || settings.curve->group || settings.fixedBase ||
+      asked_.arith.value_or("montgomery") != "montgomery" || fixes(schedule, settings.modulus) ||
+      !smallOrderBitsOf(settings.curve->curve, settings.curve->format.takesTwist))
+    return false;
+  return !ir::anyFunction(schedule, [&](const ir::Schedule &function) {
+    if (!function.callees.empty())
+      return ir::uses(function.body, ir::Op::Select, ir::Type::Element);
+    const auto [answer, isNew] = allowsScaling_.try_emplace(ir::print(function));
+    if (isNew)
+      answer->second = allowsScaling(function, settings.curve->curve, settings.timeoutSeconds);
+    return !answer->second;
+  });
+}
+
 /// Points have selections of their own, which leave the field as it is, if they have a Z and the
 /// limbs of a coordinate are one number.
 arithmetic::Forms ArithmeticChoice::formsFor(const ir::Schedule &schedule,
-                                             const emit::Settings &settings) const {
+                                             const emit::Settings &settings) {
   if (settings.protect != request::Protection::Power)
     return arithmetic::Forms::Any;
+  if (scales(schedule, settings))
+    return arithmetic::Forms::Scaled;
   const bool padsPoints = settings.curve && settings.curve->finite &&
                           settings.curve->finite->unpad && asked_.arith != "external" &&
                           !fixes(schedule, settings.modulus);
@@ -170,6 +193,9 @@ arithmetic::Arithmetic ArithmeticChoice::choose(const ir::Schedule &schedule,
   }
   if (fixes(schedule, settings.modulus))
     return chooseAmns(schedule, settings);
+  if (forms == arithmetic::Forms::Scaled)
+    return arithmetic::scaledArithmetic(
+        smallOrderBitsOf(settings.curve->curve, settings.curve->format.takesTwist).value());
   if (asked_.arith == "barrett")
     return fresh ? arithmetic::freshBarrettArithmetic(settings.modulus)
                  : arithmetic::barrettArithmetic();

@@ -34,7 +34,8 @@ public:
 
 private:
   bool namesAmns() const { return asked_.arith == "amns" || asked_.arith == "amns-barrett"; }
-  arithmetic::Forms formsFor(const ir::Schedule &schedule, const emit::Settings &settings) const;
+  bool scales(const ir::Schedule &schedule, const emit::Settings &settings);
+  arithmetic::Forms formsFor(const ir::Schedule &schedule, const emit::Settings &settings);
   const amns::System &systemFor(const amns::Requirements &wanted, arithmetic::Forms forms);
   arithmetic::Arithmetic chooseAmns(const ir::Schedule &schedule, const emit::Settings &settings);
   arithmetic::Arithmetic choose(const ir::Schedule &schedule, const emit::Settings &settings);
@@ -45,6 +46,8 @@ private:
   /// A batch may ask for one prime again and again.
   std::map<mpz_class, amns::System> found_;
   std::set<mpz_class> warnedOf_;
+  /// By the text of a schedule, since the answer takes a proof.
+  std::map<std::string, bool> allowsScaling_;
 };
 
 } // namespace atomc::driver

@@ -94,7 +94,7 @@ std::vector<std::string> curveFacts(const Settings &settings) {
         "An X that is on the curve's twist, which has " +
         mpz_class(2 * curve.field.size() + 2 - curve.pointCount()).get_str() +
         " points, is accepted too, and gives its right result. So the twist must be as hard "
-        "to attack as the curve, and no test can tell that a fault has changed the result.");
+        "to attack as the curve, and no test of the result can tell that a fault has changed it.");
   else if (!pairing.format.resultHasY)
     facts.emplace_back(
         "The result is tested to be the X of a point of the curve, which about half of "

@@ -67,6 +67,8 @@ lower::Options loweringOptions(const ir::Schedule &schedule, const Settings &set
       .twoLanes = settings.lanes == 2,
       .pairsProducts =
           settings.arithmetic.pairsProducts && !(settings.curve && settings.curve->group),
+      .scalesSelections = settings.arithmetic.forms == arithmetic::Forms::Scaled,
+      .smallOrderBits = settings.arithmetic.smallOrderBits,
       .headroom = settings.arithmetic.headroom,
       // No secret base seeds the fresh forms, so the generator must.
       .randomized = randomCoordinates || ir::isRandomized(schedule) ||

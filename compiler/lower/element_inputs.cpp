@@ -57,6 +57,9 @@ Integer Elements::prepare(WorkerParameters parameters) {
   for (const auto &[which, value] : curveValues_)
     if (stream_ && value != base_)
       disguise(value);
+  if (options_.smallOrderBits != 0 && schedule_.points)
+    expressions_.exponents().front().shortenIf(hasSmallOrder(), options_.smallOrderBits,
+                                               ir::Shortening(schedule_).keepsTopBit);
   if (plan)
     loadResidentTables();
   // A conversion multiplies, and would be an operation of the loop that nobody wrote.
@@ -130,7 +133,7 @@ void Elements::disguise(const Address &element) {
   }
   if (keepsAffineBase_ && std::ranges::count(bases_, element) > 0)
     builder_.callRuntime("copy", {pointerTo({element.object, 1}), pointerTo(element)});
-  if (stream_)
+  if (hasFreshForms())
     builder_.callRuntime("refresh", {pointerTo(element), pointerTo({*stream_}), modulus_});
 }
 

@@ -7,6 +7,7 @@
 #include "support/number.h"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 
 namespace atomc::lower {
@@ -35,6 +36,8 @@ Integer Elements::readPoint(ObjectId bytes) {
     if (expr.op == ir::Op::Base)
       need(static_cast<CurveValue>(expr.value.get_ui()));
   });
+  if (options_.smallOrderBits != 0)
+    need(CurveValue::A);
   if (!format.resultHasY && !format.takesTwist) {
     need(CurveValue::A);
     need(CurveValue::B);
@@ -52,6 +55,41 @@ Integer Elements::readPoint(ObjectId bytes) {
   return valid;
 }
 
+void Elements::apply(const char *name, std::initializer_list<Address> elements) {
+  std::vector<Argument> arguments;
+  std::ranges::transform(elements, std::back_inserter(arguments), pointerTo);
+  arguments.push_back(modulus_);
+  builder_.callRuntime(name, std::move(arguments));
+}
+
+/// The multiples of such a base have zeros among their coordinates, which no factor hides, so a
+/// trace would show the whole scalar. check/correct/driver/abscissa.cpp has the doubling.
+Integer Elements::hasSmallOrder() {
+  const std::array values{acquire(), acquire(), acquire(), acquire()};
+  const Address &x = values[0].address, &z = values[1].address;
+  const Address &product = values[2].address, &sum = values[3].address;
+  copy(values[0], {base_});
+  convertLiteral(z, 1);
+  integers_.forEach({1, options_.smallOrderBits}, [&](const Integer &) {
+    apply("mul", {product, x, z});
+    apply("sqr", {x, x});
+    apply("sqr", {z, z});
+    apply("mul", {sum, product, curveValues_.at(ir::CurveValue::A)});
+    apply("add", {sum, sum, x});
+    apply("add", {sum, sum, z});
+    apply("sub", {x, x, z});
+    apply("sqr", {x, x});
+    apply("mul", {z, product, sum});
+    apply("add", {z, z, z});
+    apply("add", {z, z, z});
+  });
+  release(values[0]);
+  const Integer infinite = isZero(values[1]);
+  for (const Value &value : values)
+    release(value);
+  return infinite;
+}
+
 /// Euler's criterion, or in a binary field a trace. check/correct/driver/abscissa.cpp says why.
 Integer Elements::acceptsAbscissa(const Address &x) {
   if (options_.pointFormat.takesTwist)
@@ -59,12 +97,6 @@ Integer Elements::acceptsAbscissa(const Address &x) {
   const Address &a = curveValues_.at(ir::CurveValue::A), &b = curveValues_.at(ir::CurveValue::B);
   const Value first = acquire(), second = acquire();
   const Address &right = first.address, &power = second.address;
-  const auto apply = [&](const char *name, std::initializer_list<Address> elements) {
-    std::vector<Argument> arguments;
-    std::ranges::transform(elements, std::back_inserter(arguments), pointerTo);
-    arguments.push_back(modulus_);
-    builder_.callRuntime(name, std::move(arguments));
-  };
   if (options_.field == Field::Binary) {
     builder_.callRuntimeForMask("invert", {pointerTo(right), pointerTo(x), context_});
     apply("sqr", {right, right});

@@ -54,6 +54,8 @@ Elements::Elements(Integers &integers, Cells &cells, IntegerExpressions &express
       keepsAffineBase_(options.pointElements && options.machine.usesCodes() &&
                        multipliesByBase(schedule)),
       base_{addElements("base_element", keepsAffineBase_ ? 2 : 1)}, bases_{base_} {
+  if (options.scalesSelections && schedule.points)
+    scaling_.emplace(schedule);
   while (bases_.size() < schedule.pairs())
     bases_.push_back({addElements("base_element", keepsAffineBase_ ? 2 : 1)});
 }
@@ -116,7 +118,7 @@ void Elements::copy(const Value &to, const Value &from) {
 }
 
 void Elements::copyIf(const Address &to, const Address &from, const Integer &condition) {
-  if (stream_ && condition.secret)
+  if (hasFreshForms() && condition.secret)
     return builder_.callRuntime("choose",
                                 {pointerTo(to), pointerTo(from), oneHot(condition.word, 2),
                                  pointerTo({*stream_}), modulus_});
@@ -404,7 +406,13 @@ Elements::Value Elements::select(const ir::Expr &expr, const Destination &destin
     condition = integers_.invert(condition);
   }
   Value result = mayOverwrite(other) && !other.temporary ? *destination : inTemporary(other);
-  copyIf(result.address, chosen.address, condition);
+  if (scaling_ && scaling_->selections.contains(&expr)) {
+    if (chosen.address.object == result.address.object)
+      chosen = inTemporary(chosen);
+    chooseScaled(result.address, chosen.address, condition);
+  } else {
+    copyIf(result.address, chosen.address, condition);
+  }
   release(chosen);
   return result;
 }
@@ -436,7 +444,7 @@ Elements::Value Elements::evaluate(const ir::Expr &expr, const Destination &dest
     expressions_.randomness().drawElement(result.address, scratch.address, context_.address.object,
                                           options_);
     // The residue is random, but its form may have public limbs.
-    if (stream_ && !options_.pointElements)
+    if (hasFreshForms() && !options_.pointElements)
       builder_.callRuntime("refresh", {pointerTo(result.address), pointerTo({*stream_}), modulus_});
     release(scratch);
     return result;

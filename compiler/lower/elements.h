@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ir/scaling.h"
 #include "lower/integer_expressions.h"
 #include "lower/mapped_sums.h"
 #include "lower/stored_tables.h"
@@ -38,6 +39,8 @@ public:
   /// Replaces a base that is no unit by 1. Gives the condition that it was none.
   Integer requireUnitBase(unsigned pair);
 
+  /// Draws any factor that comes before the statement.
+  void drawScaleFor(const ir::Stmt &stmt);
   void declare(const ir::Stmt &declaration);
   /// Lets later registers and temporaries use the memory of a variable that is not named again.
   void retire(ir::VariableId variable);
@@ -95,7 +98,11 @@ private:
   /// Gives the condition that it is on the curve.
   Integer readPoint(ObjectId bytes);
   void convertConstant(const Address &to, ir::CurveValue which);
+  /// Calls an operation of the field on a result and its operands.
+  void apply(const char *name, std::initializer_list<Address> elements);
   Integer isZero(const Value &value);
+  /// The condition that Options::smallOrderBits doublings take the base to infinity.
+  Integer hasSmallOrder();
   /// The coordinates, in temporaries.
   std::vector<Value> evaluatePoint(const ir::Expr &expr);
 
@@ -109,6 +116,11 @@ private:
   /// to = the cell at a secret index. The lowest that it can name is at `lowest`.
   void chooseAmong(const Address &to, const Address &lowest, const Index &index);
 
+  void drawScale();
+  /// As copyIf, but times the last factor, and from another array.
+  void chooseScaled(const Address &to, const Address &from, const Integer &condition);
+  void scaleByLongFactor(const std::set<ir::VariableId> &registers);
+  bool hasFreshForms() const { return stream_ && !scaling_; }
   void openStream(llvm::ArrayRef<Address> bases);
   void convertLiteral(const Address &to, const mpz_class &literal);
   /// Gives a value that the schedule starts from a fresh form, and random coordinates, if the
@@ -151,6 +163,10 @@ private:
   std::vector<Address> bases_;
   /// Where secrets are held as codes: the state from which each selection takes its fresh values.
   std::optional<ObjectId> stream_;
+  /// If selections are scaled: which, and the word that holds the last factor. Any other selection
+  /// follows from a test of elements, whose mask shows in any case.
+  std::optional<ir::Scaling> scaling_;
+  std::optional<ObjectId> scale_;
   std::map<ir::CurveValue, Address> curveValues_;
   /// A table of the bits of (p - 1) / 2 below the first.
   std::optional<ObjectId> eulerBits_;

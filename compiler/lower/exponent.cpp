@@ -92,6 +92,13 @@ void Exponent::replaceIf(const Integer &condition) {
   });
 }
 
+void Exponent::shortenIf(const Integer &condition, unsigned bits, bool keepsTopBit) {
+  ++version_;
+  dropped_ = {bits, Wide{options_.exponentBits} - 1 - keepsTopBit};
+  isWhole_ = {builder_.addScalar("exponent_is_whole", options_.machine.wordBits)};
+  builder_.store(*isWhole_, integers_.invert(condition).word);
+}
+
 Word Exponent::readBit(const Integer &position) {
   if (isCodedAt(position))
     return coded_->bit(position);
@@ -129,7 +136,14 @@ Integer Exponent::bit(const Integer &position) {
     const Integer notBelow = integers_.invert(integers_.less(position, zero));
     const Integer notAbove = integers_.less(position, integers_.constant(stored.high + 1));
     const Integer inside = integers_.apply(Op::And, notBelow, notAbove, {0, 1});
-    const Word bit = readBit(integers_.narrow(integers_.select(inside, position, zero), stored));
+    Word bit = readBit(integers_.narrow(integers_.select(inside, position, zero), stored));
+    if (isWhole_) {
+      const Word isKept =
+          builder_.binary(Op::Or, integers_.less(position, integers_.constant(dropped_.low)).word,
+                          integers_.less(integers_.constant(dropped_.high), position).word);
+      const Word counts = builder_.binary(Op::Or, builder_.load(*isWhole_), isKept);
+      bit = builder_.binary(Op::And, bit, builder_.binary(Op::And, counts, 1));
+    }
     return builder_.barrier(inside.isConstant() ? bit : builder_.binary(Op::And, bit, inside.word));
   });
   return integers_.fromWord(word, {0, 1}, secret_ || position.secret);

@@ -17,6 +17,9 @@ public:
   Integer load(ObjectId bytes);
   /// Puts the valid exponent of the options in its place, if the condition holds.
   void replaceIf(const Integer &condition);
+  /// From now on, only so many of the lowest bits count if the condition holds, and perhaps the top
+  /// one.
+  void shortenIf(const Integer &condition, unsigned bits, bool keepsTopBit);
   /// `d[position]`, for any position.
   Integer bit(const Integer &position);
   /// The condition that a slice compares with a constant as the test says.
@@ -40,6 +43,9 @@ private:
   /// Where secrets are held as codes: in place of the words, or for a public exponent beside them,
   /// if it is read at a secret position.
   std::optional<CodedBits> coded_;
+  /// Whether the bits at the `dropped_` positions count.
+  std::optional<Address> isWhole_;
+  Bounds dropped_;
   /// Counts replacements, after which the bits read so far are stale.
   std::uint64_t version_ = 0;
 };

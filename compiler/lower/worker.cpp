@@ -349,6 +349,7 @@ void Worker::lowerStatement(const ir::Stmt &stmt) {
   // These draw for each round or multiplication.
   if (stmt.kind != Kind::AtomicWhile && stmt.kind != Kind::Pop && stmt.kind != Kind::Drain)
     expressions_.drawFor(stmt);
+  elements_.drawScaleFor(stmt);
   switch (stmt.kind) {
   case Kind::Declare:
     if (schedule_.variables[stmt.variable].type() == ir::Type::Element)

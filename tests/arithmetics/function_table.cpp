@@ -7,6 +7,7 @@
 #include "arithmetic/external.h"
 #include "arithmetic/points/layer.h"
 #include "arithmetic/power.h"
+#include "arithmetic/scaled.h"
 #include "arithmetic/shares.h"
 #include "check/correct/formula.h"
 #include "curves/curve_file.h"
@@ -211,6 +212,7 @@ TEST(FunctionTable, AgreesWithTheCompiler) {
       {coded,
        codedPointsOn("b163", arithmetic::binaryArithmetic((mpz_class(1) << 8191) + 3), {"binary"})},
       {coded, selecting(redundant, "redundant")},
+      {coded, selecting(arithmetic::scaledArithmetic(0), "scaled")},
       {coded, selecting(arithmetic::freshBarrettArithmetic({}), "barrett/fresh")},
       {coded, selecting(arithmetic::externalArithmetic({.stackBytes = 8}), "external")},
       {coded,

@@ -34,4 +34,22 @@ Node isAbscissa(Meanings &meanings, const curves::CurveGroup &curve, Node x) {
   return meanings.test("same", square(power), power);
 }
 
+/// Twice (X : Z) is ((X^2 - Z^2)^2 : 4 X Z (X^2 + a X Z + Z^2)), for every point. Both are zero
+/// only if a^2 = 4, on a singular curve.
+Node hasSmallOrder(Meanings &meanings, const curves::CurveGroup &curve, Node x,
+                   unsigned doublings) {
+  const auto plus = [&](Node left, Node right) { return meanings.apply("plus", left, right); };
+  const auto times = [&](Node left, Node right) { return meanings.apply("times", left, right); };
+  const Node a = meanings.literal("decoded", curve.a);
+  Node z = meanings.integer(1);
+  for (unsigned done = 0; done < doublings; ++done) {
+    const Node product = times(x, z), xx = times(x, x), zz = times(z, z);
+    const Node difference = meanings.apply("minus", xx, zz);
+    const Node quarter = times(product, plus(plus(times(product, a), xx), zz));
+    x = times(difference, difference);
+    z = plus(plus(quarter, quarter), plus(quarter, quarter));
+  }
+  return meanings.test("same", z, meanings.integer(0));
+}
+
 } // namespace atomc::audit::exact

@@ -68,6 +68,10 @@ Reference::Build buildOf(const Specification &specification, const Vocabulary &v
                          const ir::Schedule &schedule) {
   Reference::Build build{.k = specification.exponentBits,
                          .masksByChoices = isSet(vocabulary, "has_codes")};
+  if (isSet(vocabulary, "scales_selections")) {
+    build.scaling.emplace(schedule);
+    build.fieldBits = fieldIn(vocabulary).bits();
+  }
   while (build.queues.size() < schedule.queues.size()) {
     std::vector<unsigned> sizes;
     for (const Formula &size : vocabulary.listOf("queue_" + std::to_string(build.queues.size())))
@@ -170,6 +174,8 @@ public:
                                                   run_.contentOf(pair.base)));
     if (!format_.baseHasY)
       unit_ = diagrams_.both(unit_, acceptsAbscissa(run_.decoded(pairs_[0].base)));
+    if (setting_.build.scaling)
+      shortenExponent();
     // A loop's cursor must come above the bits that it selects from.
     if (hasAtomicLoop(schedule) && trial_.loops == Lockstep::Loops::ByInduction)
       for (unsigned index = 0; index < k_; ++index)
@@ -208,7 +214,12 @@ public:
                  return run_.control.bitOf(word, index);
                };
              },
-         .randomElement = [&] { return randomElement(drawn); }});
+         .randomElement = [&] { return randomElement(drawn); },
+         .scale =
+             [&] {
+               lockstep.runAhead();
+               return nextScale();
+             }});
     run_.runTo();
     compare(result, value, diagrams_.either(tooLong, diagrams_.negated(met)));
     if (trial_.calls == Calls::TwoSteps)
@@ -224,6 +235,28 @@ private:
   /// Whether the code takes an element for an x.
   Node acceptsAbscissa(Node x) {
     return format_.takesTwist ? Diagrams::yes : isAbscissa(run_.meanings, *setting_.curve, x);
+  }
+
+  /// If j doublings take the base to infinity, only j bits of the exponent matter to the result,
+  /// and the code may drop others. The schedule is right for what is left, since that meets
+  /// `requires`.
+  void shortenExponent() {
+    const unsigned kept = sizeIn(setting_.vocabulary, "(+ small_order_bits 1)") - 1;
+    if (kept == 0)
+      return;
+    const ir::Shortening shortening(setting_.schedule);
+    if (!setting_.schedule.points || !setting_.schedule.points->montgomery || !shortening.isAllowed)
+      throw GaveUp("the exponent of this schedule may not be shortened");
+    isShortened_ = hasSmallOrder(run_.meanings, *setting_.curve,
+                                 baseOf(pairs_[0].base, ir::CurveValue::X), kept);
+    dropped_ = {kept, k_ - shortening.keepsTopBit};
+  }
+
+  /// The schedule is proved for any units, so nothing rests on the order.
+  Node nextScale() {
+    if (scalesTaken_ == run_.scales.size())
+      throw GaveUp("it does not scale where the schedule selects");
+    return run_.scales[scalesTaken_++];
   }
 
   struct Pair {
@@ -258,7 +291,8 @@ private:
         diagrams_.select(met_[secret], run_.control.bitOf(pairs_[index / k_].exponent, index % k_),
                          mpz_tstbit(setting_.validExponent.get_mpz_t(), index));
     cuts_.keep(bit);
-    return bit;
+    const bool mayDrop = index >= dropped_.first && index < dropped_.second;
+    return mayDrop ? diagrams_.select(isShortened_, Diagrams::no, bit) : bit;
   }
 
   /// Starts the call that gives the result, and tells where that goes.
@@ -472,6 +506,10 @@ private:
   std::optional<Generator> generator_;
   Word context_;
   Node unit_ = Diagrams::yes;
+  /// When the exponent's bits from the first position up to the second do not count.
+  Node isShortened_ = Diagrams::no;
+  std::pair<unsigned, unsigned> dropped_;
+  std::size_t scalesTaken_ = 0;
   /// Whether the public exponents meet `requires`, and the secret ones, once that is known.
   std::array<Node, 2> met_{Diagrams::yes, Diagrams::yes};
 };

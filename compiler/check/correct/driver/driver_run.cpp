@@ -247,6 +247,10 @@ Node DriverRun::valueOf(const Formula &formula, const Words &words) {
     const Node x = valueOf(formula[0], words);
     return meanings.pointAt(x, valueOf(formula[1], words));
   }
+  if (formula.is("scale_of", 1)) {
+    const Node scale = meanings.named("scale " + identityOf(wordNamed(formula[0], words)));
+    return !scales.empty() && scales.back() == scale ? scale : scales.emplace_back(scale);
+  }
   if (formula.is("named", 1))
     return meanings.named(formula[0].text());
   if (formula.is("integer", 1))

@@ -77,6 +77,9 @@ public:
   /// In order, the elements that were made from constant bytes, or that are arbitrary.
   std::vector<Node> decodedConstants;
 
+  /// In order, the units that selections have multiplied by.
+  std::vector<Node> scales;
+
   std::set<Use> uses;
   Deadline deadline = Deadline::never();
 

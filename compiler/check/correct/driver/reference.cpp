@@ -146,7 +146,10 @@ Node Reference::valueOf(const ir::Expr &expr) {
   if (expr.op == ir::Op::Select) {
     const Node condition = holds(expr.operands[0]);
     const Node chosen = valueOf(expr.operands[1]);
-    return diagrams_.select(condition, chosen, valueOf(expr.operands[2]));
+    const Node value = diagrams_.select(condition, chosen, valueOf(expr.operands[2]));
+    return build_.scaling && build_.scaling->selections.contains(&expr)
+               ? meanings_.apply("times", scale_, value)
+               : value;
   }
   if (expr.op != ir::Op::Load)
     return expr.isElement() ? elementOf(expr) : integerOf(expr);
@@ -355,6 +358,21 @@ void Reference::useQueue(const ir::Stmt &stmt) {
   }
 }
 
+/// A power of a unit is a unit.
+void Reference::drawScalesFor(const ir::Stmt &stmt) {
+  const ir::Scaling &scaling = build_.scaling.value();
+  if (const auto loop = scaling.carried.find(&stmt); loop != scaling.carried.end()) {
+    Node factor = meanings_.apply("times", hooks_.scale(), meanings_.integer(1));
+    for (unsigned left = ir::squaringsOfLongFactor(build_.fieldBits); left > 0; --left)
+      factor = meanings_.apply("times", factor, factor);
+    for (const ir::VariableId variable : loop->second)
+      for (Node &cell : variables[variable])
+        cell = meanings_.apply("times", factor, cell);
+  }
+  if (scaling.draws.contains(&stmt))
+    scale_ = hooks_.scale();
+}
+
 void Reference::execute(const ir::Stmt &stmt) {
   // The code draws a statement's integers before it evaluates anything.
   const auto draw = [&](const ir::Expr &expr) {
@@ -366,6 +384,8 @@ void Reference::execute(const ir::Stmt &stmt) {
       ir::forEachExpr(stmt.places[lane], draw);
     ir::forEachExpr(stmt.values[lane], draw);
   }
+  if (build_.scaling)
+    drawScalesFor(stmt);
   switch (stmt.kind) {
   case ir::Stmt::Kind::Declare: {
     const ir::Variable &variable = schedule_.variables[stmt.variable];

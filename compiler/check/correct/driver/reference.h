@@ -2,6 +2,7 @@
 
 #include "check/correct/driver/meanings.h"
 #include "check/correct/driver/queue_model.h"
+#include "ir/scaling.h"
 #include "ir/schedule.h"
 
 #include <functional>
@@ -23,6 +24,9 @@ public:
     std::vector<QueueLayout> queues;
     /// Whether the masks of products are 2 and 1/2, and not the arithmetic's own.
     bool masksByChoices = false;
+    /// Set if selections are scaled. The schedule has then been proved with those factors.
+    std::optional<ir::Scaling> scaling;
+    unsigned fieldBits = 0;
   };
 
   Reference(const ir::Schedule &schedule, Build build, Diagrams &diagrams, Meanings &meanings,
@@ -45,6 +49,7 @@ public:
     std::function<std::function<Node(unsigned)>(unsigned)> randomBits;
     /// Any unit.
     std::function<Node()> randomElement;
+    std::function<Node()> scale;
   };
 
   /// Gives the result: one element, or a point's coordinates.
@@ -75,6 +80,7 @@ private:
   void useQueue(const ir::Stmt &stmt);
   Node drawInteger(const ir::Expr &draw);
   Node maskedProduct(const ir::Expr &expr, const std::vector<Node> &operands);
+  void drawScalesFor(const ir::Stmt &stmt);
   void execute(const ir::Stmt &stmt);
   void assign(const ir::Stmt &stmt);
   void repeat(const ir::Stmt &stmt);
@@ -94,6 +100,7 @@ private:
   Hooks hooks_;
   std::map<ir::Op, unsigned> keys_;
   std::map<const ir::Expr *, Node> drawn_;
+  Node scale_ = 0;
   std::vector<Node> result_;
   std::uint64_t statementsLeft_;
 };

@@ -308,20 +308,21 @@ std::string writeAddFourMultiples(CodeText &out, unsigned limbs) {
 /// outcome is negative in only one case of 2^16.
 ///
 /// r2 is the scale, r3 is s + code, r4 is scale * (s + 1), r5 the quotient and r6 the modulus. r7,
-/// r8 and r10 are the carries of the first three, and u is negated by its complement.
+/// r8 and r10 are the carries of u and of the two products, and the flag has their borrow.
 std::string writeScaleChosen(CodeText &out, unsigned limbs) {
   for (const char *line :
        {"push {{r4-r8, r10, r11, lr}", "ldrd r5, r6, [sp, #32]", "mla r4, r2, r3, r2",
-        "movs r7, #0", "ldrb r7, [r5]", "adds r3, r7", "movs r7, #0", "mov r8, r2"})
+        "movs r7, #0", "ldrb r7, [r5]", "adds r3, r7", "movs r7, #0", "mov r8, #0"})
     out(line);
   const char *column = "r11", *spare = "r12";
   for (unsigned at = 0; at < 4 * limbs; at += 4) {
     out("ldr {0}, [r1, #{1}]", spare, at);
     out("ldr lr, [r0, #{0}]", at);
     out("umaal {0}, r7, lr, r3", spare);
-    out("mvn {0}, {0}", spare);
     out("{0} {1}, r10, lr, r4", at == 0 ? "umull" : "umaal", column);
-    out("umaal {0}, r8, {1}, r2", column, spare);
+    out("mov lr, #0");
+    out("umaal lr, r8, {0}, r2", spare);
+    out("{0} {1}, {1}, lr", at == 0 ? "subs" : "sbcs", column);
     out("ldr lr, [r6, #{0}]", at);
     if (at == 0) {
       out("ldr r5, [r6, #{0}]", 4 * limbs);
@@ -334,12 +335,11 @@ std::string writeScaleChosen(CodeText &out, unsigned limbs) {
     std::swap(column, spare);
   }
   out.clear({3});
-  out("mvns r7, r7");
-  out("umaal {0}, r10, r7, r2", column);
-  out("adds {0}, r8", column);
+  out("mla r7, r7, r2, r8");
+  out("umaal {0}, r10, r3, r3", column);
+  out("sbcs {0}, {0}, r7", column);
   out("str {0}, [r0, #{1}]", column, 4 * limbs - 4);
-  out("adc r1, r10, #0");
-  out("subs r1, r2");
+  out("sbc r1, r10, #0");
 
   // r += n & r1.
   for (unsigned done = 0; done < limbs; done += 4) {
