@@ -153,6 +153,9 @@ struct Request {
   /// How the names of the functions begin that compute with the key as a number. If the image has
   /// one, a write that shows more of the key's limbs than their weights is Unproved, and no leak.
   std::vector<std::string> scalarPrefixes;
+  /// How the names begin of the functions `f(context, result, ...)` that are the schedules which an
+  /// operation calls.
+  std::vector<std::string> calleePrefixes;
 };
 
 struct FunctionReport {
@@ -172,6 +175,9 @@ struct Report {
   /// False for x86-64, where the verdict is then "unknown".
   bool checksFlow = true;
   bool checksPower = false;
+  /// Whether an operation has called a schedule, and whether one had a finding on power.
+  bool calledSchedule = false;
+  bool doubtsSchedule = false;
   std::vector<FunctionReport> functions;
   /// Those on flow, which alone decide `clean` and `verdict`.
   std::vector<Finding> findings;
@@ -196,6 +202,8 @@ struct Report {
   const char *verdict() const;
   /// Nothing unless it was asked for.
   std::optional<Verdict> power() const;
+  /// Whether power is unknown only for what an operation does between its calls of schedules.
+  bool provesOnlySchedules() const;
   std::optional<Verdict> correct() const;
   /// The same for the kernels alone, where nothing else is audited.
   std::optional<Verdict> kernels() const;

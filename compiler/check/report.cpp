@@ -163,6 +163,8 @@ json::Value toJson(const Report &report) {
     object["waived"] = findingList(report.waived);
   if (const std::optional<Verdict> power = report.power()) {
     object["power"] = nameOf(*power);
+    if (report.provesOnlySchedules())
+      object["power_schedules"] = nameOf(Verdict::Proved);
     object["power_findings"] = findingList(report.powerFindings);
   }
   if (report.correctness)
@@ -198,6 +200,11 @@ std::optional<Verdict> Report::power() const {
                  allAre(waived, Finding::Kind::StackFigure)
              ? Verdict::Proved
              : Verdict::Unknown;
+}
+
+bool Report::provesOnlySchedules() const {
+  return power() == Verdict::Unknown && clean() && waived.empty() && calledSchedule &&
+         !doubtsSchedule;
 }
 
 std::optional<Verdict> Report::correct() const {

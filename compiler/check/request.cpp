@@ -113,6 +113,8 @@ void addPowerCheck(Request &request, const std::string &name) {
         (argument.kind == Argument::Kind::SecretBuffer ? secret : others).insert(argument.name);
 
   const bool isOperation = !request.parts.empty();
+  if (isOperation)
+    request.calleePrefixes = symbolsOfParts(request, name, "_run_callee");
   if (!isOperation && !others.contains("public exponent"))
     request.keys.insert(request.keys.begin(), "exponent");
   // Without its key, nothing would be a finding.
@@ -122,7 +124,7 @@ void addPowerCheck(Request &request, const std::string &name) {
   // With no key, only a further parameter or a random integer can be held as codes.
   const auto isFurther = [](const std::string &each) { return each.ends_with("_bytes"); };
   if (!request.keys.empty())
-    request.key = request.keys.front();
+    request.key = isOperation ? llvm::join(request.keys, " or ") : request.keys.front();
   else if (others.contains("random") || llvm::any_of(secret, isFurther))
     request.key = isOperation ? "random bytes" : "exponent";
 }

@@ -9,6 +9,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 
+#include <set>
+
 namespace atomc::cli {
 namespace {
 
@@ -195,8 +197,12 @@ private:
             "if the header calls that input public, say so, as in --args 'm=secret[],e=public[4]'";
       report(diagnostic);
     }
-    for (const audit::Finding &finding :
-         llvm::concat<const audit::Finding>(result.powerFindings, result.waived))
+    // Arithmetic on a key has a finding at nearly every instruction.
+    std::set<std::string> functions;
+    for (const audit::Finding &finding : result.powerFindings)
+      if (!result.provesOnlySchedules() || functions.insert(finding.function).second)
+        report(audit::diagnose(finding));
+    for (const audit::Finding &finding : result.waived)
       report(audit::diagnose(finding));
     if (result.correctness && result.correctness->counterexample)
       report(audit::diagnose(*result.correctness->counterexample));
@@ -210,6 +216,10 @@ private:
       llvm::outs() << "nothing is declassified\n";
     for (const std::string &assumption : result.assumptions)
       llvm::outs() << "assumed: " << assumption << '\n';
+    if (result.provesOnlySchedules())
+      llvm::outs() << "not proved: power: the operation computes with a key as a number, which "
+                      "shows more than the weights of its bytes; the control of each schedule that "
+                      "it calls is proved\n";
     if (const std::optional<audit::Verdict> power = result.power())
       llvm::outs() << "power: " << audit::nameOf(*power) << '\n';
     if (const std::optional<audit::exact::Correctness> &correctness = result.correctness) {

@@ -8,6 +8,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
+
 namespace atomc::driver {
 namespace {
 
@@ -22,8 +24,11 @@ audit::Call callOf(const lower::EntryPoint &entry, const emit::Package &package)
                        takesContext ? interface.twoStepStackBytes : interface.stackBytes};
   if (entry.worker.empty())
     call.resultBytes = 0;
-  // Whole digits, and a part of one.
-  const unsigned longBytes = 2 * package.settings.baseBytes() + 1;
+  // Whole digits, and a part of one. An operation's digest is longer than what it uses of it.
+  unsigned digitBytes = package.settings.baseBytes();
+  if (!package.settings.parts.empty() && !entry.signature.empty())
+    digitBytes = std::ranges::max(entry.signature, {}, &lower::FormalParameter::bytes).bytes;
+  const unsigned longBytes = 2 * digitBytes + 1;
   // An operation's input of any length has none in the signature.
   const auto orLong = [&](unsigned bytes) { return bytes != 0 ? bytes : longBytes; };
   for (const auto &[role, name, bytes] : entry.signature)
@@ -154,7 +159,9 @@ audit::Report auditLinked(const emit::Package &package, const run::Image &image)
     if (finding.kind != audit::Finding::Kind::Unproved)
       report(
           audit::diagnose(finding, settings.allowUnproved ? Severity::Warning : Severity::Error));
-  if (result.power() == audit::Verdict::Unknown && !result.powerFindings.empty())
+  // An operation's header declares what its arithmetic on a key shows, and no option avoids that.
+  if (result.power() == audit::Verdict::Unknown && !result.powerFindings.empty() &&
+      !result.provesOnlySchedules())
     report(Diagnostic{.message = "the audit cannot prove that secret control has one weight",
                       .hint =
                           "'atomc audit' lists each such write, and 'atomc trace' attacks the code",

@@ -35,6 +35,38 @@ void FlowDomain::leaveFunction() {
   encoded_.cells.clear();
 }
 
+std::optional<std::uint32_t> FlowDomain::beginSchedule(std::uint32_t function) {
+  if (std::ranges::count(policy_.callees, function) == 0)
+    return std::nullopt;
+  seen.calledSchedule = true;
+  const Value result = argument(1);
+  recover(result);
+  return result.known() ? result.bits : 0;
+}
+
+/// The conditions of a schedule's status mask its result. They have nothing to hide, so to the
+/// operation that result is data, as it is to any caller of the schedule by itself.
+void FlowDomain::endSchedule(std::uint32_t result) {
+  for (; state_.memory.find(result, 1); ++result) {
+    const Region *region = state_.memory.find(result, 1);
+    const std::uint32_t cell = region->first + (result - region->address);
+    const Value byte = state_.resolve(state_.read(cell)).value();
+    if (formOf(byte) != Form::Revealed)
+      return;
+    state_.write(cell, cellOf(withForm(byte, Form::None)));
+  }
+}
+
+void FlowDomain::noteDoubt() {
+  if (policy_.callees.empty())
+    return;
+  seen.doubtsSchedule |= std::ranges::any_of(
+      callers_, [](const CallSite &site) { return site.scheduleResult.has_value(); });
+  // A replay makes no findings, and may be within a schedule.
+  if (!seen.doubtsSchedule)
+    state_.rememberNoCallUnderWay();
+}
+
 void FlowDomain::loseKey() {
   if (!power_)
     return;

@@ -228,8 +228,8 @@ void FlowDomain::call(std::uint32_t address) {
   weakUpdate_ = {};
   // Compilers also use call instructions to reserve stack and to jump far.
   if (address != returnAddress && image_.startsFunction(address)) {
-    const CallSite site{current_->address, returnAddress, stackPointer, address,
-                        beginWorker(address)};
+    const CallSite site{current_->address, returnAddress,        stackPointer,
+                        address,           beginWorker(address), beginSchedule(address)};
     if (state_.replay(address))
       return labelResultOf(site);
     state_.beginRecording(address, returnAddress);

@@ -49,6 +49,8 @@ struct CallSite {
   std::uint32_t callee = 0;
   /// If the callee's status is public, a number for it and its result. Else 0.
   std::uint32_t worker = 0;
+  /// If the callee is a schedule of an operation, the address of its result.
+  std::optional<std::uint32_t> scheduleResult;
 };
 
 /// All that tells one path from another.
@@ -86,6 +88,7 @@ struct Policy {
   /// As in Request. Without a key, the power domain does not run.
   std::string key;
   bool keyArithmetic = false;
+  std::vector<std::uint32_t> callees;
 };
 
 /// What has happened on any path.
@@ -101,6 +104,9 @@ struct Observations {
   Labels addressed = 0;
   /// Whether the caller's random generator was called.
   bool drew = false;
+  /// As in Report.
+  bool calledSchedule = false;
+  bool doubtsSchedule = false;
   /// The names of the declassifiers that were given a secret, and of the revealers that ran.
   std::set<std::string> declassifiers;
   std::set<std::string> revealers;
@@ -232,6 +238,9 @@ private:
   void reveal();
   void encode();
   void leaveFunction();
+  std::optional<std::uint32_t> beginSchedule(std::uint32_t function);
+  void endSchedule(std::uint32_t result);
+  void noteDoubt();
   /// The power domain cannot tell what this access reads or replaces.
   void loseKey();
   void callGenerator(Value codePointer);

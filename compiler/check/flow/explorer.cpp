@@ -177,7 +177,7 @@ private:
     const Snapshot &state = path.state;
     Key key{state.pc, state.registers[core_.architecture().stackPointer].bits, path.worker};
     for (const CallSite &site : state.callers)
-      key.insert(key.end(), {site.address, site.worker});
+      key.insert(key.end(), {site.address, site.worker, site.scheduleResult.value_or(0)});
     if (path.kind == Stop::Kind::Declassified) {
       const Value argument = state.registers[core_.architecture().argumentRegisters[0]];
       key.insert(key.end(), {argument.bits, argument.unknown});

@@ -53,6 +53,8 @@ bool FlowDomain::report(Finding::Kind kind, std::uint32_t address, Labels labels
   // Where paths have joined, a result is named after the secrets that it has if its call succeeds.
   if (!policy_.workers.empty() && (secrets.behind(labels) & ~statusLabel_) != 0)
     labels &= ~statusLabel_;
+  if (kind >= Finding::Kind::Weight)
+    noteDoubt();
   const std::optional<std::size_t> waiver = waiverFor(kind, address, labels);
   const auto [entry, isNew] =
       reported_.try_emplace({kind, address, waiver}, seen.findings.size(), 0);

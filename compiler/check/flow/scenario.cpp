@@ -58,6 +58,10 @@ Policy policyOf(const Image &image, const Request &request) {
   for (const std::string &prefix : request.scalarPrefixes)
     policy.keyArithmetic |= std::ranges::any_of(
         image.symbols, [&](const Symbol &symbol) { return symbol.name.starts_with(prefix); });
+  for (const std::string &prefix : request.calleePrefixes)
+    for (const Symbol &symbol : image.symbols)
+      if (symbol.code && !symbol.label && symbol.name.starts_with(prefix))
+        policy.callees.push_back(symbol.address);
   return policy;
 }
 
@@ -123,6 +127,8 @@ public:
     }
     addNew(report.assumptions, assumptions());
     addNew(report.declassified, core_.secrets.names(core_.seen.declassified));
+    report.calledSchedule |= core_.seen.calledSchedule;
+    report.doubtsSchedule |= core_.seen.doubtsSchedule;
     report.steps += core_.seen.steps;
   }
 
@@ -297,9 +303,9 @@ private:
     if (const power::PowerDomain *power = core_.power()) {
       if (power->showedKeyWeights)
         list.push_back("power may show the weight of each byte of " + quote(request_.key) +
-                       (request_.keys.size() < 2 ? ""
-                        : request_.parts.empty() ? " and of each further exponent"
-                                                 : " and of each further key"));
+                       (request_.keys.size() > 1 && request_.parts.empty()
+                            ? " and of each further exponent"
+                            : ""));
       if (power->blindedKey)
         list.push_back("data that " + quote(request_.key) +
                        " is added to is uniform, and the weights of the sum's bytes may show");

@@ -57,7 +57,9 @@ void FlowDomain::setResult(Value value) {
 }
 
 void FlowDomain::labelResultOf(const CallSite &site) {
-  if (site.worker != 0) {
+  if (site.scheduleResult) {
+    endSchedule(*site.scheduleResult);
+  } else if (site.worker != 0) {
     // What cannot be negative is no status, whatever its function is called.
     const Value status = result();
     if (secrets.behind(status.labels) != 0 && (status.maximum() & statusSign()) != 0)
