@@ -40,3 +40,9 @@ vectors = os.environ.get("ATOMC_VECTORS", "")
 if os.path.isdir(vectors):
     config.available_features.add("vectors")
     config.substitutions.append(("%{vectors}", os.path.abspath(vectors)))
+
+# `./dev test` puts the source of Mbed TLS there.
+mbedtls = os.path.join(config.build_root, "mbedtls")
+if os.path.isdir(mbedtls):
+    config.available_features.add("mbedtls")
+    config.substitutions.append(("%{mbedtls}", mbedtls))
