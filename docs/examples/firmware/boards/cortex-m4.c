@@ -1,18 +1,11 @@
 /* Arm's MPS2 board with the AN386 image, which prints through semihosting. */
 #include "../board.h"
-
-#include <stdint.h>
+#include "semihosting.h"
 
 int main(void);
 void reset(void);
 
-enum { WriteLetter = 0x03, Exit = 0x18, ExitOk = 0x20026, ExitError = 0x20023 };
-
-static void semihost(uintptr_t operation, uintptr_t argument) {
-  register uintptr_t r0 __asm__("r0") = operation;
-  register uintptr_t r1 __asm__("r1") = argument;
-  __asm__ volatile("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
-}
+enum { ExitOk = 0x20026, ExitError = 0x20023 };
 
 void board_put(char letter) {
   semihost(WriteLetter, (uintptr_t)&letter);
