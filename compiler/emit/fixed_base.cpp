@@ -3,6 +3,7 @@
 #include "arithmetic/points/mapped_points.h"
 #include "arithmetic/runtime.h"
 #include "emit/curve_text.h"
+#include "eval/coincidences.h"
 #include "ir/call_graph.h"
 #include "ir/claims.h"
 #include "support/number.h"
@@ -78,7 +79,13 @@ lower::FixedSetting fixedSettingOf(const Settings &settings) {
 lower::FixedSetting fixedSettingOf(const ir::Schedule &schedule, const Settings &settings) {
   lower::FixedSetting setting = fixedSettingOf(settings);
   const std::optional<arithmetic::CodedPoints> points = codedPointsOf(schedule, settings);
-  setting.maps = points && arithmetic::canMap(*settings.curve, *points);
+  // A mapped sum that is neutral has no pad, and one with no guards gives up at equal points.
+  const auto hasExceptions = [&](const ir::Schedule &function) {
+    return !function.isWrapper() && !function.points &&
+           eval::findCoincidences(function, settings.exponentBits).any;
+  };
+  setting.maps = points && arithmetic::canMap(*settings.curve, *points) &&
+                 !ir::anyFunction(schedule, hasExceptions);
   return setting;
 }
 

@@ -58,7 +58,10 @@ Coincidences findCoincidences(const ir::Schedule &schedule, unsigned k) {
     inverse.insert(std::move(inverseAt));
     ++compared;
   }
-  return {.equal = compared < 2 || equal.size() > 1, .inverse = compared < 2 || inverse.size() > 1};
+  const std::set<std::vector<unsigned>> never{std::vector<unsigned>()};
+  return {.equal = compared < 2 || equal.size() > 1,
+          .inverse = compared < 2 || inverse.size() > 1,
+          .any = equal != never || inverse != never};
 }
 
 } // namespace atomc::eval

@@ -9,6 +9,8 @@ namespace atomc::eval {
 struct Coincidences {
   bool equal = false;
   bool inverse = false;
+  /// Whether either happens at all, be it at the same place in every run.
+  bool any = false;
 };
 
 /// Runs the schedule, which is no wrapper, on a fixed sample of exponents of length k. So it misses

@@ -178,7 +178,7 @@ const FixedPlan &BuiltInBase::plan(const ir::Schedule &schedule, unsigned k) {
     plan.readsBase |= expr.op == ir::Op::Base && expr.index == ir::baseParameter;
   });
   if (setting_.maps && plan.coordinates == 2)
-    plan.mapped = planMappedSums(plan);
+    plan.mapped = planMappedSums(plan, mayGiveUp);
   planResidentTables(plan);
   if (plan.coordinates == 2 && !setting_.stagesEntries() &&
       !setting_.curve->randomizesCoordinates())

@@ -94,6 +94,10 @@ public:
   const mpz_class &base() const { return setting_.base; }
   const std::list<FixedPlan> &plans() const { return plans_; }
 
+  /// Whether the code of later plans may give up where a sum is exceptional. Their exponents must
+  /// be so random that this is as good as impossible.
+  bool mayGiveUp = false;
+
 private:
   FixedPlan fold(const ir::Schedule &schedule, unsigned k, Folding folding) const;
 

@@ -52,6 +52,9 @@ public:
   /// the point at infinity.
   Integer output(ObjectId bytes, const ir::Expr &value, llvm::function_ref<Integer()> failed);
 
+  /// The condition that an addition with no guards has needed one.
+  Integer hasLostSum() { return mapped_ ? mapped_->hasLostSum() : integers_.constant(0); }
+
   using Destination = std::optional<Value>;
 
   ObjectId addElements(const std::string &name, unsigned count = 1);

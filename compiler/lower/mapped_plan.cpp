@@ -154,7 +154,7 @@ std::optional<unsigned> signedOperandOf(const ir::Expr &select) {
   return std::nullopt;
 }
 
-MappedPlan planMappedSums(const Folded &folded) {
+MappedPlan planMappedSums(const Folded &folded, bool mayGiveUp) {
   const ir::Schedule &schedule = folded.schedule;
   MappedPlan plan;
   // The proof of the driver renames what lies in memory at each round of these, and forgets maps.
@@ -168,12 +168,19 @@ MappedPlan planMappedSums(const Folded &folded) {
   if (!isPlain)
     return {};
   plan.entryRegisters = plan.sumRegisters;
-  for (;;) {
+  for (bool settled = false; !settled;) {
     MappedPlan next = MappedPlanner(folded, plan).finish();
-    if (next.entryRegisters == plan.entryRegisters && next.sumRegisters == plan.sumRegisters)
-      return next.sums.empty() ? MappedPlan() : next;
+    settled = next.entryRegisters == plan.entryRegisters && next.sumRegisters == plan.sumRegisters;
     plan = std::move(next);
   }
+  ir::forEachStmt(schedule.body, [&](const ir::Stmt &stmt) {
+    if (mayGiveUp && stmt.kind == ir::Stmt::Kind::For)
+      ir::forEachExpr(stmt.body, [&](const ir::Expr &expr) {
+        if (expr.op == ir::Op::Multiply && plan.sums.contains(&expr))
+          plan.unguarded.insert(&expr);
+      });
+  });
+  return plan.sums.empty() ? MappedPlan() : plan;
 }
 
 } // namespace atomc::lower

@@ -19,12 +19,15 @@ struct MappedPlan {
   std::set<ir::VariableId> sumRegisters;
   /// Each sum, also within another.
   std::set<const ir::Expr *> sums;
+  /// Those of them that have no guards, and give up where they would need one.
+  std::set<const ir::Expr *> unguarded;
   /// The tables that sums read, and those that other work reads.
   std::set<ir::VariableId> tables, plainTables;
 };
 
-/// Untrusted where the machine code is proved. Its pointers are into `folded`.
-MappedPlan planMappedSums(const Folded &folded);
+/// Untrusted where the machine code is proved. Its pointers are into `folded`. If it may give
+/// up, the additions in loops have no guards.
+MappedPlan planMappedSums(const Folded &folded, bool mayGiveUp);
 
 /// If a Select is between a value and its inverse, the index of the operand that is that value.
 std::optional<unsigned> signedOperandOf(const ir::Expr &select);

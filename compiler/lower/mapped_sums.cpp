@@ -19,6 +19,10 @@ MappedSums::MappedSums(Integers &integers, Cells &cells, IntegerExpressions &exp
       modulus_{Argument::Kind::Modulus, {context}}, stream_(pointerTo({stream})),
       map_(pointerTo({addElements("map", elementsOfMap)})),
       spare_(addElements("sum", elementsOfSum)) {
+  if (!plan_.mapped.unguarded.empty()) {
+    lost_ = {builder_.addScalar("lost", limbBits_)};
+    builder_.store(*lost_, integers_.constant(0).word);
+  }
   builder_.callRuntime("draw_map", {map_, stream_, modulus_});
   for (const ir::VariableId table : plan_.mappedResident) {
     const unsigned width = widthOf(table);
@@ -85,7 +89,7 @@ MappedSums::Entry MappedSums::entryOf(const ir::Expr &expr) {
   return entry;
 }
 
-void MappedSums::pick(const char *name, ObjectId sum, const Entry &entry) {
+std::vector<Argument> MappedSums::pick(ObjectId sum, const Entry &entry) {
   unsigned width = widthOf(entry.table);
   Integer column = entry.column.value;
   Integer start = integers_.constant(0);
@@ -105,15 +109,15 @@ void MappedSums::pick(const char *name, ObjectId sum, const Entry &entry) {
     loadRow(rows, start, entry.table, first, width);
   }
   const Integer count = integers_.constant(width);
-  builder_.callRuntime(name, {pointerTo({sum}),
-                              entryAt(rows, start),
-                              {Argument::Kind::Size, {}, count.word},
-                              oneHot(column.word, width),
-                              entryAt(rows, integers_.add(start, count)),
-                              oneHot(entry.negated.word, 2),
-                              map_,
-                              stream_,
-                              modulus_});
+  return {pointerTo({sum}),
+          entryAt(rows, start),
+          {Argument::Kind::Size, {}, count.word},
+          oneHot(column.word, width),
+          entryAt(rows, integers_.add(start, count)),
+          oneHot(entry.negated.word, 2),
+          map_,
+          stream_,
+          modulus_};
 }
 
 ObjectId MappedSums::place(const ir::Expr &term, ObjectId spare) {
@@ -126,7 +130,7 @@ ObjectId MappedSums::place(const ir::Expr &term, ObjectId spare) {
 /// A sum reads at most one register of a sum, and does so first. So `to` may be that register.
 void MappedSums::compute(const ir::Expr &term, ObjectId to) {
   if (!isSum(term))
-    return pick("start_sum", to, entryOf(term));
+    return builder_.callRuntime("start_sum", pick(to, entryOf(term)));
   if (term.op == ir::Op::Load) {
     if (const ObjectId from = sums_.at(term.variable); from != to)
       builder_.callRuntime("copy_sum", {pointerTo({to}), pointerTo({from}), map_});
@@ -136,7 +140,12 @@ void MappedSums::compute(const ir::Expr &term, ObjectId to) {
   } else {
     const unsigned added = isSum(term.operands[1]) ? 0 : 1;
     compute(term.operands[1 - added], to);
-    pick("add_entry", to, entryOf(term.operands[added]));
+    std::vector<Argument> arguments = pick(to, entryOf(term.operands[added]));
+    if (!plan_.mapped.unguarded.contains(&term))
+      return builder_.callRuntime("add_entry", std::move(arguments));
+    const Integer lost =
+        integers_.fromMask(builder_.callRuntimeForMask("try_entry", std::move(arguments)));
+    builder_.store(lost_.value(), builder_.binary(Op::Or, builder_.load(lost_.value()), lost.word));
   }
 }
 
@@ -155,6 +164,10 @@ bool MappedSums::assign(ir::VariableId variable, const ir::Expr &value) {
 
 bool MappedSums::isSum(const ir::Expr &expr) const {
   return plan_.mapped.sums.contains(&expr);
+}
+
+Integer MappedSums::hasLostSum() {
+  return lost_ ? integers_.fromWord(builder_.load(*lost_), {0, 1}, true) : integers_.constant(0);
 }
 
 void MappedSums::unmap(const Address &to, const ir::Expr &sum) {

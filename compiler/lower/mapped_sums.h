@@ -17,6 +17,8 @@ public:
   bool isSum(const ir::Expr &expr) const;
   /// to = a sum, as a plain point.
   void unmap(const Address &to, const ir::Expr &sum);
+  /// The condition that an addition with no guards has needed one, so far.
+  Integer hasLostSum();
 
 private:
   /// An entry that has been named, and is not yet selected.
@@ -38,8 +40,8 @@ private:
                unsigned width);
 
   Entry entryOf(const ir::Expr &expr);
-  /// Calls a function that selects the entry.
-  void pick(const char *name, ObjectId sum, const Entry &entry);
+  /// For a function that selects the entry. It may load a row first.
+  std::vector<Argument> pick(ObjectId sum, const Entry &entry);
   /// Where a sum or an entry is: in its register, or else in `spare`.
   ObjectId place(const ir::Expr &term, ObjectId spare);
   void compute(const ir::Expr &term, ObjectId to);
@@ -53,6 +55,7 @@ private:
   const unsigned limbBits_, entryLimbs_;
   const Argument modulus_, stream_, map_;
   const ObjectId spare_;
+  std::optional<Address> lost_;
   /// By table, and for those that are loaded at each read by width.
   std::map<ir::VariableId, ObjectId> resident_;
   std::map<unsigned, ObjectId> staged_;

@@ -2,8 +2,10 @@
 
 #include "ir/call_graph.h"
 #include "ir/straight_line.h"
+#include "lower/built_in_base.h"
 #include "lower/lower.h"
 #include "lower/operation_frame.h"
+#include "lower/random_exponents.h"
 #include "lower/wrapper.h"
 #include "support/wording.h"
 
@@ -183,6 +185,8 @@ void OperationLowering::defineStage(Program &program, unsigned index, const Opti
   std::string worker;
   if (first.kind == Task::Kind::Call) {
     ofWorker = optionsOfCall(plan_, first.node, options);
+    if (ofWorker->fixedBase)
+      options.builtIn->mayGiveUp = mayGiveUpAtExceptions(plan_);
     worker =
         calleeSymbol(partPrefix(options.name, stage.part), plan_.schedule.valueOf(first.node).index,
                      ofWorker->exponentBits, ofWorker->fixedBase);

@@ -135,6 +135,7 @@ void Worker::raise(ir::Stmt::Kind kind, const Integer &condition) {
 Integer Worker::settleStatus() {
   if (parameters_.randomSource)
     addFailure(Status::BadRandom, expressions_.randomness().hasFailed());
+  addFailure(Status::GaveUp, elements_.hasLostSum());
   // A queue that drops an entry makes checks fail with no fault.
   for (const auto kind : {ir::Stmt::Kind::Push, ir::Stmt::Kind::Check, ir::Stmt::Kind::FailIf})
     if (const auto found = failures_.find(kind); found != failures_.end())

@@ -163,9 +163,7 @@ private:
   }
 
   void prepare(const Formula &gives) override {
-    for (const Formula &claim : gives.conjuncts())
-      if (isMapped(claim) && !mappedOutputs_.emplace(claim[1].head, claim).second)
-        throw GaveUp("its contract gives " + claim[1].head + " two forms");
+    noteMappedOutputs(gives);
     for (const Formula &claim : gives.conjuncts())
       if (claim.is("=>", 2) && claim[0].is("is_base", 1) && paths_.choose())
         points_[ownerOf(claim[0][0]).input] = true;
@@ -213,6 +211,14 @@ private:
   bool isMapped(const Formula &claim) const {
     return (claim.is("is_entry", 2) || claim.is("is_sum", 2)) && map_ && claim[0] == map_->name &&
            curve_.form == curves::CurveForm::Weierstrass && !curve_.shift && !isPoint(claim[1]);
+  }
+
+  void noteMappedOutputs(const Formula &gives) {
+    for (const Formula &claim : gives.conjuncts())
+      if (claim.is("=>", 2))
+        noteMappedOutputs(claim[1]);
+      else if (isMapped(claim) && !mappedOutputs_.emplace(claim[1].head, claim).second)
+        throw GaveUp("its contract gives " + claim[1].head + " two forms");
   }
 
   std::vector<Function> powersOf(Function u) {
