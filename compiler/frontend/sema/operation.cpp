@@ -42,6 +42,7 @@ public:
     place_ = Place::Body;
     const std::vector<VariableId> witnesses = body();
 
+    restateDefinitions();
     place_ = Place::Assumption;
     for (const syntax::Expr &assumption : ast_.assumptions)
       addConditions(assumption, operation_->assumptions);
@@ -302,6 +303,29 @@ private:
         throw Error(part.where, "the result is a point, and this is a residue",
                     "declare it as 'bytes[LENGTH]', and return 'lift(...)'");
       requireOrdinate(*field.value, part.where, "the result has one");
+    }
+  }
+
+  /// A wrapper is inlined, and gives the power only if the proof shows so. A specification that
+  /// named its code would be met by a wrong result too, and an assumption could rule out its draws.
+  /// So from here on, such a call in the header is the power.
+  void restateDefinitions() {
+    place_ = Place::Restatement;
+    std::set<std::string_view> restated;
+    const auto readsWrapper = [&](const auto &self, const syntax::Expr &expr) -> bool {
+      const ir::Callee *callee = findCallee(expr);
+      return (callee && callee->schedule.isWrapper()) ||
+             (expr.kind == Kind::Reference && restated.contains(expr.head.text())) ||
+             llvm::any_of(expr.operands,
+                          [&](const syntax::Expr &each) { return self(self, each); });
+    };
+    for (const syntax::Stmt &definition : header_.definitions) {
+      const syntax::Expr &value = definition.values.front();
+      if (definition.kind == StmtKind::Const || !readsWrapper(readsWrapper, value))
+        continue;
+      restated.insert(definition.name.text());
+      named_.at(scope_.find(definition.name).variable) =
+          definition.kind == StmtKind::Reg ? element(value) : scalar(value);
     }
   }
 

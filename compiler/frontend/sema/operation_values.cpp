@@ -283,7 +283,18 @@ ir::VariableId OperationValues::element(const syntax::Expr &expr) {
   const ir::Callee *callee = findCallee(expr);
   if (!callee)
     failType(expr, true);
-  return call(expr, *callee);
+  return place_ == Place::Restatement ? powersOf(expr, callee->schedule) : call(expr, *callee);
+}
+
+ir::VariableId OperationValues::powersOf(const syntax::Expr &call, const ir::Schedule &callee) {
+  const std::vector<VariableId> pairs = pairsOf(call, callee, callee.parameters.size());
+  const auto powerAt = [&](unsigned at) {
+    return builder_.element(Op::Power, {pairs[at], pairs[at + 1]}, call.where);
+  };
+  VariableId product = powerAt(0);
+  for (unsigned at = 2; at < pairs.size(); at += 2)
+    product = builder_.element(Op::Multiply, {product, powerAt(at)}, call.where);
+  return product;
 }
 
 ir::VariableId OperationValues::call(const syntax::Expr &expr, const ir::Callee &callee) {

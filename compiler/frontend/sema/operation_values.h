@@ -9,7 +9,14 @@ namespace atomc::sema {
 class OperationValues : public ValueChecker {
 protected:
   /// What an expression may use depends on where it stands.
-  enum class Place { Header, Body, Assumption, Postcondition };
+  enum class Place {
+    Header,
+    Body,
+    /// A definition of the header, as the specification reads it.
+    Restatement,
+    Assumption,
+    Postcondition
+  };
 
   OperationValues(ExpressionChecker &expressions, BodyChecker &checker)
       : ValueChecker(expressions, checker), expressions_(expressions) {}
@@ -49,6 +56,7 @@ private:
   std::pair<VariableId, VariableId> operandsOf(const syntax::Expr &expr);
   VariableId arithmetic(const syntax::Expr &expr);
   VariableId call(const syntax::Expr &expr, const ir::Callee &callee);
+  VariableId powersOf(const syntax::Expr &call, const ir::Schedule &callee);
   void checkCalls(VariableId first) const;
   VariableId leftmost(const syntax::Expr &call);
   VariableId hedged(const syntax::Expr &call);
