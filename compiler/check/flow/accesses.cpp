@@ -149,7 +149,7 @@ void FlowDomain::store(Value address, unsigned bytes, Value value, ByteOrder ord
     }
     state_.write(*first + offset, cellOf(value, significance(offset, bytes, order)));
     if (!value.known())
-      writers_[*first + offset] = current_->address + 1;
+      state_.writers[*first + offset] = current_->address + 1;
   }
   if (*first + bytes > weakUpdate_.first && *first < weakUpdate_.end)
     weakUpdate_ = {};
@@ -159,7 +159,7 @@ void FlowDomain::store(Value address, unsigned bytes, Value value, ByteOrder ord
 void FlowDomain::mayHold(std::uint32_t cell, Labels stored) {
   const Labels before = secrets.behind(state_.resolve(state_.read(cell)).labels);
   state_.write(cell, cellOf(unknownValue(8, before | stored)));
-  writers_[cell] = current_->address + 1;
+  state_.writers[cell] = current_->address + 1;
 }
 
 /// Updates each cell that the address may name, and tells whether that was all of them. A known
@@ -167,7 +167,7 @@ void FlowDomain::mayHold(std::uint32_t cell, Labels stored) {
 bool FlowDomain::storeAtEach(Value address, unsigned bytes, Labels stored) {
   if (std::popcount(address.unknown) > enumeratedAddressBits)
     return false;
-  const Region *stack = state_.memory.find(architecture_.placement.stackTop - 1, 1);
+  const Region *stack = &stackRegion();
   bool all = true;
   std::uint32_t choice = 0;
   do {
@@ -217,7 +217,7 @@ void FlowDomain::storeUnknown(Value address, unsigned bytes, Value value) {
 }
 
 std::optional<std::uint32_t> FlowDomain::writerOf(std::uint32_t cell) const {
-  return writers_[cell] != 0 ? std::optional(writers_[cell] - 1) : std::nullopt;
+  return state_.writers[cell] != 0 ? std::optional(state_.writers[cell] - 1) : std::nullopt;
 }
 
 Value FlowDomain::argument(unsigned slot) {

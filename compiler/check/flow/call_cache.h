@@ -31,6 +31,8 @@ struct CallSummary {
   std::vector<Run> writes;
   /// The written cells that are stand-ins.
   std::vector<CellAt> copies;
+  /// For each written cell, in order, its State::writers. Empty unless those are replayed.
+  std::vector<std::uint32_t> writers;
   std::size_t cellCount = 0;
   /// The last caller that was told of these reads and writes, and need not be told again.
   std::uint64_t knownTo = 0;

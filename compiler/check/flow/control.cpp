@@ -2,6 +2,7 @@
 
 #include "targets/isa/semantics.h"
 
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -26,6 +27,13 @@ FlowDomain::FlowDomain(const Image &image, Policy policy,
       throw Error("the audit follows registers of at most 32 bits", "");
   for (const Helper &helper : policy_.helpers)
     mayStartHelper_[helper.address % mayStartHelper_.size()] = true;
+  for (const Symbol &symbol : image.symbols)
+    mayStartFunction_[symbol.address % mayStartFunction_.size()] |= symbol.code;
+  waivesByCallers_ = std::ranges::any_of(
+      policy_.waivers, [](const Waiver &waiver) { return !waiver.callers.empty(); });
+  state_.replaysWriters =
+      policy_.followsEveryBranch ||
+      std::ranges::count(policy_.waivers, Finding::Kind::StackLeftover, &Waiver::kind) != 0;
   if (!policy_.statusFunctions.empty())
     statusLabel_ = secrets.labelFor("status, before it is returned");
   else if (!policy_.workers.empty())
@@ -46,7 +54,8 @@ FlowDomain::FlowDomain(const Image &image, Policy policy,
 void FlowDomain::enter(std::uint32_t function) {
   // A replayed call would not count towards this function's stack.
   state_.forgetCalls();
-  writers_.assign(state_.memory.size(), 0);
+  state_.writers.assign(state_.memory.size(), 0);
+  stores_.clear();
   callers_.clear();
   forked_ = false;
   startAt(function, /*resumes=*/false);
@@ -84,7 +93,7 @@ Stop FlowDomain::run(std::optional<bool> outcome) {
 }
 
 Snapshot FlowDomain::snapshot() {
-  return {next_, state_.registers, state_.memory.snapshot(), callers_};
+  return {next_, state_.registers, state_.memory.snapshot(), callers_, secretStores()};
 }
 
 void FlowDomain::restore(const Snapshot &snapshot) {
@@ -93,6 +102,12 @@ void FlowDomain::restore(const Snapshot &snapshot) {
   state_.memory.restore(snapshot.memory);
   state_.work += snapshot.memory.size() * 4;
   callers_ = snapshot.callers;
+  stores_ = snapshot.stores;
+  if (state_.replaysWriters) {
+    const Region &stack = stackRegion();
+    std::fill_n(state_.writers.begin() + stack.first + stack.lowestAccess,
+                stack.size - stack.lowestAccess, 0);
+  }
   weakUpdate_ = {};
   encoded_.cells.clear();
   if (power_)
@@ -216,7 +231,10 @@ void FlowDomain::jumpThrough(Value codePointer) {
   leaveFunction();
   if (const auto address = state_.returnThrough(codePointer))
     return returnTo(*address);
-  returnTo(codeAddress(codePointer));
+  const std::uint32_t address = codeAddress(codePointer);
+  if (callers_.empty() || callers_.back().returnAddress != address)
+    noteTailCall(address);
+  returnTo(address);
   state_.abandonIrregularRecordings();
 }
 

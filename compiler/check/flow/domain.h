@@ -51,6 +51,16 @@ struct CallSite {
   std::uint32_t worker = 0;
   /// If the callee is a schedule of an operation, the address of its result.
   std::optional<std::uint32_t> scheduleResult;
+  /// The jumps to the start of a function that this call has made since, the latest last.
+  std::vector<std::uint32_t> tailCalls;
+};
+
+/// A cell of the stack, and an instruction that may have stored the secret that it holds.
+struct SecretStore {
+  std::uint32_t cell = 0;
+  std::uint32_t writer = 0;
+
+  auto operator<=>(const SecretStore &) const = default;
 };
 
 /// All that tells one path from another.
@@ -59,6 +69,8 @@ struct Snapshot {
   Registers registers;
   Memory::Snapshot memory;
   std::vector<CallSite> callers;
+  /// Sorted. It is kept only where a leftover may be waived.
+  std::vector<SecretStore> stores;
 };
 
 /// A function that the audit acts on when it begins; see Request.
@@ -161,6 +173,11 @@ public:
   bool decide(Value condition, machine::Choice choice) {
     return condition.known() ? condition.bits != 0 : decideUnknown(condition, choice);
   }
+  void jump(std::uint32_t address) {
+    Interpreter::jump(address);
+    if (mayStartFunction_[address % mayStartFunction_.size()])
+      noteTailCall(address);
+  }
   void jumpThrough(Value codePointer);
   void call(std::uint32_t address);
   void callThrough(Value codePointer);
@@ -201,6 +218,10 @@ public:
   std::uint32_t lastAddress() const { return current_->address; }
   /// The last instruction that stored an unknown value in this cell.
   std::optional<std::uint32_t> writerOf(std::uint32_t cell) const;
+  /// Those to blame for a secret in this cell of the stack, on the path that was just restored.
+  std::vector<std::uint32_t> writersOfLeftover(std::uint32_t cell) const;
+  /// Whether a waiver tells findings apart by their callers.
+  bool waivesByCallers() const { return waivesByCallers_; }
   /// The label that a status gets in place of its secrets, or the result of a call that has failed.
   /// It is 0 if no function gives a status.
   Labels statusLabel() const { return statusLabel_; }
@@ -231,6 +252,9 @@ private:
 
   Finding findingAt(Finding::Kind kind, std::uint32_t address, Labels labels);
   std::optional<std::size_t> waiverFor(Finding::Kind kind, std::uint32_t address, Labels labels);
+  void noteTailCall(std::uint32_t address);
+  const Region &stackRegion();
+  std::vector<SecretStore> secretStores();
 
   void enterHelper(std::uint32_t address);
   void declassify(const Helper &helper);
@@ -275,6 +299,8 @@ private:
   Policy policy_;
   /// By the low bits of an address, so that most instructions need no search.
   std::array<bool, 4096> mayStartHelper_{};
+  std::array<bool, 4096> mayStartFunction_{};
+  bool waivesByCallers_ = false;
   State state_;
   std::unique_ptr<power::PowerDomain> power_;
   /// The encoder's input as it was, while nothing has been stored there.
@@ -298,8 +324,8 @@ private:
   std::uint32_t returnedWorker_ = 0;
   WeakUpdate weakUpdate_;
   Labels statusLabel_ = 0;
-  /// For each cell, one more than `writerOf`.
-  std::vector<std::uint32_t> writers_;
+  /// Those of the path when it was last restored.
+  std::vector<SecretStore> stores_;
 };
 
 } // namespace atomc::audit

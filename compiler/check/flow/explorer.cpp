@@ -1,7 +1,9 @@
 #include "check/flow/explorer.h"
 
+#include <algorithm>
 #include <cassert>
 #include <deque>
+#include <iterator>
 #include <list>
 #include <set>
 
@@ -67,6 +69,12 @@ bool cover(FlowDomain &core, Snapshot &stored, const Snapshot &other, const Orig
       stored.memory[position] = std::make_shared<const Memory::Page>(page);
       grew = true;
     }
+  }
+  if (!std::ranges::includes(stored.stores, other.stores)) {
+    std::vector<SecretStore> both;
+    std::ranges::set_union(stored.stores, other.stores, std::back_inserter(both));
+    stored.stores = std::move(both);
+    grew = true;
   }
   return grew;
 }
@@ -176,8 +184,13 @@ private:
   Key placeOf(const Path &path) const {
     const Snapshot &state = path.state;
     Key key{state.pc, state.registers[core_.architecture().stackPointer].bits, path.worker};
-    for (const CallSite &site : state.callers)
+    for (const CallSite &site : state.callers) {
       key.insert(key.end(), {site.address, site.worker, site.scheduleResult.value_or(0)});
+      if (core_.waivesByCallers()) {
+        key.push_back(site.tailCalls.size());
+        key.insert(key.end(), site.tailCalls.begin(), site.tailCalls.end());
+      }
+    }
     if (path.kind == Stop::Kind::Declassified) {
       const Value argument = state.registers[core_.architecture().argumentRegisters[0]];
       key.insert(key.end(), {argument.bits, argument.unknown});

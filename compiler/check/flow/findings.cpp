@@ -2,6 +2,10 @@
 
 #include "check/waivers.h"
 
+#include <llvm/ADT/STLExtras.h>
+
+#include <algorithm>
+
 namespace atomc::audit {
 
 void FlowDomain::noteGap(const std::string &reason) {
@@ -25,10 +29,55 @@ Finding FlowDomain::findingAt(Finding::Kind kind, std::uint32_t address, Labels 
                   .instruction = at(address).text,
                   .function = nameAt(address),
                   .secrets = secrets.names(labels)};
-  for (auto site = callers_.rbegin(); site != callers_.rend(); ++site)
-    if (nameAt(site->address) != finding.function)
-      finding.callers.push_back(nameAt(site->address));
+  for (const CallSite &site : llvm::reverse(callers_)) {
+    for (const std::uint32_t jump : llvm::reverse(site.tailCalls))
+      if (nameAt(jump) != finding.function && !llvm::is_contained(finding.callers, nameAt(jump)))
+        finding.callers.push_back(nameAt(jump));
+    if (nameAt(site.address) != finding.function)
+      finding.callers.push_back(nameAt(site.address));
+  }
   return finding;
+}
+
+/// A function that ends in a jump to another is that one's caller, though it leaves no frame.
+void FlowDomain::noteTailCall(std::uint32_t address) {
+  if (callers_.empty() || !image_.startsFunction(address))
+    return;
+  std::erase(callers_.back().tailCalls, current_->address);
+  callers_.back().tailCalls.push_back(current_->address);
+}
+
+const Region &FlowDomain::stackRegion() {
+  return *state_.memory.find(architecture_.placement.stackTop - 1, 1);
+}
+
+/// The last writer of a cell may have run on another path. That only misnames a finding, unless a
+/// waiver goes by the name. So each path then has its own writers, and a join has those of both.
+std::vector<SecretStore> FlowDomain::secretStores() {
+  std::vector<SecretStore> stores;
+  if (!state_.replaysWriters)
+    return stores;
+  const Region &stack = stackRegion();
+  for (std::uint32_t cell = stack.first + stack.lowestAccess; cell < stack.first + stack.size;
+       ++cell) {
+    if (secrets.behind(state_.memory[cell].labels) == 0)
+      continue;
+    if (const std::optional<std::uint32_t> writer = writerOf(cell))
+      stores.push_back({cell, *writer});
+    else
+      llvm::append_range(stores, std::ranges::equal_range(stores_, cell, {}, &SecretStore::cell));
+  }
+  return stores;
+}
+
+std::vector<std::uint32_t> FlowDomain::writersOfLeftover(std::uint32_t cell) const {
+  std::vector<std::uint32_t> writers;
+  if (const std::optional<std::uint32_t> writer = writerOf(cell))
+    writers.push_back(*writer);
+  llvm::append_range(
+      writers, llvm::map_range(std::ranges::equal_range(stores_, cell, {}, &SecretStore::cell),
+                               [](const SecretStore &store) { return store.writer; }));
+  return writers;
 }
 
 /// Each occurrence is matched by itself, so that a waiver does not cover the same instruction when

@@ -265,13 +265,16 @@ private:
     const Region &stack = environment_.stack();
     for (std::uint32_t offset = stack.lowestAccess; offset < stack.size; ++offset) {
       const Labels left = leftIn(core_.memory()[stack.first + offset].labels);
-      const auto writer = core_.writerOf(stack.first + offset);
+      std::vector<std::uint32_t> writers = core_.writersOfLeftover(stack.first + offset);
       // What is above the top, and was not written, is an argument that the caller put there.
-      if (left == 0 || (!writer && stack.address + offset >= environment_.stackTop()))
+      if (left == 0 || (writers.empty() && stack.address + offset >= environment_.stackTop()))
         continue;
-      Leftover &leftover = byWriter[writer.value_or(core_.lastAddress())];
-      ++leftover.bytes;
-      leftover.labels |= left;
+      if (writers.empty())
+        writers.push_back(core_.lastAddress());
+      for (const std::uint32_t writer : writers) {
+        ++byWriter[writer].bytes;
+        byWriter[writer].labels |= left;
+      }
     }
     std::map<const Symbol *, Leftover> byFunction;
     for (const auto &[writer, part] : byWriter) {

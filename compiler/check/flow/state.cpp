@@ -2,7 +2,9 @@
 
 #include "check/power/form.h"
 
+#include <algorithm>
 #include <cassert>
+#include <iterator>
 #include <utility>
 
 namespace atomc::audit {
@@ -103,6 +105,10 @@ bool State::replay(std::uint32_t entry) {
   const Registers before = registers;
   for (const Run &run : summary->writes)
     memory.setAgain(run.first, run.cells);
+  if (auto writer = summary->writers.begin(); replaysWriters)
+    for (const Run &run : summary->writes)
+      for (std::uint32_t offset = 0; offset < run.cells.size(); ++offset)
+        writers[run.first + offset] = *writer++;
   for (const CellAt &copy : summary->copies)
     memory.set(copy.index, substitute(copy.cell, before));
   for (unsigned index = 0; index < summary->outputs.size(); ++index)
@@ -150,6 +156,10 @@ CallSummary State::summarize(const Recording &call) const {
       summary.copies.push_back(written.back());
   }
   summary.writes = runsOf(std::move(written));
+  if (replaysWriters)
+    for (const Run &run : summary.writes)
+      std::copy_n(writers.begin() + run.first, run.cells.size(),
+                  std::back_inserter(summary.writers));
   return summary;
 }
 

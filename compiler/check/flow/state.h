@@ -27,6 +27,10 @@ public:
   std::uint64_t work = 0;
   /// Whether a call also depends on each cell that it replaces, where that depends on the key.
   bool guardsKey = false;
+  /// For each cell, one more than the address of the last instruction that stored an unknown value.
+  std::vector<std::uint32_t> writers;
+  /// Whether a replay sets those too.
+  bool replaysWriters = false;
 
   Value resolve(Value value) {
     while (value.labels & label::standIn) {

@@ -51,3 +51,38 @@ void stuck(const uint8_t *key, const uint8_t *name) {
   if (length(name) == 21)
     *(volatile uint32_t *)0x40000000 = 1;
 }
+
+KEPT uint32_t jumps(uint32_t value) {
+  return divide(value, 7);
+}
+
+void calls_and_jumps(uint32_t *out, const uint32_t *key) {
+  out[0] = divide(key[0], 7);
+  out[1] = jumps(key[1]);
+}
+
+/* Both leave a byte of the key in one place, and are long enough to be remembered. */
+#define LEAVES(name, index)                                                                        \
+  KEPT void name(const uint8_t *key) {                                                             \
+    volatile uint8_t copy = key[index];                                                            \
+    for (int round = 0; round < 100; round++)                                                      \
+      led = 0;                                                                                     \
+  }
+LEAVES(left, 0)
+LEAVES(right, 1)
+
+void either(const uint8_t *key, const uint8_t *mode) {
+  if (mode[0])
+    left(key);
+  else
+    right(key);
+  if (mode[1])
+    led = 1;
+}
+
+void in_turn(const uint8_t *key) {
+  right(key);
+  left(key);
+  right(key);
+  led = 1;
+}
