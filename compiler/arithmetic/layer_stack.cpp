@@ -314,7 +314,8 @@ std::string LayerStack::header() {
     include(top(), "multiplier.h", text);
   if (reachesBase("random_open") || reachesBase("random_failed") || reachesBase("draw"))
     include(top(), "random.h", text);
-  if (llvm::any_of(llvm::make_first_range(reached_), [](const Name &function) {
+  if (reachesBase("clear_limbs") ||
+      llvm::any_of(llvm::make_first_range(reached_), [](const Name &function) {
         return function.first == 0 && function.second.starts_with("scalar_");
       }))
     include(top(), "scalar.h", text);

@@ -125,7 +125,9 @@ Scalar Scalars::allocate(eval::ScalarRange range) {
 }
 
 void Scalars::clear(const Address &bytes, unsigned length) {
-  builder_.callRuntime("zeroize", {pointerTo(bytes), sizeArgument(length)});
+  const bool isScalar = builder_.object(bytes.object).cell == Object::Cell::Scalar;
+  builder_.callRuntime(isScalar ? "clear_limbs" : "zeroize",
+                       {pointerTo(bytes), sizeArgument(length)});
 }
 
 void Scalars::clearExponents() {

@@ -34,6 +34,9 @@ void ATOMC_FN(scalar_leftmost)(uint8_t *out, size_t out_length, const uint8_t *b
 void ATOMC_FN(scalar_mask)(atomc_limb *r, size_t size, const atomc_limb *a, size_t a_size,
                            size_t low_byte, size_t low_bit, size_t high_byte, size_t high_bit);
 
+/* r = 0, in a way that no compiler removes. */
+void ATOMC_FN(clear_limbs)(atomc_limb *r, size_t size);
+
 /* r = a, extended or cut to r's size. */
 void ATOMC_FN(scalar_copy)(atomc_limb *r, size_t size, const atomc_limb *a, size_t a_size);
 
