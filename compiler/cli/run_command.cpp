@@ -145,7 +145,7 @@ private:
                                                : std::vector<OperationRow>{calls.read(given)};
     run::Loader loader(compilerFlags(*job.settings.target));
     driver::admit(job);
-    const auto code = loader.load(emit::makeOperationPackage(job.schedule, job.settings));
+    const auto code = loader.load(emit::makePackage(job.schedule, job.settings));
     const auto lineFor = [&](const eval::OperationInputs &inputs) {
       const run::Execution execution = code->run(calls.operandsOf(inputs, seed));
       calls.requireSuccess(execution, inputs);

@@ -84,9 +84,7 @@ Job openCompile(const Request &request) {
 
 emit::Package compile(Job job) {
   admit(job);
-  emit::Package package =
-      (job.schedule.isOperation() ? emit::makeOperationPackage : emit::makePackage)(job.schedule,
-                                                                                    job.settings);
+  emit::Package package = emit::makePackage(job.schedule, job.settings);
   llvm::json::Object audit = auditPackage(job.schedule, package);
   package.files.push_back(emit::makeManifest(job.schedule, package, std::move(audit)));
   return package;

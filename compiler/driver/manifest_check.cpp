@@ -91,9 +91,7 @@ public:
     if (checkFoundSources()) {
       result_.job = openCompile(request);
       readVerdicts(manifest_, *result_.job);
-      package = (result_.job->schedule.isOperation()
-                     ? emit::makeOperationPackage
-                     : emit::makePackage)(result_.job->schedule, result_.job->settings);
+      package = emit::makePackage(result_.job->schedule, result_.job->settings);
       audit = repeatAudit(result_.job->schedule, *package);
     }
     checkFiles(package ? &*package : nullptr);

@@ -9,6 +9,7 @@
 #include "emit/header.h"
 #include "emit/linkage.h"
 #include "emit/llvm_driver.h"
+#include "emit/operation_code.h"
 #include "emit/point_scalings.h"
 #include "emit/sanitizer.h"
 #include "emit/text.h"
@@ -105,10 +106,25 @@ arithmetic::Arithmetic arithmeticOf(const ir::Schedule &schedule, const Settings
   return arithmetic;
 }
 
-void checkStack(std::uint64_t stackBytes, const Settings &settings) {
+/// The result of a schedule can take the place of its base.
+unsigned operandBytesOf(const Settings &settings, const lower::Program &program) {
+  unsigned bytes = 0;
+  if (!settings.parts.empty()) {
+    for (const lower::FormalParameter &parameter : program.entryPoints.front().signature)
+      bytes += parameter.bytes;
+    return bytes;
+  }
+  for (const lower::Parameter &parameter : settings.passedParameters())
+    bytes += settings.bytesOf(parameter);
+  return bytes + (settings.modulus ? 1 : 2) * settings.baseBytes() + settings.exponentBytes();
+}
+
+void checkStack(std::uint64_t stackBytes, unsigned operandBytes, const ir::Schedule &schedule,
+                const Settings &settings) {
   const std::string need = "the code needs " + std::to_string(stackBytes) + " bytes of stack";
   const std::string hint =
-      std::string("use fewer registers, a smaller modulus or --optimize size") +
+      (schedule.isOperation() ? hintOnStack(schedule)
+                              : "use fewer registers, a smaller modulus or --optimize size") +
       (settings.protect == request::Protection::Power
            ? "; --protect flow needs less too, but shows the exponent in a power trace"
            : "");
@@ -119,11 +135,6 @@ void checkStack(std::uint64_t stackBytes, const Settings &settings) {
   if (!chip && !settings.maxStackBytes && stackBytes > hostStackBytes)
     throw Error(need + ", and a thread usually has " + std::to_string(hostStackBytes),
                 hint + ", or allow more with --max-stack");
-  // The result can take the place of the base.
-  unsigned operandBytes =
-      (settings.modulus ? 1 : 2) * settings.baseBytes() + settings.exponentBytes();
-  for (const lower::Parameter &parameter : settings.passedParameters())
-    operandBytes += settings.bytesOf(parameter);
   if (chip && stackBytes + operandBytes > chip->ramBytes)
     throw Error(need + " and " + std::to_string(operandBytes) + " for its operands, and '" +
                     settings.target->name + "' has " + std::to_string(chip->ramBytes) +
@@ -141,12 +152,12 @@ std::uint64_t bytesIn(lower::Object::Storage storage, const lower::Function &wor
 }
 
 /// Refuses what a code generator could not address, before one sees it.
-void checkAddressable(const lower::Function &worker, const Layout &layout,
-                      const Settings &settings) {
+void checkAddressable(const lower::Function &worker, const Layout &layout, unsigned operandBytes,
+                      const ir::Schedule &schedule, const Settings &settings) {
   const auto &chip = settings.target->microcontroller;
   const std::uint64_t arrays = bytesIn(lower::Object::Storage::Frame, worker, layout);
   if (arrays > (chip ? chip->ramBytes * 4 : hostStackBytes))
-    checkStack(arrays, settings);
+    checkStack(arrays, operandBytes, schedule, settings);
   for (const lower::Object &object : worker.objects)
     if (layout.flashRead && object.used && object.storage == lower::Object::Storage::Table &&
         layout.bytesOf(object) > separateFlashBytes)
@@ -285,11 +296,14 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
   const target::Target &target = *settings.target;
   const std::string &name = settings.name;
   auto [program, runtime, layout, randomized, queues, tables, parts] =
-      makeCode(schedule, settings, name, [&](const lower::Options &options) {
-        return lower::lowerSchedule(schedule, options);
-      });
+      schedule.isOperation()
+          ? makeOperationCode(schedule, settings)
+          : makeCode(schedule, settings, name, [&](const lower::Options &options) {
+              return lower::lowerSchedule(schedule, options);
+            });
   for (const lower::Function &function : program.functions)
-    checkAddressable(function, layout.of(function.part), settings);
+    checkAddressable(function, layout.of(function.part), operandBytesOf(settings, program),
+                     schedule, settings);
   const std::string runtimeHeader = name + "_rt.h";
   Driver driver = settings.form == Form::C ? emitC(program, layout, name, runtimeHeader)
                                            : emitThroughLlvm(program, layout, settings);
@@ -322,8 +336,11 @@ Package makePackage(const ir::Schedule &schedule, const Settings &settings) {
                             .buildRules = buildRulesOf(program, layout, runtime, settings),
                             .entryPoints = program.entryPoints,
                             .tableLengths = tableLengthsOf(program),
-                            .tables = std::move(tables)};
-  checkStack(interface.stackBytes, settings);
+                            .tables = std::move(tables),
+                            .keys = schedule.isOperation()
+                                        ? keysOf(schedule, program.entryPoints.front().signature)
+                                        : std::vector<std::string>()};
+  checkStack(interface.stackBytes, operandBytesOf(settings, program), schedule, settings);
 
   Package package{.settings = settings, .interface = interface, .parts = std::move(parts)};
   package.files.push_back({name + ".h", emitHeader(schedule, settings, interface)});

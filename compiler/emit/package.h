@@ -63,6 +63,5 @@ struct Package {
 /// Throws Error if no exponent of this length meets `requires`, if an integer does not fit 64
 /// bits, or if the stack does not fit the target.
 Package makePackage(const ir::Schedule &schedule, const Settings &settings);
-Package makeOperationPackage(const ir::Schedule &schedule, const Settings &settings);
 
 } // namespace atomc::emit
