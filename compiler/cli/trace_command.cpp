@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "cli/bench_options.h"
+#include "cli/operation_inputs.h"
 #include "driver/evaluate.h"
 #include "support/files.h"
 #include "support/limits.h"
@@ -24,8 +25,11 @@ public:
     } else {
       driver::Job job = driver::openJob(request);
       trace::Experiment experiment = readExperiment();
-      readBenchOperands(experiment, job.settings, {modulus_, base_, point_, exponent_, order_},
-                        parameters_);
+      if (job.schedule.isOperation())
+        readInputs(experiment, job);
+      else
+        readBenchOperands(experiment, job.settings, {modulus_, base_, point_, exponent_, order_},
+                          parameters_);
       finish(driver::evaluateSchedule(job, std::move(experiment)), &job);
     }
     return ExitStatus::Done;
@@ -66,6 +70,15 @@ private:
     return experiment;
   }
 
+  void readInputs(trace::Experiment &experiment, const driver::Job &job) const {
+    for (const auto *option : {&base_, &point_, &exponent_, &modulus_, &order_})
+      if (option->given())
+        throw Error(quote(job.schedule.name) + " is an operation, and takes no " +
+                        option->spelled(),
+                    "--param NAME=VALUE gives one of its inputs a value");
+    experiment.inputs = driver::OperationCalls(job).readSome(readInputOptions(parameters_));
+  }
+
   driver::TracedFunction readFunction(const request::Request &request) const {
     return readTracedFunction(
         subcommand, request, {file_, function_, arguments_}, parameters_,
@@ -82,7 +95,7 @@ private:
   Text exponent_{subcommand, "exponent", "D",
                  "The exponent; by default 32 random bits for each trace"};
   List parameters_{subcommand, "param", "NAME=VALUE",
-                   "A wrapper's further parameter, or the bytes of a buffer in --args", false};
+                   "An operation's input, a wrapper's parameter, or a buffer of --args", false};
   Text order_{subcommand, "order", "N", "Short for --param order=N"};
   Text function_{subcommand, "function", "SYMBOL", "The function of an ELF file to trace"};
   Text arguments_{subcommand, "args", "LIST",

@@ -13,6 +13,7 @@
 #include "support/wording.h"
 #include "trace/files.h"
 #include "trace/image_device.h"
+#include "trace/operation_device.h"
 #include "trace/report.h"
 #include "trace/schedule_device.h"
 
@@ -175,14 +176,26 @@ void prepareBench(Job &job, trace::Experiment &experiment) {
 
 trace::Study evaluateSchedule(Job &job, trace::Experiment experiment) {
   const emit::Settings &settings = job.settings;
-  if (ir::anyFunction(job.schedule, [](const ir::Schedule &each) { return each.pairs() > 1; }))
+  const bool isOperation = job.schedule.isOperation();
+  if (isOperation && std::ranges::count(job.schedule.operation->inputs, ir::Buffer::Secrecy::Key,
+                                        &ir::Buffer::secrecy) == 0)
+    throw Error(job.schedule.where,
+                quote(job.schedule.name) + " has no key for the attacks to find",
+                "only an input that is marked 'secret' is a key");
+  if (!isOperation &&
+      ir::anyFunction(job.schedule, [](const ir::Schedule &each) { return each.pairs() > 1; }))
     throw Error(job.schedule.where,
                 "the attacks follow one exponent, and " + quote(job.schedule.name) +
                     " works on several",
                 "'atomc compile' for a microcontroller audits the code for each of them");
-  prepareBench(job, experiment);
-  trace::Study study =
-      trace::conduct(*trace::openSchedule(job.schedule, settings, experiment), experiment);
+  if (isOperation) {
+    chooseBenchForm(job.settings);
+    admit(job);
+  } else {
+    prepareBench(job, experiment);
+  }
+  const auto open = isOperation ? trace::openOperation : trace::openSchedule;
+  trace::Study study = trace::conduct(*open(job.schedule, settings, experiment), experiment);
   study.protection = settings.protect == request::Protection::Power ? "power" : "flow";
   return study;
 }

@@ -39,6 +39,9 @@ private:
     return integers_.apply(Op::And, left, right, {0, 1});
   }
 
+  /// Whether it depends on a key, and nothing random hides that.
+  bool isBareKey(VariableId id) const { return plan_.sources[id].key && !plan_.sources[id].random; }
+
   void perform(TaskId id) {
     const Task &task = plan_.tasks[id];
     frame_.quote(task.node);
@@ -57,6 +60,8 @@ private:
       return;
     }
     const Scalar value = values_[id] = compute(task.node);
+    if (isBareKey(task.node))
+      scalars_.treatAsKey(value);
     if (task.slot)
       storeNumber(id, value);
   }
@@ -216,6 +221,14 @@ private:
     }
     if (node.op == ir::Op::Random || node.op == ir::Op::Hedged || node.op == ir::Op::Coprime)
       return draw(id);
+    for (const unsigned side : {0, 1})
+      if (node.op == ir::Op::Multiply && plan_.protects && isBareKey(node.input(side)) &&
+          plan_.sources[node.input(1 - side)].random) {
+        const Scalar key = scalarOf(node.input(side));
+        Scalar product = scalars_.multiplyKey(key, scalarOf(node.input(1 - side)));
+        frame_.status.add(Status::BadRandom, randomness_.hasFailed());
+        return product;
+      }
     const Scalar left = scalarOf(node.input(0));
     return scalars_.apply(node.op, left, scalarOf(node.input(1)));
   }

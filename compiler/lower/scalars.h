@@ -67,6 +67,12 @@ public:
   Scalar apply(ir::Op op, const Scalar &left, const Scalar &right);
   Integer less(const Scalar &left, const Scalar &right);
   Integer differ(const Scalar &left, const Scalar &right);
+  // With codes, these keep the limbs of a key that is not blinded out of compiled arithmetic.
+  /// Has it added to other scalars and cleared as a loaded exponent is.
+  void treatAsKey(const Scalar &value);
+  /// It draws from the generator.
+  Scalar multiplyKey(const Scalar &key, const Scalar &factor);
+
   /// `natural >> count << count`.
   Scalar withoutLowBits(const Scalar &natural, unsigned count);
   /// Adds the multiple of the order that sets the top bit at this length.

@@ -25,14 +25,13 @@ constexpr double decisive = 25;
 /// The measured traces, and the test of a guess against them.
 class Victim {
 public:
-  Victim(Device &device, const mpz_class &exponent, Model model, double noise, Chance &chance)
+  Victim(Device &device, const Inputs &fixed, Model model, double noise, Chance &chance)
       : device_(device), model_(model), variance_(std::max(noise * noise, 0.25)) {
     // Two traces give each instruction's difference. More make up for noise, and for short rounds.
     constexpr double mostTraces = 64, samplesPerVariance = 512;
     double count = 2 + variance_ / 8;
     while (static_cast<double>(traces() + 1) <= std::min(count, mostTraces)) {
-      Inputs &inputs = inputs_.emplace_back(device.draw(chance));
-      inputs.secret = exponent;
+      const Inputs &inputs = inputs_.emplace_back(device.drawWithSecretOf(fixed, chance));
       Capture capture = device.capture(inputs);
       samples_.push_back(chance.noisy(capture.levels[model], noise));
       if (traces() == 1)
@@ -245,20 +244,21 @@ private:
 
 } // namespace
 
-Correlation correlate(Device &device, const mpz_class &exponent, unsigned bits, Model model,
-                      double noise, Chance &chance, Progress &progress) {
+Correlation correlate(Device &device, const Inputs &fixed, unsigned bits, Model model, double noise,
+                      Chance &chance, Progress &progress) {
   if (!device.plainTrellis)
-    return {device.trellis ? "the code takes too many bits of the secret before its loop"
-                           : noRounds};
-  Victim victim(device, exponent, model, noise, chance);
+    return {device.trellis ? device.whyNoPlainTrellis : noRounds};
+  const mpz_class &exponent = fixed.secret;
+  const mpz_class sought = (mpz_class(1) << device.plainTrellis->exponentBits()) - 1;
+  Victim victim(device, fixed, model, noise, chance);
   if (victim.run.rounds.empty())
     return {"the loop runs no round"};
-  const mpz_class filler = device.draw(chance).secret;
+  const mpz_class filler = (device.draw(chance).secret & sought) | (exponent & ~sought);
   if (!victim.basesDiffer(filler))
     return {"it needs a base that varies"};
   mpz_class free;
   for (unsigned i = 0; i < 32; ++i)
-    free |= filler ^ device.draw(chance).secret;
+    free |= (filler ^ device.draw(chance).secret) & sought;
   try {
     const std::vector<unsigned> wanted = firstBits(*device.plainTrellis, exponent, free, bits);
     if (wanted.empty())

@@ -23,8 +23,10 @@ struct Correlation {
 /// levels go on varying from base to base as the measured samples do. So it needs no model of the
 /// arithmetic, and it learns nothing from a sample that is the same for every base.
 ///
-/// It stops after the first `bits` that the schedule reads, since the others would fall alike.
-Correlation correlate(Device &device, const mpz_class &exponent, unsigned bits, Model model,
-                      double noise, Chance &chance, Progress &progress);
+/// The exponent is the secret of `fixed`. Of an operation with several keys, it is given the
+/// others. It stops after the first `bits` that the schedule reads, since the others would fall
+/// alike.
+Correlation correlate(Device &device, const Inputs &fixed, unsigned bits, Model model, double noise,
+                      Chance &chance, Progress &progress);
 
 } // namespace atomc::trace

@@ -81,10 +81,16 @@ public:
   virtual void seekRounds(Chance & /*chance*/) {}
   /// Random inputs, but for those known ones that the user fixed.
   virtual Inputs draw(Chance &chance) const = 0;
+  /// Those whose secret the t-test and the correlation attack hold fixed.
+  virtual Inputs drawFixed(Chance &chance) const { return draw(chance); }
   /// Random known inputs that go with the secret of `fixed`. `drawn` comes fresh from `draw`.
   virtual std::vector<mpz_class> drawKnownFor(const Inputs & /*fixed*/, const Inputs &drawn,
                                               Chance & /*chance*/) const {
     return drawn.known;
+  }
+  Inputs drawWithSecretOf(const Inputs &fixed, Chance &chance) const {
+    const Inputs drawn = draw(chance);
+    return {fixed.secret, drawKnownFor(fixed, drawn, chance), drawn.seed};
   }
   virtual simulator::Call callOf(const Inputs &inputs) = 0;
   virtual Recorder &recorder() = 0;
@@ -110,18 +116,21 @@ public:
   /// If so, every draw has the same exponent, and the secret is the base.
   bool hasPublicExponent = false;
   bool isOperation = false;
+  /// Whether the user gave the secret of `drawFixed`.
+  bool hasGivenSecret = false;
   /// Whether the known inputs of one secret are invalid with another, as RSA's n is.
   bool tiesKnownToSecret = false;
 
-  /// Only a schedule has this.
+  /// Only generated code has this.
   unsigned loopLine = 0;
   bool isSchedule() const { return loopLine != 0; }
   /// What seekRounds has found, in words.
   std::string foundLoop;
-  /// That of the runs, if there are any; and that which Inputs::secret would have if no wrapper
-  /// changed it.
+  /// That of the runs, if there are any; and that which the low bits of Inputs::secret would have
+  /// if nothing blinded them.
   std::shared_ptr<Trellis> trellis;
   std::shared_ptr<Trellis> plainTrellis;
+  const char *whyNoPlainTrellis = "the code takes too many bits of the secret before its loop";
 };
 
 /// Samples of one instruction that tell something.

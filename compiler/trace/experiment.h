@@ -1,7 +1,9 @@
 #pragma once
 
+#include "eval/operation_run.h"
 #include "trace/device.h"
 
+#include <map>
 #include <optional>
 
 namespace atomc::trace {
@@ -23,6 +25,8 @@ struct Experiment {
   std::optional<mpz_class> exponent;
   /// One for each further parameter of a wrapper. An element may be left out.
   std::vector<std::optional<mpz_class>> parameters;
+  /// Of an operation. A key is that of the recorded traces and of the fixed group.
+  std::map<ir::ParameterId, eval::OperationValue> inputs;
   std::optional<unsigned> loopLine;
 
   struct Attacks {

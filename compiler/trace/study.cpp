@@ -66,7 +66,7 @@ public:
     else if (!obstacle_.empty())
       study_.correlation.notRun = obstacle_;
     else
-      study_.correlation = correlate(device_, fixed_.secret, correlatedBits, experiment_.model,
+      study_.correlation = correlate(device_, fixed_, correlatedBits, experiment_.model,
                                      experiment_.noise, chanceFor(Use::Correlation), progress_);
     progress_.show("finding the source lines");
     collectLeads();
@@ -117,23 +117,23 @@ private:
   }
 
   void record() {
-    fixed_ = device_.draw(chanceFor(Use::FixedInputs));
+    fixed_ = device_.drawFixed(chanceFor(Use::FixedInputs));
+    const bool isGiven = experiment_.exponent || device_.hasGivenSecret;
     fixed_.secret = experiment_.exponent.value_or(fixed_.secret);
     for (std::size_t i = 0; i < std::max(recorded_, study_.profiled); ++i) {
       progress_.show("recording trace", i, std::max(recorded_, study_.profiled));
       const bool profiled = attacks_ && i < study_.profiled && attacks_->wantsMore();
-      if (i == 0 || profiled || (i < recorded_ && !experiment_.exponent)) {
+      if (i == 0 || profiled || (i < recorded_ && !isGiven)) {
         const Inputs inputs = device_.draw(chanceFor(Use::Inputs));
         const std::optional<Capture> capture =
             i == 0 ? captureFirst(inputs) : device_.capture(inputs);
         if (attacks_ && (i == 0 || profiled))
           attacks_->profile(*capture);
-        if (i < recorded_ && !experiment_.exponent)
+        if (i < recorded_ && !isGiven)
           measure(*capture, inputs);
       }
-      if (i < recorded_ && experiment_.exponent) {
-        Inputs inputs = device_.draw(chanceFor(Use::FixedInputs));
-        inputs.secret = fixed_.secret;
+      if (i < recorded_ && isGiven) {
+        const Inputs inputs = device_.drawWithSecretOf(fixed_, chanceFor(Use::FixedInputs));
         measure(device_.capture(inputs), inputs);
       }
     }

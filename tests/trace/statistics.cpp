@@ -32,6 +32,29 @@ void expectResult(TestResult found, TestResult expected) {
   EXPECT_NEAR(found.p / expected.p, 1, 1e-9);
 }
 
+TEST(TraceStatistics, NoiseOnMomentsIsLikeNoiseOnSamples) {
+  constexpr unsigned trials = 20000;
+  constexpr double sigma = 2;
+  Chance chance(1, Chance::Use::Noise);
+  for (const Values &levels : {Values{3, 9}, Values{0, 0, 5}, counting(4, 12)}) {
+    // By way of adding the noise: the means, and the squares.
+    std::array<std::array<Values, 2>, 2> seen;
+    for (unsigned trial = 0; trial < trials; ++trial) {
+      const std::array ways{Moments::of(chance.noisy(levels, sigma)),
+                            Moments::of(levels).withNoise(sigma, chance)};
+      for (unsigned way = 0; way < 2; ++way) {
+        seen[way][0].push_back(static_cast<float>(ways[way].mean));
+        seen[way][1].push_back(static_cast<float>(ways[way].squares));
+      }
+    }
+    for (unsigned figure = 0; figure < 2; ++figure) {
+      EXPECT_GT(welch(seen[0][figure], seen[1][figure]).p, 1e-4);
+      EXPECT_NEAR(Moments::of(seen[0][figure]).squares / Moments::of(seen[1][figure]).squares, 1,
+                  0.1);
+    }
+  }
+}
+
 /// The expected values are SciPy's: ttest_ind with unequal variances, and the asymptotic
 /// mannwhitneyu.
 TEST(TraceStatistics, MatchKnownValues) {

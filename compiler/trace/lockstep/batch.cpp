@@ -30,7 +30,7 @@ public:
     if (shows)
       wrote(registers_[index], value);
     if (batch_.observer) [[unlikely]]
-      batch_.observer->writeRegister(index, value, shows);
+      batch_.observer->writeRegister(index, registers_[index], value, shows);
     pool_.replace(registers_[index], value);
   }
 
@@ -68,9 +68,10 @@ public:
     Word stored = ordered(bytes == architecture_.registerBytes ? value : field(value, 0, 8 * bytes),
                           bytes, order);
     stored.origin = value.origin;
-    wrote(read(offset, bytes), stored);
+    const Word before = read(offset, bytes);
+    wrote(before, stored);
     if (batch_.observer) [[unlikely]]
-      batch_.observer->writeMemory(offset, bytes, stored);
+      batch_.observer->writeMemory(offset, bytes, before, stored);
     write(offset, bytes, stored);
   }
 

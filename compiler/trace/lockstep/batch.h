@@ -45,8 +45,8 @@ public:
   virtual std::uint32_t readRegister(unsigned index) = 0;
   virtual std::uint32_t readMemory(std::uint32_t offset, unsigned bytes) = 0;
   /// Only a general register `shows` in a trace. Memory always does.
-  virtual void writeRegister(unsigned index, Word value, bool shows) = 0;
-  virtual void writeMemory(std::uint32_t offset, unsigned bytes, Word value) = 0;
+  virtual void writeRegister(unsigned index, Word before, Word value, bool shows) = 0;
+  virtual void writeMemory(std::uint32_t offset, unsigned bytes, Word before, Word value) = 0;
   /// It is `linking` if it calls or returns.
   virtual void endInstruction(bool linking) = 0;
 };

@@ -134,16 +134,18 @@ public:
     return note(contentsOf(offset, bytes).word);
   }
 
-  void writeRegister(unsigned index, Word value, bool shows) override {
+  void writeRegister(unsigned index, Word before, Word value, bool shows) override {
     const Contents contents = contentsOf(value);
     if (shows)
-      writes_.push_back({position_, registers_[index], contents});
+      writes_.push_back(
+          {position_, registers_[index], contents, flipsByKey(contents, before, value)});
     registers_[index] = contents;
   }
 
-  void writeMemory(std::uint32_t offset, unsigned bytes, Word value) override {
+  void writeMemory(std::uint32_t offset, unsigned bytes, Word before, Word value) override {
     const Contents contents = contentsOf(value);
-    writes_.push_back({position_, contentsOf(offset, bytes), contents});
+    writes_.push_back(
+        {position_, contentsOf(offset, bytes), contents, flipsByKey(contents, before, value)});
     for (unsigned byte = 0; byte < bytes; ++byte) {
       memory_[offset + byte] = contents;
       ram_[offset + byte] = value[0] >> 8 * byte;
@@ -176,6 +178,7 @@ private:
     std::uint32_t position = 0;
     Contents before;
     Contents after;
+    bool flipsByKey = false;
   };
   /// How a word of this stretch was made: from these entries of `reads_`.
   struct Making {
@@ -214,6 +217,15 @@ private:
       return {word};
     return {word,
             (sources_[word] & FromKey) && key_.areAllOf(value, varying) ? Is::Key : Is::Other};
+  }
+
+  /// Adding the key to a word without carries shows the same distance as loading it over zero.
+  bool flipsByKey(const Contents &contents, Word before, Word after) const {
+    if (contents.is != Is::Other || !(sources_[contents.word] & FromKey))
+      return false;
+    const Word flipped = before ^ after;
+    const std::uint32_t varying = varyingBits(flipped);
+    return varying != 0 && key_.areAllOf(flipped, varying);
   }
 
   Contents contentsOf(std::uint32_t offset, unsigned bytes) {
@@ -313,10 +325,14 @@ private:
   void judge(const Write &write) {
     std::uint8_t &bits = found_.writes.emplace_back();
     for (const auto &[model, positions] : llvm::enumerate(found_.positions))
-      if (const auto reason = reasonFor(model == 0 ? Contents{} : write.before, write.after)) {
+      if (const auto reason = model == 0         ? reasonFor({}, write.after)
+                              : write.flipsByKey ? Inevitable::Loading
+                                                 : reasonFor(write.before, write.after)) {
         bits |= 1U << model;
         if (positions.empty() || positions.back().first != write.position)
           positions.emplace_back(write.position, *reason);
+        else if (reason == Inevitable::Loading)
+          positions.back().second = *reason;
       }
   }
 
