@@ -39,6 +39,8 @@ constexpr CodeFunction codeFunctions[] = {
      "atomc_limb *total, size_t size, const atomc_limb *a, size_t a_size"},
     {"reaches", CodeKernel::Reaches,
      "uint8_t *code, const uint8_t *bytes, size_t length, size_t least"},
+    {"at_least", CodeKernel::AtLeast,
+     "uint8_t *code, const uint8_t *bytes, size_t length, const uint8_t *bound"},
     {"add_multiple", CodeKernel::AddMultiple, multipleParameters}};
 
 Layer codesLayer(const std::map<std::string, target::Circuit> &circuits,

@@ -6,6 +6,7 @@
 #include "driver/parameters.h"
 #include "emit/folder.h"
 #include "emit/manifest.h"
+#include "emit/operation_code.h"
 #include "ir/call_graph.h"
 #include "machine/image.h"
 #include "run/loader.h"
@@ -211,6 +212,9 @@ void writeStudy(const std::string &folder, const trace::Study &study, const Job 
   llvm::json::Object report{{"interface", nullptr}, {"trace", trace::toJson(study)}};
   if (job)
     package.settings = job->settings;
+  if (job && job->schedule.isOperation())
+    package.interface.entryPoints = {
+        {studyName, emit::signatureOf(emit::planOf(job->schedule, job->settings))}};
   package.files.push_back(job ? emit::makeManifest(job->schedule, package, std::move(report))
                               : emit::listFiles(studyName, package.files, std::move(report)));
   emit::replaceFiles(folder, package.files);

@@ -165,6 +165,28 @@ private:
     return truthOf(id);
   }
 
+  bool isKeyInput(VariableId id) const {
+    return nodeOf(id).op == ir::Op::Scalar && plan_.sources[id].key &&
+           plan_.fieldOf(nodeOf(id).index).encoding != ir::Field::Encoding::LittleEndian;
+  }
+
+  /// A kernel compares the key where it lies, and shows only its words' weights and the outcome.
+  Integer isAtLeast(VariableId key, const mpz_class &bound) {
+    const unsigned length = plan_.bytesOf(plan_.fieldOf(nodeOf(key).index));
+    if (bound <= 0 || bitLength(bound) > 8 * length)
+      return integers_.constant(bound <= 0);
+    const OperationPlan::Place place = plan_.placeOf(nodeOf(key).index);
+    const Argument bytes = pointerTo({frame_.inputs.at(place.buffer).bytes, place.offset});
+    Builder &builder = frame_.builder;
+    const Argument code = pointerTo({builder.add({.name = "condition_code", .bits = 8})});
+    if (bound == 1)
+      builder.callRuntime("reaches", {code, bytes, frame_.size(length), frame_.size(1)});
+    else
+      builder.callRuntime("at_least", {code, bytes, frame_.size(length),
+                                       pointerTo(frame_.constant(bound, length))});
+    return integers_.fromMask(builder.callRuntimeForMask("reveal", {code}));
+  }
+
   Integer decide(const ir::Expr &node) {
     if (node.op == ir::Op::Not)
       return integers_.invert(truthOf(node.input(0)));
@@ -175,6 +197,14 @@ private:
     }
     if (node.operands[0].isElement())
       return arePointsEqual(node.input(0), node.input(1));
+    if (node.op == ir::Op::Less && frame_.builder.machine().usesCodes()) {
+      const VariableId less = plan_.resolve(node.input(0));
+      const VariableId greater = plan_.resolve(node.input(1));
+      if (isKeyInput(greater) && plan_.isConstant(less))
+        return isAtLeast(greater, plan_.rangeOf(less).low + 1);
+      if (isKeyInput(less) && plan_.isConstant(greater))
+        return integers_.invert(isAtLeast(less, plan_.rangeOf(greater).low));
+    }
     const Scalar left = scalarOf(node.input(0));
     const Scalar right = scalarOf(node.input(1));
     return node.op == ir::Op::Less ? scalars_.less(left, right)

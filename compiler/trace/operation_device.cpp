@@ -254,7 +254,7 @@ private:
 
   /// The code may branch on a public input, so all traces share one, unless only one key suits it.
   void chooseShared(const FieldValues &given, Chance &chance) {
-    constexpr unsigned attempts = 8, trials = 4;
+    constexpr unsigned attempts = 64, trials = 4;
     for (const ir::ParameterId id : known_) {
       if (!given.contains(id) && secrecyOf(plan_, id) != Secrecy::Public)
         continue;

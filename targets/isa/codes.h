@@ -79,6 +79,9 @@ enum class CodeKernel {
   /// (code, bytes, length, least): the code of whether a byte is at least `least`, which is 1
   /// unless the length is.
   Reaches,
+  /// (code, bytes, length, bound): the code of whether a big-endian integer of at least one byte is
+  /// at least a public one of the same length.
+  AtLeast,
   /// (code, codes, flags, count): makes the code true if one of so many codes is, and its flag is
   /// too. The codes are bytes in a row, and there is at least one. The flags lie a number apart,
   /// and that of a false code may be any byte, as in an entry that was never written.

@@ -261,6 +261,18 @@ void writeReaches(CodeText &out) {
   out.lines({"sbiw r24, 1", "brne 1b", "st X, r19", "st X, r22", "ldi r22, 0"});
 }
 
+/// The borrow stays in the flags until the end.
+void writeAtLeast(CodeText &out) {
+  out.lines({"movw r30, r22", "add r30, r20", "adc r31, r21", "movw r26, r18", "add r26, r20",
+             "adc r27, r21", "cp r1, r1"});
+  out.clear({19});
+  out.label(1);
+  out.lines({"ld r18, -X", "ld r19, -Z", "cpc r19, r18", "ldi r19, 0"});
+  out.lines({"cpse r30, r22", "rjmp 1b", "cpse r31, r23", "rjmp 1b", "movw r26, r24"});
+  encodeNoCarry(out, 18);
+  out.lines({"st X, r19", "st X, r18", "ldi r18, 0"});
+}
+
 std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned limbs) {
   CodeText out(symbol);
   switch (kernel) {
@@ -292,6 +304,9 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     break;
   case CodeKernel::AddLimbs:
     writeAddLimbs(out);
+    break;
+  case CodeKernel::AtLeast:
+    writeAtLeast(out);
     break;
   case CodeKernel::Reaches:
     writeReaches(out);

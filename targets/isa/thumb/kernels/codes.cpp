@@ -489,6 +489,49 @@ std::string writeReaches(CodeText &out, bool wide) {
   return out.finish(5, "pop {r4-r7, pc}");
 }
 
+/// r5 is the code of whether the units so far are at least the bound's. A comparison of two codes
+/// gives "the first or not the second".
+std::string writeAtLeast(CodeText &out, bool wide) {
+  out("push {{r4-r7, lr}");
+  out("mov r12, r0");
+  out("movs {0}, #3", three);
+  out("movs {0}, #1", one);
+  out("movs r5, #2");
+  out.clear({0, 4});
+  forEachUnit(out, wide, [&](llvm::StringRef size) {
+    const auto loadBound = [&] {
+      out.clear({0});
+      out("ldr{0} r0, [r3, r2]", size);
+      if (size.empty())
+        out("rev r0, r0");
+    };
+    out(size.empty() ? "ldr r0, [r1, r2]" : "ldrb r4, [r1, r2]");
+    if (size.empty())
+      out("rev r4, r0");
+    loadBound();
+    out("cmp r0, r4");
+    out.clear({0});
+    out("adcs r0, {0}", one);
+    // r5 = r5 or this unit is greater, negated.
+    out("cmp r5, r0");
+    out.clear({5});
+    out("adcs r5, {0}", one);
+    out("eors r5, {0}", three);
+    loadBound();
+    out("cmp r4, r0");
+    out.clear({0, 4});
+    out("adcs r4, {0}", one);
+    out("cmp r5, r4");
+    out.clear({4, 5});
+    out("adcs r5, {0}", one);
+    out("eors r5, {0}", three);
+  });
+  out("mov r0, r12");
+  out("strb r4, [r0]");
+  out("strb r5, [r0]");
+  return out.finish(5, "pop {r4-r7, pc}");
+}
+
 template <bool wide>
 std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned limbs) {
   CodeText out(symbol);
@@ -516,6 +559,8 @@ std::string writeKernel(const std::string &symbol, CodeKernel kernel, unsigned l
     return writeMoveLimbs(out, wide, kernel == CodeKernel::StoreLimbs);
   case CodeKernel::AddLimbs:
     return writeAddLimbs(out);
+  case CodeKernel::AtLeast:
+    return writeAtLeast(out, wide);
   case CodeKernel::Reaches:
     return writeReaches(out, wide);
   case CodeKernel::KeepChosen:
