@@ -289,7 +289,7 @@ std::unique_ptr<Device> openOperation(const ir::Schedule &operation, emit::Setti
   if (subject.schedule)
     settings.markedLoop = &loopToMark(subject, std::nullopt, experiment.seed, experiment.loopLine);
   return std::make_unique<OperationDevice>(plan, experiment, subject, call,
-                                           emit::makeOperationPackage(operation, settings));
+                                           emit::makePackage(operation, settings));
 }
 
 } // namespace atomc::trace
