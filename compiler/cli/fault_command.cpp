@@ -1,10 +1,12 @@
 #include "cli/command.h"
 
 #include "cli/bench_options.h"
+#include "cli/operation_inputs.h"
 #include "driver/curve_choice.h"
 #include "driver/fault_subject.h"
 #include "fault/report.h"
 #include "run/simulated.h"
+#include "support/wording.h"
 
 #include <llvm/Support/Process.h>
 
@@ -44,6 +46,15 @@ public:
       throw Error("--output and --success are for an ELF file",
                   "atomc knows the result and the status of its own code");
     driver::Job job = driver::openJob(request);
+    if (job.schedule.isOperation()) {
+      for (const Text *option : {&base_, &point_, &exponent_, &modulus_, &order_})
+        if (option->given())
+          throw Error(quote(job.schedule.name) + " is an operation, and takes no " +
+                          option->spelled(),
+                      "give any of its inputs as --param NAME=VALUE");
+      return attack(driver::subjectOfOperation(job, readInputOptions(parameters_), plan.seed),
+                    plan);
+    }
     trace::Experiment experiment{.seed = plan.seed};
     readBenchOperands(experiment, job.settings, {modulus_, base_, point_, exponent_, order_},
                       parameters_);

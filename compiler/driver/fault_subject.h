@@ -1,6 +1,7 @@
 #pragma once
 
 #include "driver/evaluate.h"
+#include "driver/operation_calls.h"
 #include "fault/subject.h"
 #include "run/simulated.h"
 
@@ -9,6 +10,9 @@ namespace atomc::driver {
 
 /// For a job from openJob, which must outlive the subject. It proves and compiles the schedule.
 fault::Subject subjectOfSchedule(Job &job, trace::Experiment experiment);
+
+/// The same for an operation. A `bool` gets inputs for which it is false, unless those are given.
+fault::Subject subjectOfOperation(Job &job, const OperationCalls::Texts &texts, std::uint64_t seed);
 
 /// The two steps that follow for any package. The second makes the fault-free call.
 std::shared_ptr<run::SimulatedProgram> loadForFaults(const emit::Package &package);
