@@ -231,8 +231,26 @@ void OperationLowering::defineEntryPoints(Program &program, const Options &optio
         pointerTo({builder.add({.name = "source", .cell = Object::Cell::RandomSource})}));
     builder.callRuntime("random_open", {arguments.back(), generator, state});
   }
-  const Word status =
+  const std::optional<Argument> source =
+      ir::takesGenerator(plan_.schedule) ? std::optional(arguments.back()) : std::nullopt;
+  Word status =
       builder.call(workerSymbol(options.name), std::move(arguments), options.statusBits());
+
+  // A fault in the worker's copy of the pointer sends the result and its tests to another place
+  // alike. So the tests that read only the result run again here, on the caller's own pointer.
+  Integers &integers = function.integers();
+  for (unsigned index = plan_.firstRelease; index < plan_.stages.size(); ++index) {
+    std::vector again{pointerTo({builder.add({.name = "no_slots", .bits = 8, .count = 1})}),
+                      pointerTo({buffers.output.value()})};
+    if (source)
+      again.push_back(*source);
+    const Word own =
+        builder.call(stageSymbol(plan_, index, options), std::move(again), options.statusBits());
+    FirstFailure first(integers);
+    for (const Word &each : {status, own})
+      first.add(integers.fromWord(each, FirstFailure::bounds, true));
+    status = integers.toWord(first.value(), options.statusBits());
+  }
   builder.callRuntime("wipe_stack", {});
   builder.returnWord(status);
   function.finish();

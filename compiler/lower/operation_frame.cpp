@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <llvm/ADT/StringRef.h>
+
 namespace atomc::lower {
 
 Address ByteStrings::at(const Address &start, const Integer &index) {
@@ -97,8 +99,11 @@ Address StageFrame::constantPoint(const curves::Point &point) {
 }
 
 void StageFrame::quote(ir::VariableId id) {
-  const std::string_view text = plan.schedule.valueOf(id).where.text();
-  builder.comment(std::string(text.substr(0, text.find('\n'))));
+  // Traces and fault campaigns find an instruction's line by this form.
+  const SourceRange &where = plan.schedule.valueOf(id).where;
+  if (const unsigned line = where.line(); line != 0)
+    builder.comment(std::to_string(line) + ": " +
+                    llvm::StringRef(where.file->lineText(line)).trim().str());
 }
 
 std::set<unsigned> buffersOf(const OperationPlan &plan, const OperationStage &stage) {
