@@ -1,6 +1,7 @@
 // The stages of an operation that work on residues or on points. Each operator is performed as it
 // is written.
 
+#include "arithmetic/power_chain.h"
 #include "lower/operation_frame.h"
 #include "support/number.h"
 
@@ -216,53 +217,23 @@ private:
     return ask("equal", {pointerTo(x), pointerTo(setTo(other, -1))});
   }
 
-  /// By sliding windows over a positive exponent.
+  /// By an addition chain for a positive exponent.
   void raise(const Address &to, const Address &base, const mpz_class &exponent) {
-    constexpr unsigned longestWithWideWindows = 600;
-    const int width = bitLength(exponent) <= longestWithWideWindows ? 4 : 2;
-    // After the square for each bit: 0, or 1 more than the index of the odd power to multiply by.
-    std::vector<std::uint64_t> steps;
-    const auto bit = [&](int at) { return mpz_tstbit(exponent.get_mpz_t(), at); };
-    for (int high = static_cast<int>(bitLength(exponent)) - 1; high >= 0;) {
-      int low = bit(high) ? std::max(high - width + 1, 0) : high;
-      while (low < high && !bit(low))
-        ++low;
-      unsigned window = 0;
-      for (; high >= low; --high) {
-        window = 2 * window + bit(high);
-        steps.push_back(high == low ? (window + 1) / 2 : 0);
-      }
+    const arithmetic::PowerChain chain(exponent);
+    const ObjectId powers = builder_.add(
+        {.name = "powers", .cell = Object::Cell::Element, .count = std::max(chain.places - 1, 1U)});
+    const auto at = [&](unsigned place) { return place == 0 ? base : Address{powers, place - 1}; };
+    for (const arithmetic::PowerChain::Link &link : chain.links) {
+      const Address power = at(link.to);
+      if (link.squarings != 0)
+        apply("sqr", {power, at(link.from)});
+      if (link.squarings > 1)
+        integers_.forEach({2, link.squarings},
+                          [&](const Integer &) { apply("sqr", {power, power}); });
+      if (link.factor)
+        apply("mul", {power, link.squarings != 0 ? power : at(link.from), at(*link.factor)});
     }
-    const auto count = static_cast<unsigned>(std::ranges::max(steps));
-    const auto first = std::ranges::find_if(steps, [](std::uint64_t step) { return step != 0; });
-    const auto start = static_cast<unsigned>(*first - 1);
-    steps.erase(steps.begin(), first + 1);
-
-    const ObjectId powers =
-        builder_.add({.name = "odd_powers", .cell = Object::Cell::Element, .count = count});
-    builder_.callRuntime("copy", {pointerTo({powers}), pointerTo(base)});
-    apply("sqr", {to, base});
-    for (unsigned at = 1; at < count; ++at)
-      apply("mul", {{powers, at}, {powers, at - 1}, to});
-    builder_.callRuntime("copy", {pointerTo(to), pointerTo({powers, start})});
-    if (steps.empty())
-      return;
-    const auto length = static_cast<unsigned>(steps.size());
-    const ObjectId table = builder_.add({.name = "windows",
-                                         .storage = Object::Storage::Table,
-                                         .bits = 8,
-                                         .count = length,
-                                         .entries = std::move(steps)});
-    integers_.forEach({0, length - 1}, [&](const Integer &index) {
-      apply("sqr", {to, to});
-      const Word step = builder_.load(frame_.cells.addressOf(table, index));
-      const auto multiply = [&] {
-        const Integer power =
-            integers_.fromWord(builder_.binary(Op::Subtract, step, 1), {0, count - 1}, false);
-        apply("mul", {to, to, frame_.cells.addressOf(powers, power)});
-      };
-      builder_.branch(step, multiply, [] {});
-    });
+    builder_.callRuntime("copy", {pointerTo(to), pointerTo(at(chain.result))});
   }
 
   StageFrame &frame_;
