@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <algorithm>
 #include <tuple>
 
 namespace atomc::lower {
@@ -153,25 +154,33 @@ void OperationPlan::assignSlots() {
   for (const TaskId output : outputs)
     lastStage[output] = stages.size();
 
-  // The end of each slot that is in use, by its start.
-  std::map<unsigned, unsigned> used;
-  for (unsigned stage = 0; stage < stages.size(); ++stage) {
-    for (const TaskId id : stages[stage].tasks) {
-      Task &task = tasks[id];
-      const bool mayStayInside =
-          task.kind == Task::Kind::Scalar || task.kind == Task::Kind::Element;
-      if (task.bytes == 0 || (mayStayInside && lastStage[id] <= stage))
-        continue;
-      unsigned start = 0;
-      for (auto slot = used.begin(); slot != used.end() && slot->first < start + task.bytes; ++slot)
-        start = slot->second;
-      task.slot = start;
-      slotBytes = std::max(slotBytes, used[start] = start + task.bytes);
-      if (lastStage[id] < stages.size())
-        stages[std::max(stage, lastStage[id])].spent.push_back(id);
-    }
-    for (const TaskId id : stages[stage].spent)
-      used.erase(tasks[id].slot.value());
+  std::vector<TaskId> stored;
+  for (TaskId id = 0; id < tasks.size(); ++id) {
+    const Task &task = tasks[id];
+    const bool mayStayInside = task.kind == Task::Kind::Scalar || task.kind == Task::Kind::Element;
+    if (task.bytes != 0 && (!mayStayInside || lastStage[id] > task.stage))
+      stored.push_back(id);
+    lastStage[id] = std::max(lastStage[id], task.stage);
+  }
+
+  // The longest go first, and the others fill their gaps.
+  std::ranges::sort(stored, std::greater(),
+                    [&](TaskId id) { return std::pair(tasks[id].bytes, id); });
+  for (const TaskId id : stored) {
+    Task &task = tasks[id];
+    std::set<std::pair<unsigned, unsigned>> taken;
+    for (const TaskId other : stored)
+      if (const std::optional<unsigned> slot = tasks[other].slot;
+          slot && tasks[other].stage <= lastStage[id] && task.stage <= lastStage[other])
+        taken.emplace(*slot, *slot + tasks[other].bytes);
+    unsigned start = 0;
+    for (const auto &[begin, end] : taken)
+      if (begin < start + task.bytes)
+        start = std::max(start, end);
+    task.slot = start;
+    slotBytes = std::max(slotBytes, start + task.bytes);
+    if (lastStage[id] < stages.size())
+      stages[lastStage[id]].spent.push_back(id);
   }
 }
 
