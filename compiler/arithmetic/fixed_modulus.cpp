@@ -2,6 +2,7 @@
 
 #include "arithmetic/power_chain.h"
 #include "support/number.h"
+#include "support/prime.h"
 #include "targets/isa/sparse_modulus.h"
 
 #include <llvm/Support/MathExtras.h>
@@ -71,11 +72,8 @@ Layer baseLayer(const target::Target &target, const RuntimeRequest &request,
     layer.folders.insert(layer.folders.begin(), "sparse");
     layer.files["signed_words.h"] = *header;
   }
-  // The Baillie-PSW test, which no composite is known to pass, and further rounds of Miller-Rabin.
-  constexpr int primalityRounds = 40;
   const mpz_class &n = *request.fixedModulus;
-  if ((header || kernels.invertsByPower) && n > 3 &&
-      mpz_probab_prime_p(n.get_mpz_t(), primalityRounds) != 0)
+  if ((header || kernels.invertsByPower) && n > 3 && passesAsPrime(n))
     layer.functions["invert"] = inverseByPower(n);
   return layer;
 }

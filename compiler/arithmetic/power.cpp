@@ -2,6 +2,7 @@
 
 #include "arithmetic/stride.h"
 #include "support/number.h"
+#include "support/prime.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -103,9 +104,7 @@ Layer withSelections(Layer layer, const LayerRequest &request) {
 }
 
 Layer blindedLayer(const LayerRequest &request) {
-  constexpr int primalityRounds = 40;
-  const bool isField = request.fixedModulus &&
-                       mpz_probab_prime_p(request.fixedModulus->get_mpz_t(), primalityRounds) != 0;
+  const bool isField = request.fixedModulus && passesAsPrime(*request.fixedModulus);
   return {.name = "blinded",
           .folders = {"blinded", isField ? "blinded/field" : "blinded/ring"},
           .elementTerms = ""};

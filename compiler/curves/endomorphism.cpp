@@ -2,6 +2,7 @@
 
 #include "algebra/integers.h"
 #include "support/diagnostic.h"
+#include "support/prime.h"
 #include "support/wording.h"
 
 #include <algorithm>
@@ -12,13 +13,11 @@ namespace atomc::curves {
 namespace {
 
 void requireEndomorphism(const Curve &curve, SourceRange where) {
-  constexpr int primalityRounds = 40;
   const mpz_class count = curve.pointCount();
   const char *obstacle = curve.form != CurveForm::Weierstrass || curve.a != 0
                              ? "its equation is not y^2 = x^3 + b"
                          : curve.field.modulus() % 3 != 1 ? "its field has no cube root of 1 but 1"
-                         : count <= 3 || count != curve.order ||
-                                 mpz_probab_prime_p(count.get_mpz_t(), primalityRounds) == 0
+                         : count <= 3 || count != curve.order || !passesAsPrime(count)
                              ? "its number of points is no prime above 3"
                              : nullptr;
   if (obstacle)

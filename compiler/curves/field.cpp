@@ -1,6 +1,7 @@
 #include "curves/field.h"
 
 #include "support/number.h"
+#include "support/prime.h"
 
 #include <stdexcept>
 
@@ -71,7 +72,7 @@ unsigned Field::bits() const {
 
 bool Field::isField() const {
   if (!isBinary())
-    return modulus_ > 1 && mpz_probab_prime_p(modulus_.get_mpz_t(), 30) != 0;
+    return passesAsPrime(modulus_);
   // Rabin's test: t^(2^m) = t, and t^(2^i) - t is a unit for each proper divisor i of m.
   const unsigned degree = bits();
   if (degree < 2)

@@ -11,6 +11,7 @@
 #include "machine/image.h"
 #include "run/loader.h"
 #include "support/number.h"
+#include "support/prime.h"
 #include "support/wording.h"
 #include "trace/files.h"
 #include "trace/image_device.h"
@@ -66,10 +67,6 @@ void settleSizes(Job &job, const trace::Experiment &experiment) {
   checkExponentBits(settings.exponentBits, "the exponent");
 }
 
-bool isPrime(const mpz_class &number) {
-  return mpz_probab_prime_p(number.get_mpz_t(), 30) != 0;
-}
-
 /// A random modulus is a prime if the order of its units is needed.
 void settleOperands(emit::Settings &settings, trace::Experiment &experiment) {
   std::optional<mpz_class> *order = nullptr;
@@ -81,9 +78,9 @@ void settleOperands(emit::Settings &settings, trace::Experiment &experiment) {
     trace::Chance chance(experiment.seed, trace::Chance::Use::Setup);
     do
       experiment.modulus = chance.bits(bits) | mpz_class(1) << (bits - 1) | 1;
-    while (order && bits > 1 && !isPrime(*experiment.modulus));
+    while (order && bits > 1 && !passesAsPrime(*experiment.modulus));
   }
-  if (order && experiment.modulus && isPrime(*experiment.modulus))
+  if (order && experiment.modulus && passesAsPrime(*experiment.modulus))
     *order = *experiment.modulus - 1;
 
   run::Operands operands;

@@ -7,6 +7,7 @@
 #include "ir/randomness.h"
 #include "ir/straight_line.h"
 #include "support/number.h"
+#include "support/prime.h"
 #include "support/wording.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -77,9 +78,8 @@ std::vector<mpz_class> secretModuli(const eval::SizedOperation &operation,
       moduli.insert(run.values[number]->number);
   }
   moduli.insert(product);
-  std::erase_if(moduli, [](const mpz_class &modulus) {
-    return modulus < 4 || mpz_probab_prime_p(modulus.get_mpz_t(), 30) != 0;
-  });
+  std::erase_if(moduli,
+                [](const mpz_class &modulus) { return modulus < 4 || passesAsPrime(modulus); });
   return {moduli.begin(), moduli.end()};
 }
 

@@ -9,6 +9,7 @@
 #include "run/simulated.h"
 #include "support/files.h"
 #include "support/number.h"
+#include "support/prime.h"
 #include "support/wording.h"
 #include "trace/chance.h"
 
@@ -124,7 +125,7 @@ void describeOperands(const Job &job, const run::Operands &operands, fault::Subj
           {{parameter.name, buffer, 0, settings.bytesOf(parameter)}, parameter.bits});
   }
   subject.outputs = {{"result", 0, 0, settings.resultBytes()}};
-  if (!settings.curve && mpz_probab_prime_p(operands.modulus.get_mpz_t(), 30) == 0)
+  if (!settings.curve && !passesAsPrime(operands.modulus))
     subject.moduli = {operands.modulus};
   if (settings.curve && settings.curve->format.resultHasY)
     subject.curve = settings.curve->curve;

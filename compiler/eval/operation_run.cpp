@@ -8,6 +8,7 @@
 #include "ir/walk.h"
 #include "support/diagnostic.h"
 #include "support/number.h"
+#include "support/prime.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -273,7 +274,7 @@ mpz_class OperationInterpreter::scalar(ir::VariableId id) {
   case Equal:
     return equal(node.input(0), node.input(1)) ? 1 : 0;
   case IsPrime:
-    return operand(0) > 1 && mpz_probab_prime_p(operand(0).get_mpz_t(), 24) != 0 ? 1 : 0;
+    return passesAsPrime(operand(0)) ? 1 : 0;
   case Select:
     return operand(operand(0) != 0 ? 1 : 2);
   case Divide:

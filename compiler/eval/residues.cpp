@@ -1,5 +1,7 @@
 #include "eval/residues.h"
 
+#include "support/prime.h"
+
 namespace atomc::eval {
 namespace {
 
@@ -86,7 +88,7 @@ Residues Residues::generic() {
     mpz_class half("0x2b7e151628aed2a6abf7158809cf4f3");
     do
       mpz_nextprime(half.get_mpz_t(), half.get_mpz_t());
-    while (mpz_probab_prime_p(mpz_class(2 * half + 1).get_mpz_t(), 20) == 0);
+    while (!passesAsPrime(2 * half + 1));
     return mpz_class(2 * half + 1);
   }();
   return {prime, mpz_class("0x243f6a8885a308d313198a2e0370734")};

@@ -9,6 +9,7 @@
 #include "support/diagnostic.h"
 #include "support/limits.h"
 #include "support/number.h"
+#include "support/prime.h"
 #include "support/wording.h"
 
 #include <algorithm>
@@ -154,8 +155,7 @@ ScalarRange rangeInOperation(const ir::Schedule &operation, const ir::Expr &node
   case ir::Op::IsPrime:
     if (!operand(0).isSingle())
       return {0, 1};
-    return ScalarRange::of(
-        operand(0).low > 1 && mpz_probab_prime_p(operand(0).low.get_mpz_t(), 24) != 0 ? 1 : 0);
+    return ScalarRange::of(passesAsPrime(operand(0).low) ? 1 : 0);
   case ir::Op::Not:
   case ir::Op::And:
   case ir::Op::Or:

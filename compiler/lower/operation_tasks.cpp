@@ -8,18 +8,13 @@
 #include "support/diagnostic.h"
 #include "support/limits.h"
 #include "support/number.h"
+#include "support/prime.h"
 #include "support/wording.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace atomc::lower {
 namespace {
-
-/// The Baillie-PSW test, which no composite is known to pass, and further rounds of Miller-Rabin.
-bool passesAsPrime(const mpz_class &number) {
-  constexpr int rounds = 40;
-  return number > 1 && mpz_probab_prime_p(number.get_mpz_t(), rounds) != 0;
-}
 
 unsigned bytesToHold(const eval::ScalarRange &range) {
   return (range.length() + 7) / 8;

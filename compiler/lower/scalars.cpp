@@ -1,6 +1,7 @@
 #include "lower/scalars.h"
 
 #include "support/number.h"
+#include "support/prime.h"
 
 #include <algorithm>
 #include <cassert>
@@ -44,7 +45,7 @@ double shareOfUnits(unsigned bits, const eval::ScalarRange &modulus) {
       continue;
     share *= 1 - 1 / prime.get_d();
   }
-  if (rest < largestTried || (bitLength(rest) > bits && mpz_probab_prime_p(rest.get_mpz_t(), 40)))
+  if (rest < largestTried || (bitLength(rest) > bits && passesAsPrime(rest)))
     return share;
   // Each prime that is left has more than 16 bits.
   return share * std::pow(1 - 1.0 / largestTried, bitLength(rest) / 16.0);

@@ -2,6 +2,7 @@
 
 #include "lower/scalars.h"
 #include "support/number.h"
+#include "support/prime.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/MathExtras.h>
@@ -85,11 +86,10 @@ Scalar Scalars::divideByKnown(ir::Op op, const Scalar &natural, const Scalar &di
 }
 
 bool Scalars::hasOnlyUnitsBelow(unsigned bits, const Scalar &modulus) {
-  constexpr int primalityRounds = 40;
   const std::vector<mpz_class> values = modulus.knownValues();
   return bits > 1 && !values.empty() && std::ranges::all_of(values, [&](const mpz_class &value) {
            return value > 0 && bitLength(oddPartOf(value)) > bits &&
-                  mpz_probab_prime_p(oddPartOf(value).get_mpz_t(), primalityRounds) != 0;
+                  passesAsPrime(oddPartOf(value));
          });
 }
 

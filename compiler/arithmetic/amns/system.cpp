@@ -3,6 +3,7 @@
 #include "support/diagnostic.h"
 #include "support/limits.h"
 #include "support/number.h"
+#include "support/prime.h"
 
 #include <algorithm>
 
@@ -175,8 +176,7 @@ Polynomial System::represent(const mpz_class &value) const {
 }
 
 bool isOddPrime(const mpz_class &number) {
-  // Up to 24 rounds, GMP runs the Baillie-PSW test alone.
-  return number > 2 && mpz_probab_prime_p(number.get_mpz_t(), 25) != 0;
+  return number > 2 && passesAsPrime(number);
 }
 
 void requireOddPrime(const mpz_class &number) {

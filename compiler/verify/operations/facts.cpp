@@ -1,6 +1,7 @@
 #include "verify/operations/facts.h"
 
 #include "ir/operation.h"
+#include "support/prime.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -40,9 +41,8 @@ Relations &Facts::modulo(Expression modulus) {
 }
 
 bool Facts::isPrime(VariableId id) {
-  constexpr int rounds = 40;
   if (const std::optional<mpz_class> &known = bounds_.constantOf(id))
-    return *known > 1 && mpz_probab_prime_p(known->get_mpz_t(), rounds) != 0;
+    return passesAsPrime(*known);
   return llvm::any_of(primes_, [&](VariableId prime) {
     return integers().vanishes(numberOf(id) - numberOf(prime));
   });

@@ -4,6 +4,7 @@
 #include "curves/decompress.h"
 #include "eval/operation_inputs.h"
 #include "support/number.h"
+#include "support/prime.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -44,7 +45,7 @@ std::optional<curves::Curve> makeTinyCurve(const curves::CurveGroup &group, bool
     mpz_class order = 1;
     while (count % order != 0 || group.multiply(order, point) != group.neutral())
       ++order;
-    if (order > curve.order && (!primeOrder || mpz_probab_prime_p(order.get_mpz_t(), 1) != 0)) {
+    if (order > curve.order && (!primeOrder || passesAsPrime(order))) {
       curve.generator = point;
       curve.order = order;
     }

@@ -1,6 +1,7 @@
 #include "check/correct/algebra/units.h"
 
 #include "support/deadline.h"
+#include "support/prime.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -15,10 +16,9 @@ using Order = unsigned;
 
 /// Baillie-PSW, which no composite is known to pass, and further rounds of Miller-Rabin.
 bool hasPrimeModulus(const Vocabulary &vocabulary) {
-  constexpr int primalityRounds = 40;
   const Formula fixed = vocabulary.read("fixed");
   return fixed.is("=", 2) && fixed[0] == Formula{"n"} && fixed[1].isNumber() &&
-         mpz_probab_prime_p(fixed[1].value.get_mpz_t(), primalityRounds) != 0;
+         passesAsPrime(fixed[1].value);
 }
 
 /// One run through the calls, for one choice of the open values.
