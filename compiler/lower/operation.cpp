@@ -39,51 +39,18 @@ struct OperationBuffers {
   }
 };
 
-/// Calls the stages in order, and stops at the first whose status is not 0. Statuses are public.
-///
-/// No one skipped branch gives the status 0 without the result: the status is that of every stage
-/// that has run, and an error too unless the last has.
-class OperationWorker : ByteStrings {
+/// A function's status, in memory, where the optimiser cannot merge its tests.
+class KeptStatus : public ByteStrings {
 public:
-  OperationWorker(Definition &function, const OperationPlan &plan, const Options &options)
-      : ByteStrings(function.integers(), options), plan_(plan), options_(options),
-        buffers_(function, plan),
-        source_(ir::takesGenerator(plan.schedule) ? std::optional(function.addSource())
-                                                  : std::nullopt),
-        slots_(builder.add({.name = "slots", .bits = 8, .count = std::max(plan.slotBytes, 1U)})),
-        status_{builder.addScalar("status", options.statusBits())} {}
+  KeptStatus(Integers &arithmetic, const Options &options)
+      : ByteStrings(arithmetic, options), options_(options) {}
 
-  Integer run(const std::set<unsigned> &infallible) {
-    const Address unfinished{builder.addScalar("unfinished", options_.machine.wordBits)};
-    setStatus(integers.constant(0));
-    builder.store(unfinished, integers.constant(1).word);
-    builder.loop([&] {
-      const auto runStages = [&](unsigned from, std::size_t to) {
-        for (unsigned index = from; index < to; ++index)
-          if (const Integer own = callStage(index); !infallible.contains(index))
-            stopUnlessOk(own);
-      };
-      runStages(0, plan_.firstRelease);
-      writeOutput();
-      runStages(plan_.firstRelease, plan_.stages.size());
-      builder.store(unfinished, integers.constant(0).word);
-      builder.exitUnless(constantWord(8, 0));
-    });
-    failIf(integers.fromWord(builder.barrier(builder.load(unfinished)), {0, 1}, true));
-
-    if (buffers_.output) {
-      builder.comment("Nothing else writes the result after its tests");
-      const auto withhold = [&] {
-        builder.callRuntime("zeroize", {pointerTo({*buffers_.output}),
-                                        size(plan_.bytesOf(plan_.operation().output))});
-        failIf(integers.constant(1));
-      };
-      builder.branch(declassify(integers.isNonZero(status())), withhold, [] {});
-    }
-    return status();
+  /// After the function has all its parameters.
+  void start(const Integer &value) {
+    status_ = {builder.addScalar("status", options_.statusBits())};
+    setStatus(value);
   }
 
-private:
   Integer status() { return integers.fromWord(builder.load(status_), FirstFailure::bounds, true); }
   void setStatus(const Integer &value) {
     builder.store(status_, builder.barrier(integers.toWord(value, options_.statusBits())));
@@ -103,6 +70,56 @@ private:
     return builder.call(declassifySymbol(options_), {{Argument::Kind::Word, {}, test, true}}, 8);
   }
 
+  void withholdUnlessOk(ObjectId output, unsigned bytes) {
+    builder.comment("Nothing else writes the result after its tests");
+    const auto withhold = [&] {
+      builder.callRuntime("zeroize", {pointerTo({output}), size(bytes)});
+      failIf(integers.constant(1));
+    };
+    builder.branch(declassify(integers.isNonZero(status())), withhold, [] {});
+  }
+
+protected:
+  const Options &options_;
+  Address status_;
+};
+
+/// Calls the stages in order, and stops at the first whose status is not 0. Statuses are public.
+///
+/// No one skipped branch gives the status 0 without the result: the status is that of every stage
+/// that has run, and an error too unless the last has.
+class OperationWorker : KeptStatus {
+public:
+  OperationWorker(Definition &function, const OperationPlan &plan, const Options &options)
+      : KeptStatus(function.integers(), options), plan_(plan), buffers_(function, plan),
+        source_(ir::takesGenerator(plan.schedule) ? std::optional(function.addSource())
+                                                  : std::nullopt),
+        slots_(builder.add({.name = "slots", .bits = 8, .count = std::max(plan.slotBytes, 1U)})) {}
+
+  Integer run(const std::set<unsigned> &infallible) {
+    const Address unfinished{builder.addScalar("unfinished", options_.machine.wordBits)};
+    start(integers.constant(0));
+    builder.store(unfinished, integers.constant(1).word);
+    builder.loop([&] {
+      const auto runStages = [&](unsigned from, std::size_t to) {
+        for (unsigned index = from; index < to; ++index)
+          if (const Integer own = callStage(index); !infallible.contains(index))
+            stopUnlessOk(own);
+      };
+      runStages(0, plan_.firstRelease);
+      writeOutput();
+      runStages(plan_.firstRelease, plan_.stages.size());
+      builder.store(unfinished, integers.constant(0).word);
+      builder.exitUnless(constantWord(8, 0));
+    });
+    failIf(integers.fromWord(builder.barrier(builder.load(unfinished)), {0, 1}, true));
+
+    if (buffers_.output)
+      withholdUnlessOk(*buffers_.output, plan_.bytesOf(plan_.operation().output));
+    return status();
+  }
+
+private:
   void stopUnlessOk(const Integer &own) {
     const Word word = integers.toWord(own, options_.statusBits());
     builder.store(status_, builder.barrier(builder.binary(Op::Or, builder.load(status_), word)));
@@ -153,11 +170,9 @@ private:
   }
 
   const OperationPlan &plan_;
-  const Options &options_;
   OperationBuffers buffers_;
   std::optional<ObjectId> source_;
   ObjectId slots_;
-  Address status_;
   /// By their Setup.
   std::map<TaskId, ObjectId> contexts_;
 };
@@ -249,7 +264,10 @@ void OperationLowering::defineEntryPoints(Program &program, const Options &optio
     FirstFailure first(integers);
     for (const Word &each : {status, own})
       first.add(integers.fromWord(each, FirstFailure::bounds, true));
-    status = integers.toWord(first.value(), options.statusBits());
+    KeptStatus kept(integers, options);
+    kept.start(first.value());
+    kept.withholdUnlessOk(*buffers.output, plan_.bytesOf(plan_.operation().output));
+    status = integers.toWord(kept.status(), options.statusBits());
   }
   builder.callRuntime("wipe_stack", {});
   builder.returnWord(status);
