@@ -25,7 +25,7 @@ Polynomial::Monomial leastCommonMultiple(const Polynomial::Monomial &a,
   for (const Polynomial::Power power : llvm::concat<const Polynomial::Power>(a, b))
     exponents[power.variable] = std::max<unsigned>(exponents[power.variable], power.exponent);
   Polynomial::Monomial both;
-  for (const auto [variable, exponent] : exponents)
+  for (const auto &[variable, exponent] : exponents)
     both.push_back({variable, exponent});
   return both;
 }

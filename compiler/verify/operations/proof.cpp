@@ -6,6 +6,7 @@
 #include "ir/walk.h"
 #include "verify/operations/congruences.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
