@@ -9,7 +9,6 @@
 
 namespace atomc::emulator {
 namespace numbers {
-namespace {
 
 using machine::Bits;
 using machine::lowBits;
@@ -221,7 +220,6 @@ Domain::Domain(const Board &board)
     : board_(board), semantics_(machine::semanticsOf<Domain>(board.architecture)),
       code_(board, semantics_) {}
 
-} // namespace
 } // namespace numbers
 
 struct Stepper::Core {

@@ -15,7 +15,6 @@
 
 namespace atomc::emulator {
 namespace translation {
-namespace {
 
 /// The accesses of a block through one pointer. One test before the first covers them all.
 struct Window {
@@ -359,7 +358,6 @@ std::unique_ptr<llvm::orc::LLJIT> makeJit() {
   return orThrow(llvm::orc::LLJITBuilder().setJITTargetMachineBuilder(std::move(host)).create());
 }
 
-} // namespace
 } // namespace translation
 
 struct Translator::Compiler {
