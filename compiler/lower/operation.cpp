@@ -70,13 +70,13 @@ public:
     return builder.call(declassifySymbol(options_), {{Argument::Kind::Word, {}, test, true}}, 8);
   }
 
-  void withholdUnlessOk(ObjectId output, unsigned bytes) {
+  void withholdIf(const Integer &failure, ObjectId output, unsigned bytes) {
     builder.comment("Nothing else writes the result after its tests");
     const auto withhold = [&] {
       builder.callRuntime("zeroize", {pointerTo({output}), size(bytes)});
       failIf(integers.constant(1));
     };
-    builder.branch(declassify(integers.isNonZero(status())), withhold, [] {});
+    builder.branch(declassify(integers.isNonZero(failure)), withhold, [] {});
   }
 
 protected:
@@ -115,7 +115,7 @@ public:
     failIf(integers.fromWord(builder.barrier(builder.load(unfinished)), {0, 1}, true));
 
     if (buffers_.output)
-      withholdUnlessOk(*buffers_.output, plan_.bytesOf(plan_.operation().output));
+      withholdIf(status(), *buffers_.output, plan_.bytesOf(plan_.operation().output));
     return status();
   }
 
@@ -261,12 +261,11 @@ void OperationLowering::defineEntryPoints(Program &program, const Options &optio
       again.push_back(*source);
     const Word own =
         builder.call(stageSymbol(plan_, index, options), std::move(again), options.statusBits());
-    FirstFailure first(integers);
-    for (const Word &each : {status, own})
-      first.add(integers.fromWord(each, FirstFailure::bounds, true));
+    // The outcome reaches the status only through the declared branch, so the status stays public.
     KeptStatus kept(integers, options);
-    kept.start(first.value());
-    kept.withholdUnlessOk(*buffers.output, plan_.bytesOf(plan_.operation().output));
+    kept.start(integers.fromWord(status, FirstFailure::bounds, true));
+    kept.withholdIf(integers.fromWord(own, FirstFailure::bounds, true), *buffers.output,
+                    plan_.bytesOf(plan_.operation().output));
     status = integers.toWord(kept.status(), options.statusBits());
   }
   builder.callRuntime("wipe_stack", {});
