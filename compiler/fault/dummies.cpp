@@ -224,10 +224,12 @@ private:
     return allEqual(first, here) || allEqual(here + 1, first + bits_[bit].key->bits);
   }
 
-  /// A line is named with the longest of its dummies, since the others are parts of that.
+  /// A line is named with the longest of its dummies, since the others are parts of that. Those of
+  /// the last rounds come last, or they would hide one that tells the other bits.
   std::vector<Dummy> groupByLine(std::vector<Told> all) const {
-    std::ranges::sort(all, {}, [](const Told &told) {
-      return std::tuple(~told.invocation->instructions, told.invocation->call.number, told.bit);
+    std::ranges::sort(all, {}, [&](const Told &told) {
+      return std::tuple(liesAtEnd(told.immune, told.bit), ~told.invocation->instructions,
+                        told.invocation->call.number, told.bit);
     });
     std::map<trace::Location, Dummy> byLine;
     for (const Told &told : all) {
