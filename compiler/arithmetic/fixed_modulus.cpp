@@ -62,7 +62,8 @@ Layer baseLayer(const target::Target &target, const RuntimeRequest &request,
     // Five numbers, in digits of 62 bits.
     layer.extraStackBytes["invert"] = 5 * 8 * (64 * kernels.limbs / 62 + 1);
   }
-  if (request.optimize == target::Optimize::Size)
+  // The quicker set-up computes modulo a multiple of n, which kernels for one modulus cannot.
+  if (request.optimize == target::Optimize::Size || request.fixedModulus)
     layer.folders.insert(layer.folders.begin(), "mp/compact");
   if (!request.fixedModulus || request.optimize != target::Optimize::Speed)
     return layer;
