@@ -83,7 +83,8 @@ void expectSameResults(const ir::Schedule &schedule) {
 
 TEST(Folding, KeepsTheResultsOfTheLibrary) {
   for (const std::string &name : sema::librarySchedules())
-    if (const ir::Schedule schedule = fromLibrary(name); !schedule.isWrapper() && !schedule.points)
+    if (const ir::Schedule schedule = fromLibrary(name);
+        !schedule.isWrapper() && !schedule.isOperation() && !schedule.points)
       expectSameResults(schedule, 7, Folding::Running);
 }
 

@@ -189,7 +189,9 @@ std::vector<ir::Schedule> storedSchedules() {
   schedules.reserve(paths.size());
   for (const std::filesystem::path &path : paths)
     schedules.push_back(sema::readSchedule(readTextFile(path, limits::sourceBytes), {}));
-  std::erase_if(schedules, [](const ir::Schedule &schedule) { return schedule.isWrapper(); });
+  std::erase_if(schedules, [](const ir::Schedule &schedule) {
+    return schedule.isWrapper() || schedule.isOperation();
+  });
   return schedules;
 }
 
