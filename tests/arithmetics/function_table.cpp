@@ -178,6 +178,10 @@ TEST(FunctionTable, AgreesWithTheCompiler) {
   sparse.modulusBits = 521;
   sparse.optimize = target::Optimize::Speed;
   sparse.fixedModulus = (mpz_class(1) << 521) - 1;
+  const RuntimeRequest passedModulus{.prefix = "rt_",
+                                     .modulusBits = 8 * elementBytes,
+                                     .optimize = target::Optimize::Speed,
+                                     .calls = {"setup"}};
   const Arithmetic amns =
       changed(amns::arithmeticOf(amns::findSystem({.prime = 19, .randomized = true}),
                                  amns::Reduction::Montgomery),
@@ -222,6 +226,7 @@ TEST(FunctionTable, AgreesWithTheCompiler) {
       {narrow, requestFor({}, {"mp", "mp/kernels", "random", "scalar", "lanes", "elements"})},
       {wide, requestFor({}, {"divsteps"})},
       {narrow, sparse},
+      {narrow, passedModulus},
       {narrow, requestFor(arithmetic::barrettArithmetic(), {"barrett", "indirect", "lanes"})},
       {narrow, requestFor(arithmetic::externalArithmetic({.stackBytes = 8}), {"external"})},
       {narrow, requestFor(arithmetic::binaryArithmetic((mpz_class(1) << 8191) + 3), {"gf2m"})},

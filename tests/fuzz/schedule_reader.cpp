@@ -9,7 +9,7 @@
 
 namespace {
 
-/// Empty for a formula set or a wrapper, which have no printed form.
+/// Empty for a formula set, a wrapper or an operation, which have no printed form.
 std::string reprint(std::string bytes) {
   using namespace atomc;
   const auto source = decodeText("fuzz.sched", std::move(bytes));
@@ -18,7 +18,7 @@ std::string reprint(std::string bytes) {
     return "";
   }
   const ir::Schedule schedule = sema::readSchedule(source, {});
-  return schedule.isWrapper() ? "" : ir::print(schedule);
+  return schedule.isWrapper() || schedule.isOperation() ? "" : ir::print(schedule);
 }
 
 } // namespace
