@@ -66,7 +66,7 @@ std::optional<mpz_class> Judge::factorFrom(const Ending &ending) const {
         const mpz_class right = numberOf(right_.outputs[output], littleEndian);
         const unsigned least = std::clamp(bitLength(modulus) / 2, 3U, leastFactorBits + 1) - 1;
         for (const mpz_class &multiple : {mpz_class(wrong - right), wrong})
-          if (const mpz_class factor = gcd(multiple, modulus);
+          if (mpz_class factor = gcd(multiple, modulus);
               std::min(bitLength(factor), bitLength(modulus / factor)) >= least &&
               right % factor != 0)
             return factor;

@@ -293,6 +293,7 @@ private:
   std::vector<std::string> assumptions() const {
     const Observations &seen = core_.seen;
     std::vector<std::string> list;
+    list.reserve(seen.calledCode.size());
     for (const std::string &name : seen.calledCode)
       list.push_back(
           quote(name) +

@@ -357,7 +357,7 @@ Findings prove(const ir::Schedule &operation, const curves::Curve *curve,
   // A condition that has a value is true or false, so the two cases cover every run.
   const auto proveCase = [&](const auto &self, Decisions decisions, bool wanted) -> Findings {
     CaseProof proof(operation, curve, samples, decisions, ledger);
-    const Findings whole = proof.prove(wanted);
+    Findings whole = proof.prove(wanted);
     const std::optional<ir::VariableId> open = proof.findOpenCondition();
     if ((!whole.safe && !whole.correct) || !open || decisions.size() == maxDecisions)
       return whole;
