@@ -73,6 +73,7 @@ def audit(folder: Path, *options: str) -> dict | None:
 def is_right(folder: Path, manifest: dict, chance: random.Random, extreme: bool) -> bool:
     target, size = manifest["target"], manifest["interface"]["bytes"]
     exponent_size = manifest["interface"]["exponent_bytes"]
+    exponents = 1 << manifest["options"]["exponent_bits"]
 
     def draw(length: int) -> int:
         words = [chance.randbytes(4) for _ in range(length)]
@@ -82,7 +83,7 @@ def is_right(folder: Path, manifest: dict, chance: random.Random, extreme: bool)
 
     fixed = manifest["options"]["modulus"]
     cases = [
-        (draw(size), draw(exponent_size), int(fixed, 0) if fixed else draw(size) | 1)
+        (draw(size), draw(exponent_size) % exponents, int(fixed, 0) if fixed else draw(size) | 1)
         for _ in range(60)
     ]
     calls = [
