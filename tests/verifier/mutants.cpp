@@ -2,6 +2,7 @@
 
 #include "brute_force.h"
 #include "ir/printer.h"
+#include "ir/requirements.h"
 #include "mutate.h"
 #include "schedules.h"
 #include "verify/properties.h"
@@ -47,6 +48,9 @@ TEST(Mutants, EveryOneEntryChangeOfThePapersMatricesIsDecided) {
 TEST(Mutants, FaultInjectionAgreesWithEveryVerdictInTheLibrary) {
   std::set<std::string> immune;
   for (ir::Schedule &schedule : loadFolder("schedules/modexp")) {
+    // The brute force compares runs with different exponents, which only a secret one must hide.
+    if (ir::hasPublicExponent(schedule))
+      continue;
     schedule.resists = {{Property::SafeErrors}};
     const Verdict verdict =
         verify::verifySchedule(schedule, {.timeoutSeconds = 600}).outcomes.back().verdict;
@@ -112,8 +116,9 @@ TEST(Mutants, NoProofDisagreesWithBruteForce) {
   for (const char *folder : {"schedules/modexp", "schedules/leaky", "tests/lit/Inputs/cases/proved",
                              "tests/lit/verify/proved"})
     // This brute force computes modulo a number. That of point_mutants.cpp computes on curves.
+    // It also takes every exponent to be secret.
     for (ir::Schedule &schedule : loadFolder(folder))
-      if (!schedule.points)
+      if (!schedule.points && !ir::hasPublicExponent(schedule))
         originals.push_back(std::move(schedule));
 
   std::mt19937 random(2011);
