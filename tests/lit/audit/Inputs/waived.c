@@ -1,6 +1,10 @@
 #include <stdint.h>
 
+#ifdef __clang__
+#define KEPT __attribute__((noinline))
+#else
 #define KEPT __attribute__((noinline, noclone))
+#endif
 
 volatile uint8_t led;
 
@@ -34,6 +38,7 @@ KEPT int length(const uint8_t *text) {
 }
 
 int one_secret(const uint8_t *key, const uint8_t *name) {
+  (void)key;
   return length(name);
 }
 
@@ -48,6 +53,7 @@ void behind(const uint8_t *key, const uint8_t *name) {
 }
 
 void stuck(const uint8_t *key, const uint8_t *name) {
+  (void)key;
   if (length(name) == 21)
     *(volatile uint32_t *)0x40000000 = 1;
 }
@@ -64,7 +70,7 @@ void calls_and_jumps(uint32_t *out, const uint32_t *key) {
 /* Both leave a byte of the key in one place, and are long enough to be remembered. */
 #define LEAVES(name, index)                                                                        \
   KEPT void name(const uint8_t *key) {                                                             \
-    volatile uint8_t copy = key[index];                                                            \
+    __attribute__((unused)) volatile uint8_t copy = key[index];                                    \
     for (int round = 0; round < 100; round++)                                                      \
       led = 0;                                                                                     \
   }
