@@ -10,6 +10,7 @@
 #include "ir/operation.h"
 #include "ir/straight_line.h"
 #include "support/number.h"
+#include "support/one_line.h"
 #include "verify/model.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -40,9 +41,7 @@ std::vector<std::string> assumptionsOf(const ir::Schedule &schedule) {
   std::vector<std::string> texts;
   texts.reserve(schedule.operation->assumptions.size());
   for (const ir::Condition &assumption : schedule.operation->assumptions) {
-    llvm::SmallVector<llvm::StringRef> words;
-    llvm::SplitString(assumption.where.text(), words);
-    texts.push_back(llvm::json::fixUTF8(llvm::join(words, " ")));
+    texts.push_back(llvm::json::fixUTF8(oneLine(assumption.where)));
   }
   return texts;
 }

@@ -11,6 +11,7 @@
 #include "support/files.h"
 #include "support/limits.h"
 #include "support/number.h"
+#include "support/one_line.h"
 #include "support/wording.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -37,9 +38,7 @@ run::Bytes readByteString(llvm::StringRef argument, const std::string &what) {
 }
 
 std::string quoteClause(const SourceRange &where) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(where.text(), words);
-  return quote(llvm::StringRef(llvm::join(words, " ")).rtrim(';'));
+  return quote(llvm::StringRef(oneLine(where)).rtrim(';'));
 }
 
 } // namespace

@@ -11,6 +11,7 @@
 #include "ir/straight_line.h"
 #include "lower/operation.h"
 #include "request/options.h"
+#include "support/one_line.h"
 #include "support/wording.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -20,12 +21,6 @@ namespace {
 
 using lower::OperationPlan;
 using lower::Task;
-
-std::string oneLine(const SourceRange &where) {
-  llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(where.text(), words);
-  return llvm::join(words, " ");
-}
 
 std::string describeField(const OperationPlan &plan, const ir::Field &field) {
   using enum ir::Field::Encoding;
